@@ -1,0 +1,95 @@
+package wekalr;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import weka.classifiers.Classifier;
+import weka.core.Attribute;
+import weka.core.BatchPredictor;
+import weka.core.DenseInstance;
+import weka.core.Instance;
+import weka.core.Instances;
+import weka.core.Utils;
+
+/** Features that cross from Python once, and serve any number of models, folds and threads. */
+public final class Table {
+  private final double[] cells;
+  private final int width;
+  private final ArrayList<Attribute> attributes = new ArrayList<>();
+
+  /** The cells come row by row. A numeric column has null for its levels. */
+  public Table(double[] cells, String[] names, String[][] levels) {
+    this.cells = cells;
+    this.width = names.length;
+    for (int column = 0; column < width; column++) {
+      attributes.add(attribute(names[column], levels[column]));
+    }
+  }
+
+  private static Attribute attribute(String name, String[] levels) {
+    return levels == null ? new Attribute(name) : new Attribute(name, Arrays.asList(levels));
+  }
+
+  /** Some rows with a class column after the features. Null weights are all 1. */
+  public Instances labelled(
+      int[] rows, double[] targets, double[] weights, String className, String[] classes) {
+    ArrayList<Attribute> all = new ArrayList<>(attributes);
+    all.add(attribute(className, classes));
+    Instances data = new Instances("data", all, rows.length);
+    data.setClassIndex(width);
+    for (int i = 0; i < rows.length; i++) {
+      data.add(instance(rows[i], targets[i], weights == null ? 1 : weights[i]));
+    }
+    return data;
+  }
+
+  private Instance instance(int row, double target, double weight) {
+    double[] values = new double[width + 1];
+    System.arraycopy(cells, row * width, values, 0, width);
+    values[width] = target;
+    return new DenseInstance(weight, values);
+  }
+
+  /** The model's distribution for each of some rows, one after another. */
+  public double[] distributions(Classifier model, Instances header, int[] rows) throws Exception {
+    int classes = header.numClasses();
+    double[] flat = new double[Math.multiplyExact(rows.length, classes)];
+    predict(model, header, rows, (i, found) -> System.arraycopy(found, 0, flat, i * classes, classes));
+    return flat;
+  }
+
+  /** The class that Weka's command line reports for each row, or -1 for none. */
+  public int[] classes(Classifier model, Instances header, int[] rows) throws Exception {
+    int[] best = new int[rows.length];
+    predict(model, header, rows, (i, found) -> best[i] = Utils.sum(found) > 0 ? Utils.maxIndex(found) : -1);
+    return best;
+  }
+
+  private interface Sink {
+    void accept(int index, double[] distribution);
+  }
+
+  private void predict(Classifier model, Instances header, int[] rows, Sink sink) throws Exception {
+    // Filters inside a model keep state between rows, so one thread at a time may use it.
+    synchronized (model) {
+      boolean inBatch =
+          model instanceof BatchPredictor
+              && ((BatchPredictor) model).implementsMoreEfficientBatchPrediction();
+      Instances batch = inBatch ? new Instances(header, rows.length) : null;
+      for (int i = 0; i < rows.length; i++) {
+        Instance row = instance(rows[i], Utils.missingValue(), 1);
+        if (inBatch) {
+          batch.add(row);
+        } else {
+          row.setDataset(header);
+          sink.accept(i, model.distributionForInstance(row));
+        }
+      }
+      if (inBatch) {
+        double[][] found = ((BatchPredictor) model).distributionsForInstances(batch);
+        for (int i = 0; i < found.length; i++) {
+          sink.accept(i, found[i]);
+        }
+      }
+    }
+  }
+}

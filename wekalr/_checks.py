@@ -1,0 +1,30 @@
+"""Checks of settings, with one wording for each kind of mistake."""
+
+import importlib
+from collections.abc import Iterable
+from numbers import Integral
+from types import ModuleType
+
+from wekalr.errors import SettingError, WekaLRError
+
+
+def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
+    allowed = list(choices)
+    if not isinstance(value, str) or value not in allowed:
+        raise SettingError(f"{name} must be one of {', '.join(allowed)}; got {value!r}")
+
+
+def check_count(name: str, value: object, minimum: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise SettingError(f"{name} must be a whole number of at least {minimum}; got {value!r}")
+    return int(value)
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise WekaLRError(
+            f"this needs {module}, from the [{extra}] extra: in a clone of wekalr, "
+            f'run pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,40 @@
+"""How long work reports its progress. The library is silent unless a display is installed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+Display = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+_display: ContextVar[Display | None] = ContextVar("wekalr_progress", default=None)
+
+
+@contextmanager
+def displayed_by(display: Display | None) -> Iterator[None]:
+    token = _display.set(display)
+    try:
+        yield
+    finally:
+        _display.reset(token)
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each step. Only the outermost work is displayed."""
+    display = _display.get()
+    if display is None:
+        yield lambda: None
+        return
+    with display(title, total) as advance, displayed_by(None):
+        yield advance
+
+
+def collect(results: Iterable[T], title: str, total: int) -> list[T]:
+    collected = []
+    with progress(title, total) as advance:
+        for result in results:
+            collected.append(result)
+            advance()
+    return collected

@@ -1,0 +1,202 @@
+"""The JVM's life cycle, and the one gate through which Java is called."""
+
+import logging
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import jpype
+import jpype.config
+
+from wekalr._types import PathLike
+from wekalr.bridge import settings
+from wekalr.bridge.installation import HELPER_JAR, find_java
+from wekalr.errors import JavaError
+
+_start_lock = threading.Lock()
+_ready = False
+_forked = False
+_java_threads: dict[threading.Thread, Any] = {}
+_local = threading.local()
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = _forked or _start_lock.locked() or jpype.isJVMStarted()
+    if _forked:
+        jpype.config.onexit = False  # shutting down a JVM whose threads are gone would hang
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+def configure(
+    *, heap: str | None = None, jars: Sequence[PathLike] | None = None, packages: bool | None = None
+) -> None:
+    """Set up the JVM, before its first use. Worker processes started later inherit the settings.
+
+    Parameters
+    ----------
+    heap : str, optional
+        The most memory that Java may use, like "8g". By default a quarter of the machine's.
+    jars : list of paths, optional
+        More jars for the class path.
+    packages : bool, optional
+        Whether to load the Weka packages installed in ``WEKA_HOME`` (``~/wekafiles``). By
+        default they are not.
+
+    Raises
+    ------
+    JavaError
+        If the JVM already runs with other settings.
+    """
+    wanted = settings.as_environment(heap, jars, packages)
+    if jpype.isJVMStarted() and any(os.environ.get(k, "") != v for k, v in wanted.items()):
+        raise JavaError(
+            "the JVM is already running and cannot be changed; restart Python (or the notebook's "
+            "kernel) and call wekalr.configure before anything uses Weka"
+        )
+    os.environ.update(wanted)
+
+
+def start() -> None:
+    global _ready
+    if _forked:
+        raise JavaError(
+            "this process was forked from one that runs Java, and a JVM does not survive fork; "
+            "start workers with 'spawn' or 'forkserver', or use joblib or threads"
+        )
+    if _ready and jpype.isJVMStarted():
+        return
+    with _start_lock:
+        if not jpype.isJVMStarted():
+            _launch()
+        elif not _ready:
+            _join()
+        _ready = True
+
+
+def _launch() -> None:
+    java = find_java()
+    with suppress(OSError):
+        settings.weka_home().mkdir(parents=True, exist_ok=True)
+    try:
+        jpype.startJVM(
+            *settings.java_flags(java),
+            "-Xrs",  # leaves Ctrl-C and SIGTERM to Python
+            jvmpath=java.library,
+            classpath=settings.class_path(),
+            convertStrings=True,
+            interrupt=False,
+        )
+    except (OSError, RuntimeError) as error:
+        raise JavaError(
+            f"cannot start the Java in {java.home} ({error}); a JVM that has stopped needs a "
+            "restart of Python, and `wekalr doctor` checks the rest"
+        ) from error
+    jpype.config.destroy_jvm = False  # at exit, do not wait for a scheme that still runs
+    if settings.loads_packages():
+        jpype.JClass("weka.core.WekaPackageManager").loadPackages(False)
+    wrapper = import_wrapper()
+    wrapper.started = True
+    wrapper.with_package_support = settings.loads_packages() or None
+
+
+def _join() -> None:
+    """Use a JVM that python-weka-wrapper3 has started."""
+    jpype.addClassPath(HELPER_JAR)
+    try:
+        version = jpype.JClass("weka.core.Version").VERSION
+    except (TypeError, ImportError) as error:
+        raise JavaError("a JVM without Weka is already running; start wekalr's first") from error
+    if not isinstance(version, str):
+        raise JavaError("the running JVM was not started with convertStrings=True, as Weka's needs")
+
+
+def import_wrapper() -> Any:
+    """Import weka.core.jvm, but keep its logging.basicConfig from taking effect."""
+    placeholder = logging.NullHandler()
+    logging.root.addHandler(placeholder)
+    try:
+        import weka.core.jvm as wrapper
+    finally:
+        logging.root.removeHandler(placeholder)
+    return wrapper
+
+
+@cache
+def java_class(name: Any) -> Any:
+    return jpype.JClass(name)
+
+
+def array(kind: str, values: Any, dimensions: int = 1) -> Any:
+    """A Java array of double, int, byte or a class, copied in bulk from a NumPy array."""
+    primitive = {"double": jpype.JDouble, "int": jpype.JInt, "byte": jpype.JByte}.get(kind)
+    return jpype.JArray(primitive or java_class(kind), dimensions)(values)
+
+
+def synchronized(java: Any) -> Any:
+    return jpype.synchronized(java)
+
+
+@contextmanager
+def session(doing: str = "Weka") -> Iterator[None]:
+    """Start the JVM if need be, and turn Java's exceptions into ours."""
+    start()
+    try:
+        if getattr(_local, "is_worker", False) and threading.current_thread() not in _java_threads:
+            _java_threads[threading.current_thread()] = java_class("java.lang.Thread").currentThread()
+        yield
+    except jpype.JException as error:
+        raise JavaError(_explain(error, doing)) from None
+
+
+def _explain(error: Any, doing: str) -> str:
+    chain = [error]
+    while chain[-1].getCause() is not None and len(chain) < 10:
+        chain.append(chain[-1].getCause())
+    if any(isinstance(link, java_class("java.lang.OutOfMemoryError")) for link in chain):
+        heap = int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20
+        return (
+            f"{doing}: Java ran out of memory with a heap of {heap} MB. Raise it with "
+            'wekalr.configure(heap="8g") before Weka\'s first use, or set WEKALR_HEAP=8g'
+        )
+    message = next((link.getMessage() for link in chain if link.getMessage()), None)
+    return f"{doing}: {(message or error.getClass().getName()).strip()}"
+
+
+@contextmanager
+def worker_thread() -> Iterator[None]:
+    """Makes the thread interruptible, and frees what Java keeps for it when it ends."""
+    _local.is_worker = True
+    try:
+        yield
+    finally:
+        _java_threads.pop(threading.current_thread(), None)
+        if _ready and not _forked and jpype.isJVMStarted():
+            java_class("java.lang.Thread").detach()
+
+
+def interrupt(thread: threading.Thread) -> None:
+    if (java_thread := _java_threads.get(thread)) is not None:
+        java_thread.interrupt()
+
+
+def running_version() -> str | None:
+    if _forked or not jpype.isJVMStarted():
+        return None
+    return str(java_class("java.lang.System").getProperty("java.version"))
+
+
+def run_main(main_class: str, arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[Any]":
+    """Run a Java program in a process of its own, with our class path and settings."""
+    java = find_java()
+    settings.weka_home().mkdir(parents=True, exist_ok=True)
+    path = os.pathsep.join(settings.class_path())
+    command = [str(java.executable), *settings.java_flags(java), "-cp", path, main_class]
+    return subprocess.run([*command, *arguments], check=False, **how)

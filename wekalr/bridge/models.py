@@ -1,0 +1,80 @@
+"""Training a Weka classifier, and predicting in bulk."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wekalr._types import Array
+from wekalr.bridge import jvm, serialisation
+from wekalr.bridge.schemes import Scheme
+from wekalr.bridge.transfer import JavaTable, ints
+from wekalr.errors import DataError, JavaError
+
+
+def check_takes_weights(made: Any, title: str) -> None:
+    if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
+        raise DataError(f"Weka's {title} cannot use row weights (sample_weight); it would ignore them")
+
+
+class Model:
+    """A trained classifier and the header of its training data, as in Weka's .model files."""
+
+    def __init__(self, classifier: Any, header: Any) -> None:
+        self.classifier, self._header = classifier, header
+
+    @classmethod
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
+        classifier = scheme.create()
+        with jvm.session(scheme.title):
+            if weighted:
+                check_takes_weights(classifier, scheme.title)
+            header = instances.stringFreeStructure()
+            classifier.buildClassifier(instances)
+        return cls(classifier, header)
+
+    def distributions(self, table: JavaTable, rows: Array) -> Array:
+        """A row of class probabilities, or of one predicted number, for each row."""
+        with jvm.session():
+            flat = table.java.distributions(self.classifier, self._header, ints(rows))
+            return np.array(flat).reshape(len(rows), self._header.numClasses())
+
+    def probabilities(self, table: JavaTable, rows: Array) -> Array:
+        found = self.distributions(table, rows)
+        _check_classified(found.sum(axis=1) > 0)
+        return found
+
+    def classes(self, table: JavaTable, rows: Array) -> Array:
+        with jvm.session():
+            found = np.array(table.java.classes(self.classifier, self._header, ints(rows)))
+        _check_classified(found >= 0)
+        return found
+
+    def description(self) -> str:
+        with jvm.session():
+            return str(self.classifier.toString())
+
+    def graph(self) -> str | None:
+        with jvm.session():
+            drawable = jvm.java_class("weka.core.Drawable")
+            if not isinstance(self.classifier, drawable) or self.classifier.graphType() != drawable.TREE:
+                return None
+            return str(self.classifier.graph())
+
+    def to_bytes(self) -> bytes:
+        return serialisation.to_bytes([self.classifier, self._header])
+
+    @classmethod
+    def from_bytes(cls, content: bytes, trusted: bool = False) -> "Model":
+        classifier, header = serialisation.from_bytes(content, 2, trusted=trusted)
+        if not isinstance(classifier, jvm.java_class("weka.classifiers.Classifier")) or not isinstance(header, jvm.java_class("weka.core.Instances")):
+            raise JavaError("the bytes are not a Weka classifier and its header")
+        return cls(classifier, header)
+
+    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[bytes, bool]]:
+        return Model.from_bytes, (self.to_bytes(), True)
+
+
+def _check_classified(classified: Array) -> None:
+    if not classified.all():
+        raise JavaError(f"the Weka model left row {classified.argmin()} unclassified")

@@ -1,0 +1,142 @@
+"""Finding Weka's schemes by name, and making them with options."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from wekalr._checks import check_choice
+from wekalr.bridge import jvm
+from wekalr.errors import JavaError, SettingError, shown
+
+KINDS = {
+    "classifier": "weka.classifiers.Classifier",
+    "filter": "weka.filters.Filter",
+    "evaluator": "weka.attributeSelection.ASEvaluation",
+    "search": "weka.attributeSelection.ASSearch",
+    "kernel": "weka.classifiers.functions.supportVector.Kernel",
+    "clusterer": "weka.clusterers.Clusterer",
+    "associator": "weka.associations.Associator",
+}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    kind: str
+    name: str  # a full or short class name
+    options: str
+
+    @classmethod
+    def parse(cls, kind: str, text: Any, options: Any = "") -> "Scheme":
+        """`text` is a class name, maybe with options after it, as the Explorer copies it."""
+        if not isinstance(text, str) or not text.split() or not isinstance(options, str):
+            raise SettingError(f"a Weka {kind} is a class name and an option string; got {text!r}, {options!r}")
+        name, *inline = text.split(None, 1)
+        return cls(kind, name, " ".join([*inline, options]).strip())
+
+    @property
+    def title(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def create(self) -> Any:
+        jvm.start()
+        scheme_class = find_class(self.name, self.kind)
+        try:
+            with jvm.session(f"{self.title} refuses the options {shown(self.options, 200)}"):
+                scheme = scheme_class()
+                utils = jvm.java_class("weka.core.Utils")
+                options = utils.splitOptions(self.options)
+                if isinstance(scheme, jvm.java_class("weka.core.OptionHandler")):
+                    scheme.setOptions(options)
+                utils.checkForRemainingOptions(options)
+        except JavaError as error:
+            raise SettingError(str(error)) from None
+        return scheme
+
+
+def _load(name: str) -> Any:
+    try:
+        with jvm.session():
+            found = jvm.java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
+            return jvm.java_class(found)
+    except JavaError:
+        return None
+
+
+@cache
+def _classes(kind: str) -> tuple[str, ...]:
+    with jvm.session():
+        package = KINDS[kind].rpartition(".")[0] + "."
+        names = jvm.java_class("weka.core.ClassDiscovery").find("")
+        relevant = (name for name in names if name.startswith(package) and "$" not in name)
+        return tuple(sorted({name for name in relevant if _is_scheme(_load(name), kind)}))
+
+
+def _is_scheme(found: Any, kind: str) -> bool:
+    if found is None or not issubclass(found, jvm.java_class(KINDS[kind])):
+        return False
+    modifier, described = jvm.java_class("java.lang.reflect.Modifier"), found.class_
+    flags = described.getModifiers()
+    can_be_made = any(c.getParameterCount() == 0 for c in described.getConstructors())
+    return bool(can_be_made and modifier.isPublic(flags) and not modifier.isAbstract(flags))
+
+
+@cache
+def find_class(name: str, kind: str | None = None) -> Any:
+    kinds, what = ([kind], kind) if kind else (list(KINDS), "scheme")
+    found = _load(name)
+    if found is not None and any(_is_scheme(found, each) for each in kinds):
+        return found
+    if found is not None:
+        raise SettingError(f"{name} is not a Weka {what}")
+    known = sorted({full for each in kinds for full in _classes(each)})
+    matches = [full for full in known if full.lower().endswith("." + name.lower().lstrip("."))]
+    if len(matches) == 1:
+        return _load(matches[0])
+    if matches:
+        raise SettingError(f"{shown(name)} is ambiguous: it may be {' or '.join(matches)}")
+    close = get_close_matches(name.rpartition(".")[2], [full.rpartition(".")[2] for full in known], 1)
+    hint = f"did you mean {close[0]}? " if close else ""
+    raise SettingError(f"unknown Weka {what} {shown(name, 200)}; {hint}`wekalr schemes` lists them")
+
+
+def list_schemes(kind: str | None = None) -> list[str]:
+    """The full class names of the Weka schemes that are available.
+
+    Parameters
+    ----------
+    kind : {"classifier", "filter", "evaluator", "search", "kernel", "clusterer", "associator"}
+        By default, all. To Weka, a regressor is a classifier.
+
+    Returns
+    -------
+    list of str
+    """
+    if kind is not None:
+        check_choice("kind", kind, KINDS)
+    return sorted({name for each in ([kind] if kind else KINDS) for name in _classes(each)})
+
+
+def scheme_options(name: str) -> str:
+    """Weka's own description of a scheme and its options.
+
+    Parameters
+    ----------
+    name : str
+        A full class name, or a unique short one.
+
+    Returns
+    -------
+    str
+    """
+    with jvm.session(name):
+        scheme = find_class(name)()
+        parts = [scheme.getClass().getName()]
+        if hasattr(scheme, "globalInfo"):
+            parts.append(scheme.globalInfo().strip())
+        if isinstance(scheme, jvm.java_class("weka.core.OptionHandler")):
+            defaults = jvm.java_class("weka.core.Utils").joinOptions(scheme.getOptions())
+            listed = jvm.java_class("java.util.Collections").list(scheme.listOptions())
+            parts.append(f"Defaults: {defaults}")
+            parts.append("\n".join(f"{o.synopsis()}\n{o.description()}" for o in listed))
+    return "\n\n".join(parts)

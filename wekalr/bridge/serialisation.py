@@ -1,0 +1,53 @@
+"""Java objects as bytes, and the classes that a model file may hold."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wekalr.bridge import jvm
+
+_ALLOWED = (
+    r"java\.lang\.(Object|String|Number|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Enum)",
+    r"java\.util\.(ArrayList|Arrays\$ArrayList|LinkedList|Vector|Stack|BitSet|Random|Map\$Entry)",
+    r"java\.util\.((Linked)?Hash(Map|Set)|Hashtable|Properties|Tree(Map|Set))",
+    r"java\.util\.concurrent\.atomic\.Atomic(Integer|Long)",
+    r"weka\.core\.(Abstract|Dense|Sparse|BinarySparse)?Instances?",
+    r"weka\.core\.(Attribute(MetaInfo|Locator|Stats)?|(Nominal|Date)AttributeInfo)",
+    r"weka\.core\.(String|Relational)Locator",
+    r"weka\.core\.(Range|SingleIndex|SelectedTag|Tag|ProtectedProperties|Queue(\$QueueNode)?)",
+    r"weka\.core\.(Capabilities(\$Capability)?|(Normalizable|Euclidean|Manhattan|Chebyshev)Distance)",
+    r"weka\.core\.(matrix|neighboursearch)\.[\w.$]+",
+    r"weka\.classifiers\.\w*(AbstractClassifier|Classifier|Enhancer|Combiner)",
+    r"weka\.classifiers\.(trees|rules|functions|bayes|lazy|meta)\.[\w.$]+",
+    r"weka\.(attributeSelection|estimators)\.[\w$]+",
+    r"weka\.experiment\.Stats",
+    r"weka\.filters\.[\w.$]+",
+)
+# Some of Weka's own classes open files, load classes by name or evaluate expressions.
+_EXCLUDED = (
+    "AddClassification",
+    "AddCluster",
+    "AddExpression",
+    "MathExpression",
+    "SubsetByExpression",
+    "NumericTransform",
+    "KernelFilter",
+    "PrecomputedKernelMatrixKernel",
+    "FromFile",
+    "BIFReader",
+)
+ALLOW_LIST = rf"(?!.*\.({'|'.join(_EXCLUDED)})(\$.*)?$)({'|'.join(_ALLOWED)})"
+
+
+def to_bytes(objects: Sequence[Any]) -> bytes:
+    with jvm.session("cannot serialise the model"):
+        written = jvm.java_class("wekalr.Streams").write(jvm.array("java.lang.Object", list(objects)))
+        return bytes(memoryview(written))
+
+
+def from_bytes(content: bytes, count: int, *, trusted: bool) -> list[Any]:
+    """Unless the bytes are trusted, as a pickle's are anyway, only allowed classes are read."""
+    with jvm.session("cannot read the Weka model"):
+        stream = jvm.array("byte", np.frombuffer(bytearray(content), np.int8))
+        return list(jvm.java_class("wekalr.Streams").read(stream, count, None if trusted else ALLOW_LIST))

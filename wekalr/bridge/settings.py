@@ -1,0 +1,93 @@
+"""How the JVM is to be started. Settings live in the environment, so that workers inherit them."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from wekalr._files import cache_folder
+from wekalr._types import PathLike
+from wekalr.bridge.installation import HELPER_JAR, Java, weka_jars
+from wekalr.errors import SettingError
+
+HEAP, JARS, PACKAGES = "WEKALR_HEAP", "WEKALR_JARS", "WEKALR_PACKAGES"
+# How many JVMs share this machine's memory; a study sets it for its local workers.
+SHARED_BY = "WEKALR_JVM_COUNT"
+
+_UNITS = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
+_MIN_HEAP = 32 << 20
+_HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+
+
+def as_environment(
+    heap: str | None, jars: Sequence[PathLike] | None, packages: bool | None
+) -> dict[str, str]:
+    environment = {}
+    if heap is not None:
+        environment[HEAP] = _checked_heap(heap)
+    if jars is not None:
+        listed = [jars] if isinstance(jars, str | os.PathLike) else jars
+        environment[JARS] = os.pathsep.join(_checked_jars(listed))
+    if packages is not None:
+        environment[PACKAGES] = "1" if packages else ""
+    return environment
+
+
+def _checked_heap(heap: str) -> str:
+    found = re.fullmatch(r"([0-9]{1,9})([kmgt])b?", str(heap).strip().lower())
+    if not found or int(found[1]) * _UNITS[found[2]] < _MIN_HEAP:
+        raise SettingError(f"the heap must be a size like 512m or 8g, of at least 32m; got {heap!r}")
+    return found[1] + found[2]
+
+
+def _checked_jars(jars: Sequence[PathLike]) -> list[str]:
+    for jar in jars:
+        if not Path(jar).exists():
+            raise SettingError(f"the jar {os.fspath(jar)} does not exist")
+    return [str(Path(jar).resolve()) for jar in jars]
+
+
+def class_path() -> list[str]:
+    extra = _checked_jars([jar for jar in os.environ.get(JARS, "").split(os.pathsep) if jar])
+    return [*map(str, weka_jars()), str(HELPER_JAR), *extra]
+
+
+def loads_packages() -> bool:
+    return os.environ.get(PACKAGES, "") not in ("", "0")
+
+
+def weka_home() -> Path:
+    """Ours, unless the user has chosen one or wants the packages installed in Weka's own."""
+    if chosen := os.environ.get("WEKA_HOME"):
+        return Path(chosen)
+    return Path.home() / "wekafiles" if loads_packages() else cache_folder() / "wekafiles"
+
+
+def java_flags(java: Java) -> list[str]:
+    flags = [
+        "-XX:-UsePerfData",
+        "-Djava.awt.headless=true",
+        "-Dfile.encoding=UTF-8",
+        "-Duser.timezone=UTC",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        f"-Dweka.packageManager.loadPackages={str(loads_packages()).lower()}",
+        f"-DWEKA_HOME={weka_home()}",
+    ]
+    # Pure-Java linear algebra, which does not warn of missing native libraries.
+    netlib = "com.github.fommil.netlib"
+    flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
+    if java.major >= 22:
+        flags.append("--enable-native-access=ALL-UNNAMED")
+    users_flags = os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
+    if not re.search(r"-XX:\+Use\w+GC", users_flags):  # a second collector is a fatal error
+        # Weka's garbage dies young, and a small nursery stays in the cache.
+        flags += ["-XX:+UseParallelGC", "-XX:NewRatio=15"]
+        with suppress(OSError):
+            if "[madvise]" in _HUGE_PAGES.read_text():
+                flags.append("-XX:+UseTransparentHugePages")
+    if heap := os.environ.get(HEAP):
+        flags.append(f"-Xmx{_checked_heap(heap)}")
+    elif (count := int(os.environ.get(SHARED_BY, 1))) > 3:
+        flags.append(f"-XX:MaxRAMPercentage={75 / count:.2f}")
+    return flags

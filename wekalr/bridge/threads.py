@@ -1,0 +1,109 @@
+"""Work in threads, so that it uses every core and the main thread stays free for Ctrl-C."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any, TypeVar
+
+import joblib
+
+from wekalr.bridge import jvm
+from wekalr.errors import SettingError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_POLL_SECONDS = 0.2  # on Windows, a wait with no timeout ignores Ctrl-C
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """As in scikit-learn: None is 1, -1 is every core, -2 all but one."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise SettingError(f"n_jobs (--jobs) must be a whole number other than 0; got {n_jobs!r}")
+    return int(n_jobs) if n_jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + n_jobs)
+
+
+def map_in_threads(
+    work: Callable[[T], R],
+    items: Iterable[T],
+    n_jobs: int | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> list[R]:
+    """The results in order. Items are drawn one at a time, so they may be made on demand.
+
+    On an error or Ctrl-C, what is queued is dropped and what runs is interrupted. It is not
+    awaited, since most Weka schemes ignore an interrupt.
+    """
+    count = thread_count(n_jobs)
+    pending, lock, stopped = enumerate(items), threading.Lock(), threading.Event()
+    # Work that is itself inside an abandoned task stops too.
+    stops: tuple[threading.Event, ...] = (*getattr(threading.current_thread(), "stops", ()), stopped)
+    results: dict[int, R] = {}
+
+    def drain() -> None:
+        while True:
+            if any(stop.is_set() for stop in stops):
+                raise KeyboardInterrupt
+            with lock:
+                taken = next(pending, None)
+            if taken is None:
+                return
+            results[taken[0]] = work(taken[1])
+            advance()
+
+    if count == 1 and threading.current_thread() is not threading.main_thread():
+        drain()
+    else:
+        _run_workers(drain, count, stops)
+    return [results[index] for index in range(len(results))]
+
+
+class _Worker(threading.Thread):
+    def __init__(
+        self,
+        drain: Callable[[], None],
+        stops: tuple[threading.Event, ...],
+        outcomes: "queue.SimpleQueue[BaseException | None]",
+    ) -> None:
+        super().__init__(name="wekalr-worker", daemon=True)
+        self.stops, self._drain, self._outcomes = stops, drain, outcomes
+
+    def run(self) -> None:
+        outcome = None
+        try:
+            with jvm.worker_thread():
+                self._drain()
+        except BaseException as error:
+            outcome = error
+        self._outcomes.put(outcome)
+
+
+def _run_workers(drain: Callable[[], None], count: int, stops: tuple[threading.Event, ...]) -> None:
+    outcomes: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+    workers = [_Worker(drain, stops, outcomes) for _ in range(count)]
+    try:
+        for worker in workers:
+            worker.start()
+        while count:
+            try:
+                outcome = outcomes.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if outcome is not None:
+                raise outcome
+            count -= 1
+        for worker in workers:
+            worker.join()  # one that is still freeing Java objects when Python exits aborts it
+    except BaseException:
+        stops[-1].set()
+        for worker in workers:
+            jvm.interrupt(worker)
+        raise
+
+
+def interruptible(work: Callable[..., R], *arguments: Any) -> R:
+    """One call, which Ctrl-C can abandon."""
+    return map_in_threads(lambda given: work(*given), [arguments])[0]

@@ -1,0 +1,152 @@
+"""Features into the JVM and back, as whole arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._types import Array
+from wekalr.bridge import jvm
+from wekalr.data import cells
+from wekalr.data.dataset import first_repeat, is_weighted, unused_name
+from wekalr.data.features import Feature, Features, decode_column, describe, encode_column
+from wekalr.errors import DataError, shown
+from wekalr.rankings.encodings import check_weights
+
+
+def doubles(values: Array) -> Any:
+    return jvm.array("double", np.require(values, np.float64, "CW").ravel())
+
+
+def ints(values: Array) -> Any:
+    return jvm.array("int", values.astype(np.int32))
+
+
+def strings(texts: Sequence[str] | None) -> Any:
+    return None if texts is None else jvm.array("java.lang.String", list(texts))
+
+
+class JavaTable:
+    """A copy of some features in the JVM."""
+
+    def __init__(self, features: Features) -> None:
+        schema = features.schema
+        self._class_name = unused_name("class", schema.names)
+        with jvm.session():
+            levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
+            self.java = jvm.java_class("wekalr.Table")(
+                doubles(features.values), strings(schema.names), jvm.array("java.lang.String", levels, 2)
+            )
+
+    def labelled(
+        self, rows: Array, targets: Array, weights: Array, classes: Sequence[str] | None
+    ) -> Any:
+        """Instances of some rows. With no classes, the target is a number."""
+        with jvm.session():
+            return self.java.labelled(
+                ints(rows),
+                doubles(targets),
+                doubles(weights) if is_weighted(weights) else None,
+                self._class_name,
+                strings(classes),
+            )
+
+
+def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
+    names = [str(name) for name in frame.columns]
+    if (repeat := first_repeat(names)) is not None:
+        raise DataError(f"two columns are named {shown(repeat)}")
+    values = np.empty(frame.shape)
+    with jvm.session():
+        attributes = jvm.java_class("java.util.ArrayList")()
+        for at, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
+            attribute, values[:, at] = _attribute_for(column, name)
+            attributes.add(attribute)
+        instances = jvm.java_class("weka.core.Instances")("data", attributes, len(frame))
+        jvm.java_class("wekalr.Bulk").append(instances, doubles(values), doubles(weights))
+    return instances
+
+
+def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
+    attribute, feature = jvm.java_class("weka.core.Attribute"), describe(column, name)
+    if feature.kind == "text":
+        codes, texts = pd.factorize(pd.Series(cells.texts_of(column), dtype=object))
+        made = jvm.java_class("wekalr.Bulk").strings(name, strings(list(texts)))
+        return made, np.where(codes < 0, np.nan, codes)
+    if feature.kind == "nominal":
+        made = attribute(name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels)))
+    else:
+        made = attribute(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX") if feature.kind == "date" else attribute(name)
+    return made, encode_column(column, feature)
+
+
+def frame_of(instances: Any) -> pd.DataFrame:
+    with jvm.session():
+        bulk, n_rows = jvm.java_class("wekalr.Bulk"), instances.numInstances()
+        values = np.array(bulk.cells(instances)).reshape(n_rows, instances.numAttributes())
+        columns = {}
+        for at, column in enumerate(values.T):
+            attribute = instances.attribute(at)
+            name = attribute.name()
+            if attribute.isRelationValued():
+                raise DataError(f"the relational attribute {shown(name)} has no form in a DataFrame")
+            if attribute.isNominal() or attribute.isString():
+                decoded = decode_column(Feature(name, "nominal", tuple(bulk.values(attribute))), column)
+                columns[name] = decoded.astype("string") if attribute.isString() else decoded
+            else:
+                columns[name] = decode_column(Feature(name, "date" if attribute.isDate() else "numeric"), column)
+    return pd.DataFrame(columns, index=pd.RangeIndex(n_rows))
+
+
+def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) -> Any:
+    """Convert a DataFrame to python-weka-wrapper3's ``Instances``, in bulk.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Categorical and boolean columns become nominal; text and dates keep their types.
+    target : str, optional
+        The column to set as the class.
+    weights : array of shape (n,), optional
+        Row weights.
+
+    Returns
+    -------
+    weka.core.dataset.Instances
+    """
+    frame = pd.DataFrame(frame)
+    if target is not None and target not in frame.columns:
+        raise DataError(f"there is no column {shown(target)}")
+    instances = java_instances(frame, check_weights(weights, len(frame)))
+    if target is not None:
+        instances.setClassIndex(list(frame.columns).index(target))
+    from weka.core.dataset import Instances  # only now: the JVM's start keeps it from logging
+
+    return Instances(instances)
+
+
+def from_instances(instances: Any, *, weights: str | None = None) -> pd.DataFrame:
+    """Convert python-weka-wrapper3's ``Instances``, or Java's, to a DataFrame, in bulk.
+
+    Parameters
+    ----------
+    instances : Instances
+    weights : str, optional
+        The name of a last column for the row weights. Needed if any of them is not 1.
+
+    Returns
+    -------
+    DataFrame
+    """
+    java = getattr(instances, "jobject", instances)
+    with jvm.session():
+        if not isinstance(java, jvm.java_class("weka.core.Instances")):
+            raise DataError(f"expected Weka's Instances, not {type(instances).__name__}")
+        row_weights = np.array(jvm.java_class("wekalr.Bulk").weights(java))
+    frame = frame_of(java)
+    if weights is None and is_weighted(row_weights):
+        raise DataError("the rows have weights; name a column for them with weights=")
+    if weights in frame.columns:
+        raise DataError(f"there is a column {shown(weights)} already")
+    return frame if weights is None else frame.assign(**{weights: row_weights})

@@ -1,0 +1,1 @@
+"""Datasets, their file formats, subset folders, the benchmark registry and generators."""

@@ -1,0 +1,49 @@
+"""The words of an ARFF line, split as Weka splits them, and how to quote one."""
+
+import re
+
+MISSING = "?"
+# Lines with none of these split on white space and commas alone.
+NEEDS_CARE = re.compile(r"[^\t\n\x20\x21\x23\x24\x26\x28-\x7a\x7c\x7e]")
+
+_TOKEN = re.compile(
+    r"""[^\x00-\x20,%'"{}]+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|%.*|[{}'"]""",
+)
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
+_ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_BARE = re.compile(r"""[^\x00-\x20,%'"{}\\\s]+""")
+_QUOTING = str.maketrans(
+    {chr(code): f"\\{code:03o}" for code in range(32)}
+    | {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+)
+
+
+class BadLine(Exception):
+    """A line is not ARFF. The caller knows the file and the line."""
+
+
+def split(line: str) -> list[str]:
+    """The tokens of a line, with their quotes still on, so that '?' and '{' stay text."""
+    tokens: list[str] = _TOKEN.findall(line)
+    if tokens and tokens[-1][0] == "%":
+        tokens.pop()
+    if "'" in tokens or '"' in tokens:
+        raise BadLine("a quote is opened and not closed")
+    return tokens
+
+
+def unquote(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return _ESCAPE.sub(_unescape, token[1:-1]) if "\\" in token else token[1:-1]
+
+
+def _unescape(found: re.Match[str]) -> str:
+    code = found[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPED.get(code, code)
+
+
+def quote(text: str) -> str:
+    if text != MISSING and _BARE.fullmatch(text):
+        return text
+    return f"'{text.translate(_QUOTING)}'"

@@ -1,0 +1,100 @@
+"""What a spreadsheet cell's text means, and how text is kept from meaning anything else."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr.data.arff_writer import number_text
+from wekalr.data.features import describe, encode_column, level_text
+
+UNKNOWN = "?"
+GUARD = "'"
+BLANKS = frozenset({"", UNKNOWN, "na", "n/a", "#n/a", "<na>", "nan", "null"})
+
+NUMBER = re.compile(
+    r"[+\-−]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+\-−]?[0-9]++)?|inf(?:inity)?)", re.I | re.A
+)
+COMMA_NUMBER = re.compile(r"[+\-−]?[0-9]*+,[0-9]++(?:e[+\-−]?[0-9]++)?", re.I | re.A)
+ISO_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.A
+)
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+OTHER_DATE = re.compile(
+    rf"(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?[-. ]+{_MONTH}[-., ]+\d{{2,4}}"
+    rf"|{_MONTH}[. ]+\d\d?,? \d{{4}})(?:,?[T ] ?\d\d?:\d\d.{{0,16}})?",
+    re.I,
+)
+# Digits with grouping, a currency or a per cent sign: surely meant as a number, but which?
+DRESSED_NUMBER = re.compile(r"[(+\-−–]?[$€£¥]?\s?[+\-−]?\d[\d.,'’\s]*+[%$€£¥]?[)\-]?")
+
+
+def needs_guard(text: str) -> bool:
+    """Whether a reader or a spreadsheet would take this text for something else."""
+    core = text.lstrip(GUARD)
+    return (
+        core.lower() in BLANKS
+        or core != core.strip()
+        or core[0] in "=+-@#\ufeff"
+        or any(kind.fullmatch(core) for kind in (NUMBER, COMMA_NUMBER, ISO_DATE, OTHER_DATE, DRESSED_NUMBER))
+    )
+
+
+def guard(text: str) -> str:
+    return GUARD + text if needs_guard(text) else text
+
+
+def is_guarded(cell: str) -> bool:
+    return cell.startswith(GUARD) and needs_guard(cell[1:])
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip().lower() in BLANKS
+
+
+def literal(cell: str) -> str:
+    return cell[1:] if is_guarded(cell) else cell.strip()
+
+
+def text_of(cell: str) -> str | None:
+    return None if is_blank(cell) else literal(cell)
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell.strip()) or COMMA_NUMBER.fullmatch(cell.strip()))
+
+
+def texts_of(series: pd.Series) -> list[str | None]:
+    """The text of each value of a typed column."""
+    codes, found = pd.factorize(series)
+    texts = [*map(level_text, found), None]
+    return [texts[code] for code in codes.tolist()]
+
+
+def cell_values(series: pd.Series) -> Iterable[Any]:
+    """A column as floats, numpy dates, text and None, for a spreadsheet."""
+    feature = describe(series, str(series.name))
+    if pd.api.types.is_integer_dtype(series):
+        return [None if pd.isna(value) else int(value) for value in series]
+    if feature.kind in ("nominal", "text"):
+        return texts_of(series)
+    values = encode_column(series, feature).tolist()
+    if feature.kind == "date":
+        return [None if ms != ms else np.datetime64(int(ms), "ms") for ms in values]
+    return [None if value != value else value for value in values]
+
+
+class Unknown:
+    """Stands for an unknown rank in a row to write, where a blank would be ambiguous."""
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return guard(value)
+    if isinstance(value, float):
+        return number_text(value)
+    if isinstance(value, np.datetime64):
+        return str(value).removesuffix(".000").removesuffix("T00:00:00")
+    return "" if value is None else UNKNOWN if value is Unknown else str(value)

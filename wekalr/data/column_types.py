@@ -1,0 +1,125 @@
+"""Giving a column of spreadsheet text its type: number, date, nominal or free text."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from wekalr._types import Array
+from wekalr.data import cells
+from wekalr.data.ranking_text import natural_order
+from wekalr.data.table import Column, Table
+from wekalr.errors import FormatError, shown
+
+_GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PLAIN_NUMBERS = re.compile(r"[0-9eE+\-. ]*")
+_MAX_LEVELS_OF_ANY_COLUMN = 20
+_HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out"
+
+
+def as_nominal(texts: Sequence[str | None]) -> pd.Series:
+    levels = natural_order({text for text in texts if text is not None})
+    return pd.Series(pd.Categorical(texts, categories=levels))
+
+
+class ColumnTypes:
+    """Types the columns of one table, whose columns share a way of writing decimals."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def texts(self, column: Column) -> list[str | None]:
+        if not column.is_raw:
+            return cells.texts_of(column.values)
+        codes, found = pd.factorize(column.values)
+        texts = [cells.text_of(cell) for cell in found]
+        return [texts[code] for code in codes.tolist()]
+
+    def numbers(self, column: Column) -> Array | None:
+        """The column as floats, or None if it holds anything but numbers and blanks."""
+        if not column.is_raw:
+            if not pd.api.types.is_any_real_numeric_dtype(column.values):
+                return None
+            return np.asarray(column.values.to_numpy(float, na_value=np.nan))
+        raw = column.values.to_numpy()
+        if _PLAIN_NUMBERS.fullmatch("".join(raw)) and not self._has_decimal_commas:
+            try:
+                return np.array([float(cell) if cell else np.nan for cell in raw])
+            except ValueError:
+                pass
+        filled = self._filled(column)
+        if not all(map(cells.is_number, filled)):
+            return None
+        self._check_separators(column, filled)
+        value_of = {cell: float(cell.replace(",", ".").replace("−", "-")) for cell in filled}
+        return np.array([value_of.get(cell, np.nan) for cell in raw])
+
+    def typed(self, column: Column) -> pd.Series:
+        if not column.is_raw:
+            return column.values
+        if (numbers := self.numbers(column)) is not None:
+            return pd.Series(numbers)
+        filled = self._filled(column)
+        if all(cells.ISO_DATE.fullmatch(cell.strip()) for cell in filled):
+            return self._dates(column)
+        self._refuse_near_misses(column, filled)
+        texts = self.texts(column)
+        if len(filled) > max(_MAX_LEVELS_OF_ANY_COLUMN, len(texts) // 2):
+            return pd.Series(texts, dtype="string")
+        return as_nominal(texts)
+
+    @staticmethod
+    def _filled(column: Column) -> list[str]:
+        return [cell for cell in column.values.unique() if not cells.is_blank(cell)]
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Whether some number in the table has a comma that cannot be grouping thousands."""
+        for column in self._table.columns:
+            if column.is_raw and "," in "".join(column.values.to_numpy()):
+                filled = self._filled(column)
+                if all(map(cells.is_number, filled)) and any(
+                    "," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in filled
+                ):
+                    return True
+        return False
+
+    def _check_separators(self, column: Column, filled: list[str]) -> None:
+        grouping = "." if self._has_decimal_commas else ","
+        suspects = [cell for cell in filled if grouping in cell]
+        unclear = [cell for cell in suspects if _GROUPED.fullmatch(cell.strip())]
+        mixed = any("," in cell for cell in filled) and any("." in cell for cell in filled)
+        if unclear and (mixed or len(unclear) == len(suspects)):
+            cause = "may have a decimal mark or a thousands separator; save numbers with no grouping"
+            raise self._error(column, unclear[0], cause)
+        if mixed:
+            comma = next(cell for cell in filled if "," in cell)
+            raise self._error(column, comma, "has a comma, but other numbers there have a point")
+
+    def _dates(self, column: Column) -> pd.Series:
+        texts = pd.Series(self.texts(column), dtype=object)
+        dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
+        if (invalid := dates.isna() & texts.notna()).any():
+            raise self._error(column, column.values[invalid.idxmax()], "is not a date")
+        return dates.dt.tz_localize(None).dt.as_unit("ms")
+
+    def _refuse_near_misses(self, column: Column, filled: list[str]) -> None:
+        """A column of numbers or dates must not turn nominal because of how some are written."""
+        counts = column.values.value_counts()[filled]
+
+        def mostly(test: Callable[[str], object]) -> bool:
+            passing = [bool(test(cell.strip())) for cell in filled]
+            return bool(2 * sum(passing) >= len(filled) or 2 * counts[passing].sum() >= counts.sum())
+
+        if mostly(lambda cell: cells.ISO_DATE.fullmatch(cell) or cells.OTHER_DATE.fullmatch(cell)):
+            odd = next(cell for cell in filled if not cells.ISO_DATE.fullmatch(cell.strip()))
+            raise self._error(column, odd, f"is not a date written like 2024-12-31. {_HINT}")
+        if mostly(lambda cell: cells.is_number(cell) or cells.DRESSED_NUMBER.fullmatch(cell)):
+            odd = next(cell for cell in filled if not cells.is_number(cell))
+            raise self._error(column, odd, f"is not a plain number. {_HINT}")
+
+    def _error(self, column: Column, cell: str, cause: str) -> FormatError:
+        row = int((column.values == cell).to_numpy().argmax())
+        return self._table.error(f"{shown(cell)} in the column {shown(column.header)} {cause}", row)

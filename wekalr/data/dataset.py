@@ -1,0 +1,163 @@
+"""The in-memory form of a label-ranking dataset."""
+
+import copy
+from collections import Counter
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._types import Array
+from wekalr.errors import DataError, shown
+from wekalr.rankings import encodings
+
+
+def default_labels(count: int) -> list[str]:
+    return [f"L{place}" for place in range(1, count + 1)]
+
+
+def default_features(count: int) -> list[str]:
+    return [f"A{place}" for place in range(1, count + 1)]
+
+
+def first_repeat(names: Sequence[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+class Dataset:
+    """Features with a ranking of labels for each row.
+
+    Parameters
+    ----------
+    X : DataFrame or array of shape (n, features)
+        The features. An array's columns are named A1, A2, ….
+    y : array of shape (n, m) or (n, m, m), optional
+        Ranks (1 is best, NaN unknown, equal values tie), or partial orders. Never orderings.
+    labels : list of str, optional
+        The label names: by default the columns of `y` if it is a DataFrame, else L1, L2, ….
+    weights : array of shape (n,), optional
+        Row weights; 1 by default.
+    ids : Series, optional
+        An identifier per row, which is carried along and is not a feature.
+    target : Series, optional
+        An ordinary class or number to predict, in place of `y`.
+    name : str, optional
+        The name of the relation.
+
+    Attributes
+    ----------
+    X, labels, weights, ids, target, name
+        As above; `X` is always a DataFrame.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        labels: Sequence[str] | None = None,
+        *,
+        weights: Any = None,
+        ids: Any = None,
+        target: Any = None,
+        name: str = "data",
+    ) -> None:
+        self.X: pd.DataFrame = _as_frame(X)
+        self.weights: Array = encodings.check_weights(weights, len(self.X))
+        self.ids: pd.Series | None = self._as_column(ids, "id")
+        self.target: pd.Series | None = self._as_column(target, "class")
+        self.name = name
+        self.labels: list[str] = []
+        self._rankings: Array | None = None
+        if y is not None:
+            self._set_rankings(y, getattr(y, "columns", None) if labels is None else labels)
+
+    def _as_column(self, values: Any, name: str) -> "pd.Series | None":
+        if values is None:
+            return None
+        column = pd.Series(values).reset_index(drop=True)
+        if len(column) != len(self):
+            raise DataError(f"X has {len(self)} rows, but the {name} column has {len(column)}")
+        return column.rename(name if column.name is None else str(column.name))
+
+    def _set_rankings(self, y: Any, labels: Sequence[str] | None) -> None:
+        rankings = encodings.check_rankings(y)
+        if len(rankings) != len(self):
+            raise DataError(f"X has {len(self)} rows, but y has {len(rankings)}")
+        if rankings.ndim == 2:
+            rankings = encodings.dense_ranks(rankings)
+        else:
+            ranks, exact = encodings.to_ranks(rankings)
+            rankings = ranks if exact.all() else rankings
+        count = rankings.shape[1]
+        names = default_labels(count) if labels is None else [str(label) for label in labels]
+        if len(names) != count or first_repeat(names) is not None or "" in names:
+            raise DataError(f"{count} different, non-empty label names are needed; got {names}")
+        self._rankings, self.labels = rankings, names
+
+    @property
+    def rankings(self) -> Array:
+        """`y` if ranks can express every row, else `preferences`. Rankers take either."""
+        if self._rankings is None:
+            hint = "" if self.target is None else f", only the class {shown(self.target.name)}"
+            raise DataError(f"{self.name} has no rankings{hint}")
+        return self._rankings
+
+    @property
+    def y(self) -> Array:
+        """Dense ranks from 1, of shape (n, m); NaN where a label's place is unknown."""
+        if self.rankings.ndim == 3:
+            row = int(encodings.to_ranks(self.rankings)[1].argmin())
+            raise DataError(
+                f"row {row} of {self.name} is a partial order that ranks cannot express; "
+                "use data.preferences"
+            )
+        return self.rankings
+
+    @property
+    def preferences(self) -> Array:
+        """Booleans of shape (n, m, m), true at ``[i, a, b]`` where a precedes b in row i."""
+        return encodings.to_preferences(self.rankings)
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __repr__(self) -> str:
+        shape = f"{len(self)} rows, {self.X.shape[1]} features, {len(self.labels)} labels"
+        return f"<Dataset {self.name!r}: {shape}>"
+
+
+def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -> Dataset:
+    """A copy with other features or other rankings for the same rows."""
+    changed = copy.copy(data)
+    if X is not None:
+        changed.X = X
+    if y is not None:
+        changed._set_rankings(y, data.labels)
+    return changed
+
+
+def is_weighted(weights: Array) -> bool:
+    return bool((weights != 1).any())
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if not isinstance(X, pd.DataFrame):
+        try:
+            array = np.asarray(X, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise DataError(f"X must be a DataFrame or an array of numbers: {error}") from error
+        if array.ndim != 2:
+            raise DataError(f"X must have rows and columns; its shape is {array.shape}")
+        return pd.DataFrame(array, columns=default_features(array.shape[1]))
+    frame = X.copy(deep=False)
+    frame.index, frame.columns = pd.RangeIndex(len(X)), [str(name) for name in X.columns]
+    if (repeat := first_repeat(list(frame.columns))) is not None:
+        raise DataError(f"two features are named {shown(repeat)}")
+    return frame

@@ -1,0 +1,101 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from wekalr.data import cells, headers, limits
+from wekalr.data.grid import Row, table_from_rows
+from wekalr.data.table import Table
+from wekalr.data.text_files import create_text, open_text
+from wekalr.errors import FormatError
+
+_DELIMITERS = "\t;,| "
+_SAMPLE_LINES = 200
+
+
+def read_delimited(path: Path) -> Table:
+    # The limit is global, and by default too low for a long text cell.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
+    with open_text(path, newline="") as stream:
+        sample = list(islice(stream, _SAMPLE_LINES))
+        stated = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+        delimiter = stated[1] if stated else _find_delimiter(sample)
+        stream.seek(0)
+        rows = islice(_rows(stream, delimiter, path), bool(stated), None)
+        return table_from_rows(rows, path)
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.strip(" ") for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+    ended = False
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    line = 1
+    try:
+        reader = _reader(watched(), delimiter)
+        for row in reader:
+            if ended:  # the reader looks past the last line only inside quotes
+                raise FormatError("a quote is opened and not closed", path, line)
+            yield line, row
+            line = reader.line_num + 1
+    except (csv.Error, TypeError) as error:
+        raise FormatError(f"is not a table of text ({error})", path, line) from error
+
+
+def _find_delimiter(sample: list[str]) -> str:
+    """The one that splits the most rows into the same number of cells."""
+
+    def rows_split_by(delimiter: str) -> list[list[str]]:
+        try:
+            return [row for row in _reader(sample, delimiter) if "".join(row).strip(" \t,;")]
+        except csv.Error:
+            return []
+
+    def fit(delimiter: str) -> tuple[bool, float]:
+        rows = rows_split_by(delimiter)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return False, 0.0
+        width, count = widths.most_common(1)[0]
+        return delimiter in "\t;," and 2 * count >= len(rows), count / len(rows) + 1e-9 * (width > 2)
+
+    lone = rows_split_by(",")
+    if lone and all(len(row) == 1 for row in lone) and headers.is_ranking(lone[0][0]):
+        if not any("\t" in line for line in sample) and ";" not in sample[0].split(":")[0]:
+            return ","
+    best = max(_DELIMITERS, key=fit)
+    return best if fit(best)[1] >= 0.5 else ","
+
+
+def write_delimited(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
+) -> None:
+    def line(values: Sequence[Any]) -> str:
+        return delimiter.join([_quoted(cells.cell_text(value)) for value in values]) + "\n"
+
+    with create_text(path) as stream:
+        stream.write(line(header))
+        stream.writelines(map(line, rows))
+
+
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def _quoted(text: str) -> str:
+    # Unlike csv.writer, quote every delimiter: a spreadsheet that splits on another one must not
+    # find a formula behind it.
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

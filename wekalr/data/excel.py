@@ -1,0 +1,147 @@
+"""Excel workbooks: .xlsx both ways, .xls to read."""
+
+import io
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekalr._checks import import_extra
+from wekalr._files import atomic_file
+from wekalr.data import cells, limits
+from wekalr.data.grid import Row, table_from_rows
+from wekalr.data.table import Table
+from wekalr.errors import DataError, FormatError, WekaLRError, shown
+
+_MAX_ROWS, _MAX_COLUMNS, _MAX_TEXT = 1_048_576, 16_384, 32_767
+_FIRST_DATE = np.datetime64("1900-03-01")  # Excel counts a 29 February 1900
+# XML cannot hold these, so a workbook spells them _xHHHH_.
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
+
+
+def read_excel(path: Path, sheet: str | None, legacy: bool) -> Table:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and extensions, which hold no data
+            rows = _xls_rows(path, sheet) if legacy else _xlsx_rows(path, sheet)
+            return table_from_rows(rows, path, ragged=True)
+    except (WekaLRError, MemoryError):
+        raise
+    except Exception as error:  # the libraries raise all kinds on a damaged file
+        raise FormatError(f"is not a readable Excel workbook ({error})", path) from error
+
+
+def _pick_sheet(filled: list[str], names: list[str], wanted: str | None, path: Path) -> str:
+    listed = ", ".join(map(shown, names))
+    if wanted is not None and wanted not in names:
+        raise FormatError(f"has no sheet {shown(wanted)}; its sheets are {listed}", path)
+    if wanted is None and len(filled) > 1:
+        raise FormatError(f"has several sheets ({listed}); name one with --sheet", path)
+    return wanted or (filled or names)[0]
+
+
+def _xlsx_rows(path: Path, sheet: str | None) -> Iterator[Row]:
+    openpyxl = import_extra("openpyxl", "tables")
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise FormatError(f"unpacks past the limit of {limits.UNPACKED_BYTES:,} bytes", path)
+    content = path.read_bytes()
+
+    def opened(data_only: bool) -> Any:
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+        for page in book.worksheets:
+            page.reset_dimensions()  # the stated size is often wrong
+        return closing(book)
+
+    with opened(data_only=False) as book, opened(data_only=True) as computed:
+        filled = [
+            page.title
+            for page in book.worksheets
+            if page.sheet_state == "visible"
+            and any(value is not None for row in page.values for value in row)
+        ]
+        name = _pick_sheet(filled, [page.title for page in book.worksheets], sheet, path)
+        results = enumerate(computed[name].iter_rows(), 1)
+        for line, row in enumerate(book[name].iter_rows(), 1):
+            if any(cell.data_type == "f" for cell in row):
+                result = next(found for at, found in results if at == line)
+                for cell, value in zip(row, result, strict=True):
+                    if cell.data_type == "f" and value.value is None and value.data_type == "n":
+                        cause = "a formula has no stored result; open and save the file in Excel"
+                        raise FormatError(cause, path, line)
+                row = result
+            yield line, [_xlsx_text(cell) for cell in row]
+
+
+def _xlsx_text(cell: Any) -> str:
+    if not isinstance(cell.value, str):
+        marked = cell.value is None and hasattr(cell, "style_array") and cell.data_type != "n"
+        return cells.GUARD if marked and cell.style_array.quotePrefix else _value_text(cell.value)
+    text = _SPELLED.sub(lambda found: chr(int(found[1], 16)), cell.value)
+    return cells.guard(text) if cell.style_array.quotePrefix else text
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, datetime):
+        return cells.cell_text(np.datetime64(value, "ms"))
+    return value if isinstance(value, str) else cells.cell_text(value)
+
+
+def _xls_rows(path: Path, sheet: str | None) -> Iterator[Row]:
+    xlrd = import_extra("xlrd", "tables")
+    book = xlrd.open_workbook(file_contents=path.read_bytes(), logfile=io.StringIO())
+    filled = [page.name for page in book.sheets() if page.nrows and not page.visibility]
+    page = book.sheet_by_name(_pick_sheet(filled, book.sheet_names(), sheet, path))
+    readers = {
+        xlrd.XL_CELL_DATE: lambda value: xlrd.xldate_as_datetime(value, book.datemode),
+        xlrd.XL_CELL_BOOLEAN: bool,
+        xlrd.XL_CELL_ERROR: xlrd.error_text_from_code.get,
+    }
+    for line, row in enumerate(page.get_rows(), 1):
+        values = [readers[c.ctype](c.value) if c.ctype in readers else c.value for c in row]
+        yield line, [_value_text(value) for value in values]
+
+
+def write_excel(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    openpyxl = import_extra("openpyxl", "tables")
+    grid = [header, *rows]
+    longest = max((len(_spell(v)) for row in grid for v in row if isinstance(v, str)), default=0)
+    if len(grid) > _MAX_ROWS or len(header) > _MAX_COLUMNS or longest > _MAX_TEXT:
+        raise DataError(
+            f"cannot write {path}: a sheet holds at most {_MAX_ROWS:,} rows, {_MAX_COLUMNS:,} "
+            f"columns and {_MAX_TEXT:,} characters in a cell"
+        )
+    with atomic_file(path) as draft:
+        book = openpyxl.Workbook(write_only=True)
+        page = book.create_sheet("data")
+        for row in grid:
+            page.append([_xlsx_cell(openpyxl.cell.WriteOnlyCell(page), value) for value in row])
+        book.save(draft)
+
+
+def _spell(text: str) -> str:
+    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _xlsx_cell(cell: Any, value: Any) -> Any:
+    if isinstance(value, str):
+        cell.value, cell.data_type = _spell(value), "s"
+        if cells.needs_guard(value):
+            cell.quotePrefix = True  # Excel's own, invisible, apostrophe
+    elif isinstance(value, float) and math.isfinite(value):
+        cell.value, cell.data_type = repr(value), "n"  # openpyxl would round to 16 digits
+    elif isinstance(value, np.datetime64) and value >= _FIRST_DATE:
+        cell.value = value.item()
+    elif isinstance(value, int) and abs(value) < 10**15:
+        cell.value = value
+    elif value is not None:
+        cell.value, cell.data_type = cells.cell_text(value), "s"
+    return cell

@@ -1,0 +1,220 @@
+"""Features as Weka holds them: one float per cell, and a schema that says what it means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from wekalr._types import Array
+from wekalr.data.dataset import default_features, first_repeat
+from wekalr.errors import DataError, shown, warn
+
+_NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: str = "numeric"  # or nominal, date, text
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Feature, ...]
+    named: bool = True  # false for arrays, whose columns are matched by position
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def level_counts(self) -> Array:
+        """The number of levels of each nominal feature, and 0 for the others."""
+        counts = [max(len(f.levels), 1) * (f.kind == "nominal") for f in self.features]
+        return np.array(counts, dtype=np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Numbers, level indices and milliseconds since 1970, with NaN for missing."""
+
+    schema: Schema
+    values: Array
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Array) -> "Features":
+        return Features(self.schema, self.values[rows])
+
+    def columns(self, kept: Array) -> "Features":
+        features = tuple(self.schema.features[column] for column in kept)
+        return Features(Schema(features, self.schema.named), self.values[:, kept])
+
+    def to_frame(self, dates: bool = True) -> pd.DataFrame:
+        columns = {
+            feature.name: decode_column(feature, self.values[:, at])
+            if dates or feature.kind != "date"
+            else self.values[:, at]
+            for at, feature in enumerate(self.schema.features)
+        }
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
+
+    def one_hot(self) -> Array:
+        """Nominal features as one 0/1 column per level; a missing one is all zeros."""
+        counts = self.schema.level_counts
+        if not counts.any():
+            return self.values
+        return np.hstack(
+            [
+                self.values[:, [at]] == np.arange(count) if count else self.values[:, [at]]
+                for at, count in enumerate(counts)
+            ],
+            dtype=float,
+        )
+
+
+def level_text(value: Any) -> str:
+    """The text of a nominal value. 1.0 is 1, as pandas makes it so beside a missing value."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def describe(column: pd.Series, name: str) -> Feature:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = [level_text(level) for level in column.cat.categories]
+        if (repeat := first_repeat(levels)) is not None:
+            raise DataError(f"two categories of {shown(name)} are both written {shown(repeat)}")
+        return Feature(name, "nominal", tuple(levels))
+    inferred = types.infer_dtype(column) if column.dtype == object else ""
+    if types.is_bool_dtype(column) or inferred == "boolean":
+        return Feature(name, "nominal", ("False", "True"))
+    if types.is_datetime64_any_dtype(column) or inferred in ("date", "datetime"):
+        return Feature(name, "date")
+    if types.is_any_real_numeric_dtype(column) or inferred in _NUMBER_KINDS:
+        return Feature(name)
+    return Feature(name, "text")
+
+
+def encode_column(column: pd.Series, feature: Feature) -> Array:
+    if feature.kind == "nominal":
+        return _level_indices(column, feature)
+    if feature.kind == "date":
+        stamps = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+        return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64))
+    return np.asarray(column.to_numpy(float, na_value=np.nan))
+
+
+def decode_column(feature: Feature, values: Array) -> Any:
+    if feature.kind == "nominal":
+        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
+        return pd.Categorical.from_codes(codes, list(feature.levels))
+    if feature.kind == "date":
+        stamps = np.nan_to_num(values).astype(np.int64).view("datetime64[ms]")
+        return np.where(np.isnan(values), np.datetime64("NaT", "ms"), stamps)
+    return values
+
+
+def _level_indices(column: pd.Series, feature: Feature) -> Array:
+    codes, found = pd.factorize(column)
+    index_of = {level: float(index) for index, level in enumerate(feature.levels)}
+    texts = [level_text(value) for value in found]
+    if unseen := [text for text in texts if text not in index_of]:
+        listed = ", ".join(map(shown, unseen[:5])) + ", …" * (len(unseen) > 5)
+        warn(f"{shown(feature.name)} has values unseen in training, taken as missing: {listed}")
+    return np.asarray(np.array([*(index_of.get(text, np.nan) for text in texts), np.nan])[codes])
+
+
+def encode(X: Any, min_features: int = 0) -> Features:
+    """Encode training features."""
+    if isinstance(X, Features):
+        return X
+    if not isinstance(X, pd.DataFrame):
+        values = _numeric_array(X, min_features)
+        schema = Schema(tuple(map(Feature, default_features(values.shape[1]))), named=False)
+        return _finite(Features(schema, values))
+    names = [str(name) for name in X.columns]
+    if (repeat := first_repeat(names)) is not None:
+        raise DataError(f"two features are named {shown(repeat)}")
+    if not len(X) or len(names) < min_features:
+        raise DataError(f"X is empty: its shape is {X.shape}")
+    columns = [column for _, column in X.items()]
+    features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
+    for feature in features:
+        if feature.kind == "text":
+            raise DataError(
+                f"the column {shown(feature.name)} is free text, which cannot be a feature; leave "
+                "it out (--ignore, --id) or make it nominal (--nominal, .astype('category'))"
+            )
+    named = all(isinstance(name, str) for name in X.columns)
+    return _encode_columns(columns, Schema(features, named), len(X))
+
+
+def encode_as(X: Any, schema: Schema, owner: str) -> Features:
+    """Encode new rows as the training rows were. A DataFrame's columns are matched by name."""
+    if isinstance(X, Features):
+        return X
+    if isinstance(X, pd.DataFrame) and schema.named and all(isinstance(c, str) for c in X.columns):
+        for name in schema.names:
+            if name not in X.columns:
+                raise DataError(f"the column {shown(name)}, which was used in training, is missing")
+            if X[name].ndim > 1:
+                raise DataError(f"two features are named {shown(name)}")
+        return _encode_columns([X[name] for name in schema.names], schema, len(X))
+    if isinstance(X, pd.DataFrame) or (schema.level_counts.any() and np.ndim(X) == 2):
+        frame = pd.DataFrame(X)
+        _check_width(frame.shape[1], schema, owner)
+        return _encode_columns([column for _, column in frame.items()], schema, len(frame))
+    values = _numeric_array(X, 0, min_rows=0)
+    _check_width(values.shape[1], schema, owner)
+    return _finite(Features(schema, values))
+
+
+def _check_width(width: int, schema: Schema, owner: str) -> None:
+    if width != len(schema.features):
+        raise DataError(
+            f"X has {width} features, but {owner} is expecting {len(schema.features)} features "
+            "as input"
+        )
+
+
+def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -> Features:
+    values = np.full((n_rows, len(columns)), np.nan)
+    for at, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
+        kind = feature.kind if feature.kind == "nominal" else describe(column, feature.name).kind
+        if kind == feature.kind:
+            values[:, at] = encode_column(column, feature)
+        elif column.notna().any():
+            raise DataError(
+                f"the column {shown(feature.name)} was {feature.kind} in training, but is {kind} here"
+            )
+    return _finite(Features(schema, values))
+
+
+def _numeric_array(X: Any, min_features: int, min_rows: int = 1) -> Array:
+    from sklearn.utils import check_array  # slow to import, and converting files never needs it
+
+    try:
+        checked = check_array(
+            X,
+            dtype=np.float64,
+            order="C",
+            ensure_all_finite=False,
+            ensure_min_features=min_features,
+            ensure_min_samples=min_rows,
+        )
+    except ValueError as error:
+        raise DataError(str(error)) from error
+    return np.asarray(checked)
+
+
+def _finite(features: Features) -> Features:
+    if np.isinf(features.values).any():
+        row, column = np.argwhere(np.isinf(features.values))[0]
+        raise DataError(f"{shown(features.schema.names[column])} is infinite in row {row}")
+    return features

@@ -1,0 +1,35 @@
+"""Synthetic label-ranking problems."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekalr._checks import check_count
+from wekalr.data.dataset import Dataset
+from wekalr.rankings.encodings import orderings_of, ranks_of
+
+
+def make_expected_utility(
+    n_rows: int, n_labels: int = 7, n_features: int = 10, *, seed: int | Sequence[int] = 1
+) -> Dataset:
+    """An agent ranks actions by expected utility (Fürnkranz and Hüllermeier, ECML 2003).
+
+    A utility matrix is drawn uniformly from [0, 1]. A row's features are uniform draws divided by
+    their sum, and its ranking sorts the matrix times that row, highest first.
+
+    Parameters
+    ----------
+    n_rows, n_labels, n_features : int
+        The shape. With the same seed, fewer rows are the first rows of the same problem.
+    seed : int or sequence of int
+
+    Returns
+    -------
+    Dataset
+    """
+    rng = np.random.default_rng([check_count("the seed", s, 0) for s in np.atleast_1d(seed)])
+    utility = rng.random((check_count("n_labels", n_labels, 2), check_count("n_features", n_features)))
+    X = rng.random((check_count("n_rows", n_rows), n_features))
+    X /= X.sum(axis=1, keepdims=True)
+    expected = np.einsum("nf,lf->nl", X, utility)
+    return Dataset(X, ranks_of(orderings_of(-expected)), name="expected-utility")

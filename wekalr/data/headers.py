@@ -1,0 +1,52 @@
+"""The column headers that state a column's role."""
+
+import re
+from collections.abc import Sequence
+
+from wekalr.data.ranking_text import escape, split_labels
+
+RANKING = "ranking"
+RANK = "rank:"
+ORDERING = "ordering:"
+ID = "id:"
+AS_IS = "as-is:"
+
+_RANKING = re.compile(r"ranking(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_ORDERING = re.compile(r"ordering: ?([0-9]{1,4})(?::(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def has_prefix(header: str, prefix: str) -> bool:
+    return header[: len(prefix)].lower() == prefix
+
+
+def is_ranking(header: str) -> bool:
+    return bool(_RANKING.fullmatch(header))
+
+
+def ordering_place(header: str) -> int | None:
+    found = _ORDERING.fullmatch(header)
+    return int(found[1]) if found else None
+
+
+def is_reserved(header: str) -> bool:
+    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, ID, AS_IS))
+    return prefixed or is_ranking(header)
+
+
+def declaring(header: str, labels: Sequence[str]) -> str:
+    """A header that also lists the labels, for where the cells do not give them in order."""
+    return f"{header}:{';'.join(map(escape, labels))}"
+
+
+def declared_labels(header: str) -> list[str] | None:
+    found = _RANKING.fullmatch(header) or _ORDERING.fullmatch(header)
+    listed = found.groups()[-1] if found else None
+    return split_labels(listed) if listed and ";" in listed else None
+
+
+def plain_name(header: str) -> str:
+    """A header without the prefix that marks an id, or a feature with a reserved name."""
+    for prefix in (AS_IS, ID):
+        if has_prefix(header, prefix):
+            return header[len(prefix) :]
+    return header

@@ -1,0 +1,275 @@
+"""Rankings as text: ``b>a>c``, ``b;a;c;``, ``a=b>c`` and ``a>b|c>d``."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, product
+
+import numpy as np
+
+from wekalr._types import Array
+from wekalr.data import limits
+from wekalr.data.dataset import first_repeat
+from wekalr.errors import FormatError, shown
+from wekalr.rankings import encodings
+
+Chain = list[list[str]]  # groups of tied labels, best first
+
+_ESCAPE = re.compile(r"\\([\\>|;=\s])")
+_TO_ESCAPE = re.compile(r"[\\>|;=]|^\s|\s\Z")
+_PIECES = re.compile(r"\\[\\>|;=\s]|.", re.DOTALL)
+
+
+class BadRanking(Exception):
+    """A cell is no ranking. The caller knows the file and the line."""
+
+
+def escape(label: str) -> str:
+    return _TO_ESCAPE.sub(r"\\\g<0>", label)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    if "\\" not in text:
+        return text.split(separator)
+    parts = [""]
+    for piece in _PIECES.findall(text):
+        if piece == separator:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    return parts
+
+
+def _label(text: str) -> str:
+    if "\\" not in text:
+        return text.strip()
+    pieces = _PIECES.findall(text.lstrip())
+    while pieces and pieces[-1].isspace():
+        pieces.pop()
+    return _ESCAPE.sub(r"\1", "".join(pieces))
+
+
+def split_labels(text: str) -> list[str]:
+    """The labels of a list like ``a;b;c`` or ``a;b;c;``."""
+    labels = [_label(part) for part in _split(text, ";")]
+    return labels[:-1] if len(labels) > 1 and not labels[-1] else labels
+
+
+def is_survey_list(text: str) -> bool:
+    return len(_split(text, ";")) > 1 and len(_split(text, ">")) == len(_split(text, "|")) == 1
+
+
+def parse(text: str, declared: Iterable[str] = ()) -> list[Chain]:
+    """Split a cell into chains. Declared labels may hold ``=`` and ``;`` with no escape."""
+    if text in declared and not re.search(r"[>|\\]", text):
+        return [[[text]]]
+    if is_survey_list(text):
+        chains = [[[label] for label in split_labels(text)]]
+    else:
+        chains = [
+            [
+                [_label(part)] if _label(part) in declared else [*map(_label, _split(part, "="))]
+                for part in _split(chain, ">")
+            ]
+            for chain in _split(text, "|")
+        ]
+    for chain in chains:
+        labels = [label for group in chain for label in group]
+        if "" in labels:
+            raise BadRanking(f"the ranking {shown(text)} has an empty place")
+        if len(set(labels)) < len(labels):
+            raise BadRanking(f"the ranking {shown(text)} has {shown(first_repeat(labels))} twice")
+    return chains
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """Sort so that L2 comes before L10."""
+
+    def key(name: str) -> tuple[list[tuple[int, str]], str]:
+        parts = re.split(r"([0-9]+)", name)
+        numbered = [(len(p.lstrip("0")), p.lstrip("0")) for p in parts[1::2]]
+        keys = [(0, part) for part in parts]
+        keys[1::2] = numbered
+        return keys, name
+
+    return sorted(names, key=key)
+
+
+def infer_labels(rows: Sequence[Iterable[str]], path: str, lines: Sequence[int]) -> list[str]:
+    """The labels that some rows name, in natural order, unless one looks like a typing error."""
+    sets = [frozenset(row) for row in rows]
+    counts = Counter(found for found in sets if found)
+    labels = natural_order(frozenset().union(*counts))
+    if max(map(len, counts), default=0) < 2:
+        raise FormatError("no row ranks two labels; a ranking is written like b>a>c", path)
+    usual, n_usual = counts.most_common(1)[0]
+    if 2 * n_usual > counts.total() and len(usual) == max(map(len, counts)) < len(labels):
+        row = next(row for row, found in enumerate(sets) if found - usual)
+        raise FormatError(
+            f"unknown label {shown(min(sets[row] - usual))}: most rows rank "
+            f"{shown(', '.join(natural_order(usual)), 200)}. If it is right, list all labels "
+            "with --labels",
+            path,
+            lines[row],
+        )
+    return labels
+
+
+def labels_in(cells: Sequence[str | None], path: str, lines: Sequence[int]) -> list[str]:
+    """Infer the labels of a ranking column."""
+    named: dict[str | None, frozenset[str]] = {None: frozenset()}
+    for cell, line in zip(cells, lines, strict=True):
+        if cell is not None and cell not in named:
+            try:
+                chains = parse(cell)
+            except BadRanking as error:
+                raise FormatError(str(error), path, line) from None
+            named[cell] = frozenset(x for chain in chains for group in chain for x in group)
+    return infer_labels([named[cell] for cell in cells], path, lines)
+
+
+def check_labels(labels: Sequence[str], n_rows: int, path: str, line: int | None) -> None:
+    if not 2 <= len(labels) <= limits.LABELS:
+        cause = f"a ranking has from 2 labels to a limit of {limits.LABELS:,}, not {len(labels):,}"
+    elif (repeat := first_repeat(labels)) is not None:
+        cause = f"the label {shown(repeat)} is declared twice"
+    elif "" in labels:
+        cause = "a label has an empty name"
+    elif n_rows * len(labels) > limits.CELLS:
+        cause = f"the ranks are past the limit of {limits.CELLS:,} cells"
+    else:
+        return
+    raise FormatError(cause, path, line)
+
+
+class RankingParser:
+    """Turns cells into ranks, a batch at a time. None is a missing ranking."""
+
+    def __init__(self, labels: Sequence[str], path: str) -> None:
+        self._index = {label: index for index, label in enumerate(labels)}
+        self._plain = {label: at for label, at in self._index.items() if label == escape(label)}
+        self._path = path
+        self._batches = [np.zeros((0, len(labels)), dtype=np.int16)]
+        self._partial: dict[int, Array] = {}
+        self._n_rows = 0
+
+    def feed(self, cells: Sequence[str | None], lines: Sequence[int]) -> None:
+        code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
+        ranks = self._all_complete(list(code_of))
+        if ranks is None:
+            ranks = np.zeros((len(code_of), len(self._index)), dtype=np.int16)
+            for cell, code in code_of.items():
+                try:
+                    partial = None if cell is None else self._parse_into(cell, ranks[code])
+                except BadRanking as error:
+                    raise FormatError(str(error), self._path, lines[cells.index(cell)]) from None
+                if partial is not None:
+                    for row in np.flatnonzero(codes == code):
+                        self._partial[self._n_rows + int(row)] = partial
+                    self._check_partial_size(len(self._partial))
+        self._batches.append(ranks[codes])
+        self._n_rows += len(cells)
+
+    def _all_complete(self, cells: list[str | None]) -> Array | None:
+        """The fast way, if every cell is a plain chain of all labels."""
+        m, texts = len(self._index), [cell or "" for cell in cells]
+        if {text.count(">") for text in texts} != {m - 1}:
+            return None
+        try:
+            named = map(self._plain.__getitem__, ">".join(texts).split(">"))
+            orderings = np.fromiter(named, np.intp, len(texts) * m).reshape(-1, m)
+        except KeyError:
+            return None
+        ranks = np.zeros(orderings.shape, dtype=np.int16)
+        np.put_along_axis(ranks, orderings, np.arange(1, m + 1, dtype=np.int16), axis=1)
+        return ranks if ranks.all() else None
+
+    def _parse_into(self, cell: str, ranks: Array) -> Array | None:
+        """Fill in a row of ranks, or return the preferences that ranks cannot express."""
+        try:
+            chains = [
+                [[self._index[label] for label in group] for group in chain]
+                for chain in parse(cell, self._index)
+            ]
+        except KeyError as error:
+            raise BadRanking(
+                f"unknown label {shown(error.args[0])} in the ranking {shown(cell)}; "
+                f"the labels are {shown(', '.join(self._index), 200)}"
+            ) from None
+        if len(chains) == 1 or all(len(chain) == 1 for chain in chains):
+            for chain in chains:
+                for place, group in enumerate(chain, 1):
+                    for label in group:
+                        ranks[label] = place
+            return None
+        stated = np.zeros((len(ranks), len(ranks)), dtype=bool)
+        for chain in chains:
+            for better, worse in pairwise(chain):
+                stated[np.ix_(better, worse)] = True
+        compared = np.ix_(*[np.flatnonzero(stated.any(axis=0) | stated.any(axis=1))] * 2)
+        stated[compared] = encodings.transitive_closure(stated[compared])
+        if stated.diagonal().any():
+            raise BadRanking(f"the ranking {shown(cell)} has a cycle")
+        as_ranks, exact = encodings.to_ranks(stated[None])
+        if not exact[0]:
+            return stated
+        ranks[:] = np.nan_to_num(as_ranks[0])
+        return None
+
+    def _check_partial_size(self, n_rows: int) -> None:
+        if n_rows * len(self._index) ** 2 > 4 * limits.CELLS:
+            cause = f"the partial orders are past the limit of {4 * limits.CELLS:,} label pairs"
+            raise FormatError(cause, self._path)
+
+    def result(self) -> Array:
+        """Ranks, or preferences if any row needs them."""
+        ranks = np.concatenate(self._batches, dtype=float)
+        ranks[ranks == 0] = np.nan
+        if not self._partial:
+            return ranks
+        self._check_partial_size(len(ranks))
+        preferences = encodings.to_preferences(ranks)
+        for row, partial in self._partial.items():
+            preferences[row] = partial
+        return preferences
+
+
+def format_rankings(rankings: Array, labels: Sequence[str]) -> list[str | None]:
+    """The text of each row, with ties and partial orders as chains; None if nothing is known."""
+    names = [escape(label) for label in labels]
+    first, inverse = encodings.distinct_rows(rankings)
+    describe = _ranks_text if rankings.ndim == 2 else _partial_text
+    texts = [describe(row, names) or None for row in rankings[first]]
+    return [texts[code] for code in inverse.tolist()]
+
+
+def _ranks_text(ranks: Array, names: list[str]) -> str:
+    tied: dict[float, list[str]] = {}
+    for name, rank in zip(names, ranks.tolist(), strict=True):
+        if rank == rank:
+            tied.setdefault(rank, []).append(name)
+    groups = [tied[rank] for rank in sorted(tied)]
+    if all(len(group) == 1 for group in groups):
+        return ">".join([group[0] for group in groups])
+    if len(groups) == 1:
+        return "|".join(groups[0])
+    return _chains_text([pair for step in pairwise(groups) for pair in product(*step)])
+
+
+def _partial_text(preferences: Array, names: list[str]) -> str:
+    direct = preferences & ~(preferences @ preferences)
+    order = np.argsort(preferences.sum(axis=0), kind="stable")
+    return _chains_text([(names[a], names[b]) for a in order for b in np.flatnonzero(direct[a])])
+
+
+def _chains_text(steps: Sequence[tuple[str, ...]]) -> str:
+    chains: list[list[str]] = []
+    ending_in: dict[str, list[str]] = {}
+    for better, worse in steps:
+        chain = ending_in.pop(better, None)
+        if chain is None:
+            chains.append(chain := [better])
+        chain.append(worse)
+        ending_in[worse] = chain
+    return "|".join(">".join(chain) for chain in chains)

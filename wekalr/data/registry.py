@@ -1,0 +1,109 @@
+"""The public benchmarks and the demo sets, and where their files are."""
+
+import hashlib
+import json
+import logging
+import os
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+from wekalr._files import cache_folder
+from wekalr.errors import FormatError, WekaLRError
+
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    file: str
+    rows: int
+    features: int
+    labels: int
+    sha256: str
+    url: str
+    credit: str
+
+
+@cache
+def benchmarks() -> dict[str, Benchmark]:
+    entries = json.loads(Path(__file__).with_name("benchmarks.json").read_text("utf-8"))
+    return {entry["name"]: Benchmark(**entry) for entry in entries}
+
+
+def demo_sets() -> dict[str, Path]:
+    packaged = Path(__file__).with_name("demo")
+    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "arff_datasets"
+    return {path.stem: path for path in sorted(folder.glob("demo-*.xarff"))}
+
+
+def users_folder() -> Path | None:
+    chosen = os.environ.get("WEKALR_DATA")
+    return Path(chosen).expanduser() if chosen else None
+
+
+def download_folder() -> Path:
+    return cache_folder() / "datasets"
+
+
+def local_copy(benchmark: Benchmark) -> Path | None:
+    folders = [folder for folder in (users_folder(), download_folder()) if folder]
+    return next((f / benchmark.file for f in folders if (f / benchmark.file).is_file()), None)
+
+
+def locate(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The file for a name or a path, and the name if it is one of ours."""
+    if isinstance(name, str) and name in benchmarks():
+        return fetch(benchmarks()[name]), name
+    path = Path(name)
+    if path.is_file():
+        return path, None
+    demos, text = demo_sets(), os.fspath(name).removesuffix(".xarff")
+    if text in demos:
+        return demos[text], text
+    close = get_close_matches(text, [*benchmarks(), *demos], n=1)
+    hint = f"did you mean {close[0]}?" if close else "`wekalr datasets` lists the datasets"
+    raise FormatError(f"no such file or dataset; {hint}", name)
+
+
+def fetch(benchmark: Benchmark) -> Path:
+    """A verified copy. A damaged one in the cache is downloaded again."""
+    path = local_copy(benchmark)
+    if path is not None and hashlib.sha256(path.read_bytes()).hexdigest() == benchmark.sha256:
+        return path
+    if path is not None and path.parent != download_folder():
+        raise FormatError(
+            f"is not the benchmark {benchmark.name}: its SHA-256 checksum differs. Replace it with "
+            f"{benchmark.url}, or give its path to read it as your own data",
+            path,
+        )
+    return _download(benchmark)
+
+
+def _download(benchmark: Benchmark) -> Path:
+    import pooch  # slow to import, and rarely needed
+
+    logger = pooch.get_logger()
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        return Path(
+            pooch.retrieve(
+                benchmark.url,
+                f"sha256:{benchmark.sha256}",
+                fname=benchmark.file,
+                path=download_folder(),
+                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
+            )
+        )
+    except (OSError, ValueError) as error:
+        cause = type(error).__name__ if isinstance(error, OSError) else "the checksum is wrong"
+        raise WekaLRError(
+            f"cannot download {benchmark.name} ({cause}). Get {benchmark.url} and save it as "
+            f"{download_folder() / benchmark.file}, or as {benchmark.file} in a folder that "
+            "WEKALR_DATA names"
+        ) from error
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,58 @@
+"""The errors and warnings that wekalr raises."""
+
+import os
+import warnings
+
+
+class WekaLRError(Exception):
+    """Base class of every error that wekalr raises."""
+
+
+class SettingError(WekaLRError, ValueError):
+    """A parameter, flag or Weka option has a value that cannot work."""
+
+
+class DataError(WekaLRError, ValueError):
+    """The data cannot be used as asked."""
+
+
+class FormatError(DataError):
+    """A file cannot be read.
+
+    Attributes
+    ----------
+    cause : str
+        What is wrong.
+    path : str
+        The file.
+    line : int or None
+        The line or spreadsheet row, from 1; None if the fault is in no single line.
+    """
+
+    def __init__(self, cause: str, path: str | os.PathLike[str], line: int | None = None) -> None:
+        self.cause = cause
+        self.path = os.fspath(path)
+        self.line = None if line is None else int(line)
+        super().__init__(self.cause, self.path, self.line)
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{place}: {self.cause}"
+
+
+class JavaError(WekaLRError):
+    """Java is missing or unusable, or Weka failed; the message is then Weka's own."""
+
+
+class WekaLRWarning(UserWarning):
+    """Category of every warning that wekalr gives."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, WekaLRWarning, stacklevel=3)
+
+
+def shown(text: object, limit: int = 60) -> str:
+    """Quote a user's text for a message, cut to a readable length."""
+    text = str(text)
+    return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,1 @@
+"""Weka's schemes and the SVM as scikit-learn estimators."""

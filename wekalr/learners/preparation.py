@@ -1,0 +1,25 @@
+"""Features as plain numbers, for learners that know nothing of nominal or missing values."""
+
+import numpy as np
+
+from wekalr._types import Array
+from wekalr.data.features import Features
+
+
+def typical_values(features: Features, weights: Array) -> Array:
+    """Each feature's weighted mean or mode; 0 if it is always missing."""
+    typical = np.zeros(features.values.shape[1])
+    for at, levels in enumerate(features.schema.level_counts):
+        known = ~np.isnan(features.values[:, at]) & (weights > 0)
+        values = features.values[known, at]
+        if levels:
+            typical[at] = np.bincount(values.astype(int), weights[known], levels).argmax()
+        elif known.any():
+            typical[at] = np.average(values, weights=weights[known])
+    return typical
+
+
+def as_numbers(features: Features, typical: Array) -> Array:
+    """Fill in the missing values, then one-hot encode."""
+    filled = np.where(np.isnan(features.values), typical, features.values)
+    return Features(features.schema, filled).one_hot()

@@ -1,0 +1,55 @@
+"""libsvm, set up as Weka's LibSVM package sets it up."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.svm import SVC
+
+from wekalr._types import Array
+from wekalr.errors import DataError
+from wekalr.learners.base import Estimator, class_target
+from wekalr.learners.preparation import as_numbers, typical_values
+from wekalr.rankings.encodings import check_weights
+
+
+class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """A support vector machine with an RBF kernel and the defaults of Weka's LibSVM.
+
+    Features are not scaled. Missing values become the mean or the mode, and nominal features are
+    one-hot encoded. There are no probabilities, so its votes are 0 or 1.
+
+    Parameters
+    ----------
+    C : float
+        The cost of a training error.
+    gamma : float, optional
+        The kernel's coefficient; by default 1 / the number of columns after encoding.
+    """
+
+    def __init__(self, *, C: float = 1.0, gamma: float | None = None) -> None:
+        self.C = C
+        self.gamma = gamma
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train. A row's weight scales its C."""
+        features = self._learn_features(X)
+        target = class_target(y, len(features))
+        assert target.classes is not None
+        weights = check_weights(sample_weight, len(features)) * ~np.isnan(target.values)
+        rows = np.flatnonzero(weights)
+        classes = target.classes[target.values[rows].astype(int)]
+        self.classes_, codes = np.unique(classes, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise DataError("y has only one class, and an SVM needs at least two")
+        self._typical = typical_values(features, weights)
+        self._svc = SVC(C=self.C, gamma="auto" if self.gamma is None else self.gamma)
+        self._svc.fit(as_numbers(features.take(rows), self._typical), codes, weights[rows])
+        self._set_schema(features.schema)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The class of each row."""
+        features = self._read_features(X)
+        numbers = as_numbers(features, self._typical)
+        return np.asarray(self.classes_[self._svc.predict(numbers)])

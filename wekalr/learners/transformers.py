@@ -1,0 +1,151 @@
+"""Weka's filters and attribute selection as scikit-learn transformers."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import TransformerMixin
+
+from wekalr._types import Array
+from wekalr.bridge.attributes import TrainedFilter, select_attributes
+from wekalr.bridge.schemes import Scheme
+from wekalr.bridge.threads import interruptible
+from wekalr.bridge.transfer import java_instances
+from wekalr.data.dataset import is_weighted, unused_name
+from wekalr.data.features import Features, decode_column, describe, encode, Feature
+from wekalr.errors import DataError, SettingError
+from wekalr.learners.base import Estimator, Selector, any_target
+from wekalr.learners.weka import training_instances
+from wekalr.rankings.encodings import check_weights
+
+
+class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
+    """Any Weka filter that changes columns. It learns from the training rows alone.
+
+    A supervised filter needs `y`: floats are a numeric class, anything else a nominal one. Filters
+    that add, remove or shuffle rows are refused, since `y` would no longer match; they work inside
+    ``WekaClassifier("FilteredClassifier …")``.
+
+    Parameters
+    ----------
+    classname, options : str
+        As for `WekaClassifier`.
+    """
+
+    def __init__(
+        self, classname: str = "weka.filters.unsupervised.attribute.Normalize", options: str = ""
+    ) -> None:
+        self.classname = classname
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from the training rows. Rankings as `y` are passed over."""
+        self.fit_transform(X, y, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Learn from the training rows, and filter them."""
+        scheme = Scheme.parse("filter", self.classname, self.options)
+        made = scheme.create()
+        is_by_row = ".instance." in made.getClass().getName()
+        # Unlike a learner, a filter can take free text, as StringToWordVector does.
+        self._text_columns = _text_columns(X)
+        features = self._learn_features(self._without_text(X))
+        self._class: Feature | None = None
+        classes = np.full(len(features), np.nan)
+        if y is not None and np.ndim(y) == 1:
+            target = any_target(y, len(features))
+            name = unused_name("class", [*features.schema.names, *self._text_columns])
+            kind = "numeric" if target.names is None else "nominal"
+            self._class, classes = Feature(name, kind, tuple(target.names or ())), target.values
+        weights = check_weights(sample_weight, len(features))
+        instances = self._instances(X, features, classes, weights)
+        self._filter, frame = interruptible(TrainedFilter.train, scheme, instances, is_weighted(weights))
+        if is_by_row or len(frame) != len(features):
+            raise SettingError(
+                f"{scheme.title} works on rows, which a transformer must leave in place; "
+                "use it inside Weka's FilteredClassifier"
+            )
+        self._names_out = list(frame.columns)
+        self._set_schema(features.schema)
+        return _like(X, frame)
+
+    def transform(self, X: Any) -> Any:
+        """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
+        self._check_fitted()
+        features = self._read_features(self._without_text(X))
+        instances = self._instances(X, features, np.full(len(features), np.nan), np.ones(len(features)))
+        return _like(X, interruptible(self._filter.apply, instances))
+
+    def _without_text(self, X: Any) -> Any:
+        if not self._text_columns:
+            return X
+        if absent := [name for name in self._text_columns if name not in getattr(X, "columns", ())]:
+            raise DataError(f"the column {absent[0]!r}, which was used in training, is missing")
+        return X.assign(**dict.fromkeys(self._text_columns, 0.0))
+
+    def _instances(self, X: Any, features: Features, classes: Array, weights: Array) -> Any:
+        frame = features.to_frame()
+        for name in self._text_columns:
+            frame[name] = X[name].astype("string").array
+        if self._class is not None:
+            frame[self._class.name] = decode_column(self._class, classes)
+        instances = java_instances(frame, weights)
+        instances.setClassIndex(-1 if self._class is None else frame.shape[1] - 1)
+        return instances
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """The names that Weka gives the filtered columns."""
+        self._check_fitted()
+        return np.array(self._names_out, dtype=object)
+
+    def to_java(self) -> Any:
+        """The fitted Java object."""
+        self._check_fitted()
+        return self._filter.java
+
+
+def _text_columns(X: Any) -> list[str]:
+    columns = X.items() if isinstance(X, pd.DataFrame) else ()
+    return [n for n, column in columns if isinstance(n, str) and describe(column, n).kind == "text"]
+
+
+def _like(X: Any, frame: pd.DataFrame) -> Any:
+    return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else encode(frame).values
+
+
+class WekaSelector(Selector):
+    """Weka's attribute selection, for an ordinary class.
+
+    Parameters
+    ----------
+    evaluator, search : str
+        Each a full or short class name, with any options after it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The features kept.
+    scores_ : ndarray or None
+        Each feature's score, if the search ranks them.
+    """
+
+    def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
+        self.evaluator = evaluator
+        self.search = search
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Select. Floats in `y` are a numeric class, anything else a nominal one."""
+        features = self._learn_features(X)
+        instances, weighted = training_instances(features, any_target(y, len(features)), sample_weight)
+        evaluator, search = Scheme.parse("evaluator", self.evaluator), Scheme.parse("search", self.search)
+        chosen, self.scores_, self._report = interruptible(select_attributes, evaluator, search, instances, weighted)
+        self.support_ = np.isin(np.arange(features.values.shape[1]), chosen)
+        self._set_schema(features.schema)
+        return self
+
+    def describe(self) -> str:
+        """Weka's own report of the selection."""
+        self._check_fitted()
+        return self._report

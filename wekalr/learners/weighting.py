@@ -1,0 +1,43 @@
+"""Handing row weights to any estimator, or refusing to."""
+
+import inspect
+from typing import Any
+
+import sklearn
+from sklearn.pipeline import Pipeline
+
+from wekalr._types import Array
+from wekalr.data.dataset import is_weighted
+from wekalr.errors import DataError
+
+
+def weight_arguments(estimator: Any, weights: Array) -> dict[str, Array]:
+    """The keywords for `fit`. In a pipeline the last step must take weights, and others may."""
+    if not is_weighted(weights):
+        return {}
+    names = _weight_names(estimator)
+    if not names:
+        raise DataError(
+            f"the rows have weights, but {type(_last_step(estimator)).__name__}.fit takes no sample_weight"
+        )
+    if sklearn.get_config()["enable_metadata_routing"]:
+        return {"sample_weight": weights}
+    return dict.fromkeys(names, weights)
+
+
+def _last_step(estimator: Any) -> Any:
+    return _last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def _weight_names(estimator: Any) -> list[str]:
+    if isinstance(estimator, Pipeline):
+        steps = [(name, step) for name, step in estimator.steps if hasattr(step, "fit")]
+        found = [[f"{name}__{inner}" for inner in _weight_names(step)] for name, step in steps]
+        return [name for names in found for name in names] if found[-1] else []
+    parameters = inspect.signature(estimator.fit).parameters
+    if "sample_weight" in parameters:
+        return ["sample_weight"]
+    # Searches and other wrappers pass their keywords on.
+    passes_on = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    inner = getattr(estimator, "estimator", None)
+    return _weight_names(inner) if passes_on and hasattr(inner, "fit") else []

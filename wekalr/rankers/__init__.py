@@ -1,0 +1,1 @@
+"""The label rankers, and the one cross-validation loop."""

@@ -1,0 +1,146 @@
+"""Repeated cross-validation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._checks import check_count
+from wekalr._progress import progress
+from wekalr._types import Array
+from wekalr._version import __version__
+from wekalr.bridge import installation, jvm
+from wekalr.data import transforms
+from wekalr.data.dataset import Dataset, replaced
+from wekalr.errors import DataError, SettingError, warn
+from wekalr.metrics import NAMES, Truth
+from wekalr.rankers.reduction import Reduction
+from wekalr.rankers.splits import Split, SplitRunner, make_folds
+from wekalr.rankings.encodings import consensus
+
+Scores = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """The result of `evaluate`. Printing gives a table.
+
+    Attributes
+    ----------
+    scores : dict
+        ``scores["kendall"]["mean"]`` and ``["sd"]`` (ddof 1), over all folds of all repetitions;
+        likewise spearman, match and hamming, where they are defined.
+    baseline : dict
+        The same for always predicting the training rows' consensus (Borda) ranking.
+    folds : DataFrame
+        A row per fold: its repetition and number, both from 0, and its scores.
+    predictions : ndarray of shape (repeats, n, m)
+        The ranks predicted for each row while it was a test row.
+    test_fold : ndarray of shape (repeats, n)
+        The fold in which that was.
+    versions : dict
+        Of wekalr, Weka and Java. Java's is None if it was not started.
+    """
+
+    scores: Scores
+    baseline: Scores
+    folds: pd.DataFrame
+    predictions: Array
+    test_fold: Array
+    versions: dict[str, str | None]
+
+    def __repr__(self) -> str:
+        lines = [f"{'metric':<10}{'mean':>8}{'sd':>8}{'baseline':>10}"]
+        for name, score in self.scores.items():
+            base = self.baseline[name]["mean"]
+            lines.append(f"{name:<10}{score['mean']:>8.4f}{score['sd']:>8.4f}{base:>10.4f}")
+        return "\n".join(lines)
+
+
+def versions() -> dict[str, str | None]:
+    return {"wekalr": __version__, "weka": installation.weka_version(), "java": jvm.running_version()}
+
+
+def evaluate(
+    ranker: Any,
+    data: Dataset,
+    folds: int = 10,
+    repeats: int = 1,
+    seed: int = 1,
+    *,
+    drop_labels: float = 0.0,
+    n_jobs: int | None = None,
+) -> Evaluation:
+    """Cross-validate a ranker. Every ranker gets the same folds for the same seed.
+
+    Parameters
+    ----------
+    ranker : object with fit and predict
+        It is copied for each fold. A pipeline with a selector selects inside each training fold.
+    data : Dataset
+    folds, repeats, seed : int
+        Repetition r cuts ``default_rng([seed, r]).permutation(n)`` into unstratified folds.
+    drop_labels : float
+        Delete each training label with this probability. Test rows keep theirs.
+    n_jobs : int, optional
+        The number of threads. By default that of an LR2MC or RPC, else 1.
+
+    Returns
+    -------
+    Evaluation
+    """
+    if not isinstance(data, Dataset):
+        raise SettingError("data must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)")
+    repetitions = [make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))]
+    truth = scorable_truth(data)
+    if n_jobs is None and isinstance(ranker, Reduction):
+        n_jobs = ranker.n_jobs
+    training = replaced(data, y=transforms.drop_labels(data.rankings, drop_labels, seed)) if drop_labels else data
+    runner = SplitRunner([ranker], training, n_jobs)
+
+    predictions = np.empty((repeats, len(data), len(data.labels)))
+    test_fold = np.empty((repeats, len(data)), dtype=int)
+    records, baseline_records = [], []
+    with progress("Cross-validating", repeats * folds * runner.steps_per_split) as advance:
+        for repetition, splits in enumerate(repetitions):
+            (outcomes,) = runner.run(splits, advance)
+            constant = np.empty(predictions.shape[1:])
+            for fold, (split, outcome) in enumerate(zip(splits, outcomes, strict=True)):
+                test = split.test
+                predictions[repetition, test], test_fold[repetition, test] = outcome.ranks, fold
+                constant[test] = consensus(training.rankings, data.weights * split.in_training)
+            baseline_records += _fold_scores(truth, constant, splits)
+            for fold, scores in enumerate(_fold_scores(truth, predictions[repetition], splits)):
+                extras = {"selected": outcomes[fold].selected, "choice": outcomes[fold].choice}
+                known = {name: value for name, value in extras.items() if value is not None}
+                records.append({"repetition": repetition, "fold": fold, **scores, **known})
+    if empty := sum(np.isnan(record["kendall"]) for record in records):
+        warn(f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out")
+    scores, baseline = (_summary(found, truth) for found in (records, baseline_records))
+    return Evaluation(scores, baseline, pd.DataFrame(records), predictions, test_fold, versions())
+
+
+def scorable_truth(data: Dataset) -> Truth:
+    truth = Truth(data.rankings, data.weights)
+    if not truth.weights.any():
+        raise DataError(f"no row of {data.name} orders a pair of labels")
+    if truth.metrics != NAMES:
+        warn("spearman and hamming are left out: they are not defined for ties or partial orders")
+    return truth
+
+
+def _fold_scores(truth: Truth, ranks: Array, splits: list[Split]) -> list[dict[str, Any]]:
+    by_row = truth.row_scores(ranks)
+    tests = [split.test for split in splits]
+    return [{name: truth.mean(found, test) for name, found in by_row.items()} for test in tests]
+
+
+def _summary(records: list[dict[str, Any]], truth: Truth) -> Scores:
+    summary = {}
+    for name in (name for name in NAMES if name in truth.metrics):
+        values = np.array([record[name] for record in records])
+        values = values[~np.isnan(values)]
+        sd = float(values.std(ddof=1)) if len(values) > 1 else float("nan")
+        summary[name] = {"mean": float(values.mean()), "sd": sd}
+    return summary

@@ -1,0 +1,75 @@
+"""Rankers from the names that the command line and study files use."""
+
+import inspect
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from wekalr._checks import check_choice
+from wekalr.errors import SettingError
+from wekalr.learners.named import J48, Logistic, RandomForest
+from wekalr.learners.svm import SVM
+from wekalr.learners.weka import WekaClassifier
+from wekalr.rankers.lr2mc import LR2MC
+from wekalr.rankers.rpc import RPC
+
+METHODS = {"lr2mc": LR2MC, "rpc": RPC}
+LEARNERS = {"j48": J48, "rf": RandomForest, "logistic": Logistic, "svm": SVM}
+FILTERS = ("cfs", "infogain", "relieff", "kendall-relieff")
+SELECTOR_PARAMETERS = ("share", "rule", "min_pairs")
+
+
+def build_learner(text: str) -> Any:
+    """One of our short names, or a Weka class; either may have Weka options after it."""
+    name, _, options = text.strip().partition(" ")
+    if name.lower() not in LEARNERS:
+        return WekaClassifier(text)
+    if not options:
+        return LEARNERS[name.lower()]()
+    if name.lower() == "svm":
+        raise SettingError("the learner svm takes no options")
+    return WekaClassifier(LEARNERS[name.lower()]()._scheme().name, options)
+
+
+def build_selector(filter: str, **parameters: Any) -> Any:
+    check_choice("the filter", filter, FILTERS)
+    if filter == "kendall-relieff":
+        return _construct(RankingSelector, filter, parameters)
+    if filter == "cfs" and (unused := {"share", "rule"} & set(parameters)):
+        raise SettingError(f"{min(unused)} does not apply to cfs, which chooses its own subset")
+    return _construct(PairwiseSelector, filter, {"filter": filter, **parameters})
+
+
+def build_ranker(
+    method: str = "lr2mc",
+    learner: str | None = None,
+    select: str | None = None,
+    *,
+    seed: int | None = None,
+    n_jobs: int | None = None,
+    **parameters: Any,
+) -> Any:
+    """A ranker, behind a selector if asked. A parameter that would have no effect is refused."""
+    check_choice("the method", method, METHODS)
+    ranker_class = METHODS[method]
+    for_selector = {name: parameters.pop(name) for name in SELECTOR_PARAMETERS if name in parameters}
+    accepted = inspect.signature(ranker_class).parameters
+    if learner is not None and "estimator" not in accepted:
+        raise SettingError(f"the method {method} takes no learner")
+    if learner is not None:
+        parameters["estimator"] = build_learner(learner)
+    for name, value in (("random_state", seed), ("n_jobs", n_jobs)):
+        if name in accepted and value is not None:
+            parameters.setdefault(name, value)
+    ranker = _construct(ranker_class, method, parameters)
+    if select in (None, "none"):
+        if for_selector:
+            raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
+        return ranker
+    return Pipeline([("select", build_selector(str(select), **for_selector)), ("rank", ranker)])
+
+
+def _construct(estimator_class: Any, name: str, parameters: dict[str, Any]) -> Any:
+    if unknown := set(parameters) - set(inspect.signature(estimator_class).parameters):
+        raise SettingError(f"{min(unknown)} does not apply to {name}")
+    return estimator_class(**parameters)

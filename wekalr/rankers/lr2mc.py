@@ -1,0 +1,106 @@
+"""Brinker and Hüllermeier's reduction of label ranking to multiclass classification."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wekalr._checks import check_choice
+from wekalr._types import Array
+from wekalr.errors import warn
+from wekalr.rankers.reduction import Plan, Reduction
+from wekalr.rankings import decoding, problems, subsets
+from wekalr.rankings.decoding import SubsetOutput
+
+
+class LR2MC(Reduction):
+    """One multiclass model per subset of k labels, whose predictions are aggregated.
+
+    The defaults are the paper's method.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        Any scikit-learn classifier; `J48` by default.
+    k : int or tuple of int, optional
+        The size of the subsets, or several sizes; min(3, m) by default.
+    classes : {"seen", "all"}
+        Whether a subset's classes are the orderings seen in training, or all k!.
+    n_subsets : int, optional
+        Use at most this many subsets, shared evenly among the sizes. By default, all.
+    sampling : {"random", "balanced"}
+        Draw those subsets uniformly, or so that they cover the label pairs evenly.
+    aggregation : {"exact", "borda", "local"}
+        See `aggregate`. "exact" never falls back: past its limits, `fit` refuses.
+    decode : {"hard", "kendall", "spearman", "match"}
+        Aggregate the predicted classes, or use the class probabilities to minimise the expected
+        Kendall loss, Spearman loss, or 0/1 loss on the subsets.
+    incomplete : {"skip", "weight"}
+        A subset uses the rows that order it fully, or counts a row as all its compatible
+        orderings, with weights that sum to one.
+    random_state : int
+        The seed for sampling subsets.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    subsets_ : list of tuple
+        The label indices of each subset.
+    models_ : list
+        For each subset, its `orderings` and fitted `estimator`; None if it had no rows.
+    labels_ : list of str
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        k: int | Sequence[int] | None = None,
+        classes: str = "seen",
+        n_subsets: int | None = None,
+        sampling: str = "random",
+        aggregation: str = "exact",
+        decode: str = "hard",
+        incomplete: str = "skip",
+        random_state: int | None = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.k = k
+        self.classes = classes
+        self.n_subsets = n_subsets
+        self.sampling = sampling
+        self.aggregation = aggregation
+        self.decode = decode
+        self.incomplete = incomplete
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _plan(self, n_labels: int) -> Plan:
+        check_choice("classes", self.classes, ("seen", "all"))
+        check_choice("decode", self.decode, decoding.DECODINGS)
+        check_choice("incomplete", self.incomplete, ("skip", "weight"))
+        sizes = subsets.subset_sizes(self.k, n_labels)
+        if self.classes == "all":
+            problems.check_enumerable(max(sizes), 'classes="all"')
+        if self.incomplete == "weight":
+            problems.check_enumerable(max(sizes), 'incomplete="weight"')
+        chosen = subsets.choose_subsets(n_labels, sizes, self.n_subsets, self.sampling, self.random_state)
+        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
+        return Plan(chosen, self.classes, self.incomplete)
+
+    @property
+    def _is_soft(self) -> bool:
+        return self.decode != "hard"
+
+    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+        check_choice("decode", self.decode, decoding.DECODINGS)
+        sizes = subsets.subset_sizes(self.k, n_labels)
+        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
+        return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
+
+    def _warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
+        if plan.incomplete == "skip" and (count := problems.rows_left_out(preferences, plan.subsets)):
+            warn(
+                f"{count} of {len(preferences)} rows are left out of the subsets that they do not "
+                'order fully; incomplete="weight" (--incomplete weight) would use them'
+            )

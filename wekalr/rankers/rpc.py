@@ -1,0 +1,51 @@
+"""Ranking by pairwise comparison."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wekalr._checks import check_choice
+from wekalr._types import Array
+from wekalr.rankers.reduction import Plan, Reduction
+from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
+from wekalr.rankings.encodings import ranks_by_score
+from wekalr.rankings.subsets import choose_subsets
+
+
+class RPC(Reduction):
+    """One binary model per label pair; labels are sorted by their summed votes.
+
+    Ties go in declared order. A pair with one class gives that label a whole vote, and a pair with
+    no rows gives each label half.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        Any scikit-learn classifier; `J48` by default.
+    voting : {"soft", "hard"}
+        Sum probabilities, as WEKA-LR does, or wins. A learner with no `predict_proba` votes 0 or 1.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    subsets_, models_, labels_
+        As for `LR2MC`.
+    """
+
+    def __init__(self, estimator: Any = None, *, voting: str = "soft", n_jobs: int | None = None) -> None:
+        self.estimator = estimator
+        self.voting = voting
+        self.n_jobs = n_jobs
+
+    def _plan(self, n_labels: int) -> Plan:
+        check_choice("voting", self.voting, ("soft", "hard"))
+        return Plan(choose_subsets(n_labels, [2]))
+
+    @property
+    def _is_soft(self) -> bool:
+        check_choice("voting", self.voting, ("soft", "hard"))
+        return self.voting == "soft"
+
+    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+        votes = pairwise_probabilities(outputs, n_rows, n_labels, self._is_soft)
+        return ranks_by_score(votes.sum(axis=2))

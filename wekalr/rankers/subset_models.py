@@ -1,0 +1,156 @@
+"""Training one subset's model with any learner, and asking it about rows."""
+
+import copy
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from wekalr._types import Array
+from wekalr.bridge.models import Model
+from wekalr.bridge.transfer import JavaTable
+from wekalr.data.dataset import is_weighted
+from wekalr.data.features import Features
+from wekalr.errors import DataError, SettingError
+from wekalr.learners.base import Estimator
+from wekalr.learners.weighting import weight_arguments
+from wekalr.learners.weka import WekaClassifierBase
+from wekalr.rankings.decoding import SubsetOutput
+from wekalr.rankings.problems import Problem, class_names
+
+
+class Inputs:
+    """Features in each form that a learner may want, made once and shared by all threads."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self._forms: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def _form(self, name: str, make: Any) -> Any:
+        with self._lock:
+            if name not in self._forms:
+                self._forms[name] = make()
+            return self._forms[name]
+
+    @property
+    def table(self) -> JavaTable:
+        table: JavaTable = self._form("table", lambda: JavaTable(self.features))
+        return table
+
+    def rows_for(self, estimator: Any, rows: Array) -> Any:
+        if isinstance(estimator, Estimator) and type(estimator).__module__.startswith("wekalr."):
+            return self.features.take(rows)
+        if self.features.schema.named and _reads_categories(estimator):
+            return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
+        return self._form("numbers", self.features.one_hot)[rows]
+
+
+def _parts(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params().values()]
+
+
+def _reads_categories(estimator: Any) -> bool:
+    """Whether the estimator, or one inside it, deals with a DataFrame's nominal columns itself."""
+    from sklearn.compose import ColumnTransformer  # slow to import, and Weka never needs them
+    from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+
+    return any(
+        isinstance(part, Estimator | ColumnTransformer | OneHotEncoder | OrdinalEncoder)
+        or hasattr(part, "categorical_features")
+        for part in _parts(estimator)
+    )
+
+
+def _is_weka(estimator: Any) -> bool:
+    """Whether the shared table can stand in for the estimator's own fit and predict."""
+    return isinstance(estimator, WekaClassifierBase) and all(
+        getattr(type(estimator), name) is getattr(WekaClassifierBase, name)
+        for name in ("fit", "predict", "predict_proba")
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class SubsetModel:
+    """The model of one label subset.
+
+    Attributes
+    ----------
+    orderings : ndarray of shape (classes, k)
+        The label indices of each class, best first.
+    estimator : classifier or None
+        None if there was nothing to learn: one class, or no features.
+    prior : ndarray of shape (classes,) or None
+        The classes' shares, which stand in for a missing estimator.
+    """
+
+    orderings: Array
+    estimator: Any = None
+    prior: Array | None = None
+
+    def output(self, inputs: Inputs, rows: Array, soft: bool) -> SubsetOutput:
+        if self.prior is not None:
+            shares = np.broadcast_to(self.prior, (len(rows), len(self.prior)))
+            return SubsetOutput(self.orderings, np.full(len(rows), self.prior.argmax()), shares)
+        if _is_weka(self.estimator):
+            model: Model = self.estimator._model
+            if not soft:
+                return SubsetOutput(self.orderings, model.classes(inputs.table, rows))
+            found = model.probabilities(inputs.table, rows)
+            return SubsetOutput(self.orderings, found.argmax(axis=1), found)
+        X = inputs.rows_for(self.estimator, rows)
+        if not (soft and hasattr(self.estimator, "predict_proba")):
+            return SubsetOutput(self.orderings, self._codes(self.estimator.predict(X)))
+        found = np.zeros((len(rows), len(self.orderings)))
+        found[:, self._codes(self.estimator.classes_)] = self.estimator.predict_proba(X)
+        return SubsetOutput(self.orderings, found.argmax(axis=1), found)
+
+    def _codes(self, predicted: Any) -> Array:
+        values = np.ravel(predicted)
+        known = range(len(self.orderings)) if values.dtype.kind in "iuf" else class_names(self.orderings)
+        codes = pd.Index(known).get_indexer(values)
+        if (codes < 0).any():
+            raise DataError(
+                f"{type(self.estimator).__name__} predicted {values[codes.argmin()]!r}, which is "
+                "not one of its classes; the learner must be a classifier"
+            )
+        return np.asarray(codes)
+
+
+class Trainer:
+    """Fits copies of one learner. Its settings are checked here, before any training."""
+
+    def __init__(self, estimator: Any) -> None:
+        if isinstance(estimator, type) or not all(
+            hasattr(estimator, name) for name in ("fit", "predict", "get_params")
+        ):
+            raise SettingError(f"the learner must be a classifier, like J48(); got {estimator!r}")
+        self._estimator = clone(estimator)
+        self._scheme = estimator._scheme() if _is_weka(estimator) else None
+        if self._scheme is not None:
+            self._scheme.create()
+        # Equal Weka schemes give equal models, which can then be shared.
+        self.identity: Hashable = self._scheme or self
+
+    def fit(self, inputs: Inputs, problem: Problem) -> SubsetModel | None:
+        """None if the subset has no rows, and so casts no vote."""
+        if not len(problem.rows):
+            return None
+        if not problem.has_choice or not inputs.features.schema.features:
+            totals = np.bincount(problem.classes, problem.weights, len(problem.orderings))
+            return SubsetModel(problem.orderings, prior=totals / totals.sum())
+        names = class_names(problem.orderings)
+        if self._scheme is not None:
+            instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)
+            model = Model.train(self._scheme, instances, is_weighted(problem.weights))
+            fitted = copy.copy(self._estimator)._adopt(model, inputs.features.schema, np.array(names))
+            return SubsetModel(problem.orderings, fitted)
+        fitted, y = clone(self._estimator), problem.classes
+        if any(isinstance(part, WekaClassifierBase) for part in _parts(fitted)):
+            y = pd.Series(pd.Categorical.from_codes(y, names))
+        fitted.fit(inputs.rows_for(fitted, problem.rows), y, **weight_arguments(fitted, problem.weights))
+        return SubsetModel(problem.orderings, fitted)

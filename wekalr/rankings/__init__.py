@@ -1,0 +1,1 @@
+"""Rankings as arrays: encodings, decomposition into subsets, and aggregation."""

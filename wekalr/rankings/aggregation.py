@@ -1,0 +1,134 @@
+"""From orderings of label subsets to one ranking per row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wekalr._checks import check_choice, check_count
+from wekalr._types import Array
+from wekalr.errors import DataError, SettingError
+from wekalr.rankings import solvers
+from wekalr.rankings.encodings import distinct_rows, ranks_of
+
+METHODS = ("exact", "borda", "local")
+MAX_LABELS_DYNAMIC = 18
+MAX_LABELS_BRANCH = 12
+# Compiled code cannot be interrupted, so slow searches go in short calls.
+_ROWS_PER_CALL, _BRANCH_ROWS_PER_CALL = 64, 4
+
+
+def aggregate(orderings: Any, n_labels: int, *, weights: Any = None, method: str = "exact") -> Array:
+    """Find, for each row, the ranking that disagrees with the fewest subset orderings.
+
+    Parameters
+    ----------
+    orderings : array of shape (n, subsets, k), or a list of such, one per k
+        Label indices from 0, best first.
+    n_labels : int
+        The number of labels, m.
+    weights : array of shape (subsets,) or (n, subsets), or a list of such, optional
+        The cost of disagreeing with each ordering; 1 by default.
+    method : {"exact", "borda", "local"}
+        "exact" gives the minimum and, of several, the lexicographically first ordering. It takes
+        k ≤ 3 up to 18 labels, any k up to 12, and k = m. "borda" (generalised Borda count) and
+        "local" (Borda, then local search) are approximate and have no limit.
+
+    Returns
+    -------
+    ndarray of shape (n, m)
+        Ranks from 1.
+    """
+    n_labels = check_count("n_labels", n_labels, 2)
+    try:
+        several = isinstance(orderings, list | tuple) and all(np.ndim(o) == 3 for o in orderings)
+        blocks = [np.asarray(block) for block in (orderings if several else [orderings])]
+        costs = [None] * len(blocks) if weights is None else weights if several else [weights]
+        votes = [
+            (block, np.broadcast_to(np.asarray(1 if cost is None else cost, float), block.shape[:2]))
+            for block, cost in zip(blocks, costs, strict=True)
+        ]
+    except (TypeError, ValueError) as error:
+        raise DataError(
+            "orderings must be (n, subsets, k) arrays, each with weights of shape (subsets,) or "
+            f"(n, subsets): {error}"
+        ) from error
+    if len({block.shape[:1] for block in blocks}) != 1:
+        raise DataError("orderings must be one or more arrays with the same number of rows")
+    for block, cost in votes:
+        _check_votes(block, cost, n_labels)
+    check_method(method, n_labels, [block.shape[2] for block in blocks])
+    return solve(votes, n_labels, method)
+
+
+def _check_votes(block: Array, weights: Array, n_labels: int) -> None:
+    if block.ndim != 3 or block.shape[2] < 2 or block.dtype.kind not in "iuf":
+        raise DataError(f"orderings must be label indices of shape (n, subsets, k ≥ 2), not {block.shape}")
+    ascending = np.sort(block, axis=2)
+    valid = (np.diff(ascending, axis=2) > 0).all(axis=2) & (block % 1 == 0).all(axis=2)
+    valid &= (ascending[..., 0] >= 0) & (ascending[..., -1] < n_labels)
+    if not valid.all():
+        row, subset = np.argwhere(~valid)[0]
+        raise DataError(
+            f"row {row} has the ordering {block[row, subset].tolist()}, but an ordering lists "
+            f"different label indices from 0 to {n_labels - 1}"
+        )
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise DataError("weights must be finite and not negative")
+
+
+def check_method(method: str, n_labels: int, sizes: Sequence[int]) -> None:
+    """Refuse an unknown method, and exact aggregation past its limits."""
+    check_choice("aggregation", method, METHODS)
+    k = max(sizes)
+    limit = MAX_LABELS_DYNAMIC if k <= 3 else MAX_LABELS_BRANCH
+    if method == "exact" and min(sizes) < n_labels and n_labels > limit:
+        raise SettingError(
+            f"exact aggregation with k = {k} has a limit of {limit} labels, and there are "
+            f'{n_labels}; choose the approximate aggregation "local" or "borda" (--aggregation), '
+            f"or k = {n_labels}"
+        )
+
+
+def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> Array:
+    """Aggregate checked blocks of (n, count, k) orderings with their (n, count) weights."""
+    n_rows, width = len(votes[0][0]), max(block.shape[2] for block, _ in votes)
+    weights = np.concatenate([cost for _, cost in votes], axis=1, dtype=float)
+    if not weights.size:
+        return np.tile(np.arange(1.0, n_labels + 1), (n_rows, 1))
+    padded = np.full((*weights.shape, width), -1, dtype=np.int16)
+    start = 0
+    for block, _ in votes:
+        padded[:, start : start + block.shape[1], : block.shape[2]] = block
+        start += block.shape[1]
+
+    identity = padded.reshape(n_rows, -1)
+    if (weights != weights[0]).any():
+        identity = np.hstack([identity, np.ascontiguousarray(weights).view(np.int16)])
+    first, inverse = distinct_rows(identity)
+    padded, weights = padded[first], np.ascontiguousarray(weights[first])
+
+    if method == "exact" and all(block.shape[2] == n_labels for block, _ in votes):
+        return ranks_of(_heaviest(padded, weights))[inverse]
+    exact, found = method == "exact", []
+    step = _BRANCH_ROWS_PER_CALL if exact and width > 3 else _ROWS_PER_CALL
+    for start in range(0, len(first), step):
+        rows = (padded[start : start + step], weights[start : start + step], n_labels)
+        if exact and width <= 3:
+            found.append(solvers.dynamic_rows(*rows))
+        else:
+            found.append(solvers.search_rows(*rows, method != "borda", exact))
+    return ranks_of(np.concatenate(found))[inverse]
+
+
+def _heaviest(votes: Array, weights: Array) -> Array:
+    """With k = m a ranking agrees with itself alone, so the heaviest vote wins."""
+    winners = np.tile(np.arange(votes.shape[2]), (len(votes), 1))
+    for row in np.flatnonzero(weights.any(axis=1)):
+        totals: dict[tuple[int, ...], float] = {}
+        for vote in np.flatnonzero(weights[row]):
+            ordering = tuple(votes[row, vote].tolist())
+            totals[ordering] = totals.get(ordering, 0.0) + weights[row, vote]
+        enough = max(totals.values()) - solvers.TIE * weights[row].sum()
+        winners[row] = min(ordering for ordering, total in totals.items() if total >= enough)
+    return winners

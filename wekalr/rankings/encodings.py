@@ -1,0 +1,143 @@
+"""Ranks, orderings and preference arrays, and the conversions between them."""
+
+from typing import Any
+
+import numpy as np
+
+from wekalr._types import Array
+from wekalr.errors import DataError
+
+
+def check_rankings(y: Any, name: str = "y") -> Array:
+    """Return `y` as (n, m) float ranks or as an (n, m, m) boolean partial order."""
+    if y is None:
+        raise DataError(f"{name} is None, but rankings are needed")
+    try:
+        array = y.to_numpy(float, na_value=np.nan) if hasattr(y, "columns") else np.asarray(y)
+        ranks = array if array.ndim == 3 else array.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{name} must hold numbers, one rank per label: {error}") from error
+    if ranks.ndim not in (2, 3) or ranks.shape[1] < 2:
+        raise DataError(
+            f"{name} must be an (n, m) array of ranks of at least 2 labels; "
+            f"its shape is {ranks.shape}"
+        )
+    if ranks.ndim == 3:
+        return _check_partial_orders(ranks, name)
+    _refuse_rows(np.isinf(ranks).any(axis=1), ranks, name, "has an infinite rank")
+    return ranks
+
+
+def _refuse_rows(faulty: Array, rows: Array, name: str, fault: str) -> None:
+    if faulty.any():
+        row = int(faulty.argmax())
+        raise DataError(f"row {row} of {name} {fault}: {rows[row].tolist()}")
+
+
+def _check_partial_orders(array: Array, name: str) -> Array:
+    if array.shape[1] != array.shape[2] or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
+        raise DataError(f"a three-dimensional {name} must be an (n, m, m) boolean array")
+    closed = transitive_closure(array.astype(bool))
+    _refuse_rows(closed.diagonal(axis1=1, axis2=2).any(axis=1), array, name, "has a cycle")
+    return closed
+
+
+def check_weights(weights: Any, n_rows: int) -> Array:
+    """Return row weights as floats, all 1 for None."""
+    if weights is None:
+        return np.ones(n_rows)
+    try:
+        array = np.asarray(weights, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"row weights must be numbers: {error}") from error
+    if array.shape != (n_rows,):
+        raise DataError(f"expected {n_rows} row weights, got an array of shape {array.shape}")
+    _refuse_rows(~(np.isfinite(array) & (array >= 0)), array, "the weights", "is not a number ≥ 0")
+    if n_rows and not array.any():
+        raise DataError("all row weights are zero")
+    return array
+
+
+def training_preferences(y: Any, weights: Any, n_rows: int) -> tuple[Array, Array]:
+    """Checked (n, m, m) preferences and row weights, for features of `n_rows` rows."""
+    rankings = check_rankings(y)
+    if len(rankings) != n_rows:
+        raise DataError(f"X has {n_rows} rows, but y has {len(rankings)}")
+    return to_preferences(rankings), check_weights(weights, n_rows)
+
+
+def transitive_closure(preferences: Array) -> Array:
+    closed = preferences.copy()
+    for via in range(closed.shape[-1]):
+        closed |= closed[..., :, via, None] & closed[..., None, via, :]
+    return closed
+
+
+def to_preferences(y: Array) -> Array:
+    """The (n, m, m) form of checked rankings."""
+    return y if y.ndim == 3 else y[:, :, None] < y[:, None, :]
+
+
+def to_ranks(preferences: Array) -> tuple[Array, Array]:
+    """Ranks for partial orders, and for each row whether they say exactly the same."""
+    compared = preferences.any(axis=1) | preferences.any(axis=2)
+    ranks = dense_ranks(np.where(compared, preferences.sum(axis=1), np.nan))
+    return ranks, (to_preferences(ranks) == preferences).all(axis=(1, 2))
+
+
+def dense_ranks(ranks: Array) -> Array:
+    """Renumber each row 1, 2, …, keeping ties and NaN."""
+    order = np.argsort(ranks, axis=1)
+    ascending = np.take_along_axis(ranks, order, axis=1)
+    steps = np.ones(ranks.shape, dtype=np.int16)
+    steps[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
+    dense = np.empty(ranks.shape)
+    np.put_along_axis(dense, order, steps.cumsum(axis=1, dtype=np.int16), axis=1)
+    dense[np.isnan(ranks)] = np.nan
+    return dense
+
+
+def has_ties(ranks: Array) -> Array:
+    ascending = np.sort(ranks, axis=1)
+    return np.asarray((ascending[:, 1:] == ascending[:, :-1]).any(axis=1))
+
+
+def is_complete(ranks: Array) -> Array:
+    """For each row, whether it puts every label in a place of its own."""
+    return np.asarray(~np.isnan(ranks).any(axis=1) & ~has_ties(ranks))
+
+
+def ranks_of(orderings: Array) -> Array:
+    """Ranks from complete orderings."""
+    return np.argsort(orderings, axis=1) + 1.0
+
+
+def orderings_of(ranks: Array) -> Array:
+    """Orderings from ranks; ties go in declared order, and unknown labels last."""
+    return np.argsort(ranks, axis=1, kind="stable")
+
+
+def ranks_by_score(scores: Array) -> Array:
+    """Rank labels by falling score, ties in declared order."""
+    # Sums that are equal but for rounding must tie.
+    return ranks_of(orderings_of(-np.round(scores, 12)))
+
+
+def preference_totals(y: Array, weights: Array) -> Array:
+    """The (m, m) total weight of the rows in which label a precedes label b."""
+    rows = (y[:, a] if y.ndim == 3 else y[:, a, None] < y for a in range(y.shape[1]))
+    return np.array([np.einsum("i,ij->j", weights, beaten) for beaten in rows])
+
+
+def consensus(y: Array, weights: Array) -> Array:
+    """The ranks of the labels by pairwise wins minus losses: the Borda count."""
+    totals = preference_totals(y, weights)
+    return np.asarray(ranks_by_score((totals - totals.T).sum(axis=1)[None])[0])
+
+
+def distinct_rows(array: Array) -> tuple[Array, Array]:
+    """The index of the first of each set of identical rows, and each row's set."""
+    flat = np.ascontiguousarray(array).reshape(len(array), int(np.prod(array.shape[1:])))
+    as_bytes = flat.view(np.dtype((np.void, flat.shape[1] * flat.itemsize))).ravel()
+    _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return first, inverse

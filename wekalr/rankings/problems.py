@@ -1,0 +1,123 @@
+"""The multiclass problem of one label subset."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+
+from wekalr._types import Array
+from wekalr.errors import SettingError
+from wekalr.rankings.encodings import distinct_rows
+from wekalr.rankings.subsets import Subset
+
+MAX_ENUMERATED_K = 8
+MAX_WEIGHTED_ROWS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training examples for one subset. A row can stand in several examples."""
+
+    orderings: Array  # (classes, k) label indices, in lexicographic order
+    rows: Array
+    classes: Array
+    weights: Array
+    all_declared: bool = False
+
+    def within(self, in_training: Array) -> "Problem":
+        """The problem on the rows where a mask is true."""
+        kept = in_training[self.rows]
+        orderings, classes = self.orderings, self.classes[kept]
+        if not self.all_declared:
+            seen = np.bincount(classes, minlength=len(orderings)) > 0
+            if not seen.all():
+                orderings, classes = orderings[seen], (seen.cumsum() - 1)[classes]
+        return Problem(orderings, self.rows[kept], classes, self.weights[kept], self.all_declared)
+
+    @property
+    def has_choice(self) -> bool:
+        """Whether two or more classes occur, so that there is something to learn."""
+        return bool((self.classes != self.classes[:1]).any())
+
+
+def class_names(orderings: Array) -> list[str]:
+    # Named by position: RandomForest seeds itself from the text of a row.
+    return [">".join([f"L{label + 1}" for label in ordering]) for ordering in orderings.tolist()]
+
+
+def check_enumerable(k: int, setting: str) -> None:
+    if k > MAX_ENUMERATED_K:
+        raise SettingError(f"{setting} lists all k! orderings, so k is at most {MAX_ENUMERATED_K}")
+
+
+def subset_problem(
+    preferences: Array,
+    weights: Array,
+    subset: Subset,
+    classes: str = "seen",
+    incomplete: str = "skip",
+) -> Problem:
+    """Build a subset's problem from (n, m, m) preferences. Rows of weight 0 are left out."""
+    k, labels = len(subset), np.array(subset, dtype=np.int16)
+    among = preferences[:, labels[:, None], labels]
+    if incomplete == "weight":
+        rows, places, shares = _compatible_orderings(among, weights > 0)
+    else:
+        beaten_by = among.sum(axis=1, dtype=np.int16)
+        rows = np.flatnonzero((beaten_by.sum(axis=1) == k * (k - 1) // 2) & (weights > 0))
+        places, shares = np.argsort(beaten_by[rows], axis=1), np.ones(len(rows))
+    if classes == "all":
+        declared = _all_orderings(k)
+        codes = np.searchsorted(_sort_keys(declared), _sort_keys(places))
+    else:
+        _, first, codes = np.unique(_sort_keys(places), return_index=True, return_inverse=True)
+        declared = places[first]
+    return Problem(labels[declared], rows, codes, weights[rows] * shares, classes == "all")
+
+
+def rows_left_out(preferences: Array, subsets: list[Subset]) -> int:
+    """How many rows fail to order at least one of the subsets fully."""
+    needed = np.zeros(preferences.shape[1:], dtype=bool)
+    for subset in subsets:
+        needed[np.array(subset)[:, None], subset] = True
+    first, second = np.nonzero(np.triu(needed, 1))
+    ordered = preferences[:, first, second] | preferences[:, second, first]
+    return int((~ordered.all(axis=1)).sum())
+
+
+def _sort_keys(places: Array) -> Array:
+    """One key per ordering, which sorts lexicographically."""
+    k = places.shape[1]
+    if k <= 15:  # k to the power k fits in 64 bits
+        return np.asarray(places.astype(np.int64) @ k ** np.arange(k - 1, -1, -1, dtype=np.int64))
+    return np.ascontiguousarray(places, dtype=">u2").view(f"V{2 * k}").ravel()
+
+
+@cache
+def _all_orderings(k: int) -> Array:
+    return np.array(list(permutations(range(k))), dtype=np.int8)
+
+
+def _compatible_orderings(among: Array, usable: Array) -> tuple[Array, Array, Array]:
+    """Each row's compatible orderings with equal shares, if it orders any pair at all."""
+    candidates = _all_orderings(among.shape[1])
+    positions = np.argsort(candidates, axis=1)
+    rows = np.flatnonzero(among.any(axis=(1, 2)) & usable)
+    if not len(rows):
+        return rows, candidates[:0], np.ones(0)
+    first, pattern_of = distinct_rows(among[rows])
+    rows_per_pattern, total = np.bincount(pattern_of), 0
+    compatible = []
+    for pattern, n_rows in zip(among[rows[first]], rows_per_pattern, strict=True):
+        before, after = np.nonzero(pattern)
+        compatible.append(np.flatnonzero((positions[:, before] < positions[:, after]).all(axis=1)))
+        total += len(compatible[-1]) * int(n_rows)
+        if total > MAX_WEIGHTED_ROWS:
+            raise SettingError(
+                f'incomplete="weight" needs over {MAX_WEIGHTED_ROWS:,} examples for one subset; '
+                'lower k or use incomplete="skip"'
+            )
+    counts = np.array([len(found) for found in compatible])[pattern_of]
+    places = candidates[np.concatenate([compatible[pattern] for pattern in pattern_of])]
+    return np.repeat(rows, counts), places, np.repeat(1 / counts, counts)
