@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import wekalr
-from wekalr.data.transforms import drop_labels
+from wekalr.data.transforms import without_labels
 from wekalr.rankings.encodings import ranks_by_score
 
 
@@ -43,7 +43,7 @@ def commute(name: str, dropped: float = 0.0) -> wekalr.Dataset:
         }
     )
     labels = ["walk", "bike", "bus", "car"]
-    return wekalr.Dataset(X, drop_labels(ranks, dropped, seed=3), labels, name=name)
+    return without_labels(wekalr.Dataset(X, ranks, labels, name=name), dropped, seed=3)
 
 
 if __name__ == "__main__":

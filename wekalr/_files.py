@@ -29,6 +29,11 @@ def check_output(path: str | os.PathLike[str], *inputs: str | os.PathLike[str] |
             raise WekaLRError(f"{target} is the input and is never overwritten; pick another name")
 
 
+def check_new_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise WekaLRError(f"{folder} exists and is not an empty folder; pick another name")
+
+
 @contextmanager
 def _staged(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
@@ -59,8 +64,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
 def atomic_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary folder, which becomes the new or empty folder `path` on success."""
     target = Path(path)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise WekaLRError(f"{target} exists and is not an empty folder; pick another name")
+    check_new_folder(target)
     with _staged(target) as draft:
         draft.mkdir(parents=True)
         yield draft

@@ -36,12 +36,15 @@ class TrainedFilter:
             frame, at = frame_of(filtered), filtered.classIndex()
         return frame if at < 0 else frame.drop(columns=frame.columns[at])
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "TrainedFilter"], tuple[bytes]]:
-        return _unpickle_filter, (serialisation.to_bytes([self.java]),)
+    def to_bytes(self) -> bytes:
+        return serialisation.to_bytes([self.java])
 
+    @classmethod
+    def from_bytes(cls, content: bytes, trusted: bool = False) -> "TrainedFilter":
+        return cls(*serialisation.from_bytes(content, ["weka.filters.Filter"], trusted=trusted))
 
-def _unpickle_filter(content: bytes) -> TrainedFilter:
-    return TrainedFilter(serialisation.from_bytes(content, 1, trusted=True)[0])
+    def __reduce__(self) -> tuple[Callable[..., "TrainedFilter"], tuple[bytes, bool]]:
+        return TrainedFilter.from_bytes, (self.to_bytes(), True)
 
 
 def select_attributes(

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -99,7 +98,6 @@ def _launch() -> None:
             f"cannot start the Java in {java.home} ({error}); a JVM that has stopped needs a "
             "restart of Python, and `wekalr doctor` checks the rest"
         ) from error
-    jpype.config.destroy_jvm = False  # at exit, do not wait for a scheme that still runs
     if settings.loads_packages():
         jpype.JClass("weka.core.WekaPackageManager").loadPackages(False)
     wrapper = import_wrapper()
@@ -161,9 +159,8 @@ def _explain(error: Any, doing: str) -> str:
     while chain[-1].getCause() is not None and len(chain) < 10:
         chain.append(chain[-1].getCause())
     if any(isinstance(link, java_class("java.lang.OutOfMemoryError")) for link in chain):
-        heap = int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20
         return (
-            f"{doing}: Java ran out of memory with a heap of {heap} MB. Raise it with "
+            f"{doing}: Java ran out of memory with a heap of {heap_megabytes()} MB. Raise it with "
             'wekalr.configure(heap="8g") before Weka\'s first use, or set WEKALR_HEAP=8g'
         )
     message = next((link.getMessage() for link in chain if link.getMessage()), None)
@@ -193,10 +190,5 @@ def running_version() -> str | None:
     return str(java_class("java.lang.System").getProperty("java.version"))
 
 
-def run_main(main_class: str, arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[Any]":
-    """Run a Java program in a process of its own, with our class path and settings."""
-    java = find_java()
-    settings.weka_home().mkdir(parents=True, exist_ok=True)
-    path = os.pathsep.join(settings.class_path())
-    command = [str(java.executable), *settings.java_flags(java), "-cp", path, main_class]
-    return subprocess.run([*command, *arguments], check=False, **how)
+def heap_megabytes() -> int:
+    return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20

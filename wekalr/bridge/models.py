@@ -66,10 +66,8 @@ class Model:
 
     @classmethod
     def from_bytes(cls, content: bytes, trusted: bool = False) -> "Model":
-        classifier, header = serialisation.from_bytes(content, 2, trusted=trusted)
-        if not isinstance(classifier, jvm.java_class("weka.classifiers.Classifier")) or not isinstance(header, jvm.java_class("weka.core.Instances")):
-            raise JavaError("the bytes are not a Weka classifier and its header")
-        return cls(classifier, header)
+        kinds = ["weka.classifiers.Classifier", "weka.core.Instances"]
+        return cls(*serialisation.from_bytes(content, kinds, trusted=trusted))
 
     def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[bytes, bool]]:
         return Model.from_bytes, (self.to_bytes(), True)

@@ -1,5 +1,6 @@
 """Finding Weka's schemes by name, and making them with options."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -64,12 +65,23 @@ def _load(name: str) -> Any:
 
 
 @cache
-def _classes(kind: str) -> tuple[str, ...]:
+def _class_names() -> list[str]:
     with jvm.session():
-        package = KINDS[kind].rpartition(".")[0] + "."
-        names = jvm.java_class("weka.core.ClassDiscovery").find("")
-        relevant = (name for name in names if name.startswith(package) and "$" not in name)
-        return tuple(sorted({name for name in relevant if _is_scheme(_load(name), kind)}))
+        names = jvm.java_class("weka.core.ClassCache")().find("").toString()
+    return [name for name in names.strip("[]").split(", ") if "$" not in name]
+
+
+def _classes(kinds: Sequence[str], ending: str = "") -> list[str]:
+    """Loading a class is slow, so names are sifted first."""
+    names = [name for name in _class_names() if name.lower().endswith(ending.lower())]
+    return sorted(
+        {
+            name
+            for kind in kinds
+            for name in names
+            if name.startswith(KINDS[kind].rpartition(".")[0]) and _is_scheme(_load(name), kind)
+        }
+    )
 
 
 def _is_scheme(found: Any, kind: str) -> bool:
@@ -89,13 +101,12 @@ def find_class(name: str, kind: str | None = None) -> Any:
         return found
     if found is not None:
         raise SettingError(f"{name} is not a Weka {what}")
-    known = sorted({full for each in kinds for full in _classes(each)})
-    matches = [full for full in known if full.lower().endswith("." + name.lower().lstrip("."))]
+    matches = _classes(kinds, "." + name.lstrip("."))
     if len(matches) == 1:
         return _load(matches[0])
     if matches:
         raise SettingError(f"{shown(name)} is ambiguous: it may be {' or '.join(matches)}")
-    close = get_close_matches(name.rpartition(".")[2], [full.rpartition(".")[2] for full in known], 1)
+    close = get_close_matches(name.rpartition(".")[2], [full.rpartition(".")[2] for full in _classes(kinds)], 1)
     hint = f"did you mean {close[0]}? " if close else ""
     raise SettingError(f"unknown Weka {what} {shown(name, 200)}; {hint}`wekalr schemes` lists them")
 
@@ -114,7 +125,7 @@ def list_schemes(kind: str | None = None) -> list[str]:
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
-    return sorted({name for each in ([kind] if kind else KINDS) for name in _classes(each)})
+    return _classes([kind] if kind else list(KINDS))
 
 
 def scheme_options(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekalr.bridge import jvm
+from wekalr.errors import JavaError
 
 _ALLOWED = (
     r"java\.lang\.(Object|String|Number|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Enum)",
@@ -46,8 +47,12 @@ def to_bytes(objects: Sequence[Any]) -> bytes:
         return bytes(memoryview(written))
 
 
-def from_bytes(content: bytes, count: int, *, trusted: bool) -> list[Any]:
+def from_bytes(content: bytes, kinds: Sequence[str], *, trusted: bool) -> list[Any]:
     """Unless the bytes are trusted, as a pickle's are anyway, only allowed classes are read."""
     with jvm.session("cannot read the Weka model"):
         stream = jvm.array("byte", np.frombuffer(bytearray(content), np.int8))
-        return list(jvm.java_class("wekalr.Streams").read(stream, count, None if trusted else ALLOW_LIST))
+        objects = list(jvm.java_class("wekalr.Streams").read(stream, len(kinds), None if trusted else ALLOW_LIST))
+    for found, kind in zip(objects, kinds, strict=True):
+        if not isinstance(found, jvm.java_class(kind)):
+            raise JavaError(f"cannot read the Weka model: it holds no {kind}")
+    return objects

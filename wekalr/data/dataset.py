@@ -31,6 +31,13 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
+def check_label_names(labels: Sequence[Any], count: int) -> list[str]:
+    names = [str(label) for label in labels]
+    if len(names) != count or first_repeat(names) is not None or "" in names:
+        raise DataError(f"{count} different, non-empty label names are needed; got {names}")
+    return names
+
+
 class Dataset:
     """Features with a ranking of labels for each row.
 
@@ -96,10 +103,8 @@ class Dataset:
             ranks, exact = encodings.to_ranks(rankings)
             rankings = ranks if exact.all() else rankings
         count = rankings.shape[1]
-        names = default_labels(count) if labels is None else [str(label) for label in labels]
-        if len(names) != count or first_repeat(names) is not None or "" in names:
-            raise DataError(f"{count} different, non-empty label names are needed; got {names}")
-        self._rankings, self.labels = rankings, names
+        self.labels = default_labels(count) if labels is None else check_label_names(labels, count)
+        self._rankings = rankings
 
     @property
     def rankings(self) -> Array:

@@ -10,6 +10,7 @@ from wekalr.data.arff_reader import read_arff
 from wekalr.data.dataset import Dataset
 from wekalr.data.delimited import read_delimited
 from wekalr.data.excel import read_excel
+from wekalr.data.features import Schema
 from wekalr.data.frames import read_parquet, table_from_frame
 from wekalr.data.options import Names, ReadOptions
 from wekalr.data.roles import Roles
@@ -91,6 +92,13 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
     data = read(path, **options)
     data.name = known
     return data
+
+
+def read_features(name: str, schema: Schema, options: ReadOptions) -> Dataset:
+    """The columns that a model was trained on, from a file that need have no rankings."""
+    table = read_table(registry.locate(name)[0], options.sheet)
+    nominal = [feature.name for feature in schema.features if feature.kind == "nominal"]
+    return Roles(table, options).features_only(schema.names, nominal)
 
 
 def read_table(source: Any, sheet: str | None = None) -> Table:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from wekalr._checks import check_count
-from wekalr._types import Array
 from wekalr.data.dataset import Dataset, replaced
 from wekalr.errors import DataError, SettingError
 from wekalr.rankings import encodings
@@ -21,12 +20,12 @@ def inverted(data: Dataset) -> Dataset:
     return replaced(data, y=encodings.ranks_of(y))
 
 
-def drop_labels(rankings: Array, probability: float, seed: int) -> Array:
+def without_labels(data: Dataset, probability: float, seed: int) -> Dataset:
     """Delete each label from each row independently."""
     if not 0 <= probability <= 1:
         raise SettingError(f"the share of labels to drop must be from 0 to 1; got {probability}")
-    rng = np.random.default_rng(check_count("the seed", seed, 0))
-    kept = rng.random(rankings.shape[:2]) >= probability
-    if rankings.ndim == 3:
-        return np.asarray(rankings & kept[:, :, None] & kept[:, None, :])
-    return np.where(kept, rankings, np.nan)
+    if not probability:
+        return data
+    y, rng = data.rankings, np.random.default_rng(check_count("the seed", seed, 0))
+    kept = rng.random(y.shape[:2]) >= probability
+    return replaced(data, y=np.where(kept, y, np.nan) if y.ndim == 2 else y & kept[:, :, None] & kept[:, None, :])

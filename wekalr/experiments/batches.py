@@ -13,7 +13,7 @@ import numpy as np
 
 from wekalr.bridge import jvm
 from wekalr.data import transforms
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset
 from wekalr.errors import SettingError, WekaLRError, WekaLRWarning
 from wekalr.experiments.fingerprints import library_versions
 from wekalr.experiments.tasks import Planner, Task
@@ -99,8 +99,7 @@ class _Job:
         started, data, test = time.perf_counter(), self.data, self.split.test
         truth = Truth(data.rankings, data.weights)
         ranks = np.ones((len(data), len(data.labels)))
-        if self.drop_labels:
-            data = replaced(data, y=transforms.drop_labels(data.rankings, self.drop_labels, self.seed))
+        data = transforms.without_labels(data, self.drop_labels, self.seed)
         outcomes = SplitRunner([self.rankers[index] for index in indices], data).run([self.split])
         shared = {
             "status": "done",

@@ -12,7 +12,7 @@ from wekalr._types import Array
 from wekalr._version import __version__
 from wekalr.bridge import installation, jvm
 from wekalr.data import transforms
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.metrics import NAMES, Truth
 from wekalr.rankers.reduction import Reduction
@@ -96,7 +96,7 @@ def evaluate(
     truth = scorable_truth(data)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
-    training = replaced(data, y=transforms.drop_labels(data.rankings, drop_labels, seed)) if drop_labels else data
+    training = transforms.without_labels(data, drop_labels, seed)
     runner = SplitRunner([ranker], training, n_jobs)
 
     predictions = np.empty((repeats, len(data), len(data.labels)))

@@ -9,11 +9,15 @@ from wekalr._checks import check_choice
 from wekalr.errors import SettingError
 from wekalr.learners.named import J48, Logistic, RandomForest
 from wekalr.learners.svm import SVM
-from wekalr.learners.weka import WekaClassifier
+from wekalr.learners.weka import WekaClassifier, WekaModel
+from wekalr.rankings.subsets import subset_sizes
 from wekalr.rankers.lr2mc import LR2MC
 from wekalr.rankers.rpc import RPC
+from wekalr.rankers.lrt import LRT
+from wekalr.rankers.auto import EXACT_LABELS, AutoRanker
+from wekalr.selection.selectors import PairwiseSelector, RankingSelector
 
-METHODS = {"lr2mc": LR2MC, "rpc": RPC}
+METHODS = {"lr2mc": LR2MC, "rpc": RPC, "lrt": LRT, "auto": AutoRanker}
 LEARNERS = {"j48": J48, "rf": RandomForest, "logistic": Logistic, "svm": SVM}
 FILTERS = ("cfs", "infogain", "relieff", "kendall-relieff")
 SELECTOR_PARAMETERS = ("share", "rule", "min_pairs")
@@ -67,6 +71,25 @@ def build_ranker(
             raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
         return ranker
     return Pipeline([("select", build_selector(str(select), **for_selector)), ("rank", ranker)])
+
+
+def settings_of(model: Any, n_labels: int) -> dict[str, Any]:
+    """Every setting of a ranker from `build_ranker`, defaults included, for a user's records."""
+    selector, ranker = model if isinstance(model, Pipeline) else (None, model)
+    method = next(name for name, kind in METHODS.items() if kind is type(ranker))
+    settings = {"method": method, **ranker.get_params(deep=False)}
+    settings.pop("n_jobs", None)
+    if "estimator" in settings:
+        learner = settings.pop("estimator") or J48()
+        scheme = learner._scheme() if isinstance(learner, WekaModel) else None
+        settings["learner"] = f"{scheme.name} {scheme.options}".strip() if scheme else "svm"
+    if "k" in settings and settings["k"] is None:
+        settings["k"] = subset_sizes(None, n_labels)[0]
+    if selector is not None:
+        chosen = {"filter": "kendall-relieff", **selector.get_params()}
+        settings |= {"select": chosen.pop("filter"), **chosen}
+    searches = isinstance(ranker, AutoRanker) and n_labels > EXACT_LABELS
+    return settings | {"approximate": searches or settings.get("aggregation", "exact") != "exact"}
 
 
 def _construct(estimator_class: Any, name: str, parameters: dict[str, Any]) -> Any:

@@ -169,11 +169,11 @@ def _branch_and_bound(
 ) -> None:
     """Search prefixes in lexicographic order. `ordering` comes in as the first one to beat.
 
-    Votes on one subset should be adjacent: at most one of them can be won, which tightens the
-    bound, and identical ones are merged here so that this holds.
+    Of a run of votes on one subset only one can be won, once identical ones are merged. That
+    tightens the bound when every class of a subset votes with its probability.
     """
     m, count = len(ordering), len(votes)
-    members = np.zeros(count, dtype=np.int64)
+    members, run = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
     before = np.zeros((m, count), dtype=np.int64)  # the labels that a vote wants before a label
     merged, position = weights.copy(), np.empty(m, dtype=np.int64)
     for place in range(m):
@@ -188,7 +188,8 @@ def _branch_and_bound(
             agrees = agrees and (place == 0 or position[votes[vote, place - 1]] < position[label])
         to_reach += weights[vote] * agrees
         twin = vote - 1
-        while twin >= 0 and members[twin] == members[vote]:
+        run[vote] = run[twin] if vote and members[twin] == members[vote] else vote
+        while twin >= run[vote]:
             place = 0
             while place < sizes[vote] and votes[twin, place] == votes[vote, place]:
                 place += 1
@@ -214,13 +215,13 @@ def _branch_and_bound(
             continue
         if placed >> label & 1:
             continue
-        kept, bound, subset, heaviest = 0, 0.0, -1, 0.0
+        kept, bound, current, heaviest = 0, 0.0, -1, 0.0
         for vote in alive[depth, : n_alive[depth]]:
             if before[label, vote] & ~placed == 0:
                 alive[depth + 1, kept] = vote
                 kept += 1
-                if members[vote] != subset:
-                    bound, subset, heaviest = bound + heaviest, members[vote], 0.0
+                if run[vote] != current:
+                    bound, current, heaviest = bound + heaviest, run[vote], 0.0
                 heaviest = max(heaviest, merged[vote])
         bound += heaviest
         if bound < to_reach:

@@ -1,0 +1,146 @@
+"""Helpers that several test files share."""
+
+import contextlib
+import io
+import os
+import subprocess
+import sys
+import textwrap
+import warnings
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wekalr
+from wekalr.bridge import command_line, jvm
+from wekalr.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+nan = np.nan
+
+
+def shared(relative):
+    path = SHARED / relative
+    if not path.exists():
+        pytest.skip(f"needs ../shared/{relative}, which is not in the repository")
+    return path
+
+
+def shared_names(folder, pattern):
+    """For parametrize: with no folder, one name that `shared` then skips."""
+    return sorted(path.name for path in (SHARED / folder).glob(pattern)) or ["absent"]
+
+
+def benchmark(name):
+    shared("datasets")
+    return wekalr.load(name)
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+def cli(*arguments):
+    """Run the command line in this process. A traceback would fail the test."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["wekalr", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        warnings.catch_warnings(),
+        pytest.raises(SystemExit) as ending,
+    ):
+        warnings.simplefilter("always", wekalr.WekaLRWarning)
+        main()
+    return Ran(int(ending.value.code or 0), out.getvalue(), err.getvalue())
+
+
+def run_python(code, cwd=None, **environment):
+    """Run a script in a fresh process, and check that it succeeds."""
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def weka_process(*arguments):
+    """The output of Weka's command line, in a Java process of its own."""
+    done = command_line.run(list(map(str, arguments)), capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout, done.stderr
+    return done.stdout
+
+
+def weka_main(classname, *arguments):
+    """What a classifier's main method prints, without starting another JVM."""
+    jvm.start()
+    evaluation = jvm.java_class("weka.classifiers.Evaluation")
+    return evaluation.evaluateModel(jvm.java_class(classname)(), list(map(str, arguments)))
+
+
+def weka_load(path):
+    """A file as Weka's own loader reads it."""
+    jvm.start()
+    return jvm.java_class("weka.core.Instances")(jvm.java_class("java.io.FileReader")(str(path)))
+
+
+def predicted_column(output):
+    rows = [line.split() for line in output.split("inst#")[1].splitlines()[1:] if line.strip()]
+    return [row[2] for row in rows]
+
+
+def predicted_indices(output):
+    return np.array([int(cell.split(":")[0]) - 1 for cell in predicted_column(output)])
+
+
+def all_ranks(m):
+    """Every ranking of m labels, in the lexicographic order of their orderings."""
+    return np.argsort(list(permutations(range(m))), axis=1) + 1
+
+
+def agreement(ranks, votes, weights):
+    """The weight of the votes that each row of ranks agrees with."""
+    return sum(
+        weight * (np.diff(ranks[:, list(vote)], axis=1) > 0).all(axis=1)
+        for vote, weight in zip(votes, weights, strict=True)
+    )
+
+
+def brute_force(votes, weights, m):
+    candidates = all_ranks(m)
+    return candidates[np.round(agreement(candidates, votes, weights), 9).argmax()]
+
+
+def random_ranks(rng, n, m):
+    return rng.random((n, m)).argsort(axis=1) + 1.0
+
+
+def values_of(X):
+    return [[None if pd.isna(value) else value for value in X[name]] for name in X]
+
+
+def assert_same_data(found, expected):
+    assert found.labels == expected.labels
+    assert list(found.X.columns) == list(expected.X.columns)
+    assert values_of(found.X) == values_of(expected.X)
+    np.testing.assert_array_equal(found.rankings, expected.rankings)
+    np.testing.assert_array_equal(found.weights, expected.weights)
+
+
+def rows_of(data, rows):
+    X = data.X.iloc[rows]
+    return wekalr.Dataset(X, data.rankings[rows], data.labels, weights=data.weights[rows])

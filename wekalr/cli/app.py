@@ -1,0 +1,75 @@
+"""The application: its commands, and how errors end it."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated, NoReturn
+
+import typer
+
+from wekalr._progress import displayed_by
+from wekalr._version import __version__
+from wekalr.cli import (
+    aggregate, convert, datasets, decompose, doctor, evaluate, info, predict, replicate, schemes, select, train, weka,
+)
+from wekalr.cli.options import flattened
+from wekalr.cli.output import progress_bar, show_warning
+from wekalr.errors import SettingError, WekaLRError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _module in (evaluate, train, predict, select, replicate, convert, info, decompose, aggregate, datasets, schemes, doctor):
+    app.command(_module.__name__.rpartition(".")[2])(flattened(_module.command))
+app.command(
+    "weka",
+    add_help_option=False,
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False},
+)(weka.command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"wekalr {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Label ranking with the real Weka."""
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings(), displayed_by(progress_bar if sys.stderr.isatty() else None):
+            warnings.showwarning = show_warning
+            app(prog_name="wekalr")
+    except WekaLRError as error:
+        _fail(str(error), 2 if isinstance(error, SettingError) else 1)
+    except MemoryError:
+        _fail("out of memory", 1)
+    except OSError as error:
+        _fail(str(error), 1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            print("interrupted", file=sys.stderr, flush=True)
+            os._exit(_INTERRUPTED)  # without waiting for Weka
+        raise

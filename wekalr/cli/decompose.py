@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wekalr.cli.options import Data, Reading, parse_k
+from wekalr.errors import SettingError, warn
+
+
+def command(
+    source: Data,
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
+    *,
+    k: Annotated[str | None, Option("-k", "--k", metavar="K", help="The subset size (3), or several, like 2,3.")] = None,
+    test: Annotated[str | None, Option(metavar="DATA", help="Also write test files for these rows.")] = None,
+    reading: Reading,
+) -> None:
+    """Write one ordinary ARFF file per label subset."""
+    from wekalr.data.features import encode
+    from wekalr.data.subset_folder import write_folder
+    from wekalr.rankings import aggregation, problems, subsets
+
+    data = reading.load(source)
+    n_labels = data.rankings.shape[1]
+    sizes = subsets.subset_sizes(parse_k(k), n_labels)
+    chosen = subsets.choose_subsets(n_labels, sizes)
+    try:
+        aggregation.check_method("exact", n_labels, sizes)
+    except SettingError as limit:
+        warn(f"for `wekalr aggregate`: {limit}")
+    if left_out := problems.rows_left_out(data.preferences, chosen):
+        warn(f"{left_out} of {len(data)} rows are left out of the subsets that they do not order fully")
+    rows = None if test is None else reading.load_features(test, encode(data.X).schema)
+    manifest = write_folder(folder, data, chosen, rows)
+    needed = sum(len(entry["classes"]) > 1 for entry in manifest["subsets"])
+    print(f"Wrote {len(chosen)} subsets to {folder}. {needed} have two or more classes, and need Weka.")

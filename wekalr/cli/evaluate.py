@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from wekalr._files import check_output
+from wekalr.cli.options import AsJson, Data, Jobs, Method, Reading, Seed
+from wekalr.cli.output import print_json, printable
+
+
+def command(
+    source: Data,
+    *,
+    method: Method,
+    folds: Annotated[int, Option(help="The number of folds.")] = 10,
+    repeats: Annotated[int, Option(help="How often to repeat, on other folds.")] = 1,
+    seed: Seed = 1,
+    drop_labels: Annotated[float, Option(metavar="P", help="Delete training labels with this probability.")] = 0.0,
+    jobs: Jobs = -1,
+    predictions: Annotated[Path | None, Option(help="Write each row's prediction to this file.")] = None,
+    as_json: AsJson = False,
+    reading: Reading,
+) -> None:
+    """Cross-validate a ranker."""
+    from wekalr.data.writing import check_writable
+    from wekalr.rankers.evaluation import evaluate
+    from wekalr.rankers.factory import settings_of
+
+    ranker = method.build(seed, jobs)
+    if predictions:
+        check_writable(predictions)
+        check_output(predictions, source)
+    data = reading.load(source)
+    result = evaluate(ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs)
+    settings = settings_of(ranker, len(data.labels))
+    if predictions:
+        _write_predictions(predictions, data, result)
+    if as_json:
+        protocol = {"folds": folds, "repeats": repeats, "seed": seed, "drop_labels": drop_labels}
+        print_json(
+            {
+                "scores": result.scores,
+                "baseline": result.baseline,
+                "folds": result.folds.to_dict("records"),
+                "data": {"name": data.name, "rows": len(data), "labels": data.labels},
+                "settings": settings | protocol,
+                "versions": result.versions,
+            }
+        )
+        return
+    print(f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, {len(data.labels)} labels")
+    print(", ".join(f"{name} {value}" for name, value in settings.items() if value is not None and name != "approximate") + " (approximate)" * settings["approximate"])
+    dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
+    print(f"{repeats} x {folds} folds, seed {seed}{dropped}; the baseline always predicts the consensus\n")
+    print(result)
+    if "choice" in result.folds:
+        print("\nChosen in each fold:", *result.folds["choice"], sep="\n  ")
+
+
+def _write_predictions(path: Path, data: Any, result: Any) -> None:
+    import numpy as np
+    import pandas as pd
+
+    from wekalr.data.dataset import unused_name
+    from wekalr.data.writing import write_predictions
+
+    repeats, n_rows, n_labels = result.predictions.shape
+    leading = {
+        "repetition": pd.Series(np.repeat(np.arange(repeats), n_rows)),
+        "fold": pd.Series(result.test_fold.ravel()),
+    }
+    if data.ids is not None:
+        ids = pd.concat([data.ids] * repeats, ignore_index=True)
+        leading = {unused_name(data.ids.name, leading): ids} | leading
+    write_predictions(path, result.predictions.reshape(-1, n_labels), data.labels, leading)

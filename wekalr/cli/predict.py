@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from wekalr._files import check_output
+from wekalr.cli.options import Data, Output, Reading
+from wekalr.cli.output import note
+from wekalr.errors import FormatError
+
+
+def command(
+    model_file: Annotated[Path, Argument(metavar="MODEL", help="A file that `train` wrote.")],
+    source: Data,
+    *,
+    output: Output,
+    reading: Reading,
+) -> None:
+    """Predict a ranking for each row. Columns are matched by name."""
+    from wekalr.data.writing import check_writable, write_predictions
+    from wekalr.rankers.base import Ranker
+    from wekalr.storage.model_file import input_schema, load_model, steps_of
+
+    check_writable(output)
+    check_output(output, source, model_file)
+    model = load_model(model_file)
+    ranker = steps_of(model)[-1]
+    if not isinstance(ranker, Ranker):
+        raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
+    schema = input_schema(model)
+    data = reading.load_features(source, schema)
+    ranks = model.predict(data.X if schema.named else data.X.to_numpy())
+    write_predictions(output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids})
+    note(f"Wrote {len(data)} rankings to {output}")

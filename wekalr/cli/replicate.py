@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from wekalr.cli.options import Jobs
+from wekalr.errors import SettingError
+
+Names = Annotated[str | None, Option(metavar="NAMES", help="Run only these, with commas between.")]
+
+
+def command(
+    study: Annotated[str, Argument(metavar="STUDY", help="lr2mc, synthetic, selection or a TOML file.")],
+    *,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FOLDER", help="For results and the report.")] = None,
+    quick: Annotated[bool, Option("--quick", help="Run a small sample.")] = False,
+    datasets: Names = None,
+    learners: Names = None,
+    methods: Names = None,
+    readings: Names = None,
+    max_rows: Annotated[int | None, Option(help="Leave out larger datasets.")] = None,
+    repeats: Annotated[int | None, Option(help="The number of repetitions, in place of the study's.")] = None,
+    jobs: Jobs = -1,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count the tasks and estimate their time.")] = False,
+) -> None:
+    """Run a study, or what is missing of it, and write a report."""
+    from wekalr.experiments.replication import replicate
+
+    if out is None and not dry_run:
+        raise SettingError("give --out FOLDER, for the results")
+    done = replicate(
+        study, out or "", quick=quick, datasets=datasets, learners=learners, methods=methods, readings=readings,
+        max_rows=max_rows, repeats=repeats, n_jobs=jobs, scheduler=scheduler, dry_run=dry_run,
+    )
+    if quick:
+        print("This is a quick sample of the study, not its full protocol.")
+    stored = f"{done.n_tasks} tasks: {done.n_tasks - done.n_missing} already stored"
+    if dry_run:
+        minutes = done.estimated_seconds / 60
+        time = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes:.1f} minutes"
+        print(f"{stored}, {done.n_missing} to run. Rough estimate: {time} on one core.")
+        return
+    print(f"{stored}, {done.n_missing - done.n_failed} run, {done.n_failed} failed.")
+    print(f"Report: {done.report}" if done.report else f"Tables: {Path(out or '') / 'tables'}")
+    raise typer.Exit(done.n_failed > 0)

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from wekalr._files import check_output
+from wekalr.cli import options
+from wekalr.cli.output import print_json, print_table
+
+
+def command(
+    source: options.Data,
+    *,
+    filter: Annotated[str, Option(metavar=options.FILTER_NAMES, help="The filter.")] = "cfs",
+    share: options.Share = None,
+    rule: options.Rule = None,
+    min_pairs: options.MinPairs = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the reduced dataset here.")] = None,
+    write_as: options.WriteAs = "ranking",
+    allow_loss: options.AllowLoss = False,
+    as_json: options.AsJson = False,
+    reading: options.Reading,
+) -> None:
+    """Select features on all rows.
+
+    To score a selection, use `evaluate --select`, which keeps the test rows out of it.
+    """
+    from wekalr.data.dataset import replaced
+    from wekalr.data.writing import check_writable, write
+    from wekalr.rankers.factory import build_selector
+
+    selector = build_selector(filter, **options.given(share=share, rule=rule, min_pairs=min_pairs))
+    if output:
+        check_writable(output, write_as)
+        check_output(output, source)
+    data = reading.load(source)
+    reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)
+    if output:
+        write(replaced(data, X=reduced), output, write_as=write_as, allow_loss=allow_loss)
+    by_pairs = hasattr(selector, "pair_counts_")
+    measures = dict(zip(data.X.columns, (selector.pair_counts_ if by_pairs else selector.scores_).tolist(), strict=True))
+    kept = list(reduced.columns)
+    if as_json:
+        document: dict[str, Any] = {"selected": kept, "pair_counts" if by_pairs else "scores": measures}
+        print_json(document | {"settings": selector.get_params() | {"filter": filter}})
+        return
+    print(f"{filter} keeps {len(kept)} of {data.X.shape[1]} features\n")
+    heading = f"pairs (of {len(selector.pairs_)})" if by_pairs else "score"
+    print_table([("feature", heading), *((name, f"{measures[name]:.4g}") for name in kept)])

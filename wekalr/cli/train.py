@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from wekalr._files import check_new_folder, check_output
+from wekalr.cli.options import Data, Jobs, Method, Output, Reading, Seed
+from wekalr.cli.output import note
+
+
+def command(
+    source: Data,
+    *,
+    output: Output,
+    method: Method,
+    seed: Seed = 1,
+    jobs: Jobs = -1,
+    export: Annotated[Path | None, Option(metavar="FOLDER", help="Also write each subset's Weka .model file here.")] = None,
+    reading: Reading,
+) -> None:
+    """Train a ranker on all rows, and save it."""
+    from wekalr.learners.weighting import weight_arguments
+    from wekalr.storage.model_file import export_models, save_model, steps_of
+
+    model = method.build(seed, jobs)
+    check_output(output, source)
+    if export:
+        check_new_folder(export)
+    data = reading.load(source)
+    model.fit(data.X, data.rankings, **weight_arguments(model, data.weights))
+    ranker = steps_of(model)[-1]
+    ranker.labels_ = data.labels
+    save_model(model, output)
+    note(f"Wrote {output}")
+    if export:
+        export_models(model, export)
+    if hasattr(ranker, "describe"):
+        print(ranker.describe())

@@ -1,0 +1,180 @@
+"""A ranker that blends decompositions and learners, judged on the training rows alone."""
+
+import warnings
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from wekalr._checks import check_count
+from wekalr._progress import progress
+from wekalr._types import Array
+from wekalr.bridge.threads import map_in_threads
+from wekalr.data.dataset import is_weighted
+from wekalr.data.features import Features
+from wekalr.errors import SettingError
+from wekalr.learners.preparation import as_numbers, typical_values
+from wekalr.rankers.auto_members import Member, Rows, pair_signs
+from wekalr.rankers.base import Ranker
+from wekalr.rankings.decoding import decode_pairwise
+from wekalr.rankings.encodings import consensus
+
+_MIN_ROWS = 10
+_MIN_SHARE = 0.03
+_SHRINKAGE = 0.5
+EXACT_LABELS = 12
+
+
+class AutoRanker(Ranker):
+    """Blends several decompositions and learners, weighted by inner cross-validation.
+
+    Each member gives log-odds for every label pair. A logistic regression with non-negative
+    weights, fitted on held-out training rows, combines them; members with little weight are
+    dropped. The prediction has the least expected Kendall loss: exactly up to 12 labels, and by
+    local search above. Printing a fitted ranker shows what it chose.
+
+    Parameters
+    ----------
+    budget : float
+        How much work to do, in units of about a second on one core. Work is reckoned from the
+        data's shape and never from the clock, so the result depends only on data and seed.
+    random_state : int
+        The seed of the inner folds and the learners.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    choice_ : str
+        The members kept, with their shares of the blend.
+    candidates_ : list of dict
+        For each member tried: its `name`, its held-out pairwise `kendall`, and its `share`.
+    labels_ : list of str
+    """
+
+    def __init__(self, *, budget: float = 40.0, random_state: int = 1, n_jobs: int | None = None) -> None:
+        self.budget = budget
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose, blend and train. The arguments are as for `LR2MC.fit`."""
+        if not isinstance(self.budget, Real) or not float(self.budget) > 0:
+            raise SettingError(f"budget must be a number above 0; got {self.budget!r}")
+        check_count("random_state", self.random_state, 0)
+        features, preferences, weights = self._training_data(X, y, sample_weight)
+        used = np.flatnonzero(preferences.any(axis=(1, 2)) & (weights > 0))
+        features, preferences = features.take(used), preferences[used]
+        weights = weights[used] / weights[used].mean()
+        self._consensus = consensus(preferences, weights)
+        self._learn_scaling(features, weights)
+        self._members: list[Member] = []
+        self._coefficients = np.zeros(0)
+        self.candidates_: list[dict[str, Any]] = []
+        if len(used) >= _MIN_ROWS and len(self._centre):
+            # One BLAS thread, since sums split over more round differently.
+            with threadpool_limits(1), warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)  # iterations are budgeted
+                self._blend(self._rows(features), preferences, weights)
+        kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
+        self.choice_ = " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
+        self._set_schema(features.schema)
+        return self
+
+    def _learn_scaling(self, features: Features, weights: Array) -> None:
+        self._typical = typical_values(features, weights)
+        numbers, levels = as_numbers(features, self._typical), features.schema.level_counts
+        is_numeric = np.repeat(levels == 0, np.maximum(levels, 1))
+        self._centre = numbers.mean(axis=0)
+        varies = np.ptp(numbers, axis=0) > 0
+        self._spread = np.where(is_numeric & varies, numbers.std(axis=0), 1.0)
+
+    def _rows(self, features: Features) -> Rows:
+        return Rows(features, (as_numbers(features, self._typical) - self._centre) / self._spread)
+
+    def _blend(self, rows: Rows, preferences: Array, weights: Array) -> None:
+        from wekalr.rankers import auto_menu  # imports much of scikit-learn
+
+        signs, (n_rows, n_labels) = pair_signs(preferences), preferences.shape[:2]
+        shape = auto_menu.Shape(n_rows, rows.numbers.shape[1], n_labels, bool(signs.all()), is_weighted(weights))
+        members = auto_menu.affordable(shape, self.budget, self.random_state)
+        order = np.random.default_rng(self.random_state).permutation(n_rows)
+        folds = np.array_split(order, auto_menu.FOLDS)[: shape.folds_used]
+
+        def held_out(task: tuple[Member, Array]) -> Array:
+            member, test = task
+            train = np.setdiff1d(order, test)
+            fitted = member.fitted(rows.take(train), preferences[train], weights[train])
+            return fitted.margins(rows.take(test), n_labels)
+
+        tasks = [(member, test) for member in members for test in folds]
+        with progress("Choosing", len(tasks)) as advance:
+            found = np.concatenate(map_in_threads(held_out, tasks, self.n_jobs, advance))
+        tested = np.concatenate(folds)
+        known = signs[tested] != 0
+        # Positive where a member is right.
+        evidence = (found.reshape(len(members), *known.shape) * signs[tested])[:, known]
+        importance = (weights[tested, None] * known / known.sum(axis=1, keepdims=True))[known]
+        coefficients, shares = _stack(evidence, importance)
+        self.candidates_ = [
+            {"name": member.name, "kendall": float(np.average(np.sign(right), weights=importance)), "share": float(share)}
+            for member, right, share in zip(members, evidence, shares, strict=True)
+        ]
+        kept = [member for member, share in zip(members, shares, strict=True) if share]
+        self._members = map_in_threads(lambda m: m.fitted(rows, preferences, weights), kept, self.n_jobs)
+        self._coefficients = coefficients[shares > 0]
+
+    def predict_pairwise(self, X: Any) -> Array:
+        """The probability that label a precedes label b, at ``[row, a, b]``."""
+        rows = self._rows(self._read_features(X))
+        n_rows, n_labels = len(rows.numbers), len(self.labels_)
+        first, second = np.triu_indices(n_labels, 1)
+        odds = np.zeros((n_rows, len(first)))
+        if self._members and n_rows:
+            with threadpool_limits(1):
+                for member, coefficient in zip(self._members, self._coefficients, strict=True):
+                    odds += coefficient * member.margins(rows, n_labels)
+        else:
+            odds += self._consensus[second] - self._consensus[first]
+        pairwise = np.zeros((n_rows, n_labels, n_labels))
+        pairwise[:, first, second], pairwise[:, second, first] = expit(odds), expit(-odds)
+        return pairwise
+
+    def predict(self, X: Any) -> Array:
+        """Complete ranks from 1, of shape (n, m), with no ties."""
+        pairwise = self.predict_pairwise(X)
+        return decode_pairwise(pairwise, "kendall", "exact" if pairwise.shape[1] <= EXACT_LABELS else "local")
+
+    def describe(self) -> str:
+        """The members tried, their held-out scores, and their shares of the blend."""
+        self._check_fitted()
+        lines = [f"{c['share']:>5.0%} {c['kendall']:>8.3f}  {c['name']}" for c in self.candidates_]
+        return "\n".join([f"{'share':>5} {'kendall':>8}  member", *lines]) if lines else self.choice_
+
+    def __str__(self) -> str:
+        return self.describe() if self.__sklearn_is_fitted__() else repr(self)
+
+
+def _stack(evidence: Array, importance: Array) -> tuple[Array, Array]:
+    """Each member's coefficient, and its share of the blend."""
+    scale = np.maximum(np.abs(evidence) @ importance / importance.sum(), 1e-12)
+    scaled, shrinkage = evidence / scale[:, None], _SHRINKAGE / len(importance)
+    importance = importance / importance.sum()
+
+    def loss(blend: Array) -> tuple[float, Array]:
+        margin = blend @ scaled
+        value = importance @ np.logaddexp(0, -margin) + shrinkage * (blend @ blend) / 2
+        return value, shrinkage * blend - scaled @ (importance * expit(-margin))
+
+    blend, allowed = np.zeros(len(scaled)), np.ones(len(scaled), dtype=bool)
+    while True:
+        bounds = [(0, None if ok else 0) for ok in allowed]
+        blend = minimize(loss, blend * allowed, jac=True, bounds=bounds, tol=1e-10).x
+        minor = (blend > 0) & (blend < _MIN_SHARE * blend.sum())
+        if not minor.any():
+            return blend / scale, blend / max(blend.sum(), 1e-300)
+        allowed &= ~minor

@@ -1,0 +1,130 @@
+"""ReliefF, compiled. Distances are computed a row at a time, so memory is linear in the rows.
+
+`columns` has a row per feature, with numeric features scaled to [0, 1].
+"""
+
+import numpy as np
+
+from wekalr._jit import jit
+from wekalr._types import Array
+
+NEIGHBOURS = 10
+
+
+@jit
+def _difference(a: float, b: float, levels: int) -> float:
+    if np.isnan(a) or np.isnan(b):
+        if levels:
+            return 1 - 1 / levels
+        known = b if np.isnan(a) else a
+        return 1.0 if np.isnan(known) else max(known, 1 - known)
+    return 1.0 * (a != b) if levels else abs(a - b)
+
+
+@jit
+def _fill_distances(columns: Array, levels: Array, plain: Array, row: int, distances: Array) -> None:
+    distances[:] = 0.0
+    for feature in range(len(columns)):
+        column, own = columns[feature], columns[feature, row]
+        if plain[feature]:
+            for other in range(len(column)):
+                distances[other] += abs(column[other] - own)
+        else:
+            for other in range(len(column)):
+                distances[other] += _difference(column[other], own, levels[feature])
+
+
+@jit
+def _find_nearest(
+    distances: Array, classes: Array, row: int, nearest: Array, found: Array, bounds: Array
+) -> None:
+    """Fill in the nearest rows of each class. `bounds` must come in as infinite.
+
+    Among equally distant rows, Weka's choice follows from this procedure: in row order, a row
+    that is strictly nearer takes the first slot that holds the farthest one.
+    """
+    found[:] = 0
+    for other in range(len(distances)):
+        label = classes[other]
+        if label < 0 or distances[other] >= bounds[label] or other == row:
+            continue
+        slot = found[label]
+        if slot < NEIGHBOURS:
+            found[label] += 1
+        else:
+            slot = 0
+            while distances[nearest[label, slot]] != bounds[label]:
+                slot += 1
+        nearest[label, slot] = other
+        if found[label] == NEIGHBOURS:
+            farthest = 0.0
+            for slot in range(NEIGHBOURS):
+                farthest = max(farthest, distances[nearest[label, slot]])
+            bounds[label] = farthest
+
+
+@jit
+def _add_differences(rows: Array, levels: Array, all_plain: bool, row: int, other: int, factor: float, scores: Array) -> None:
+    if all_plain:
+        for feature in range(len(scores)):
+            scores[feature] += factor * abs(rows[row, feature] - rows[other, feature])
+    else:
+        for feature in range(len(scores)):
+            scores[feature] += factor * _difference(rows[row, feature], rows[other, feature], levels[feature])
+
+
+@jit
+def add_class_scores(
+    columns: Array,
+    rows: Array,
+    levels: Array,
+    plain: Array,
+    problems: Array,
+    priors: Array,
+    weights: Array,
+    start: int,
+    end: int,
+    scores: Array,
+) -> None:
+    """Add some rows' terms to the scores of several problems, which share the distances."""
+    n_classes, all_plain = priors.shape[1], plain.all()
+    distances, bounds = np.empty(len(rows)), np.empty(n_classes)
+    nearest, found = np.empty((n_classes, NEIGHBOURS), dtype=np.int64), np.empty(n_classes, dtype=np.int64)
+    for row in range(start, end):
+        _fill_distances(columns, levels, plain, row, distances)
+        for problem in range(len(problems)):
+            own = problems[problem, row]
+            if own < 0:
+                continue
+            bounds[:] = np.inf
+            _find_nearest(distances, problems[problem], row, nearest, found, bounds)
+            others = priors[problem, :own].sum() + priors[problem, own + 1 :].sum()
+            for label in range(n_classes):
+                for slot in range(found[label]):
+                    share = -1.0 if label == own else priors[problem, label] / others
+                    factor = weights[row] * share / found[label]
+                    _add_differences(rows, levels, all_plain, row, nearest[label, slot], factor, scores[problem])
+
+
+@jit
+def nearest_rows(columns: Array, levels: Array, plain: Array, start: int, end: int) -> Array:
+    """For some rows, their nearest rows whatever the class."""
+    n_rows = columns.shape[1]
+    neighbours = np.zeros((end - start, NEIGHBOURS), dtype=np.int64)
+    distances, one_class = np.empty(n_rows), np.zeros(n_rows, dtype=np.int32)
+    found, bounds = np.empty(1, dtype=np.int64), np.empty(1)
+    for row in range(start, end):
+        _fill_distances(columns, levels, plain, row, distances)
+        bounds[0] = np.inf
+        _find_nearest(distances, one_class, row, neighbours[row - start : row - start + 1], found, bounds)
+    return neighbours[:, : min(NEIGHBOURS, n_rows - 1)]
+
+
+@jit
+def weighted_differences(rows: Array, levels: Array, start: int, neighbours: Array, factors: Array) -> Array:
+    """Each feature's summed differences between rows and their neighbours."""
+    totals = np.zeros(rows.shape[1])
+    for at in range(len(neighbours)):
+        for slot in range(neighbours.shape[1]):
+            _add_differences(rows, levels, False, start + at, neighbours[at, slot], factors[at, slot], totals)
+    return totals

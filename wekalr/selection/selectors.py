@@ -1,0 +1,117 @@
+"""scikit-learn selectors for label ranking."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from wekalr._checks import check_choice, check_count
+from wekalr.errors import DataError, SettingError, warn
+from wekalr.learners.base import Selector
+from wekalr.rankings.encodings import training_preferences
+from wekalr.selection import filters, rules
+
+
+class PairwiseSelector(Selector):
+    """Run a filter on each label pair's binary problem, and keep the union.
+
+    Rows that do not order a pair are left out of it. A pair with one class or no rows keeps
+    nothing. If nothing at all is kept there is a warning, and rankers then predict one ranking.
+
+    Parameters
+    ----------
+    filter : {"cfs", "infogain", "relieff"}
+    share : float
+        How much InfoGain and ReliefF keep. CFS chooses its own subset.
+    rule : {"per-pair", "score-share", "pooled"}
+        What `share` means: the top share of each pair's features; each pair's best features until
+        they reach that share of its total positive score; or the top share by mean score.
+    min_pairs : int
+        Keep the features that at least this many pairs kept.
+
+    Attributes
+    ----------
+    pairs_ : list of tuple
+        The label indices of each pair.
+    pair_scores_ : ndarray of shape (pairs, features)
+        For CFS, the symmetrical uncertainty with the class. 0 for a pair with nothing to learn.
+    pair_support_ : ndarray of shape (pairs, features)
+        What each pair kept.
+    pair_counts_ : ndarray of shape (features,)
+        How many pairs kept each feature.
+    """
+
+    def __init__(
+        self, filter: str = "cfs", *, share: float = 0.7, rule: str = "per-pair", min_pairs: int = 1
+    ) -> None:
+        self.filter = filter
+        self.share = share
+        self.rule = rule
+        self.min_pairs = min_pairs
+
+    def _check_settings(self) -> None:
+        check_choice("filter", self.filter, ("cfs", "infogain", "relieff"))
+        check_choice("rule", self.rule, rules.RULES)
+        rules.check_share(self.share)
+        if check_count("min_pairs", self.min_pairs) > 1 and self.rule == "pooled" and self.filter != "cfs":
+            raise SettingError("min_pairs does not apply to the rule pooled, where pairs do not choose")
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Select, from features, ranks or partial orders, and optional row weights."""
+        self._check_settings()
+        features = self._learn_features(X)
+        preferences, weights = training_preferences(y, sample_weight, len(features))
+        first, second = np.triu_indices(preferences.shape[1], 1)
+        problems = np.full((len(first), len(features)), -1, dtype=np.int32)
+        problems[preferences[:, first, second].T & (weights > 0)] = 0
+        problems[preferences[:, second, first].T & (weights > 0)] = 1
+        usable = (problems == 0).any(axis=1) & (problems == 1).any(axis=1)
+
+        scores = np.zeros((len(first), features.values.shape[1]))
+        kept = np.zeros(scores.shape, dtype=bool)
+        if usable.any() and self.filter == "cfs":
+            scores[usable], kept[usable] = filters.cfs_choices(features, problems[usable], weights)
+        elif usable.any():
+            score = filters.info_gain_scores if self.filter == "infogain" else filters.relieff_scores
+            scores[usable] = score(features, problems[usable], weights)
+            kept[usable] = rules.apply_rule(scores[usable], self.share, self.rule)
+
+        self.pairs_ = list(zip(first.tolist(), second.tolist(), strict=True))
+        self.pair_scores_, self.pair_support_, self.pair_counts_ = scores, kept, kept.sum(axis=0)
+        self.support_ = self.pair_counts_ >= self.min_pairs
+        if not self.support_.any():
+            warn("no feature was selected, so a ranker will predict one ranking for all rows")
+        self._set_schema(features.schema)
+        return self
+
+
+class RankingSelector(Selector):
+    """Score features against whole rankings, with no decomposition, and keep the best.
+
+    The filter is ReliefF for regression, with the Kendall distance between two neighbours'
+    rankings (over the pairs that both order) as the difference between their targets.
+
+    Parameters
+    ----------
+    share : float
+        The share of the features to keep, rounded up.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (features,)
+        All 0 if neighbours always agree, or never do.
+    """
+
+    def __init__(self, *, share: float = 0.7) -> None:
+        self.share = share
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Select, from features, ranks or partial orders, and optional row weights."""
+        rules.check_share(self.share)
+        features = self._learn_features(X)
+        preferences, weights = training_preferences(y, sample_weight, len(features))
+        if not preferences[weights > 0].any():
+            raise DataError("no training row orders a pair of labels")
+        self.scores_ = filters.kendall_relieff_scores(features, preferences, weights)
+        self.support_ = rules.top_share(self.scores_, self.share)
+        self._set_schema(features.schema)
+        return self
