@@ -14,6 +14,7 @@ from wekalr.data.options import split_names
 from wekalr.errors import SettingError, warn
 from wekalr.experiments import batches, cost, executors, store
 from wekalr.experiments.methods import OwnMethod
+from wekalr.experiments.report.writing import write_report
 from wekalr.experiments.results import collect_results
 from wekalr.experiments.study import Narrowing, load_study
 from wekalr.experiments.tasks import Cell, Planner, Task
@@ -111,7 +112,7 @@ def replicate(
         missing = [task for task in tasks if not stored.is_done(task.key)]
         _run(planner, missing, stored, n_workers, scheduler)
         results = collect_results(planner, stored)
-        report = None  # REPORT
+        report = write_report(definition, planner, results, folder)
     failed = [task for task in missing if not stored.is_done(task.key)]
     if failed:
         warn(
