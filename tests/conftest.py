@@ -35,4 +35,6 @@ def utility():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="compare with Weka on every case, not a sample")
+    parser.addoption(
+        "--full", action="store_true", help="compare with Weka on every case, not a sample"
+    )

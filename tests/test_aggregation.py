@@ -103,7 +103,9 @@ def test_borda_is_the_generalised_count_and_local_search_ends_in_a_local_optimum
     points = np.full((len(votes), m), (m + 1) / 2)
     np.put_along_axis(points, votes, np.arange(k, 0, -1) * (m + 1) / (k + 1), axis=1)
     borda = wekalr.aggregate(votes[None], m, method="borda")
-    np.testing.assert_array_equal(borda[0].argsort(), np.argsort(-points.sum(0).round(9), kind="stable"))
+    np.testing.assert_array_equal(
+        borda[0].argsort(), np.argsort(-points.sum(0).round(9), kind="stable")
+    )
 
     local, ones = wekalr.aggregate(votes[None], m, method="local"), np.ones(len(votes))
     ordering = local[0].argsort()
@@ -126,9 +128,15 @@ def test_soft_decoding_minimises_the_expected_loss(seed, shape):
         votes, weights = [*votes, *orderings], [*weights, *marginal[0]]
     for metric in ("kendall", "spearman"):
         score = getattr(wekalr.metrics, metric)
-        expected = [score(rankings, np.tile(r, (len(rankings), 1)), sample_weight=chance) for r in rankings]
-        np.testing.assert_array_equal(decode(outputs, 1, m, metric, "exact")[0], rankings[np.argmax(expected)])
-    np.testing.assert_array_equal(decode(outputs, 1, m, "match", "exact")[0], brute_force(votes, weights, m))
+        expected = [
+            score(rankings, np.tile(r, (len(rankings), 1)), sample_weight=chance) for r in rankings
+        ]
+        np.testing.assert_array_equal(
+            decode(outputs, 1, m, metric, "exact")[0], rankings[np.argmax(expected)]
+        )
+    np.testing.assert_array_equal(
+        decode(outputs, 1, m, "match", "exact")[0], brute_force(votes, weights, m)
+    )
 
 
 @pytest.mark.parametrize(("m", "k"), [(19, 3), (13, 4)])
@@ -139,10 +147,14 @@ def test_exact_never_falls_back(m, k):
 
 def test_k_equal_to_m_has_no_limit():
     ordering = np.random.default_rng(0).permutation(60)
-    np.testing.assert_array_equal(wekalr.aggregate(ordering[None, None], 60)[0], ordering.argsort() + 1)
+    np.testing.assert_array_equal(
+        wekalr.aggregate(ordering[None, None], 60)[0], ordering.argsort() + 1
+    )
 
 
-@pytest.mark.parametrize("bad", [[[[0, 0]]], [[[0, 3]]], [[[-1, 0]]], [[[0.5, 1]]], [[0, 1]], [[[0]]]])
+@pytest.mark.parametrize(
+    "bad", [[[[0, 0]]], [[[0, 3]]], [[[-1, 0]]], [[[0.5, 1]]], [[0, 1]], [[[0]]]]
+)
 def test_bad_orderings_are_refused(bad):
     with pytest.raises(wekalr.DataError):
         wekalr.aggregate(bad, 3)

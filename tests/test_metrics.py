@@ -16,7 +16,9 @@ def test_metrics_agree_with_scipy(seed, m, dropped):
     truth[1:][rng.random((11, m)) < dropped] = nan
     known = ~np.isnan(truth)
     scored = known.sum(axis=1) > 1
-    pairs = [(t[k], g[k]) for t, g, k in zip(truth[scored], guess[scored], known[scored], strict=True)]
+    pairs = [
+        (t[k], g[k]) for t, g, k in zip(truth[scored], guess[scored], known[scored], strict=True)
+    ]
     by_row = {
         "kendall": [stats.kendalltau(t, g)[0] for t, g in pairs],
         "spearman": [stats.spearmanr(t, g)[0] for t, g in pairs],

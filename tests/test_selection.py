@@ -29,7 +29,11 @@ def wekas_answers(X, classes, weights=None):
 def assert_pairs_equal_weka(data, pairs):
     cfs, gain, relief = (PairwiseSelector(name).fit(data.X, data.rankings) for name in FILTERS)
     for a, b in pairs:
-        at, ahead, behind = cfs.pairs_.index((a, b)), data.preferences[:, a, b], data.preferences[:, b, a]
+        at, ahead, behind = (
+            cfs.pairs_.index((a, b)),
+            data.preferences[:, a, b],
+            data.preferences[:, b, a],
+        )
         if not (ahead.any() and behind.any()):
             assert not cfs.pair_support_[at].any()
             continue
@@ -59,7 +63,9 @@ def messy_problem(seed):
     for at in range(rng.integers(2, 12)):
         values = (classes * rng.choice([0, 0.5, 2]) + rng.normal(size=n)).round(rng.integers(0, 3))
         values[rng.random(n) < rng.choice([0, 0, 0.2, 0.7])] = nan
-        nominal = pd.Categorical.from_codes(np.nan_to_num(abs(values) // 1 % 3, nan=-1).astype(int), list("abcd"))
+        nominal = pd.Categorical.from_codes(
+            np.nan_to_num(abs(values) // 1 % 3, nan=-1).astype(int), list("abcd")
+        )
         columns[f"x{at}"] = nominal if rng.random() < 0.4 else values
     columns |= {"constant": np.ones(n), "empty": np.full(n, nan), "twin": columns["x0"]}
     return pd.DataFrame(columns), classes
@@ -131,7 +137,7 @@ def test_test_rows_cannot_change_a_folds_selection(utility):
     X, y = utility.X.copy(), utility.y.copy()
     y[test] = random_ranks(np.random.default_rng(0), len(test), 5)
     before = wekalr.evaluate(model, utility, folds=2).folds["selected"]
-    unused = [name for name in X if name not in {*before[0], *before[1]}][0]
+    unused = next(name for name in X if name not in {*before[0], *before[1]})
     X.loc[test, unused] = y[test, 0]  # now by far the best feature, in the test rows alone
     after = wekalr.evaluate(model, wekalr.Dataset(X, y), folds=2).folds["selected"]
     assert after[0] == before[0] and unused in after[1]

@@ -1,6 +1,5 @@
 """Weka's filters and attribute selection."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,20 @@ from wekalr.bridge.transfer import frame_of
 from wekalr.errors import SettingError
 
 
-class TrainedFilter:
+class TrainedFilter(serialisation.Serialisable):
     """A filter that has seen its first batch, from which it learns."""
 
-    def __init__(self, java: Any) -> None:
-        self.java = java
+    KINDS = ("weka.filters.Filter",)
+
+    @property
+    def java(self) -> Any:
+        jvm.start()
+        return self.objects[0]
 
     @classmethod
-    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> tuple["TrainedFilter", pd.DataFrame]:
+    def train(
+        cls, scheme: Scheme, instances: Any, weighted: bool
+    ) -> tuple["TrainedFilter", pd.DataFrame]:
         trained = cls(scheme.create())
         with jvm.session(scheme.title):
             if weighted:
@@ -35,16 +40,6 @@ class TrainedFilter:
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
             frame, at = frame_of(filtered), filtered.classIndex()
         return frame if at < 0 else frame.drop(columns=frame.columns[at])
-
-    def to_bytes(self) -> bytes:
-        return serialisation.to_bytes([self.java])
-
-    @classmethod
-    def from_bytes(cls, content: bytes, trusted: bool = False) -> "TrainedFilter":
-        return cls(*serialisation.from_bytes(content, ["weka.filters.Filter"], trusted=trusted))
-
-    def __reduce__(self) -> tuple[Callable[..., "TrainedFilter"], tuple[bytes, bool]]:
-        return TrainedFilter.from_bytes, (self.to_bytes(), True)
 
 
 def select_attributes(

@@ -17,4 +17,6 @@ def run(arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[An
     is_full = name.find(".") > 0 and not settings.loads_packages()
     path = os.pathsep.join(settings.class_path())
     command = [str(java.executable), *settings.java_flags(java), "-cp", path]
-    return subprocess.run([*command, *([] if is_full else ["weka.Run"]), *arguments], check=False, **how)
+    return subprocess.run(
+        [*command, *([] if is_full else ["weka.Run"]), *arguments], check=False, **how
+    )

@@ -71,7 +71,9 @@ def cross_validate(
         if weighted:
             check_takes_weights(classifier, scheme.title)
         result = jvm.java_class("weka.classifiers.Evaluation")(instances)
-        result.crossValidateModel(classifier, instances, folds, jvm.java_class("java.util.Random")(seed))
+        result.crossValidateModel(
+            classifier, instances, folds, jvm.java_class("java.util.Random")(seed)
+        )
         first = {"correlation": "correlationCoefficient"} if classes is None else _CLASSIFICATION
         summary = {name: float(getattr(result, call)()) for name, call in (first | _ERRORS).items()}
         text = result.toSummaryString("=== Summary ===\n", False)

@@ -93,7 +93,9 @@ def _weka_folder() -> Path:
     spec = importlib.util.find_spec("weka")
     folder = Path(spec.origin).with_name("lib") if spec and spec.origin else None
     if folder is None or not (folder / "weka.jar").is_file():
-        raise JavaError("Weka's jars are missing; run pip install --force-reinstall python-weka-wrapper3")
+        raise JavaError(
+            "Weka's jars are missing; run pip install --force-reinstall python-weka-wrapper3"
+        )
     return folder
 
 

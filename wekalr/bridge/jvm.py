@@ -148,7 +148,9 @@ def session(doing: str = "Weka") -> Iterator[None]:
     start()
     try:
         if getattr(_local, "is_worker", False) and threading.current_thread() not in _java_threads:
-            _java_threads[threading.current_thread()] = java_class("java.lang.Thread").currentThread()
+            _java_threads[threading.current_thread()] = java_class(
+                "java.lang.Thread"
+            ).currentThread()
         yield
     except jpype.JException as error:
         raise JavaError(_explain(error, doing)) from None

@@ -1,6 +1,5 @@
 """Training a Weka classifier, and predicting in bulk."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,14 +13,19 @@ from wekalr.errors import DataError, JavaError
 
 def check_takes_weights(made: Any, title: str) -> None:
     if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
-        raise DataError(f"Weka's {title} cannot use row weights (sample_weight); it would ignore them")
+        raise DataError(
+            f"Weka's {title} cannot use row weights (sample_weight); it would ignore them"
+        )
 
 
-class Model:
+class Model(serialisation.Serialisable):
     """A trained classifier and the header of its training data, as in Weka's .model files."""
 
-    def __init__(self, classifier: Any, header: Any) -> None:
-        self.classifier, self._header = classifier, header
+    KINDS = ("weka.classifiers.Classifier", "weka.core.Instances")
+
+    @property
+    def classifier(self) -> Any:
+        return self.objects[0]
 
     @classmethod
     def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
@@ -36,8 +40,8 @@ class Model:
     def distributions(self, table: JavaTable, rows: Array) -> Array:
         """A row of class probabilities, or of one predicted number, for each row."""
         with jvm.session():
-            flat = table.java.distributions(self.classifier, self._header, ints(rows))
-            return np.array(flat).reshape(len(rows), self._header.numClasses())
+            flat = table.java.distributions(*self.objects, ints(rows))
+            return np.array(flat).reshape(len(rows), self.objects[1].numClasses())
 
     def probabilities(self, table: JavaTable, rows: Array) -> Array:
         found = self.distributions(table, rows)
@@ -46,7 +50,7 @@ class Model:
 
     def classes(self, table: JavaTable, rows: Array) -> Array:
         with jvm.session():
-            found = np.array(table.java.classes(self.classifier, self._header, ints(rows)))
+            found = np.array(table.java.classes(*self.objects, ints(rows)))
         _check_classified(found >= 0)
         return found
 
@@ -57,20 +61,12 @@ class Model:
     def graph(self) -> str | None:
         with jvm.session():
             drawable = jvm.java_class("weka.core.Drawable")
-            if not isinstance(self.classifier, drawable) or self.classifier.graphType() != drawable.TREE:
+            if (
+                not isinstance(self.classifier, drawable)
+                or self.classifier.graphType() != drawable.TREE
+            ):
                 return None
             return str(self.classifier.graph())
-
-    def to_bytes(self) -> bytes:
-        return serialisation.to_bytes([self.classifier, self._header])
-
-    @classmethod
-    def from_bytes(cls, content: bytes, trusted: bool = False) -> "Model":
-        kinds = ["weka.classifiers.Classifier", "weka.core.Instances"]
-        return cls(*serialisation.from_bytes(content, kinds, trusted=trusted))
-
-    def __reduce__(self) -> tuple[Callable[..., "Model"], tuple[bytes, bool]]:
-        return Model.from_bytes, (self.to_bytes(), True)
 
 
 def _check_classified(classified: Array) -> None:

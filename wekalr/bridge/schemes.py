@@ -31,7 +31,9 @@ class Scheme:
     def parse(cls, kind: str, text: Any, options: Any = "") -> "Scheme":
         """`text` is a class name, maybe with options after it, as the Explorer copies it."""
         if not isinstance(text, str) or not text.split() or not isinstance(options, str):
-            raise SettingError(f"a Weka {kind} is a class name and an option string; got {text!r}, {options!r}")
+            raise SettingError(
+                f"a Weka {kind} is a class name and an option string; got {text!r}, {options!r}"
+            )
         name, *inline = text.split(None, 1)
         return cls(kind, name, " ".join([*inline, options]).strip())
 
@@ -106,7 +108,9 @@ def find_class(name: str, kind: str | None = None) -> Any:
         return _load(matches[0])
     if matches:
         raise SettingError(f"{shown(name)} is ambiguous: it may be {' or '.join(matches)}")
-    close = get_close_matches(name.rpartition(".")[2], [full.rpartition(".")[2] for full in _classes(kinds)], 1)
+    close = get_close_matches(
+        name.rpartition(".")[2], [full.rpartition(".")[2] for full in _classes(kinds)], 1
+    )
     hint = f"did you mean {close[0]}? " if close else ""
     raise SettingError(f"unknown Weka {what} {shown(name, 200)}; {hint}`wekalr schemes` lists them")
 

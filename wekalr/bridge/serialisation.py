@@ -1,7 +1,7 @@
 """Java objects as bytes, and the classes that a model file may hold."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -43,7 +43,9 @@ ALLOW_LIST = rf"(?!.*\.({'|'.join(_EXCLUDED)})(\$.*)?$)({'|'.join(_ALLOWED)})"
 
 def to_bytes(objects: Sequence[Any]) -> bytes:
     with jvm.session("cannot serialise the model"):
-        written = jvm.java_class("wekalr.Streams").write(jvm.array("java.lang.Object", list(objects)))
+        written = jvm.java_class("wekalr.Streams").write(
+            jvm.array("java.lang.Object", list(objects))
+        )
         return bytes(memoryview(written))
 
 
@@ -51,8 +53,41 @@ def from_bytes(content: bytes, kinds: Sequence[str], *, trusted: bool) -> list[A
     """Unless the bytes are trusted, as a pickle's are anyway, only allowed classes are read."""
     with jvm.session("cannot read the Weka model"):
         stream = jvm.array("byte", np.frombuffer(bytearray(content), np.int8))
-        objects = list(jvm.java_class("wekalr.Streams").read(stream, len(kinds), None if trusted else ALLOW_LIST))
+        objects = list(
+            jvm.java_class("wekalr.Streams").read(
+                stream, len(kinds), None if trusted else ALLOW_LIST
+            )
+        )
     for found, kind in zip(objects, kinds, strict=True):
         if not isinstance(found, jvm.java_class(kind)):
             raise JavaError(f"cannot read the Weka model: it holds no {kind}")
     return objects
+
+
+class Serialisable:
+    """Holds Java objects, which pickle as bytes and come back to life on first use.
+
+    Unpickling must not touch Java: in a forked pool worker, an error there hangs the pool.
+    """
+
+    KINDS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, *objects: Any) -> None:
+        self._held: bytes | Sequence[Any] = objects
+
+    @property
+    def objects(self) -> Sequence[Any]:
+        held = self._held
+        if isinstance(held, bytes):
+            held = self._held = from_bytes(held, self.KINDS, trusted=True)
+        return held
+
+    def to_bytes(self) -> bytes:
+        return self._held if isinstance(self._held, bytes) else to_bytes(self._held)
+
+    @classmethod
+    def from_untrusted(cls, content: bytes) -> Self:
+        return cls(*from_bytes(content, cls.KINDS, trusted=False))
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"_held": self.to_bytes()}

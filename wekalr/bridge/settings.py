@@ -37,7 +37,9 @@ def as_environment(
 def _checked_heap(heap: str) -> str:
     found = re.fullmatch(r"([0-9]{1,9})([kmgt])b?", str(heap).strip().lower())
     if not found or int(found[1]) * _UNITS[found[2]] < _MIN_HEAP:
-        raise SettingError(f"the heap must be a size like 512m or 8g, of at least 32m; got {heap!r}")
+        raise SettingError(
+            f"the heap must be a size like 512m or 8g, of at least 32m; got {heap!r}"
+        )
     return found[1] + found[2]
 
 

@@ -40,7 +40,10 @@ def map_in_threads(
     count = thread_count(n_jobs)
     pending, lock, stopped = enumerate(items), threading.Lock(), threading.Event()
     # Work that is itself inside an abandoned task stops too.
-    stops: tuple[threading.Event, ...] = (*getattr(threading.current_thread(), "stops", ()), stopped)
+    stops: tuple[threading.Event, ...] = (
+        *getattr(threading.current_thread(), "stops", ()),
+        stopped,
+    )
     results: dict[int, R] = {}
 
     def drain() -> None:

@@ -16,7 +16,7 @@ from wekalr.rankings.encodings import check_weights
 
 
 def doubles(values: Array) -> Any:
-    return jvm.array("double", np.require(values, np.float64, "CW").ravel())
+    return jvm.array("double", np.require(values, np.float64, ["C", "W"]).ravel())
 
 
 def ints(values: Array) -> Any:
@@ -36,7 +36,9 @@ class JavaTable:
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             self.java = jvm.java_class("wekalr.Table")(
-                doubles(features.values), strings(schema.names), jvm.array("java.lang.String", levels, 2)
+                doubles(features.values),
+                strings(schema.names),
+                jvm.array("java.lang.String", levels, 2),
             )
 
     def labelled(
@@ -77,7 +79,11 @@ def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
     if feature.kind == "nominal":
         made = attribute(name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels)))
     else:
-        made = attribute(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX") if feature.kind == "date" else attribute(name)
+        made = (
+            attribute(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX")
+            if feature.kind == "date"
+            else attribute(name)
+        )
     return made, encode_column(column, feature)
 
 
@@ -90,12 +96,18 @@ def frame_of(instances: Any) -> pd.DataFrame:
             attribute = instances.attribute(at)
             name = attribute.name()
             if attribute.isRelationValued():
-                raise DataError(f"the relational attribute {shown(name)} has no form in a DataFrame")
+                raise DataError(
+                    f"the relational attribute {shown(name)} has no form in a DataFrame"
+                )
             if attribute.isNominal() or attribute.isString():
-                decoded = decode_column(Feature(name, "nominal", tuple(bulk.values(attribute))), column)
+                decoded = decode_column(
+                    Feature(name, "nominal", tuple(bulk.values(attribute))), column
+                )
                 columns[name] = decoded.astype("string") if attribute.isString() else decoded
             else:
-                columns[name] = decode_column(Feature(name, "date" if attribute.isDate() else "numeric"), column)
+                columns[name] = decode_column(
+                    Feature(name, "date" if attribute.isDate() else "numeric"), column
+                )
     return pd.DataFrame(columns, index=pd.RangeIndex(n_rows))
 
 

@@ -9,10 +9,14 @@ from wekalr.cli.output import note
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="From `decompose`, with Weka's NNNNN.pred files.")],
+    folder: Annotated[
+        Path, Argument(metavar="FOLDER", help="From `decompose`, with Weka's NNNNN.pred files.")
+    ],
     *,
     output: Output,
-    aggregation: Annotated[str, Option(metavar=AGGREGATIONS, help="The last two are approximate.")] = "exact",
+    aggregation: Annotated[
+        str, Option(metavar=AGGREGATIONS, help="The last two are approximate.")
+    ] = "exact",
 ) -> None:
     """Turn Weka's predictions for the subsets into rankings."""
     from wekalr.data.subset_folder import SubsetFolder
@@ -24,7 +28,13 @@ def command(
     check_output(output, *folder.glob("*.arff"))
     stored = SubsetFolder(folder)
     outputs, n_rows = stored.outputs()
-    check_method(aggregation, len(stored.labels), [o.orderings.shape[1] for o in outputs] or [len(stored.labels)])
+    check_method(
+        aggregation,
+        len(stored.labels),
+        [o.orderings.shape[1] for o in outputs] or [len(stored.labels)],
+    )
     ranks = decode(outputs, n_rows, len(stored.labels), "hard", aggregation)
-    write_predictions(output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids})
+    write_predictions(
+        output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
+    )
     note(f"Wrote {n_rows} rankings to {output}{' (approximate)' * (aggregation != 'exact')}")

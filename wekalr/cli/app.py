@@ -11,7 +11,19 @@ import typer
 from wekalr._progress import displayed_by
 from wekalr._version import __version__
 from wekalr.cli import (
-    aggregate, convert, datasets, decompose, doctor, evaluate, info, predict, replicate, schemes, select, train, weka,
+    aggregate,
+    convert,
+    datasets,
+    decompose,
+    doctor,
+    evaluate,
+    info,
+    predict,
+    replicate,
+    schemes,
+    select,
+    train,
+    weka,
 )
 from wekalr.cli.options import flattened
 from wekalr.cli.output import progress_bar, show_warning
@@ -26,7 +38,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in (evaluate, train, predict, select, replicate, convert, info, decompose, aggregate, datasets, schemes, doctor):
+for _module in (
+    evaluate,
+    train,
+    predict,
+    select,
+    replicate,
+    convert,
+    info,
+    decompose,
+    aggregate,
+    datasets,
+    schemes,
+    doctor,
+):
     app.command(_module.__name__.rpartition(".")[2])(flattened(_module.command))
 app.command(
     "weka",
@@ -44,7 +69,8 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Label ranking with the real Weka."""

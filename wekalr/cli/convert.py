@@ -10,12 +10,18 @@ from wekalr.cli.output import note
 
 def command(
     source: Data,
-    output: Annotated[Path, Argument(metavar="OUT", help="Ends in .xarff, .arff, .csv, .tsv, .xlsx or .parquet.")],
+    output: Annotated[
+        Path, Argument(metavar="OUT", help="Ends in .xarff, .arff, .csv, .tsv, .xlsx or .parquet.")
+    ],
     *,
     write_as: WriteAs = "ranking",
     allow_loss: AllowLoss = False,
-    invert: Annotated[bool, Option("--invert", help="Mend a copy that has ranks and orderings swapped.")] = False,
-    drop_labels: Annotated[float, Option(metavar="P", help="Delete each label of each row with this probability.")] = 0.0,
+    invert: Annotated[
+        bool, Option("--invert", help="Mend a copy that has ranks and orderings swapped.")
+    ] = False,
+    drop_labels: Annotated[
+        float, Option(metavar="P", help="Delete each label of each row with this probability.")
+    ] = 0.0,
     seed: Annotated[int, Option(help="The seed for --drop-labels.")] = 1,
     reading: Reading,
 ) -> None:
@@ -26,6 +32,8 @@ def command(
     check_writable(output, write_as)
     check_output(output, source)
     data = reading.load(source)
-    data = transforms.without_labels(transforms.inverted(data) if invert else data, drop_labels, seed)
+    data = transforms.without_labels(
+        transforms.inverted(data) if invert else data, drop_labels, seed
+    )
     write(data, output, write_as=write_as, allow_loss=allow_loss)
     note(f"Wrote {len(data)} rows to {output}")

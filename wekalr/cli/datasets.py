@@ -10,7 +10,16 @@ def command() -> None:
     rows: list[tuple[object, ...]] = [("name", "rows", "features", "labels", "source", "file")]
     for name, known in registry.benchmarks().items():
         place = registry.local_copy(known) or "downloads on first use"
-        rows.append((name, known.rows, known.features, known.labels, f"[{credits.index(known.credit) + 1}]", place))
+        rows.append(
+            (
+                name,
+                known.rows,
+                known.features,
+                known.labels,
+                f"[{credits.index(known.credit) + 1}]",
+                place,
+            )
+        )
     for name, path in registry.demo_sets().items():
         data = load(name)
         rows.append((name, *data.X.shape, len(data.labels), "made up", path))

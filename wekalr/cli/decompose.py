@@ -11,8 +11,13 @@ def command(
     source: Data,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
     *,
-    k: Annotated[str | None, Option("-k", "--k", metavar="K", help="The subset size (3), or several, like 2,3.")] = None,
-    test: Annotated[str | None, Option(metavar="DATA", help="Also write test files for these rows.")] = None,
+    k: Annotated[
+        str | None,
+        Option("-k", "--k", metavar="K", help="The subset size (3), or several, like 2,3."),
+    ] = None,
+    test: Annotated[
+        str | None, Option(metavar="DATA", help="Also write test files for these rows.")
+    ] = None,
     reading: Reading,
 ) -> None:
     """Write one ordinary ARFF file per label subset."""
@@ -29,8 +34,14 @@ def command(
     except SettingError as limit:
         warn(f"for `wekalr aggregate`: {limit}")
     if left_out := problems.rows_left_out(data.preferences, chosen):
-        warn(f"{left_out} of {len(data)} rows are left out of the subsets that they do not order fully")
+        warn(
+            f"{left_out} of {len(data)} rows are left out of the subsets that they do "
+            "not order fully"
+        )
     rows = None if test is None else reading.load_features(test, encode(data.X).schema)
     manifest = write_folder(folder, data, chosen, rows)
     needed = sum(len(entry["classes"]) > 1 for entry in manifest["subsets"])
-    print(f"Wrote {len(chosen)} subsets to {folder}. {needed} have two or more classes, and need Weka.")
+    print(
+        f"Wrote {len(chosen)} subsets to {folder}. {needed} have two or more "
+        "classes, and need Weka."
+    )

@@ -9,7 +9,11 @@ from wekalr._version import __version__
 from wekalr.cli.output import print_table
 from wekalr.errors import WekaLRError
 
-_EXTRAS = {"tables": "openpyxl xlrd pyarrow", "report": "jinja2 matplotlib", "cluster": "distributed"}
+_EXTRAS = {
+    "tables": "openpyxl xlrd pyarrow",
+    "report": "jinja2 matplotlib",
+    "cluster": "distributed",
+}
 
 
 def command() -> None:
@@ -42,7 +46,10 @@ def _weka() -> str:
 
     jvm.start()
     J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
-    return f"{installation.weka_version()} trains a tree, with a heap of up to {jvm.heap_megabytes()} MB"
+    return (
+        f"{installation.weka_version()} trains a tree, with a heap of up to "
+        f"{jvm.heap_megabytes()} MB"
+    )
 
 
 def _cache() -> str:

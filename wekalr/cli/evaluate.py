@@ -15,9 +15,13 @@ def command(
     folds: Annotated[int, Option(help="The number of folds.")] = 10,
     repeats: Annotated[int, Option(help="How often to repeat, on other folds.")] = 1,
     seed: Seed = 1,
-    drop_labels: Annotated[float, Option(metavar="P", help="Delete training labels with this probability.")] = 0.0,
+    drop_labels: Annotated[
+        float, Option(metavar="P", help="Delete training labels with this probability.")
+    ] = 0.0,
     jobs: Jobs = -1,
-    predictions: Annotated[Path | None, Option(help="Write each row's prediction to this file.")] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Write each row's prediction to this file.")
+    ] = None,
     as_json: AsJson = False,
     reading: Reading,
 ) -> None:
@@ -26,7 +30,7 @@ def command(
     from wekalr.rankers.evaluation import evaluate
     from wekalr.rankers.factory import settings_of
 
-    ranker = method.build(seed, jobs)
+    ranker = method.build(seed)
     if predictions:
         check_writable(predictions)
         check_output(predictions, source)
@@ -48,10 +52,23 @@ def command(
             }
         )
         return
-    print(f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, {len(data.labels)} labels")
-    print(", ".join(f"{name} {value}" for name, value in settings.items() if value is not None and name != "approximate") + " (approximate)" * settings["approximate"])
+    print(
+        f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, "
+        f"{len(data.labels)} labels"
+    )
+    print(
+        ", ".join(
+            f"{name} {value}"
+            for name, value in settings.items()
+            if value is not None and name != "approximate"
+        )
+        + " (approximate)" * settings["approximate"]
+    )
     dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
-    print(f"{repeats} x {folds} folds, seed {seed}{dropped}; the baseline always predicts the consensus\n")
+    print(
+        f"{repeats} x {folds} folds, seed {seed}{dropped}; the baseline always predicts "
+        "the consensus\n"
+    )
     print(result)
     if "choice" in result.folds:
         print("\nChosen in each fold:", *result.folds["choice"], sep="\n  ")

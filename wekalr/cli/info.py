@@ -15,7 +15,9 @@ def command(source: Data, *, as_json: AsJson = False, reading: Reading) -> None:
         print_json(facts)
         return
     features, labels = facts["features"], facts["labels"]
-    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(f["type"] for f in features).items())
+    kinds = ", ".join(
+        f"{count} {kind}" for kind, count in Counter(f["type"] for f in features).items()
+    )
     rows = [
         ("name", facts["name"]),
         ("rows", f"{facts['rows']}{', weighted' * facts['weighted']}"),
@@ -31,7 +33,10 @@ def command(source: Data, *, as_json: AsJson = False, reading: Reading) -> None:
             *rows,
             ("labels", f"{len(labels)} ({', '.join(labels)})"),
             ("distinct rankings", facts["distinct_rankings"]),
-            ("rankings", ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts if count)),
+            (
+                "rankings",
+                ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts if count),
+            ),
             ("pairs ordered", f"{facts['pairs_ordered'] or 0:.1%}"),
         ]
     )
@@ -40,4 +45,6 @@ def command(source: Data, *, as_json: AsJson = False, reading: Reading) -> None:
         return
     print("\nHow often the row's label precedes the column's, where both are ordered:")
     shares = [["-" if x is None else f"{x:.2f}" for x in row] for row in facts["pairwise"]]
-    print_table([["", *labels], *([label, *row] for label, row in zip(labels, shares, strict=True))])
+    print_table(
+        [["", *labels], *([label, *row] for label, row in zip(labels, shares, strict=True))]
+    )

@@ -20,10 +20,18 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int, Option("--jobs", "--n-jobs", "-j", help="How many cores to use; -1 is all.")]
 Seed = Annotated[int, Option(help="The seed for folds and sampling; Weka's learners keep theirs.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
-WriteAs = Annotated[str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")]
-AllowLoss = Annotated[bool, Option("--allow-loss", help="Write even if weights, ties or partial orders are lost.")]
-Share = Annotated[float | None, Option(help="The share of features that a scoring filter keeps (0.7).")]
-Rule = Annotated[str | None, Option(metavar="per-pair|score-share|pooled", help="What that share means.")]
+WriteAs = Annotated[
+    str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")
+]
+AllowLoss = Annotated[
+    bool, Option("--allow-loss", help="Write even if weights, ties or partial orders are lost.")
+]
+Share = Annotated[
+    float | None, Option(help="The share of features that a scoring filter keeps (0.7).")
+]
+Rule = Annotated[
+    str | None, Option(metavar="per-pair|score-share|pooled", help="What that share means.")
+]
 MinPairs = Annotated[int | None, Option(help="Keep features that this many pairs chose (1).")]
 FILTER_NAMES = "cfs|infogain|relieff|kendall-relieff"
 AGGREGATIONS = "exact|borda|local"
@@ -48,13 +56,19 @@ def parse_k(text: str | None) -> int | tuple[int, ...] | None:
 @dataclass(frozen=True)
 class Reading:
     columns: Annotated[str | None, _text("ranks|orderings", "What the label columns hold.")] = None
-    labels: Annotated[str | None, _text("N|NAMES", "The number of trailing label columns, or their names.")] = None
+    labels: Annotated[
+        str | None, _text("N|NAMES", "The number of trailing label columns, or their names.")
+    ] = None
     unranked: Annotated[str | None, _text("unknown|last", "What a blank rank means.")] = None
     id: Annotated[str | None, _text("COLUMN", "The column that identifies rows.")] = None
-    ignore: Annotated[str | None, _text("COLUMNS", "Columns to leave out, with commas between.")] = None
+    ignore: Annotated[
+        str | None, _text("COLUMNS", "Columns to leave out, with commas between.")
+    ] = None
     nominal: Annotated[str | None, _text("COLUMNS", "Columns to read as nominal.")] = None
     sheet: Annotated[str | None, _text("NAME", "The sheet of an Excel workbook.")] = None
-    target: Annotated[str | None, _text("COLUMN", "An ordinary class, in place of rankings.")] = None
+    target: Annotated[str | None, _text("COLUMN", "An ordinary class, in place of rankings.")] = (
+        None
+    )
 
     def load(self, name: str) -> "Dataset":
         from wekalr.data.reading import load
@@ -71,32 +85,51 @@ class Reading:
 @dataclass(frozen=True)
 class Method:
     method: Annotated[str, _text("lr2mc|rpc|lrt|auto", "The ranker.")] = "lr2mc"
-    k: Annotated[str | None, Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3.")] = None
-    learner: Annotated[str | None, _text('j48|rf|logistic|svm|"CLASS OPTIONS"', "The learner for LR2MC or RPC (j48).")] = None
+    k: Annotated[
+        str | None,
+        Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3."),
+    ] = None
+    learner: Annotated[
+        str | None,
+        _text('j48|rf|logistic|svm|"CLASS OPTIONS"', "The learner for LR2MC or RPC (j48)."),
+    ] = None
     voting: Annotated[str | None, _text("soft|hard", "RPC's votes.")] = None
     classes: Annotated[str | None, _text("seen|all", "The classes of a subset.")] = None
     n_subsets: Annotated[int | None, Option(help="Sample at most this many subsets.")] = None
     sampling: Annotated[str | None, _text("random|balanced", "How to sample them.")] = None
     aggregation: Annotated[str | None, _text(AGGREGATIONS, "The last two are approximate.")] = None
-    decode: Annotated[str | None, _text("hard|kendall|spearman|match", "Use probabilities, toward this metric.")] = None
-    incomplete: Annotated[str | None, _text("skip|weight", "What to do with a row that does not order a subset fully.")] = None
-    budget: Annotated[float | None, Option(help="AutoRanker's work, in about seconds on one core (40).")] = None
+    decode: Annotated[
+        str | None, _text("hard|kendall|spearman|match", "Use probabilities, toward this metric.")
+    ] = None
+    incomplete: Annotated[
+        str | None,
+        _text("skip|weight", "What to do with a row that does not order a subset fully."),
+    ] = None
+    budget: Annotated[
+        float | None, Option(help="AutoRanker's work, in about seconds on one core (40).")
+    ] = None
     random_state: Annotated[int | None, Option(help="The ranker's seed, if not --seed.")] = None
-    select: Annotated[str | None, _text(FILTER_NAMES, "Select features on the training rows first.")] = None
+    select: Annotated[
+        str | None, _text(FILTER_NAMES, "Select features on the training rows first.")
+    ] = None
     share: Share = None
     rule: Rule = None
     min_pairs: MinPairs = None
 
-    def build(self, seed: int, n_jobs: int) -> Any:
+    def build(self, seed: int, n_jobs: int | None = None) -> Any:
         from wekalr.rankers.factory import build_ranker
 
-        return build_ranker(seed=seed, n_jobs=n_jobs, **given(**asdict(self) | {"k": parse_k(self.k)}))
+        return build_ranker(
+            seed=seed, n_jobs=n_jobs, **given(**asdict(self) | {"k": parse_k(self.k)})
+        )
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass parameter as flags of their own."""
     declared = inspect.signature(command).parameters
-    groups: dict[str, Any] = {n: p.annotation for n, p in declared.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        n: p.annotation for n, p in declared.items() if is_dataclass(p.annotation)
+    }
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     parameters = [
         flag.replace(kind=inspect.Parameter.KEYWORD_ONLY)
@@ -106,7 +139,10 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        built = {name: group(**{f: values.pop(f) for f in members[name]}) for name, group in groups.items()}
+        built = {
+            name: group(**{f: values.pop(f) for f in members[name]})
+            for name, group in groups.items()
+        }
         command(**values, **built)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -30,5 +30,7 @@ def command(
     schema = input_schema(model)
     data = reading.load_features(source, schema)
     ranks = model.predict(data.X if schema.named else data.X.to_numpy())
-    write_predictions(output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids})
+    write_predictions(
+        output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids}
+    )
     note(f"Wrote {len(data)} rankings to {output}")

@@ -11,19 +11,29 @@ Names = Annotated[str | None, Option(metavar="NAMES", help="Run only these, with
 
 
 def command(
-    study: Annotated[str, Argument(metavar="STUDY", help="lr2mc, synthetic, selection or a TOML file.")],
+    study: Annotated[
+        str, Argument(metavar="STUDY", help="lr2mc, synthetic, selection or a TOML file.")
+    ],
     *,
-    out: Annotated[Path | None, Option("--out", "-o", metavar="FOLDER", help="For results and the report.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FOLDER", help="For results and the report.")
+    ] = None,
     quick: Annotated[bool, Option("--quick", help="Run a small sample.")] = False,
     datasets: Names = None,
     learners: Names = None,
     methods: Names = None,
     readings: Names = None,
     max_rows: Annotated[int | None, Option(help="Leave out larger datasets.")] = None,
-    repeats: Annotated[int | None, Option(help="The number of repetitions, in place of the study's.")] = None,
+    repeats: Annotated[
+        int | None, Option(help="The number of repetitions, in place of the study's.")
+    ] = None,
     jobs: Jobs = -1,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only count the tasks and estimate their time.")] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only count the tasks and estimate their time.")
+    ] = False,
 ) -> None:
     """Run a study, or what is missing of it, and write a report."""
     from wekalr.experiments.replication import replicate
@@ -31,8 +41,18 @@ def command(
     if out is None and not dry_run:
         raise SettingError("give --out FOLDER, for the results")
     done = replicate(
-        study, out or "", quick=quick, datasets=datasets, learners=learners, methods=methods, readings=readings,
-        max_rows=max_rows, repeats=repeats, n_jobs=jobs, scheduler=scheduler, dry_run=dry_run,
+        study,
+        out or "",
+        quick=quick,
+        datasets=datasets,
+        learners=learners,
+        methods=methods,
+        readings=readings,
+        max_rows=max_rows,
+        repeats=repeats,
+        n_jobs=jobs,
+        scheduler=scheduler,
+        dry_run=dry_run,
     )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")

@@ -4,8 +4,18 @@ from typer import Argument, Option
 
 
 def command(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="Show this scheme's options.")] = None,
-    kind: Annotated[str | None, Option(help="List only this kind: classifier, filter, evaluator, search, kernel, clusterer or associator.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="[NAME]", help="Show this scheme's options.")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        Option(
+            help=(
+                "List only this kind: classifier, filter, evaluator, search, kernel, "
+                "clusterer or associator."
+            )
+        ),
+    ] = None,
 ) -> None:
     """List Weka's schemes, or show one's options."""
     from wekalr.bridge.schemes import list_schemes, scheme_options

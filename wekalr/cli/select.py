@@ -15,7 +15,9 @@ def command(
     share: options.Share = None,
     rule: options.Rule = None,
     min_pairs: options.MinPairs = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the reduced dataset here.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the reduced dataset here.")
+    ] = None,
     write_as: options.WriteAs = "ranking",
     allow_loss: options.AllowLoss = False,
     as_json: options.AsJson = False,
@@ -38,10 +40,19 @@ def command(
     if output:
         write(replaced(data, X=reduced), output, write_as=write_as, allow_loss=allow_loss)
     by_pairs = hasattr(selector, "pair_counts_")
-    measures = dict(zip(data.X.columns, (selector.pair_counts_ if by_pairs else selector.scores_).tolist(), strict=True))
+    measures = dict(
+        zip(
+            data.X.columns,
+            (selector.pair_counts_ if by_pairs else selector.scores_).tolist(),
+            strict=True,
+        )
+    )
     kept = list(reduced.columns)
     if as_json:
-        document: dict[str, Any] = {"selected": kept, "pair_counts" if by_pairs else "scores": measures}
+        document: dict[str, Any] = {
+            "selected": kept,
+            "pair_counts" if by_pairs else "scores": measures,
+        }
         print_json(document | {"settings": selector.get_params() | {"filter": filter}})
         return
     print(f"{filter} keeps {len(kept)} of {data.X.shape[1]} features\n")

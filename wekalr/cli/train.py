@@ -15,7 +15,10 @@ def command(
     method: Method,
     seed: Seed = 1,
     jobs: Jobs = -1,
-    export: Annotated[Path | None, Option(metavar="FOLDER", help="Also write each subset's Weka .model file here.")] = None,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Also write each subset's Weka .model file here."),
+    ] = None,
     reading: Reading,
 ) -> None:
     """Train a ranker on all rows, and save it."""

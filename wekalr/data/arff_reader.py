@@ -141,7 +141,11 @@ class _Rows:
         if len(tokens) > width and self._ranked:
             tokens = _rejoin_ranking(tokens, self._attributes.index(self._ranked))
         if len(tokens) != width:
-            hint = "write ? for a missing value" if len(tokens) < width else "quote values with spaces or commas"
+            hint = (
+                "write ? for a missing value"
+                if len(tokens) < width
+                else "quote values with spaces or commas"
+            )
             raise BadLine(f"the row has {len(tokens)} values, but {width} are declared ({hint})")
         return tokens
 
@@ -177,10 +181,14 @@ class _Rows:
             return each(parse_number, "a number") if numbers is None else numbers
         if kind == "nominal":
             levels = self._levels[attribute.name]
-            return each(lambda t: math.nan if t == MISSING else levels[unquote(t)], "a declared value")
+            return each(
+                lambda t: math.nan if t == MISSING else levels[unquote(t)], "a declared value"
+            )
         if dates := attribute.date_format:
             return each(
-                lambda t: math.nan if t == MISSING else 0 if t == "{" else dates.milliseconds(unquote(t)),
+                lambda t: (
+                    math.nan if t == MISSING else 0 if t == "{" else dates.milliseconds(unquote(t))
+                ),
                 f"a date like {dates.pattern}",
             )
         if kind == "targets":

@@ -34,10 +34,15 @@ def braced(values: Iterable[str]) -> str:
 def encoded_column(feature: Feature, values: Array) -> ArffColumn:
     if feature.kind == "nominal":
         tokens = np.array([*map(quote, feature.levels), MISSING], dtype=object)
-        kind, cells = braced(feature.levels), tokens[np.nan_to_num(values, nan=-1).astype(int)].tolist()
+        kind, cells = (
+            braced(feature.levels),
+            tokens[np.nan_to_num(values, nan=-1).astype(int)].tolist(),
+        )
     elif feature.kind == "date":
         kind = f'date "{_DATE_PATTERN}"'
-        cells = [MISSING if ms != ms else f"{np.datetime64(int(ms), 'ms')}Z" for ms in values.tolist()]
+        cells = [
+            MISSING if ms != ms else f"{np.datetime64(int(ms), 'ms')}Z" for ms in values.tolist()
+        ]
     else:
         kind, cells = "numeric", [number_text(value) for value in values.tolist()]
     return ArffColumn(f"@attribute {quote(feature.name)} {kind}", cells)

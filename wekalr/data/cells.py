@@ -38,7 +38,10 @@ def needs_guard(text: str) -> bool:
         core.lower() in BLANKS
         or core != core.strip()
         or core[0] in "=+-@#\ufeff"
-        or any(kind.fullmatch(core) for kind in (NUMBER, COMMA_NUMBER, ISO_DATE, OTHER_DATE, DRESSED_NUMBER))
+        or any(
+            kind.fullmatch(core)
+            for kind in (NUMBER, COMMA_NUMBER, ISO_DATE, OTHER_DATE, DRESSED_NUMBER)
+        )
     )
 
 
@@ -90,7 +93,13 @@ class Unknown:
     """Stands for an unknown rank in a row to write, where a blank would be ambiguous."""
 
 
+class Identifier(str):
+    """An id. It is read as text anyway, and others join on it, so digits need no guard."""
+
+
 def cell_text(value: Any) -> str:
+    if isinstance(value, Identifier) and re.fullmatch(r"-?[0-9]+|[0-9].*\S", value):
+        return str(value)
     if isinstance(value, str):
         return guard(value)
     if isinstance(value, float):

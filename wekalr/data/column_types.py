@@ -1,6 +1,7 @@
 """Giving a column of spreadsheet text its type: number, date, nominal or free text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from wekalr._types import Array
 from wekalr.data import cells
 from wekalr.data.ranking_text import natural_order
 from wekalr.data.table import Column, Table
-from wekalr.errors import FormatError, shown
+from wekalr.errors import FormatError, shown, warn
 
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_NUMBERS = re.compile(r"[0-9eE+\-. ]*")
@@ -22,6 +23,17 @@ _HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out
 def as_nominal(texts: Sequence[str | None]) -> pd.Series:
     levels = natural_order({text for text in texts if text is not None})
     return pd.Series(pd.Categorical(texts, categories=levels))
+
+
+def _warn_of_lookalikes(header: str, levels: set[str]) -> None:
+    seen: dict[str, str] = {}
+    for level in sorted(levels):
+        twin = seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
+        if twin != level:
+            warn(
+                f"{shown(twin)} and {shown(level)} in {shown(header)} are read as different values"
+            )
+            return
 
 
 class ColumnTypes:
@@ -68,6 +80,7 @@ class ColumnTypes:
         texts = self.texts(column)
         if len(filled) > max(_MAX_LEVELS_OF_ANY_COLUMN, len(texts) // 2):
             return pd.Series(texts, dtype="string")
+        _warn_of_lookalikes(column.header, {text for text in texts if text})
         return as_nominal(texts)
 
     @staticmethod
@@ -92,7 +105,9 @@ class ColumnTypes:
         unclear = [cell for cell in suspects if _GROUPED.fullmatch(cell.strip())]
         mixed = any("," in cell for cell in filled) and any("." in cell for cell in filled)
         if unclear and (mixed or len(unclear) == len(suspects)):
-            cause = "may have a decimal mark or a thousands separator; save numbers with no grouping"
+            cause = (
+                "may have a decimal mark or a thousands separator; save numbers with no grouping"
+            )
             raise self._error(column, unclear[0], cause)
         if mixed:
             comma = next(cell for cell in filled if "," in cell)
@@ -111,7 +126,9 @@ class ColumnTypes:
 
         def mostly(test: Callable[[str], object]) -> bool:
             passing = [bool(test(cell.strip())) for cell in filled]
-            return bool(2 * sum(passing) >= len(filled) or 2 * counts[passing].sum() >= counts.sum())
+            return bool(
+                2 * sum(passing) >= len(filled) or 2 * counts[passing].sum() >= counts.sum()
+            )
 
         if mostly(lambda cell: cells.ISO_DATE.fullmatch(cell) or cells.OTHER_DATE.fullmatch(cell)):
             odd = next(cell for cell in filled if not cells.ISO_DATE.fullmatch(cell.strip()))

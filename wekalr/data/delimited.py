@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from wekalr.data import cells, headers, limits
+from wekalr.data import cells, limits
 from wekalr.data.grid import Row, table_from_rows
 from wekalr.data.table import Table
 from wekalr.data.text_files import create_text, open_text
@@ -59,26 +59,36 @@ def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
 def _find_delimiter(sample: list[str]) -> str:
     """The one that splits the most rows into the same number of cells."""
 
-    def rows_split_by(delimiter: str) -> list[list[str]]:
+    def fit(delimiter: str) -> tuple[bool, bool, float]:
         try:
-            return [row for row in _reader(sample, delimiter) if "".join(row).strip(" \t,;")]
+            rows = [row for row in _reader(sample, delimiter) if "".join(row).strip(" \t,;")]
         except csv.Error:
-            return []
-
-    def fit(delimiter: str) -> tuple[bool, float]:
-        rows = rows_split_by(delimiter)
+            return False, False, 0.0
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return False, 0.0
-        width, count = widths.most_common(1)[0]
-        return delimiter in "\t;," and 2 * count >= len(rows), count / len(rows) + 1e-9 * (width > 2)
+        share = max(widths.values(), default=0) / max(len(rows), 1)
+        # Quotes that close in the middle of a cell betray a wrong delimiter.
+        return _quotes_fit(sample, delimiter), delimiter in "\t;," and share >= 0.5, share
 
-    lone = rows_split_by(",")
-    if lone and all(len(row) == 1 for row in lone) and headers.is_ranking(lone[0][0]):
-        if not any("\t" in line for line in sample) and ";" not in sample[0].split(":")[0]:
-            return ","
-    best = max(_DELIMITERS, key=fit)
-    return best if fit(best)[1] >= 0.5 else ","
+    # A lone ranking column, whose cells may hold ; or |
+    if sample and re.fullmatch(r'ranking|"ranking:([^"]|"")*"', sample[0].strip()):
+        return ","
+    fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS}
+    plausible = [delimiter for delimiter in fits if fits[delimiter][2] >= 0.5]
+    best = max(plausible, key=fits.__getitem__, default=",")
+    return "," if fits[","][0] > fits[best][0] else best
+
+
+def _quotes_fit(sample: list[str], delimiter: str) -> bool:
+    pieces = "".join(sample).split('"')
+    ends = delimiter + "\r\n"
+    for at in range(0, len(pieces), 2):  # the text between quoted cells
+        between = pieces[at] if delimiter == " " else pieces[at].strip(" ")
+        after_quote, before_quote = at > 0, at + 1 < len(pieces)
+        if between and (
+            (after_quote and between[0] not in ends) or (before_quote and between[-1] not in ends)
+        ):
+            return False
+    return True
 
 
 def write_delimited(

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from wekalr.data.table import Table
 from wekalr.errors import DataError, FormatError, WekaLRError, shown
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_TEXT = 1_048_576, 16_384, 32_767
+_ROWS_SAMPLED = 1000
 _FIRST_DATE = np.datetime64("1900-03-01")  # Excel counts a 29 February 1900
 # XML cannot hold these, so a workbook spells them _xHHHH_.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -39,13 +41,24 @@ def read_excel(path: Path, sheet: str | None, legacy: bool) -> Table:
         raise FormatError(f"is not a readable Excel workbook ({error})", path) from error
 
 
-def _pick_sheet(filled: list[str], names: list[str], wanted: str | None, path: Path) -> str:
-    listed = ", ".join(map(shown, names))
-    if wanted is not None and wanted not in names:
-        raise FormatError(f"has no sheet {shown(wanted)}; its sheets are {listed}", path)
-    if wanted is None and len(filled) > 1:
+def _pick_sheet(sheets: dict[str, Iterable[Any]], wanted: str | None, path: Path) -> str:
+    """The sheet asked for, or the only one with a table, as against notes or nothing."""
+    listed = ", ".join(map(shown, sheets))
+    if wanted is not None:
+        if wanted not in sheets:
+            raise FormatError(f"has no sheet {shown(wanted)}; its sheets are {listed}", path)
+        return wanted
+    widths = {
+        name: max(
+            (sum(x not in (None, "") for x in row) for row in islice(rows, _ROWS_SAMPLED)),
+            default=0,
+        )
+        for name, rows in sheets.items()
+    }
+    tables = [name for name in sheets if widths[name] >= min(2, max(widths.values()))]
+    if len(tables) > 1 and any(widths.values()):
         raise FormatError(f"has several sheets ({listed}); name one with --sheet", path)
-    return wanted or (filled or names)[0]
+    return tables[0]
 
 
 def _xlsx_rows(path: Path, sheet: str | None) -> Iterator[Row]:
@@ -62,13 +75,7 @@ def _xlsx_rows(path: Path, sheet: str | None) -> Iterator[Row]:
         return closing(book)
 
     with opened(data_only=False) as book, opened(data_only=True) as computed:
-        filled = [
-            page.title
-            for page in book.worksheets
-            if page.sheet_state == "visible"
-            and any(value is not None for row in page.values for value in row)
-        ]
-        name = _pick_sheet(filled, [page.title for page in book.worksheets], sheet, path)
+        name = _pick_sheet({page.title: page.values for page in book.worksheets}, sheet, path)
         results = enumerate(computed[name].iter_rows(), 1)
         for line, row in enumerate(book[name].iter_rows(), 1):
             if any(cell.data_type == "f" for cell in row):
@@ -98,8 +105,10 @@ def _value_text(value: Any) -> str:
 def _xls_rows(path: Path, sheet: str | None) -> Iterator[Row]:
     xlrd = import_extra("xlrd", "tables")
     book = xlrd.open_workbook(file_contents=path.read_bytes(), logfile=io.StringIO())
-    filled = [page.name for page in book.sheets() if page.nrows and not page.visibility]
-    page = book.sheet_by_name(_pick_sheet(filled, book.sheet_names(), sheet, path))
+    sheets: dict[str, Iterable[Any]] = {
+        p.name: map(p.row_values, range(p.nrows)) for p in book.sheets()
+    }
+    page = book.sheet_by_name(_pick_sheet(sheets, sheet, path))
     readers = {
         xlrd.XL_CELL_DATE: lambda value: xlrd.xldate_as_datetime(value, book.datemode),
         xlrd.XL_CELL_BOOLEAN: bool,

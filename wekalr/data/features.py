@@ -191,7 +191,8 @@ def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -
             values[:, at] = encode_column(column, feature)
         elif column.notna().any():
             raise DataError(
-                f"the column {shown(feature.name)} was {feature.kind} in training, but is {kind} here"
+                f"the column {shown(feature.name)} was {feature.kind} in training, "
+                f"but is {kind} here"
             )
     return _finite(Features(schema, values))
 

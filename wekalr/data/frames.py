@@ -28,7 +28,7 @@ def table_from_frame(source: Any, path: str = "the table", name: str = "data") -
         for header, (_, values) in zip(names, frame.items(), strict=True)
     ]
     table = Table(path, name, columns, range(1, len(frame) + 1), has_header=has_header)
-    table.missing_is_unknown = frame.attrs.get(UNRANKED_KEY) == "unknown"
+    table.missing_is_unknown = getattr(source, "attrs", {}).get(UNRANKED_KEY) == "unknown"
     return table
 
 

@@ -28,7 +28,9 @@ def make_expected_utility(
     Dataset
     """
     rng = np.random.default_rng([check_count("the seed", s, 0) for s in np.atleast_1d(seed)])
-    utility = rng.random((check_count("n_labels", n_labels, 2), check_count("n_features", n_features)))
+    utility = rng.random(
+        (check_count("n_labels", n_labels, 2), check_count("n_features", n_features))
+    )
     X = rng.random((check_count("n_rows", n_rows), n_features))
     X /= X.sum(axis=1, keepdims=True)
     expected = np.einsum("nf,lf->nl", X, utility)

@@ -122,7 +122,9 @@ def _is_header(first: list[str], below: list[list[str]]) -> bool:
 
 def _refuse_stray_rows(grid: list[list[str]], lines: list[int], path: Path) -> None:
     if grid[0] in grid[1:] and not all(map(cells.is_number, grid[0])):
-        raise FormatError("the header is repeated; remove this row", path, lines[grid.index(grid[0], 1)])
+        raise FormatError(
+            "the header is repeated; remove this row", path, lines[grid.index(grid[0], 1)]
+        )
     last = grid[-1]
     if len(grid) > 2 and _SUMMARY.fullmatch(last[0].strip()) and not last[-1].strip():
         cause = f"this row, {shown(last[0])}, is a summary and not data; remove it"

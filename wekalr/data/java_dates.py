@@ -34,11 +34,15 @@ class DateFormat:
             self._fields.append(part)
             if _is_number(part):
                 # A number's width counts only where another follows directly.
-                expression += f"([0-9]{{{len(part)}}})" if _is_number(following) else "([0-9]{1,9}+)"
+                expression += (
+                    f"([0-9]{{{len(part)}}})" if _is_number(following) else "([0-9]{1,9}+)"
+                )
             elif letter in _WORDS or letter in "ML":
                 expression += f"({_WORDS.get(letter, '[a-z]{3,9}')})"
             else:
-                raise BadLine(f"the letter {letter} in the date pattern {shown(pattern)} is not supported")
+                raise BadLine(
+                    f"the letter {letter} in the date pattern {shown(pattern)} is not supported"
+                )
         self._expression = re.compile(expression, re.IGNORECASE | re.ASCII)
 
     def milliseconds(self, text: str) -> float:
@@ -46,7 +50,10 @@ class DateFormat:
         found = self._expression.fullmatch(text.strip())
         if not found:
             raise ValueError(text)
-        got = {field[0].replace("L", "M"): x for field, x in zip(self._fields, found.groups(), strict=True)}
+        got = {
+            field[0].replace("L", "M"): x
+            for field, x in zip(self._fields, found.groups(), strict=True)
+        }
         year = int(got.get("y", 1970))
         if len(got.get("y", "")) == 2 and {"y", "yy"} & set(self._fields):
             # Java's window moves with the clock; a fixed one reads a file the same every year.

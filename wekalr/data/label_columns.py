@@ -46,7 +46,9 @@ class LabelColumns:
     def as_ranks(self, labels: list[str]) -> Rankings:
         ranks, m = self._numbers("a rank"), len(labels)
         ranking_text.check_labels(labels, len(ranks), self._table.path, self._table.header_line)
-        self._refuse((ranks < 0) | (ranks > m), ranks, f"a rank of {m} labels is from 1 to {m}, or from 0")
+        self._refuse(
+            (ranks < 0) | (ranks > m), ranks, f"a rank of {m} labels is from 1 to {m}, or from 0"
+        )
         has_zero = (ranks == 0).any(axis=1)
         from_one = (ranks == m).any(axis=1) | (~has_zero & ~np.isnan(ranks).any(axis=1))
         if has_zero.any() and from_one.any():
@@ -93,9 +95,12 @@ class LabelColumns:
         if not differs.any():
             raise self._table.error(f"{question}. {advice}")
         row = int(differs.argmax())
-        one, other = ranking_text.format_rankings(np.stack([as_ranks[row], as_orderings[row]]), labels)
+        one, other = ranking_text.format_rankings(
+            np.stack([as_ranks[row], as_orderings[row]]), labels
+        )
         raise self._table.error(
-            f"{question}: {_row_text(values[row])} is {one} as ranks, but {other} as orderings. {advice}",
+            f"{question}: {_row_text(values[row])} is {one} as ranks, but {other} as "
+            f"orderings. {advice}",
             row,
         )
 
@@ -109,10 +114,14 @@ class LabelColumns:
                     raise self._table.error(cause, row)
         # Numbers kept as text or as a nominal attribute.
         texts = [self._types.texts(column) for column in self.columns]
-        return np.array([[np.nan if t is None else float(t.replace("−", "-")) for t in c] for c in texts]).T
+        return np.array(
+            [[np.nan if t is None else float(t.replace("−", "-")) for t in c] for c in texts]
+        ).T
 
     def _from_zero(self, listed: Array) -> tuple[Array, list[str]]:
-        valid = np.isnan(listed) | ((listed >= 0) & (listed <= limits.LABELS) & (listed == listed.round()))
+        valid = np.isnan(listed) | (
+            (listed >= 0) & (listed <= limits.LABELS) & (listed == listed.round())
+        )
         self._refuse(~valid, listed, "an ordering lists whole label numbers")
         first = 0 if (listed == 0).any() else 1
         width, rows = listed.shape[1], listed - first
@@ -145,7 +154,9 @@ class LabelColumns:
     def _refuse(self, faulty: Array, values: Array, cause: str) -> None:
         if faulty.any():
             row = int(faulty.any(axis=1).argmax())
-            raise self._table.error(f"the label columns hold {_row_text(values[row])}, but {cause}", row)
+            raise self._table.error(
+                f"the label columns hold {_row_text(values[row])}, but {cause}", row
+            )
 
 
 def _row_text(values: Array) -> str:

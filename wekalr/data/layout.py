@@ -1,6 +1,6 @@
 """From a dataset to named columns that read back as the same dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ def leading_columns(data: Dataset, beside_ranking: bool) -> dict[str, pd.Series]
     columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
     plain = [series for _, series in data.X.items()]
     plain += [] if data.target is None else [data.target]
-    lookalikes = _rank_lookalikes(plain, data.labels) if beside_ranking else set()
+    lookalikes = _rank_lookalikes(plain, data.labels) if beside_ranking and data.labels else set()
     for series in plain:
         name = str(series.name)
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
@@ -38,7 +38,9 @@ def _rank_lookalikes(columns: list[pd.Series], labels: list[str]) -> set[str]:
     for start in range(len(columns) - m + 1):
         run = {None if pd.isna(value) else value for value in first_row[start : start + m]}
         if run in (set(range(m)), set(range(1, m + 1))):
-            block = np.sort(pd.concat(columns[start : start + m], axis=1).to_numpy(float, na_value=np.nan))
+            block = np.sort(
+                pd.concat(columns[start : start + m], axis=1).to_numpy(float, na_value=np.nan)
+            )
             if (block == block[0]).all():
                 found.update(names[start : start + m])
     return found
@@ -57,7 +59,9 @@ def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, 
 
     def inferred() -> list[str]:
         rows = [[labels[at] for at in row if at >= 0] for row in orderings.tolist()]
-        return [] if any(map(cells.is_number, labels)) else ranking_text.infer_labels(rows, "", lines)
+        return (
+            [] if any(map(cells.is_number, labels)) else ranking_text.infer_labels(rows, "", lines)
+        )
 
     names = [f"{headers.ORDERING}{place}" for place in range(1, len(labels) + 1)]
     names[0] = _header(names[0], labels, inferred)
@@ -87,8 +91,15 @@ def as_frame(columns: dict[str, pd.Series]) -> pd.DataFrame:
     return frame
 
 
-def as_rows(leading: dict[str, pd.Series], ranking: dict[str, pd.Series]) -> Any:
-    columns = [cells.cell_values(series) for series in leading.values()]
+def as_rows(
+    leading: dict[str, pd.Series], ranking: dict[str, pd.Series], identifiers: Container[str]
+) -> Any:
+    columns = []
+    for name, series in leading.items():
+        values = cells.cell_values(series)
+        if name in identifiers or headers.has_prefix(name, headers.ID):
+            values = [cells.Identifier(x) if isinstance(x, str) else x for x in values]
+        columns.append(values)
     for series in ranking.values():
         columns.append([cells.Unknown if x is None else x for x in cells.cell_values(series)])
     return zip(*columns, strict=True)

@@ -32,7 +32,9 @@ class ReadOptions:
     def label_count(self) -> int | None:
         if isinstance(self.labels, Integral):
             return int(self.labels)
-        return int(self.labels) if isinstance(self.labels, str) and self.labels.isdecimal() else None
+        return (
+            int(self.labels) if isinstance(self.labels, str) and self.labels.isdecimal() else None
+        )
 
     def label_names(self, known: Sequence[str]) -> list[str]:
         if isinstance(self.labels, int) or self.label_count is not None:

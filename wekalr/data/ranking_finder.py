@@ -51,7 +51,9 @@ class RankingFinder:
         places = {headers.ordering_place(c.header): c for c in self._free}
         places.pop(None, None)
         if ranks and places:
-            raise self._table.header_error("there are both rank: and ordering: columns; keep one kind")
+            raise self._table.header_error(
+                "there are both rank: and ordering: columns; keep one kind"
+            )
         ordered = sorted(place for place in places if place is not None)
         if ordered and ordered != list(range(ordered[0], ordered[0] + len(ordered))):
             raise self._table.header_error("the numbers of the ordering: columns have a gap")
@@ -72,7 +74,9 @@ class RankingFinder:
         if len(candidates) < len(self._free):  # they may only repeat a ranking column
             return candidates[-count:] if self._are_permutations(candidates[-count:]) else []
         if count > len(candidates):
-            raise self._table.header_error(f"--labels asks for {count} of {len(candidates)} columns")
+            raise self._table.header_error(
+                f"--labels asks for {count} of {len(candidates)} columns"
+            )
         return candidates[-count:]
 
     def _ranking_column(self, chosen: list[Column]) -> Column | None:
@@ -89,7 +93,9 @@ class RankingFinder:
         if not found and self._named and not chosen:
             known = {column.header for column in self._free}
             absent = next((name for name in self._named if name not in known), self._named[0])
-            raise self._table.header_error(f"--labels names {shown(absent)}, but no column has that name")
+            raise self._table.header_error(
+                f"--labels names {shown(absent)}, but no column has that name"
+            )
         return found[0] if found else None
 
     def _is_numeric(self, column: Column) -> bool:
@@ -126,7 +132,9 @@ class RankingFinder:
                 fitting.append(len(numbers))
         if len(fitting) > 1:
             counts = " or ".join(map(str, fitting))
-            raise self._table.error(f"the last {counts} columns may be the labels; say with --labels")
+            raise self._table.error(
+                f"the last {counts} columns may be the labels; say with --labels"
+            )
         return self._free[-fitting[0] :] if fitting else []
 
     def _from_columns(self, found: LabelColumns, labels: list[str] | None = None) -> Rankings:
@@ -140,7 +148,9 @@ class RankingFinder:
         elif not self._table.has_header:
             names = self._named or default_labels(len(names))
         if stated and meaning not in (None, stated):
-            raise self._table.header_error(f"the headers say {stated}, but --columns says {meaning}")
+            raise self._table.header_error(
+                f"the headers say {stated}, but --columns says {meaning}"
+            )
         if (stated or meaning) == "ranks":
             return found.as_ranks(names)
         if (stated or meaning) is None:
@@ -161,15 +171,22 @@ class RankingFinder:
         labels = labels or ranking_text.labels_in(texts, table.path, table.lines)
         ranking_text.check_labels(labels, len(texts), table.path, table.header_line)
         if self._options.label_count not in (None, len(labels)):
-            cause = f"--labels says {self._options.label_count}, but the rankings have {len(labels)}"
+            cause = (
+                f"--labels says {self._options.label_count}, but the rankings have {len(labels)}"
+            )
             raise table.header_error(cause)
         if chosen := chosen or self._twin_columns(labels):
-            named = [c.header[len(headers.RANK) :] if headers.is_reserved(c.header) else c.header for c in chosen]
+            named = [
+                c.header[len(headers.RANK) :] if headers.is_reserved(c.header) else c.header
+                for c in chosen
+            ]
             labels = named if set(named) == set(labels) else labels
         parser = ranking_text.RankingParser(labels, table.path)
         parser.feed(texts, table.lines)
         y = parser.result()
-        unclear = np.array([text is not None and ranking_text.is_survey_list(text) for text in texts], dtype=bool)
+        unclear = np.array(
+            [text is not None and ranking_text.is_survey_list(text) for text in texts], dtype=bool
+        )
         unclear &= y.ndim == 2 and np.isnan(y).any(axis=1)
         rankings = Rankings(y, labels, unclear)
         if chosen:
@@ -192,9 +209,11 @@ class RankingFinder:
 
     def _is_rank_like(self, column: Column) -> bool:
         numbers = self._types.numbers(column)
-        return numbers is not None and bool((np.nan_to_num(numbers, posinf=0.1) * 2 % 1 == 0).all())
+        return numbers is not None and bool((np.nan_to_num(numbers) % 0.5 == 0).all())
 
-    def _check_agreement(self, rankings: Rankings, twin: LabelColumns, texts: Sequence[str | None]) -> None:
+    def _check_agreement(
+        self, rankings: Rankings, twin: LabelColumns, texts: Sequence[str | None]
+    ) -> None:
         """The ranking column settles whether its twin holds ranks or orderings."""
         expected, labels = encodings.to_preferences(rankings.y), rankings.labels
         readings = []
@@ -215,7 +234,9 @@ class RankingFinder:
         if wrong.any():
             row = int(wrong.argmax())
             values = ",".join(self._types.texts(column)[row] or "" for column in twin.columns)
-            raise self._disagreement(twin, f"{shown(texts[row] or cells.UNKNOWN)} against {values}", row)
+            raise self._disagreement(
+                twin, f"{shown(texts[row] or cells.UNKNOWN)} against {values}", row
+            )
 
     def _disagreement(self, twin: LabelColumns, detail: str, row: int | None) -> FormatError:
         names = shown(",".join(column.header for column in twin.columns))
@@ -233,4 +254,6 @@ def looks_like_rankings(texts: Sequence[str | None]) -> bool:
         return True
     if not filled or not all(map(ranking_text.is_survey_list, filled)):
         return False
-    return len({frozenset(ranking_text.split_labels(text)) for text in filled}) == 1 < len(set(filled))
+    return (
+        len({frozenset(ranking_text.split_labels(text)) for text in filled}) == 1 < len(set(filled))
+    )

@@ -103,7 +103,9 @@ def infer_labels(rows: Sequence[Iterable[str]], path: str, lines: Sequence[int])
     if max(map(len, counts), default=0) < 2:
         raise FormatError("no row ranks two labels; a ranking is written like b>a>c", path)
     usual, n_usual = counts.most_common(1)[0]
-    if 2 * n_usual > counts.total() and len(usual) == max(map(len, counts)) < len(labels):
+    n_odd = sum(count for found, count in counts.items() if found - usual)
+    is_longest = len(usual) == max(map(len, counts))
+    if 2 * n_usual > counts.total() and n_odd and (is_longest or 4 * n_odd < n_usual):
         row = next(row for row, found in enumerate(sets) if found - usual)
         raise FormatError(
             f"unknown label {shown(min(sets[row] - usual))}: most rows rank "

@@ -50,7 +50,9 @@ class Roles:
         if column is None:
             return None
         self._free = [other for other in self._free if other is not column]
-        ids = pd.Series(self._types.texts(column), dtype="string") if column.is_raw else column.values
+        ids = (
+            pd.Series(self._types.texts(column), dtype="string") if column.is_raw else column.values
+        )
         return ids.rename(headers.plain_name(column.header) or "id")
 
     def _typed(self, column: Column) -> pd.Series:
@@ -59,8 +61,11 @@ class Roles:
             return as_nominal(self._types.texts(column))
         return self._types.typed(column)
 
-    def _dataset(self, columns: list[Column], y: Any = None, labels: Any = None, target: Any = None) -> Dataset:
-        table, features = self._table, {}
+    def _dataset(
+        self, columns: list[Column], y: Any = None, labels: Any = None, target: Any = None
+    ) -> Dataset:
+        table = self._table
+        features: dict[str, pd.Series] = {}
         for column in columns:
             if column.is_raw and not column.header:
                 raise table.header_error("a column has values but no name")
@@ -68,7 +73,9 @@ class Roles:
         if table.weights is not None and not table.weights.any():
             raise table.error("all row weights are zero")
         X = pd.DataFrame(features, index=pd.RangeIndex(len(table.lines)), copy=False)
-        return Dataset(X, y, labels, weights=table.weights, ids=self._ids, target=target, name=table.name)
+        return Dataset(
+            X, y, labels, weights=table.weights, ids=self._ids, target=target, name=table.name
+        )
 
     def dataset(self) -> Dataset:
         table, target = self._table, None
@@ -109,7 +116,7 @@ class Roles:
         if self._options.unranked != "last":
             return found.y
         if found.y.ndim == 3:
-            ranked = found.y.any(axis=1) | found.y.any(axis=2)
+            ranked = np.asarray(found.y.any(axis=1) | found.y.any(axis=2))
             return np.asarray(found.y | (ranked[:, :, None] & ~ranked[:, None, :]))
         unranked = np.isnan(found.y)
         last = np.nanmax(found.y, initial=0) + 1

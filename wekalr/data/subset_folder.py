@@ -41,7 +41,9 @@ def write_folder(
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):
                 columns = [
-                    ArffColumn(column.declaration, [column.cells[row] for row in problem.rows.tolist()])
+                    ArffColumn(
+                        column.declaration, [column.cells[row] for row in problem.rows.tolist()]
+                    )
                     for column in training
                 ]
                 columns.append(encoded_column(target, problem.classes))
@@ -108,7 +110,9 @@ class SubsetFolder:
         self.labels = [str(label) for label in manifest["labels"]]
         self._n_rows = manifest["test_rows"] and int(manifest["test_rows"])
         ids = manifest["test_ids"]
-        self.ids = None if ids is None else pd.Series(ids["values"], name=ids["name"], dtype="string")
+        self.ids = (
+            None if ids is None else pd.Series(ids["values"], name=ids["name"], dtype="string")
+        )
         self._classes: dict[str, Array] = {}
         for entry in manifest["subsets"]:
             subset = sorted(set(entry["labels"]) & set(range(len(self.labels))))
@@ -126,12 +130,18 @@ class SubsetFolder:
                 predicted[stem] = _read_predictions(path, class_names(orderings))
                 n_rows = len(predicted[stem]) if n_rows is None else n_rows
                 if len(predicted[stem]) != n_rows:
-                    cause = f"has {len(predicted[stem])} predictions, but there are {n_rows} test rows"
+                    cause = (
+                        f"has {len(predicted[stem])} predictions, but there are {n_rows} test rows"
+                    )
                     raise FormatError(cause, path)
         if n_rows is None:
-            raise FormatError("there are no test rows; run `wekalr decompose` with --test", self._path)
+            raise FormatError(
+                "there are no test rows; run `wekalr decompose` with --test", self._path
+            )
         constant = np.zeros(n_rows, dtype=int)
-        outputs = [SubsetOutput(o, predicted.get(stem, constant)) for stem, o in self._classes.items()]
+        outputs = [
+            SubsetOutput(o, predicted.get(stem, constant)) for stem, o in self._classes.items()
+        ]
         return outputs, n_rows
 
 

@@ -28,4 +28,7 @@ def without_labels(data: Dataset, probability: float, seed: int) -> Dataset:
         return data
     y, rng = data.rankings, np.random.default_rng(check_count("the seed", seed, 0))
     kept = rng.random(y.shape[:2]) >= probability
-    return replaced(data, y=np.where(kept, y, np.nan) if y.ndim == 2 else y & kept[:, :, None] & kept[:, None, :])
+    return replaced(
+        data,
+        y=np.where(kept, y, np.nan) if y.ndim == 2 else y & kept[:, :, None] & kept[:, None, :],
+    )

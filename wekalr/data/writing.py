@@ -1,5 +1,6 @@
 """Writing a dataset in any format."""
 
+from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
@@ -92,7 +93,7 @@ def write_predictions(
         return
     leading = {unused_name(name, [headers.RANKING]): series for name, series in leading.items()}
     ranking = pd.Series(format_rankings(ranks, labels), dtype="category")
-    write_columns(Path(path), leading, {headers.RANKING: ranking}, "predictions")
+    write_columns(Path(path), leading, {headers.RANKING: ranking}, "predictions", None, leading)
 
 
 def check_writable(path: PathLike, write_as: str = "ranking") -> str:
@@ -105,7 +106,9 @@ def check_writable(path: PathLike, write_as: str = "ranking") -> str:
             f"cannot write {path}: the name must end in .xarff, .arff, .csv or .tsv (with or "
             "without .gz), .xlsx or .parquet"
         )
-    if (suffix == ".xarff" and write_as != "ranking") or (write_as == "fantail" and suffix != ".arff"):
+    if (suffix == ".xarff" and write_as != "ranking") or (
+        write_as == "fantail" and suffix != ".arff"
+    ):
         raise SettingError(f"{suffix} cannot be written as {write_as}; .arff can")
     return suffix
 
@@ -116,6 +119,7 @@ def write_columns(
     ranked: dict[str, pd.Series],
     relation: str,
     weights: Array | None = None,
+    identifiers: Container[str] = (),
 ) -> None:
     suffix, named = check_writable(path), leading | ranked
     if suffix in _ARFF:
@@ -125,9 +129,11 @@ def write_columns(
     elif suffix == ".parquet":
         write_parquet(path, layout.as_frame(named))
     elif suffix == ".xlsx":
-        write_excel(path, list(named), layout.as_rows(leading, ranked))
+        write_excel(path, list(named), layout.as_rows(leading, ranked, identifiers))
     else:
-        write_delimited(path, list(named), layout.as_rows(leading, ranked), _DELIMITERS[suffix])
+        write_delimited(
+            path, list(named), layout.as_rows(leading, ranked, identifiers), _DELIMITERS[suffix]
+        )
 
 
 def _fit_to_format(
@@ -142,8 +148,14 @@ def _fit_to_format(
         partial = rankings
         rankings, exact = encodings.to_ranks(partial)
         rankings[~exact] = [_longest_chain(row) for row in partial[~exact]]
-        losses.append(f"part of the partial order in {(~exact).sum()} rows (the longest chain stays)")
-    if rankings is not None and form == "orderings" and (tied := encodings.has_ties(rankings)).any():
+        losses.append(
+            f"part of the partial order in {(~exact).sum()} rows (the longest chain stays)"
+        )
+    if (
+        rankings is not None
+        and form == "orderings"
+        and (tied := encodings.has_ties(rankings)).any()
+    ):
         losses.append(f"the ties in {tied.sum()} rows (tied labels go in declared order)")
     if losses and not allow_loss:
         raise DataError(

@@ -45,13 +45,17 @@ class Batch:
         )
         with _pickling:
             already = cloudpickle.list_registry_pickle_by_value()
-            modules = {m for _, found in built for n, m in found.modules.items() if n not in already}
+            modules = {
+                m for _, found in built for n, m in found.modules.items() if n not in already
+            }
             for module in modules:
                 cloudpickle.register_pickle_by_value(module)
             try:
                 return bytes(cloudpickle.dumps(job))
             except (TypeError, pickle.PicklingError) as error:
-                raise SettingError(f"the method {first.cell.method.name} cannot be sent to a worker: {error}") from error
+                raise SettingError(
+                    f"the method {first.cell.method.name} cannot be sent to a worker: {error}"
+                ) from error
             finally:
                 for module in modules:
                     cloudpickle.unregister_pickle_by_value(module)
@@ -95,7 +99,9 @@ class _Job:
     def _run(self, indices: list[int]) -> list[Result]:
         for name, version in library_versions().items():
             if other := {self.versions[index].get(name, version) for index in indices} - {version}:
-                raise WekaLRError(f"the worker has {name} {version}, but the study has {min(other)}")
+                raise WekaLRError(
+                    f"the worker has {name} {version}, but the study has {min(other)}"
+                )
         started, data, test = time.perf_counter(), self.data, self.split.test
         truth = Truth(data.rankings, data.weights)
         ranks = np.ones((len(data), len(data.labels)))
@@ -109,9 +115,13 @@ class _Job:
         results = []
         for (outcome,) in outcomes:
             ranks[test] = outcome.ranks
-            scores = {name: truth.mean(by_row, test) for name, by_row in truth.row_scores(ranks).items()}
+            scores = {
+                name: truth.mean(by_row, test) for name, by_row in truth.row_scores(ranks).items()
+            }
             known = {name: score for name, score in scores.items() if score == score}
-            results.append(known | shared | {"selected": outcome.selected, "choice": outcome.choice})
+            results.append(
+                known | shared | {"selected": outcome.selected, "choice": outcome.choice}
+            )
         return results
 
 

@@ -91,7 +91,7 @@ def run_on_dask(batches: Sequence[Batch], sink: Sink, address: str) -> None:
     """Dask itself runs a task again when its worker dies."""
     distributed = import_extra("distributed", "cluster")
     try:
-        client = distributed.Client(address, set_as_default=False)
+        client = distributed.Client(address)
     except (OSError, ValueError) as error:
         raise WekaLRError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     waiting = iter(batches)

@@ -29,7 +29,9 @@ def digest(description: Any) -> str:
 
 
 def array_digest(array: Array) -> str:
-    plain = np.where(np.isnan(array), np.nan, array).astype("<f8") if array.dtype.kind == "f" else array
+    plain = (
+        np.where(np.isnan(array), np.nan, array).astype("<f8") if array.dtype.kind == "f" else array
+    )
     return hashlib.sha256(f"{array.shape}".encode() + plain.tobytes()).hexdigest()[:32]
 
 
@@ -39,7 +41,11 @@ def data_digest(data: Dataset) -> str:
     for name, column in data.X.items():
         feature = describe(column, name)
         is_text = feature.kind == "text"
-        values = digest(list(map(str, column))) if is_text else array_digest(encode_column(column, feature))
+        values = (
+            digest(list(map(str, column)))
+            if is_text
+            else array_digest(encode_column(column, feature))
+        )
         columns.append([name, feature.kind, feature.levels, values])
     return digest([columns, array_digest(data.rankings), array_digest(data.weights)])
 
@@ -139,7 +145,9 @@ class Fingerprint:
             return [thing.__qualname__, self._describe([thing.__bases__, members])]
         used = {name: thing.__globals__.get(name) for name in _names_in(thing.__code__)}
         enclosed = [cell.cell_contents for cell in thing.__closure__ or ()]
-        return self._describe([thing.__code__, thing.__defaults__, thing.__kwdefaults__, used, enclosed])
+        return self._describe(
+            [thing.__code__, thing.__defaults__, thing.__kwdefaults__, used, enclosed]
+        )
 
 
 def _names_in(code: CodeType) -> list[str]:

@@ -67,7 +67,9 @@ class MethodGrid:
             settings = dict(zip(axes, values, strict=True))
             sizes = as_list(settings.get("k", min(3, n_labels)))
             if not all(isinstance(size, int) for size in sizes):
-                raise SettingError(f'k must be a whole number, a list, or "all"; got {settings["k"]!r}')
+                raise SettingError(
+                    f'k must be a whole number, a list, or "all"; got {settings["k"]!r}'
+                )
             if max(sizes, default=0) > n_labels:
                 continue
             name = self._name(settings)
@@ -86,7 +88,9 @@ class MethodGrid:
                 name = name.replace(f"{{{key}}}", text)
             return name
         in_own_column = ("method", "learner", "select", "rule")
-        return "-".join([texts["method"], *(texts[key] for key in texts if key not in in_own_column)])
+        return "-".join(
+            [texts["method"], *(texts[key] for key in texts if key not in in_own_column)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +125,9 @@ def parse_method(entry: Any, folder: Path) -> MethodEntry:
     try:
         ranker = getattr(_import_from(module_name, folder), attribute)(**entry.get("params", {}))
     except Exception as error:  # the user's code may raise anything
-        raise SettingError(f"cannot make {entry['estimator']}: {type(error).__name__}: {error}") from error
+        raise SettingError(
+            f"cannot make {entry['estimator']}: {type(error).__name__}: {error}"
+        ) from error
     return OwnMethod(str(entry.get("name", attribute)), ranker)
 
 

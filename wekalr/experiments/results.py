@@ -15,22 +15,26 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
     """A row per stored task, in the study's order. Results of other code or data stay out."""
     repeats: dict[str, int] = {}
     for record in stored.records.values():
-        repeats[record["dataset"]] = max(repeats.get(record["dataset"], 0), record["repetition"] + 1)
+        repeats[record["dataset"]] = max(
+            repeats.get(record["dataset"], 0), record["repetition"] + 1
+        )
     rows = []
     for cell in planner.cells(Narrowing()):
-        for repetition in range(repeats.get(cell.source.name, 0) or planner.repeats_planned(cell)):
+        for repetition in range(
+            max(repeats.get(cell.source.name, 0), planner.repeats_planned(cell))
+        ):
             tasks = planner.tasks_of(cell, repetition)
             whole = all(stored.is_done(task.key) for task in tasks)
             for task in tasks:
-                if record := stored.records.get(task.key):
-                    measured = {name: record.get(name) for name in _MEASURED}
+                if found := stored.records.get(task.key):
+                    measured = {name: found.get(name) for name in _MEASURED}
                     rows.append(task.columns | measured | {"counted": whole})
     results = pd.DataFrame(rows, columns=[*CELL, "repetition", "fold", *_MEASURED, "counted"])
     return results.astype(dict.fromkeys(NAMES, float) | {"counted": bool})
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    """A row per cell: means, sds and repetitions. A repetition counts once all its folds are done."""
+    """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
     means, sds = groups[list(NAMES)].mean(), groups[list(NAMES)].std().add_suffix("_sd")
     return means.join(sds).assign(repetitions=groups["repetition"].nunique()).reset_index()

@@ -40,7 +40,8 @@ class FileSource:
         # A benchmark's is known, so a dry run downloads nothing.
         if known := registry.benchmarks().get(self.location):
             return Shape(known.rows, known.features, known.labels)
-        return Shape(*self._loaded.X.shape, self._loaded.rankings.shape[1])
+        data = self._loaded
+        return Shape(len(data), data.X.shape[1], data.rankings.shape[1])
 
     def data(self, seed: int, repetition: int) -> Dataset:
         return self._loaded
@@ -65,7 +66,9 @@ class GeneratedSource:
 
     def data(self, seed: int, repetition: int) -> Dataset:
         rows = self.test_rows + self.shape.rows
-        return make_expected_utility(rows, self.shape.labels, self.shape.features, seed=[seed, repetition])
+        return make_expected_utility(
+            rows, self.shape.labels, self.shape.features, seed=[seed, repetition]
+        )
 
     def n_splits(self, folds: int) -> int:
         return 1
@@ -99,7 +102,9 @@ def parse_sources(entry: Any, folder: Path) -> list[Source]:
         features = check_count("features", entry.get("features", 10))
         test_rows = check_count("test_rows", entry.get("test_rows", 1000))
         return [
-            GeneratedSource(Shape(check_count("rows", rows), features, check_count("labels", m, 2)), test_rows)
+            GeneratedSource(
+                Shape(check_count("rows", rows), features, check_count("labels", m, 2)), test_rows
+            )
             for rows, m in grid
         ]
     check_keys(entry, ["path", "name", *ReadOptions.__dataclass_fields__], "a dataset")

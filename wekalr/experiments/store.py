@@ -37,13 +37,17 @@ class Store:
         try:
             record: Record = json.loads(line)
             version = record["format_version"]
-            if version == FORMAT_VERSION and {"key", "status", "dataset", "repetition"} - set(record):
+            if version == FORMAT_VERSION and {"key", "status", "dataset", "repetition"} - set(
+                record
+            ):
                 raise KeyError("key")
         except (ValueError, KeyError, TypeError) as error:
             cause = "is not a stored result; delete the line to have its task run again"
             raise FormatError(cause, self._path, number) from error
         if version != FORMAT_VERSION:
-            raise FormatError(f"has format version {version}; it needs a later wekalr", self._path, number)
+            raise FormatError(
+                f"has format version {version}; it needs a later wekalr", self._path, number
+            )
         return record
 
     def is_done(self, key: str) -> bool:
@@ -69,7 +73,9 @@ def opened(folder: Path) -> Iterator[Store]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise WekaLRError(f"{folder} is in use by another run; wait for it, or use another folder") from None
+        raise WekaLRError(
+            f"{folder} is in use by another run; wait for it, or use another folder"
+        ) from None
     except OSError as error:
         raise WekaLRError(f"cannot write in {folder}: {error.strerror}") from error
     try:

@@ -74,7 +74,11 @@ class Narrowing:
 
 def _names_of(method: Method) -> set[str]:
     """A method answers to its name, its family, and its name with its learner."""
-    return {method.name, method.name.partition("-")[0], f"{method.name}-{method.identity['learner']}"}
+    return {
+        method.name,
+        method.name.partition("-")[0],
+        f"{method.name}-{method.identity['learner']}",
+    }
 
 
 @dataclass(frozen=True)
@@ -88,14 +92,19 @@ class Study:
 
     def methods(self, n_labels: int) -> list[Method]:
         methods = [method for entry in self.entries for method in entry.expand(n_labels)]
-        names = [" ".join(filter(None, method.identity.values())).removesuffix(" none") for method in methods]
+        names = [
+            " ".join(filter(None, method.identity.values())).removesuffix(" none")
+            for method in methods
+        ]
         if (repeat := first_repeat(names)) is not None:
             raise SettingError(f"two methods are both called {repeat!r}; give them different names")
         return methods
 
     def check(self, narrowing: Narrowing) -> None:
-        """Refuse a name that the study does not have, so that a typing error narrows nothing away."""
-        methods = [m for n in {source.shape.labels for source in self.sources} for m in self.methods(n)]
+        """Refuse an unknown name, so that a typing error narrows nothing away."""
+        methods = [
+            m for n in {source.shape.labels for source in self.sources} for m in self.methods(n)
+        ]
         known = {
             "datasets": {source.name for source in self.sources},
             "learners": {method.identity["learner"] for method in methods} - {""},
@@ -106,7 +115,8 @@ class Study:
             if unknown := set(getattr(narrowing, dimension) or ()) - names:
                 listed = {method.name for method in methods} if dimension == "methods" else names
                 raise SettingError(
-                    f"{min(unknown)!r} is not among the study's {dimension}: {', '.join(sorted(listed))}"
+                    f"{min(unknown)!r} is not among the study's {dimension}: "
+                    f"{', '.join(sorted(listed))}"
                 )
 
 
@@ -132,7 +142,9 @@ def _read(path: Path) -> Study:
 
 
 def _parse(document: dict[str, Any], path: Path) -> Study:
-    check_keys(document, ["title", "extends", "datasets", "methods", "protocol", "quick"], "the study")
+    check_keys(
+        document, ["title", "extends", "datasets", "methods", "protocol", "quick"], "the study"
+    )
     study = Study(path.stem)
     if "extends" in document:
         check_choice("extends", document["extends"], BUILT_IN)
@@ -140,7 +152,11 @@ def _parse(document: dict[str, Any], path: Path) -> Study:
     protocol, quick = document.get("protocol", {}), document.get("quick", {})
     check_keys(protocol, [field.name for field in fields(Protocol)], "[protocol]")
     check_keys(quick, [field.name for field in fields(Narrowing)], "[quick]")
-    sources = [s for entry in as_list(document.get("datasets", [])) for s in parse_sources(entry, path.parent)]
+    sources = [
+        s
+        for entry in as_list(document.get("datasets", []))
+        for s in parse_sources(entry, path.parent)
+    ]
     entries = [parse_method(entry, path.parent) for entry in as_list(document.get("methods", []))]
     study = Study(
         str(document.get("title", study.title)),

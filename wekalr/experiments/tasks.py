@@ -102,7 +102,9 @@ class Planner:
     def tasks_of(self, cell: Cell, repetition: int) -> list[Task]:
         ranker = self.ranker(cell.method, repetition)[1].digest
         splits = self._keys_of_splits(cell.source, cell.reading, repetition)
-        return [Task(cell, repetition, at, digest([ranker, split])) for at, split in enumerate(splits)]
+        return [
+            Task(cell, repetition, at, digest([ranker, split])) for at, split in enumerate(splits)
+        ]
 
     def repeats_planned(self, cell: Cell) -> int:
         """How many repetitions of the cell's dataset have had their tasks listed."""

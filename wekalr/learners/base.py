@@ -117,7 +117,7 @@ def _column(y: Any, n_rows: int) -> Array:
 
 
 def class_target(y: Any, n_rows: int) -> Target:
-    """A categorical `y` keeps its order of classes, which decides Weka's ties; others are sorted."""
+    """A categorical `y` keeps its order, which decides Weka's ties; other classes are sorted."""
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         describe(pd.Series(categorical), "y")

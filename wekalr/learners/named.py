@@ -65,7 +65,8 @@ class J48(WekaClassifierBase):
     def _scheme(self) -> Scheme:
         return _scheme(
             "trees.J48",
-            _switch("-U", "unpruned", self.unpruned) or _number("-C", "confidence", self.confidence),
+            _switch("-U", "unpruned", self.unpruned)
+            or _number("-C", "confidence", self.confidence),
             _count("-M", "min_samples_leaf", self.min_samples_leaf),
             _switch("-B", "binary_splits", self.binary_splits),
             _switch("-A", "laplace", self.laplace),

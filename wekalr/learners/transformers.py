@@ -13,7 +13,7 @@ from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.threads import interruptible
 from wekalr.bridge.transfer import java_instances
 from wekalr.data.dataset import is_weighted, unused_name
-from wekalr.data.features import Features, decode_column, describe, encode, Feature
+from wekalr.data.features import Feature, Features, decode_column, describe, encode
 from wekalr.errors import DataError, SettingError
 from wekalr.learners.base import Estimator, Selector, any_target
 from wekalr.learners.weka import training_instances
@@ -61,7 +61,9 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
             self._class, classes = Feature(name, kind, tuple(target.names or ())), target.values
         weights = check_weights(sample_weight, len(features))
         instances = self._instances(X, features, classes, weights)
-        self._filter, frame = interruptible(TrainedFilter.train, scheme, instances, is_weighted(weights))
+        self._filter, frame = interruptible(
+            TrainedFilter.train, scheme, instances, is_weighted(weights)
+        )
         if is_by_row or len(frame) != len(features):
             raise SettingError(
                 f"{scheme.title} works on rows, which a transformer must leave in place; "
@@ -75,7 +77,9 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
         self._check_fitted()
         features = self._read_features(self._without_text(X))
-        instances = self._instances(X, features, np.full(len(features), np.nan), np.ones(len(features)))
+        instances = self._instances(
+            X, features, np.full(len(features), np.nan), np.ones(len(features))
+        )
         return _like(X, interruptible(self._filter.apply, instances))
 
     def _without_text(self, X: Any) -> Any:
@@ -138,9 +142,16 @@ class WekaSelector(Selector):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select. Floats in `y` are a numeric class, anything else a nominal one."""
         features = self._learn_features(X)
-        instances, weighted = training_instances(features, any_target(y, len(features)), sample_weight)
-        evaluator, search = Scheme.parse("evaluator", self.evaluator), Scheme.parse("search", self.search)
-        chosen, self.scores_, self._report = interruptible(select_attributes, evaluator, search, instances, weighted)
+        instances, weighted = training_instances(
+            features, any_target(y, len(features)), sample_weight
+        )
+        evaluator, search = (
+            Scheme.parse("evaluator", self.evaluator),
+            Scheme.parse("search", self.search),
+        )
+        chosen, self.scores_, self._report = interruptible(
+            select_attributes, evaluator, search, instances, weighted
+        )
         self.support_ = np.isin(np.arange(features.values.shape[1]), chosen)
         self._set_schema(features.schema)
         return self

@@ -18,7 +18,8 @@ def weight_arguments(estimator: Any, weights: Array) -> dict[str, Array]:
     names = _weight_names(estimator)
     if not names:
         raise DataError(
-            f"the rows have weights, but {type(_last_step(estimator)).__name__}.fit takes no sample_weight"
+            f"the rows have weights, but {type(_last_step(estimator)).__name__}.fit takes "
+            "no sample_weight"
         )
     if sklearn.get_config()["enable_metadata_routing"]:
         return {"sample_weight": weights}

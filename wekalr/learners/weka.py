@@ -170,7 +170,13 @@ class WekaRegressor(RegressorMixin, WekaModel):  # type: ignore[misc]
 
 
 def weka_evaluate(
-    estimator: WekaModel, X: Any, y: Any, folds: int = 10, seed: int = 1, *, sample_weight: Any = None
+    estimator: WekaModel,
+    X: Any,
+    y: Any,
+    folds: int = 10,
+    seed: int = 1,
+    *,
+    sample_weight: Any = None,
 ) -> WekaEvaluation:
     """Cross-validate with Weka's own folds and statistics, like ``-x FOLDS -s SEED``.
 
@@ -195,4 +201,6 @@ def weka_evaluate(
     target = estimator._target(y, len(features))
     instances, weighted = training_instances(features, target, sample_weight)
     scheme, seed = estimator._scheme(), check_count("the seed", seed, 0)
-    return interruptible(cross_validate, scheme, instances, target.classes, weighted, int(folds), seed)
+    return interruptible(
+        cross_validate, scheme, instances, target.classes, weighted, int(folds), seed
+    )

@@ -1,6 +1,8 @@
 """A ranker that blends decompositions and learners, judged on the training rows alone."""
 
+import threading
 import warnings
+from contextlib import ExitStack
 from numbers import Real
 from typing import Any, Self
 
@@ -27,6 +29,33 @@ _MIN_ROWS = 10
 _MIN_SHARE = 0.03
 _SHRINKAGE = 0.5
 EXACT_LABELS = 12
+
+
+class _SteadyArithmetic:
+    """One BLAS thread, since sums split over more round differently, and no warnings about the
+    iteration limits that the budget sets. Both are global, so the last thread out restores them.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(threadpool_limits(1))
+                self._undo.enter_context(
+                    warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
+                )
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+_steady_arithmetic = _SteadyArithmetic()
 
 
 class AutoRanker(Ranker):
@@ -56,7 +85,13 @@ class AutoRanker(Ranker):
     labels_ : list of str
     """
 
-    def __init__(self, *, budget: float = 40.0, random_state: int = 1, n_jobs: int | None = None) -> None:
+    choice_: str
+    _coefficients: Array
+    _consensus: Array
+
+    def __init__(
+        self, *, budget: float = 40.0, random_state: int = 1, n_jobs: int | None = None
+    ) -> None:
         self.budget = budget
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -76,12 +111,12 @@ class AutoRanker(Ranker):
         self._coefficients = np.zeros(0)
         self.candidates_: list[dict[str, Any]] = []
         if len(used) >= _MIN_ROWS and len(self._centre):
-            # One BLAS thread, since sums split over more round differently.
-            with threadpool_limits(1), warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)  # iterations are budgeted
+            with _steady_arithmetic:
                 self._blend(self._rows(features), preferences, weights)
         kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
-        self.choice_ = " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
+        self.choice_ = (
+            " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
+        )
         self._set_schema(features.schema)
         return self
 
@@ -100,7 +135,9 @@ class AutoRanker(Ranker):
         from wekalr.rankers import auto_menu  # imports much of scikit-learn
 
         signs, (n_rows, n_labels) = pair_signs(preferences), preferences.shape[:2]
-        shape = auto_menu.Shape(n_rows, rows.numbers.shape[1], n_labels, bool(signs.all()), is_weighted(weights))
+        shape = auto_menu.Shape(
+            n_rows, rows.numbers.shape[1], n_labels, bool(signs.all()), is_weighted(weights)
+        )
         members = auto_menu.affordable(shape, self.budget, self.random_state)
         order = np.random.default_rng(self.random_state).permutation(n_rows)
         folds = np.array_split(order, auto_menu.FOLDS)[: shape.folds_used]
@@ -121,11 +158,17 @@ class AutoRanker(Ranker):
         importance = (weights[tested, None] * known / known.sum(axis=1, keepdims=True))[known]
         coefficients, shares = _stack(evidence, importance)
         self.candidates_ = [
-            {"name": member.name, "kendall": float(np.average(np.sign(right), weights=importance)), "share": float(share)}
+            {
+                "name": member.name,
+                "kendall": float(np.average(np.sign(right), weights=importance)),
+                "share": float(share),
+            }
             for member, right, share in zip(members, evidence, shares, strict=True)
         ]
         kept = [member for member, share in zip(members, shares, strict=True) if share]
-        self._members = map_in_threads(lambda m: m.fitted(rows, preferences, weights), kept, self.n_jobs)
+        self._members = map_in_threads(
+            lambda m: m.fitted(rows, preferences, weights), kept, self.n_jobs
+        )
         self._coefficients = coefficients[shares > 0]
 
     def predict_pairwise(self, X: Any) -> Array:
@@ -135,7 +178,7 @@ class AutoRanker(Ranker):
         first, second = np.triu_indices(n_labels, 1)
         odds = np.zeros((n_rows, len(first)))
         if self._members and n_rows:
-            with threadpool_limits(1):
+            with _steady_arithmetic:
                 for member, coefficient in zip(self._members, self._coefficients, strict=True):
                     odds += coefficient * member.margins(rows, n_labels)
         else:
@@ -147,13 +190,17 @@ class AutoRanker(Ranker):
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""
         pairwise = self.predict_pairwise(X)
-        return decode_pairwise(pairwise, "kendall", "exact" if pairwise.shape[1] <= EXACT_LABELS else "local")
+        return decode_pairwise(
+            pairwise, "kendall", "exact" if pairwise.shape[1] <= EXACT_LABELS else "local"
+        )
 
     def describe(self) -> str:
         """The members tried, their held-out scores, and their shares of the blend."""
         self._check_fitted()
         lines = [f"{c['share']:>5.0%} {c['kendall']:>8.3f}  {c['name']}" for c in self.candidates_]
-        return "\n".join([f"{'share':>5} {'kendall':>8}  member", *lines]) if lines else self.choice_
+        return (
+            "\n".join([f"{'share':>5} {'kendall':>8}  member", *lines]) if lines else self.choice_
+        )
 
     def __str__(self) -> str:
         return self.describe() if self.__sklearn_is_fitted__() else repr(self)

@@ -19,7 +19,7 @@ _SUREST = 0.98  # keeps a unanimous vote finite as log-odds
 def pair_signs(preferences: Array) -> Array:
     """(n, pairs): 1 where the first label wins, -1 where the second does, 0 if unknown."""
     first, second = np.triu_indices(preferences.shape[1], 1)
-    return preferences[:, first, second].astype(float) - preferences[:, second, first]
+    return np.asarray(preferences[:, first, second].astype(float) - preferences[:, second, first])
 
 
 @dataclass(frozen=True)

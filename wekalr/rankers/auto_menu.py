@@ -56,9 +56,14 @@ def affordable(shape: Shape, budget: float, seed: int | None) -> list[Member]:
 def _menu(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
     n, d = shape.rows, shape.columns
     triples = LR2MC(RandomForest(), k=min(3, shape.labels), aggregation="borda")
-    triples_cost = comb(shape.labels, min(3, shape.labels)) * (0.02 + 1.2e-5 * n * log2(n + 1) * log2(d + 1))
+    triples_cost = comb(shape.labels, min(3, shape.labels)) * (
+        0.02 + 1.2e-5 * n * log2(n + 1) * log2(d + 1)
+    )
     return [
-        (Member("ridge regression of ranks", "ranks", Ridge(0.01 * n)), 1e-9 * n * d * (d + shape.labels)),
+        (
+            Member("ridge regression of ranks", "ranks", Ridge(0.01 * n)),
+            1e-9 * n * d * (d + shape.labels),
+        ),
         _forest(shape, seed, extra=True, leaf=1),
         _logistic(shape, 1.0),
         _logistic(shape, 1000.0),
@@ -68,7 +73,10 @@ def _menu(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
         _svm(shape, 10.0),
         _kernel_ridge(shape, seed, 4.0),
         _svm(shape, 1.0),
-        *([(Member("Weka's RandomForest on label triples", "subsets", triples), triples_cost)] * shape.complete),
+        *(
+            [(Member("Weka's RandomForest on label triples", "subsets", triples), triples_cost)]
+            * shape.complete
+        ),
     ]
 
 
@@ -80,7 +88,9 @@ def _forest(shape: Shape, seed: int | None, extra: bool, leaf: int) -> tuple[Mem
     tried = min(shape.columns, 30) if extra else min(ceil(shape.columns / 3), 10)
     kind = ExtraTreesRegressor if extra else RandomForestRegressor
     forest = kind(trees, min_samples_leaf=leaf, max_features=tried, random_state=seed)
-    name = f"{'extra trees' if extra else 'random forest'} on {'all pairs' if on_pairs else 'ranks'}"
+    name = (
+        f"{'extra trees' if extra else 'random forest'} on {'all pairs' if on_pairs else 'ranks'}"
+    )
     per_value = 9e-9 + 1.2e-9 * outputs if extra else 3e-8 + 1.2e-9 * outputs
     cost = trees * (1e-3 + n * log2(n + 1) * (tried + 2) * per_value)
     return Member(name, "votes" if on_pairs else "ranks", forest), cost
@@ -100,7 +110,11 @@ def _svm(shape: Shape, C: float) -> tuple[Member, float]:
 def _kernel_ridge(shape: Shape, seed: int | None, sharpness: float) -> tuple[Member, float]:
     landmarks = max(1, min(shape.rows * (FOLDS - 1) // FOLDS - 1, 800))
     kernel = Nystroem(gamma=sharpness / shape.columns, n_components=landmarks, random_state=seed)
-    cost = 0.01 + 6e-10 * landmarks**3 + 1e-10 * shape.rows * landmarks * (landmarks + shape.pairs + shape.columns)
+    cost = (
+        0.01
+        + 6e-10 * landmarks**3
+        + 1e-10 * shape.rows * landmarks * (landmarks + shape.pairs + shape.columns)
+    )
     name = f"kernel ridge on all pairs, gamma={sharpness:g}/features"
     return Member(name, "signs", make_pipeline(kernel, Ridge(0.1))), cost
 
@@ -112,9 +126,16 @@ def _network(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
         cost = 200 * (5e-4 + 2e-8 * n * (size + 60))
     else:
         epochs = ceil(_NETWORK_STEPS * 200 / n)
-        network = MLPClassifier((128, 64), learning_rate_init=2e-3, max_iter=epochs, n_iter_no_change=epochs)
+        network = MLPClassifier(
+            (128, 64), learning_rate_init=2e-3, max_iter=epochs, n_iter_no_change=epochs
+        )
         cost = epochs * n / 200 * (1.1e-3 + 8e-6 * size)
     takes_weights = has_fit_parameter(network, "sample_weight")
     if not shape.complete or shape.pairs < 2 or (shape.weighted and not takes_weights):
         return []
-    return [(Member("neural network on all pairs", "joint", network.set_params(random_state=seed)), cost)]
+    return [
+        (
+            Member("neural network on all pairs", "joint", network.set_params(random_state=seed)),
+            cost,
+        )
+    ]

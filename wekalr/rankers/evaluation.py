@@ -59,7 +59,11 @@ class Evaluation:
 
 
 def versions() -> dict[str, str | None]:
-    return {"wekalr": __version__, "weka": installation.weka_version(), "java": jvm.running_version()}
+    return {
+        "wekalr": __version__,
+        "weka": installation.weka_version(),
+        "java": jvm.running_version(),
+    }
 
 
 def evaluate(
@@ -92,7 +96,9 @@ def evaluate(
     """
     if not isinstance(data, Dataset):
         raise SettingError("data must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)")
-    repetitions = [make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))]
+    repetitions = [
+        make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))
+    ]
     truth = scorable_truth(data)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
@@ -116,7 +122,9 @@ def evaluate(
                 known = {name: value for name, value in extras.items() if value is not None}
                 records.append({"repetition": repetition, "fold": fold, **scores, **known})
     if empty := sum(np.isnan(record["kendall"]) for record in records):
-        warn(f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out")
+        warn(
+            f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out"
+        )
     scores, baseline = (_summary(found, truth) for found in (records, baseline_records))
     return Evaluation(scores, baseline, pd.DataFrame(records), predictions, test_fold, versions())
 

@@ -10,11 +10,11 @@ from wekalr.errors import SettingError
 from wekalr.learners.named import J48, Logistic, RandomForest
 from wekalr.learners.svm import SVM
 from wekalr.learners.weka import WekaClassifier, WekaModel
-from wekalr.rankings.subsets import subset_sizes
-from wekalr.rankers.lr2mc import LR2MC
-from wekalr.rankers.rpc import RPC
-from wekalr.rankers.lrt import LRT
 from wekalr.rankers.auto import EXACT_LABELS, AutoRanker
+from wekalr.rankers.lr2mc import LR2MC
+from wekalr.rankers.lrt import LRT
+from wekalr.rankers.rpc import RPC
+from wekalr.rankings.subsets import subset_sizes
 from wekalr.selection.selectors import PairwiseSelector, RankingSelector
 
 METHODS = {"lr2mc": LR2MC, "rpc": RPC, "lrt": LRT, "auto": AutoRanker}
@@ -56,7 +56,9 @@ def build_ranker(
     """A ranker, behind a selector if asked. A parameter that would have no effect is refused."""
     check_choice("the method", method, METHODS)
     ranker_class = METHODS[method]
-    for_selector = {name: parameters.pop(name) for name in SELECTOR_PARAMETERS if name in parameters}
+    for_selector = {
+        name: parameters.pop(name) for name in SELECTOR_PARAMETERS if name in parameters
+    }
     accepted = inspect.signature(ranker_class).parameters
     if learner is not None and "estimator" not in accepted:
         raise SettingError(f"the method {method} takes no learner")

@@ -84,7 +84,9 @@ class LR2MC(Reduction):
             problems.check_enumerable(max(sizes), 'classes="all"')
         if self.incomplete == "weight":
             problems.check_enumerable(max(sizes), 'incomplete="weight"')
-        chosen = subsets.choose_subsets(n_labels, sizes, self.n_subsets, self.sampling, self.random_state)
+        chosen = subsets.choose_subsets(
+            n_labels, sizes, self.n_subsets, self.sampling, self.random_state
+        )
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
         return Plan(chosen, self.classes, self.incomplete)
 
@@ -99,7 +101,9 @@ class LR2MC(Reduction):
         return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
 
     def _warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
-        if plan.incomplete == "skip" and (count := problems.rows_left_out(preferences, plan.subsets)):
+        if plan.incomplete == "skip" and (
+            count := problems.rows_left_out(preferences, plan.subsets)
+        ):
             warn(
                 f"{count} of {len(preferences)} rows are left out of the subsets that they do not "
                 'order fully; incomplete="weight" (--incomplete weight) would use them'

@@ -44,7 +44,9 @@ class LRT(Ranker):
         order = np.vstack([np.argsort(columns, axis=1, kind="stable"), np.arange(len(used))])
         rows = lrt_growth.tallies(preferences[used], weights[used])
         nominal = features.schema.level_counts > 0
-        self._tree = Tree(*interruptible(lrt_growth.grow, columns, nominal, rows, order, len(self.labels_)))
+        self._tree = Tree(
+            *interruptible(lrt_growth.grow, columns, nominal, rows, order, len(self.labels_))
+        )
         self.n_leaves_ = int((self._tree.feature < 0).sum())
         self._set_schema(features.schema)
         return self
@@ -80,12 +82,18 @@ class LRT(Ranker):
                 line += f"{': ' if condition else ''}{ranking} ({tree.weight[node]:g})"
             else:
                 passes, fails = self._conditions(node)
-                pending += [(tree.left[node] + 1, depth + 1, fails), (tree.left[node], depth + 1, passes)]
+                pending += [
+                    (tree.left[node] + 1, depth + 1, fails),
+                    (tree.left[node], depth + 1, passes),
+                ]
             lines += [line] if line else []
         return "\n".join(lines)
 
     def _conditions(self, node: int) -> tuple[str, str]:
-        feature, value = self._schema.features[self._tree.feature[node]], float(self._tree.value[node])
+        feature, value = (
+            self._schema.features[self._tree.feature[node]],
+            float(self._tree.value[node]),
+        )
         if feature.kind == "nominal":
             level = feature.levels[int(value)]
             return f"{feature.name} = {level}", f"{feature.name} != {level}"

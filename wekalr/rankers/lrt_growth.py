@@ -17,7 +17,11 @@ _PREFERENCES, _WEIGHT, _ROWS = -3, -2, -1
 def tallies(preferences: Array, weights: Array) -> Array:
     """One tally per row. A row of weight w > 1 counts as w rows, as if it were repeated."""
     margins = preferences.astype(np.int8) - preferences.transpose(0, 2, 1)
-    counted = [margins.reshape(len(margins), -1), preferences.sum(axis=(1, 2)), np.ones(len(margins))]
+    counted = [
+        margins.reshape(len(margins), -1),
+        preferences.sum(axis=(1, 2)),
+        np.ones(len(margins)),
+    ]
     return np.column_stack([np.column_stack(counted) * weights[:, None], np.maximum(weights, 1)])
 
 
@@ -57,7 +61,14 @@ def _add(tally: Array, other: Array) -> None:
 
 @jit
 def _best_split(
-    columns: Array, is_nominal: Array, rows: Array, order: Array, total: Array, ranking: Array, purity: float, gains: Array
+    columns: Array,
+    is_nominal: Array,
+    rows: Array,
+    order: Array,
+    total: Array,
+    ranking: Array,
+    purity: float,
+    gains: Array,
 ) -> tuple[int, float, bool]:
     """The feature (-1 for none), the value, and whether missing values go left.
 
@@ -65,7 +76,12 @@ def _best_split(
     """
     m, n_rows = len(ranking), order.shape[1]
     scratch, net = np.empty(m, dtype=np.int64), np.empty(m)
-    passed, missing, left, right = np.empty(len(total)), np.empty(len(total)), np.empty(len(total)), np.empty(len(total))
+    passed, missing, left, right = (
+        np.empty(len(total)),
+        np.empty(len(total)),
+        np.empty(len(total)),
+        np.empty(len(total)),
+    )
     best_gain, best = 0.0, (-1, 0.0, False)
     for feature in range(len(columns)):
         column, by_value = columns[feature], order[feature]
@@ -113,7 +129,7 @@ def _goes_left(x: float, value: float, is_nominal: bool, missing_left: bool) -> 
 def grow(
     columns: Array, is_nominal: Array, rows: Array, order: Array, m: int
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """Per node: feature, value, missing-goes-left, left child (the right is next), ordering, weight."""
+    """The fields of `lrt.Tree`."""
     most = 2 * len(rows)
     features, values = np.full(most, -1), np.zeros(most)
     missing_left, children = np.zeros(most, dtype=np.bool_), np.zeros(most, dtype=np.int64)
@@ -126,15 +142,24 @@ def grow(
         total = np.zeros(rows.shape[1])
         for row in order[-1, start:end]:
             _add(total, rows[row])
-        purity = _rank(total, orderings[parent] if parent >= 0 else np.arange(m), orderings[node], net)
+        purity = _rank(
+            total, orderings[parent] if parent >= 0 else np.arange(m), orderings[node], net
+        )
         weights[node] = total[_WEIGHT]
         if purity >= 1:
             continue
         own = order[:, start:end].copy()
-        feature, value, to_left = _best_split(columns, is_nominal, rows, own, total, orderings[node], purity, gains)
+        feature, value, to_left = _best_split(
+            columns, is_nominal, rows, own, total, orderings[node], purity, gains
+        )
         if feature < 0:
             continue
-        features[node], values[node], missing_left[node], children[node] = feature, value, to_left, n_nodes
+        features[node], values[node], missing_left[node], children[node] = (
+            feature,
+            value,
+            to_left,
+            n_nodes,
+        )
         middle = start
         for row in own[-1]:
             sent_left[row] = _goes_left(columns[feature, row], value, is_nominal[feature], to_left)

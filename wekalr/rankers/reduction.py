@@ -107,4 +107,6 @@ class Reduction(Ranker):
             outputs = map_in_threads(lambda m: m.output(inputs, rows, soft), models, self.n_jobs)
             return np.asarray(combine(outputs, len(rows), n_labels))
 
-        return np.concatenate([answer(rows) for rows in np.array_split(np.arange(n_rows), n_batches)])
+        return np.concatenate(
+            [answer(rows) for rows in np.array_split(np.arange(n_rows), n_batches)]
+        )

@@ -32,7 +32,9 @@ class RPC(Reduction):
         As for `LR2MC`.
     """
 
-    def __init__(self, estimator: Any = None, *, voting: str = "soft", n_jobs: int | None = None) -> None:
+    def __init__(
+        self, estimator: Any = None, *, voting: str = "soft", n_jobs: int | None = None
+    ) -> None:
         self.estimator = estimator
         self.voting = voting
         self.n_jobs = n_jobs

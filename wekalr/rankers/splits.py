@@ -48,7 +48,9 @@ class Outcome:
 def make_folds(n_rows: int, folds: int, seed: int, repetition: int) -> list[Split]:
     if check_count("folds", folds, 2) > n_rows:
         raise SettingError(f"there are more folds ({folds}) than rows ({n_rows})")
-    order = np.random.default_rng([check_count("the seed", seed, 0), repetition]).permutation(n_rows)
+    order = np.random.default_rng([check_count("the seed", seed, 0), repetition]).permutation(
+        n_rows
+    )
     splits = [Split(np.ones(n_rows, dtype=bool)) for _ in range(folds)]
     for split, test in zip(splits, np.array_split(order, folds), strict=True):
         split.in_training[test] = False
@@ -57,7 +59,9 @@ def make_folds(n_rows: int, folds: int, seed: int, repetition: int) -> list[Spli
 
 def check_ranker(ranker: Any) -> None:
     if isinstance(ranker, type) or not (hasattr(ranker, "fit") and hasattr(ranker, "predict")):
-        raise SettingError(f"a ranker is an object with fit and predict, like LR2MC(); got {ranker!r}")
+        raise SettingError(
+            f"a ranker is an object with fit and predict, like LR2MC(); got {ranker!r}"
+        )
 
 
 @dataclass
@@ -112,7 +116,9 @@ class SplitRunner:
             if index not in self._keys:
                 return self._fit_and_predict(self._rankers[index], splits[at])
             votes = [found for key in self._keys[index] if (found := outputs[key, at]) is not None]
-            return Outcome(self._rankers[index]._combine(votes, len(tests[at]), len(self._data.labels)))
+            return Outcome(
+                self._rankers[index]._combine(votes, len(tests[at]), len(self._data.labels))
+            )
 
         tasks = [(index, at) for index in range(len(self._rankers)) for at in range(len(splits))]
         done = map_in_threads(finish, tasks, self._n_jobs, advance)
@@ -133,10 +139,14 @@ class SplitRunner:
                     for at in range(len(splits)):
                         yield (key, identity), need, whole, at
 
-        def train(task: tuple[Hashable, _Need, Problem, int]) -> tuple[Hashable, SubsetOutput | None]:
+        def train(
+            task: tuple[Hashable, _Need, Problem, int],
+        ) -> tuple[Hashable, SubsetOutput | None]:
             key, need, whole, at = task
             model = need.trainer.fit(self._inputs, whole.within(splits[at].in_training))
-            return (key, at), model and model.output(self._inputs, tests[at], need.soft)
+            return (key, at), None if model is None else model.output(
+                self._inputs, tests[at], need.soft
+            )
 
         return dict(map_in_threads(train, tasks(), self._n_jobs, advance))
 
@@ -147,5 +157,7 @@ class SplitRunner:
         fitted.fit(data.X.iloc[train], data.rankings[train], **weights)
         ranks = check_predictions(fitted.predict(data.X.iloc[test]), (len(test), len(data.labels)))
         steps = [step for _, step in getattr(fitted, "steps", [("", fitted)])]
-        selected = list(steps[0].get_feature_names_out()) if isinstance(steps[0], Selector) else None
+        selected = (
+            list(steps[0].get_feature_names_out()) if isinstance(steps[0], Selector) else None
+        )
         return Outcome(ranks, selected, getattr(steps[-1], "choice_", None))

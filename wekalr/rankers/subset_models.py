@@ -111,7 +111,11 @@ class SubsetModel:
 
     def _codes(self, predicted: Any) -> Array:
         values = np.ravel(predicted)
-        known = range(len(self.orderings)) if values.dtype.kind in "iuf" else class_names(self.orderings)
+        known = (
+            range(len(self.orderings))
+            if values.dtype.kind in "iuf"
+            else class_names(self.orderings)
+        )
         codes = pd.Index(known).get_indexer(values)
         if (codes < 0).any():
             raise DataError(
@@ -147,10 +151,14 @@ class Trainer:
         if self._scheme is not None:
             instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)
             model = Model.train(self._scheme, instances, is_weighted(problem.weights))
-            fitted = copy.copy(self._estimator)._adopt(model, inputs.features.schema, np.array(names))
+            fitted = copy.copy(self._estimator)._adopt(
+                model, inputs.features.schema, np.array(names)
+            )
             return SubsetModel(problem.orderings, fitted)
         fitted, y = clone(self._estimator), problem.classes
         if any(isinstance(part, WekaClassifierBase) for part in _parts(fitted)):
             y = pd.Series(pd.Categorical.from_codes(y, names))
-        fitted.fit(inputs.rows_for(fitted, problem.rows), y, **weight_arguments(fitted, problem.weights))
+        fitted.fit(
+            inputs.rows_for(fitted, problem.rows), y, **weight_arguments(fitted, problem.weights)
+        )
         return SubsetModel(problem.orderings, fitted)

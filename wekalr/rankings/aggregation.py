@@ -18,7 +18,9 @@ MAX_LABELS_BRANCH = 12
 _ROWS_PER_CALL, _BRANCH_ROWS_PER_CALL = 64, 4
 
 
-def aggregate(orderings: Any, n_labels: int, *, weights: Any = None, method: str = "exact") -> Array:
+def aggregate(
+    orderings: Any, n_labels: int, *, weights: Any = None, method: str = "exact"
+) -> Array:
     """Find, for each row, the ranking that disagrees with the fewest subset orderings.
 
     Parameters
@@ -45,7 +47,10 @@ def aggregate(orderings: Any, n_labels: int, *, weights: Any = None, method: str
         blocks = [np.asarray(block) for block in (orderings if several else [orderings])]
         costs = [None] * len(blocks) if weights is None else weights if several else [weights]
         votes = [
-            (block, np.broadcast_to(np.asarray(1 if cost is None else cost, float), block.shape[:2]))
+            (
+                block,
+                np.broadcast_to(np.asarray(1 if cost is None else cost, float), block.shape[:2]),
+            )
             for block, cost in zip(blocks, costs, strict=True)
         ]
     except (TypeError, ValueError) as error:
@@ -63,7 +68,9 @@ def aggregate(orderings: Any, n_labels: int, *, weights: Any = None, method: str
 
 def _check_votes(block: Array, weights: Array, n_labels: int) -> None:
     if block.ndim != 3 or block.shape[2] < 2 or block.dtype.kind not in "iuf":
-        raise DataError(f"orderings must be label indices of shape (n, subsets, k ≥ 2), not {block.shape}")
+        raise DataError(
+            f"orderings must be label indices of shape (n, subsets, k ≥ 2), not {block.shape}"
+        )
     ascending = np.sort(block, axis=2)
     valid = (np.diff(ascending, axis=2) > 0).all(axis=2) & (block % 1 == 0).all(axis=2)
     valid &= (ascending[..., 0] >= 0) & (ascending[..., -1] < n_labels)

@@ -28,14 +28,16 @@ def check_rankings(y: Any, name: str = "y") -> Array:
     return ranks
 
 
-def _refuse_rows(faulty: Array, rows: Array, name: str, fault: str) -> None:
+def _refuse_rows(faulty: Any, rows: Array, name: str, fault: str) -> None:
     if faulty.any():
         row = int(faulty.argmax())
         raise DataError(f"row {row} of {name} {fault}: {rows[row].tolist()}")
 
 
 def _check_partial_orders(array: Array, name: str) -> Array:
-    if array.shape[1] != array.shape[2] or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
+    if array.shape[1] != array.shape[2] or not (
+        array.dtype == bool or np.isin(array, (0, 1)).all()
+    ):
         raise DataError(f"a three-dimensional {name} must be an (n, m, m) boolean array")
     closed = transitive_closure(array.astype(bool))
     _refuse_rows(closed.diagonal(axis1=1, axis2=2).any(axis=1), array, name, "has a cycle")

@@ -118,7 +118,9 @@ def _least_covered(cover: Array, size: int, rng: np.random.Generator) -> Subset:
     return tuple(sorted(members))
 
 
-def _best_swap(subset: Subset, cover: Array, taken: set[Subset], rng: np.random.Generator) -> Subset:
+def _best_swap(
+    subset: Subset, cover: Array, taken: set[Subset], rng: np.random.Generator
+) -> Subset:
     members = list(subset)
     with_rest = cover[members].sum(axis=0) - cover[members]
     change = with_rest - with_rest[np.arange(len(members)), members][:, None]

@@ -30,7 +30,9 @@ def choose(bins: Array, n_bins: Array, relevance: Array, weights: Array) -> Arra
     chosen = _search(relevance, redundancy)
     # The locally predictive step: add what is closer to the class than to anything chosen.
     for feature in np.argsort(-relevance, kind="stable").tolist():
-        if feature not in chosen and all(redundancy(kept)[feature] <= relevance[feature] for kept in chosen):
+        if feature not in chosen and all(
+            redundancy(kept)[feature] <= relevance[feature] for kept in chosen
+        ):
             chosen += (feature,)
     return np.isin(np.arange(len(relevance)), chosen)
 
@@ -45,7 +47,9 @@ def _search(relevance: Array, redundancy: Callable[[int], Array]) -> tuple[int, 
         for member in members:
             inner += overlap[member]
             overlap += redundancy(member)
-        merits = (relevance[members].sum() + relevance) / np.sqrt(len(members) + 1 + 2 * (inner + overlap))
+        merits = (relevance[members].sum() + relevance) / np.sqrt(
+            len(members) + 1 + 2 * (inner + overlap)
+        )
         fruitless += 1
         for feature, merit in enumerate(merits.tolist()):
             if feature in subset:

@@ -39,7 +39,9 @@ def _pays_off(left: Array, right: Array, n_candidates: int) -> bool:
 
 
 @jit
-def _cut_points(values: Array, classes: Array, weights: Array, n_classes: int, known: Array) -> Array:
+def _cut_points(
+    values: Array, classes: Array, weights: Array, n_classes: int, known: Array
+) -> Array:
     """Split sorted values at the point of least entropy, recursively, while that pays off.
 
     `known` holds x log x for whole x, or nothing if the weights are not all 1.
@@ -75,7 +77,11 @@ def _cut_points(values: Array, classes: Array, weights: Array, n_classes: int, k
                     best_sides[0, label] = sides[0, label]
                     # Subtracting weights leaves dust where a class has run out.
                     best_sides[1, label] = sides[1, label] * (sides[1, label] > 1e-12 * scale)
-        if best >= 0 and best_sides[1].sum() > 0 and _pays_off(best_sides[0], best_sides[1], n_candidates):
+        if (
+            best >= 0
+            and best_sides[1].sum() > 0
+            and _pays_off(best_sides[0], best_sides[1], n_candidates)
+        ):
             is_cut[best] = True
             pending.append((start, best + 1))
             pending.append((best + 1, end))
@@ -102,7 +108,11 @@ def discretise(
             size = 0
             for row in order[feature]:
                 if classes[row] >= 0 and not np.isnan(column[row]):
-                    values[size], labels[size], shares[size] = column[row], classes[row], weights[row]
+                    values[size], labels[size], shares[size] = (
+                        column[row],
+                        classes[row],
+                        weights[row],
+                    )
                     size += 1
             after = np.flatnonzero(_cut_points(values[:size], labels, shares, n_classes, known))
             cuts = (values[after] + values[after + 1]) / 2

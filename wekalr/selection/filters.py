@@ -87,7 +87,7 @@ def _discretised(
     """For each problem: bins, their counts, row weights, gains and symmetrical uncertainties."""
     columns, levels = np.ascontiguousarray(features.values.T), features.schema.level_counts
     order = np.argsort(columns, axis=1, kind="stable")
-    weights = np.require(weights, float, "CW")
+    weights = np.require(weights, float, ["C", "W"])
     for classes in problems:
         n_classes, used = int(classes.max()) + 1, weights * (classes >= 0)
         bins, n_bins = entropy.discretise(columns, order, levels, classes, weights, n_classes)
@@ -121,7 +121,9 @@ def _scaled(features: Features, ranges: Array) -> tuple[Array, Array, Array, Arr
 
 
 def _blocks(n_rows: int) -> Iterator[tuple[int, int]]:
-    return ((start, min(start + _ROWS_PER_CALL, n_rows)) for start in range(0, n_rows, _ROWS_PER_CALL))
+    return (
+        (start, min(start + _ROWS_PER_CALL, n_rows)) for start in range(0, n_rows, _ROWS_PER_CALL)
+    )
 
 
 def relieff_scores(features: Features, problems: Array, weights: Array) -> Array:
@@ -135,7 +137,9 @@ def relieff_scores(features: Features, problems: Array, weights: Array) -> Array
     for ranges, members in groups.values():
         used = np.flatnonzero((problems[members] >= 0).any(axis=0))
         group, shares = np.ascontiguousarray(problems[members][:, used]), weights[used]
-        priors = np.array([np.bincount(classes + 1, shares, n_classes + 1)[1:] for classes in group])
+        priors = np.array(
+            [np.bincount(classes + 1, shares, n_classes + 1)[1:] for classes in group]
+        )
         scaled, totals = _scaled(features.take(used), ranges), scores[members]
         for start, end in _blocks(len(used)):
             relief.add_class_scores(*scaled, group, priors, shares, start, end, totals)
@@ -148,7 +152,9 @@ def kendall_relieff_scores(features: Features, preferences: Array, weights: Arra
     used = np.flatnonzero(preferences.any(axis=(1, 2)) & (weights > 0))
     features, weights = features.take(used), weights[used]
     first, second = np.triu_indices(preferences.shape[1], 1)
-    signs = preferences[:, first, second][used].astype(np.int8) - preferences[:, second, first][used]
+    signs = (
+        preferences[:, first, second][used].astype(np.int8) - preferences[:, second, first][used]
+    )
     columns, rows, levels, plain = _scaled(features, _ranges(features.values))
     mass, differences = np.zeros(2), np.zeros((2, rows.shape[1]))  # where rankings differ; agree
     for start, end in _blocks(len(used)):
@@ -158,7 +164,9 @@ def kendall_relieff_scores(features: Features, preferences: Array, weights: Arra
         for side, pairs in enumerate((products < 0, products > 0)):
             factors = pairs.sum(axis=2) / n_shared * weights[start:end, None]
             mass[side] += factors.sum()
-            differences[side] += relief.weighted_differences(rows, levels, start, neighbours, factors)
+            differences[side] += relief.weighted_differences(
+                rows, levels, start, neighbours, factors
+            )
     if not mass.all():
         return np.zeros(rows.shape[1])
     return np.asarray(differences[0] / mass[0] - differences[1] / mass[1])

@@ -22,7 +22,9 @@ def _difference(a: float, b: float, levels: int) -> float:
 
 
 @jit
-def _fill_distances(columns: Array, levels: Array, plain: Array, row: int, distances: Array) -> None:
+def _fill_distances(
+    columns: Array, levels: Array, plain: Array, row: int, distances: Array
+) -> None:
     distances[:] = 0.0
     for feature in range(len(columns)):
         column, own = columns[feature], columns[feature, row]
@@ -64,13 +66,17 @@ def _find_nearest(
 
 
 @jit
-def _add_differences(rows: Array, levels: Array, all_plain: bool, row: int, other: int, factor: float, scores: Array) -> None:
+def _add_differences(
+    rows: Array, levels: Array, all_plain: bool, row: int, other: int, factor: float, scores: Array
+) -> None:
     if all_plain:
         for feature in range(len(scores)):
             scores[feature] += factor * abs(rows[row, feature] - rows[other, feature])
     else:
         for feature in range(len(scores)):
-            scores[feature] += factor * _difference(rows[row, feature], rows[other, feature], levels[feature])
+            scores[feature] += factor * _difference(
+                rows[row, feature], rows[other, feature], levels[feature]
+            )
 
 
 @jit
@@ -87,9 +93,12 @@ def add_class_scores(
     scores: Array,
 ) -> None:
     """Add some rows' terms to the scores of several problems, which share the distances."""
-    n_classes, all_plain = priors.shape[1], plain.all()
+    n_classes, all_plain = priors.shape[1], bool(plain.all())
     distances, bounds = np.empty(len(rows)), np.empty(n_classes)
-    nearest, found = np.empty((n_classes, NEIGHBOURS), dtype=np.int64), np.empty(n_classes, dtype=np.int64)
+    nearest, found = (
+        np.empty((n_classes, NEIGHBOURS), dtype=np.int64),
+        np.empty(n_classes, dtype=np.int64),
+    )
     for row in range(start, end):
         _fill_distances(columns, levels, plain, row, distances)
         for problem in range(len(problems)):
@@ -103,7 +112,9 @@ def add_class_scores(
                 for slot in range(found[label]):
                     share = -1.0 if label == own else priors[problem, label] / others
                     factor = weights[row] * share / found[label]
-                    _add_differences(rows, levels, all_plain, row, nearest[label, slot], factor, scores[problem])
+                    _add_differences(
+                        rows, levels, all_plain, row, nearest[label, slot], factor, scores[problem]
+                    )
 
 
 @jit
@@ -116,15 +127,21 @@ def nearest_rows(columns: Array, levels: Array, plain: Array, start: int, end: i
     for row in range(start, end):
         _fill_distances(columns, levels, plain, row, distances)
         bounds[0] = np.inf
-        _find_nearest(distances, one_class, row, neighbours[row - start : row - start + 1], found, bounds)
+        _find_nearest(
+            distances, one_class, row, neighbours[row - start : row - start + 1], found, bounds
+        )
     return neighbours[:, : min(NEIGHBOURS, n_rows - 1)]
 
 
 @jit
-def weighted_differences(rows: Array, levels: Array, start: int, neighbours: Array, factors: Array) -> Array:
+def weighted_differences(
+    rows: Array, levels: Array, start: int, neighbours: Array, factors: Array
+) -> Array:
     """Each feature's summed differences between rows and their neighbours."""
     totals = np.zeros(rows.shape[1])
     for at in range(len(neighbours)):
         for slot in range(neighbours.shape[1]):
-            _add_differences(rows, levels, False, start + at, neighbours[at, slot], factors[at, slot], totals)
+            _add_differences(
+                rows, levels, False, start + at, neighbours[at, slot], factors[at, slot], totals
+            )
     return totals

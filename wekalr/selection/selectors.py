@@ -52,8 +52,14 @@ class PairwiseSelector(Selector):
         check_choice("filter", self.filter, ("cfs", "infogain", "relieff"))
         check_choice("rule", self.rule, rules.RULES)
         rules.check_share(self.share)
-        if check_count("min_pairs", self.min_pairs) > 1 and self.rule == "pooled" and self.filter != "cfs":
-            raise SettingError("min_pairs does not apply to the rule pooled, where pairs do not choose")
+        if (
+            check_count("min_pairs", self.min_pairs) > 1
+            and self.rule == "pooled"
+            and self.filter != "cfs"
+        ):
+            raise SettingError(
+                "min_pairs does not apply to the rule pooled, where pairs do not choose"
+            )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select, from features, ranks or partial orders, and optional row weights."""
@@ -71,7 +77,9 @@ class PairwiseSelector(Selector):
         if usable.any() and self.filter == "cfs":
             scores[usable], kept[usable] = filters.cfs_choices(features, problems[usable], weights)
         elif usable.any():
-            score = filters.info_gain_scores if self.filter == "infogain" else filters.relieff_scores
+            score = (
+                filters.info_gain_scores if self.filter == "infogain" else filters.relieff_scores
+            )
             scores[usable] = score(features, problems[usable], weights)
             kept[usable] = rules.apply_rule(scores[usable], self.share, self.rule)
 

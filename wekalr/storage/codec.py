@@ -99,7 +99,9 @@ class Encoder:
         if kind is Pipeline:
             return {"type": "Pipeline", "steps": self._encode(list(value.steps))}
         if isinstance(value, Estimator) or is_dataclass(value):
-            raise DataError(f"the type {kind.__module__}.{kind.__qualname__} is not on the allow-list")
+            raise DataError(
+                f"the type {kind.__module__}.{kind.__qualname__} is not on the allow-list"
+            )
         self._foreign.append(value)
         return {"type": "skops", "index": len(self._foreign) - 1}
 
@@ -115,7 +117,10 @@ class Encoder:
         return {"type": "npy", "entry": self._blob("npy", stream.getvalue())}
 
     def _estimator(self, estimator: Any) -> dict[str, Any]:
-        encoded = {"type": type(estimator).__name__, "params": self._each(estimator.get_params(False))}
+        encoded = {
+            "type": type(estimator).__name__,
+            "params": self._each(estimator.get_params(False)),
+        }
         if not estimator.__sklearn_is_fitted__():
             return encoded
         fitted = self._each({name: getattr(estimator, name) for name in _FITTED[type(estimator)]})
@@ -146,7 +151,9 @@ class Decoder:
             case "dict":
                 return self._each(value["items"])
             case "array":
-                return np.array(self._decode(value["items"]), value["dtype"]).reshape(value["shape"])
+                return np.array(self._decode(value["items"]), value["dtype"]).reshape(
+                    value["shape"]
+                )
             case "npy":
                 return np.lib.format.read_array(io.BytesIO(self._read(value["entry"])), False)
             case "skops":
@@ -157,7 +164,7 @@ class Decoder:
                 raise DataError(f"the type {name} is not on the allow-list")
         kind = _TYPES[value["type"]]
         if kind in _JAVA:
-            return kind.from_bytes(self._read(value["entry"]))
+            return kind.from_untrusted(self._read(value["entry"]))
         if kind in _RECORDS:
             return kind(**self._each(value["fields"]))
         estimator = kind(**self._each(value["params"]))

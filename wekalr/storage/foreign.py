@@ -28,7 +28,9 @@ def dumps(learners: list[Any]) -> bytes:
     try:
         return bytes(skops.io.dumps(learners))
     except Exception as error:  # skops raises all kinds on what it cannot store
-        raise DataError(f"skops cannot store the learner ({type(error).__name__}: {error})") from error
+        raise DataError(
+            f"skops cannot store the learner ({type(error).__name__}: {error})"
+        ) from error
 
 
 def loads(content: bytes) -> list[Any]:
@@ -62,7 +64,10 @@ def _check_tree(tree: Any, n_features: int) -> None:
     sound = 0 < tree.node_count <= tree.capacity
     if sound:
         inner = np.flatnonzero(tree.children_left != -1)
-        children, features = np.stack([tree.children_left, tree.children_right])[:, inner], tree.feature[inner]
+        children, features = (
+            np.stack([tree.children_left, tree.children_right])[:, inner],
+            tree.feature[inner],
+        )
         sound = ((children > inner) & (children < tree.node_count)).all()
         sound = sound and ((features >= 0) & (features < n_features)).all()
     if not sound:

@@ -41,7 +41,8 @@ def _fitted_last_step(model: Any) -> Estimator:
     last = steps_of(model)[-1]
     if not isinstance(last, Estimator):
         raise SettingError(
-            f"expected one of wekalr's estimators, or a Pipeline that ends in one; got {type(last).__name__}"
+            "expected one of wekalr's estimators, or a Pipeline that ends in one; got "
+            f"{type(last).__name__}"
         )
     last._check_fitted()
     return last
@@ -53,9 +54,13 @@ def input_schema(model: Any) -> Schema:
     first = next((step for step in steps if not isinstance(step, Selector)), steps[-1])
     if isinstance(steps[0], Estimator):
         uses_names = isinstance(first, Estimator) and steps[0]._schema.named
-        return (first if uses_names else steps[0])._schema  # type: ignore[no-any-return]
+        return (first if uses_names else steps[0])._schema
     names = getattr(steps[0], "feature_names_in_", None)
-    listed = [f"A{at + 1}" for at in range(getattr(steps[0], "n_features_in_", 0))] if names is None else names
+    listed = (
+        [f"A{at + 1}" for at in range(getattr(steps[0], "n_features_in_", 0))]
+        if names is None
+        else names
+    )
     return Schema(tuple(Feature(str(name)) for name in listed), named=names is not None)
 
 
@@ -195,7 +200,9 @@ def export_models(model: Any, folder: PathLike) -> None:
         raise SettingError(f"{type(ranker).__name__} has no subset models to export")
     entries = []
     with atomic_folder(folder) as draft:
-        for number, (subset, fitted) in enumerate(zip(ranker.subsets_, ranker.models_, strict=True)):
+        for number, (subset, fitted) in enumerate(
+            zip(ranker.subsets_, ranker.models_, strict=True)
+        ):
             name = None
             if fitted is not None and fitted.estimator is not None:
                 if not isinstance(fitted.estimator, WekaModel):

@@ -1,4 +1,4 @@
-"""What every report shows: scores with ranks, wins and losses, and a critical-difference diagram."""
+"""In every report: scores with ranks, wins and losses, and a critical-difference diagram."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,9 @@ from wekalr.metrics import NAMES
 def by_learner_and_reading(summary: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """A method with no learner, like a user's own, stands beside each learner's."""
     for learner in [name for name in summary["learner"].unique() if name] or [""]:
-        for reading, rows in summary[summary["learner"].isin([learner, ""])].groupby("reading", sort=False):
+        for reading, rows in summary[summary["learner"].isin([learner, ""])].groupby(
+            "reading", sort=False
+        ):
             if (rows["learner"] == learner).any():
                 yield learner, reading, rows
 
@@ -42,8 +44,13 @@ def comparison_section(
     grid = score_grid(summary, lead)
     if grid.shape[1] > 1:
         frame = statistics.wins_ties_losses(grid).reset_index(names="method", allow_duplicates=True)
-        note = "The row's method against the column's, over datasets. Equal to three decimals is a tie."
-        section.items.append(Table(slug("wins", title), f"{lead}: wins / ties / losses", frame, note))
+        note = (
+            "The row's method against the column's, over datasets. Equal to three "
+            "decimals is a tie."
+        )
+        section.items.append(
+            Table(slug("wins", title), f"{lead}: wins / ties / losses", frame, note)
+        )
     if comparison := statistics.compare(grid):
         note = (
             f"Over the methods that ran on all {len(grid)} datasets. Friedman's p is "

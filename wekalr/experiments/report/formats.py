@@ -31,14 +31,18 @@ def text_rows(frame: pd.DataFrame) -> list[list[str]]:
 
 
 def markdown(frame: pd.DataFrame) -> str:
-    rows = [[re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell) for cell in row] for row in text_rows(frame)]
+    rows = [
+        [re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell) for cell in row] for row in text_rows(frame)
+    ]
     rows.insert(1, ["---"] * frame.shape[1])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def latex(frame: pd.DataFrame) -> str:
     escape = str.maketrans(_LATEX)
-    header, *rows = [" & ".join(c.translate(escape) for c in row) + r" \\" for row in text_rows(frame)]
+    header, *rows = [
+        " & ".join(c.translate(escape) for c in row) + r" \\" for row in text_rows(frame)
+    ]
     start = f"\\begin{{tabular}}{{l{'r' * (frame.shape[1] - 1)}}}"
     return "\n".join([start, r"\hline", header, r"\hline", *rows, r"\hline", "\\end{tabular}\n"])
 

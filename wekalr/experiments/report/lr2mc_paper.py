@@ -24,7 +24,9 @@ def papers_methods(n_labels: int) -> list[str]:
     return ["rpc-hard", *(f"lr2mc-{k}" for k in range(2, n_labels + 1))]
 
 
-def whole_datasets(summary: pd.DataFrame, learner: str, reading: str = "as-written") -> pd.DataFrame:
+def whole_datasets(
+    summary: pd.DataFrame, learner: str, reading: str = "as-written"
+) -> pd.DataFrame:
     """The rows of the paper's methods, on the datasets where all of them have run."""
     rows = summary[(summary["learner"] == learner) & (summary["reading"] == reading)]
     rows = rows[(rows["filter"] == "none") & rows["method"].isin(papers_methods(99))]
@@ -50,7 +52,9 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
         Section("Random subsets against all", [_control_table(summary)]),
     ]
     for learner, reading, rows in by_learner_and_reading(summary):
-        found.append(comparison_section(f"{learner}, {reading}", rows, "kendall", BESIDE, folded=True))
+        found.append(
+            comparison_section(f"{learner}, {reading}", rows, "kendall", BESIDE, folded=True)
+        )
     return found
 
 
@@ -62,7 +66,11 @@ def _published_tables(summary: pd.DataFrame) -> list[Table]:
     grid = table.unstack().reindex(columns=papers_methods(7))
     ranks = pd.DataFrame({"published": statistics.ranks(grid).mean()})
     for reading in READINGS:
-        scores = ours[ours["reading"] == reading].set_index(["dataset", "method"])["kendall"].reindex(table.index)
+        scores = (
+            ours[ours["reading"] == reading]
+            .set_index(["dataset", "method"])["kendall"]
+            .reindex(table.index)
+        )
         frame[reading] = scores.map(number)
         frame[f"{reading} - published"] = (scores - table).map(partial(number, signed=True))
         gap = (scores - table).drop("rpc-soft", level="method").dropna().abs()
@@ -72,13 +80,16 @@ def _published_tables(summary: pd.DataFrame) -> list[Table]:
         ranks[reading] = statistics.ranks(score_grid(whole, "kendall")).mean() if has_all else None
         ranks[f"{reading} - published"] = ranks[reading].astype(float) - ranks["published"]
     note = (
-        f"{VOTING_NOTE} Mean absolute difference: {'; '.join(gaps) or parts.NOT_RUN}. The published "
+        f"{VOTING_NOTE} Mean absolute difference: "
+        f"{'; '.join(gaps) or parts.NOT_RUN}. The published "
         f"figures for RandomForest and the other metrics are {parts.NOT_AVAILABLE}."
     )
     ranks_text = ranks.map(partial(number, digits=2)).reset_index(names="method")
     return [
         Table("published", "Table 2: Kendall's tau with J48", frame.reset_index(), note),
-        Table("published-ranks", "Table 2: average ranks", ranks_text, "Ours need all 12 datasets."),
+        Table(
+            "published-ranks", "Table 2: average ranks", ranks_text, "Ours need all 12 datasets."
+        ),
     ]
 
 
@@ -101,21 +112,29 @@ def normalised_ranks(summary: pd.DataFrame) -> Table:
         "Ranks are rescaled to sum to one per dataset, then averaged; lower is better. Only "
         "datasets on which all the paper's methods have run count."
     )
-    return Table("normalised-ranks", "Mean normalised rank", pd.DataFrame(records or {"datasets": []}), note)
+    return Table(
+        "normalised-ranks", "Mean normalised rank", pd.DataFrame(records or {"datasets": []}), note
+    )
 
 
 def _control(summary: pd.DataFrame) -> pd.DataFrame:
     keys = ["learner", "reading", "dataset", "k"]
     split = summary["method"].str.extract(r"^(lr2mc|sampled)-(\d+)$")
     rows = summary.assign(family=split[0], k=split[1])[summary["filter"] == "none"]
-    full, sampled = (rows[rows["family"] == f].set_index(keys)["kendall"] for f in ("lr2mc", "sampled"))
+    full, sampled = (
+        rows[rows["family"] == f].set_index(keys)["kendall"] for f in ("lr2mc", "sampled")
+    )
     both = pd.concat({"all": full, "sampled": sampled}, axis=1, join="inner")
     return both.assign(difference=both["sampled"] - both["all"])
 
 
 def _control_table(summary: pd.DataFrame) -> Table:
-    note = "Where C(m, k) is above C(m, 2): all subsets, and C(m, 2) drawn anew for each repetition."
-    return Table("random-subsets", "Kendall's tau", _control(summary).map(number).reset_index(), note)
+    note = (
+        "Where C(m, k) is above C(m, 2): all subsets, and C(m, 2) drawn anew for each repetition."
+    )
+    return Table(
+        "random-subsets", "Kendall's tau", _control(summary).map(number).reset_index(), note
+    )
 
 
 def _k_plots(summary: pd.DataFrame) -> Iterator[Plot]:
@@ -134,13 +153,19 @@ def _k_plots(summary: pd.DataFrame) -> Iterator[Plot]:
             yield Plot(f"Score against k, with {learner}", draw)
 
 
-def best_by_rank(claim: str, scope: str, rows: pd.DataFrame, metrics: tuple[str, ...], expected: set[str]) -> Verdict:
+def best_by_rank(
+    claim: str, scope: str, rows: pd.DataFrame, metrics: tuple[str, ...], expected: set[str]
+) -> Verdict:
     if not expected & set(rows["method"]):
         return Verdict(claim, scope, None)
-    winners = {m: statistics.best(-statistics.normalised_ranks(score_grid(rows, m))) for m in metrics}
+    winners = {
+        m: statistics.best(-statistics.normalised_ranks(score_grid(rows, m))) for m in metrics
+    }
     evidence = "; ".join(f"{metric}: {' = '.join(names)}" for metric, names in winners.items())
     holds = all(expected & set(names) for names in winners.values())
-    return Verdict(claim, scope, holds, f"best normalised rank on {rows['dataset'].nunique()} sets, {evidence}")
+    return Verdict(
+        claim, scope, holds, f"best normalised rank on {rows['dataset'].nunique()} sets, {evidence}"
+    )
 
 
 def correlation_verdicts(scope: str, rows: pd.DataFrame) -> Iterator[Verdict]:
@@ -158,10 +183,18 @@ def _verdicts(summary: pd.DataFrame) -> Iterator[Verdict]:
         yield from correlation_verdicts(scope, rows)
         claim = "For Match and Hamming, k = 4 or 5 is best"
         yield best_by_rank(claim, scope, rows, ("match", "hamming"), {"lr2mc-4", "lr2mc-5"})
-        claim = f"At most C(m, 2) random subsets do about as well as all (mean loss up to {_SAMPLING_TOLERANCE})"
-        change = control[(control["learner"] == learner) & (control["reading"] == reading)]["difference"]
+        claim = (
+            "At most C(m, 2) random subsets do about as well as all (mean loss up to "
+            f"{_SAMPLING_TOLERANCE})"
+        )
+        change = control[(control["learner"] == learner) & (control["reading"] == reading)][
+            "difference"
+        ]
         if change.empty:
             yield Verdict(claim, scope, None)
             continue
-        evidence = f"Kendall's tau changes by {change.mean():+.3f} over {len(change)} cases, at worst {change.min():+.3f}"
+        evidence = (
+            f"Kendall's tau changes by {change.mean():+.3f} over {len(change)} cases, at worst "
+            f"{change.min():+.3f}"
+        )
         yield Verdict(claim, scope, bool(change.mean() >= -_SAMPLING_TOLERANCE), evidence)

@@ -46,7 +46,9 @@ def conclusions(verdicts: list[Verdict]) -> Section:
     words = {True: "holds", False: "does not hold", None: "not tested"}
     rows = [(v.claim, v.scope, words[v.holds], v.evidence) for v in verdicts]
     frame = pd.DataFrame(rows, columns=["conclusion", "scope", "verdict", "evidence"])
-    note = "Verdicts are computed from the mean scores in this folder, with no test of significance."
+    note = (
+        "Verdicts are computed from the mean scores in this folder, with no test of significance."
+    )
     return Section("The paper's conclusions", [Table("conclusions", "Verdicts", frame, note)])
 
 

@@ -56,7 +56,9 @@ def line_panels(
             axes.minorticks_off()
         axes.set_xticks(frame.index, map(str, frame.index))
         axes.set_ylabel(y_label if place % n_columns == 0 else "")
-    figure.legend(lines.values(), map(str, lines), loc="outside upper center", ncols=min(len(lines), 8))
+    figure.legend(
+        lines.values(), map(str, lines), loc="outside upper center", ncols=min(len(lines), 8)
+    )
 
 
 def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) -> None:
@@ -64,7 +66,9 @@ def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) ->
     names = list(dict.fromkeys(name for frame in panels.values() for name in frame))
     bars = {}
     for place, (title, frame) in enumerate(panels.items()):
-        axes = figure.add_subplot(1, len(panels), place + 1, title=title, ylabel=y_label * (place == 0))
+        axes = figure.add_subplot(
+            1, len(panels), place + 1, title=title, ylabel=y_label * (place == 0)
+        )
         width = 0.8 / frame.shape[1]
         for at, (name, values) in enumerate(frame.items()):
             middles = np.arange(len(frame)) - 0.4 + (at + 0.5) * width

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ def normalised_ranks(grid: pd.DataFrame) -> pd.Series:
     return ranked.div(ranked.sum(axis=1), axis=0).mean()
 
 
-def best(scores: pd.Series) -> list[str]:
+def best(scores: pd.Series) -> list[Any]:
     rounded = scores.dropna().round(_SAME)
     return list(rounded.index[rounded == rounded.max()])
 
@@ -49,7 +50,8 @@ class Comparison:
         for first in range(len(names)):
             last = first
             while last + 1 < len(names) and not any(
-                frozenset((name, names[last + 1])) in self.differing for name in names[first : last + 1]
+                frozenset((name, names[last + 1])) in self.differing
+                for name in names[first : last + 1]
             ):
                 last += 1
             if last > max(first, reached):
@@ -59,7 +61,7 @@ class Comparison:
 
 
 def compare(grid: pd.DataFrame) -> Comparison | None:
-    """Friedman's test, then Wilcoxon's with Holm's correction, on the methods that have every row."""
+    """Friedman's test, then Wilcoxon's with Holm's correction, on the columns with no gaps."""
     full = grid.dropna(axis=1).round(_SAME)
     if full.shape[0] < 2 or full.shape[1] < 3:
         return None

@@ -15,11 +15,15 @@ _BEST_METHOD = {"j48": "lr2mc-4", "rf": "lr2mc-3"}
 
 
 def _growing(summary: pd.DataFrame) -> pd.DataFrame:
-    return summary[summary["dataset"].str.fullmatch(r"utility-7x\d+")].sort_values("rows", kind="stable")
+    return summary[summary["dataset"].str.fullmatch(r"utility-7x\d+")].sort_values(
+        "rows", kind="stable"
+    )
 
 
 def _more_labels(summary: pd.DataFrame) -> pd.DataFrame:
-    return summary[summary["dataset"].str.fullmatch(r"utility-\d+x2000")].sort_values("labels", kind="stable")
+    return summary[summary["dataset"].str.fullmatch(r"utility-\d+x2000")].sort_values(
+        "labels", kind="stable"
+    )
 
 
 def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
@@ -27,17 +31,25 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     found = [
         parts.conclusions(list(_verdicts(plain))),
         Section("Published and ours", [_published_table(plain), *_curves(plain)]),
-        Section("Normalised ranks in scenario two", [lr2mc_paper.normalised_ranks(_more_labels(plain))]),
+        Section(
+            "Normalised ranks in scenario two", [lr2mc_paper.normalised_ranks(_more_labels(plain))]
+        ),
     ]
     for learner, reading, rows in by_learner_and_reading(summary):
-        section = comparison_section(f"{learner}, {reading}", rows, "kendall", lr2mc_paper.BESIDE, True)
-        section.note = "These datasets share their utility matrices, so the tests overstate the evidence."
+        section = comparison_section(
+            f"{learner}, {reading}", rows, "kendall", lr2mc_paper.BESIDE, True
+        )
+        section.note = (
+            "These datasets share their utility matrices, so the tests overstate the evidence."
+        )
         found.append(section)
     return found
 
 
 def _published_table(summary: pd.DataFrame) -> Table:
-    paper = lr2mc_paper.beside_published(parts.published("lr2mc-synthetic-j48")).set_index(["rows", "method"])
+    paper = lr2mc_paper.beside_published(parts.published("lr2mc-synthetic-j48")).set_index(
+        ["rows", "method"]
+    )
     ours = _growing(summary[(summary["learner"] == "j48") & (summary["filter"] == "none")])
     ours = ours.set_index(["rows", "method"]).reindex(paper.index)
     frame = pd.DataFrame({"repetitions": ours["repetitions"].fillna(0).astype(int)})
@@ -45,7 +57,9 @@ def _published_table(summary: pd.DataFrame) -> Table:
         error = ours[f"{metric}_sd"] / ours["repetitions"] ** 0.5
         frame[f"{metric} published"] = paper[metric].map(number)
         frame[f"{metric} ours"] = ours[metric].map(number)
-        frame[f"{metric} difference"] = (ours[metric] - paper[metric]).map(partial(number, signed=True))
+        frame[f"{metric} difference"] = (ours[metric] - paper[metric]).map(
+            partial(number, signed=True)
+        )
         frame[f"{metric} standard error"] = error.map(number).where(error.notna(), "")
     note = (
         f"{lr2mc_paper.VOTING_NOTE} The standard error is of our mean; all cells share each "
@@ -59,10 +73,19 @@ def _curves(summary: pd.DataFrame) -> Iterator[Plot]:
     for learner, _, rows in by_learner_and_reading(summary):
         if len(growing := _growing(rows)):
             panels = {metric: score_grid(growing, metric, by="rows") for metric in _GROWING_METRICS}
-            draw = partial(plots.line_panels, panels=panels, x_label="training rows", y_label="score", log_x=True)
+            draw = partial(
+                plots.line_panels,
+                panels=panels,
+                x_label="training rows",
+                y_label="score",
+                log_x=True,
+            )
             yield Plot(f"Scenario one: learning curves with {learner}", draw)
         if len(widening := _more_labels(rows)):
-            panels = {metric: score_grid(widening, metric, by="labels") for metric in ("kendall", "spearman")}
+            panels = {
+                metric: score_grid(widening, metric, by="labels")
+                for metric in ("kendall", "spearman")
+            }
             draw = partial(plots.line_panels, panels=panels, x_label="labels", y_label="score")
             yield Plot(f"Scenario two: score against labels and k, with {learner}", draw)
 
@@ -70,7 +93,9 @@ def _curves(summary: pd.DataFrame) -> Iterator[Plot]:
 def _verdicts(summary: pd.DataFrame) -> Iterator[Verdict]:
     for learner, expected in _BEST_METHOD.items():
         rows = lr2mc_paper.whole_datasets(summary, learner)
-        grids = {metric: score_grid(_growing(rows), metric, by="rows") for metric in _GROWING_METRICS}
+        grids = {
+            metric: score_grid(_growing(rows), metric, by="rows") for metric in _GROWING_METRICS
+        }
         n_sizes = len(grids["match"])
         scope = f"{learner}, scenario one, {n_sizes} of 7 sizes"
         others = [
@@ -85,7 +110,9 @@ def _verdicts(summary: pd.DataFrame) -> Iterator[Verdict]:
             f"{metric}: {a} and {b}"
             for metric, grid in grids.items()
             for a, b in combinations(grid, 2)
-            if {a, b} != lr2mc_paper.PAIRWISE and (grid[a] > grid[b]).any() and (grid[a] < grid[b]).any()
+            if {a, b} != lr2mc_paper.PAIRWISE
+            and (grid[a] > grid[b]).any()
+            and (grid[a] < grid[b]).any()
         ]
         claim = "The methods keep their order at every size, RPC and k = 2 aside"
         evidence = f"change places in {'; '.join(swaps)}" if swaps else ""

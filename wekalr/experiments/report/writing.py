@@ -22,14 +22,22 @@ _PAPERS = {"lr2mc": lr2mc_paper, "synthetic": synthetic_paper, "selection": sele
 _MAX_FAILURES_SHOWN = 200
 
 
-def write_report(study: Study, planner: Planner, results: pd.DataFrame, folder: Path) -> Path | None:
+def write_report(
+    study: Study, planner: Planner, results: pd.DataFrame, folder: Path
+) -> Path | None:
     """Write the results, the tables and, with the [report] extra, the page."""
     summary = summarise(results)
-    sections = [*_failures(results), *_findings(study, summary, results), _record(study, summary, results)]
+    sections = [
+        *_failures(results),
+        *_findings(study, summary, results),
+        _record(study, summary, results),
+    ]
     listed = results.assign(selected=results["selected"].map(json.dumps, na_action="ignore"))
     write_columns(folder / "results.csv", dict(listed.items()), {}, "results")
     write_columns(folder / "summary.csv", dict(summary.items()), {}, "summary")
-    _write_tables([item for s in sections for item in s.items if isinstance(item, Table)], folder / "tables")
+    _write_tables(
+        [item for s in sections for item in s.items if isinstance(item, Table)], folder / "tables"
+    )
     page = folder / "report.html"
     try:
         jinja2 = import_extra("jinja2", "report")
@@ -78,7 +86,8 @@ def _notices(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> 
     done = int(summary["repetitions"].clip(upper=planner.protocol.repeats).sum())
     if done < planned:
         yield (
-            f"This is a sample, not the full protocol: {done:,} of its {planned:,} repetitions of a "
+            f"This is a sample, not the full protocol: {done:,} of its {planned:,} "
+            "repetitions of a "
             'method on a dataset. "What was run" lists them.'
         )
     if failed := int((results["status"] == "failed").sum()):
@@ -90,7 +99,9 @@ def _failures(results: pd.DataFrame) -> Iterator[Section]:
     if len(failed):
         keys = [name for name in CELL if name not in ("rows", "features", "labels")]
         frame = failed.groupby([*keys, "error"], sort=False).size().reset_index(name="tasks")
-        yield Section("Failed tasks", [Table("failures", "Causes", frame.head(_MAX_FAILURES_SHOWN))])
+        yield Section(
+            "Failed tasks", [Table("failures", "Causes", frame.head(_MAX_FAILURES_SHOWN))]
+        )
 
 
 def _record(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Section:
@@ -104,12 +115,18 @@ def _record(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Secti
         "share of training labels deleted": protocol.drop_labels,
         "processor minutes": f"{results['seconds'].sum() / 60:.1f}",
     }
-    counts = summary.assign(label=column_labels(summary)).groupby(["dataset", "reading", "repetitions"], sort=False)
+    counts = summary.assign(label=column_labels(summary)).groupby(
+        ["dataset", "reading", "repetitions"], sort=False
+    )
     repetitions = counts["label"].agg(", ".join).reset_index(name="methods")
     return Section(
         "What was run",
         [
-            Table("settings", "Versions and protocol", pd.DataFrame(facts.items(), columns=["what", "value"])),
+            Table(
+                "settings",
+                "Versions and protocol",
+                pd.DataFrame(facts.items(), columns=["what", "value"]),
+            ),
             Table("repetitions", "Repetitions completed", repetitions),
         ],
     )

@@ -1,0 +1,47 @@
+"""Run wekalr and its baselines side by side, check that they agree, and print the ratios.
+
+Usage: python scripts/benchmark [PART ...] [--rounds 3] [--folds N] [--datasets …] [--learners …]
+Needs the benchmarks (see `wekalr datasets`), a JDK, and an otherwise idle machine.
+"""
+
+import argparse
+import os
+import platform
+
+import components
+import training
+
+from wekalr.bridge.installation import find_java, weka_version
+
+PARTS = {
+    "training": training.cross_validation,
+    "prediction": training.prediction,
+    "growth": training.growth,
+    "aggregation": components.aggregation,
+    "approximation": components.approximation,
+    "startup": components.startup,
+    "reader": components.reader,
+    "selection": components.selection,
+    "lrt": components.lrt,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument(
+    "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all"
+)
+parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--folds", type=int, help="how many of the 10 folds to time")
+parser.add_argument("--datasets", nargs="+", default=["glass", "segment", "cpu-small"])
+parser.add_argument("--learners", nargs="+", default=["j48", "rf"], choices=["j48", "rf"])
+options = parser.parse_args()
+if unknown := set(options.parts) - set(PARTS):
+    parser.error(f"unknown part {min(unknown)}")
+
+print(
+    f"{os.cpu_count()} cores, Python {platform.python_version()}, Java {find_java().version}, Weka "
+    f"{weka_version()}"
+)
+print(f"Ratios are the median (least to most) of {options.rounds} interleaved rounds.")
+for part in options.parts or PARTS:
+    print(f"\n{part}", flush=True)
+    PARTS[part](options)

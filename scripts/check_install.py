@@ -1,0 +1,54 @@
+"""Check that a wheel, and an install from a git URL, run the main job in clean environments.
+
+The wheel also runs with no system Java. The git URL installs the last commit.
+Usage: python3 scripts/run.py python scripts/check_install.py
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def uv(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
+
+
+def installed(folder: Path, requirement: str) -> Path:
+    uv("venv", "--python", sys.executable, folder)
+    uv("pip", "install", "--python", folder, requirement)
+    return folder / "bin/wekalr"
+
+
+def main_job(program: Path, environment: dict[str, str]) -> dict:
+    command = [program, "evaluate", "demo-commute", "--learner", "rf -I 10", "--json"]
+    done = subprocess.run(command, cwd=program.parent, env=environment, capture_output=True)
+    if done.returncode or done.stderr:
+        sys.exit(f"{program} ended with {done.returncode}: {done.stderr.decode()}")
+    result = json.loads(done.stdout)
+    print(
+        f"{program.parents[1].name}: Java {result['versions']['java']}, "
+        f"{result['scores']['kendall']}"
+    )
+    return result["scores"]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        usual = {**os.environ, "WEKALR_CACHE": str(folder / "cache")}
+        no_java = {**usual, "PATH": "", "JAVA_HOME": ""}
+        uv("build", "--python", sys.executable, "--out-dir", folder, ROOT)
+        wheel = installed(folder / "wheel", f"{next(folder.glob('*.whl'))}[jre]")
+        from_git = installed(folder / "git", f"wekalr[jre] @ git+{ROOT.as_uri()}")
+        scores = [main_job(wheel, usual), main_job(wheel, no_java), main_job(from_git, usual)]
+    if scores[1:] != scores[:-1]:
+        sys.exit("the installations give different scores")
+
+
+if __name__ == "__main__":
+    main()

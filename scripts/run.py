@@ -1,0 +1,56 @@
+"""Run a command in this clone's own environment, setting that up first if need be.
+
+Usage: python3 scripts/run.py COMMAND [ARGUMENTS]
+
+It needs only Python 3.11 or later. It makes .venv, installs wekalr there (for commands other than
+wekalr, with the development tools), and adds the [jre] extra if there is no usable Java.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+FIND_JAVA = "from wekalr.bridge.installation import find_java; find_java()"
+
+
+def install(extra: str) -> None:
+    stamp = ROOT / ".venv" / f"installed-{extra}"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing wekalr[{extra}] into {ROOT / '.venv'}", file=sys.stderr)
+    command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]"]
+    if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
+        sys.exit("error: pip could not install wekalr; its message is above")
+    stamp.write_text(wanted)
+
+
+def main(command: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("error: wekalr needs Python 3.11 or later")
+    if not command:
+        sys.exit(__doc__)
+    if not shutil.which("pip", path=str(PROGRAMS)):
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
+    install("all" if command[0] == "wekalr" else "dev")
+    if subprocess.run([str(PYTHON), "-c", FIND_JAVA], capture_output=True).returncode:
+        install("jre")
+    path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
+    program = shutil.which(command[0], path=path) or sys.exit(f"error: no command {command[0]}")
+    process = subprocess.Popen([program, *command[1:]], env={**os.environ, "PATH": path})
+    while True:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # the command has it too, and ends in its own way
+            continue
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

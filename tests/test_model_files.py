@@ -1,0 +1,207 @@
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from support import ROOT, cli, predicted_indices, run_python, weka_process
+
+import wekalr
+from wekalr import LR2MC, LRT, RPC, PairwiseSelector, load_model, save_model
+from wekalr.bridge import jvm, serialisation
+
+FIXTURES = ROOT / "tests/fixtures"
+
+
+def test_every_ranker_predicts_the_same_in_another_process(tmp_path, commute):
+    X = commute.X.fillna({"age": 40})
+    models = [
+        LR2MC(k=(2, 4), decode="match"),
+        LR2MC(wekalr.RandomForest(n_estimators=3)),
+        RPC(wekalr.SVM()),
+        RPC(RandomForestClassifier(3)),
+        RPC(KNeighborsClassifier()),
+        RPC(make_pipeline(StandardScaler(), LogisticRegression())),
+        RPC(make_pipeline(wekalr.WekaSelector(), wekalr.WekaFilter(), wekalr.Logistic())),
+        make_pipeline(PairwiseSelector(), LRT()),
+        make_pipeline(wekalr.RankingSelector(), wekalr.AutoRanker(n_jobs=2)),
+    ]
+    for at, model in enumerate(models):
+        save_model(model.fit(X, commute.y), tmp_path / f"{at}.wekalr")
+        np.save(tmp_path / f"{at}.npy", model.predict(X))
+    script = f"""
+import numpy as np, wekalr
+X = wekalr.load("demo-commute").X.fillna({{"age": 40}})
+for at in range({len(models)}):
+    assert (wekalr.load_model(f"{{at}}.wekalr").predict(X) == np.load(f"{{at}}.npy")).all(), at
+"""
+    run_python(script, tmp_path)
+
+
+def test_every_member_of_auto_ranker_can_be_saved(tmp_path, utility):
+    from wekalr.data.features import encode
+    from wekalr.rankers import auto_menu
+
+    ranker = wekalr.AutoRanker(budget=0.01).fit(utility.X, utility.y)
+    small, large = (auto_menu.Shape(n, 6, 5, True, False) for n in (50, 500_000))
+    members = [*auto_menu.affordable(small, np.inf, 1), auto_menu._network(large, 1)[0][0]]
+    rows = ranker._rows(encode(utility.X[:50]))
+    with pytest.warns(match="onverge"):
+        ranker._members = [
+            member.fitted(rows, utility.preferences[:50], np.ones(50)) for member in members
+        ]
+    ranker._coefficients = np.ones(len(members))
+    save_model(ranker, tmp_path / "m.wekalr")
+    found = load_model(tmp_path / "m.wekalr").predict_pairwise(utility.X)
+    np.testing.assert_allclose(found, ranker.predict_pairwise(utility.X))
+
+
+@pytest.mark.parametrize("name", ["lr2mc", "lrt"])
+def test_version_1_model_files_still_open(tmp_path, name):
+    assert (
+        cli(
+            "predict",
+            FIXTURES / f"v1-{name}.wekalr",
+            FIXTURES / "rows.csv",
+            "-o",
+            tmp_path / "out.csv",
+        ).status
+        == 0
+    )
+    assert (tmp_path / "out.csv").read_text() == (FIXTURES / f"v1-{name}.csv").read_text()
+
+
+def test_version_1_subset_folders_still_open(tmp_path):
+    assert cli("aggregate", FIXTURES / "v1-subsets", "-o", tmp_path / "out.csv").status == 0
+    assert (tmp_path / "out.csv").read_text() == (FIXTURES / "v1-lr2mc.csv").read_text()
+
+
+def rewritten(source, target, change):
+    with zipfile.ZipFile(source) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(entries.pop("manifest.json"))
+    change(manifest, entries)
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in (entries | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+    return target
+
+
+def java_object(name):
+    def change(manifest, entries):
+        jvm.start()
+        entries["00000.model"] = serialisation.to_bytes([jvm.java_class(name)()])
+
+    return change
+
+
+def skops_object(made, version=None):
+    def change(manifest, entries):
+        entries["sklearn.skops"] = skops.io.dumps([made])
+        manifest["versions"]["scikit-learn"] = version or manifest["versions"]["scikit-learn"]
+
+    return change
+
+
+def stray_tree():
+    tree = DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    tree.tree_.children_left[0] = 10**6
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda manifest, _: manifest.update(format_version=2), "format version 2.*later wekalr"),
+        (
+            lambda manifest, _: manifest["model"].update(type="Popen"),
+            "Popen is not on the allow-list",
+        ),
+        (lambda _, entries: entries.clear(), "damaged"),
+        (java_object("java.util.PriorityQueue"), "PriorityQueue is not on the allow-list"),
+        (
+            java_object("weka.classifiers.misc.SerializedClassifier"),
+            "SerializedClassifier is not on",
+        ),
+        (
+            java_object("weka.filters.supervised.attribute.AddClassification"),
+            "AddClassification is not on",
+        ),
+        (skops_object(FunctionTransformer(print)), "builtins.print is not on the allow-list"),
+        (skops_object(FunctionTransformer(print), "0.1"), "install scikit-learn==0.1"),
+        (skops_object(stray_tree()), "points outside"),
+    ],
+)
+def test_bad_files_are_refused(tmp_path, change, cause):
+    with pytest.raises(wekalr.FormatError, match=cause):
+        load_model(rewritten(FIXTURES / "v1-lr2mc.wekalr", tmp_path / "m.wekalr", change))
+
+
+def test_a_truncated_file_is_refused(tmp_path):
+    whole = (FIXTURES / "v1-lr2mc.wekalr").read_bytes()
+    for length in (0, 10, len(whole) // 2, len(whole) - 1):
+        (tmp_path / "m.wekalr").write_bytes(whole[:length])
+        with pytest.raises(wekalr.FormatError, match="truncated"):
+            load_model(tmp_path / "m.wekalr")
+
+
+class Mine(DecisionTreeClassifier):
+    pass
+
+
+@pytest.mark.parametrize(
+    "learner", [Mine(), wekalr.WekaClassifier("weka.classifiers.misc.InputMappedClassifier -M")]
+)
+def test_save_refuses_what_load_would(tmp_path, utility, learner):
+    with pytest.raises(wekalr.DataError, match="allow-list"):
+        save_model(RPC(learner).fit(utility.X, utility.y), tmp_path / "m.wekalr")
+    assert not list(tmp_path.iterdir())
+
+
+def test_train_and_predict_match_columns_by_name(tmp_path, commute):
+    model, rows, out = tmp_path / "m.wekalr", tmp_path / "rows.csv", tmp_path / "out.csv"
+    assert cli("train", "demo-commute", "-o", model, "--select", "cfs").status == 0
+    X = (
+        commute.X.astype({"weather": str})
+        .drop(columns="shoe size")
+        .iloc[:, ::-1]
+        .assign(who=range(240), extra="x")
+    )
+    X.loc[0, "weather"] = "hail"
+    X.to_csv(rows, index=False)
+    ran = cli("predict", model, rows, "-o", out, "--id", "who")
+    commute_without = commute.X.assign(weather=commute.X["weather"].where(commute.X.index > 0))
+    expected = (
+        make_pipeline(PairwiseSelector(), LR2MC())
+        .fit(commute.X, commute.y)
+        .predict(commute_without)
+    )
+    assert ran.status == 0 and "'hail'" in ran.err and list(pd.read_csv(out)) == ["who", "ranking"]
+    np.testing.assert_array_equal(wekalr.read(out, labels=commute.labels).y, expected)
+    X.drop(columns="distance").to_csv(rows, index=False)
+    assert "'distance'" in cli("predict", model, rows, "-o", out).err
+
+
+def test_weka_opens_an_exported_model(tmp_path, commute):
+    cli("train", "demo-commute", "-o", tmp_path / "m.wekalr", "--export", tmp_path / "models")
+    cli("decompose", "demo-commute", tmp_path / "subsets", "--test", "demo-commute")
+    output = weka_process(
+        "J48",
+        "-l",
+        tmp_path / "models/00002.model",
+        "-T",
+        tmp_path / "subsets/00002.test.arff",
+        "-p",
+        0,
+    )
+    estimator = load_model(tmp_path / "m.wekalr").models_[2].estimator
+    np.testing.assert_array_equal(
+        estimator.classes_[predicted_indices(output)], estimator.predict(commute.X)
+    )

@@ -1,0 +1,74 @@
+import hashlib
+import json
+import subprocess
+import sys
+import threading
+from dataclasses import asdict
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from support import ROOT, shared
+
+import wekalr
+from wekalr.data import registry
+
+CONTENT = registry.demo_sets()["demo-commute"].read_bytes()
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A benchmark called toy, on a server on this machine."""
+    (tmp_path / "toy.xarff").write_bytes(CONTENT)
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}/toy.xarff"
+    toy = registry.Benchmark(
+        "toy", "toy.xarff", 240, 5, 4, hashlib.sha256(CONTENT).hexdigest(), url, ""
+    )
+    monkeypatch.setitem(registry.benchmarks(), "toy", toy)
+    monkeypatch.setenv("WEKALR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_is_cached_and_a_damaged_copy_replaced(served, tmp_path):
+    assert len(wekalr.load("toy")) == 240
+    (tmp_path / "cache/datasets/toy.xarff").write_bytes(CONTENT[:-30])
+    assert len(wekalr.load("toy")) == 240
+    (tmp_path / "toy.xarff").unlink()
+    assert len(wekalr.load("toy")) == 240
+
+
+def test_a_wrong_checksum_leaves_nothing(served, tmp_path):
+    (tmp_path / "toy.xarff").write_bytes(CONTENT + b"\n")
+    with pytest.raises(wekalr.WekaLRError, match="checksum"):
+        wekalr.load("toy")
+    assert not list((tmp_path / "cache/datasets").iterdir())
+
+
+def test_offline_the_error_says_which_file_to_put_where(served, tmp_path, monkeypatch):
+    served.shutdown()
+    served.server_close()
+    with pytest.raises(wekalr.WekaLRError, match="WEKALR_DATA") as caught:
+        wekalr.load("toy")
+    assert str(tmp_path / "cache/datasets/toy.xarff") in str(caught.value)
+    monkeypatch.setenv("WEKALR_DATA", str(tmp_path))
+    assert len(wekalr.load("toy")) == 240
+    (tmp_path / "toy.xarff").write_bytes(CONTENT + b"\n")
+    with pytest.raises(wekalr.FormatError, match="checksum"):
+        wekalr.load("toy")
+
+
+def test_the_registry_holds_the_manifests_facts():
+    manifest = json.loads(shared("datasets/manifest.json").read_text())
+    found = {name: asdict(known) for name, known in registry.benchmarks().items()}
+    assert found == {name: facts | {"name": name} for name, facts in manifest.items()}
+
+
+def test_the_demo_sets_are_what_the_script_makes(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/make_demo_sets.py", tmp_path], check=True)
+    made = {path.stem: path.read_bytes() for path in tmp_path.iterdir()}
+    assert made == {name: path.read_bytes() for name, path in registry.demo_sets().items()}

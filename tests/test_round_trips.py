@@ -1,0 +1,133 @@
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, note
+from hypothesis import strategies as st
+from support import assert_same_data, benchmark, nan, rows_of
+
+import wekalr
+from wekalr.data.registry import benchmarks
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*read as different values")
+
+FORMS = [
+    ("xarff", "ranking"),
+    ("xarff.gz", "ranking"),
+    ("arff", "fantail"),
+    *(
+        (suffix, form)
+        for suffix in ("arff", "csv", "tsv", "xlsx", "parquet")
+        for form in ("ranking", "ranks", "orderings")
+    ),
+]
+AWKWARD = [
+    *(
+        "?",
+        "NA",
+        "1",
+        "2",
+        "01",
+        "1,5",
+        "2024-01-01",
+        "ranking",
+        "rank:a",
+        "ordering:1",
+        "id:x",
+        "as-is:x",
+    ),
+    *(
+        "L",
+        "L1",
+        "L2",
+        "targets",
+        "a>b",
+        "a;b",
+        "'",
+        "'1",
+        "=a",
+        "_x0041_",
+        "Total",
+        "Unnamed: 0",
+        "sep=;",
+    ),
+]
+texts = st.one_of(
+    st.sampled_from(AWKWARD),
+    st.text("ab1 \t\r\n'\"\\,;%{}>|=?#@\x00\x1a\xa0é", max_size=4),
+    st.text(st.characters(codec="utf-8"), max_size=3),
+)
+
+
+@st.composite
+def datasets(draw, form):
+    n = draw(st.integers(1, 5))
+
+    def column(values):
+        return draw(st.lists(st.none() | values, min_size=n, max_size=n))
+
+    kinds = [
+        lambda: np.array(column(st.floats() | st.integers(0, 3)), dtype=float),
+        lambda: pd.Categorical(column(texts)),
+        lambda: pd.array(column(texts), dtype="string"),
+        lambda: np.array(column(st.integers(-4 * 10**12, 4 * 10**12)), dtype="datetime64[ms]"),
+    ]
+    names = draw(st.lists(texts, max_size=4, unique=True))
+    X = pd.DataFrame({name: draw(st.sampled_from(kinds))() for name in names}, index=range(n))
+    labels = draw(st.lists(texts.filter(bool), min_size=2, max_size=4, unique=True))
+    rng = np.random.default_rng(draw(st.integers(0, 1000)))
+    y = rng.random((n, len(labels)))
+    y = y if form == "orderings" else (y * draw(st.sampled_from([2, 1000]))).round()
+    y[rng.random(y.shape) < draw(st.sampled_from([0, 0.4]))] = nan
+    if form == "ranking" and draw(st.booleans()):
+        y = (y[:, :, None] < y[:, None, :]) & (rng.random((n, len(labels), len(labels))) < 0.5)
+    return wekalr.Dataset(X, y, labels)
+
+
+@pytest.mark.parametrize(("suffix", "form"), FORMS)
+@given(source=st.data())
+def test_hostile_datasets_survive(tmp_path, suffix, form, source):
+    data, path = source.draw(datasets(form)), tmp_path / f"data.{suffix}"
+    wekalr.write(data, path, write_as=form)
+    note(path.read_bytes()[:300])
+    assert_same_data(wekalr.read(path), data)
+
+
+@pytest.mark.parametrize("name", benchmarks())
+def test_benchmarks_survive(tmp_path, name, request):
+    data, known = benchmark(name), benchmarks()[name]
+    assert (*data.X.shape, len(data.labels)) == (known.rows, known.features, known.labels)
+    data = data if request.config.getoption("--full") else rows_of(data, slice(25))
+    for suffix, form in FORMS:
+        wekalr.write(data, tmp_path / f"data.{suffix}", write_as=form)
+        assert_same_data(wekalr.read(tmp_path / f"data.{suffix}"), data)
+
+
+@pytest.mark.parametrize(("suffix", "form"), [pair for pair in FORMS if pair[0] != "tsv"])
+def test_a_mutated_file_gives_a_dataset_or_a_format_error(tmp_path, suffix, form, request):
+    data, path = rows_of(wekalr.load("demo-incomplete"), slice(4)), tmp_path / f"data.{suffix}"
+    data.X["when"] = pd.to_datetime(["2020-01-02"] * 4)
+    data.weights[1] = 2 if "arff" in suffix else 1
+    wekalr.write(data, path, write_as=form)
+    original, rng, refused = path.read_bytes(), random.Random(1), 0
+    pieces = [
+        b"",
+        *(bytes([byte]) for byte in b"\n\r ,;'\"\\%{}>|=?@:-.09e\x00\xff"),
+        b"1e999",
+        b"{0 1}",
+    ]
+    count = 25 if suffix in ("xlsx", "parquet") else 150
+    for _ in range(count * (20 if request.config.getoption("--full") else 1)):
+        content = bytearray(original)
+        for _ in range(rng.randint(1, 3)):
+            at, copied = rng.randrange(len(content) + 1), rng.randrange(len(original))
+            content[at : at + rng.choice([0, 1, 1, 5, 60])] = rng.choice(
+                [*pieces, original[copied : copied + 20]]
+            )
+        path.write_bytes(content)
+        try:
+            assert isinstance(wekalr.read(path), wekalr.Dataset)
+        except wekalr.FormatError:
+            refused += 1
+    assert refused

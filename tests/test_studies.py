@@ -1,0 +1,270 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+from support import ROOT, cli, shared
+
+import wekalr
+from wekalr.experiments.store import Store
+
+STUDY = """
+datasets = ["demo-commute", "demo-utility"]
+[protocol]
+folds = 3
+[[methods]]
+method = "rpc"
+voting = ["hard", "soft"]
+[[methods]]
+k = [2, 3]
+"""
+OWN = '[[methods]]\nname = "mine"\nestimator = "my_ranker:Mine"\n'
+RANKER = """
+import os, pathlib, time
+import numpy as np
+
+class Mine:
+    def fit(self, X, y):
+        {action}
+        self.ranks = y.mean(axis=0).argsort().argsort() + 1
+
+    def predict(self, X):
+        return np.tile(self.ranks, (len(X), 1))
+"""
+SCORES = ["dataset", "method", "repetition", "fold", "kendall", "spearman", "match", "hamming"]
+
+
+@pytest.fixture(autouse=True)
+def own_import_path(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+
+def write_study(folder, action=None):
+    (folder / "study.toml").write_text(STUDY + OWN * (action is not None))
+    (folder / "my_ranker.py").write_text(RANKER.format(action=action))
+    return folder / "study.toml"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """An undisturbed local run, with the user's method."""
+    folder = tmp_path_factory.mktemp("finished")
+    path = sys.path.copy()
+    done = wekalr.replicate(write_study(folder, "pass"), folder / "out")
+    sys.path[:] = path
+    return folder / "out", done.results
+
+
+def test_a_study_gives_the_scores_of_evaluate(finished, commute):
+    folder, results = finished
+    for method, ranker in {
+        "rpc-hard": wekalr.RPC(voting="hard"),
+        "rpc-soft": wekalr.RPC(),
+        "lr2mc-2": wekalr.LR2MC(k=2),
+    }.items():
+        ours = results[(results["dataset"] == "demo-commute") & (results["method"] == method)]
+        np.testing.assert_array_equal(
+            ours[SCORES[2:]], wekalr.evaluate(ranker, commute, folds=3).folds[SCORES[2:]]
+        )
+    assert (
+        len(pd.read_json(folder / "results.jsonl", lines=True))
+        == len(pd.read_csv(folder / "results.csv"))
+        == 30
+    )
+
+
+def test_only_what_is_missing_runs(finished, tmp_path):
+    out = shutil.copytree(finished[0], tmp_path / "out")
+    assert wekalr.replicate(write_study(tmp_path), out).n_missing == 0
+    assert (
+        "48 tasks: 24 already stored, 24 to run"
+        in cli("replicate", tmp_path / "study.toml", "--out", out, "--repeats", 2, "--dry-run").out
+    )
+    edited = wekalr.replicate(write_study(tmp_path, "y = -y"), out, n_jobs=1)
+    mine = edited.results[edited.results["method"] == "mine"]
+    assert edited.n_missing == len(mine) == 6 and (mine["kendall"] < 0).all()
+    assert "| mine |" in (out / "tables/scores-as-written-kendall.md").read_text()
+    assert (
+        wekalr.replicate(write_study(tmp_path, "y = -y  # a comment"), out, dry_run=True).n_missing
+        == 6
+    )
+
+
+def test_changed_data_runs_again_but_another_format_does_not(finished, tmp_path, commute):
+    (tmp_path / "study.toml").write_text(STUDY.replace('"demo-commute"', '"demo-commute.csv"'))
+    changed = wekalr.Dataset(commute.X.replace(5.8, 5.9), commute.y, commute.labels)
+    for data, missing in ((commute, 0), (changed, 12)):
+        wekalr.write(data, tmp_path / "demo-commute.csv")
+        assert (
+            wekalr.replicate(tmp_path / "study.toml", finished[0], dry_run=True).n_missing
+            == missing
+        )
+
+
+def test_a_failing_or_dying_task_is_recorded_and_the_rest_go_on(finished, tmp_path):
+    class Failing:
+        def __init__(self, how):
+            self.how = how
+
+        def fit(self, X, y):
+            if len(X) == 160 and X.index[0] == 1:  # one fold of one dataset
+                os._exit(9) if self.how == "dies" else np.empty(1 << 50)
+
+        def predict(self, X):
+            return np.tile(np.arange(X.shape[1] - 1), (len(X), 1))
+
+    out = shutil.copytree(finished[0], tmp_path / "out")
+    hostile = "<b>=50%_|&$x$"
+    with pytest.warns(wekalr.WekaLRWarning, match="2 of 36 tasks failed"):
+        done = wekalr.replicate(
+            write_study(tmp_path), out, add={"dies": Failing("dies"), hostile: Failing("memory")}
+        )
+    errors = done.results.set_index("method")["error"].dropna()
+    assert "died" in errors["dies"] and "MemoryError" in errors[hostile]
+    page = done.report.read_text()
+    assert "2 tasks failed" in page and "&lt;b&gt;=50%" in page and "<b>" not in page
+    table = out / "tables/scores-as-written-kendall"
+    assert (
+        r"\textless{}b\textgreater{}=50\%\_\textbar{}\&\$x\$"
+        in table.with_suffix(".tex").read_text()
+    )
+    assert pd.read_csv(table.with_suffix(".csv"))["dies"].notna().tolist() == [False, True, True]
+
+
+def stalls_while(marker):
+    """An action for the user's ranker: note its process, and wait until the test lets it go."""
+    gate = f"pathlib.Path({str(marker)!r})"
+    return (
+        f"while {gate}.exists(): {gate}.with_name(f'{{os.getpid()}}.pid').touch(); time.sleep(0.1)"
+    )
+
+
+def stalled_process(folder):
+    for _ in range(1200):
+        for path in folder.glob("*.pid"):
+            return psutil.Process(int(path.stem))
+        time.sleep(0.1)
+    raise AssertionError("no worker reached the user's ranker")
+
+
+def test_a_killed_run_resumes_and_a_second_run_is_refused(finished, tmp_path):
+    (tmp_path / "gate").touch()
+    study, out = write_study(tmp_path, stalls_while(tmp_path / "gate")), tmp_path / "out"
+    with subprocess.Popen(
+        [sys.executable, "-m", "wekalr", "replicate", study, "--out", out, "--jobs", "1"]
+    ) as run:
+        try:
+            worker = stalled_process(tmp_path)
+            with pytest.raises(wekalr.WekaLRError, match="in use"):
+                wekalr.replicate(study, out)
+        finally:
+            run.send_signal(signal.SIGKILL)
+    for _ in range(300):
+        if not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE:
+            break
+        time.sleep(0.1)
+    else:
+        pytest.fail("the worker outlived its study")
+    (tmp_path / "gate").unlink()
+    with (out / "results.jsonl").open("a") as store:
+        store.write('{"format_version": 1, "key": "cut sh')
+    resumed = wekalr.replicate(study, out)
+    assert 0 < resumed.n_missing < 30 and len(pd.read_json(out / "results.jsonl", lines=True)) == 30
+    pd.testing.assert_frame_equal(resumed.results[SCORES], finished[1][SCORES])
+
+
+def test_dask_survives_a_killed_worker(finished, tmp_path):
+    (tmp_path / "gate").touch()
+    study = write_study(tmp_path, stalls_while(tmp_path / "gate"))
+    shape = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        LocalCluster(**shape, local_directory=tmp_path / "dask") as cluster,
+        Client(cluster) as client,
+    ):
+        command = [sys.executable, "-m", "wekalr", "replicate", study, "--out", tmp_path / "out"]
+        with subprocess.Popen([*command, "--scheduler", cluster.scheduler_address]) as run:
+            try:
+                victim = stalled_process(tmp_path)
+                assert victim.pid in client.run(os.getpid).values()
+                victim.kill()
+                (tmp_path / "gate").unlink()
+                assert run.wait(300) == 0
+            finally:
+                run.kill()
+    stored = pd.read_csv(tmp_path / "out/results.csv", float_precision="round_trip")
+    pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], check_exact=True)
+
+
+def test_version_1_results_open_and_later_ones_are_refused(tmp_path):
+    shutil.copy(ROOT / "tests/fixtures/v1-results.jsonl", tmp_path / "results.jsonl")
+    lines = [json.loads(line) for line in (tmp_path / "results.jsonl").read_text().splitlines()]
+    assert list(Store(tmp_path).records.values()) == lines
+    (tmp_path / "results.jsonl").write_text('{"format_version": 2}\n')
+    with pytest.raises(wekalr.FormatError, match="later wekalr"):
+        Store(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (STUDY.replace("folds", "fold"), "unknown key 'fold'"),
+        (STUDY.replace("voting", "votes"), "votes does not apply"),
+        (STUDY.replace('"soft"', '"sotf"'), "voting must be"),
+        (STUDY + "[[methods]]\nk = 2\n", "both called"),
+        (STUDY + '[[methods]]\nestimator = "nowhere:X"\n', "cannot make nowhere:X"),
+    ],
+)
+def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause):
+    (tmp_path / "study.toml").write_text(text)
+    with pytest.raises(wekalr.WekaLRError, match=cause):
+        wekalr.replicate(tmp_path / "study.toml", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_full_protocols(tmp_path):
+    # Per learner, RPC twice and every k: for the 12 sets 24 + 47 methods, and 6 controls.
+    expected = {
+        "lr2mc": 77 * 2 * 2 * 50,
+        "synthetic": (7 * 8 + 4 + 5 + 6 + 7) * 2 * 100,
+        "selection": 5 * 4 * 8 * 5,
+    }
+    for study, count in expected.items():
+        assert wekalr.replicate(study, tmp_path, dry_run=True).n_tasks == count
+
+
+def test_a_narrowed_paper_study_with_an_added_method(tmp_path):
+    shared("datasets")
+    (tmp_path / "more.toml").write_text('extends = "lr2mc"\n[[methods]]\nmethod = "lrt"\n')
+    ran = cli(
+        "replicate", tmp_path / "more.toml", "--out", tmp_path, "--quick", "--datasets", "wine"
+    )
+    published = pd.read_csv(tmp_path / "tables/published.csv").set_index(["dataset", "method"])
+    assert (
+        ran.status == 0
+        and "sample" in ran.out
+        and "This is a sample" in (tmp_path / "report.html").read_text()
+    )
+    assert published.loc["wine", "lr2mc-3"].astype(float).tolist()[:3] == [0.838, 0.896, 0.058]
+    assert published.loc["fried", "lr2mc-3"]["as-written"] == "not run"
+    assert "lrt" in pd.read_csv(tmp_path / "tables/scores-j48-inverted-kendall.csv")
+
+
+def test_the_generator():
+    data = wekalr.make_expected_utility(50, 4, seed=3)
+    rng = np.random.default_rng([3])
+    utility, draws = rng.random((4, 10)), rng.random((50, 10))
+    np.testing.assert_allclose(data.X, draws / draws.sum(axis=1, keepdims=True))
+    np.testing.assert_array_equal(data.y.argsort(axis=1), np.argsort(-draws @ utility.T, axis=1))

@@ -1,0 +1,212 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from support import assert_same_data, benchmark, cli, nan, shared, values_of
+
+import wekalr
+
+CLEAN = "x,kind,ranking\n1.5,red,b>a>c\n2.25,blue,c>a>b\n-3,red,a>b>c\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reader(text, encoding="utf-8", **options):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return wekalr.read(tmp_path / "table.csv", **options)
+
+    return reader
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "options"),
+    [
+        ("iris-fantail.arff", "iris", {}),
+        ("iris-no-header.xls", "iris", {"labels": 3, "columns": "ranks"}),
+        ("cold-no-header.csv", "cold", {"labels": 4, "columns": "orderings"}),
+        ("cold-no-header.csv", "cold", {"columns": "orderings"}),
+        ("glass-columns.csv", "glass", {"columns": "ranks"}),
+        ("iris-ranking-and-ranks.txt", "iris", {}),
+    ],
+)
+def test_wild_copies_give_the_benchmarks_rankings(file, name, options):
+    data, expected = wekalr.read(shared(f"wild/{file}"), **options), benchmark(name)
+    np.testing.assert_array_equal(data.y, expected.y)
+    np.testing.assert_allclose(data.X, expected.X, atol=1e-3)
+
+
+def test_invert_mends_the_inverted_copy(tmp_path):
+    source, cold = shared("wild/cold-inverted.txt"), benchmark("cold")
+    np.testing.assert_array_equal(wekalr.read(source).y, cold.y.argsort(axis=1) + 1)
+    assert cli("convert", source, tmp_path / "cold.xarff", "--invert").status == 0
+    np.testing.assert_array_equal(wekalr.read(tmp_path / "cold.xarff").y, cold.y)
+
+
+def test_ranks_and_orderings_are_never_guessed(read):
+    text = "x,a,b,c\n0.5,1,2,3\n0.7,2,3,1\n"
+    with pytest.raises(
+        wekalr.FormatError, match="c>a>b as ranks, but b>c>a as orderings"
+    ) as caught:
+        read(text)
+    assert caught.value.line == 3
+    for table in (text, "x,a,b,c\n0.5,0,1,2\n0.7,1,2,0\n"):
+        assert read(table, columns="ranks").y[1].tolist() == [2, 3, 1]
+        assert read(table, columns="orderings").y[1].tolist() == [3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n"),
+        "Survey 2024\n\n" + CLEAN,
+        "Survey 2024,,\n,,\n" + CLEAN.replace("\n", "\n,,\n"),
+        "# exported, by hand\n" + CLEAN,
+        CLEAN.replace(",", " , ").replace(">", " > "),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace(">", ";").replace("c\n", "c;\n"),
+        ",x,kind,ranking\n0,1.5,red,b>a>c\n1,2.25,blue,c>a>b\n2,-3,red,a>b>c\n",
+        "x,kind,ranking,a,b,c\n1.5,red,b>a>c,1,0,2\n2.25,blue,c>a>b,1,2,0\n-3,red,a>b>c,0,1,2\n",
+        "x,kind,ranking,p,q,r\n1.5,red,b>a>c,2,1,3\n2.25,blue,c>a>b,3,1,2\n-3,red,a>b>c,1,2,3\n",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_tables_as_people_save_them(read, text, encoding):
+    data = read(text, encoding)
+    assert values_of(data.X) == [[1.5, 2.25, -3], ["red", "blue", "red"]]
+    assert data.labels == ["a", "b", "c"] and data.y.tolist() == [[2, 1, 3], [2, 3, 1], [1, 2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (CLEAN.replace("2.25", "two"), 3, "'two'.*not a plain number"),
+        (CLEAN.replace("2.25", '"1,250"'), 3, "thousands"),
+        (CLEAN.replace("2.25", "12%"), 3, "not a plain number"),
+        (CLEAN.replace("c>a>b", "c>a>zebra"), 3, "unknown label 'zebra'"),
+        (CLEAN + "1,red,a>b>c\n" * 5 + "1,red,<i>a>b>c\n", 10, "unknown label '<i'"),
+        (CLEAN.replace(",blue", ""), 3, "2 values"),
+        (CLEAN.replace("blue", '"blue'), 3, "quote"),
+        (CLEAN + "Total,,\n", 5, "summary"),
+        (CLEAN + CLEAN, 5, "header is repeated"),
+        ("x,x,ranking\n1,2,a>b\n", 1, "two columns"),
+        ("day,ranking\n01/02/2024,a>b\n", 2, "2024-12-31"),
+        ("x,ranking,a,b\n1,a>b,1,2\n2,b>a,1,2\n", 3, "disagree"),
+        ("x,rank:a,rank:b\n1,1,2\n2,1,99\n", 3, "from 1 to 2"),
+        ("x,rank:a,rank:b,rank:c\n1,1,2,3\n2,1,0,2\n", 3, "from 0 here"),
+        ("x,rank:a,rank:b\n1,1,2\n2,1,x\n", 3, "not a rank"),
+        ("x,ordering:1,ordering:2\n1,a,b\n2,b,b\n", 3, "'b' twice"),
+        ("x,ordering:1,ordering:2\n1,1,2\n2,2,1\n3,1,5\n", 4, "most rows order 2"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(read, text, line, cause):
+    with pytest.raises(wekalr.FormatError, match=cause) as caught:
+        read(text)
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("first,second\n7,01,x,tea,milk\n8,02,y,water,\n", {"labels": "first,second"}),
+        ("milk,tea,water\n7,01,x,2,1,\n8,02,y,,,1\n", {"labels": 3, "columns": "ranks"}),
+        ("ranking\n7,01,x,tea;milk;\n8,02,y,water;\n", {}),
+    ],
+)
+def test_surveys(read, table, options):
+    text, options = (
+        "who,zip,note," + table,
+        options | {"id": "who", "nominal": "zip", "ignore": ["note"]},
+    )
+    with pytest.raises(wekalr.FormatError, match="--unranked"):
+        read(text, **options)
+    data = read(text, unranked="last", **options)
+    assert data.labels == ["milk", "tea", "water"] and data.y.tolist() == [[2, 1, 3], [2, 2, 1]]
+    assert list(data.ids) == ["7", "8"] and values_of(data.X) == [["01", "02"]]
+    np.testing.assert_array_equal(
+        read(text, unranked="unknown", **options).y, [[2, 1, nan], [nan, nan, 1]]
+    )
+
+
+def test_values_that_differ_only_in_case_get_a_warning(read):
+    with pytest.warns(wekalr.WekaLRWarning, match="'Red' and 'red'"):
+        assert list(read(CLEAN.replace("blue", "Red")).X["kind"]) == ["red", "Red", "red"]
+
+
+def test_frames_and_arrays(commute):
+    for form in ("ranking", "ranks", "orderings"):
+        assert_same_data(wekalr.read(wekalr.to_frame(commute, write_as=form)), commute)
+    data = wekalr.read(np.array([[0.5, 2, 3, 1]]), labels=["a", "b", "c"], columns="orderings")
+    assert data.labels == ["a", "b", "c"] and data.y.tolist() == [[3, 1, 2]]
+
+
+@pytest.mark.parametrize("suffix", ["xarff", "csv", "xlsx", "parquet"])
+def test_an_id_never_turns_into_a_feature(read, tmp_path, suffix):
+    wekalr.write(read("n,x,ranking\n007,1,a>b\n", id="n"), tmp_path / f"out.{suffix}")
+    for options in ({}, {"id": "n"}):
+        data = wekalr.read(tmp_path / f"out.{suffix}", **options)
+        assert list(data.X) == ["x"] and data.ids.name == "n" and list(data.ids) == ["007"]
+
+
+def test_text_never_becomes_a_formula(tmp_path):
+    texts = ["=1+1", "+A1", "-x", "@SUM(A1)", "\t=1", "\r=1", " =1", "x;=1", "#N/A"]
+    X = pd.DataFrame({"=name": pd.Categorical(texts)})
+    data = wekalr.Dataset(X, [[1, 2]] * len(texts), ["=a", "-b"])
+    for name in ("out.csv", "out.xlsx"):
+        wekalr.write(data, tmp_path / name)
+        assert_same_data(wekalr.read(tmp_path / name), data)
+    with (tmp_path / "out.csv").open(newline="") as stream:
+        assert not [
+            cell for row in csv.reader(stream) for cell in row if cell.lstrip()[0] in "=+-@"
+        ]
+    assert {
+        cell.data_type
+        for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active
+        for cell in row
+    } == {"s"}
+
+
+def test_workbooks_with_several_sheets_or_unsaved_formulas(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    for page, x in ((book.active, "=1+1"), (book.create_sheet("good"), 2)):
+        for row in (["A title"], [], ["x", "ranking"], [x, "b>a"]):
+            page.append(row)
+    book.create_sheet("notes").append(["Ask me first"])
+    book.save(path)
+    assert wekalr.read(path, sheet="good").X["x"].tolist() == [2]
+    for sheet, cause in ((None, "--sheet"), ("other", "no sheet"), ("Sheet", "line 4: a formula")):
+        with pytest.raises(wekalr.FormatError, match=cause):
+            wekalr.read(path, sheet=sheet)
+    del book["Sheet"]
+    book.save(path)
+    assert wekalr.read(path).X["x"].tolist() == [2]
+
+
+def test_a_loss_stops_the_conversion_unless_allowed(tmp_path):
+    partial = np.zeros((1, 4, 4), dtype=bool)
+    partial[0, 0, 1] = partial[0, 2, 3] = True
+    for y, weight, form, lost, kept in (
+        ([[1, 2]], 2, "ranking", "weights", [[1, 2]]),
+        ([[1, 1]], 1, "orderings", "ties", [[1, 2]]),
+        (partial, 1, "ranks", "partial order", [[1, 2, nan, nan]]),
+    ):
+        data, path = wekalr.Dataset([[0]], y, weights=[weight]), tmp_path / f"{form}.csv"
+        with pytest.raises(wekalr.DataError, match=lost):
+            wekalr.write(data, path, write_as=form)
+        assert not path.exists()
+        with pytest.warns(wekalr.WekaLRWarning, match=lost):
+            wekalr.write(data, path, write_as=form, allow_loss=True)
+        np.testing.assert_array_equal(wekalr.read(path).y, kept)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "out.csv"
+    path.write_text("old")
+    with pytest.raises(wekalr.DataError, match="Unicode"):
+        wekalr.write(
+            wekalr.Dataset(pd.DataFrame({"x": pd.Series(["\ud800"], dtype=object)}), [[1, 2]]), path
+        )
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
