@@ -110,6 +110,13 @@ def test_a_jvm_that_the_wrapper_started_is_shared(tmp_path):
     run_python(script, WEKA_HOME=tmp_path)
 
 
+def test_a_process_ends_whose_jvm_was_started_in_a_thread():
+    script = (
+        f"from concurrent.futures import *\nThreadPoolExecutor().submit(exec, {FIT!r}).result()"
+    )
+    run_python(script)
+
+
 def test_workers_of_every_kind(tmp_path):
     (tmp_path / "main.py").write_text(f"""
 import multiprocessing, joblib, pytest

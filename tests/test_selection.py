@@ -57,7 +57,7 @@ def test_filters_equal_weka_where_pairs_have_different_rows():
 def messy_problem(seed):
     """Ties, duplicates, missing values, unused levels, and constant and empty features."""
     rng = np.random.default_rng(seed)
-    n, n_classes = rng.integers(8, 200), rng.integers(2, 6)
+    n, n_classes = rng.integers(8, 700 if seed % 5 == 0 else 200), rng.integers(2, 6)
     classes = np.r_[0, 1, rng.integers(0, n_classes, n - 2)]
     columns = {}
     for at in range(rng.integers(2, 12)):

@@ -98,6 +98,10 @@ def _launch() -> None:
             f"cannot start the Java in {java.home} ({error}); a JVM that has stopped needs a "
             "restart of Python, and `wekalr doctor` checks the rest"
         ) from error
+    if threading.current_thread() is not threading.main_thread():
+        # At exit the JVM would wait for ever for the thread that started it.
+        jpype.JClass("java.lang.Thread").detach()
+        jpype.JClass("java.lang.Thread").attachAsDaemon()
     if settings.loads_packages():
         jpype.JClass("weka.core.WekaPackageManager").loadPackages(False)
     wrapper = import_wrapper()
@@ -127,15 +131,27 @@ def import_wrapper() -> Any:
     return wrapper
 
 
+_PRIMITIVES = {
+    "double": jpype.JDouble,
+    "int": jpype.JInt,
+    "byte": jpype.JByte,
+    "boolean": jpype.JBoolean,
+}
+
+
 @cache
 def java_class(name: Any) -> Any:
     return jpype.JClass(name)
 
 
+@cache
+def _array_type(kind: str, dimensions: int) -> Any:
+    return jpype.JArray(_PRIMITIVES.get(kind) or java_class(kind), dimensions)
+
+
 def array(kind: str, values: Any, dimensions: int = 1) -> Any:
-    """A Java array of double, int, byte or a class, copied in bulk from a NumPy array."""
-    primitive = {"double": jpype.JDouble, "int": jpype.JInt, "byte": jpype.JByte}.get(kind)
-    return jpype.JArray(primitive or java_class(kind), dimensions)(values)
+    """A Java array of a primitive type or a class. A NumPy array is copied in bulk."""
+    return _array_type(kind, dimensions)(values)
 
 
 def synchronized(java: Any) -> Any:

@@ -32,7 +32,7 @@ class JavaTable:
 
     def __init__(self, features: Features) -> None:
         schema = features.schema
-        self._class_name = unused_name("class", schema.names)
+        self.class_name = unused_name("class", schema.names)
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             self.java = jvm.java_class("wekalr.Table")(
@@ -50,7 +50,7 @@ class JavaTable:
                 ints(rows),
                 doubles(targets),
                 doubles(weights) if is_weighted(weights) else None,
-                self._class_name,
+                self.class_name,
                 strings(classes),
             )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.base import clone
 
 from wekalr._checks import check_count
 from wekalr._types import Array
+from wekalr.bridge.models import JavaSplit, Subproblem
 from wekalr.bridge.threads import map_in_threads
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
@@ -33,9 +35,13 @@ class Split:
     def train(self) -> Array:
         return np.flatnonzero(self.in_training)
 
-    @property
+    @cached_property
     def test(self) -> Array:
         return np.flatnonzero(~self.in_training)
+
+    @cached_property
+    def in_java(self) -> JavaSplit:
+        return JavaSplit(self.in_training)
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,9 @@ def make_folds(n_rows: int, folds: int, seed: int, repetition: int) -> list[Spli
     order = np.random.default_rng([check_count("the seed", seed, 0), repetition]).permutation(
         n_rows
     )
-    splits = [Split(np.ones(n_rows, dtype=bool)) for _ in range(folds)]
-    for split, test in zip(splits, np.array_split(order, folds), strict=True):
-        split.in_training[test] = False
-    return splits
+    return [
+        Split(np.bincount(test, minlength=n_rows) == 0) for test in np.array_split(order, folds)
+    ]
 
 
 def check_ranker(ranker: Any) -> None:
@@ -68,6 +73,9 @@ def check_ranker(ranker: Any) -> None:
 class _Need:
     trainer: Trainer
     soft: bool = False
+
+
+_Task = tuple[Hashable, _Need, Problem, Subproblem | None, int]
 
 
 class SplitRunner:
@@ -108,8 +116,7 @@ class SplitRunner:
         self, splits: Sequence[Split], advance: Callable[[], None] = lambda: None
     ) -> list[list[Outcome]]:
         """For each ranker, its outcome on each split."""
-        tests = [split.test for split in splits]
-        outputs = self._subset_outputs(splits, tests, advance) if self._keys else {}
+        outputs = self._subset_outputs(splits, advance) if self._keys else {}
 
         def finish(task: tuple[int, int]) -> Outcome:
             index, at = task
@@ -117,7 +124,7 @@ class SplitRunner:
                 return self._fit_and_predict(self._rankers[index], splits[at])
             votes = [found for key in self._keys[index] if (found := outputs[key, at]) is not None]
             return Outcome(
-                self._rankers[index]._combine(votes, len(tests[at]), len(self._data.labels))
+                self._rankers[index]._combine(votes, len(splits[at].test), len(self._data.labels))
             )
 
         tasks = [(index, at) for index in range(len(self._rankers)) for at in range(len(splits))]
@@ -125,28 +132,32 @@ class SplitRunner:
         return [done[start : start + len(splits)] for start in range(0, len(done), len(splits))]
 
     def _subset_outputs(
-        self, splits: Sequence[Split], tests: list[Array], advance: Callable[[], None]
+        self, splits: Sequence[Split], advance: Callable[[], None]
     ) -> dict[Hashable, SubsetOutput | None]:
         informative = self._preferences.any(axis=(1, 2)) & (self._data.weights > 0)
         if not all((informative & split.in_training).any() for split in splits):
             raise DataError("no training row orders a pair of labels")
 
-        def tasks() -> Iterator[tuple[Hashable, _Need, Problem, int]]:
+        def tasks() -> Iterator[_Task]:
             # Larger subsets take longer, so they go first.
             for key in sorted(self._needs, key=lambda key: -len(key[0])):
                 whole = subset_problem(self._preferences, self._data.weights, *key)
                 for identity, need in self._needs[key].items():
+                    in_java = need.trainer.in_java(self._inputs, whole)
                     for at in range(len(splits)):
-                        yield (key, identity), need, whole, at
+                        yield (key, identity), need, whole, in_java, at
 
-        def train(
-            task: tuple[Hashable, _Need, Problem, int],
-        ) -> tuple[Hashable, SubsetOutput | None]:
-            key, need, whole, at = task
-            model = need.trainer.fit(self._inputs, whole.within(splits[at].in_training))
-            return (key, at), None if model is None else model.output(
-                self._inputs, tests[at], need.soft
-            )
+        def train(task: _Task) -> tuple[Hashable, SubsetOutput | None]:
+            key, need, whole, in_java, at = task
+            output = None if in_java is None else in_java.output(splits[at].in_java, need.soft)
+            if output is None:
+                model = need.trainer.fit(self._inputs, whole.within(splits[at].in_training))
+                output = (
+                    None
+                    if model is None
+                    else model.output(self._inputs, splits[at].test, need.soft)
+                )
+            return (key, at), output
 
         return dict(map_in_threads(train, tasks(), self._n_jobs, advance))
 

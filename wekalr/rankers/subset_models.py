@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from wekalr._types import Array
-from wekalr.bridge.models import Model
+from wekalr.bridge.models import Model, Subproblem
 from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features
@@ -139,6 +139,12 @@ class Trainer:
             self._scheme.create()
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
+
+    def in_java(self, inputs: Inputs, problem: Problem) -> Subproblem | None:
+        """A faster way to cross-validate a subset, if the learner is Weka's and has work to do."""
+        if self._scheme is None or not inputs.features.schema.features or not problem.has_choice:
+            return None
+        return Subproblem(self._scheme, inputs.table, problem)
 
     def fit(self, inputs: Inputs, problem: Problem) -> SubsetModel | None:
         """None if the subset has no rows, and so casts no vote."""

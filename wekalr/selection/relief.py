@@ -9,6 +9,7 @@ from wekalr._jit import jit
 from wekalr._types import Array
 
 NEIGHBOURS = 10
+_GROUPS = 192  # the mean of this many minima is a radius that holds a little fewer rows
 
 
 @jit
@@ -66,6 +67,47 @@ def _find_nearest(
 
 
 @jit
+def _shortlist(distances: Array, row: int, listed: Array) -> int:
+    """List every other row within some small distance, nearest first. Return how many."""
+    minima = np.full(_GROUPS, np.inf)
+    for start in range(0, len(distances) - _GROUPS + 1, _GROUPS):
+        for group in range(_GROUPS):
+            minima[group] = min(minima[group], distances[start + group])
+    radius, count = minima.mean(), 0
+    for other in range(len(distances)):
+        if distances[other] <= radius and other != row:
+            if count == len(listed):
+                return 0
+            place = count
+            while place and distances[listed[place - 1]] > distances[other]:
+                listed[place] = listed[place - 1]
+                place -= 1
+            listed[place] = other
+            count += 1
+    return count
+
+
+@jit
+def _read_nearest(
+    distances: Array, classes: Array, listed: Array, nearest: Array, found: Array
+) -> bool:
+    """The fast way to each class's nearest rows. False if the list is too short, or ends in a tie."""
+    found[:] = 0
+    n_open, last = len(found), 0.0
+    for other in listed:
+        label = classes[other]
+        if not n_open and distances[other] > last:
+            break
+        if label >= 0 and found[label] < NEIGHBOURS:
+            nearest[label, found[label]], last = other, distances[other]
+            found[label] += 1
+            n_open -= found[label] == NEIGHBOURS
+        elif label >= 0 and distances[other] == distances[nearest[label, NEIGHBOURS - 1]]:
+            return False
+    return not n_open
+
+
+@jit
 def _add_differences(
     rows: Array, levels: Array, all_plain: bool, row: int, other: int, factor: float, scores: Array
 ) -> None:
@@ -95,19 +137,24 @@ def add_class_scores(
     """Add some rows' terms to the scores of several problems, which share the distances."""
     n_classes, all_plain = priors.shape[1], bool(plain.all())
     distances, bounds = np.empty(len(rows)), np.empty(n_classes)
+    listed = np.empty(3 * _GROUPS, dtype=np.int64)
     nearest, found = (
         np.empty((n_classes, NEIGHBOURS), dtype=np.int64),
         np.empty(n_classes, dtype=np.int64),
     )
     for row in range(start, end):
         _fill_distances(columns, levels, plain, row, distances)
+        n_listed = _shortlist(distances, row, listed)
         for problem in range(len(problems)):
             own = problems[problem, row]
             if own < 0:
                 continue
-            bounds[:] = np.inf
-            _find_nearest(distances, problems[problem], row, nearest, found, bounds)
-            others = priors[problem, :own].sum() + priors[problem, own + 1 :].sum()
+            if not _read_nearest(distances, problems[problem], listed[:n_listed], nearest, found):
+                bounds[:] = np.inf
+                _find_nearest(distances, problems[problem], row, nearest, found, bounds)
+            others = 0.0
+            for label in range(n_classes):
+                others += priors[problem, label] * (label != own)
             for label in range(n_classes):
                 for slot in range(found[label]):
                     share = -1.0 if label == own else priors[problem, label] / others
