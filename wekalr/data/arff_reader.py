@@ -13,7 +13,7 @@ import pandas as pd
 from wekalr._types import Array
 from wekalr.data import limits
 from wekalr.data.arff_header import Attribute, Header, read_header
-from wekalr.data.arff_tokens import MISSING, NEEDS_CARE, BadLine, quote, split, unquote
+from wekalr.data.arff_tokens import MISSING, BadLine, plain_columns, quote, split, unquote
 from wekalr.data.features import Feature, decode_column
 from wekalr.data.ranking_text import RankingParser
 from wekalr.data.table import Column, Table
@@ -84,20 +84,15 @@ class _Rows:
         self._n_rows = 0
 
     def add(self, lines: list[str], first_number: int) -> None:
-        width, text = len(self._attributes), "".join(lines)
-        rows: list[list[str]] = []
-        plain = not NEEDS_CARE.search(text)
-        if plain:
-            rows = [line.split() for line in text.replace(",", " ").split("\n")[: len(lines)]]
+        columns: Sequence[Sequence[str]] | None = plain_columns(lines, len(self._attributes))
         numbers: Sequence[int] = range(first_number, first_number + len(lines))
-        if not plain or set(map(len, rows)) != {width}:
+        if columns is None:
             rows, numbers = self._careful_rows(lines, first_number)
-        if not rows:
+            columns = list(zip(*rows, strict=True))
+        if not numbers:
             return
         faults = []
-        for attribute, parts, cells in zip(
-            self._attributes, self._parts, zip(*rows, strict=True), strict=True
-        ):
+        for attribute, parts, cells in zip(self._attributes, self._parts, columns, strict=True):
             try:
                 parts.append(self._convert(attribute, cells, numbers))
             except FormatError as fault:
@@ -105,7 +100,7 @@ class _Rows:
         if faults:
             raise min(faults, key=lambda fault: fault.line or 0)
         self._lines.append(np.array(numbers, dtype=np.int32))
-        self._n_rows += len(rows)
+        self._n_rows += len(numbers)
 
     def _careful_rows(self, lines: list[str], first: int) -> tuple[list[list[str]], list[int]]:
         rows: list[list[str]] = []
@@ -194,7 +189,9 @@ class _Rows:
         if kind == "targets":
             m = len(attribute.values)
             return each(lambda token: _inner_ranks(token, m), f"a list of {m} ranks")
-        texts = [None if token == MISSING else unquote(token) for token in cells]
+        texts: Sequence[str | None] = cells
+        if re.search("['\"?]", "".join(cells)):
+            texts = [None if token == MISSING else unquote(token) for token in cells]
         if kind == "ranking":
             self._parser.feed(texts, lines)
             return np.zeros(0)

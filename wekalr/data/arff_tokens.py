@@ -3,8 +3,8 @@
 import re
 
 MISSING = "?"
-# Lines with none of these split on white space and commas alone.
-NEEDS_CARE = re.compile(r"[^\t\n\x20\x21\x23\x24\x26\x28-\x7a\x7c\x7e]")
+# Lines of these characters split on white space and commas alone.
+_PLAIN = bytes(set(range(0x20, 0x7F)) - set(b"%'\"{}")) + b"\t\n"
 
 _TOKEN = re.compile(
     r"""[^\x00-\x20,%'"{}]+|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|%.*|[{}'"]""",
@@ -30,6 +30,17 @@ def split(line: str) -> list[str]:
     if "'" in tokens or '"' in tokens:
         raise BadLine("a quote is opened and not closed")
     return tokens
+
+
+def plain_columns(lines: list[str], width: int) -> list[list[str]] | None:
+    """The fast way: the tokens by column, if every line is `width` bare words."""
+    text = "".join(lines)
+    if not text.isascii() or text.encode().translate(None, _PLAIN):
+        return None
+    tokens = text.replace(",", " ").replace("\n", " % ").split()
+    if len(tokens) != len(lines) * (width + 1) or tokens[width :: width + 1] != ["%"] * len(lines):
+        return None
+    return [tokens[column :: width + 1] for column in range(width)]
 
 
 def unquote(token: str) -> str:

@@ -15,6 +15,7 @@ from wekalr.errors import FormatError, shown
 Row = tuple[int, list[str]]  # a line number and its cells
 
 _MAX_TITLE_ROWS = 20
+_FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+")
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -74,12 +75,10 @@ def _count_title_rows(rows: list[Row]) -> int:
     lone_cells = 0
     for count, row in enumerate(filled[:_MAX_TITLE_ROWS]):
         is_comment = row[0].startswith("#") and len(top[count]) != len(top[-1])
-        if len(row) >= widest - 1 and len(row) > 1 and not is_comment:
+        if len(row) > max(1, widest // 2) and not is_comment:
             return count if _is_header(top[count], top[count + 1 :]) else lone_cells
         if cells.is_number(row[0]) or count + 1 == len(top):
             break
-        if 2 * len(row) > widest and not is_comment and len(row) > 1:
-            return count if _is_header(top[count], top[count + 1 :]) else lone_cells
         lone_cells += lone_cells == count and (len(row) == 1 or is_comment)
     return lone_cells if widest > 1 else 0
 
@@ -114,8 +113,8 @@ def _is_header(first: list[str], below: list[list[str]]) -> bool:
     ]
     if any(">" in name and all(">" in cell for cell in column) for name, column in named if column):
         return False
-    if over_numbers:
-        return any(over_numbers)
+    if over_numbers:  # a fraction beside text is a row of data with a typing error
+        return any(over_numbers) and not any(map(_FRACTION.fullmatch, names))
     values = {cell for column in columns for cell in column}
     return not any(name in values or cells.is_number(name) for name, _ in named)
 

@@ -7,19 +7,27 @@ import numpy as np
 import pandas as pd
 
 from wekalr._types import Array
-from wekalr.data import cells, headers, ranking_text
+from wekalr.data import cells, headers, ranking_finder, ranking_text
 from wekalr.data.dataset import Dataset, default_labels
 from wekalr.data.frames import UNRANKED_KEY
 from wekalr.errors import FormatError
 from wekalr.rankings import encodings
 
 
-def leading_columns(data: Dataset, beside_ranking: bool) -> dict[str, pd.Series]:
-    """The id, the features and an ordinary target, with no header that implies another role."""
+def leading_columns(data: Dataset, form: str | None) -> dict[str, pd.Series]:
+    """The id, the features and an ordinary target, with no header that implies another role.
+
+    `form` is that of the ranking columns to follow, or None if the format declares its rankings.
+    """
     columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
     plain = [series for _, series in data.X.items()]
     plain += [] if data.target is None else [data.target]
-    lookalikes = _rank_lookalikes(plain, data.labels) if beside_ranking and data.labels else set()
+    lookalikes = set()
+    if form == "ranking" and data.labels:
+        lookalikes = _rank_lookalikes(plain, data.labels)
+    elif form is not None:
+        texts = {c.name: cells.texts_of(c.iloc[: ranking_finder.SAMPLE]) for c in plain}
+        lookalikes = {name for name in texts if ranking_finder.looks_like_rankings(texts[name])}
     for series in plain:
         name = str(series.name)
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
@@ -30,7 +38,8 @@ def leading_columns(data: Dataset, beside_ranking: bool) -> dict[str, pd.Series]
 def _rank_lookalikes(columns: list[pd.Series], labels: list[str]) -> set[str]:
     """Features that a reader would take for a second copy of the rankings."""
     names, m = [str(column.name) for column in columns], len(labels)
-    found = {x for group in (labels, default_labels(m)) if set(group) <= set(names) for x in group}
+    groups = [set(group) & set(names) for group in (labels, default_labels(m + 1))]
+    found = {name for group in groups if len(group) >= m for name in group}
     first_row = [
         column.iloc[0] if len(column) and pd.api.types.is_any_real_numeric_dtype(column) else None
         for column in columns

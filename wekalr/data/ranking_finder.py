@@ -16,7 +16,7 @@ from wekalr.errors import FormatError, shown
 from wekalr.rankings import encodings
 
 _CHAIN = re.compile(r"[^>]*[^>\s=<-]\s*>\s*[^>=\s].*", re.DOTALL)
-_SAMPLE = 200
+SAMPLE = 200
 
 
 class RankingFinder:
@@ -85,8 +85,7 @@ class RankingFinder:
         found = found or [
             c for c in others if headers.is_ranking(c.header) and not self._is_numeric(c)
         ]
-        if not found and not (chosen and headers.is_reserved(chosen[0].header)):
-            found = [column for column in others if self._holds_rankings(column)]
+        found = found or [column for column in others if self._holds_rankings(column)]
         if len(found) > 1:
             listed = " and ".join(shown(column.header) for column in found)
             raise self._table.header_error(f"{listed} hold rankings; name one with --labels")
@@ -105,7 +104,7 @@ class RankingFinder:
     def _holds_rankings(self, column: Column) -> bool:
         if column.header in self._nominal or headers.has_prefix(column.header, headers.AS_IS):
             return False
-        start = Column(column.header, column.values.iloc[:_SAMPLE], column.is_raw)
+        start = Column(column.header, column.values.iloc[:SAMPLE], column.is_raw)
         return looks_like_rankings(self._types.texts(start))
 
     def _are_permutations(self, columns: Sequence[Column]) -> bool:
@@ -175,7 +174,10 @@ class RankingFinder:
                 f"--labels says {self._options.label_count}, but the rankings have {len(labels)}"
             )
             raise table.header_error(cause)
-        if chosen := chosen or self._twin_columns(labels):
+        chosen = chosen or self._twin_columns(labels)
+        if not chosen and not headers.is_ranking(column.header) and not self._named:
+            chosen = self._trailing_columns()  # the column may only look like rankings
+        if chosen:
             named = [
                 c.header[len(headers.RANK) :] if headers.is_reserved(c.header) else c.header
                 for c in chosen
@@ -195,7 +197,8 @@ class RankingFinder:
 
     def _twin_columns(self, labels: list[str]) -> list[Column]:
         """Columns beside a ranking column that give the same ranks again."""
-        for names in (labels, default_labels(len(labels))):
+        # One name too many, so that a longer run of L1, L2, … is not taken in part.
+        for names in (labels, default_labels(len(labels) + 1)):
             named = [column for column in self._free if column.header in names]
             if len(named) == len(labels) and all(map(self._is_rank_like, named)):
                 return named
@@ -217,6 +220,8 @@ class RankingFinder:
         """The ranking column settles whether its twin holds ranks or orderings."""
         expected, labels = encodings.to_preferences(rankings.y), rankings.labels
         readings = []
+        if not twin.holds_names and len(twin.columns) != len(labels):
+            raise self._disagreement(twin, "they have different numbers of labels", None)
         if self._options.columns or headers.is_reserved(twin.columns[0].header):
             readings.append(self._from_columns(twin, labels).y)
         elif twin.holds_names:
@@ -226,7 +231,7 @@ class RankingFinder:
             if encodings.is_complete(readings[0]).all() and twin.columns[0].header not in labels:
                 readings.append(encodings.ranks_of(readings[0]))
         if readings[0].shape[1] != len(labels):
-            raise self._disagreement(twin, "they have different numbers of labels", None)
+            raise self._disagreement(twin, "the columns number more labels", None)
         wrong = min(
             ((encodings.to_preferences(y) != expected).any(axis=(1, 2)) for y in readings),
             key=np.count_nonzero,
@@ -242,14 +247,14 @@ class RankingFinder:
         names = shown(",".join(column.header for column in twin.columns))
         return self._table.error(
             f"the ranking column and the columns {names} disagree: {detail}. "
-            "Mend the file, or leave one of them out with --ignore",
+            "Mend the file, leave one out with --ignore, or make the text a feature with --nominal",
             row,
         )
 
 
 def looks_like_rankings(texts: Sequence[str | None]) -> bool:
     """Whether most cells are like a>b, or all list the same labels like a;b;c."""
-    filled = [text for text in texts[:_SAMPLE] if text is not None]
+    filled = [text for text in texts if text is not None]
     if 2 * sum(bool(">" in text and _CHAIN.fullmatch(text)) for text in filled) > len(filled):
         return True
     if not filled or not all(map(ranking_text.is_survey_list, filled)):

@@ -46,7 +46,7 @@ def write(
     suffix = check_writable(path, write_as)
     rankings = _fit_to_format(data, write_as, suffix in _ARFF, allow_loss, str(path))
     own_type = suffix == ".xarff" or write_as == "fantail"
-    leading = layout.leading_columns(data, write_as == "ranking" and not own_type)
+    leading = layout.leading_columns(data, None if own_type else write_as)
     if rankings is None or not own_type:
         ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, write_as)
         write_columns(path, leading, ranked, data.name, data.weights)
@@ -80,7 +80,7 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     check_choice("write_as", write_as, FORMS[:3])
     rankings = _fit_to_format(data, write_as, False, allow_loss, "a DataFrame")
     ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, write_as)
-    return layout.as_frame(layout.leading_columns(data, write_as == "ranking") | ranked)
+    return layout.as_frame(layout.leading_columns(data, write_as) | ranked)
 
 
 def write_predictions(
