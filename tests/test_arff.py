@@ -176,6 +176,7 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch):
     wide = "".join(f"@attribute a{at} numeric\n" for at in range(50_000))
     labels = ",".join(f"l{at}" for at in range(limits.LABELS + 1))
     for text in (
+        gzip.compress(HEADER.encode() + b"\n" * limits.LINES, 1),
         HEADER + "x" * (limits.LINE_LENGTH + 1),
         f"@relation r\n@attribute L RANKING {{{labels}}}\n@data\n",
         f"@relation r\n{wide}@attribute L RANKING {{a,b}}\n@data\n" + "{}\n" * 10_000,

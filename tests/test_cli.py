@@ -10,6 +10,7 @@ import pytest
 from support import cli, run_python
 
 import wekalr
+from wekalr.data import registry
 
 
 def test_evaluate_prints_json_and_writes_predictions(tmp_path, commute):
@@ -103,6 +104,13 @@ def test_bad_input_gets_one_message_and_writes_nothing(
     ran = cli(*arguments.split())
     assert (ran.status, ran.out, ran.err.count("\n")) == (status, "", 1) and cause in ran.err
     assert [path.name for path in tmp_path.iterdir()] == ["bad.xarff"]
+
+
+def test_a_dataset_given_by_name_is_not_overwritten(tmp_path, monkeypatch):
+    copy = tmp_path / "demo-copy.xarff"
+    copy.write_text("@relation r\n@attribute L RANKING {a,b}\n@data\na>b\n")
+    monkeypatch.setattr(registry, "demo_sets", lambda: {"demo-copy": copy})
+    assert "never overwritten" in cli("convert", "demo-copy", copy).err
 
 
 def test_info(tmp_path):

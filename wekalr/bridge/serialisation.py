@@ -9,7 +9,7 @@ from wekalr.bridge import jvm
 from wekalr.errors import JavaError
 
 _ALLOWED = (
-    r"java\.lang\.(Object|String|Number|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Enum)",
+    r"java\.lang\.(Object|String(Buffer)?|Number|Boolean|Byte|Character|Short|Integer|Long|Float|Double|Enum)",
     r"java\.util\.(ArrayList|Arrays\$ArrayList|LinkedList|Vector|Stack|BitSet|Random|Map\$Entry)",
     r"java\.util\.((Linked)?Hash(Map|Set)|Hashtable|Properties|Tree(Map|Set))",
     r"java\.util\.concurrent\.atomic\.Atomic(Integer|Long)",
@@ -23,6 +23,7 @@ _ALLOWED = (
     r"weka\.classifiers\.(trees|rules|functions|bayes|lazy|meta)\.[\w.$]+",
     r"weka\.(attributeSelection|estimators)\.[\w$]+",
     r"weka\.experiment\.Stats",
+    r"no\.uib\.cipr\.matrix\.\w*(Matrix|Vector)",
     r"weka\.filters\.[\w.$]+",
 )
 # Some of Weka's own classes open files, load classes by name or evaluate expressions.

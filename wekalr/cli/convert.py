@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wekalr._files import check_output
-from wekalr.cli.options import AllowLoss, Data, Reading, WriteAs
+from wekalr.cli.options import AllowLoss, Data, Reading, WriteAs, path_of
 from wekalr.cli.output import note
 
 
@@ -30,7 +30,7 @@ def command(
     from wekalr.data.writing import check_writable, write
 
     check_writable(output, write_as)
-    check_output(output, source)
+    check_output(output, path_of(source))
     data = reading.load(source)
     data = transforms.without_labels(
         transforms.inverted(data) if invert else data, drop_labels, seed

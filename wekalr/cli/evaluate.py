@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from wekalr._files import check_output
-from wekalr.cli.options import AsJson, Data, Jobs, Method, Reading, Seed
+from wekalr.cli.options import AsJson, Data, Jobs, Method, Reading, Seed, path_of
 from wekalr.cli.output import print_json, printable
 
 
@@ -33,7 +33,7 @@ def command(
     ranker = method.build(seed)
     if predictions:
         check_writable(predictions)
-        check_output(predictions, source)
+        check_output(predictions, path_of(source))
     data = reading.load(source)
     result = evaluate(ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs)
     settings = settings_of(ranker, len(data.labels))

@@ -45,6 +45,13 @@ def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def path_of(source: str) -> Path:
+    """The file behind DATA, which may be the name of a benchmark or a demo set."""
+    from wekalr.data.registry import locate
+
+    return locate(source)[0]
+
+
 def parse_k(text: str | None) -> int | tuple[int, ...] | None:
     try:
         sizes = None if text is None else tuple(int(size) for size in text.split(","))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from wekalr._files import check_output
-from wekalr.cli.options import Data, Output, Reading
+from wekalr.cli.options import Data, Output, Reading, path_of
 from wekalr.cli.output import note
 from wekalr.errors import FormatError
 
@@ -22,7 +22,7 @@ def command(
     from wekalr.storage.model_file import input_schema, load_model, steps_of
 
     check_writable(output)
-    check_output(output, source, model_file)
+    check_output(output, path_of(source), model_file)
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
     if not isinstance(ranker, Ranker):

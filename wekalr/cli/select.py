@@ -34,7 +34,7 @@ def command(
     selector = build_selector(filter, **options.given(share=share, rule=rule, min_pairs=min_pairs))
     if output:
         check_writable(output, write_as)
-        check_output(output, source)
+        check_output(output, options.path_of(source))
     data = reading.load(source)
     reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)
     if output:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from wekalr._files import check_new_folder, check_output
-from wekalr.cli.options import Data, Jobs, Method, Output, Reading, Seed
+from wekalr.cli.options import Data, Jobs, Method, Output, Reading, Seed, path_of
 from wekalr.cli.output import note
 
 
@@ -26,7 +26,7 @@ def command(
     from wekalr.storage.model_file import export_models, save_model, steps_of
 
     model = method.build(seed, jobs)
-    check_output(output, source)
+    check_output(output, path_of(source))
     if export:
         check_new_folder(export)
     data = reading.load(source)

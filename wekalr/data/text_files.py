@@ -53,6 +53,8 @@ def _survey(path: Path) -> str:
             last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
             open_line = len(block) - last_end - 1 if ends else open_line + len(block)
             line += block.count(b"\n") or block.count(b"\r")
+            if line > limits.LINES:
+                raise FormatError(f"more lines than the limit of {limits.LINES:,}", path)
             is_utf8 = is_utf8 and _decodes(utf8, block)
     for mark, encoding in _MARKS:
         if start.startswith(mark):

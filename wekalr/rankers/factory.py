@@ -79,10 +79,13 @@ def settings_of(model: Any, n_labels: int) -> dict[str, Any]:
     """Every setting of a ranker from `build_ranker`, defaults included, for a user's records."""
     selector, ranker = model if isinstance(model, Pipeline) else (None, model)
     method = next(name for name, kind in METHODS.items() if kind is type(ranker))
-    settings = {"method": method, **ranker.get_params(deep=False)}
+    parameters = inspect.signature(type(ranker)).parameters
+    settings = {"method": method} | {
+        "learner" if name == "estimator" else name: getattr(ranker, name) for name in parameters
+    }
     settings.pop("n_jobs", None)
-    if "estimator" in settings:
-        learner = settings.pop("estimator") or J48()
+    if "learner" in settings:
+        learner = settings["learner"] or J48()
         scheme = learner._scheme() if isinstance(learner, WekaModel) else None
         settings["learner"] = f"{scheme.name} {scheme.options}".strip() if scheme else "svm"
     if "k" in settings and settings["k"] is None:
