@@ -274,6 +274,14 @@ def test_auto_ranker_suits_its_choice_to_the_data():
     assert len(AutoRanker(budget=1e-9).fit(X, ranks_by_score(X)).candidates_) == 1
 
 
+def test_auto_ranker_with_a_label_that_always_wins():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y = ranks_by_score(np.column_stack([X, np.full(200, 9)]))
+    ranker = AutoRanker(budget=1).fit(X[:150], y[:150])
+    assert all(member["kendall"] > 0.8 for member in ranker.candidates_)
+    assert ranker.score(X[150:], y[150:]) > 0.95
+
+
 def test_folds_scores_and_baseline_of_evaluate(utility):
     class Constant:  # no scikit-learn estimator
         def fit(self, X, y):

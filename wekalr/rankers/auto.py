@@ -18,7 +18,7 @@ from wekalr._types import Array
 from wekalr.bridge.threads import map_in_threads
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features
-from wekalr.errors import SettingError
+from wekalr.errors import DataError, SettingError
 from wekalr.learners.preparation import as_numbers, typical_values
 from wekalr.rankers.auto_members import Member, Rows, pair_signs
 from wekalr.rankers.base import Ranker
@@ -27,7 +27,8 @@ from wekalr.rankings.encodings import consensus
 
 _MIN_ROWS = 10
 _MIN_SHARE = 0.03
-_SHRINKAGE = 0.5
+_PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
+_MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
 EXACT_LABELS = 12
 
 
@@ -156,6 +157,8 @@ class AutoRanker(Ranker):
         # Positive where a member is right.
         evidence = (found.reshape(len(members), *known.shape) * signs[tested])[:, known]
         importance = (weights[tested, None] * known / known.sum(axis=1, keepdims=True))[known]
+        if not np.isfinite(evidence).all():
+            raise DataError("the features are too large to compute with; rescale them")
         coefficients, shares = _stack(evidence, importance)
         self.candidates_ = [
             {
@@ -209,17 +212,19 @@ class AutoRanker(Ranker):
 def _stack(evidence: Array, importance: Array) -> tuple[Array, Array]:
     """Each member's coefficient, and its share of the blend."""
     scale = np.maximum(np.abs(evidence) @ importance / importance.sum(), 1e-12)
-    scaled, shrinkage = evidence / scale[:, None], _SHRINKAGE / len(importance)
-    importance = importance / importance.sum()
+    scaled = evidence / scale[:, None]
 
     def loss(blend: Array) -> tuple[float, Array]:
-        margin = blend @ scaled
-        value = importance @ np.logaddexp(0, -margin) + shrinkage * (blend @ blend) / 2
-        return value, shrinkage * blend - scaled @ (importance * expit(-margin))
+        # The prior favours even shares, but leaves the blend free to be as sure as the rows allow.
+        margin, total = blend @ scaled, blend.sum() + 1e-9
+        unevenness = blend @ blend / total**2
+        value = importance @ np.logaddexp(0, -margin) + _PRIOR * unevenness
+        slope = 2 * _PRIOR * (blend / total**2 - unevenness / total)
+        return value, slope - scaled @ (importance * expit(-margin))
 
-    blend, allowed = np.zeros(len(scaled)), np.ones(len(scaled), dtype=bool)
+    blend, allowed = np.full(len(scaled), 1 / len(scaled)), np.ones(len(scaled), dtype=bool)
     while True:
-        bounds = [(0, None if ok else 0) for ok in allowed]
+        bounds = [(0, _MAX_ODDS * ok) for ok in allowed]
         blend = minimize(loss, blend * allowed, jac=True, bounds=bounds, tol=1e-10).x
         minor = (blend > 0) & (blend < _MIN_SHARE * blend.sum())
         if not minor.any():

@@ -62,7 +62,7 @@ class Member:
             models = [
                 fit(rows.numbers[sign != 0], sign[sign != 0], weights[sign != 0])
                 if sign.min() < 0 < sign.max()
-                else float(sign.min() + sign.max())
+                else float(np.sign(sign.sum()))
                 for sign in signs.T
             ]
         elif self.decomposition == "subsets":
@@ -89,7 +89,7 @@ class Member:
 
 
 def _log_odds(vote: Array, surest: float = _SUREST) -> Array:
-    return np.asarray(2 * np.arctanh(surest * vote))
+    return np.asarray(2 * np.arctanh(surest * np.clip(vote, -1, 1)))
 
 
 def _pair_margin(model: Any, X: Array) -> Array:

@@ -91,7 +91,7 @@ def _shortlist(distances: Array, row: int, listed: Array) -> int:
 def _read_nearest(
     distances: Array, classes: Array, listed: Array, nearest: Array, found: Array
 ) -> bool:
-    """The fast way to each class's nearest rows. False if the list is too short, or ends in a tie."""
+    """The fast way to each class's nearest rows. False if the list is short, or ends in a tie."""
     found[:] = 0
     n_open, last = len(found), 0.0
     for other in listed:
