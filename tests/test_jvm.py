@@ -163,6 +163,13 @@ except KeyboardInterrupt:
             process.kill()
 
 
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_training_leaves_pythons_collector_as_it_was(switch, commute):
+    switch()
+    wekalr.evaluate(wekalr.RPC(n_jobs=2), commute)
+    assert gc.isenabled() == (switch is gc.enable)
+
+
 def test_two_thousand_fits_leave_the_heaps_flat():
     X, y = np.random.default_rng(0).random((200, 5)), np.arange(200) % 2
 

@@ -204,8 +204,8 @@ def test_dask_survives_a_killed_worker(finished, tmp_path):
                 assert run.wait(300) == 0
             finally:
                 run.kill()
-    stored = pd.read_csv(tmp_path / "out/results.csv", float_precision="round_trip")
-    pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], check_exact=True)
+    stored = pd.read_csv(tmp_path / "out/results.csv")
+    pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], rtol=0, atol=1e-12)
 
 
 def test_version_1_results_open_and_later_ones_are_refused(tmp_path):

@@ -44,7 +44,7 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
         )
 
     floor = baselines.Floor(classname, folder, folds)
-    sample = None if learner == "j48" else 2
+    sample = None if learner == "j48" else 1
     for warm_up in (lambda: floor.build(sample or floor.n_models), partial(ours, 1, sample)):
         deadline = time.perf_counter() + WARM_UP_SECONDS
         while time.perf_counter() < deadline:

@@ -67,7 +67,7 @@ def cross_validate(
     seed: int,
 ) -> WekaEvaluation:
     classifier = scheme.create()
-    with jvm.session(scheme.title):
+    with jvm.session(scheme.title), jvm.collector_paused:
         if weighted:
             check_takes_weights(classifier, scheme.title)
         result = jvm.java_class("weka.classifiers.Evaluation")(instances)

@@ -1,5 +1,6 @@
 """The JVM's life cycle, and the one gate through which Java is called."""
 
+import gc
 import logging
 import os
 import threading
@@ -11,6 +12,7 @@ from typing import Any
 import jpype
 import jpype.config
 
+from wekalr._global_state import SharedContext
 from wekalr._types import PathLike
 from wekalr.bridge import settings
 from wekalr.bridge.installation import HELPER_JAR, find_java
@@ -170,6 +172,21 @@ def session(doing: str = "Weka") -> Iterator[None]:
         yield
     except jpype.JException as error:
         raise JavaError(_explain(error, doing)) from None
+
+
+@SharedContext
+def collector_paused() -> Iterator[None]:
+    """After each of Java's collections JPype runs a full one of Python's, which takes far longer.
+
+    Training makes many, and no Python cycles.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _explain(error: Any, doing: str) -> str:

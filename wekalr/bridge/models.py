@@ -33,7 +33,7 @@ class Model(serialisation.Serialisable):
     @classmethod
     def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
         classifier = scheme.create()
-        with jvm.session(scheme.title):
+        with jvm.session(scheme.title), jvm.collector_paused:
             if weighted:
                 check_takes_weights(classifier, scheme.title)
             header = instances.stringFreeStructure()
@@ -103,7 +103,7 @@ class Subproblem:
 
     def output(self, split: JavaSplit, soft: bool) -> SubsetOutput | None:
         """None if the training rows have fewer than two classes, which Weka cannot learn."""
-        with jvm.session(self._title):
+        with jvm.session(self._title), jvm.collector_paused:
             found = (self._java.distributions if soft else self._java.classes)(*split.arguments)
             if found is None:
                 return None

@@ -1,8 +1,7 @@
 """A ranker that blends decompositions and learners, judged on the training rows alone."""
 
-import threading
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any, Self
 
@@ -13,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from wekalr._checks import check_count
+from wekalr._global_state import SharedContext
 from wekalr._progress import progress
 from wekalr._types import Array
 from wekalr.bridge.threads import map_in_threads
@@ -32,31 +32,16 @@ _MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
 EXACT_LABELS = 12
 
 
-class _SteadyArithmetic:
-    """One BLAS thread, since sums split over more round differently, and no warnings about the
-    iteration limits that the budget sets. Both are global, so the last thread out restores them.
+@SharedContext
+def _steady_arithmetic() -> Iterator[None]:
+    """One BLAS thread, since sums split over more round differently; and no warnings about the
+    iteration limits that the budget sets.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._undo.enter_context(threadpool_limits(1))
-                self._undo.enter_context(
-                    warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
-                )
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._undo.close()
-
-
-_steady_arithmetic = _SteadyArithmetic()
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
+        yield
 
 
 class AutoRanker(Ranker):
