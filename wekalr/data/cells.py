@@ -71,9 +71,8 @@ def is_number(cell: str) -> bool:
 
 def texts_of(series: pd.Series) -> list[str | None]:
     """The text of each value of a typed column."""
-    codes, found = pd.factorize(series)
-    texts = [*map(level_text, found), None]
-    return [texts[code] for code in codes.tolist()]
+    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+    return [None if missing else level_text(value) for value, missing in pairs]
 
 
 def cell_values(series: pd.Series) -> Iterable[Any]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -22,7 +23,9 @@ _HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out
 
 def as_nominal(texts: Sequence[str | None]) -> pd.Series:
     levels = natural_order({text for text in texts if text is not None})
-    return pd.Series(pd.Categorical(texts, categories=levels))
+    # Not pandas' own hashing, which in some versions ends a text at its first NUL.
+    code_of = {None: -1, **{level: code for code, level in enumerate(levels)}}
+    return pd.Series(pd.Categorical.from_codes([code_of[text] for text in texts], levels))
 
 
 def _warn_of_lookalikes(header: str, levels: set[str]) -> None:
@@ -45,9 +48,9 @@ class ColumnTypes:
     def texts(self, column: Column) -> list[str | None]:
         if not column.is_raw:
             return cells.texts_of(column.values)
-        codes, found = pd.factorize(column.values)
-        texts = [cells.text_of(cell) for cell in found]
-        return [texts[code] for code in codes.tolist()]
+        raw = column.values.tolist()
+        text_of = {cell: cells.text_of(cell) for cell in set(raw)}
+        return [text_of[cell] for cell in raw]
 
     def numbers(self, column: Column) -> Array | None:
         """The column as floats, or None if it holds anything but numbers and blanks."""
@@ -85,7 +88,7 @@ class ColumnTypes:
 
     @staticmethod
     def _filled(column: Column) -> list[str]:
-        return [cell for cell in column.values.unique() if not cells.is_blank(cell)]
+        return [cell for cell in dict.fromkeys(column.values.tolist()) if not cells.is_blank(cell)]
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -122,7 +125,8 @@ class ColumnTypes:
 
     def _refuse_near_misses(self, column: Column, filled: list[str]) -> None:
         """A column of numbers or dates must not turn nominal because of how some are written."""
-        counts = column.values.value_counts()[filled]
+        tally = Counter(column.values.tolist())
+        counts = np.array([tally[cell] for cell in filled])
 
         def mostly(test: Callable[[str], object]) -> bool:
             passing = [bool(test(cell.strip())) for cell in filled]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wekalr._types import Array
 from wekalr.data import cells, headers, ranking_finder, ranking_text
+from wekalr.data.column_types import as_nominal
 from wekalr.data.dataset import Dataset, default_labels
 from wekalr.data.frames import UNRANKED_KEY
 from wekalr.errors import FormatError
@@ -62,7 +63,7 @@ def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, 
     if form == "ranking":
         texts = ranking_text.format_rankings(rankings, labels)
         header = _header(headers.RANKING, labels, lambda: ranking_text.labels_in(texts, "", lines))
-        return {header: _nominal(texts, ranking_text.natural_order(filter(None, set(texts))))}
+        return {header: as_nominal(texts)}
     orderings = encodings.orderings_of(rankings)
     orderings[np.isnan(np.sort(rankings, axis=1))] = -1
 
@@ -78,10 +79,6 @@ def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, 
         name: pd.Series(pd.Categorical.from_codes(orderings[:, at], labels))
         for at, name in enumerate(names)
     }
-
-
-def _nominal(texts: list[str | None], levels: list[str]) -> pd.Series:
-    return pd.Series(pd.Categorical(texts, categories=levels))
 
 
 def _header(plain: str, labels: list[str], inferred: Callable[[], list[str]]) -> str:

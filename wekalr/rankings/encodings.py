@@ -7,6 +7,8 @@ import numpy as np
 from wekalr._types import Array
 from wekalr.errors import DataError
 
+_ROWS_PER_BLOCK = 16_384
+
 
 def check_rankings(y: Any, name: str = "y") -> Array:
     """Return `y` as (n, m) float ranks or as an (n, m, m) boolean partial order."""
@@ -89,12 +91,14 @@ def to_ranks(preferences: Array) -> tuple[Array, Array]:
 
 def dense_ranks(ranks: Array) -> Array:
     """Renumber each row 1, 2, …, keeping ties and NaN."""
-    order = np.argsort(ranks, axis=1)
-    ascending = np.take_along_axis(ranks, order, axis=1)
-    steps = np.ones(ranks.shape, dtype=np.int16)
-    steps[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
     dense = np.empty(ranks.shape)
-    np.put_along_axis(dense, order, steps.cumsum(axis=1, dtype=np.int16), axis=1)
+    for start in range(0, len(ranks), _ROWS_PER_BLOCK):  # in blocks, to keep the scratch small
+        rows = slice(start, start + _ROWS_PER_BLOCK)
+        order = np.argsort(ranks[rows], axis=1)
+        ascending = np.take_along_axis(ranks[rows], order, axis=1)
+        steps = np.ones(order.shape, dtype=np.int16)
+        steps[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
+        np.put_along_axis(dense[rows], order, steps.cumsum(axis=1), axis=1)
     dense[np.isnan(ranks)] = np.nan
     return dense
 
