@@ -24,7 +24,7 @@ _HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out
 def as_nominal(texts: Sequence[str | None]) -> pd.Series:
     levels = natural_order({text for text in texts if text is not None})
     # Not pandas' own hashing, which in some versions ends a text at its first NUL.
-    code_of = {None: -1, **{level: code for code, level in enumerate(levels)}}
+    code_of = {level: code for code, level in enumerate([None, *levels], -1)}
     return pd.Series(pd.Categorical.from_codes([code_of[text] for text in texts], levels))
 
 
