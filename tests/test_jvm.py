@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-import tracemalloc
 import zipfile
 
 import numpy as np
@@ -180,20 +179,11 @@ def test_two_thousand_fits_leave_the_heaps_flat():
         runtime = jvm.java_class("java.lang.Runtime").getRuntime()
         runtime.gc()
         threads = jvm.java_class("java.lang.Thread").getAllStackTraces().size()
-        return np.array(
-            [
-                tracemalloc.get_traced_memory()[0],
-                runtime.totalMemory() - runtime.freeMemory(),
-                threads,
-            ]
-        )
+        # Not tracemalloc: stopping it races with JPype's own thread, and can crash Python.
+        blocks = sys.getallocatedblocks()
+        return np.array([blocks, runtime.totalMemory() - runtime.freeMemory(), threads])
 
-    after(100)
-    tracemalloc.start()
-    try:
-        before = after(20)
-        growth = after(2000) - before
-    finally:
-        tracemalloc.stop()
-    # Keeping each fit's features alone would take 16 MB.
-    assert (growth < [500_000, 4_000_000, 5]).all(), growth
+    before = after(100)
+    growth = after(2000) - before
+    # Keeping one object per fit would take 2,000 blocks, and each fit's features 16 MB.
+    assert (growth < [1_500, 4_000_000, 5]).all(), growth

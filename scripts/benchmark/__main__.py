@@ -16,13 +16,13 @@ from wekalr.bridge.installation import find_java, weka_version
 PARTS = {
     "training": training.cross_validation,
     "prediction": training.prediction,
-    "growth": training.growth,
     "aggregation": components.aggregation,
     "approximation": components.approximation,
     "startup": components.startup,
     "reader": components.reader,
     "selection": components.selection,
     "lrt": components.lrt,
+    "growth": training.growth,  # last, since it leaves memory tracing on
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -42,6 +42,6 @@ print(
     f"{weka_version()}"
 )
 print(f"Ratios are the median (least to most) of {options.rounds} interleaved rounds.")
-for part in options.parts or PARTS:
+for part in [part for part in PARTS if part in (options.parts or PARTS)]:
     print(f"\n{part}", flush=True)
     PARTS[part](options)

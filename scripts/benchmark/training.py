@@ -125,11 +125,11 @@ def growth(options) -> None:
         wekalr.evaluate(ranker, data[name])
 
     def peak(name: str) -> float:
-        tracemalloc.start()
+        tracemalloc.start()  # and never stop, which races with JPype's own thread
+        tracemalloc.reset_peak()
+        before = tracemalloc.get_traced_memory()[0]
         run(name)
-        found = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return found / 1e6
+        return (tracemalloc.get_traced_memory()[1] - before) / 1e6
 
     run("large")
     seconds = race({name: partial(run, name) for name in sizes}, options.rounds)
