@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from wekalr._files import atomic_file
+from wekalr._utils.files import atomic_file
 from wekalr.bridge.installation import HELPER_JAR, weka_jar
 
 SOURCES = sorted((Path(__file__).resolve().parents[1] / "java").rglob("*.java"))

@@ -23,6 +23,12 @@ else:
     os.environ.pop("WEKALR_DATA", None)
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Not named after the test, or `match=` would find the test's own words in a file's path."""
+    return tmp_path_factory.mktemp("t")
+
+
 @pytest.fixture(scope="session")
 def commute():
     """Nominal features, missing values and named labels."""

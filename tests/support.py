@@ -22,6 +22,7 @@ from wekalr.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+FIXTURES = ROOT / "tests/fixtures"
 nan = np.nan
 
 
@@ -144,3 +145,8 @@ def assert_same_data(found, expected):
 def rows_of(data, rows):
     X = data.X.iloc[rows]
     return wekalr.Dataset(X, data.rankings[rows], data.labels, weights=data.weights[rows])
+
+
+def quick(estimator):
+    """The estimator, with little work to do where that can be set."""
+    return estimator.set_params(budget=0.3) if "budget" in estimator.get_params() else estimator

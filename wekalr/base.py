@@ -1,19 +1,25 @@
-"""What all our estimators share: a schema of features, and checked training data."""
+"""The bases of our estimators, selectors and rankers, and what others may ask of them."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
+from sklearn.pipeline import Pipeline
 
-from wekalr._types import Array
-from wekalr.data.features import Features, Schema, describe, encode, encode_as, level_text
+from wekalr import metrics
+from wekalr._utils.stored import form_of
+from wekalr._utils.types import Array
+from wekalr.data.dataset import DataShape, default_labels
+from wekalr.data.features import Features, Schema, encode, encode_as
 from wekalr.errors import DataError, WekaLRError
+from wekalr.rankings import encodings
+
+_ENTRY_POINTS = frozenset({"fit", "_fit", "predict", "predict_proba"})
 
 
 class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]
@@ -21,10 +27,54 @@ class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """Remembers the training features, and reads new rows the same way."""
+    """Remembers the training features, and reads new rows the same way.
+
+    The command line, studies and the cross-validation loop learn what they need of an estimator
+    from the members here, and from its `stored` declaration, never from its type.
+    """
+
+    revision: ClassVar[int] = 1  # raised with any change to results, so that studies run again
+    libraries: ClassVar[tuple[str, ...]] = ()  # of weka and scikit-learn, those behind its results
+
+    # Under scikit-learn's metadata routing, take row weights without being told to.
+    __metadata_request__fit: ClassVar = {"sample_weight": True}
 
     _schema: Schema
     _min_features = 1
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        """Refuse parameters that cannot work, at all or with this number of labels."""
+
+    def effective_params(self) -> dict[str, Any]:
+        """The parameters, with the estimator that a None stands for filled in."""
+        return dict(self.get_params(deep=False))
+
+    def changed_params(self) -> dict[str, Any]:
+        """The effective parameters, less those at their defaults."""
+        declared = inspect.signature(type(self)).parameters
+        return {
+            name: value
+            for name, value in self.effective_params().items()
+            if name not in declared or repr(value) != repr(declared[name].default)
+        }
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        """A rough guess at the time of one fold on one core, for `--dry-run`."""
+        return 0.0
+
+    def fold_record(self) -> dict[str, Any]:
+        """What a fold notes of the fitted estimator: `selected` features, or a `choice`."""
+        return {}
+
+    @property
+    def runs_own_code(self) -> bool:
+        """False for a subclass that fits or predicts in its own way, which no shortcut may skip."""
+        for kind in type(self).__mro__:
+            if form_of(kind) is not None:
+                return True
+            if not _ENTRY_POINTS.isdisjoint(vars(kind)):
+                break
+        return False
 
     def _learn_features(self, X: Any) -> Features:
         # A fit that fails must not leave parts of the last one behind.
@@ -39,15 +89,27 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if schema.named:
             self.feature_names_in_ = np.array(schema.names, dtype=object)
 
+    @property
+    def schema(self) -> Schema:
+        """The features that it was fitted on."""
+        self.check_fitted()
+        return self._schema
+
+    def restore(self, attributes: Mapping[str, Any], schema: Schema) -> None:
+        """Take on the fitted state that a model file held."""
+        for name, value in attributes.items():
+            setattr(self, name, value)
+        self._set_schema(schema)
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_schema" in vars(self)
 
-    def _check_fitted(self) -> None:
+    def check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise UnfittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
 
     def _read_features(self, X: Any) -> Features:
-        self._check_fitted()
+        self.check_fitted()
         return encode_as(X, self._schema, type(self).__name__)
 
     def __sklearn_tags__(self) -> Any:
@@ -61,9 +123,12 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
 
     support_: Array
 
+    def fold_record(self) -> dict[str, Any]:
+        return {"selected": list(self.get_feature_names_out())}
+
     def get_support(self, indices: bool = False) -> Array:
         """A mask of the features kept, or their indices."""
-        self._check_fitted()
+        self.check_fitted()
         return np.flatnonzero(self.support_) if indices else self.support_.copy()
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
@@ -93,58 +158,102 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
-class Target:
-    """A class or a number to predict. NaN is missing."""
+class Training:
+    """Checked training data for a ranker."""
 
-    values: Array  # class indices, or the numbers
-    classes: Array | None = None  # in Weka's order
+    features: Features
+    preferences: Array  # (n, m, m)
+    weights: Array
+
+    @classmethod
+    def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
+        rankings = encodings.check_rankings(y)
+        if len(rankings) != len(features):
+            raise DataError(f"X has {len(features)} rows, but y has {len(rankings)}")
+        weights = encodings.check_weights(sample_weight, len(features))
+        return cls(features, encodings.to_preferences(rankings), weights)
 
     @property
-    def names(self) -> list[str] | None:
-        return None if self.classes is None else [level_text(value) for value in self.classes]
+    def n_labels(self) -> int:
+        return int(self.preferences.shape[1])
+
+    def usable(self) -> "Training":
+        """The rows that there is something to learn from, of which there must be one."""
+        rows = encodings.usable_rows(self.preferences, self.weights)
+        encodings.check_some_usable(rows)
+        if rows.all():
+            return self
+        return Training(self.features.take(rows), self.preferences[rows], self.weights[rows])
 
 
-def _column(y: Any, n_rows: int) -> Array:
-    if y is None:
-        raise DataError("this estimator requires y to be passed, but the target y is None")
-    try:
-        column = column_or_1d(y, warn=True)
-    except ValueError as error:
-        raise DataError(str(error)) from error
-    if len(column) != n_rows:
-        raise DataError(f"X has {n_rows} rows, but y has {len(column)}")
-    return np.asarray(column)
+class Ranker(Estimator):
+    """A subclass has `_fit` and `predict`.
+
+    It is not a classifier to scikit-learn, whose checks would refuse NaN ranks.
+    """
+
+    labels_: list[str]
+    _min_features = 0  # a selector may keep nothing
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from rankings.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            Categorical and boolean columns are nominal. NaN is missing.
+        y : array of shape (n, m) or (n, m, m)
+            Ranks (1 is best, NaN unknown, equal values tie), or partial orders.
+        sample_weight : array of shape (n,), optional
+
+        Returns
+        -------
+        self
+        """
+        training = Training.checked(self._learn_features(X), y, sample_weight)
+        encodings.check_some_usable(encodings.usable_rows(training.preferences, training.weights))
+        self.check_settings(training.n_labels)
+        names = list(getattr(y, "columns", ()))
+        named = names and all(isinstance(name, str) for name in names)
+        self.labels_ = names if named else default_labels(training.n_labels)
+        self._fit(training)
+        self._set_schema(training.features.schema)
+        return self
+
+    def _fit(self, training: Training) -> None:
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> Array:
+        raise NotImplementedError
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Kendall's tau of the predictions for `X` against the rankings `y`."""
+        return metrics.kendall(y, self.predict(X), sample_weight=sample_weight)
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return 2e-8 * shape.sorting_steps * max(shape.features, 1) * shape.labels
+
+    def resolved_params(self, n_labels: int) -> dict[str, Any]:
+        """The parameters as they work out for this number of labels, for a user's records."""
+        return self.effective_params()
+
+    def is_approximate(self, n_labels: int) -> bool:
+        """Whether a search may return another ranking than the best one."""
+        return False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.target_tags.multi_output, tags.target_tags.single_output = True, False
+        return tags
 
 
-def class_target(y: Any, n_rows: int) -> Target:
-    """A categorical `y` keeps its order, which decides Weka's ties; other classes are sorted."""
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        categorical = pd.Categorical(y)
-        describe(pd.Series(categorical), "y")
-        codes = _column(categorical.codes, n_rows)
-        return Target(np.where(codes < 0, np.nan, codes), np.asarray(categorical.categories))
-    column = _column(y, n_rows)
-    if pd.isna(column).any():
-        raise DataError("Input y contains NaN; make y categorical to keep rows with no class")
-    try:
-        check_classification_targets(column)
-    except ValueError as error:
-        raise DataError(str(error)) from error
-    classes, codes = np.unique(column, return_inverse=True)
-    return Target(codes.astype(float), classes)
+def steps_of(model: Any) -> list[Any]:
+    """The estimators of a pipeline, however nested, or else the model alone."""
+    if not isinstance(model, Pipeline):
+        return [model]
+    return [inner for _, step in model.steps if hasattr(step, "fit") for inner in steps_of(step)]
 
 
-def number_target(y: Any, n_rows: int) -> Target:
-    try:
-        values = _column(y, n_rows).astype(float)
-    except (TypeError, ValueError) as error:
-        raise DataError(str(error)) from error
-    if not np.isfinite(values).all():
-        raise DataError(f"Input y contains NaN or infinity, in row {np.isfinite(values).argmin()}")
-    return Target(values)
-
-
-def any_target(y: Any, n_rows: int) -> Target:
-    """Floats are numbers; everything else is a class."""
-    dtype = getattr(y, "dtype", None) or np.asarray(y).dtype
-    return (number_target if pd.api.types.is_float_dtype(dtype) else class_target)(y, n_rows)
+def own_steps(model: Any) -> list[Estimator]:
+    return [step for step in steps_of(model) if isinstance(step, Estimator)]

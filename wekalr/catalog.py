@@ -1,103 +1,72 @@
-"""Rankers from the names that the command line and study files use."""
+"""The one list of methods, learners and filters, by the names that users give them.
+
+It imports none of them until asked, so that ``wekalr --help`` can read it.
+"""
 
 import inspect
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from sklearn.pipeline import Pipeline
 
-from wekalr._checks import check_choice
-from wekalr.errors import SettingError
-from wekalr.learners.named import J48, Logistic, RandomForest
-from wekalr.learners.svm import SVM
-from wekalr.learners.weka import WekaClassifier, WekaModel
-from wekalr.rankers.auto import EXACT_LABELS, AutoRanker
-from wekalr.rankers.lr2mc import LR2MC
-from wekalr.rankers.lrt import LRT
-from wekalr.rankers.rpc import RPC
-from wekalr.rankings.subsets import subset_sizes
-from wekalr.selection.selectors import PairwiseSelector, RankingSelector
+@dataclass(frozen=True)
+class Entry:
+    location: str  # module:Class
+    learner: str = ""  # a method's default learner, if it takes one
+    fixed: Mapping[str, Any] = field(default_factory=dict)  # parameters that the name stands for
+    unused: tuple[str, ...] = ()  # parameters that have no effect under this name
 
-METHODS = {"lr2mc": LR2MC, "rpc": RPC, "lrt": LRT, "auto": AutoRanker}
-LEARNERS = {"j48": J48, "rf": RandomForest, "logistic": Logistic, "svm": SVM}
-FILTERS = ("cfs", "infogain", "relieff", "kendall-relieff")
-SELECTOR_PARAMETERS = ("share", "rule", "min_pairs")
+    @property
+    def estimator_class(self) -> Any:
+        return pkgutil.resolve_name(self.location)
 
-
-def build_learner(text: str) -> Any:
-    """One of our short names, or a Weka class; either may have Weka options after it."""
-    name, _, options = text.strip().partition(" ")
-    if name.lower() not in LEARNERS:
-        return WekaClassifier(text)
-    if not options:
-        return LEARNERS[name.lower()]()
-    if name.lower() == "svm":
-        raise SettingError("the learner svm takes no options")
-    return WekaClassifier(LEARNERS[name.lower()]()._scheme().name, options)
+    @property
+    def parameters(self) -> list[str]:
+        """Those that a user may set."""
+        declared = inspect.signature(self.estimator_class).parameters
+        return [name for name in declared if name not in (*self.fixed, *self.unused)]
 
 
-def build_selector(filter: str, **parameters: Any) -> Any:
-    check_choice("the filter", filter, FILTERS)
-    if filter == "kendall-relieff":
-        return _construct(RankingSelector, filter, parameters)
-    if filter == "cfs" and (unused := {"share", "rule"} & set(parameters)):
-        raise SettingError(f"{min(unused)} does not apply to cfs, which chooses its own subset")
-    return _construct(PairwiseSelector, filter, {"filter": filter, **parameters})
+_PAIRWISE = "wekalr.selection.selectors:PairwiseSelector"
+
+METHODS = {
+    "lr2mc": Entry("wekalr.rankers.reduction.lr2mc:LR2MC", learner="j48"),
+    "rpc": Entry("wekalr.rankers.reduction.rpc:RPC", learner="j48"),
+    "lrt": Entry("wekalr.rankers.trees.lrt:LRT"),
+    "auto": Entry("wekalr.rankers.auto.ranker:AutoRanker"),
+}
+LEARNERS = {
+    "j48": Entry("wekalr.learners.weka_presets:J48"),
+    "rf": Entry("wekalr.learners.weka_presets:RandomForest"),
+    "logistic": Entry("wekalr.learners.weka_presets:Logistic"),
+    "svm": Entry("wekalr.learners.svm:SVM"),
+}
+FILTERS = {
+    "cfs": Entry(_PAIRWISE, fixed={"filter": "cfs"}, unused=("share", "rule")),
+    "infogain": Entry(_PAIRWISE, fixed={"filter": "infogain"}),
+    "relieff": Entry(_PAIRWISE, fixed={"filter": "relieff"}),
+    "kendall-relieff": Entry("wekalr.selection.selectors:RankingSelector"),
+}
+# These take any of Weka's schemes by its own name.
+WRAPPERS = (
+    Entry("wekalr.learners.weka:WekaClassifier"),
+    Entry("wekalr.learners.weka:WekaRegressor"),
+    Entry("wekalr.learners.transformers:WekaFilter"),
+    Entry("wekalr.learners.transformers:WekaSelector"),
+)
+DEFAULT_METHOD = "lr2mc"
 
 
-def build_ranker(
-    method: str = "lr2mc",
-    learner: str | None = None,
-    select: str | None = None,
-    *,
-    seed: int | None = None,
-    n_jobs: int | None = None,
-    **parameters: Any,
-) -> Any:
-    """A ranker, behind a selector if asked. A parameter that would have no effect is refused."""
-    check_choice("the method", method, METHODS)
-    ranker_class = METHODS[method]
-    for_selector = {
-        name: parameters.pop(name) for name in SELECTOR_PARAMETERS if name in parameters
-    }
-    accepted = inspect.signature(ranker_class).parameters
-    if learner is not None and "estimator" not in accepted:
-        raise SettingError(f"the method {method} takes no learner")
-    if learner is not None:
-        parameters["estimator"] = build_learner(learner)
-    for name, value in (("random_state", seed), ("n_jobs", n_jobs)):
-        if name in accepted and value is not None:
-            parameters.setdefault(name, value)
-    ranker = _construct(ranker_class, method, parameters)
-    if select in (None, "none"):
-        if for_selector:
-            raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
-        return ranker
-    return Pipeline([("select", build_selector(str(select), **for_selector)), ("rank", ranker)])
+def estimator_classes() -> list[Any]:
+    entries = (*METHODS.values(), *LEARNERS.values(), *FILTERS.values(), *WRAPPERS)
+    return list(dict.fromkeys(entry.estimator_class for entry in entries))
 
 
-def settings_of(model: Any, n_labels: int) -> dict[str, Any]:
-    """Every setting of a ranker from `build_ranker`, defaults included, for a user's records."""
-    selector, ranker = model if isinstance(model, Pipeline) else (None, model)
-    method = next(name for name, kind in METHODS.items() if kind is type(ranker))
-    parameters = inspect.signature(type(ranker)).parameters
-    settings = {"method": method} | {
-        "learner" if name == "estimator" else name: getattr(ranker, name) for name in parameters
-    }
-    settings.pop("n_jobs", None)
-    if "learner" in settings:
-        learner = settings["learner"] or J48()
-        scheme = learner._scheme() if isinstance(learner, WekaModel) else None
-        settings["learner"] = f"{scheme.name} {scheme.options}".strip() if scheme else "svm"
-    if "k" in settings and settings["k"] is None:
-        settings["k"] = subset_sizes(None, n_labels)[0]
-    if selector is not None:
-        chosen = {"filter": "kendall-relieff", **selector.get_params()}
-        settings |= {"select": chosen.pop("filter"), **chosen}
-    searches = isinstance(ranker, AutoRanker) and n_labels > EXACT_LABELS
-    return settings | {"approximate": searches or settings.get("aggregation", "exact") != "exact"}
-
-
-def _construct(estimator_class: Any, name: str, parameters: dict[str, Any]) -> Any:
-    if unknown := set(parameters) - set(inspect.signature(estimator_class).parameters):
-        raise SettingError(f"{min(unknown)} does not apply to {name}")
-    return estimator_class(**parameters)
+def name_of(estimator: Any, entries: Mapping[str, Entry]) -> str:
+    return next(
+        name
+        for name, entry in entries.items()
+        if entry.estimator_class is type(estimator)
+        and entry.fixed.items() <= estimator.get_params(deep=False).items()
+    )

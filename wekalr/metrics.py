@@ -3,17 +3,18 @@
 Every metric is a mean over rows. Rows whose truth orders no pair are left out.
 """
 
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import DataError
 from wekalr.rankings import encodings
 
 __all__ = ["hamming", "kendall", "match", "spearman"]
-
-NAMES = ("kendall", "spearman", "match", "hamming")
 
 
 def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -98,7 +99,7 @@ def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
         )
     if not truth.weights.any():
         raise DataError("no row of y_true orders a pair of labels, so there is nothing to score")
-    return truth.mean(truth.row_scores(y_pred)[name])
+    return truth.mean(truth.row_scores(y_pred, [name])[name])
 
 
 class Truth:
@@ -112,34 +113,75 @@ class Truth:
         self.n_known = self.known.sum(axis=1)
         self.weights = encodings.check_weights(weights, len(y)) * (self.n_pairs > 0)
         self.not_a_chain = self.n_pairs != self.n_known * (self.n_known - 1) // 2
-        self.metrics = ("kendall", "match") if self.not_a_chain.any() else NAMES
+        all_chains = not self.not_a_chain.any()
+        self.metrics = [name for name, m in METRICS.items() if all_chains or not m.needs_chains]
 
-    def row_scores(self, y_pred: Any) -> dict[str, Array]:
-        predicted = check_predictions(y_pred, self.known.shape)
-        ahead = encodings.to_preferences(predicted)
-        behind = ahead.transpose(0, 2, 1)
-        right = np.count_nonzero(self.preferences & ahead, axis=(1, 2))
-        wrong = np.count_nonzero(self.preferences & behind, axis=(1, 2))
-        scores = {
-            "kendall": (right - wrong) / np.maximum(self.n_pairs, 1),
-            "match": (right == self.n_pairs).astype(float),
-        }
-        if self.metrics == NAMES:
-            # Labels ahead minus labels behind is twice the distance from the middle rank.
-            balance = (ahead.view(np.int8) - behind.view(np.int8)) * self.known[:, :, None]
-            guess = balance.sum(axis=1) * self.known
-            actual = (2 * self.beaten_by - self.n_known[:, None] + 1) * self.known
-            spread = np.sqrt((guess**2).sum(axis=1) * (actual**2).sum(axis=1).astype(float))
-            scores["spearman"] = (guess * actual).sum(axis=1) / np.maximum(spread, 1)
-            placed = ((guess == actual) & self.known).sum(axis=1)
-            scores["hamming"] = placed / np.maximum(self.n_known, 1)
-        return {name: scores[name] for name in self.metrics}
+    def row_scores(self, y_pred: Any, names: Iterable[str] | None = None) -> dict[str, Array]:
+        """Each row's score by some metrics; by default, by all that this truth defines."""
+        found = Agreement(self, check_predictions(y_pred, self.known.shape))
+        return {name: METRICS[name].by_row(found) for name in names or self.metrics}
 
     def mean(self, row_scores: Array, rows: Array | slice = slice(None)) -> float:
         """The weighted mean over some rows; NaN if none of them can be scored."""
         weights = self.weights[rows]
         total = weights.sum()
         return float((row_scores[rows] * weights).sum() / total) if total else float("nan")
+
+
+class Agreement:
+    """Predicted ranks beside the truth, with the counts that several metrics share."""
+
+    def __init__(self, truth: Truth, predicted: Array) -> None:
+        self.truth, self.predicted = truth, predicted
+        self.ahead = encodings.to_preferences(predicted)
+        self.behind = self.ahead.transpose(0, 2, 1)
+
+    @cached_property
+    def pairs_right(self) -> Array:
+        return np.asarray(np.count_nonzero(self.truth.preferences & self.ahead, axis=(1, 2)))
+
+    @cached_property
+    def centred_ranks(self) -> tuple[Array, Array]:
+        """Twice each known label's distance from the middle rank: predicted, and true."""
+        truth = self.truth
+        balance = (self.ahead.view(np.int8) - self.behind.view(np.int8)) * truth.known[:, :, None]
+        actual = 2 * truth.beaten_by - truth.n_known[:, None] + 1
+        return balance.sum(axis=1) * truth.known, actual * truth.known
+
+
+def _kendall_rows(found: Agreement) -> Array:
+    wrong = np.count_nonzero(found.truth.preferences & found.behind, axis=(1, 2))
+    return np.asarray((found.pairs_right - wrong) / np.maximum(found.truth.n_pairs, 1))
+
+
+def _spearman_rows(found: Agreement) -> Array:
+    guess, actual = found.centred_ranks
+    spread = np.sqrt((guess**2).sum(axis=1) * (actual**2).sum(axis=1).astype(float))
+    return np.asarray((guess * actual).sum(axis=1) / np.maximum(spread, 1))
+
+
+def _match_rows(found: Agreement) -> Array:
+    return np.asarray(found.pairs_right == found.truth.n_pairs, dtype=float)
+
+
+def _hamming_rows(found: Agreement) -> Array:
+    guess, actual = found.centred_ranks
+    placed = ((guess == actual) & found.truth.known).sum(axis=1)
+    return np.asarray(placed / np.maximum(found.truth.n_known, 1))
+
+
+@dataclass(frozen=True)
+class Metric:
+    by_row: Callable[[Agreement], Array]
+    needs_chains: bool = False  # it is not defined for ties or partial orders
+
+
+METRICS = {
+    "kendall": Metric(_kendall_rows),
+    "spearman": Metric(_spearman_rows, needs_chains=True),
+    "match": Metric(_match_rows),
+    "hamming": Metric(_hamming_rows, needs_chains=True),
+}
 
 
 def check_predictions(y_pred: Any, shape: tuple[int, ...]) -> Array:

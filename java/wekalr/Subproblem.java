@@ -34,9 +34,12 @@ public final class Subproblem {
     this.options = options;
   }
 
-  /** The class of each test row, or -1 for none. Null if training has fewer than two classes. */
-  public int[] classes(boolean[] inTraining, int[] test) throws Exception {
-    Trained trained = train(inTraining);
+  /**
+   * The class of each test row, or -1 for none. Null if training has fewer than two classes. The
+   * seconds that training took go into `seconds`.
+   */
+  public int[] classes(boolean[] inTraining, int[] test, double[] seconds) throws Exception {
+    Trained trained = timed(inTraining, seconds);
     if (trained == null) {
       return null;
     }
@@ -46,8 +49,8 @@ public final class Subproblem {
   }
 
   /** Likewise, the test rows' distributions over all the classes, one after another. */
-  public double[] distributions(boolean[] inTraining, int[] test) throws Exception {
-    Trained trained = train(inTraining);
+  public double[] distributions(boolean[] inTraining, int[] test, double[] seconds) throws Exception {
+    Trained trained = timed(inTraining, seconds);
     if (trained == null) {
       return null;
     }
@@ -64,6 +67,13 @@ public final class Subproblem {
     Classifier model;
     Instances header;
     int[] declared; // the class behind each of the model's
+  }
+
+  private Trained timed(boolean[] inTraining, double[] seconds) throws Exception {
+    long start = System.nanoTime();
+    Trained trained = train(inTraining);
+    seconds[0] = (System.nanoTime() - start) / 1e9;
+    return trained;
   }
 
   private Trained train(boolean[] inTraining) throws Exception {

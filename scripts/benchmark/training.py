@@ -11,8 +11,9 @@ import numpy as np
 from timing import race, report
 
 import wekalr
-from wekalr.rankers.factory import build_learner
-from wekalr.rankers.splits import SplitRunner, make_folds
+from wekalr.evaluation.folds import make_folds
+from wekalr.evaluation.runner import SplitRunner
+from wekalr.factory import build_learner
 
 # How many of the 10 folds are timed, so that the whole benchmark takes minutes and not hours.
 FOLDS = {("glass", "j48"): 10, ("segment", "j48"): 2, ("cpu-small", "j48"): 2, ("glass", "rf"): 3}
@@ -30,7 +31,7 @@ def cross_validation(options) -> None:
 
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data, estimator = wekalr.load(name), build_learner(learner)
-    X, classname = data.X.to_numpy(), estimator._scheme().name
+    X, classname = data.X.to_numpy(), estimator.scheme().name
     splits = make_folds(len(data), 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
     folds = [(X[split.train], data.y[split.train], X[split.test]) for split in splits]
 

@@ -7,10 +7,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.pipeline import make_pipeline
 from support import cli, run_python
 
 import wekalr
-from wekalr.data import registry
+from wekalr.datasets import registry
 
 
 def test_evaluate_prints_json_and_writes_predictions(tmp_path, commute):
@@ -65,6 +66,18 @@ def test_every_number_of_jobs_gives_the_same_output():
     assert one == two and "baseline" in one and "approximate" not in one
 
 
+def test_set_takes_toml_or_text_for_the_ranker_its_learner_and_its_selector(commute):
+    values = ["k=[2, 3]", "decode=kendall", "estimator__min_samples_leaf=9", "share=0.4"]
+    flags = [word for value in values for word in ("--set", value)]
+    printed = json.loads(
+        cli("evaluate", "demo-commute", "--select", "infogain", *flags, "--json").out
+    )
+    ranker = wekalr.LR2MC(wekalr.J48(min_samples_leaf=9), k=(2, 3), decode="kendall")
+    model = make_pipeline(wekalr.PairwiseSelector("infogain", share=0.4), ranker)
+    assert printed["scores"] == wekalr.evaluate(model, commute).scores
+    assert "-M 9" in printed["settings"]["learner"]
+
+
 def test_an_approximate_result_says_so():
     assert (
         "(approximate)"
@@ -81,6 +94,10 @@ def test_an_approximate_result_says_so():
         ("evaluate demo-utility --learner nonsense", 2, "unknown Weka classifier 'nonsense'"),
         ("evaluate demo-utility --method lrt -k 2", 2, "k does not apply to lrt"),
         ("evaluate demo-utility --share 0.5", 2, "only with a filter"),
+        ("evaluate demo-utility --set k", 2, "NAME=VALUE"),
+        ("evaluate demo-utility --set k=2 -k 3", 2, "k is given twice"),
+        ("evaluate demo-utility --set depth=2", 2, "depth does not apply to lr2mc"),
+        ("evaluate demo-utility --set estimator__depth=2", 2, "depth does not apply to j48"),
         ("evaluate demo-utility --seed -1", 2, "seed"),
         ("evaluate demo-utilty", 1, "did you mean demo-utility"),
         ("evaluate bad.xarff --predictions out.csv", 1, "bad.xarff, line 4: unknown label 'z'"),

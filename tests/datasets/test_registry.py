@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, shared
 
 import wekalr
-from wekalr.data import registry
+from wekalr.datasets import registry
 
 CONTENT = registry.demo_sets()["demo-commute"].read_bytes()
 

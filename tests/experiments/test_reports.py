@@ -1,24 +1,24 @@
 """Fed the papers' own figures, the reports must reach the papers' own results."""
 
+import base64
+
 import numpy as np
 import pandas as pd
 import pytest
-from support import shared
+from support import ROOT, shared
 
-from wekalr.data.registry import benchmarks
-from wekalr.experiments.report import (
-    lr2mc_paper,
-    plots,
-    selection_paper,
-    statistics,
-    synthetic_paper,
-)
-from wekalr.experiments.report.parts import Plot, Table, published
-from wekalr.metrics import NAMES
+from wekalr.datasets.registry import benchmarks
+from wekalr.evaluation import statistics
+from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
+from wekalr.experiments.papers.selection import report as selection_paper
+from wekalr.experiments.papers.synthetic import report as synthetic_paper
+from wekalr.experiments.report.blocks import Plot, ReportTable, published
+from wekalr.metrics import METRICS
+from wekalr.plots.rendering import as_data_url
 
 
 def as_summary(rows, **columns):
-    defaults = dict.fromkeys([*NAMES, *(f"{name}_sd" for name in NAMES)], 0.1)
+    defaults = dict.fromkeys([*METRICS, *(f"{name}_sd" for name in METRICS)], 0.1)
     defaults |= {
         "reading": "as-written",
         "learner": "j48",
@@ -33,10 +33,10 @@ def as_summary(rows, **columns):
 
 def tables_of(sections):
     items = [item for section in sections for item in section.items]
-    assert all(
-        plots.as_data_url(item) for item in [item for item in items if isinstance(item, Plot)][:2]
-    )
-    return {item.name: item.frame for item in items if isinstance(item, Table)}
+    for plot in [item for item in items if isinstance(item, Plot)][:2]:
+        image = base64.b64decode(as_data_url(plot.draw).partition(",")[2]).decode()
+        assert 'id="axes_1"' in image and 'id="line2d_' in image
+    return {item.name: item.frame for item in items if isinstance(item, ReportTable)}
 
 
 def test_the_real_data_study():
@@ -121,5 +121,12 @@ def test_holms_correction(n_datasets, groups):
 
 
 def test_the_published_figures_are_unchanged():
-    for path in shared("published").glob("*.csv"):
-        pd.testing.assert_frame_equal(published(path.stem), pd.read_csv(path))
+    ours = [
+        *(ROOT / "wekalr/experiments/papers").glob("*/*.csv"),
+        ROOT / "scripts/studies/best-kendall.csv",
+    ]
+    assert len(ours) > 4
+    for path in ours:
+        pd.testing.assert_frame_equal(
+            pd.read_csv(path), pd.read_csv(shared(f"published/{path.name}"))
+        )

@@ -1,5 +1,5 @@
-import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -11,10 +11,10 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from support import ROOT, cli, shared
+from support import cli, shared
 
 import wekalr
-from wekalr.experiments.store import Store
+from wekalr.metrics import METRICS, Metric
 
 STUDY = """
 datasets = ["demo-commute", "demo-utility"]
@@ -42,11 +42,6 @@ class Mine:
 SCORES = ["dataset", "method", "repetition", "fold", "kendall", "spearman", "match", "hamming"]
 
 
-@pytest.fixture(autouse=True)
-def own_import_path(monkeypatch):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-
-
 def write_study(folder, action=None):
     (folder / "study.toml").write_text(STUDY + OWN * (action is not None))
     (folder / "my_ranker.py").write_text(RANKER.format(action=action))
@@ -57,9 +52,7 @@ def write_study(folder, action=None):
 def finished(tmp_path_factory):
     """An undisturbed local run, with the user's method."""
     folder = tmp_path_factory.mktemp("finished")
-    path = sys.path.copy()
     done = wekalr.replicate(write_study(folder, "pass"), folder / "out")
-    sys.path[:] = path
     return folder / "out", done.results
 
 
@@ -208,15 +201,6 @@ def test_dask_survives_a_killed_worker(finished, tmp_path):
     pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], rtol=0, atol=1e-12)
 
 
-def test_version_1_results_open_and_later_ones_are_refused(tmp_path):
-    shutil.copy(ROOT / "tests/fixtures/v1-results.jsonl", tmp_path / "results.jsonl")
-    lines = [json.loads(line) for line in (tmp_path / "results.jsonl").read_text().splitlines()]
-    assert list(Store(tmp_path).records.values()) == lines
-    (tmp_path / "results.jsonl").write_text('{"format_version": 2}\n')
-    with pytest.raises(wekalr.FormatError, match="later wekalr"):
-        Store(tmp_path)
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -225,13 +209,110 @@ def test_version_1_results_open_and_later_ones_are_refused(tmp_path):
         (STUDY.replace('"soft"', '"sotf"'), "voting must be"),
         (STUDY + "[[methods]]\nk = 2\n", "both called"),
         (STUDY + '[[methods]]\nestimator = "nowhere:X"\n', "cannot make nowhere:X"),
+        (STUDY + 'learner = "J49"', "unknown Weka classifier 'J49'"),
+        (STUDY + 'learner = "j48 -Z"', "Illegal options"),
+        (STUDY + 'select = "infogain"\nrule = "poled"', "rule must be one of"),
+        (STUDY + 'select = "kendall-relieff"\nshare = 7', "share must be"),
+        (STUDY + '[[methods]]\nmethod = "auto"\nbudget = "lots"', "budget must be"),
+        (STUDY + "[quick]\ndatasets = 3", r"datasets in \[quick\]: expected array"),
+        (
+            STUDY + '[quick]\ndatasets = ["demo-comute"]',
+            r"under \[quick\], 'demo-comute' is not among",
+        ),
+        (STUDY.replace('["demo-commute", "demo-utility"]', "3"), "line 2: datasets in the study"),
+        (STUDY.replace("folds = 3", "drop_labels = [0, 1]"), "drop_labels must be"),
+        (STUDY.replace("folds = 3", 'folds = "3"'), "line 4: folds in"),
     ],
 )
-def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause):
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause, dry_run):
     (tmp_path / "study.toml").write_text(text)
     with pytest.raises(wekalr.WekaLRError, match=cause):
-        wekalr.replicate(tmp_path / "study.toml", tmp_path / "out")
+        wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", dry_run=dry_run)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_studys_folder_is_on_the_path_only_during_the_run(tmp_path):
+    study, path = write_study(tmp_path, "import late; y = y * late.SIGN"), sys.path.copy()
+    for sign in (1, -1.0):
+        (tmp_path / "late.py").write_text(f"SIGN = {sign}")
+        done = wekalr.replicate(
+            study, tmp_path / "out", methods="mine", datasets="demo-utility", n_jobs=1
+        )
+        assert done.n_missing == 3 and (done.results["kendall"] * sign > 0).all()
+        assert sys.path == path and not {"my_ranker", "late"} & set(sys.modules)
+
+
+def test_levels_of_drop_labels_stay_apart(tmp_path, utility):
+    def run(levels):
+        text = 'datasets = "demo-utility"\n[[methods]]\nmethod = "lrt"\n[protocol]\nfolds = 2\n'
+        text += f"drop_labels = {levels}"
+        (tmp_path / "study.toml").write_text(text)
+        return wekalr.replicate(tmp_path / "study.toml", tmp_path, n_jobs=1)
+
+    assert "also holds" not in run(0.3).report.read_text()
+    assert "drop_labels = [0.3, 0.6]" in run(0.6).report.read_text()
+    done = run([0, 0.3, 0.6])
+    stored = pd.read_json(tmp_path / "results.jsonl", lines=True)
+    assert (done.n_tasks, done.n_missing) == (6, 2) and stored["drop_labels"].nunique() == 3
+    for level, name in ((0, "0"), (0.3, "30"), (0.6, "60")):
+        expected = wekalr.evaluate(wekalr.LRT(), utility, 2, drop_labels=level)
+        assert list(done.results.query("drop_labels == @level")["kendall"]) == list(
+            expected.folds["kendall"]
+        )
+        table = pd.read_csv(
+            tmp_path / f"tables/scores-as-written-{name}-of-labels-deleted-kendall.csv"
+        )
+        assert table["lrt"][0].startswith(f"{expected.scores['kendall']['mean']:.3f}")
+
+
+def test_rows_say_where_and_how_long(finished):
+    stored = pd.read_json(finished[0] / "results.jsonl", lines=True)
+    assert set(stored["architecture"]) == {platform.machine()} and set(stored["drop_labels"]) == {0}
+    assert (stored[["fit_seconds", "predict_seconds"]] > 0).all(axis=None)
+
+
+def test_a_later_metric_is_scored_from_the_stored_predictions(
+    finished, tmp_path, monkeypatch, utility
+):
+    def first_is_right(found):
+        return found.truth.beaten_by.argmin(axis=1) == found.predicted.argmin(axis=1)
+
+    monkeypatch.setitem(METRICS, "first", Metric(first_is_right))
+    done = wekalr.replicate(write_study(tmp_path), shutil.copytree(finished[0], tmp_path / "out"))
+    found = done.results.query("dataset == 'demo-utility' and method == 'lr2mc-3'")["first"]
+    result = wekalr.evaluate(wekalr.LR2MC(k=3), utility, 3)
+    right = result.predictions[0].argmin(axis=1) == utility.y.argmin(axis=1)
+    assert done.n_missing == 0 and "first" in result.scores
+    np.testing.assert_allclose(
+        found, [right[result.test_fold[0] == fold].mean() for fold in range(3)]
+    )
+
+
+def test_ctrl_c_ends_a_run_and_its_workers_quietly(tmp_path):
+    (tmp_path / "gate").touch()
+    study = write_study(tmp_path, stalls_while(tmp_path / "gate"))
+    command = [
+        sys.executable,
+        "-m",
+        "wekalr",
+        "replicate",
+        study,
+        "--out",
+        tmp_path,
+        "--methods",
+        "mine",
+    ]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        try:
+            worker = stalled_process(tmp_path)
+            os.killpg(run.pid, signal.SIGINT)
+            said = run.communicate(timeout=60)[1]
+        finally:
+            run.kill()
+    assert (run.returncode, said.strip()) == (130, "interrupted") and not worker.is_running()
 
 
 def test_the_full_protocols(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from support import assert_same_data, nan, shared, shared_names, values_of, weka_load
 
 import wekalr
-from wekalr.data import limits
+from wekalr.io import limits
 
 HEADER = (
     "@relation r\n@attribute x numeric\n@attribute c {a,'b c'}\n@attribute L RANKING "

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import assert_same_data, benchmark, nan, rows_of
 
 import wekalr
-from wekalr.data.registry import benchmarks
+from wekalr.datasets.registry import benchmarks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*read as different values")
 
@@ -131,3 +131,10 @@ def test_a_mutated_file_gives_a_dataset_or_a_format_error(tmp_path, suffix, form
         except wekalr.FormatError:
             refused += 1
     assert refused
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_lone_ranking_column_whose_header_ends_in_a_space(tmp_path, suffix):
+    data = wekalr.Dataset(np.zeros((1, 0)), [[1, 2, nan]], ["b", "a", "c "])
+    wekalr.write(data, tmp_path / f"data.{suffix}")
+    assert_same_data(wekalr.read(tmp_path / f"data.{suffix}"), data)

@@ -4,27 +4,38 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
-from support import benchmark, nan, random_ranks, shared
+from support import benchmark, nan, quick, random_ranks, shared
 
 import wekalr
-from wekalr import J48, LR2MC, LRT, RPC, SVM, AutoRanker, Logistic, PairwiseSelector, RandomForest
+from wekalr import (
+    J48,
+    LR2MC,
+    LRT,
+    RPC,
+    SVM,
+    AutoRanker,
+    Logistic,
+    PairwiseSelector,
+    RandomForest,
+    catalog,
+)
 from wekalr.rankings.encodings import ranks_by_score
 
 RANKERS = [
-    LR2MC(),
+    *(quick(entry.estimator_class()) for entry in catalog.METHODS.values()),
     LR2MC(RandomForest(n_estimators=5), k=(2, 3), decode="kendall", incomplete="weight"),
     LR2MC(DecisionTreeClassifier(random_state=0), k=4, decode="match", classes="all"),
     RPC(Logistic()),
     RPC(SVM(C=10), voting="hard"),
-    LRT(),
-    AutoRanker(budget=1),
 ]
 
 
@@ -203,6 +214,35 @@ def test_weights_are_refused_by_a_learner_that_would_ignore_them(utility):
     for learner in (KNeighborsClassifier(), wekalr.WekaClassifier("OneR")):
         with pytest.raises(wekalr.DataError, match="weight"):
             RPC(learner).fit(utility.X, utility.y, np.arange(300))
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_worker_threads_route_metadata_as_their_caller_does(utility, n_jobs):
+    weights = np.arange(300) % 7 + 1.0
+    with sklearn.config_context(enable_metadata_routing=True):
+        learner = make_pipeline(
+            StandardScaler().set_fit_request(sample_weight=False),
+            LogisticRegression().set_fit_request(sample_weight=True),
+        )
+        ranker = RPC(learner, n_jobs=n_jobs).fit(utility.X, utility.y, weights)
+    scaler = next(model.estimator for model in ranker.models_ if model.estimator)[0]
+    np.testing.assert_allclose(scaler.mean_, utility.X.mean())
+
+
+def test_our_own_estimators_are_unmoved_by_scikit_learns_configuration(commute):
+    data = wekalr.Dataset(commute.X, commute.y, weights=np.arange(240) % 3 + 1)
+    model = make_pipeline(PairwiseSelector(), AutoRanker(budget=2))
+    expected = wekalr.evaluate(model, data, folds=2).scores
+    with sklearn.config_context(enable_metadata_routing=True, transform_output="pandas"):
+        assert wekalr.evaluate(model, data, folds=2).scores == expected
+
+
+def test_the_loop_calls_the_fit_of_a_subclass_that_has_its_own(utility):
+    class Contrary(RPC):
+        def fit(self, X, y):
+            return super().fit(X, -y)
+
+    assert wekalr.evaluate(Contrary(), utility, folds=2).scores["kendall"]["mean"] < -0.5
 
 
 def test_a_wrapped_weka_learner_grows_the_same_forests(commute):

@@ -8,7 +8,7 @@ from support import benchmark, nan, random_ranks
 
 import wekalr
 from wekalr import LRT, RPC, PairwiseSelector, RankingSelector, selection
-from wekalr.rankers.splits import make_folds
+from wekalr.evaluation.folds import make_folds
 from wekalr.rankings.encodings import ranks_by_score
 from wekalr.selection.rules import apply_rule
 

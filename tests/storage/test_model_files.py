@@ -11,13 +11,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
-from support import ROOT, cli, predicted_indices, run_python, weka_process
+from support import FIXTURES, cli, predicted_indices, run_python, weka_process
 
 import wekalr
-from wekalr import LR2MC, LRT, RPC, PairwiseSelector, load_model, save_model
+from wekalr import LR2MC, LRT, RPC, PairwiseSelector, catalog, load_model, save_model
+from wekalr._utils import stored as stored_module
+from wekalr._utils.format_history import FormatHistory
+from wekalr._utils.stored import form_of, stored
 from wekalr.bridge import jvm, serialisation
-
-FIXTURES = ROOT / "tests/fixtures"
+from wekalr.data.features import encode
+from wekalr.storage import model_file
 
 
 def test_every_ranker_predicts_the_same_in_another_process(tmp_path, commute):
@@ -46,12 +49,11 @@ for at in range({len(models)}):
 
 
 def test_every_member_of_auto_ranker_can_be_saved(tmp_path, utility):
-    from wekalr.data.features import encode
-    from wekalr.rankers import auto_menu
+    from wekalr.rankers.auto import menu
 
     ranker = wekalr.AutoRanker(budget=0.01).fit(utility.X, utility.y)
-    small, large = (auto_menu.Shape(n, 6, 5, True, False) for n in (50, 500_000))
-    members = [*auto_menu.affordable(small, np.inf, 1), auto_menu._network(large, 1)[0][0]]
+    small, large = (menu.Workload(n, 6, 5, True, False) for n in (50, 500_000))
+    members = [*menu.affordable(small, np.inf, 1), menu._network(large, 1)[0][0]]
     rows = ranker._rows(encode(utility.X[:50]))
     with pytest.warns(match="onverge"):
         ranker._members = [
@@ -76,6 +78,63 @@ def test_version_1_model_files_still_open(tmp_path, name):
         == 0
     )
     assert (tmp_path / "out.csv").read_text() == (FIXTURES / f"v1-{name}.csv").read_text()
+
+
+RELEASED = json.loads((FIXTURES / "v1-models/expected.json").read_text())
+
+
+@pytest.mark.filterwarnings("ignore:the model was made with scikit-learn")
+@pytest.mark.parametrize("name", RELEASED)
+def test_every_released_type_gives_its_predictions_also_when_saved_again(tmp_path, commute, name):
+    model = load_model(FIXTURES / f"v1-models/{name}.wekalr")
+    save_model(model, tmp_path / "again.wekalr")
+    for each in (model, load_model(tmp_path / "again.wekalr")):
+        for method, expected in RELEASED[name].items():
+            found = getattr(each, method)(commute.X[200 : 200 + len(expected)])
+            found = encode(found).values if isinstance(found, pd.DataFrame) else found
+            if found.dtype.kind == "f":
+                np.testing.assert_allclose(found, np.array(expected, float), rtol=0, atol=1e-9)
+            else:
+                assert found.tolist() == expected
+
+
+def test_every_estimator_of_the_catalog_is_declared():
+    names = [form_of(kind).name for kind in catalog.estimator_classes()]
+    assert len(set(names)) == len(names) and set(names) >= set(RELEASED) - {
+        "Pipeline",
+        "AutoRanker-members",
+    }
+
+
+def test_a_later_field_gets_its_default_and_a_field_may_be_renamed(monkeypatch):
+    monkeypatch.setattr("wekalr._utils.stored._forms", dict(stored_module._forms))
+    stored(
+        "LRT", "labels_", "_tree", "n_leaves_", renamed={"n_leaves_": "size_"}, later={"depth_": 7}
+    )(LRT)
+    tree = load_model(FIXTURES / "v1-models/LRT.wekalr")
+    assert tree.depth_ == 7 and tree.size_ > 1 and not hasattr(tree, "n_leaves_")
+
+
+def test_an_older_format_goes_through_its_upgrade_steps(monkeypatch):
+    def to_2(manifest):
+        return manifest | {"labels": [label.upper() for label in manifest["labels"]]}
+
+    def to_3(manifest):
+        return manifest | {"labels": [label + "x" for label in manifest["labels"]]}
+
+    monkeypatch.setattr(model_file, "HISTORY", FormatHistory(to_2, to_3))
+    assert load_model(FIXTURES / "v1-models/LRT.wekalr").labels_[0] == "WALKx"
+
+
+@pytest.mark.parametrize("fault", [AttributeError, TypeError, KeyError, ValueError])
+def test_a_fault_of_ours_is_not_blamed_on_the_file(monkeypatch, fault):
+    def broken(*_):
+        raise fault
+
+    monkeypatch.setattr(LRT, "_set_schema", broken)
+    with pytest.raises(fault) as caught:
+        load_model(FIXTURES / "v1-models/LRT.wekalr")
+    assert not isinstance(caught.value, wekalr.WekaLRError)
 
 
 def test_version_1_subset_folders_still_open(tmp_path):
@@ -119,12 +178,18 @@ def stray_tree():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda manifest, _: manifest.update(format_version=2), "format version 2.*later wekalr"),
+        (lambda manifest, _: manifest.update(format_version=99), "format version 99.*later wekalr"),
         (
             lambda manifest, _: manifest["model"].update(type="Popen"),
             "Popen is not on the allow-list",
         ),
         (lambda _, entries: entries.clear(), "damaged"),
+        (lambda manifest, _: manifest.pop("format_version"), "damaged"),
+        (lambda manifest, _: manifest.update(schemas=[3]), "damaged.*schema"),
+        (lambda manifest, _: manifest["model"].update(schema=7), "damaged.*schema number 7"),
+        (lambda manifest, _: manifest["model"].pop("fitted"), "no fitted model"),
+        (lambda manifest, _: manifest["model"]["fitted"].pop("subsets_"), "no 'subsets_'"),
+        (lambda manifest, _: manifest["model"]["params"].update(x=1), "'x', which needs a later"),
         (java_object("java.util.PriorityQueue"), "PriorityQueue is not on the allow-list"),
         (
             java_object("weka.classifiers.misc.SerializedClassifier"),

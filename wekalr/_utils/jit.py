@@ -4,10 +4,24 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
-from wekalr._files import cache_folder
+from wekalr._utils.clock import setting_up
+from wekalr._utils.files import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _CompilerListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        setting_up.__enter__()
+
+    def on_end(self, _: Any) -> None:
+        setting_up.__exit__()
+
+
+# Numba holds this lock while it compiles, and while it loads what it has cached.
+event.register("numba:compiler_lock", _CompilerListener())
 
 
 def jit(function: F) -> F:

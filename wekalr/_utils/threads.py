@@ -3,18 +3,22 @@
 import queue
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from numbers import Integral
 from typing import Any, TypeVar
 
 import joblib
+import sklearn
 
-from wekalr.bridge import jvm
 from wekalr.errors import SettingError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _POLL_SECONDS = 0.2  # on Windows, a wait with no timeout ignores Ctrl-C
+
+# Each worker calls these as it ends. The bridge adds one that frees what Java keeps for a thread.
+at_worker_exit: list[Callable[[], None]] = []
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -73,15 +77,30 @@ class _Worker(threading.Thread):
     ) -> None:
         super().__init__(name="wekalr-worker", daemon=True)
         self.stops, self._drain, self._outcomes = stops, drain, outcomes
+        self.interrupt: Callable[[], None] | None = None
+        self._configuration = sklearn.get_config()  # each thread has its own
 
     def run(self) -> None:
         outcome = None
         try:
-            with jvm.worker_thread():
+            with sklearn.config_context(**self._configuration), ExitStack() as ending:
+                ending.callback(self._end)
                 self._drain()
         except BaseException as error:
             outcome = error
         self._outcomes.put(outcome)
+
+    def _end(self) -> None:
+        self.interrupt = None
+        for release in at_worker_exit:
+            release()
+
+
+def make_interruptible(find_interrupt: Callable[[], Callable[[], None]]) -> None:
+    """Give the current thread, if it is a worker, a way to be stopped inside foreign code."""
+    thread = threading.current_thread()
+    if isinstance(thread, _Worker) and thread.interrupt is None:
+        thread.interrupt = find_interrupt()
 
 
 def _run_workers(drain: Callable[[], None], count: int, stops: tuple[threading.Event, ...]) -> None:
@@ -103,7 +122,8 @@ def _run_workers(drain: Callable[[], None], count: int, stops: tuple[threading.E
     except BaseException:
         stops[-1].set()
         for worker in workers:
-            jvm.interrupt(worker)
+            if (interrupt := worker.interrupt) is not None:
+                interrupt()
         raise
 
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
 from wekalr.bridge import jvm, serialisation
 from wekalr.bridge.models import check_takes_weights
 from wekalr.bridge.schemes import Scheme
@@ -13,6 +14,7 @@ from wekalr.bridge.transfer import frame_of
 from wekalr.errors import SettingError
 
 
+@stored("TrainedFilter")
 class TrainedFilter(serialisation.Serialisable):
     """A filter that has seen its first batch, from which it learns."""
 

@@ -12,8 +12,10 @@ from typing import Any
 import jpype
 import jpype.config
 
-from wekalr._global_state import SharedContext
-from wekalr._types import PathLike
+from wekalr._utils import threads
+from wekalr._utils.clock import setting_up
+from wekalr._utils.shared_context import SharedContext
+from wekalr._utils.types import PathLike
 from wekalr.bridge import settings
 from wekalr.bridge.installation import HELPER_JAR, find_java
 from wekalr.errors import JavaError
@@ -21,8 +23,6 @@ from wekalr.errors import JavaError
 _start_lock = threading.Lock()
 _ready = False
 _forked = False
-_java_threads: dict[threading.Thread, Any] = {}
-_local = threading.local()
 
 
 def _note_fork() -> None:
@@ -74,7 +74,7 @@ def start() -> None:
         )
     if _ready and jpype.isJVMStarted():
         return
-    with _start_lock:
+    with setting_up, _start_lock:
         if not jpype.isJVMStarted():
             _launch()
         elif not _ready:
@@ -165,10 +165,7 @@ def session(doing: str = "Weka") -> Iterator[None]:
     """Start the JVM if need be, and turn Java's exceptions into ours."""
     start()
     try:
-        if getattr(_local, "is_worker", False) and threading.current_thread() not in _java_threads:
-            _java_threads[threading.current_thread()] = java_class(
-                "java.lang.Thread"
-            ).currentThread()
+        threads.make_interruptible(lambda: java_class("java.lang.Thread").currentThread().interrupt)
         yield
     except jpype.JException as error:
         raise JavaError(_explain(error, doing)) from None
@@ -202,21 +199,12 @@ def _explain(error: Any, doing: str) -> str:
     return f"{doing}: {(message or error.getClass().getName()).strip()}"
 
 
-@contextmanager
-def worker_thread() -> Iterator[None]:
-    """Makes the thread interruptible, and frees what Java keeps for it when it ends."""
-    _local.is_worker = True
-    try:
-        yield
-    finally:
-        _java_threads.pop(threading.current_thread(), None)
-        if _ready and not _forked and jpype.isJVMStarted():
-            java_class("java.lang.Thread").detach()
+def _detach_thread() -> None:
+    if _ready and not _forked and jpype.isJVMStarted():
+        java_class("java.lang.Thread").detach()
 
 
-def interrupt(thread: threading.Thread) -> None:
-    if (java_thread := _java_threads.get(thread)) is not None:
-        java_thread.interrupt()
+threads.at_worker_exit.append(_detach_thread)
 
 
 def running_version() -> str | None:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
 from wekalr.bridge import jvm, serialisation
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.transfer import JavaTable, doubles, ints, strings
@@ -21,6 +22,7 @@ def check_takes_weights(made: Any, title: str) -> None:
         )
 
 
+@stored("Model")
 class Model(serialisation.Serialisable):
     """A trained classifier and the header of its training data, as in Weka's .model files."""
 
@@ -75,8 +77,7 @@ class Model(serialisation.Serialisable):
 class JavaSplit:
     """A training mask and the other rows, which cross once for all subsets."""
 
-    def __init__(self, in_training: Array) -> None:
-        test = np.flatnonzero(~in_training)
+    def __init__(self, in_training: Array, test: Array) -> None:
         self.n_test = len(test)
         with jvm.session():
             self.arguments = jvm.array("boolean", in_training), ints(test)
@@ -101,19 +102,25 @@ class Subproblem:
                 table.java, *examples, *classes, made.getClass(), options
             )
 
-    def output(self, split: JavaSplit, soft: bool) -> SubsetOutput | None:
-        """None if the training rows have fewer than two classes, which Weka cannot learn."""
+    def output(self, split: JavaSplit, soft: bool) -> tuple[SubsetOutput, float] | None:
+        """The output, and the seconds of training.
+
+        None if the training rows have fewer than two classes, which Weka cannot learn.
+        """
         with jvm.session(self._title), jvm.collector_paused:
-            found = (self._java.distributions if soft else self._java.classes)(*split.arguments)
+            seconds = jvm.array("double", 1)
+            found = (self._java.distributions if soft else self._java.classes)(
+                *split.arguments, seconds
+            )
             if found is None:
                 return None
             values = np.array(memoryview(found))
         if not soft:
             _check_classified(values >= 0)
-            return SubsetOutput(self._orderings, values)
+            return SubsetOutput(self._orderings, values), float(seconds[0])
         values = values.reshape(split.n_test, -1)
         _check_classified(values.sum(axis=1) > 0)
-        return SubsetOutput(self._orderings, values.argmax(axis=1), values)
+        return SubsetOutput(self._orderings, values.argmax(axis=1), values), float(seconds[0])
 
 
 def _check_classified(classified: Array) -> None:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from wekalr._checks import check_choice
+from wekalr._utils.checks import check_choice
 from wekalr.bridge import jvm
 from wekalr.errors import JavaError, SettingError, shown
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from wekalr._files import cache_folder
-from wekalr._types import PathLike
+from wekalr._utils.files import cache_folder
+from wekalr._utils.types import PathLike
 from wekalr.bridge.installation import HELPER_JAR, Java, weka_jars
 from wekalr.errors import SettingError
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.bridge import jvm
-from wekalr.data import cells
 from wekalr.data.dataset import first_repeat, is_weighted, unused_name
-from wekalr.data.features import Feature, Features, decode_column, describe, encode_column
+from wekalr.data.features import Feature, Features, decode_column, describe, encode_column, texts_of
 from wekalr.errors import DataError, shown
 from wekalr.rankings.encodings import check_weights
 
@@ -73,7 +72,7 @@ def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
 def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
     attribute, feature = jvm.java_class("weka.core.Attribute"), describe(column, name)
     if feature.kind == "text":
-        codes, texts = pd.factorize(pd.Series(cells.texts_of(column), dtype=object))
+        codes, texts = pd.factorize(pd.Series(texts_of(column), dtype=object))
         made = jvm.java_class("wekalr.Bulk").strings(name, strings(list(texts)))
         return made, np.where(codes < 0, np.nan, codes)
     if feature.kind == "nominal":

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr._files import check_output
+from wekalr._utils.files import check_output
 from wekalr.cli.options import AGGREGATIONS, Output
 from wekalr.cli.output import note
 
@@ -19,12 +19,13 @@ def command(
     ] = "exact",
 ) -> None:
     """Turn Weka's predictions for the subsets into rankings."""
-    from wekalr.data.subset_folder import SubsetFolder
-    from wekalr.data.writing import check_writable, write_predictions
+    from wekalr.io.formats import format_to_write
+    from wekalr.io.writing import write_predictions
     from wekalr.rankings.aggregation import check_method
     from wekalr.rankings.decoding import decode
+    from wekalr.storage.subset_folder import SubsetFolder
 
-    check_writable(output)
+    format_to_write(output)
     check_output(output, *folder.glob("*.arff"))
     stored = SubsetFolder(folder)
     outputs, n_rows = stored.outputs()

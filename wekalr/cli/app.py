@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wekalr._progress import displayed_by
+from wekalr._utils.progress import displayed_by
 from wekalr._version import __version__
 from wekalr.cli import (
     aggregate,

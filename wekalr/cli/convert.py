@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr._files import check_output
-from wekalr.cli.options import AllowLoss, Data, Reading, WriteAs, path_of
+from wekalr._utils.files import check_output
+from wekalr.cli.options import AllowLoss, Data, ReadingFlags, WriteAs, path_of
 from wekalr.cli.output import note
 
 
@@ -23,13 +23,14 @@ def command(
         float, Option(metavar="P", help="Delete each label of each row with this probability.")
     ] = 0.0,
     seed: Annotated[int, Option(help="The seed for --drop-labels.")] = 1,
-    reading: Reading,
+    reading: ReadingFlags,
 ) -> None:
     """Convert a dataset to another format."""
     from wekalr.data import transforms
-    from wekalr.data.writing import check_writable, write
+    from wekalr.io.formats import format_to_write
+    from wekalr.io.writing import write
 
-    check_writable(output, write_as)
+    format_to_write(output, write_as)
     check_output(output, path_of(source))
     data = reading.load(source)
     data = transforms.without_labels(

@@ -3,8 +3,8 @@ from wekalr.cli.output import print_table
 
 def command() -> None:
     """List the benchmarks and the demo sets."""
-    from wekalr.data import registry
-    from wekalr.data.reading import load
+    from wekalr.datasets import registry
+    from wekalr.datasets.loading import load
 
     credits = list(dict.fromkeys(known.credit for known in registry.benchmarks().values()))
     rows: list[tuple[object, ...]] = [("name", "rows", "features", "labels", "source", "file")]

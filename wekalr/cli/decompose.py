@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr.cli.options import Data, Reading, parse_k
+from wekalr.cli.options import Data, ReadingFlags, parse_k
 from wekalr.errors import SettingError, warn
 
 
@@ -18,12 +18,12 @@ def command(
     test: Annotated[
         str | None, Option(metavar="DATA", help="Also write test files for these rows.")
     ] = None,
-    reading: Reading,
+    reading: ReadingFlags,
 ) -> None:
     """Write one ordinary ARFF file per label subset."""
     from wekalr.data.features import encode
-    from wekalr.data.subset_folder import write_folder
     from wekalr.rankings import aggregation, problems, subsets
+    from wekalr.storage.subset_folder import write_folder
 
     data = reading.load(source)
     n_labels = data.rankings.shape[1]

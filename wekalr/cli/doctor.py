@@ -4,7 +4,7 @@ import platform
 
 import typer
 
-from wekalr._files import cache_folder
+from wekalr._utils.files import cache_folder
 from wekalr._version import __version__
 from wekalr.cli.output import print_table
 from wekalr.errors import WekaLRError
@@ -42,7 +42,7 @@ def _java() -> str:
 
 def _weka() -> str:
     from wekalr.bridge import installation, jvm
-    from wekalr.learners.named import J48
+    from wekalr.learners.weka_presets import J48
 
     jvm.start()
     J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
@@ -61,7 +61,7 @@ def _cache() -> str:
 
 
 def _data() -> str:
-    from wekalr.data import registry
+    from wekalr.datasets import registry
 
     users = registry.users_folder()
     if users is not None and not users.is_dir():

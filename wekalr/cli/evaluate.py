@@ -3,15 +3,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from wekalr._files import check_output
-from wekalr.cli.options import AsJson, Data, Jobs, Method, Reading, Seed, path_of
+from wekalr._utils.files import check_output
+from wekalr.cli.options import AsJson, Data, Jobs, RankerFlags, ReadingFlags, Seed, path_of
 from wekalr.cli.output import print_json, printable
 
 
 def command(
     source: Data,
     *,
-    method: Method,
+    method: RankerFlags,
     folds: Annotated[int, Option(help="The number of folds.")] = 10,
     repeats: Annotated[int, Option(help="How often to repeat, on other folds.")] = 1,
     seed: Seed = 1,
@@ -23,16 +23,16 @@ def command(
         Path | None, Option(help="Write each row's prediction to this file.")
     ] = None,
     as_json: AsJson = False,
-    reading: Reading,
+    reading: ReadingFlags,
 ) -> None:
     """Cross-validate a ranker."""
-    from wekalr.data.writing import check_writable
-    from wekalr.rankers.evaluation import evaluate
-    from wekalr.rankers.factory import settings_of
+    from wekalr.evaluation.cross_validation import evaluate
+    from wekalr.factory import settings_of
+    from wekalr.io.formats import format_to_write
 
     ranker = method.build(seed)
     if predictions:
-        check_writable(predictions)
+        format_to_write(predictions)
         check_output(predictions, path_of(source))
     data = reading.load(source)
     result = evaluate(ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs)
@@ -79,7 +79,7 @@ def _write_predictions(path: Path, data: Any, result: Any) -> None:
     import pandas as pd
 
     from wekalr.data.dataset import unused_name
-    from wekalr.data.writing import write_predictions
+    from wekalr.io.writing import write_predictions
 
     repeats, n_rows, n_labels = result.predictions.shape
     leading = {

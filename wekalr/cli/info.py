@@ -1,12 +1,12 @@
 from collections import Counter
 
-from wekalr.cli.options import AsJson, Data, Reading
+from wekalr.cli.options import AsJson, Data, ReadingFlags
 from wekalr.cli.output import print_json, print_table
 
 _MAX_TABLE_LABELS = 30
 
 
-def command(source: Data, *, as_json: AsJson = False, reading: Reading) -> None:
+def command(source: Data, *, as_json: AsJson = False, reading: ReadingFlags) -> None:
     """Describe a dataset."""
     from wekalr.data.summary import summarise
 

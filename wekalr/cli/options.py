@@ -2,13 +2,16 @@
 
 import functools
 import inspect
+import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from wekalr import catalog
 from wekalr.errors import SettingError
 
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ Rule = Annotated[
     str | None, Option(metavar="per-pair|score-share|pooled", help="What that share means.")
 ]
 MinPairs = Annotated[int | None, Option(help="Keep features that this many pairs chose (1).")]
-FILTER_NAMES = "cfs|infogain|relieff|kendall-relieff"
+FILTER_NAMES = "|".join(catalog.FILTERS)
 AGGREGATIONS = "exact|borda|local"
 
 
@@ -47,7 +50,7 @@ def given(**values: Any) -> dict[str, Any]:
 
 def path_of(source: str) -> Path:
     """The file behind DATA, which may be the name of a benchmark or a demo set."""
-    from wekalr.data.registry import locate
+    from wekalr.datasets.registry import locate
 
     return locate(source)[0]
 
@@ -61,7 +64,7 @@ def parse_k(text: str | None) -> int | tuple[int, ...] | None:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingFlags:
     columns: Annotated[str | None, _text("ranks|orderings", "What the label columns hold.")] = None
     labels: Annotated[
         str | None, _text("N|NAMES", "The number of trailing label columns, or their names.")
@@ -78,27 +81,29 @@ class Reading:
     )
 
     def load(self, name: str) -> "Dataset":
-        from wekalr.data.reading import load
+        from wekalr.datasets.loading import load
 
         return load(name, **asdict(self))
 
     def load_features(self, name: str, schema: "Schema") -> "Dataset":
-        from wekalr.data.options import ReadOptions
-        from wekalr.data.reading import read_features
+        from wekalr.io.options import ReadOptions
+        from wekalr.io.reading import read_features
 
-        return read_features(name, schema, ReadOptions(**asdict(self)))
+        return read_features(path_of(name), schema, ReadOptions(**asdict(self)))
 
 
 @dataclass(frozen=True)
-class Method:
-    method: Annotated[str, _text("lr2mc|rpc|lrt|auto", "The ranker.")] = "lr2mc"
+class RankerFlags:
+    method: Annotated[str, _text("|".join(catalog.METHODS), "The ranker.")] = catalog.DEFAULT_METHOD
     k: Annotated[
         str | None,
         Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3."),
     ] = None
     learner: Annotated[
         str | None,
-        _text('j48|rf|logistic|svm|"CLASS OPTIONS"', "The learner for LR2MC or RPC (j48)."),
+        _text(
+            "|".join([*catalog.LEARNERS, '"CLASS OPTIONS"']), "The learner for LR2MC or RPC (j48)."
+        ),
     ] = None
     voting: Annotated[str | None, _text("soft|hard", "RPC's votes.")] = None
     classes: Annotated[str | None, _text("seen|all", "The classes of a subset.")] = None
@@ -122,13 +127,31 @@ class Method:
     share: Share = None
     rule: Rule = None
     min_pairs: MinPairs = None
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Any parameter of the method; repeatable."),
+    ] = None
 
     def build(self, seed: int, n_jobs: int | None = None) -> Any:
-        from wekalr.rankers.factory import build_ranker
+        from wekalr.factory import build_ranker
 
-        return build_ranker(
-            seed=seed, n_jobs=n_jobs, **given(**asdict(self) | {"k": parse_k(self.k)})
-        )
+        settings = given(**asdict(self) | {"k": parse_k(self.k), "assignments": None})
+        for assignment in self.assignments or ():
+            name, value = _parse_assignment(assignment)
+            if name in settings:
+                raise SettingError(f"{name} is given twice; --set must not repeat a setting")
+            settings[name] = value
+        return build_ranker(settings, seed, n_jobs)
+
+
+def _parse_assignment(text: str) -> tuple[str, Any]:
+    """The value is read as TOML, or else as text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not name or not equals:
+        raise SettingError(f"--set takes NAME=VALUE, like k=2; got {text!r}")
+    with suppress(tomllib.TOMLDecodeError):
+        value = tomllib.loads(f"value = {value}")["value"]
+    return name.replace("-", "_"), value
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:

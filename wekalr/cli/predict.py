@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from wekalr._files import check_output
-from wekalr.cli.options import Data, Output, Reading, path_of
+from wekalr._utils.files import check_output
+from wekalr.cli.options import Data, Output, ReadingFlags, path_of
 from wekalr.cli.output import note
 from wekalr.errors import FormatError
 
@@ -14,14 +14,15 @@ def command(
     source: Data,
     *,
     output: Output,
-    reading: Reading,
+    reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
-    from wekalr.data.writing import check_writable, write_predictions
-    from wekalr.rankers.base import Ranker
-    from wekalr.storage.model_file import input_schema, load_model, steps_of
+    from wekalr.base import Ranker, steps_of
+    from wekalr.io.formats import format_to_write
+    from wekalr.io.writing import write_predictions
+    from wekalr.storage.model_file import input_schema, load_model
 
-    check_writable(output)
+    format_to_write(output)
     check_output(output, path_of(source), model_file)
     model = load_model(model_file)
     ranker = steps_of(model)[-1]

@@ -6,13 +6,14 @@ from typer import Argument, Option
 
 from wekalr.cli.options import Jobs
 from wekalr.errors import SettingError
+from wekalr.experiments import papers
 
 Names = Annotated[str | None, Option(metavar="NAMES", help="Run only these, with commas between.")]
 
 
 def command(
     study: Annotated[
-        str, Argument(metavar="STUDY", help="lr2mc, synthetic, selection or a TOML file.")
+        str, Argument(metavar="STUDY", help=f"{', '.join(papers.names())} or a TOML file.")
     ],
     *,
     out: Annotated[

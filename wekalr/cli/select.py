@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from wekalr._files import check_output
+from wekalr._utils.files import check_output
 from wekalr.cli import options
 from wekalr.cli.output import print_json, print_table
 
@@ -21,19 +21,20 @@ def command(
     write_as: options.WriteAs = "ranking",
     allow_loss: options.AllowLoss = False,
     as_json: options.AsJson = False,
-    reading: options.Reading,
+    reading: options.ReadingFlags,
 ) -> None:
     """Select features on all rows.
 
     To score a selection, use `evaluate --select`, which keeps the test rows out of it.
     """
     from wekalr.data.dataset import replaced
-    from wekalr.data.writing import check_writable, write
-    from wekalr.rankers.factory import build_selector
+    from wekalr.factory import build_selector
+    from wekalr.io.formats import format_to_write
+    from wekalr.io.writing import write
 
-    selector = build_selector(filter, **options.given(share=share, rule=rule, min_pairs=min_pairs))
+    selector = build_selector(filter, options.given(share=share, rule=rule, min_pairs=min_pairs))
     if output:
-        check_writable(output, write_as)
+        format_to_write(output, write_as)
         check_output(output, options.path_of(source))
     data = reading.load(source)
     reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)

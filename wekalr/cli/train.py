@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from wekalr._files import check_new_folder, check_output
-from wekalr.cli.options import Data, Jobs, Method, Output, Reading, Seed, path_of
+from wekalr._utils.files import check_new_folder, check_output
+from wekalr.cli.options import Data, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
 from wekalr.cli.output import note
 
 
@@ -12,18 +12,20 @@ def command(
     source: Data,
     *,
     output: Output,
-    method: Method,
+    method: RankerFlags,
     seed: Seed = 1,
     jobs: Jobs = -1,
     export: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Also write each subset's Weka .model file here."),
     ] = None,
-    reading: Reading,
+    reading: ReadingFlags,
 ) -> None:
     """Train a ranker on all rows, and save it."""
+    from wekalr.base import steps_of
     from wekalr.learners.weighting import weight_arguments
-    from wekalr.storage.model_file import export_models, save_model, steps_of
+    from wekalr.storage.exporting import export_models
+    from wekalr.storage.model_file import save_model
 
     model = method.build(seed, jobs)
     check_output(output, path_of(source))

@@ -1,1 +1,1 @@
-"""Datasets, their file formats, subset folders, the benchmark registry and generators."""
+"""Datasets in memory: features, rankings, transforms and a summary. It knows no file."""

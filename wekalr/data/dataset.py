@@ -3,12 +3,14 @@
 import copy
 from collections import Counter
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from math import log2
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import DataError, shown
 from wekalr.rankings import encodings
 
@@ -36,6 +38,17 @@ def check_label_names(labels: Sequence[Any], count: int) -> list[str]:
     if len(names) != count or first_repeat(names) is not None or "" in names:
         raise DataError(f"{count} different, non-empty label names are needed; got {names}")
     return names
+
+
+@dataclass(frozen=True)
+class DataShape:
+    rows: int
+    features: int
+    labels: int
+
+    @property
+    def sorting_steps(self) -> float:
+        return self.rows * log2(self.rows + 1)
 
 
 class Dataset:

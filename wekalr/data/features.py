@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
 from wekalr.data.dataset import default_features, first_repeat
 from wekalr.errors import DataError, shown, warn
 
 _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
+@stored("Feature", "name", "kind", "levels")
 @dataclass(frozen=True)
 class Feature:
     name: str
@@ -22,6 +24,7 @@ class Feature:
     levels: tuple[str, ...] = ()
 
 
+@stored("Schema", "features", "named")
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]
@@ -51,10 +54,6 @@ class Features:
     def take(self, rows: Array) -> "Features":
         return Features(self.schema, self.values[rows])
 
-    def columns(self, kept: Array) -> "Features":
-        features = tuple(self.schema.features[column] for column in kept)
-        return Features(Schema(features, self.schema.named), self.values[:, kept])
-
     def to_frame(self, dates: bool = True) -> pd.DataFrame:
         columns = {
             feature.name: decode_column(feature, self.values[:, at])
@@ -83,6 +82,12 @@ def level_text(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
+
+
+def texts_of(series: pd.Series) -> list[str | None]:
+    """The text of each value of a typed column."""
+    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+    return [None if missing else level_text(value) for value, missing in pairs]
 
 
 def describe(column: pd.Series, name: str) -> Feature:

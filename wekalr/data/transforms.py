@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalr._checks import check_count
+from wekalr._utils.checks import check_count
 from wekalr.data.dataset import Dataset, replaced
 from wekalr.errors import DataError, SettingError
 from wekalr.rankings import encodings

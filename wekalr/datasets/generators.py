@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalr._checks import check_count
+from wekalr._utils.checks import check_count
 from wekalr.data.dataset import Dataset
 from wekalr.rankings.encodings import orderings_of, ranks_of
 

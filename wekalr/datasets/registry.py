@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from wekalr._files import cache_folder
+from wekalr._utils.files import cache_folder
 from wekalr.errors import FormatError, WekaLRError
 
 _TIMEOUT_SECONDS = 30

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._checks import check_count
-from wekalr._progress import progress
-from wekalr._types import Array
-from wekalr._version import __version__
-from wekalr.bridge import installation, jvm
+from wekalr._utils.checks import check_count
+from wekalr._utils.progress import progress
+from wekalr._utils.types import Array
+from wekalr.bridge.versions import versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
 from wekalr.errors import DataError, SettingError, warn
-from wekalr.metrics import NAMES, Truth
-from wekalr.rankers.reduction import Reduction
-from wekalr.rankers.splits import Split, SplitRunner, make_folds
+from wekalr.evaluation.folds import Split, make_folds
+from wekalr.evaluation.runner import SplitRunner
+from wekalr.metrics import METRICS, Truth
+from wekalr.rankers.reduction.base import Reduction
 from wekalr.rankings.encodings import consensus
 
 Scores = dict[str, dict[str, float]]
@@ -58,14 +58,6 @@ class Evaluation:
         return "\n".join(lines)
 
 
-def versions() -> dict[str, str | None]:
-    return {
-        "wekalr": __version__,
-        "weka": installation.weka_version(),
-        "java": jvm.running_version(),
-    }
-
-
 def evaluate(
     ranker: Any,
     data: Dataset,
@@ -99,7 +91,7 @@ def evaluate(
     repetitions = [
         make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))
     ]
-    truth = scorable_truth(data)
+    truth = _scorable_truth(data)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
     training = transforms.without_labels(data, drop_labels, seed)
@@ -118,9 +110,9 @@ def evaluate(
                 constant[test] = consensus(training.rankings, data.weights * split.in_training)
             baseline_records += _fold_scores(truth, constant, splits)
             for fold, scores in enumerate(_fold_scores(truth, predictions[repetition], splits)):
-                extras = {"selected": outcomes[fold].selected, "choice": outcomes[fold].choice}
-                known = {name: value for name, value in extras.items() if value is not None}
-                records.append({"repetition": repetition, "fold": fold, **scores, **known})
+                records.append(
+                    {"repetition": repetition, "fold": fold, **scores, **outcomes[fold].record}
+                )
     if empty := sum(np.isnan(record["kendall"]) for record in records):
         warn(
             f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out"
@@ -129,12 +121,15 @@ def evaluate(
     return Evaluation(scores, baseline, pd.DataFrame(records), predictions, test_fold, versions())
 
 
-def scorable_truth(data: Dataset) -> Truth:
+def _scorable_truth(data: Dataset) -> Truth:
     truth = Truth(data.rankings, data.weights)
     if not truth.weights.any():
         raise DataError(f"no row of {data.name} orders a pair of labels")
-    if truth.metrics != NAMES:
-        warn("spearman and hamming are left out: they are not defined for ties or partial orders")
+    if undefined := [name for name in METRICS if name not in truth.metrics]:
+        warn(
+            f"{' and '.join(undefined)} are left out: they are not defined for ties or "
+            "partial orders"
+        )
     return truth
 
 
@@ -146,7 +141,7 @@ def _fold_scores(truth: Truth, ranks: Array, splits: list[Split]) -> list[dict[s
 
 def _summary(records: list[dict[str, Any]], truth: Truth) -> Scores:
     summary = {}
-    for name in (name for name in NAMES if name in truth.metrics):
+    for name in truth.metrics:
         values = np.array([record[name] for record in records])
         values = values[~np.isnan(values)]
         sd = float(values.std(ddof=1)) if len(values) > 1 else float("nan")

@@ -1,1 +1,1 @@
-"""The studies, the engine that runs them, the result store and the reports."""
+"""Studies: their definitions, the engine that runs them, and their reports."""

@@ -7,17 +7,20 @@ from typing import Any
 
 import pandas as pd
 
-from wekalr._progress import progress
-from wekalr._types import PathLike
-from wekalr.bridge.threads import thread_count
-from wekalr.data.options import split_names
-from wekalr.errors import SettingError, warn
-from wekalr.experiments import batches, cost, executors, store
-from wekalr.experiments.methods import OwnMethod
+from wekalr._utils.progress import progress
+from wekalr._utils.threads import thread_count
+from wekalr._utils.types import PathLike
+from wekalr._version import __version__
+from wekalr.errors import FormatError, SettingError, warn
+from wekalr.experiments.definition.methods import OwnMethod
+from wekalr.experiments.definition.study import Narrowing
+from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.report.writing import write_report
-from wekalr.experiments.results import collect_results
-from wekalr.experiments.study import Narrowing, load_study
-from wekalr.experiments.tasks import Cell, Planner, Task
+from wekalr.experiments.running import batches, executors, store
+from wekalr.experiments.running.jobs import Result
+from wekalr.experiments.running.results import collect_results, other_levels
+from wekalr.experiments.running.tasks import Cell, Planner, Task
+from wekalr.io.options import split_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,35 +96,30 @@ def replicate(
     -------
     Replication
     """
-    definition = load_study(study)
     own = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
-    definition = replace(definition, entries=[*definition.entries, *own])
     names = (split_names(given, []) or None for given in (datasets, learners, methods, readings))
     narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
-    definition.check(narrowing)
-    planner, folder, n_workers = Planner(definition), Path(out), thread_count(n_jobs)
-    cells = planner.cells(narrowing.over(definition.quick) if quick else narrowing)
+    folder, n_workers = Path(out), thread_count(n_jobs)
+    with opened_study(study) as definition:
+        planner = Planner(replace(definition, entries=[*definition.entries, *own]))
+        cells = _cells_to_run(planner, narrowing, quick)
+        planner.check(cells, needs_java=scheduler is None and not dry_run)
+        if dry_run:
+            return _dry_run(planner, cells, store.Store(folder))
+        return _run_and_report(planner, cells, folder, n_workers, scheduler)
+
+
+def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[Cell]:
+    study = planner.study
+    study.check(narrowing)
+    try:
+        study.check(study.quick)
+    except SettingError as error:
+        raise FormatError(f"under [quick], {error}", study.path or study.title) from error
+    cells = planner.cells(narrowing.over(study.quick) if quick else narrowing)
     if not cells:
         raise SettingError("nothing of the study is left to run with these choices")
-    planner.check(cells)
-    if dry_run:
-        return _dry_run(planner, cells, store.Store(folder))
-
-    tasks = [task for cell in cells for task in planner.tasks(cell)]
-    with store.opened(folder) as stored:
-        missing = [task for task in tasks if not stored.is_done(task.key)]
-        _run(planner, missing, stored, n_workers, scheduler)
-        results = collect_results(planner, stored)
-        report = write_report(definition, planner, results, folder)
-    failed = [task for task in missing if not stored.is_done(task.key)]
-    if failed:
-        warn(
-            f"{len(failed)} of {len(tasks)} tasks failed, and will run again next time. The first "
-            f"was {failed[0].cell.method.name} on {failed[0].cell.source.name}: "
-            f"{stored.records[failed[0].key]['error']}"
-        )
-    seconds = sum(cost.seconds(task.cell) for task in missing)
-    return Replication(len(tasks), len(missing), len(failed), seconds, results, report)
+    return cells
 
 
 def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store) -> Replication:
@@ -130,10 +128,30 @@ def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store) -> Replic
     for cell in cells:
         count = missing = cell.repeats * cell.source.n_splits(planner.protocol.folds)
         if cell.source.name in started:
-            missing = sum(not stored.is_done(task.key) for task in planner.tasks(cell))
+            missing = sum(not stored.is_done(task) for task in planner.tasks(cell))
         n_tasks, n_missing = n_tasks + count, n_missing + missing
-        seconds += missing * cost.seconds(cell)
+        seconds += missing * planner.seconds(cell)
     return Replication(n_tasks, n_missing, 0, seconds)
+
+
+def _run_and_report(
+    planner: Planner, cells: list[Cell], folder: Path, n_workers: int, scheduler: str | None
+) -> Replication:
+    tasks = [task for cell in cells for task in planner.tasks(cell)]
+    with store.opened(folder) as stored:
+        missing = [task for task in tasks if not stored.is_done(task)]
+        _run(planner, missing, stored, n_workers, scheduler)
+        results = collect_results(planner, stored)
+        report = write_report(planner, results, other_levels(planner, stored), folder)
+    failed = [task for task in missing if not stored.is_done(task)]
+    if failed:
+        warn(
+            f"{len(failed)} of {len(tasks)} tasks failed, and will run again next time. The first "
+            f"was {failed[0].cell.method.name} on {failed[0].cell.source.name}: "
+            f"{stored.records[failed[0].key]['error']}"
+        )
+    seconds = sum(planner.seconds(task.cell) for task in missing)
+    return Replication(len(tasks), len(missing), len(failed), seconds, results, report)
 
 
 def _run(
@@ -144,17 +162,24 @@ def _run(
     if not grouped:
         return
     # Repetition by repetition, so that a run that is cut short has whole ones; longest first.
-    grouped.sort(key=lambda batch: (batch.tasks[0].repetition, -cost.seconds(batch.tasks[0].cell)))
+    grouped.sort(
+        key=lambda batch: (batch.tasks[0].repetition, -planner.seconds(batch.tasks[0].cell))
+    )
     with progress("Running", len(distinct)) as advance:
 
-        def keep(batch: batches.Batch, results: list[batches.Result]) -> None:
-            records = []
+        def keep(batch: batches.Batch, results: list[Result]) -> None:
+            records, predictions = [], {}
             for task, result in zip(batch.tasks, results, strict=True):
-                versions = planner.ranker(task.cell.method, task.repetition)[1].versions
-                context = {"seed": planner.protocol.seed, "versions": versions}
-                records.append({"key": task.key, **task.columns, **result, **context})
+                context = {
+                    "seed": planner.protocol.seed,
+                    "settings": task.keyed.settings,
+                    "versions": {"wekalr": __version__, **task.keyed.versions},
+                }
+                records.append({"key": task.key, **task.columns, **result.fields, **context})
+                if result.predictions is not None:
+                    predictions[task.key] = result.predictions
                 advance()
-            stored.add(records)
+            stored.add(records, predictions)
 
         if scheduler is None:
             executors.run_locally(grouped, keep, n_workers)

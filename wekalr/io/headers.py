@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wekalr.data.ranking_text import escape, split_labels
+from wekalr.io.ranking_text import escape, split_labels
 
 RANKING = "ranking"
 RANK = "rank:"

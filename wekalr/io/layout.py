@@ -1,17 +1,18 @@
 """From a dataset to named columns that read back as the same dataset."""
 
-from collections.abc import Callable, Container
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
-from wekalr.data import cells, headers, ranking_finder, ranking_text
-from wekalr.data.column_types import as_nominal
+from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, default_labels
-from wekalr.data.frames import UNRANKED_KEY
+from wekalr.data.features import texts_of
 from wekalr.errors import FormatError
+from wekalr.io import headers, ranking_text
+from wekalr.io.roles import ranking_finder
+from wekalr.io.roles.column_types import as_nominal
+from wekalr.io.tables import cells
 from wekalr.rankings import encodings
 
 
@@ -27,7 +28,7 @@ def leading_columns(data: Dataset, form: str | None) -> dict[str, pd.Series]:
     if form == "ranking" and data.labels:
         lookalikes = _rank_lookalikes(plain, data.labels)
     elif form is not None:
-        texts = {c.name: cells.texts_of(c.iloc[: ranking_finder.SAMPLE]) for c in plain}
+        texts = {c.name: texts_of(c.iloc[: ranking_finder.SAMPLE]) for c in plain}
         lookalikes = {name for name in texts if ranking_finder.looks_like_rankings(texts[name])}
     for series in plain:
         name = str(series.name)
@@ -89,23 +90,3 @@ def _header(plain: str, labels: list[str], inferred: Callable[[], list[str]]) ->
     except FormatError:
         pass
     return headers.declaring(plain, labels)
-
-
-def as_frame(columns: dict[str, pd.Series]) -> pd.DataFrame:
-    frame = pd.DataFrame(columns)
-    frame.attrs[UNRANKED_KEY] = "unknown"
-    return frame
-
-
-def as_rows(
-    leading: dict[str, pd.Series], ranking: dict[str, pd.Series], identifiers: Container[str]
-) -> Any:
-    columns = []
-    for name, series in leading.items():
-        values = cells.cell_values(series)
-        if name in identifiers or headers.has_prefix(name, headers.ID):
-            values = [cells.Identifier(x) if isinstance(x, str) else x for x in values]
-        columns.append(values)
-    for series in ranking.values():
-        columns.append([cells.Unknown if x is None else x for x in cells.cell_values(series)])
-    return zip(*columns, strict=True)

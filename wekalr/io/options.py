@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
-from wekalr._checks import check_choice, check_count
+from wekalr._utils.checks import check_choice, check_count
 
-Names = str | Sequence[str] | None
+Names = str | Sequence[str | int] | None
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from wekalr._types import Array
-from wekalr.data import limits
+from wekalr._utils.types import Array
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, shown
+from wekalr.io import limits
 from wekalr.rankings import encodings
 
 Chain = list[list[str]]  # groups of tied labels, best first

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import FormatError
 
 
@@ -17,7 +17,7 @@ class Column:
 
 
 @dataclass
-class Table:
+class RawTable:
     path: str
     name: str
     columns: list[Column]

@@ -1,25 +1,17 @@
 """Reading a dataset from any format."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
-from wekalr.data import registry
-from wekalr.data.arff_reader import read_arff
 from wekalr.data.dataset import Dataset
-from wekalr.data.delimited import read_delimited
-from wekalr.data.excel import read_excel
 from wekalr.data.features import Schema
-from wekalr.data.frames import read_parquet, table_from_frame
-from wekalr.data.options import Names, ReadOptions
-from wekalr.data.roles import Roles
-from wekalr.data.table import Table
-from wekalr.data.text_files import open_bytes
 from wekalr.errors import FormatError
-
-_ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
-_EXCEL_MARKS = {b"PK\x03\x04": False, b"\xd0\xcf\x11\xe0": True}
+from wekalr.io.formats import format_to_read
+from wekalr.io.options import Names, ReadOptions
+from wekalr.io.raw_table import RawTable
+from wekalr.io.roles.assignment import Roles
+from wekalr.io.tables.frames import table_from_frame
 
 
 def read(
@@ -66,60 +58,20 @@ def read(
         If the input is malformed or ambiguous.
     """
     options = ReadOptions(columns, labels, unranked, id, ignore, nominal, sheet, target)
-    return Roles(read_table(source, sheet), options).dataset()
+    return Roles(_read_table(source, options), options).dataset()
 
 
-def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
-    """Load a benchmark, a demo set or a file.
-
-    Parameters
-    ----------
-    name : str or path
-        A name that ``wekalr datasets`` lists, or a path. A benchmark is looked for in the folder
-        `WEKALR_DATA`, then in the cache, and is otherwise downloaded.
-    **options
-        As for `read`.
-
-    Returns
-    -------
-    Dataset
-    """
-    path, known = registry.locate(name)
-    if known is None:
-        return read(path, **options)
-    if path.suffix == ".csv":
-        options["columns"] = options.get("columns") or "ranks"
-    data = read(path, **options)
-    data.name = known
-    return data
-
-
-def read_features(name: str, schema: Schema, options: ReadOptions) -> Dataset:
+def read_features(path: Path, schema: Schema, options: ReadOptions) -> Dataset:
     """The columns that a model was trained on, from a file that need have no rankings."""
-    table = read_table(registry.locate(name)[0], options.sheet)
     nominal = [feature.name for feature in schema.features if feature.kind == "nominal"]
-    return Roles(table, options).features_only(schema.names, nominal)
+    return Roles(_read_table(path, options), options).features_only(schema.names, nominal)
 
 
-def read_table(source: Any, sheet: str | None = None) -> Table:
+def _read_table(source: Any, options: ReadOptions) -> RawTable:
     if not isinstance(source, str | os.PathLike):
         return table_from_frame(source)
     path = Path(source)
-    with open_bytes(path) as stream:
-        start = stream.read(1 << 16)
-    suffix = format_suffix(path)
-    if start[:4] in _EXCEL_MARKS:
-        return read_excel(path, sheet, legacy=_EXCEL_MARKS[start[:4]])
-    if sheet is not None:
+    found = format_to_read(path)
+    if options.sheet is not None and not found.has_sheets:
         raise FormatError("is not an Excel workbook, so --sheet does not apply", path)
-    if suffix == ".xlsx":
-        raise FormatError("is not a readable Excel workbook", path)
-    if suffix == ".parquet" or start.startswith(b"PAR1\x15"):
-        return read_parquet(path)
-    if suffix in (".arff", ".xarff") or _ARFF_START.match(start):
-        return read_arff(path)
-    return read_delimited(path)
-
-
-def format_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return found.read(path, options)

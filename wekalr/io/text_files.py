@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO, cast
 
-from wekalr._files import atomic_file
-from wekalr.data import limits
+from wekalr._utils.files import atomic_file
 from wekalr.errors import DataError, FormatError
+from wekalr.io import limits
 
 _BLOCK = 1 << 18
 _MARKS = (

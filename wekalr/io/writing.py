@@ -1,28 +1,20 @@
 """Writing a dataset in any format."""
 
-from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from wekalr._checks import check_choice
-from wekalr._types import Array, PathLike
-from wekalr.data import arff_writer, headers, layout
+from wekalr._utils.checks import check_choice
+from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, is_weighted, unused_name
-from wekalr.data.delimited import write_delimited
-from wekalr.data.excel import write_excel
-from wekalr.data.frames import write_parquet
-from wekalr.data.ranking_text import format_rankings
-from wekalr.data.reading import format_suffix
-from wekalr.data.text_files import create_text
-from wekalr.errors import DataError, SettingError, warn
+from wekalr.errors import DataError, warn
+from wekalr.io import headers, layout
+from wekalr.io.content import Content
+from wekalr.io.formats import COLUMN_FORMS, format_to_write
+from wekalr.io.ranking_text import format_rankings
+from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
-
-FORMS = ("ranking", "ranks", "orderings", "fantail")
-_DELIMITERS = {".csv": ",", ".txt": ",", ".tsv": "\t"}
-_ARFF = (".xarff", ".arff")
-_BINARY = (".xlsx", ".parquet")
 
 
 def write(
@@ -42,25 +34,19 @@ def write(
     allow_loss : bool
         Write, with a warning, even if the format cannot hold the weights, ties or partial orders.
     """
-    path = Path(path)
-    suffix = check_writable(path, write_as)
-    rankings = _fit_to_format(data, write_as, suffix in _ARFF, allow_loss, str(path))
-    own_type = suffix == ".xarff" or write_as == "fantail"
-    leading = layout.leading_columns(data, None if own_type else write_as)
-    if rankings is None or not own_type:
-        ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, write_as)
-        write_columns(path, leading, ranked, data.name, data.weights)
-        return
-    if write_as == "fantail":
-        leading = {headers.AS_IS + n if n == "targets" else n: s for n, s in leading.items()}
-        last = arff_writer.targets_column(rankings, data.labels)
+    found = format_to_write(path, write_as)
+    rankings = _fit_to_format(data, write_as, found.keeps_weights, allow_loss, str(path))
+    if write_as in found.own_forms:
+        leading = layout.leading_columns(data, None)
+        content = Content(data.name, leading, {}, data.weights, (), rankings, data.labels)
     else:
-        kind = f"RANKING {arff_writer.braced(data.labels)}"
-        texts = format_rankings(rankings, data.labels)
-        last = arff_writer.text_column(unused_name("L", leading), kind, texts)
-    columns = [arff_writer.series_column(name, series) for name, series in leading.items()]
-    with create_text(path) as stream:
-        arff_writer.write_arff(stream, data.name, [*columns, last], data.weights)
+        content = _as_columns(data, rankings, write_as)
+    write_content(path, content)
+
+
+def _as_columns(data: Dataset, rankings: Array | None, form: str) -> Content:
+    ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, form)
+    return Content(data.name, layout.leading_columns(data, form), ranked, data.weights)
 
 
 def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = False) -> pd.DataFrame:
@@ -77,63 +63,29 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     -------
     DataFrame
     """
-    check_choice("write_as", write_as, FORMS[:3])
+    check_choice("write_as", write_as, COLUMN_FORMS)
     rankings = _fit_to_format(data, write_as, False, allow_loss, "a DataFrame")
-    ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, write_as)
-    return layout.as_frame(layout.leading_columns(data, write_as) | ranked)
+    return as_frame(_as_columns(data, rankings, write_as))
 
 
 def write_predictions(
     path: PathLike, ranks: Array, labels: list[str], leading: dict[str, pd.Series]
 ) -> None:
     """Write a `ranking` of label names after some columns that identify the rows."""
-    if format_suffix(Path(path)) == ".xarff":
+    if "ranking" in format_to_write(path).own_forms:
         X = pd.DataFrame(leading, index=range(len(ranks)))
         write(Dataset(X, ranks, labels, name="predictions"), path)
         return
     leading = {unused_name(name, [headers.RANKING]): series for name, series in leading.items()}
     ranking = pd.Series(format_rankings(ranks, labels), dtype="category")
-    write_columns(Path(path), leading, {headers.RANKING: ranking}, "predictions", None, leading)
+    content = Content("predictions", leading, {headers.RANKING: ranking}, identifiers=leading)
+    write_content(path, content)
 
 
-def check_writable(path: PathLike, write_as: str = "ranking") -> str:
-    """Refuse a format or a form that cannot be written; return the format's suffix."""
-    check_choice("write_as", write_as, FORMS)
-    suffix = format_suffix(Path(path))
-    zipped = Path(path).suffix.lower() == ".gz"
-    if suffix not in (*_ARFF, *_DELIMITERS, *(() if zipped else _BINARY)):
-        raise SettingError(
-            f"cannot write {path}: the name must end in .xarff, .arff, .csv or .tsv (with or "
-            "without .gz), .xlsx or .parquet"
-        )
-    if (suffix == ".xarff" and write_as != "ranking") or (
-        write_as == "fantail" and suffix != ".arff"
-    ):
-        raise SettingError(f"{suffix} cannot be written as {write_as}; .arff can")
-    return suffix
-
-
-def write_columns(
-    path: Path,
-    leading: dict[str, pd.Series],
-    ranked: dict[str, pd.Series],
-    relation: str,
-    weights: Array | None = None,
-    identifiers: Container[str] = (),
-) -> None:
-    suffix, named = check_writable(path), leading | ranked
-    if suffix in _ARFF:
-        columns = [arff_writer.series_column(name, series) for name, series in named.items()]
-        with create_text(path) as stream:
-            arff_writer.write_arff(stream, relation, columns, weights)
-    elif suffix == ".parquet":
-        write_parquet(path, layout.as_frame(named))
-    elif suffix == ".xlsx":
-        write_excel(path, list(named), layout.as_rows(leading, ranked, identifiers))
-    else:
-        write_delimited(
-            path, list(named), layout.as_rows(leading, ranked, identifiers), _DELIMITERS[suffix]
-        )
+def write_content(path: PathLike, content: Content) -> None:
+    writer = format_to_write(path).write
+    assert writer is not None
+    writer(Path(path), content)
 
 
 def _fit_to_format(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.data.features import Features
 
 

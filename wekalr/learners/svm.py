@@ -6,13 +6,17 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import Estimator
+from wekalr.data.dataset import DataShape
 from wekalr.errors import DataError
-from wekalr.learners.base import Estimator, class_target
 from wekalr.learners.preparation import as_numbers, typical_values
+from wekalr.learners.targets import class_target
 from wekalr.rankings.encodings import check_weights
 
 
+@stored("SVM", "_svc", "_typical", "classes_")
 class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A support vector machine with an RBF kernel and the defaults of Weka's LibSVM.
 
@@ -27,9 +31,14 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         The kernel's coefficient; by default 1 / the number of columns after encoding.
     """
 
+    libraries = ("scikit-learn",)
+
     def __init__(self, *, C: float = 1.0, gamma: float | None = None) -> None:
         self.C = C
         self.gamma = gamma
+
+    def seconds_per_model(self, shape: DataShape, k: int) -> float:
+        return 5e-8 * shape.rows**2
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. A row's weight scales its C."""

@@ -7,19 +7,22 @@ import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array
+from wekalr.base import Estimator, Selector
 from wekalr.bridge.attributes import TrainedFilter, select_attributes
 from wekalr.bridge.schemes import Scheme
-from wekalr.bridge.threads import interruptible
 from wekalr.bridge.transfer import java_instances
 from wekalr.data.dataset import is_weighted, unused_name
 from wekalr.data.features import Feature, Features, decode_column, describe, encode
 from wekalr.errors import DataError, SettingError
-from wekalr.learners.base import Estimator, Selector, any_target
+from wekalr.learners.targets import any_target
 from wekalr.learners.weka import training_instances
 from wekalr.rankings.encodings import check_weights
 
 
+@stored("WekaFilter", "_filter", "_class", "_text_columns", "_names_out")
 class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     """Any Weka filter that changes columns. It learns from the training rows alone.
 
@@ -32,6 +35,8 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     classname, options : str
         As for `WekaClassifier`.
     """
+
+    libraries = ("weka",)
 
     def __init__(
         self, classname: str = "weka.filters.unsupervised.attribute.Normalize", options: str = ""
@@ -75,7 +80,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
-        self._check_fitted()
+        self.check_fitted()
         features = self._read_features(self._without_text(X))
         instances = self._instances(
             X, features, np.full(len(features), np.nan), np.ones(len(features))
@@ -101,12 +106,12 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
         """The names that Weka gives the filtered columns."""
-        self._check_fitted()
+        self.check_fitted()
         return np.array(self._names_out, dtype=object)
 
     def to_java(self) -> Any:
         """The fitted Java object."""
-        self._check_fitted()
+        self.check_fitted()
         return self._filter.java
 
 
@@ -119,6 +124,7 @@ def _like(X: Any, frame: pd.DataFrame) -> Any:
     return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else encode(frame).values
 
 
+@stored("WekaSelector", "support_", "scores_", "_report")
 class WekaSelector(Selector):
     """Weka's attribute selection, for an ordinary class.
 
@@ -134,6 +140,8 @@ class WekaSelector(Selector):
     scores_ : ndarray or None
         Each feature's score, if the search ranks them.
     """
+
+    libraries = ("weka",)
 
     def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
         self.evaluator = evaluator
@@ -158,5 +166,5 @@ class WekaSelector(Selector):
 
     def describe(self) -> str:
         """Weka's own report of the selection."""
-        self._check_fitted()
+        self.check_fitted()
         return self._report

@@ -6,7 +6,7 @@ from typing import Any
 import sklearn
 from sklearn.pipeline import Pipeline
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.data.dataset import is_weighted
 from wekalr.errors import DataError
 

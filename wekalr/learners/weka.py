@@ -5,19 +5,23 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from wekalr._checks import check_count
-from wekalr._files import atomic_file
-from wekalr._types import Array, PathLike
+from wekalr._utils.checks import check_count
+from wekalr._utils.files import atomic_file
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array, PathLike
+from wekalr.base import Estimator
 from wekalr.bridge.evaluation import WekaEvaluation, cross_validate
 from wekalr.bridge.models import Model
 from wekalr.bridge.schemes import Scheme
-from wekalr.bridge.threads import interruptible
 from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features, Schema, encode
 from wekalr.errors import DataError, SettingError
-from wekalr.learners.base import Estimator, Target, class_target, number_target
+from wekalr.learners.targets import Target, class_target, number_target
 from wekalr.rankings.encodings import check_weights
+
+CLASSIFIER_FIELDS = ("_model", "_weka_classes", "_sorting", "classes_")
 
 
 def training_instances(features: Features, target: Target, sample_weight: Any) -> tuple[Any, bool]:
@@ -29,9 +33,18 @@ def training_instances(features: Features, target: Target, sample_weight: Any) -
 
 
 class WekaModel(Estimator):
+    libraries = ("weka",)
+
     _model: Model
 
-    def _scheme(self) -> Scheme:
+    def check_settings(self, n_labels: int | None = None) -> None:
+        self.scheme()
+
+    @property
+    def bridge_model(self) -> Model:
+        return self._model
+
+    def scheme(self) -> Scheme:
         raise NotImplementedError
 
     def _target(self, y: Any, n_rows: int) -> Target:
@@ -56,10 +69,10 @@ class WekaModel(Estimator):
         if target.classes is not None and len(target.classes) < 2:
             raise DataError("y has only one class, and Weka needs at least two")
         instances, weighted = training_instances(features, target, sample_weight)
-        model = interruptible(Model.train, self._scheme(), instances, weighted)
-        return self._adopt(model, features.schema, target.classes)
+        model = interruptible(Model.train, self.scheme(), instances, weighted)
+        return self.adopt(model, features.schema, target.classes)
 
-    def _adopt(self, model: Model, schema: Schema, classes: Array | None) -> Self:
+    def adopt(self, model: Model, schema: Schema, classes: Array | None) -> Self:
         self._model = model
         self._set_schema(schema)
         return self
@@ -70,24 +83,24 @@ class WekaModel(Estimator):
 
     def describe(self) -> str:
         """Weka's own description of the fitted model."""
-        self._check_fitted()
+        self.check_fitted()
         return self._model.description()
 
     def to_graphviz(self) -> str:
         """The Graphviz source of a fitted tree."""
-        self._check_fitted()
+        self.check_fitted()
         if (graph := self._model.graph()) is None:
-            raise SettingError(f"{self._scheme().title} is not a tree, so it has no graph")
+            raise SettingError(f"{self.scheme().title} is not a tree, so it has no graph")
         return graph
 
     def to_java(self) -> Any:
         """The fitted Java object."""
-        self._check_fitted()
+        self.check_fitted()
         return self._model.classifier
 
     def export(self, path: PathLike) -> None:
         """Write the fitted model as a .model file that Weka opens."""
-        self._check_fitted()
+        self.check_fitted()
         with atomic_file(path) as draft:
             draft.write_bytes(self._model.to_bytes())
 
@@ -99,12 +112,12 @@ class WekaClassifierBase(ClassifierMixin, WekaModel):  # type: ignore[misc]
     def _target(self, y: Any, n_rows: int) -> Target:
         return class_target(y, n_rows)
 
-    def _adopt(self, model: Model, schema: Schema, classes: Array | None) -> Self:
+    def adopt(self, model: Model, schema: Schema, classes: Array | None) -> Self:
         assert classes is not None
         # scikit-learn's scorers assume sorted classes, whatever order Weka has them in.
         self._weka_classes, self._sorting = classes, np.argsort(classes, kind="stable")
         self.classes_ = classes[self._sorting]
-        return super()._adopt(model, schema, classes)
+        return super().adopt(model, schema, classes)
 
     def predict(self, X: Any) -> Array:
         """The class of each row, as Weka's command line gives it."""
@@ -117,6 +130,7 @@ class WekaClassifierBase(ClassifierMixin, WekaModel):  # type: ignore[misc]
         return interruptible(self._model.probabilities, table, rows)[:, self._sorting]
 
 
+@stored("WekaClassifier", *CLASSIFIER_FIELDS)
 class WekaClassifier(WekaClassifierBase):
     """Any Weka classifier.
 
@@ -138,10 +152,14 @@ class WekaClassifier(WekaClassifierBase):
         self.classname = classname
         self.options = options
 
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)
 
+    def check_settings(self, n_labels: int | None = None) -> None:
+        self.scheme().create()  # only Weka knows its names and options
 
+
+@stored("WekaRegressor", "_model")
 class WekaRegressor(RegressorMixin, WekaModel):  # type: ignore[misc]
     """Any Weka scheme that predicts a number.
 
@@ -157,7 +175,7 @@ class WekaRegressor(RegressorMixin, WekaModel):  # type: ignore[misc]
         self.classname = classname
         self.options = options
 
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)
 
     def _target(self, y: Any, n_rows: int) -> Target:
@@ -200,7 +218,7 @@ def weka_evaluate(
         raise SettingError(f"there are more folds ({folds}) than rows ({len(features)})")
     target = estimator._target(y, len(features))
     instances, weighted = training_instances(features, target, sample_weight)
-    scheme, seed = estimator._scheme(), check_count("the seed", seed, 0)
+    scheme, seed = estimator.scheme(), check_count("the seed", seed, 0)
     return interruptible(
         cross_validate, scheme, instances, target.classes, weighted, int(folds), seed
     )

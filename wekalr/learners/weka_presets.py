@@ -1,13 +1,16 @@
 """The studies' three Weka learners, with named parameters. The defaults are Weka's."""
 
+from math import log2
 from numbers import Real
 
 import numpy as np
 
-from wekalr._checks import check_count
+from wekalr._utils.checks import check_count
+from wekalr._utils.stored import stored
 from wekalr.bridge.schemes import Scheme
+from wekalr.data.dataset import DataShape
 from wekalr.errors import SettingError
-from wekalr.learners.weka import WekaClassifierBase
+from wekalr.learners.weka import CLASSIFIER_FIELDS, WekaClassifierBase
 
 
 def _count(flag: str, name: str, value: int | None, minimum: int = 1) -> str:
@@ -30,6 +33,7 @@ def _scheme(name: str, *options: str) -> Scheme:
     return Scheme("classifier", f"weka.classifiers.{name}", " ".join(filter(None, options)))
 
 
+@stored("J48", *CLASSIFIER_FIELDS)
 class J48(WekaClassifierBase):
     """Weka's C4.5 decision tree.
 
@@ -62,7 +66,7 @@ class J48(WekaClassifierBase):
         self.binary_splits = binary_splits
         self.laplace = laplace
 
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         return _scheme(
             "trees.J48",
             _switch("-U", "unpruned", self.unpruned)
@@ -72,7 +76,12 @@ class J48(WekaClassifierBase):
             _switch("-A", "laplace", self.laplace),
         )
 
+    def seconds_per_model(self, shape: DataShape, k: int) -> float:
+        per_step = 2e-8 * max(shape.features, 1) ** 0.5 * k**1.5 * (1 + shape.rows / 5000)
+        return float(per_step * shape.sorting_steps)
 
+
+@stored("RandomForest", *CLASSIFIER_FIELDS)
 class RandomForest(WekaClassifierBase):
     """Weka's random forest.
 
@@ -105,7 +114,7 @@ class RandomForest(WekaClassifierBase):
         self.min_samples_leaf = min_samples_leaf
         self.seed = seed
 
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         return _scheme(
             "trees.RandomForest",
             _count("-I", "n_estimators", self.n_estimators),
@@ -115,7 +124,11 @@ class RandomForest(WekaClassifierBase):
             _count("-S", "seed", self.seed, 0),
         )
 
+    def seconds_per_model(self, shape: DataShape, k: int) -> float:
+        return float(3e-6 * shape.sorting_steps * log2(shape.features + 2) ** 0.5 * k)
 
+
+@stored("Logistic", *CLASSIFIER_FIELDS)
 class Logistic(WekaClassifierBase):
     """Weka's multinomial logistic regression with a ridge penalty.
 
@@ -131,7 +144,7 @@ class Logistic(WekaClassifierBase):
         self.ridge = ridge
         self.max_iter = max_iter
 
-    def _scheme(self) -> Scheme:
+    def scheme(self) -> Scheme:
         return _scheme(
             "functions.Logistic",
             _number("-R", "ridge", self.ridge),

@@ -1,7 +1,5 @@
 """The plots, each drawn onto a matplotlib Figure."""
 
-import base64
-import io
 from collections.abc import Mapping
 from math import ceil
 from typing import Any
@@ -9,31 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr.experiments.report.parts import Plot
-from wekalr.experiments.report.statistics import Comparison
+from wekalr.evaluation.statistics import Comparison
 
 _WIDTH = 10
 _MARKERS = "osD^vP<>X*"
-_STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "svg.hashsalt": "wekalr",
-}
-
-
-def as_data_url(plot: Plot) -> str:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    image = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(layout="constrained")
-        plot.draw(figure)
-        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
 def line_panels(

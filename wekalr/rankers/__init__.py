@@ -1,1 +1,1 @@
-"""The label rankers, and the one cross-validation loop."""
+"""The label rankers, by family."""

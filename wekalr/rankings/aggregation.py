@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._checks import check_choice, check_count
-from wekalr._types import Array
+from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.types import Array
 from wekalr.errors import DataError, SettingError
 from wekalr.rankings import solvers
 from wekalr.rankings.encodings import distinct_rows, ranks_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.rankings.aggregation import check_method, solve
 from wekalr.rankings.encodings import ranks_by_score
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import DataError
 
 _ROWS_PER_BLOCK = 16_384
@@ -13,7 +13,7 @@ _ROWS_PER_BLOCK = 16_384
 def check_rankings(y: Any, name: str = "y") -> Array:
     """Return `y` as (n, m) float ranks or as an (n, m, m) boolean partial order."""
     if y is None:
-        raise DataError(f"{name} is None, but rankings are needed")
+        raise DataError(f"this requires {name} to be passed, but the target {name} is None")
     try:
         array = y.to_numpy(float, na_value=np.nan) if hasattr(y, "columns") else np.asarray(y)
         ranks = array if array.ndim == 3 else array.astype(float, copy=False)
@@ -62,12 +62,14 @@ def check_weights(weights: Any, n_rows: int) -> Array:
     return array
 
 
-def training_preferences(y: Any, weights: Any, n_rows: int) -> tuple[Array, Array]:
-    """Checked (n, m, m) preferences and row weights, for features of `n_rows` rows."""
-    rankings = check_rankings(y)
-    if len(rankings) != n_rows:
-        raise DataError(f"X has {n_rows} rows, but y has {len(rankings)}")
-    return to_preferences(rankings), check_weights(weights, n_rows)
+def usable_rows(preferences: Array, weights: Array) -> Array:
+    """A mask of the rows that a ranker can learn from: they order a pair, and have weight."""
+    return np.asarray(preferences.any(axis=(1, 2)) & (weights > 0))
+
+
+def check_some_usable(usable: Array) -> None:
+    if not usable.any():
+        raise DataError("no training row orders a pair of labels")
 
 
 def transitive_closure(preferences: Array) -> Array:

@@ -6,9 +6,9 @@ from itertools import permutations
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import SettingError
-from wekalr.rankings.encodings import distinct_rows
+from wekalr.rankings.encodings import distinct_rows, usable_rows
 from wekalr.rankings.subsets import Subset
 
 MAX_ENUMERATED_K = 8
@@ -62,7 +62,7 @@ def subset_problem(
     k, labels = len(subset), np.array(subset, dtype=np.int16)
     among = preferences[:, labels[:, None], labels]
     if incomplete == "weight":
-        rows, places, shares = _compatible_orderings(among, weights > 0)
+        rows, places, shares = _compatible_orderings(among, weights)
     else:
         beaten_by = among.sum(axis=1, dtype=np.int16)
         rows = np.flatnonzero((beaten_by.sum(axis=1) == k * (k - 1) // 2) & (weights > 0))
@@ -99,11 +99,11 @@ def _all_orderings(k: int) -> Array:
     return np.array(list(permutations(range(k))), dtype=np.int8)
 
 
-def _compatible_orderings(among: Array, usable: Array) -> tuple[Array, Array, Array]:
+def _compatible_orderings(among: Array, weights: Array) -> tuple[Array, Array, Array]:
     """Each row's compatible orderings with equal shares, if it orders any pair at all."""
     candidates = _all_orderings(among.shape[1])
     positions = np.argsort(candidates, axis=1)
-    rows = np.flatnonzero(among.any(axis=(1, 2)) & usable)
+    rows = np.flatnonzero(usable_rows(among, weights))
     if not len(rows):
         return rows, candidates[:0], np.ones(0)
     first, pattern_of = distinct_rows(among[rows])

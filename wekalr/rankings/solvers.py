@@ -6,8 +6,8 @@ file because Numba's cache notices changes only within one.
 
 import numpy as np
 
-from wekalr._jit import jit
-from wekalr._types import Array
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
 
 TIE = 1e-12  # totals this close, relative to all the weight, count as equal
 

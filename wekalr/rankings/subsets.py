@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._checks import check_choice, check_count
-from wekalr._types import Array
+from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.types import Array
 from wekalr.errors import SettingError
 
 Subset = tuple[int, ...]
@@ -31,14 +31,16 @@ def subset_sizes(k: Any, n_labels: int) -> list[int]:
     return sorted({int(size) for size in sizes})
 
 
-def choose_subsets(
+def check_subsets(
     n_labels: int,
     sizes: Sequence[int],
     n_subsets: int | None = None,
     sampling: str = "random",
     seed: int | None = 1,
-) -> list[Subset]:
-    """All subsets of the given sizes, or a sample; by size, then in lexicographic order."""
+) -> list[int]:
+    """Refuse what `choose_subsets` cannot do. Return how many subsets each size gets."""
+    if seed is not None:
+        check_count("the seed", seed, 0)
     check_choice("sampling", sampling, SAMPLINGS)
     available = [comb(n_labels, size) for size in sizes]
     quotas = available if n_subsets is None else _share(n_subsets, available)
@@ -48,11 +50,23 @@ def choose_subsets(
             f"models, past the limit of {MAX_MODELS:,}; lower k, or sample with n_subsets "
             "(--n-subsets)"
         )
-    rng = np.random.default_rng(None if seed is None else check_count("the seed", seed, 0))
+    return quotas
+
+
+def choose_subsets(
+    n_labels: int,
+    sizes: Sequence[int],
+    n_subsets: int | None = None,
+    sampling: str = "random",
+    seed: int | None = 1,
+) -> list[Subset]:
+    """All subsets of the given sizes, or a sample; by size, then in lexicographic order."""
+    quotas = check_subsets(n_labels, sizes, n_subsets, sampling, seed)
+    rng = np.random.default_rng(seed)
     cover = np.zeros((n_labels, n_labels))
     chosen: list[Subset] = []
-    for size, quota, total in zip(sizes, quotas, available, strict=True):
-        if quota == total:
+    for size, quota in zip(sizes, quotas, strict=True):
+        if quota == comb(n_labels, size):
             chosen += combinations(range(n_labels), size)
         elif sampling == "random":
             chosen += sorted(_random_sample(n_labels, size, quota, rng))

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.selection.entropy import associations
 
 # Weka's BestFirst stops after this many fruitless expansions, and keeps as many open subsets.

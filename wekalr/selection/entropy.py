@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wekalr._jit import jit
-from wekalr._types import Array
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
 
 _LN2 = float(np.log(2))
 _NEGLIGIBLE = 1e-6  # Weka takes a smaller number for zero

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.data.features import Features, encode
 from wekalr.errors import DataError
-from wekalr.learners.base import class_target
+from wekalr.learners.targets import class_target
 from wekalr.rankings.encodings import check_weights
 from wekalr.selection import correlation, entropy, relief
 
@@ -149,15 +149,11 @@ def relieff_scores(features: Features, problems: Array, weights: Array) -> Array
 
 def kendall_relieff_scores(features: Features, preferences: Array, weights: Array) -> Array:
     """ReliefF for regression, with Kendall distance as the difference between two targets."""
-    used = np.flatnonzero(preferences.any(axis=(1, 2)) & (weights > 0))
-    features, weights = features.take(used), weights[used]
     first, second = np.triu_indices(preferences.shape[1], 1)
-    signs = (
-        preferences[:, first, second][used].astype(np.int8) - preferences[:, second, first][used]
-    )
+    signs = preferences[:, first, second].astype(np.int8) - preferences[:, second, first]
     columns, rows, levels, plain = _scaled(features, _ranges(features.values))
     mass, differences = np.zeros(2), np.zeros((2, rows.shape[1]))  # where rankings differ; agree
-    for start, end in _blocks(len(used)):
+    for start, end in _blocks(len(rows)):
         neighbours = np.ascontiguousarray(relief.nearest_rows(columns, levels, plain, start, end))
         products = signs[start:end, None] * signs[neighbours]
         n_shared = np.maximum(np.count_nonzero(products, axis=2), 1)

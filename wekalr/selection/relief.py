@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from wekalr._jit import jit
-from wekalr._types import Array
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
 
 NEIGHBOURS = 10
 _GROUPS = 192  # the mean of this many minima is a radius that holds a little fewer rows

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from wekalr._types import Array
+from wekalr._utils.types import Array
 from wekalr.errors import SettingError
 
 RULES = ("per-pair", "score-share", "pooled")

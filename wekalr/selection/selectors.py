@@ -4,13 +4,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekalr._checks import check_choice, check_count
-from wekalr.errors import DataError, SettingError, warn
-from wekalr.learners.base import Selector
-from wekalr.rankings.encodings import training_preferences
+from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.stored import stored
+from wekalr.base import Selector, Training
+from wekalr.data.dataset import DataShape
+from wekalr.errors import SettingError, warn
 from wekalr.selection import filters, rules
 
 
+def _relieff_seconds(shape: DataShape) -> float:
+    return 2e-9 * shape.rows**2 * shape.features
+
+
+@stored("PairwiseSelector", "support_", "pairs_", "pair_scores_", "pair_support_", "pair_counts_")
 class PairwiseSelector(Selector):
     """Run a filter on each label pair's binary problem, and keep the union.
 
@@ -48,7 +54,7 @@ class PairwiseSelector(Selector):
         self.rule = rule
         self.min_pairs = min_pairs
 
-    def _check_settings(self) -> None:
+    def check_settings(self, n_labels: int | None = None) -> None:
         check_choice("filter", self.filter, ("cfs", "infogain", "relieff"))
         check_choice("rule", self.rule, rules.RULES)
         rules.check_share(self.share)
@@ -61,11 +67,14 @@ class PairwiseSelector(Selector):
                 "min_pairs does not apply to the rule pooled, where pairs do not choose"
             )
 
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return _relieff_seconds(shape) if self.filter == "relieff" else 0.0
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select, from features, ranks or partial orders, and optional row weights."""
-        self._check_settings()
-        features = self._learn_features(X)
-        preferences, weights = training_preferences(y, sample_weight, len(features))
+        self.check_settings()
+        training = Training.checked(self._learn_features(X), y, sample_weight)
+        features, preferences, weights = training.features, training.preferences, training.weights
         first, second = np.triu_indices(preferences.shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0
@@ -92,6 +101,7 @@ class PairwiseSelector(Selector):
         return self
 
 
+@stored("RankingSelector", "support_", "scores_")
 class RankingSelector(Selector):
     """Score features against whole rankings, with no decomposition, and keep the best.
 
@@ -112,14 +122,17 @@ class RankingSelector(Selector):
     def __init__(self, *, share: float = 0.7) -> None:
         self.share = share
 
+    def check_settings(self, n_labels: int | None = None) -> None:
+        rules.check_share(self.share)
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return _relieff_seconds(shape)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select, from features, ranks or partial orders, and optional row weights."""
-        rules.check_share(self.share)
-        features = self._learn_features(X)
-        preferences, weights = training_preferences(y, sample_weight, len(features))
-        if not preferences[weights > 0].any():
-            raise DataError("no training row orders a pair of labels")
-        self.scores_ = filters.kendall_relieff_scores(features, preferences, weights)
+        self.check_settings()
+        rows = Training.checked(self._learn_features(X), y, sample_weight).usable()
+        self.scores_ = filters.kendall_relieff_scores(rows.features, rows.preferences, rows.weights)
         self.support_ = rules.top_share(self.scores_, self.share)
-        self._set_schema(features.schema)
+        self._set_schema(rows.features.schema)
         return self

@@ -3,48 +3,49 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import sklearn
-from sklearn.pipeline import Pipeline
 
-from wekalr._files import atomic_file, atomic_folder
-from wekalr._types import PathLike
+from wekalr._utils.files import atomic_file
+from wekalr._utils.format_history import FormatHistory
+from wekalr._utils.types import PathLike
+from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.bridge import jvm
-from wekalr.data import limits
+from wekalr.bridge.versions import versions
 from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
-from wekalr.learners.base import Estimator, Selector
-from wekalr.learners.weka import WekaModel
-from wekalr.rankers.base import Ranker
-from wekalr.rankers.evaluation import versions
-from wekalr.rankers.reduction import Reduction
-from wekalr.storage import foreign
-from wekalr.storage.codec import SKOPS_ENTRY, Decoder, Encoder
+from wekalr.io import limits
+from wekalr.storage import sklearn_models
+from wekalr.storage.decoder import Damaged, Decoder
+from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
 
-FORMAT_VERSION = 1
+HISTORY = FormatHistory()
 MANIFEST = "manifest.json"
 _MAX_UNPACKED_BYTES = 16 * limits.UNPACKED_BYTES
 
 
-def steps_of(model: Any) -> list[Any]:
-    if not isinstance(model, Pipeline):
-        return [model]
-    return [inner for _, step in model.steps if hasattr(step, "fit") for inner in steps_of(step)]
+class _Manifest(msgspec.Struct):
+    versions: dict[str, str | None]
+    labels: list[str]
+    schemas: list[Any]
+    model: dict[str, Any]
 
 
-def _fitted_last_step(model: Any) -> Estimator:
+def fitted_last_step(model: Any) -> Estimator:
     last = steps_of(model)[-1]
     if not isinstance(last, Estimator):
         raise SettingError(
             "expected one of wekalr's estimators, or a Pipeline that ends in one; got "
             f"{type(last).__name__}"
         )
-    last._check_fitted()
+    last.check_fitted()
     return last
 
 
@@ -53,8 +54,8 @@ def input_schema(model: Any) -> Schema:
     steps = steps_of(model)
     first = next((step for step in steps if not isinstance(step, Selector)), steps[-1])
     if isinstance(steps[0], Estimator):
-        uses_names = isinstance(first, Estimator) and steps[0]._schema.named
-        return (first if uses_names else steps[0])._schema
+        uses_names = isinstance(first, Estimator) and steps[0].schema.named
+        return (first if uses_names else steps[0]).schema
     names = getattr(steps[0], "feature_names_in_", None)
     listed = (
         [f"A{at + 1}" for at in range(getattr(steps[0], "n_features_in_", 0))]
@@ -82,7 +83,7 @@ def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = Non
     DataError
         If `load_model` would refuse the file. Nothing is then written.
     """
-    last = _fitted_last_step(model)
+    last = fitted_last_step(model)
     names = last.labels_ if isinstance(last, Ranker) else []
     if labels is not None:
         names = check_label_names(labels, len(names))
@@ -90,7 +91,7 @@ def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = Non
     try:
         document = encoder.document(model)
         manifest = {
-            "format_version": FORMAT_VERSION,
+            "format_version": HISTORY.current,
             "versions": versions() | {"scikit-learn": sklearn.__version__},
             "labels": names,
             "features": [asdict(feature) for feature in input_schema(model).features],
@@ -125,91 +126,87 @@ def load_model(path: PathLike) -> Any:
         If the file is damaged, is from a later format, or holds a type off the allow-list.
     """
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise FormatError(f"unpacks past the limit of {_MAX_UNPACKED_BYTES:,} bytes", path)
+        with _opened(path) as archive:
             return _load(archive, path)
     except FormatError:
         raise
-    except DataError as error:
-        raise FormatError(str(error), path) from error
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise FormatError(f"cannot be read: {error.strerror}", path) from error
-    except (
-        *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-        *(LookupError, ValueError, TypeError, AttributeError),
-    ) as error:
+    except Damaged as error:
         cause = f"is not a wekalr model file, or is damaged or truncated ({error})"
         raise FormatError(cause, path) from error
+    except DataError as error:
+        raise FormatError(str(error), path) from error
+
+
+@contextmanager
+def _unzipping() -> Iterator[None]:
+    try:
+        yield
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
+        *(KeyError, ValueError, RuntimeError),  # an entry that is absent, misnamed or encrypted
+    ) as error:
+        raise Damaged(str(error)) from error
+
+
+def _opened(path: PathLike) -> zipfile.ZipFile:
+    try:
+        Path(path).open("rb").close()
+    except OSError as error:
+        raise FormatError(f"cannot be read: {error.strerror}", path) from error
+    with _unzipping():
+        return zipfile.ZipFile(path)
 
 
 def _load(archive: zipfile.ZipFile, path: PathLike) -> Any:
-    manifest = json.loads(archive.read(MANIFEST))
-    made_by = manifest.get("versions", {})
-    if manifest["format_version"] != FORMAT_VERSION:
-        raise FormatError(
-            f"has format version {manifest['format_version']}, and this wekalr reads up to "
-            f"{FORMAT_VERSION}; upgrade to a later wekalr",
-            path,
-        )
-    learners = []
+    def read(name: str) -> bytes:
+        with _unzipping():
+            return archive.read(name)
+
+    if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
+        raise FormatError(f"unpacks past the limit of {_MAX_UNPACKED_BYTES:,} bytes", path)
+    manifest, learners = _manifest(read(MANIFEST), path), []
     if SKOPS_ENTRY in archive.namelist():
-        learners = _load_learners(archive.read(SKOPS_ENTRY), made_by["scikit-learn"])
+        learners = _load_learners(read(SKOPS_ENTRY), manifest.versions.get("scikit-learn"))
     if any(name.endswith(".model") for name in archive.namelist()):
         jvm.start()  # a missing Java is no fault of the file
     try:
-        model = Decoder(archive.read, learners).estimator(manifest)
+        model = Decoder(read, learners).estimator(manifest.schemas, manifest.model)
     except JavaError as error:
-        raise FormatError(f"{error} (it was made with Weka {made_by['weka']})", path) from error
-    last = _fitted_last_step(model)
+        cause = f"{error} (it was made with Weka {manifest.versions.get('weka')})"
+        raise FormatError(cause, path) from error
+    last = next(reversed(steps_of(model)), None)
+    if not isinstance(last, Estimator) or not last.__sklearn_is_fitted__():
+        raise Damaged("it holds no fitted model")
     if isinstance(last, Ranker):
-        last.labels_ = check_label_names(manifest["labels"], len(last.labels_))
+        if not isinstance(last.labels_, list):
+            raise Damaged("its ranker has no labels")
+        last.labels_ = check_label_names(manifest.labels, len(last.labels_))
     return model
 
 
-def _load_learners(content: bytes, made_with: str) -> list[Any]:
+def _manifest(content: bytes, path: PathLike) -> _Manifest:
+    try:
+        # Not msgspec's parser, which refuses the NaN that a fitted state may hold.
+        document = msgspec.convert(json.loads(content), dict)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise Damaged(str(error)) from error
+    document = HISTORY.upgraded(document, path)
+    try:
+        return msgspec.convert(document, _Manifest)
+    except msgspec.ValidationError as error:
+        raise Damaged(str(error)) from error
+
+
+def _load_learners(content: bytes, made_with: str | None) -> list[Any]:
     advice = (
         f"the model was made with scikit-learn {made_with}, and this is {sklearn.__version__}; "
         f"install scikit-learn=={made_with}"
     )
     try:
-        learners = foreign.loads(content)
+        learners = sklearn_models.loads(content)
     except Exception as error:  # another version's classes may fail in any way
         hint = "" if made_with == sklearn.__version__ else f"; {advice}"
         raise DataError(f"{error}{hint}") from error
     if made_with != sklearn.__version__:
         warn(f"{advice} to be sure of the same predictions")
     return learners
-
-
-def export_models(model: Any, folder: PathLike) -> None:
-    """Write each subset's model as a .model file that Weka opens.
-
-    The files are numbered as `wekalr decompose` numbers its subsets, and models.json lists each
-    subset's labels and classes. A subset with nothing to learn has no file.
-
-    Parameters
-    ----------
-    model : LR2MC or RPC
-        Fitted with a Weka learner; or a Pipeline that ends in one.
-    folder : path
-        New or empty.
-    """
-    ranker = _fitted_last_step(model)
-    if not isinstance(ranker, Reduction):
-        raise SettingError(f"{type(ranker).__name__} has no subset models to export")
-    entries = []
-    with atomic_folder(folder) as draft:
-        for number, (subset, fitted) in enumerate(
-            zip(ranker.subsets_, ranker.models_, strict=True)
-        ):
-            name = None
-            if fitted is not None and fitted.estimator is not None:
-                if not isinstance(fitted.estimator, WekaModel):
-                    raise SettingError("only the models of a Weka learner can be exported")
-                name = f"{number:05d}.model"
-                fitted.estimator.export(draft / name)
-            classes = [] if fitted is None else fitted.orderings.tolist()
-            entries.append({"file": name, "labels": subset, "classes": classes})
-        index = {"format_version": FORMAT_VERSION, "labels": ranker.labels_, "subsets": entries}
-        Path(draft, "models.json").write_text(json.dumps(index, indent=1) + "\n", "utf-8")

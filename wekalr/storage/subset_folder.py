@@ -3,25 +3,27 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
-from wekalr._files import atomic_folder
-from wekalr._progress import progress
-from wekalr._types import Array, PathLike
-from wekalr.data import cells
-from wekalr.data.arff_writer import ArffColumn, encoded_column, write_arff
+from wekalr._utils.files import atomic_folder
+from wekalr._utils.format_history import FormatHistory
+from wekalr._utils.progress import progress
+from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
-from wekalr.data.features import Feature, Features, encode, encode_as
-from wekalr.data.text_files import open_text
+from wekalr.data.features import Feature, Features, encode, encode_as, texts_of
 from wekalr.errors import FormatError, shown
+from wekalr.io import limits
+from wekalr.io.arff.writer import ArffColumn, encoded_column, write_relation
+from wekalr.io.text_files import open_text
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names, subset_problem
 from wekalr.rankings.subsets import Subset
 
-FORMAT_VERSION = 1
+HISTORY = FormatHistory()
 MANIFEST = "manifest.json"
 _PREDICTION = re.compile(r"\s*([0-9]+)\s+(?:[0-9]+:\S*|\?)\s+(?:([0-9]+):(\S*)|(\?))(?:\s.*)?\s*")
 
@@ -55,10 +57,10 @@ def write_folder(
             advance()
         ids = None if test is None else test.ids
         manifest = {
-            "format_version": FORMAT_VERSION,
+            "format_version": HISTORY.current,
             "labels": data.labels,
             "test_rows": None if test is None else len(test),
-            "test_ids": None if ids is None else {"name": ids.name, "values": cells.texts_of(ids)},
+            "test_ids": None if ids is None else {"name": ids.name, "values": texts_of(ids)},
             "subsets": entries,
         }
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
@@ -75,7 +77,7 @@ def _feature_columns(features: Features) -> list[ArffColumn]:
 
 def _write(path: Path, stem: str, columns: list[ArffColumn], weights: Array | None) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
-        write_arff(stream, f"subset-{stem}", columns, weights)
+        write_relation(stream, f"subset-{stem}", columns, weights)
 
 
 def _entry(stem: str, subset: Subset, problem: Problem) -> dict[str, Any]:
@@ -88,38 +90,51 @@ def _entry(stem: str, subset: Subset, problem: Problem) -> dict[str, Any]:
     }
 
 
+class _Ids(msgspec.Struct):
+    name: str
+    values: list[str | None]
+
+
+class _Subset(msgspec.Struct):
+    stem: Annotated[str, msgspec.Meta(pattern="^[0-9]+$")]
+    labels: list[int]
+    classes: list[list[int]]
+
+
+class _Manifest(msgspec.Struct):
+    labels: list[str]
+    test_rows: Annotated[int, msgspec.Meta(ge=0, le=limits.LINES)] | None
+    test_ids: _Ids | None
+    subsets: list[_Subset]
+
+    def __post_init__(self) -> None:
+        for entry in self.subsets:
+            subset = sorted(set(entry.labels) & set(range(len(self.labels))))
+            if len(subset) < 2 or any(sorted(ordering) != subset for ordering in entry.classes):
+                raise ValueError(f"the classes of subset {entry.stem} do not order its labels")
+
+
 class SubsetFolder:
     """A folder in which Weka's command line has written its predictions."""
 
     def __init__(self, folder: PathLike) -> None:
         self._folder = Path(folder)
         self._path = self._folder / MANIFEST
+        with open_text(self._path) as stream:
+            text = stream.read()
         try:
-            with open_text(self._path) as stream:
-                self._parse(json.load(stream))
-        except FormatError:
-            raise
-        except (ValueError, KeyError, TypeError, OverflowError) as error:
-            cause = f"is not a manifest that `wekalr decompose` wrote ({error!r})"
-            raise FormatError(cause, self._path, getattr(error, "lineno", None)) from error
-
-    def _parse(self, manifest: dict[str, Any]) -> None:
-        if manifest["format_version"] != FORMAT_VERSION:
-            cause = f"has format version {manifest['format_version']}; it needs a later wekalr"
-            raise FormatError(cause, self._path)
-        self.labels = [str(label) for label in manifest["labels"]]
-        self._n_rows = manifest["test_rows"] and int(manifest["test_rows"])
-        ids = manifest["test_ids"]
-        self.ids = (
-            None if ids is None else pd.Series(ids["values"], name=ids["name"], dtype="string")
-        )
-        self._classes: dict[str, Array] = {}
-        for entry in manifest["subsets"]:
-            subset = sorted(set(entry["labels"]) & set(range(len(self.labels))))
-            if len(subset) < 2 or any(sorted(ordering) != subset for ordering in entry["classes"]):
-                raise ValueError(f"the classes of subset {entry['stem']} do not order its labels")
-            if entry["classes"]:
-                self._classes[f"{int(entry['stem']):05d}"] = np.array(entry["classes"], np.int16)
+            document = HISTORY.upgraded(msgspec.json.decode(text, type=dict), self._path)
+            manifest = msgspec.convert(document, _Manifest)
+        except msgspec.DecodeError as error:
+            cause = f"is not a manifest that `wekalr decompose` wrote ({error})"
+            raise FormatError(cause, self._path) from error
+        self.labels, self._n_rows, ids = manifest.labels, manifest.test_rows, manifest.test_ids
+        self.ids = None if ids is None else pd.Series(ids.values, name=ids.name, dtype="string")
+        self._classes: dict[str, Array] = {
+            entry.stem: np.array(entry.classes, np.int16)
+            for entry in manifest.subsets
+            if entry.classes
+        }
 
     def outputs(self) -> tuple[list[SubsetOutput], int]:
         """The output of every subset that casts a vote, and the number of rows."""

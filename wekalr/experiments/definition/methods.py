@@ -1,22 +1,22 @@
 """The methods of a study: grids of our rankers, and the user's own."""
 
 import importlib
-import sys
 from dataclasses import dataclass, field
 from itertools import product
 from math import comb
-from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from wekalr import catalog
 from wekalr.errors import SettingError
-from wekalr.experiments.fingerprints import is_users_module
-from wekalr.experiments.sources import as_list, check_keys
-from wekalr.rankers.factory import build_ranker
-from wekalr.rankers.splits import check_ranker
+from wekalr.evaluation.runner import check_ranker
+from wekalr.experiments.definition.tables import Strict, as_list, checked
+from wekalr.factory import build_ranker
 
 
 @dataclass(frozen=True, eq=False)
-class Method:
+class StudyMethod:
     """One column of the results. Its name, learner, filter and rule tell it from the others."""
 
     name: str
@@ -25,10 +25,10 @@ class Method:
 
     @property
     def identity(self) -> dict[str, str]:
-        has_learner = self.settings.get("method") in ("lr2mc", "rpc")
+        entry = catalog.METHODS.get(self.settings.get("method", ""))
         return {
             "method": self.name,
-            "learner": self.settings.get("learner", "j48" if has_learner else ""),
+            "learner": self.settings.get("learner", entry.learner if entry else ""),
             "filter": self.settings.get("select", "none"),
             "rule": self.settings.get("rule", ""),
         }
@@ -41,14 +41,7 @@ class Method:
         if self.own is not None:
             return self.own
         # Each repetition draws other subsets, so that no one lucky sample decides.
-        return build_ranker(seed=seed + repetition * self.samples_subsets, **self.settings)
-
-    def sharing_group(self) -> Any:
-        """Methods with equal values here have Weka models in common."""
-        if self.settings.get("method") not in ("lr2mc", "rpc") or self.identity["filter"] != "none":
-            return self
-        k = self.settings.get("k", 2 if self.settings["method"] == "rpc" else 3)
-        return self.identity["learner"], str(k)
+        return build_ranker(self.settings, seed + repetition * self.samples_subsets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +50,9 @@ class MethodGrid:
 
     entry: dict[str, Any]
 
-    def expand(self, n_labels: int) -> list[Method]:
+    def expand(self, n_labels: int) -> list[StudyMethod]:
         axes = {key: as_list(value) for key, value in self.entry.items() if key != "name"}
-        axes.setdefault("method", ["lr2mc"])
+        axes.setdefault("method", [catalog.DEFAULT_METHOD])
         if axes.get("k") == ["all"]:
             axes["k"] = list(range(2, n_labels + 1))
         methods = []
@@ -77,7 +70,7 @@ class MethodGrid:
                 settings["n_subsets"] = comb(n_labels, 2)
                 if sum(comb(n_labels, abs(size)) for size in sizes) <= settings["n_subsets"]:
                     continue
-            methods.append(Method(name, settings))
+            methods.append(StudyMethod(name, settings))
         return methods
 
     def _name(self, settings: dict[str, Any]) -> str:
@@ -101,43 +94,47 @@ class OwnMethod:
     def __post_init__(self) -> None:
         check_ranker(self.ranker)
 
-    def expand(self, n_labels: int) -> list[Method]:
-        return [Method(self.name, own=self.ranker)]
+    def expand(self, n_labels: int) -> list[StudyMethod]:
+        return [StudyMethod(self.name, own=self.ranker)]
 
 
 MethodEntry = MethodGrid | OwnMethod
 
 
-def parse_method(entry: Any, folder: Path) -> MethodEntry:
-    if not isinstance(entry, dict):
-        raise SettingError(f"each of the methods must be a [[methods]] table; got {entry!r}")
+class _Grid(msgspec.Struct):
+    """The keys that are ours. The others are parameters, which the estimators check."""
+
+    method: str | list[str] = ""
+    learner: str | list[str] = ""
+    select: str | list[str] = ""
+    rule: str | list[str] = ""
+
+
+class _Own(Strict, frozen=True):
+    estimator: str
+    name: str | int | float | None = None
+    params: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+def module_of(entry: dict[str, Any]) -> str:
+    """The user's module that an entry of `methods` names; empty for one of our methods."""
+    return str(entry.get("estimator", "")).partition(":")[0]
+
+
+def parse_method(entry: dict[str, Any]) -> MethodEntry:
     if "estimator" not in entry:
+        checked(entry, _Grid, "[[methods]]")
         if reserved := {"seed", "n_jobs"} & set(entry):
             raise SettingError(f"{min(reserved)} is set for the whole study, not for one method")
-        for key in ("method", "learner", "select"):
-            if not all(isinstance(value, str) for value in as_list(entry.get(key, ""))):
-                raise SettingError(f"{key} must be text, or a list of texts; got {entry[key]!r}")
         return MethodGrid(entry)
-    check_keys(entry, ["name", "estimator", "params"], "a method of your own")
-    module_name, _, attribute = str(entry["estimator"]).partition(":")
+    own = checked(entry, _Own, "a method of your own")
+    module_name, _, attribute = own.estimator.partition(":")
     if not module_name or not attribute:
-        raise SettingError(f'estimator must look like "module:Class"; got {entry["estimator"]!r}')
+        raise SettingError(f'estimator must look like "module:Class"; got {own.estimator!r}')
     try:
-        ranker = getattr(_import_from(module_name, folder), attribute)(**entry.get("params", {}))
+        ranker = getattr(importlib.import_module(module_name), attribute)(**own.params)
     except Exception as error:  # the user's code may raise anything
         raise SettingError(
-            f"cannot make {entry['estimator']}: {type(error).__name__}: {error}"
+            f"cannot make {own.estimator}: {type(error).__name__}: {error}"
         ) from error
-    return OwnMethod(str(entry.get("name", attribute)), ranker)
-
-
-def _import_from(name: str, folder: Path) -> Any:
-    """Import a module from beside the study file, the working folder or Python's path."""
-    for place in (Path.cwd(), folder.resolve()):
-        if str(place) in sys.path:
-            sys.path.remove(str(place))
-        sys.path.insert(0, str(place))
-    importlib.invalidate_caches()
-    if name in sys.modules and is_users_module(sys.modules[name]) and name != "__main__":
-        del sys.modules[name]  # it may have been edited since
-    return importlib.import_module(name)
+    return OwnMethod(attribute if own.name is None else str(own.name), ranker)

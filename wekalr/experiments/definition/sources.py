@@ -1,28 +1,22 @@
 """The datasets of a study: files to cross-validate on, or problems generated per repetition."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
-from wekalr._checks import check_choice, check_count
-from wekalr.data import registry
-from wekalr.data.dataset import Dataset
-from wekalr.data.generators import make_expected_utility
-from wekalr.data.options import ReadOptions
-from wekalr.data.reading import load
-from wekalr.errors import SettingError
-from wekalr.rankers.splits import Split, make_folds
-
-
-@dataclass(frozen=True)
-class Shape:
-    rows: int
-    features: int
-    labels: int
+from wekalr._utils.checks import check_choice
+from wekalr.data.dataset import Dataset, DataShape
+from wekalr.datasets import registry
+from wekalr.datasets.generators import make_expected_utility
+from wekalr.datasets.loading import load
+from wekalr.evaluation.folds import Split, make_folds
+from wekalr.experiments.definition.tables import Strict, as_list, checked
+from wekalr.io.options import ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +30,12 @@ class FileSource:
         return load(self.location, **self.options)
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> DataShape:
         # A benchmark's is known, so a dry run downloads nothing.
         if known := registry.benchmarks().get(self.location):
-            return Shape(known.rows, known.features, known.labels)
+            return DataShape(known.rows, known.features, known.labels)
         data = self._loaded
-        return Shape(len(data), data.X.shape[1], data.rankings.shape[1])
+        return DataShape(len(data), data.X.shape[1], data.rankings.shape[1])
 
     def data(self, seed: int, repetition: int) -> Dataset:
         return self._loaded
@@ -55,7 +49,7 @@ class FileSource:
 
 @dataclass(frozen=True, eq=False)
 class GeneratedSource:
-    shape: Shape  # of the training data
+    shape: DataShape  # of the training data
     test_rows: int
 
     @property
@@ -81,37 +75,42 @@ class GeneratedSource:
 Source = FileSource | GeneratedSource
 
 
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+_Count = Annotated[int, msgspec.Meta(ge=1)]
+_Labels = Annotated[int, msgspec.Meta(ge=2)]
 
 
-def check_keys(entry: Any, allowed: list[str], what: str) -> None:
-    if not isinstance(entry, dict):
-        raise SettingError(f"{what} must be a table; got {entry!r}")
-    if unknown := set(entry) - set(allowed):
-        raise SettingError(f"unknown key {min(unknown)!r} in {what}; it takes {', '.join(allowed)}")
+class _Generator(Strict, frozen=True):
+    generator: str
+    rows: _Count | list[_Count]
+    labels: _Labels | list[_Labels] = 7
+    features: _Count = 10
+    test_rows: _Count = 1000
 
 
-def parse_sources(entry: Any, folder: Path) -> list[Source]:
+_File: Any = msgspec.defstruct(
+    "_File",
+    [
+        ("path", str),
+        ("name", str | int | float | None, None),
+        *((option.name, option.type, option.default) for option in fields(ReadOptions)),
+    ],
+    bases=(Strict,),
+)
+
+
+def parse_sources(entry: str | dict[str, Any], folder: Path) -> list[Source]:
     """One entry of `datasets`. Paths are relative to the study file."""
     entry = {"path": entry} if isinstance(entry, str) else entry
-    if isinstance(entry, dict) and "generator" in entry:
-        check_keys(entry, ["generator", "rows", "labels", "features", "test_rows"], "a dataset")
-        check_choice("generator", entry["generator"], ["expected-utility"])
-        grid = product(as_list(entry.get("rows")), as_list(entry.get("labels", 7)))
-        features = check_count("features", entry.get("features", 10))
-        test_rows = check_count("test_rows", entry.get("test_rows", 1000))
+    if "generator" in entry:
+        made = checked(entry, _Generator, "a dataset")
+        check_choice("generator", made.generator, ["expected-utility"])
         return [
-            GeneratedSource(
-                Shape(check_count("rows", rows), features, check_count("labels", m, 2)), test_rows
-            )
-            for rows, m in grid
+            GeneratedSource(DataShape(rows, made.features, labels), made.test_rows)
+            for rows, labels in product(as_list(made.rows), as_list(made.labels))
         ]
-    check_keys(entry, ["path", "name", *ReadOptions.__dataclass_fields__], "a dataset")
-    options = dict(entry)
-    location = options.pop("path", None)
-    if not isinstance(location, str):
-        raise SettingError("a dataset needs a path, or the name of a benchmark")
-    name = str(options.pop("name", Path(location).name.split(".")[0]))
-    is_ours = location in registry.benchmarks() or location in registry.demo_sets()
-    return [FileSource(name, location if is_ours else str(folder / location), options)]
+    file = checked(entry, _File, "a dataset")
+    options = {key: value for key, value in entry.items() if key not in ("path", "name")}
+    ReadOptions(**options)  # checks the values
+    name = Path(file.path).name.split(".")[0] if file.name is None else str(file.name)
+    is_ours = file.path in registry.benchmarks() or file.path in registry.demo_sets()
+    return [FileSource(name, file.path if is_ours else str(folder / file.path), options)]

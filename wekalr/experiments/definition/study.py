@@ -1,55 +1,53 @@
-"""Study definitions: datasets × methods × protocol, read from TOML."""
+"""A study: datasets × methods × protocol, and the part of it that a run asks for."""
 
-import re
-import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from wekalr._checks import check_choice, check_count
-from wekalr._types import PathLike
+import msgspec
+
+from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
-from wekalr.data.text_files import open_text
-from wekalr.errors import FormatError, SettingError
-from wekalr.experiments.methods import Method, MethodEntry, parse_method
-from wekalr.experiments.sources import Source, as_list, check_keys, parse_sources
-from wekalr.metrics import NAMES
+from wekalr.errors import SettingError
+from wekalr.experiments.definition.methods import MethodEntry, StudyMethod
+from wekalr.experiments.definition.sources import Source
+from wekalr.experiments.definition.tables import Strict, as_list
+from wekalr.metrics import METRICS
 
-BUILT_IN = ("lr2mc", "synthetic", "selection")
 READINGS = ("as-written", "inverted")
 
 
-@dataclass(frozen=True)
-class Protocol:
+class StudyProtocol(Strict, frozen=True):
     folds: int = 10
     repeats: int = 1
     seed: int = 1
-    readings: Sequence[str] = ("as-written",)
-    drop_labels: float = 0.0
+    readings: tuple[str, ...] = ("as-written",)
+    drop_labels: float | list[float] = 0.0
     metric: str = "kendall"  # the one that the report leads with
 
     def __post_init__(self) -> None:
         check_count("folds", self.folds, 2)
         check_count("repeats", self.repeats)
         check_count("seed", self.seed, 0)
-        check_choice("metric", self.metric, NAMES)
-        if not isinstance(self.readings, list | tuple) or not self.readings:
-            raise SettingError(f"readings must be a list; got {self.readings!r}")
+        check_choice("metric", self.metric, METRICS)
+        if not self.readings or not self.drop_levels:
+            raise SettingError("readings and drop_labels must not be empty")
         for reading in self.readings:
             check_choice("a reading", reading, READINGS)
-        if not isinstance(self.drop_labels, int | float) or not 0 <= self.drop_labels < 1:
+        if not all(0 <= level < 1 for level in self.drop_levels):
             raise SettingError(f"drop_labels must be from 0 to below 1; got {self.drop_labels!r}")
 
+    @property
+    def drop_levels(self) -> list[float]:
+        return sorted(set(as_list(self.drop_labels)))
 
-@dataclass(frozen=True)
-class Narrowing:
+
+class Narrowing(Strict, frozen=True):
     """The part of a study to run. None leaves a dimension whole."""
 
-    datasets: Sequence[str] | None = None
-    learners: Sequence[str] | None = None
-    methods: Sequence[str] | None = None
-    readings: Sequence[str] | None = None
+    datasets: list[str] | None = None
+    learners: list[str] | None = None
+    methods: list[str] | None = None
+    readings: list[str] | None = None
     max_rows: int | None = None
     repeats: int | None = None
 
@@ -59,20 +57,21 @@ class Narrowing:
                 check_count(name, getattr(self, name))
 
     def over(self, defaults: "Narrowing") -> "Narrowing":
-        return replace(defaults, **{k: v for k, v in vars(self).items() if v is not None})
+        stated = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
+        return msgspec.structs.replace(defaults, **stated)
 
     def keeps_source(self, source: Source) -> bool:
         named = self.datasets is None or source.name in self.datasets
         return named and (self.max_rows is None or source.shape.rows <= self.max_rows)
 
-    def keeps_method(self, method: Method) -> bool:
+    def keeps_method(self, method: StudyMethod) -> bool:
         learner = method.identity["learner"]
         if self.learners is not None and learner and learner not in self.learners:
             return False
         return self.methods is None or any(name in _names_of(method) for name in self.methods)
 
 
-def _names_of(method: Method) -> set[str]:
+def _names_of(method: StudyMethod) -> set[str]:
     """A method answers to its name, its family, and its name with its learner."""
     return {
         method.name,
@@ -86,11 +85,18 @@ class Study:
     title: str
     sources: list[Source] = field(default_factory=list)
     entries: list[MethodEntry] = field(default_factory=list)
-    protocol: Protocol = Protocol()
-    quick: Narrowing = Narrowing(repeats=1)
+    protocol: StudyProtocol = field(default_factory=StudyProtocol)
+    quick: Narrowing = field(default_factory=lambda: Narrowing(repeats=1))
     paper: str | None = None  # the built-in study whose published figures apply
+    path: Path | None = None  # of a user's study file
 
-    def methods(self, n_labels: int) -> list[Method]:
+    @property
+    def import_folders(self) -> list[str]:
+        """Where the user's modules are looked for, in order."""
+        places = () if self.path is None else (self.path.parent.resolve(), Path.cwd())
+        return list(dict.fromkeys(map(str, places)))
+
+    def methods(self, n_labels: int) -> list[StudyMethod]:
         methods = [method for entry in self.entries for method in entry.expand(n_labels)]
         names = [
             " ".join(filter(None, method.identity.values())).removesuffix(" none")
@@ -118,56 +124,3 @@ class Study:
                     f"{min(unknown)!r} is not among the study's {dimension}: "
                     f"{', '.join(sorted(listed))}"
                 )
-
-
-def load_study(name: PathLike) -> Study:
-    """A built-in study by name, or a TOML file."""
-    if name in BUILT_IN:
-        return replace(_read(Path(__file__).with_name("studies") / f"{name}.toml"), paper=str(name))
-    if not Path(name).is_file():
-        raise FormatError(f"no such file; a study is {', '.join(BUILT_IN)} or a TOML file", name)
-    return _read(Path(name))
-
-
-def _read(path: Path) -> Study:
-    with open_text(path) as stream:
-        text = stream.read()
-    try:
-        return _parse(tomllib.loads(text), path)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise FormatError(f"is not TOML: {error}", path, int(line[1]) if line else None) from error
-    except SettingError as error:
-        raise FormatError(str(error), path) from error
-
-
-def _parse(document: dict[str, Any], path: Path) -> Study:
-    check_keys(
-        document, ["title", "extends", "datasets", "methods", "protocol", "quick"], "the study"
-    )
-    study = Study(path.stem)
-    if "extends" in document:
-        check_choice("extends", document["extends"], BUILT_IN)
-        study = load_study(document["extends"])
-    protocol, quick = document.get("protocol", {}), document.get("quick", {})
-    check_keys(protocol, [field.name for field in fields(Protocol)], "[protocol]")
-    check_keys(quick, [field.name for field in fields(Narrowing)], "[quick]")
-    sources = [
-        s
-        for entry in as_list(document.get("datasets", []))
-        for s in parse_sources(entry, path.parent)
-    ]
-    entries = [parse_method(entry, path.parent) for entry in as_list(document.get("methods", []))]
-    study = Study(
-        str(document.get("title", study.title)),
-        sources or study.sources,
-        study.entries + entries,
-        replace(study.protocol, **protocol),
-        Narrowing(**quick).over(replace(study.quick, datasets=None) if sources else study.quick),
-        study.paper,
-    )
-    if not study.sources or not study.entries:
-        raise SettingError("a study needs datasets and at least one [[methods]] table")
-    if (repeat := first_repeat([source.name for source in study.sources])) is not None:
-        raise SettingError(f"two datasets are both called {repeat!r}; give one a name")
-    return study

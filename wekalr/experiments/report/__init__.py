@@ -1,1 +1,1 @@
-"""Reports: tables, verdicts on the papers' conclusions, plots, and the page that holds them."""
+"""Reports: tables, verdicts and figures, and the page that holds them."""

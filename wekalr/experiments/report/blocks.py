@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from wekalr.experiments import papers
 
 NOT_AVAILABLE = "not available"
 NOT_RUN = "not run"
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str  # of its files
     title: str
     frame: pd.DataFrame
@@ -29,7 +30,7 @@ class Plot:
 @dataclass
 class Section:
     title: str
-    items: list[Table | Plot] = field(default_factory=list)
+    items: list[ReportTable | Plot] = field(default_factory=list)
     note: str = ""
     folded: bool = False
 
@@ -49,11 +50,11 @@ def conclusions(verdicts: list[Verdict]) -> Section:
     note = (
         "Verdicts are computed from the mean scores in this folder, with no test of significance."
     )
-    return Section("The paper's conclusions", [Table("conclusions", "Verdicts", frame, note)])
+    return Section("The paper's conclusions", [ReportTable("conclusions", "Verdicts", frame, note)])
 
 
 def published(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).parents[1] / "published" / f"{name}.csv")
+    return pd.read_csv(papers.figures_file(name))
 
 
 def number(value: float, signed: bool = False, digits: int = 3) -> str:

@@ -6,9 +6,10 @@ from functools import partial
 
 import pandas as pd
 
-from wekalr.experiments.report import plots, statistics
-from wekalr.experiments.report.parts import Plot, Section, Table, number, score_grid
-from wekalr.metrics import NAMES
+from wekalr.evaluation import statistics
+from wekalr.experiments.report.blocks import Plot, ReportTable, Section, number, score_grid
+from wekalr.metrics import METRICS
+from wekalr.plots import figures
 
 
 def by_learner_and_reading(summary: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -30,7 +31,7 @@ def comparison_section(
 ) -> Section:
     """Methods whose name matches `unranked` are shown beside the others, with no rank."""
     section = Section(title, folded=folded)
-    metrics = [lead, *(name for name in NAMES if name != lead)]
+    metrics = [lead, *(name for name in METRICS if name != lead)]
     for metric in (name for name in metrics if summary[name].notna().any()):
         grid = score_grid(summary, metric)
         ranks = statistics.ranks(grid.loc[:, [not re.fullmatch(unranked, name) for name in grid]])
@@ -38,7 +39,9 @@ def comparison_section(
         text[ranks.columns] += ranks.map(lambda rank: "" if pd.isna(rank) else f" ({rank:g})")
         text.loc["(mean rank)"] = ranks.mean().map("{:.2f}".format)
         frame = text.reset_index(names="dataset", allow_duplicates=True)
-        section.items.append(Table(slug("scores", title, metric), f"{metric}: mean (rank)", frame))
+        section.items.append(
+            ReportTable(slug("scores", title, metric), f"{metric}: mean (rank)", frame)
+        )
 
     lead = next((name for name in metrics if summary[name].notna().any()), lead)
     grid = score_grid(summary, lead)
@@ -49,7 +52,7 @@ def comparison_section(
             "decimals is a tie."
         )
         section.items.append(
-            Table(slug("wins", title), f"{lead}: wins / ties / losses", frame, note)
+            ReportTable(slug("wins", title), f"{lead}: wins / ties / losses", frame, note)
         )
     if comparison := statistics.compare(grid):
         note = (
@@ -57,6 +60,6 @@ def comparison_section(
             f"{comparison.friedman_p:.2g}. A bar joins methods that Wilcoxon's test, with Holm's "
             f"correction, cannot tell apart at {statistics.ALPHA}."
         )
-        draw = partial(plots.critical_difference, comparison=comparison)
+        draw = partial(figures.critical_difference, comparison=comparison)
         section.items.append(Plot(f"{lead}: critical-difference diagram", draw, note))
     return section

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from wekalr._files import write_text
-from wekalr.data import cells
-from wekalr.data.delimited import write_delimited
-from wekalr.experiments.report.parts import Table
+from wekalr._utils.files import write_text
+from wekalr.experiments.report.blocks import ReportTable
+from wekalr.io.tables import cells
+from wekalr.io.tables.delimited import write_rows
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -47,9 +47,9 @@ def latex(frame: pd.DataFrame) -> str:
     return "\n".join([start, r"\hline", header, r"\hline", *rows, r"\hline", "\\end{tabular}\n"])
 
 
-def write_table(table: Table, folder: Path) -> None:
+def write_table(table: ReportTable, folder: Path) -> None:
     header, *rows = text_rows(table.frame)
     typed = [[float(c) if cells.NUMBER.fullmatch(c) else c or None for c in row] for row in rows]
-    write_delimited(folder / f"{table.name}.csv", header, typed, ",")
+    write_rows(folder / f"{table.name}.csv", header, typed, ",")
     write_text(folder / f"{table.name}.md", markdown(table.frame))
     write_text(folder / f"{table.name}.tex", latex(table.frame))

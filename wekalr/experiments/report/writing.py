@@ -6,37 +6,40 @@ from pathlib import Path
 
 import pandas as pd
 
-from wekalr._checks import import_extra
-from wekalr._files import write_text
-from wekalr.data.writing import write_columns
+from wekalr._utils.checks import import_extra
+from wekalr._utils.files import write_text
+from wekalr.bridge.versions import library_versions
 from wekalr.errors import WekaLRError, warn
-from wekalr.experiments.fingerprints import library_versions
-from wekalr.experiments.report import formats, lr2mc_paper, plots, selection_paper, synthetic_paper
+from wekalr.experiments import papers
+from wekalr.experiments.definition.study import Narrowing, Study
+from wekalr.experiments.report import table_files
+from wekalr.experiments.report.blocks import ReportTable, Section, column_labels
 from wekalr.experiments.report.comparison import comparison_section
-from wekalr.experiments.report.parts import Section, Table, column_labels
-from wekalr.experiments.results import CELL, summarise
-from wekalr.experiments.study import Narrowing, Study
-from wekalr.experiments.tasks import Planner
+from wekalr.experiments.running.results import CELL, summarise
+from wekalr.experiments.running.tasks import Planner
+from wekalr.io.content import Content
+from wekalr.io.writing import write_content
+from wekalr.plots.rendering import as_data_url
 
-_PAPERS = {"lr2mc": lr2mc_paper, "synthetic": synthetic_paper, "selection": selection_paper}
 _MAX_FAILURES_SHOWN = 200
 
 
 def write_report(
-    study: Study, planner: Planner, results: pd.DataFrame, folder: Path
+    planner: Planner, results: pd.DataFrame, other_levels: list[float], folder: Path
 ) -> Path | None:
     """Write the results, the tables and, with the [report] extra, the page."""
-    summary = summarise(results)
+    study, summary = planner.study, summarise(results)
     sections = [
         *_failures(results),
         *_findings(study, summary, results),
         _record(study, summary, results),
     ]
     listed = results.assign(selected=results["selected"].map(json.dumps, na_action="ignore"))
-    write_columns(folder / "results.csv", dict(listed.items()), {}, "results")
-    write_columns(folder / "summary.csv", dict(summary.items()), {}, "summary")
+    write_content(folder / "results.csv", Content("results", dict(listed.items())))
+    write_content(folder / "summary.csv", Content("summary", dict(summary.items())))
     _write_tables(
-        [item for s in sections for item in s.items if isinstance(item, Table)], folder / "tables"
+        [item for s in sections for item in s.items if isinstance(item, ReportTable)],
+        folder / "tables",
     )
     page = folder / "report.html"
     try:
@@ -49,22 +52,22 @@ def write_report(
     source = Path(__file__).with_name("page.html").read_text("utf-8")
     html = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
         title=study.title,
-        notices=list(_notices(planner, summary, results)),
+        notices=list(_notices(planner, summary, results, other_levels)),
         sections=sections,
-        text_rows=formats.text_rows,
-        as_data_url=plots.as_data_url,
+        text_rows=table_files.text_rows,
+        as_data_url=as_data_url,
     )
     write_text(page, html)
     return page
 
 
-def _write_tables(tables: list[Table], folder: Path) -> None:
+def _write_tables(tables: list[ReportTable], folder: Path) -> None:
     """Tables of an earlier report that this one lacks are removed; other files are left alone."""
     folder.mkdir(exist_ok=True)
     index = folder / ".written"
     earlier = index.read_text("utf-8").split() if index.exists() else []
     for table in tables:
-        formats.write_table(table, folder)
+        table_files.write_table(table, folder)
     names = [table.name for table in tables]
     for path in folder.iterdir():
         if path.stem in set(earlier) - set(names) and path.suffix in (".csv", ".md", ".tex"):
@@ -72,16 +75,35 @@ def _write_tables(tables: list[Table], folder: Path) -> None:
     write_text(index, "\n".join(names))
 
 
-def _findings(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
-    if summary.empty:
-        return []
-    if study.paper:
-        return list(_PAPERS[study.paper].sections(summary, results))
-    readings = summary.groupby("reading", sort=False)
-    return [comparison_section(reading, rows, study.protocol.metric) for reading, rows in readings]
+def _findings(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Iterator[Section]:
+    """Each share of deleted labels has its own sections. The paper's use the lowest."""
+    levels = study.protocol.drop_levels
+    for level, rows in summary.groupby("drop_labels"):
+        if study.paper and level == levels[0]:
+            folds = results[results["drop_labels"] == level]
+            yield from papers.report_of(study.paper).sections(rows, folds)
+            continue
+        deleted = f", {_percent(level)} of labels deleted" if len(levels) > 1 else ""
+        for reading, found in rows.groupby("reading", sort=False):
+            yield comparison_section(reading + deleted, found, study.protocol.metric)
 
 
-def _notices(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Iterator[str]:
+def _percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def _notices(
+    planner: Planner, summary: pd.DataFrame, results: pd.DataFrame, other_levels: list[float]
+) -> Iterator[str]:
+    levels = planner.protocol.drop_levels
+    if planner.study.paper and levels[0]:
+        yield f"Our figures beside the paper's have {_percent(levels[0])} of the labels deleted."
+    if other_levels:
+        yield (
+            f"The folder also holds results with {' and '.join(map(_percent, other_levels))} of "
+            "the training labels deleted. To report them too, set "
+            f"drop_labels = {sorted([*levels, *other_levels])} in the study."
+        )
     planned = sum(cell.repeats for cell in planner.cells(Narrowing()))
     done = int(summary["repetitions"].clip(upper=planner.protocol.repeats).sum())
     if done < planned:
@@ -100,7 +122,7 @@ def _failures(results: pd.DataFrame) -> Iterator[Section]:
         keys = [name for name in CELL if name not in ("rows", "features", "labels")]
         frame = failed.groupby([*keys, "error"], sort=False).size().reset_index(name="tasks")
         yield Section(
-            "Failed tasks", [Table("failures", "Causes", frame.head(_MAX_FAILURES_SHOWN))]
+            "Failed tasks", [ReportTable("failures", "Causes", frame.head(_MAX_FAILURES_SHOWN))]
         )
 
 
@@ -112,21 +134,21 @@ def _record(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Secti
         "seed": f"{protocol.seed} (Weka's learners keep their own)",
         "folds": f"{protocol.folds} (generated data has one test set instead)",
         "repetitions in the full protocol": protocol.repeats,
-        "share of training labels deleted": protocol.drop_labels,
+        "share of training labels deleted": ", ".join(map(str, protocol.drop_levels)),
         "processor minutes": f"{results['seconds'].sum() / 60:.1f}",
     }
     counts = summary.assign(label=column_labels(summary)).groupby(
-        ["dataset", "reading", "repetitions"], sort=False
+        ["dataset", "reading", "drop_labels", "repetitions"], sort=False
     )
     repetitions = counts["label"].agg(", ".join).reset_index(name="methods")
     return Section(
         "What was run",
         [
-            Table(
+            ReportTable(
                 "settings",
                 "Versions and protocol",
                 pd.DataFrame(facts.items(), columns=["what", "value"]),
             ),
-            Table("repetitions", "Repetitions completed", repetitions),
+            ReportTable("repetitions", "Repetitions completed", repetitions),
         ],
     )

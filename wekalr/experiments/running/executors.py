@@ -1,83 +1,31 @@
 """Running batches on local processes or on Dask. Each worker has one JVM."""
 
-import os
-import pickle
 import queue
-import subprocess
-import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from wekalr._checks import import_extra
-from wekalr.bridge import settings
-from wekalr.bridge.threads import map_in_threads
+from wekalr._utils.checks import import_extra
+from wekalr._utils.threads import map_in_threads
 from wekalr.errors import WekaLRError
-from wekalr.experiments.batches import Batch, Result, failure, run_payload
+from wekalr.experiments.running.batches import Batch
+from wekalr.experiments.running.jobs import Result, failure, run_payload
+from wekalr.experiments.running.worker import LocalWorker
 
 Sink = Callable[[Batch, list[Result]], None]
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_ATTEMPTS = 2
-
-
-class _LocalWorker:
-    """A process of its own, so that a crash names its task and harms no other."""
-
-    def __init__(self, n_workers: int) -> None:
-        shared = {settings.SHARED_BY: str(n_workers), "PYTHONPATH": os.pathsep.join(sys.path)}
-        self._environment = _ONE_THREAD | os.environ | shared
-        self._process: subprocess.Popen[bytes] | None = None
-        self._closed = False
-
-    def run(self, batch: Batch) -> list[Result]:
-        request = (batch.payload(), len(batch.tasks))
-        for _ in range(_ATTEMPTS):
-            if self._closed:
-                raise KeyboardInterrupt
-            process = self._process = self._process or self._start()
-            assert process.stdin is not None and process.stdout is not None
-            with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
-                pickle.dump(request, process.stdin)
-                process.stdin.flush()
-                results: list[Result] = pickle.load(process.stdout)
-                return results
-            self._stop()
-        cause = f"the worker process died (exit status {process.returncode}), perhaps out of memory"
-        return [failure(cause)] * len(batch.tasks)
-
-    def _start(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "wekalr.experiments.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=self._environment,
-            start_new_session=True,  # Ctrl-C is for the study, which then stops its workers
-        )
-
-    def _stop(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
-            process.kill()
-            with suppress(OSError), process:  # closes the pipes, and waits
-                pass
-
-    def close(self) -> None:
-        self._closed = True
-        self._stop()
-
 
 def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
-    workers = [_LocalWorker(n_workers) for _ in range(min(n_workers, len(batches)))]
-    idle: queue.SimpleQueue[_LocalWorker] = queue.SimpleQueue()
+    workers = [LocalWorker(n_workers) for _ in range(min(n_workers, len(batches)))]
+    idle: queue.SimpleQueue[LocalWorker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
     def run(batch: Batch) -> None:
         worker = idle.get()
-        sink(batch, worker.run(batch))
+        sink(batch, worker.run(batch.payload(), len(batch.tasks)))
         idle.put(worker)
 
     try:
@@ -121,4 +69,5 @@ def _submit(client: Any, batch: Batch) -> Any:
     with warnings.catch_warnings():
         # Data scattered in advance, as Dask suggests, would be lost with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(run_payload, batch.payload(), len(batch.tasks), pure=False)
+        folders = batch.planner.study.import_folders
+        return client.submit(run_payload, batch.payload(), len(batch.tasks), folders, pure=False)

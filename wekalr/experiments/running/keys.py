@@ -1,162 +1,127 @@
-"""Digests of everything that a task's result depends on: data, settings, versions and code."""
+"""What a ranker's results depend on: its revision, its settings, libraries and a user's code."""
 
-import hashlib
-import inspect
-import json
+import math
+import secrets
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import joblib
 import numpy as np
 import sklearn
+from sklearn.pipeline import Pipeline
 
-from wekalr._types import Array
-from wekalr._version import __version__
-from wekalr.bridge.installation import weka_version
-from wekalr.data.dataset import Dataset
-from wekalr.data.features import describe, encode_column
-
-_USE_SKLEARN = ("SVM", "AutoRanker")
-_STANDARD_LIBRARY = Path(inspect.__file__).parent
-
-
-def digest(description: Any) -> str:
-    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:32]
+from wekalr._utils.stored import form_of
+from wekalr.base import Estimator
+from wekalr.bridge.versions import library_versions
+from wekalr.experiments.definition.imports import is_users_module
+from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.user_code import UserCode
 
 
-def array_digest(array: Array) -> str:
-    plain = (
-        np.where(np.isnan(array), np.nan, array).astype("<f8") if array.dtype.kind == "f" else array
-    )
-    return hashlib.sha256(f"{array.shape}".encode() + plain.tobytes()).hexdigest()[:32]
+class KeyedRanker:
+    """A ranker with its digest.
 
-
-def data_digest(data: Dataset) -> str:
-    """Of the values, so that the same data has one digest in every file format."""
-    columns = []
-    for name, column in data.X.items():
-        feature = describe(column, name)
-        is_text = feature.kind == "text"
-        values = (
-            digest(list(map(str, column)))
-            if is_text
-            else array_digest(encode_column(column, feature))
-        )
-        columns.append([name, feature.kind, feature.levels, values])
-    return digest([columns, array_digest(data.rankings), array_digest(data.weights)])
-
-
-def library_versions() -> dict[str, str]:
-    return {"wekalr": __version__, "weka": weka_version(), "scikit-learn": sklearn.__version__}
-
-
-def is_users_module(module: ModuleType | None) -> bool:
-    """Whether a module is neither ours, nor Python's, nor an installed package's."""
-    if module is None or module.__name__ == "__main__":
-        return True
-    file = getattr(module, "__file__", None)
-    if not file or module.__name__.partition(".")[0] == "wekalr":
-        return False
-    path = Path(file)
-    installed = {"site-packages", "dist-packages"} & set(path.parts)
-    return not installed and not path.is_relative_to(_STANDARD_LIBRARY)
-
-
-class Fingerprint:
-    """Describes a ranker, and finds the user's modules that a worker needs to run it."""
+    Attributes
+    ----------
+    settings
+        The ranker as JSON, without the parameters of ours that are at their defaults.
+    versions
+        Of the libraries that it uses. wekalr is not one: each estimator has its own revision.
+    code
+        The user's code in it. If some of that has no source, the digest is new every time.
+    """
 
     def __init__(self, ranker: Any) -> None:
-        self.versions = {name: library_versions()[name] for name in ("wekalr", "weka")}
-        self.modules: dict[str, ModuleType] = {}
-        self._seen: dict[int, Any] = {}
-        settings = self._describe(ranker)
-        sources = {name: _source_digest(module) for name, module in self.modules.items()}
-        self.digest = digest([settings, sources, self.versions])
+        self.ranker, self.code = ranker, UserCode()
+        self.versions: dict[str, str] = {}
+        self._around: list[Any] = []  # the values that are being described
+        self._described_code: dict[Any, str] = {}
+        self.settings = self._describe(ranker)
+        sources = self.code.sources if self.code.has_source else secrets.token_hex()
+        self.digest = digest([self.settings, self.versions, sources])
 
     def _describe(self, value: Any) -> Any:
+        value = value.item() if isinstance(value, np.generic) else value
         if value is None or isinstance(value, bool | int | str):
             return value
-        if isinstance(value, float | complex | bytes | np.generic | range | Path):
-            return repr(value)
+        if isinstance(value, float) and math.isfinite(value):
+            return value
+        if isinstance(value, float | complex | bytes | range | Path):
+            return {"repr": repr(value)}
+        for depth, outer in enumerate(self._around):
+            if outer is value:
+                return {"cycle": depth}
+        self._around.append(value)
+        try:
+            return self._describe_whole(value)
+        finally:
+            self._around.pop()
+
+    def _describe_whole(self, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [self._describe(item) for item in value]
         if isinstance(value, set | frozenset):
             return sorted(digest(self._describe(item)) for item in value)
-        if id(value) in self._seen:
-            return "again"
-        self._seen[id(value)] = value
         if isinstance(value, Mapping):
-            return {str(key): self._describe(item) for key, item in value.items()}
+            if all(isinstance(key, str) for key in value):
+                return {key: self._describe(item) for key, item in value.items()}
+            return {"items": self._describe(list(value.items()))}
         if isinstance(value, ModuleType):
-            return self._describe_module(value)
+            self._note_module(value.__name__)
+            return {"module": value.__name__}
         if isinstance(value, type | FunctionType):
-            return self._describe_code(value)
-        if isinstance(value, CodeType):
-            return [value.co_code.hex(), value.co_names, self._describe(value.co_consts)]
-        return [self._describe(type(value)), self._describe_state(value)]
+            if value not in self._described_code:
+                self._described_code[value] = self._describe_code(value)
+            return self._described_code[value]
+        if type(value) is Pipeline:  # only a container, whatever scikit-learn's version
+            return {"steps": self._describe([step for _, step in value.steps])}
+        return {"type": self._describe(type(value)), "state": self._describe_state(value)}
 
     def _describe_state(self, value: Any) -> Any:
         if hasattr(value, "get_params"):
-            parameters = value.get_params(deep=False)
-            return self._describe({k: v for k, v in parameters.items() if k != "n_jobs"})
+            is_ours = isinstance(value, Estimator)
+            parameters = value.changed_params() if is_ours else value.get_params(deep=False)
+            state = {name: each for name, each in parameters.items() if name != "n_jobs"}
+            if sklearn.get_config()["enable_metadata_routing"] and hasattr(
+                value, "_metadata_request"
+            ):
+                state["requests"] = str(value.get_metadata_routing())
+            return self._describe(state)
+        if isinstance(value, partial):
+            return self._describe([value.func, value.args, value.keywords])
+        if isinstance(value, MethodType):
+            return self._describe([value.__self__, value.__func__])
         if isinstance(value, staticmethod | classmethod | property):
             return self._describe(value.fget if isinstance(value, property) else value.__func__)
-        if is_users_module(inspect.getmodule(type(value))) and hasattr(value, "__dict__"):
-            return self._describe(vars(value))
+        if is_users_module(type(value).__module__) and hasattr(value, "__dict__"):
+            return digest(self._describe(vars(value)))
+        if hasattr(value, "__wrapped__"):  # a cached or compiled function
+            return self._describe(value.__wrapped__)
         with suppress(Exception):  # what cannot be pickled, like a lock, has no say in a result
             return joblib.hash(value)
         return None
 
-    def _describe_module(self, module: ModuleType) -> str:
-        if not is_users_module(module):
-            package = module.__name__.partition(".")[0]
-            if package == "sklearn":
-                self.versions["scikit-learn"] = sklearn.__version__
-            elif isinstance(version := getattr(sys.modules[package], "__version__", None), str):
-                self.versions[package] = version
-        elif module.__name__ != "__main__" and module.__name__ not in self.modules:
-            self.modules[module.__name__] = module
-            for member in list(vars(module).values()):
-                home = member if isinstance(member, ModuleType) else inspect.getmodule(member)
-                if home is not None and is_users_module(home):
-                    self._describe_module(home)
-        return module.__name__
+    def _describe_code(self, thing: type | FunctionType) -> str:
+        self._note_module(thing.__module__)
+        if isinstance(thing, type) and issubclass(thing, Estimator):
+            self.versions |= {name: library_versions()[name] for name in thing.libraries}
+            if (form := form_of(thing)) is not None and not is_users_module(thing.__module__):
+                return f"{form.name} revision {thing.revision}"
+        name = f"{thing.__module__}.{thing.__qualname__}"
+        if not is_users_module(thing.__module__):
+            parents = thing.__mro__[1:] if isinstance(thing, type) else ()
+            return " on ".join([name, *(self._describe(kind) for kind in parents if form_of(kind))])
+        return f"{name} {digest(self._describe(self.code.add(thing)))}"
 
-    def _describe_code(self, thing: type | FunctionType) -> Any:
-        """The code as it is loaded, which the file on disk may no longer be."""
-        module = sys.modules.get(thing.__module__)
-        if module is not None:
-            self._describe_module(module)
-        if not is_users_module(module):
-            is_ours = thing.__module__.startswith("wekalr.")
-            if is_ours and thing.__name__ in _USE_SKLEARN:
-                self._describe_module(sklearn)
-            return thing.__name__ if is_ours else f"{thing.__module__}.{thing.__qualname__}"
-        if isinstance(thing, type):
-            members = {
-                name: member
-                for name, member in vars(thing).items()
-                if not name.startswith(("__", "_abc")) or isinstance(member, FunctionType)
-            }
-            return [thing.__qualname__, self._describe([thing.__bases__, members])]
-        used = {name: thing.__globals__.get(name) for name in _names_in(thing.__code__)}
-        enclosed = [cell.cell_contents for cell in thing.__closure__ or ()]
-        return self._describe(
-            [thing.__code__, thing.__defaults__, thing.__kwdefaults__, used, enclosed]
-        )
-
-
-def _names_in(code: CodeType) -> list[str]:
-    inner = [name for c in code.co_consts if isinstance(c, CodeType) for name in _names_in(c)]
-    return sorted({*code.co_names, *inner})
-
-
-def _source_digest(module: ModuleType) -> str:
-    try:
-        return hashlib.sha256(Path(module.__file__ or "").read_bytes()).hexdigest()
-    except OSError:
-        return ""
+    def _note_module(self, name: str) -> None:
+        package = name.partition(".")[0]
+        version = getattr(sys.modules.get(package), "__version__", None)
+        if is_users_module(name):
+            self.code.add_module(name)
+        elif isinstance(version, str) and package != "wekalr":
+            self.versions["scikit-learn" if package == "sklearn" else package] = version

@@ -1,14 +1,21 @@
 """The stored results that belong to a study as it is now defined."""
 
+from typing import Any
+
 import pandas as pd
 
-from wekalr.experiments.store import Store
-from wekalr.experiments.study import Narrowing
-from wekalr.experiments.tasks import Planner
-from wekalr.metrics import NAMES
+from wekalr.experiments.definition.study import Narrowing
+from wekalr.experiments.running.jobs import fold_scores
+from wekalr.experiments.running.store import Record, Store
+from wekalr.experiments.running.tasks import Planner, Task
+from wekalr.metrics import METRICS
 
-CELL = ["dataset", "rows", "features", "labels", "reading", "method", "learner", "filter", "rule"]
-_MEASURED = [*NAMES, "selected", "choice", "seconds", "status", "error", "java"]
+CELL = [
+    *("dataset", "rows", "features", "labels", "reading"),
+    *("method", "learner", "filter", "rule", "drop_labels"),
+]
+_TIMES = ["seconds", "fit_seconds", "predict_seconds"]
+_NOTED = ["selected", "choice", *_TIMES, "status", "error", "java", "architecture"]
 
 
 def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
@@ -24,17 +31,38 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
             max(repeats.get(cell.source.name, 0), planner.repeats_planned(cell))
         ):
             tasks = planner.tasks_of(cell, repetition)
-            whole = all(stored.is_done(task.key) for task in tasks)
-            for task in tasks:
-                if found := stored.records.get(task.key):
-                    measured = {name: found.get(name) for name in _MEASURED}
-                    rows.append(task.columns | measured | {"counted": whole})
-    results = pd.DataFrame(rows, columns=[*CELL, "repetition", "fold", *_MEASURED, "counted"])
-    return results.astype(dict.fromkeys(NAMES, float) | {"counted": bool})
+            found = [(task, held) for task in tasks if (held := stored.find(task))]
+            whole = sum(record["status"] == "done" for _, record in found) == len(tasks)
+            for task, record in found:
+                measured = {name: record.get(name) for name in (*METRICS, *_NOTED)}
+                later = _later_scores(planner, stored, task, record)
+                rows.append(task.columns | measured | later | {"counted": whole})
+    results = pd.DataFrame(
+        rows, columns=[*CELL, "repetition", "fold", *METRICS, *_NOTED, "counted"]
+    )
+    return results.astype(dict.fromkeys([*METRICS, *_TIMES], float) | {"counted": bool})
+
+
+def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
+    """Scores by the metrics that were added after the task ran, from its stored predictions."""
+    absent = [name for name in METRICS if name not in record]
+    if not absent or (ranks := stored.predictions.ranks(record["key"])) is None:
+        return {}
+    cell = task.cell
+    data = planner.data(cell.source, cell.reading, task.repetition)
+    scores = fold_scores(data, planner.splits(cell.source, task.repetition)[task.fold].test, ranks)
+    return {name: scores[name] for name in absent}
+
+
+def other_levels(planner: Planner, stored: Store) -> list[float]:
+    """The values of drop_labels that the folder holds for these datasets, but the study lacks."""
+    names = {source.name for source in planner.study.sources}
+    held = {r["drop_labels"] for r in stored.records.values() if r["dataset"] in names}
+    return sorted(held - {None, *planner.protocol.drop_levels})
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
     """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
-    means, sds = groups[list(NAMES)].mean(), groups[list(NAMES)].std().add_suffix("_sd")
+    means, sds = groups[list(METRICS)].mean(), groups[list(METRICS)].std().add_suffix("_sd")
     return means.join(sds).assign(repetitions=groups["repetition"].nunique()).reset_index()

@@ -9,13 +9,36 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 
+from wekalr._utils.format_history import FormatHistory
 from wekalr.errors import FormatError, WekaLRError
+from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.keys import KeyedRanker
+from wekalr.experiments.running.predictions import Predictions
+from wekalr.experiments.running.released_keys import released_digests
+from wekalr.experiments.running.tasks import Task
 
-FORMAT_VERSION = 1
 FILE_NAME = "results.jsonl"
 
 Record = dict[str, Any]
+
+
+def _from_version_1(record: Record) -> Record:
+    added = ("settings", "drop_labels", "architecture", "fit_seconds", "predict_seconds")
+    return dict.fromkeys(added) | record
+
+
+HISTORY = FormatHistory(_from_version_1)
+
+
+class _Needed(msgspec.Struct):
+    key: str
+    status: str
+    dataset: str
+    repetition: int
+    drop_labels: float | None
+    versions: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class Store:
@@ -25,6 +48,7 @@ class Store:
         self._path = folder / FILE_NAME
         self._lock = threading.Lock()
         self.records: dict[str, Record] = {}
+        self.predictions = Predictions(folder)
         content = self._path.read_bytes() if self._path.exists() else b""
         # A kill in the middle of a write leaves a last line with no end.
         self._whole_bytes = content.rfind(b"\n") + 1
@@ -32,31 +56,37 @@ class Store:
             if line.strip():
                 record = self._parse(line, number)
                 self.records[record["key"]] = record
+        old = [r.get("versions", {}) for r in self.records.values() if r["format_version"] == 1]
+        self._released_versions = list({digest(versions): versions for versions in old}.values())
+        self._released_digests: dict[KeyedRanker, list[str]] = {}
 
     def _parse(self, line: bytes, number: int) -> Record:
         try:
-            record: Record = json.loads(line)
-            version = record["format_version"]
-            if version == FORMAT_VERSION and {"key", "status", "dataset", "repetition"} - set(
-                record
-            ):
-                raise KeyError("key")
-        except (ValueError, KeyError, TypeError) as error:
+            record = HISTORY.upgraded(msgspec.json.decode(line, type=dict), self._path, number)
+            msgspec.convert(record, _Needed)
+        except (msgspec.DecodeError, UnicodeError) as error:
             cause = "is not a stored result; delete the line to have its task run again"
             raise FormatError(cause, self._path, number) from error
-        if version != FORMAT_VERSION:
-            raise FormatError(
-                f"has format version {version}; it needs a later wekalr", self._path, number
-            )
         return record
 
-    def is_done(self, key: str) -> bool:
-        return key in self.records and self.records[key]["status"] == "done"
+    def find(self, task: Task) -> Record | None:
+        """The task's record under its key, or else under the one that version 1 gave it."""
+        if task.keyed not in self._released_digests:
+            self._released_digests[task.keyed] = released_digests(
+                task.keyed, self._released_versions
+            )
+        keys = [task.key, *map(task.key_with, self._released_digests[task.keyed])]
+        found = [self.records[key] for key in keys if key in self.records]
+        return min(found, key=lambda record: record["status"] != "done", default=None)
 
-    def add(self, records: list[Record]) -> None:
-        records = [{"format_version": FORMAT_VERSION, **record} for record in records]
+    def is_done(self, task: Task) -> bool:
+        return (found := self.find(task)) is not None and found["status"] == "done"
+
+    def add(self, records: list[Record], predictions: dict[str, bytes]) -> None:
+        records = [HISTORY.stamped(record) for record in records]
         lines = "".join(json.dumps(record, allow_nan=False) + "\n" for record in records).encode()
         with self._lock, self._path.open("ab") as stream:
+            self.predictions.add(predictions)  # first, so that no record lacks them
             stream.truncate(self._whole_bytes)
             stream.write(lines)
             stream.flush()

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
 from typing import Any
 
+from wekalr.base import Estimator, Ranker, own_steps, steps_of
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
-from wekalr.errors import SettingError
-from wekalr.experiments.fingerprints import Fingerprint, array_digest, data_digest, digest
-from wekalr.experiments.methods import Method
-from wekalr.experiments.sources import Source
-from wekalr.experiments.study import Narrowing, Protocol, Study
-from wekalr.rankers.reduction import Reduction
-from wekalr.rankers.splits import Split
+from wekalr.errors import JavaError, SettingError
+from wekalr.evaluation.folds import Split
+from wekalr.experiments.definition.methods import StudyMethod
+from wekalr.experiments.definition.sources import Source
+from wekalr.experiments.definition.study import Narrowing, Study
+from wekalr.experiments.running.digests import array_digest, data_digest, digest
+from wekalr.experiments.running.keys import KeyedRanker
+
+_OVERHEAD_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One method on one reading of one dataset."""
+    """One method on one reading of one dataset, with one share of its training labels deleted."""
 
     source: Source
     reading: str
-    method: Method
+    drop_labels: float
+    method: StudyMethod
     repeats: int
 
 
@@ -30,7 +36,15 @@ class Task:
     cell: Cell
     repetition: int
     fold: int
-    key: str
+    keyed: KeyedRanker
+    split_digest: str  # of the data's values, the labels deleted and the training rows
+
+    @cached_property
+    def key(self) -> str:
+        return self.key_with(self.keyed.digest)
+
+    def key_with(self, ranker_digest: str) -> str:
+        return digest([ranker_digest, self.split_digest])
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -42,6 +56,7 @@ class Task:
             "labels": shape.labels,
             "reading": cell.reading,
             **cell.method.identity,
+            "drop_labels": cell.drop_labels,
             "repetition": self.repetition,
             "fold": self.fold,
         }
@@ -49,44 +64,60 @@ class Task:
 
 class Planner:
     def __init__(self, study: Study) -> None:
-        self._study = study
-        self.protocol: Protocol = study.protocol
-        self._methods: dict[int, list[Method]] = {}
-        self._rankers: dict[tuple[Method, int], tuple[Any, Fingerprint]] = {}
-        self._split_keys: dict[tuple[Source, str, int], list[str]] = {}
+        self.study, self.protocol = study, study.protocol
+        self._methods = cache(study.methods)
+        self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
+        self._split_digests: dict[tuple[Source, str, float, int], list[str]] = {}
+        self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
     def cells(self, narrowing: Narrowing) -> list[Cell]:
         readings = [r for r in self.protocol.readings if r in (narrowing.readings or [r])]
         repeats = narrowing.repeats or self.protocol.repeats
         return [
-            Cell(source, reading, method, repeats)
-            for source in filter(narrowing.keeps_source, self._study.sources)
-            for reading in readings
-            for method in filter(narrowing.keeps_method, self._methods_for(source.shape.labels))
+            Cell(source, reading, level, method, repeats)
+            for source in filter(narrowing.keeps_source, self.study.sources)
+            for reading, level in product(readings, self.protocol.drop_levels)
+            for method in filter(narrowing.keeps_method, self._methods(source.shape.labels))
         ]
 
-    def _methods_for(self, n_labels: int) -> list[Method]:
-        if n_labels not in self._methods:
-            self._methods[n_labels] = self._study.methods(n_labels)
-        return self._methods[n_labels]
+    def check(self, cells: Iterable[Cell], needs_java: bool) -> None:
+        """Refuse wrong settings once, here, and not in each of thousands of tasks.
 
-    def check(self, cells: Iterable[Cell]) -> None:
-        """Refuse wrong settings once, here, and not in each of thousands of tasks."""
-        for method, n_labels in {cell.method: cell.source.shape.labels for cell in cells}.items():
+        Limits that depend on the number of labels count only for the cells that are to run.
+        """
+        labels: dict[StudyMethod, int | None] = dict.fromkeys(
+            c.method for c in self.cells(Narrowing())
+        )
+        labels |= {cell.method: cell.source.shape.labels for cell in cells}
+        for method, n_labels in labels.items():
             try:
-                ranker = self.ranker(method, 0)[0]
-                last = ranker[-1] if hasattr(ranker, "steps") else ranker
-                if method.own is None and isinstance(last, Reduction):
-                    last._plan(n_labels)
+                for step in own_steps(self.ranker(method, 0).ranker):
+                    step.check_settings(n_labels)
             except SettingError as error:
-                raise SettingError(f"the method {method.name}: {error}") from error
+                place = "" if self.study.path is None else f"{self.study.path}: "
+                raise SettingError(f"{place}the method {method.name}: {error}") from error
+            except JavaError:
+                if needs_java and n_labels is not None:
+                    raise
 
-    def ranker(self, method: Method, repetition: int) -> tuple[Any, Fingerprint]:
+    def ranker(self, method: StudyMethod, repetition: int) -> KeyedRanker:
         key = (method, repetition * method.samples_subsets)
         if key not in self._rankers:
-            ranker = method.build(self.protocol.seed, repetition)
-            self._rankers[key] = ranker, Fingerprint(ranker)
+            self._rankers[key] = KeyedRanker(method.build(self.protocol.seed, repetition))
         return self._rankers[key]
+
+    def seconds(self, cell: Cell) -> float:
+        """A rough guess for one fold on one core. A model that methods share counts for each."""
+        key, shape = (cell.method, cell.source), cell.source.shape
+        if key not in self._seconds:
+            steps = steps_of(self.ranker(cell.method, 0).ranker)
+            self._seconds[key] = _OVERHEAD_SECONDS + sum(
+                step.estimated_seconds(shape)
+                if isinstance(step, Estimator)
+                else Ranker().estimated_seconds(shape)
+                for step in steps
+            )
+        return self._seconds[key]
 
     def data(self, source: Source, reading: str, repetition: int) -> Dataset:
         data = source.data(self.protocol.seed, repetition)
@@ -100,23 +131,23 @@ class Planner:
             yield from self.tasks_of(cell, repetition)
 
     def tasks_of(self, cell: Cell, repetition: int) -> list[Task]:
-        ranker = self.ranker(cell.method, repetition)[1].digest
-        splits = self._keys_of_splits(cell.source, cell.reading, repetition)
-        return [
-            Task(cell, repetition, at, digest([ranker, split])) for at, split in enumerate(splits)
-        ]
+        keyed = self.ranker(cell.method, repetition)
+        splits = self._digests_of_splits(cell, repetition)
+        return [Task(cell, repetition, at, keyed, split) for at, split in enumerate(splits)]
 
     def repeats_planned(self, cell: Cell) -> int:
         """How many repetitions of the cell's dataset have had their tasks listed."""
-        return max((r + 1 for source, _, r in self._split_keys if source is cell.source), default=0)
+        return max(
+            (r + 1 for source, *_, r in self._split_digests if source is cell.source), default=0
+        )
 
-    def _keys_of_splits(self, source: Source, reading: str, repetition: int) -> list[str]:
-        key, protocol = (source, reading, repetition), self.protocol
-        if key not in self._split_keys:
-            data = data_digest(self.data(*key))
-            dropping = [protocol.drop_labels, protocol.seed] if protocol.drop_labels else None
-            self._split_keys[key] = [
+    def _digests_of_splits(self, cell: Cell, repetition: int) -> list[str]:
+        key = (cell.source, cell.reading, cell.drop_labels, repetition)
+        if key not in self._split_digests:
+            data = data_digest(self.data(cell.source, cell.reading, repetition))
+            dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
+            self._split_digests[key] = [
                 digest([data, dropping, array_digest(split.in_training)])
-                for split in self.splits(source, repetition)
+                for split in self.splits(cell.source, repetition)
             ]
-        return self._split_keys[key]
+        return self._split_digests[key]

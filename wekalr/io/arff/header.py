@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from wekalr.data import limits
-from wekalr.data.arff_tokens import BadLine, split, unquote
 from wekalr.data.dataset import first_repeat
-from wekalr.data.java_dates import DEFAULT_PATTERN, DateFormat
-from wekalr.data.ranking_text import check_labels
 from wekalr.errors import FormatError, shown
+from wekalr.io import limits
+from wekalr.io.arff.java_dates import DEFAULT_PATTERN, DateFormat
+from wekalr.io.arff.tokens import BadLine, split, unquote
+from wekalr.io.ranking_text import check_labels
 
 _RANGE = re.compile(r"[\[(].*[\])]")
 

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime, timedelta
 
-from wekalr.data.arff_tokens import BadLine
 from wekalr.errors import shown
+from wekalr.io.arff.tokens import BadLine
 
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 

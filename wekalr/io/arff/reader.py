@@ -10,15 +10,16 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
-from wekalr.data import limits
-from wekalr.data.arff_header import Attribute, Header, read_header
-from wekalr.data.arff_tokens import MISSING, BadLine, plain_columns, quote, split, unquote
+from wekalr._utils.types import Array
 from wekalr.data.features import Feature, decode_column
-from wekalr.data.ranking_text import RankingParser
-from wekalr.data.table import Column, Table
-from wekalr.data.text_files import open_text
 from wekalr.errors import FormatError, shown
+from wekalr.io import limits
+from wekalr.io.arff.header import Attribute, Header, read_header
+from wekalr.io.arff.tokens import MISSING, BadLine, plain_columns, quote, split, unquote
+from wekalr.io.options import ReadOptions
+from wekalr.io.ranking_text import RankingParser
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.text_files import open_text
 
 _BATCH_CHARACTERS = 1 << 17
 _BATCH_CELLS = 1 << 20
@@ -26,7 +27,7 @@ _DECIMAL = re.compile(r"([+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++
 _HEX = re.compile(r"([+-]?0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+)[dDfF]?")
 
 
-def read_arff(path: Path) -> Table:
+def read_arff(path: Path, options: ReadOptions) -> RawTable:
     with open_text(path) as stream:
         header = read_header(stream, str(path))
         _check_cells(stream, header, path)
@@ -197,8 +198,8 @@ class _Rows:
             return np.zeros(0)
         return np.array(texts, dtype=object)
 
-    def table(self) -> Table:
-        table = Table(self._path, self._header.relation, [], np.concatenate(self._lines))
+    def table(self) -> RawTable:
+        table = RawTable(self._path, self._header.relation, [], np.concatenate(self._lines))
         table.missing_is_unknown = True
         for attribute, parts in zip(self._attributes, self._parts, strict=True):
             values = np.concatenate(parts) if parts else np.zeros(0)

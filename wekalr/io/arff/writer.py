@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
-from wekalr.data.arff_tokens import MISSING, quote
+from wekalr._utils.types import Array
+from wekalr.data.dataset import unused_name
 from wekalr.data.features import Feature, describe, encode_column
+from wekalr.io import headers
+from wekalr.io.arff.tokens import MISSING, quote
+from wekalr.io.content import Content
+from wekalr.io.ranking_text import format_rankings
+from wekalr.io.text_files import create_text
 
 _DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSSX"
 _NOT_FINITE = {"nan": MISSING, "inf": "Infinity", "-inf": "-Infinity"}
@@ -27,7 +33,7 @@ def number_text(value: float) -> str:
     return _NOT_FINITE.get(text, text)
 
 
-def braced(values: Iterable[str]) -> str:
+def _braced(values: Iterable[str]) -> str:
     return "{" + ",".join(map(quote, values)) + "}"
 
 
@@ -35,7 +41,7 @@ def encoded_column(feature: Feature, values: Array) -> ArffColumn:
     if feature.kind == "nominal":
         tokens = np.array([*map(quote, feature.levels), MISSING], dtype=object)
         kind, cells = (
-            braced(feature.levels),
+            _braced(feature.levels),
             tokens[np.nan_to_num(values, nan=-1).astype(int)].tolist(),
         )
     elif feature.kind == "date":
@@ -48,25 +54,49 @@ def encoded_column(feature: Feature, values: Array) -> ArffColumn:
     return ArffColumn(f"@attribute {quote(feature.name)} {kind}", cells)
 
 
-def text_column(name: str, kind: str, texts: Iterable[str | None]) -> ArffColumn:
+def _text_column(name: str, kind: str, texts: Iterable[str | None]) -> ArffColumn:
     cells = [MISSING if text is None else quote(text) for text in texts]
     return ArffColumn(f"@attribute {quote(name)} {kind}", cells)
 
 
-def series_column(name: str, series: pd.Series) -> ArffColumn:
+def _series_column(name: str, series: pd.Series) -> ArffColumn:
     feature = describe(series, name)
     if feature.kind == "text":
-        return text_column(name, "string", (None if pd.isna(x) else str(x) for x in series))
+        return _text_column(name, "string", (None if pd.isna(x) else str(x) for x in series))
     return encoded_column(feature, encode_column(series, feature))
 
 
-def targets_column(ranks: Array, labels: Sequence[str]) -> ArffColumn:
+def _targets_column(ranks: Array, labels: Sequence[str]) -> ArffColumn:
     inner = "".join(f"@attribute {quote(label)} numeric\n" for label in labels)
     cells = [f"'{','.join(map(number_text, row))}'" for row in ranks.tolist()]
     return ArffColumn(f"@attribute targets relational\n{inner}@end targets", cells)
 
 
-def write_arff(
+def write_arff(path: Path, content: Content) -> None:
+    """Plain ARFF, or Fantail's if the rankings do not come as columns."""
+    if content.rankings is None:
+        _write(path, content, content.columns)
+        return
+    leading = {headers.AS_IS + n if n == "targets" else n: s for n, s in content.leading.items()}
+    _write(path, content, leading, _targets_column(content.rankings, content.labels))
+
+
+def write_xarff(path: Path, content: Content) -> None:
+    if content.rankings is None:
+        _write(path, content, content.columns)
+        return
+    name, kind = unused_name("L", content.leading), f"RANKING {_braced(content.labels)}"
+    texts = format_rankings(content.rankings, content.labels)
+    _write(path, content, content.leading, _text_column(name, kind, texts))
+
+
+def _write(path: Path, content: Content, named: dict[str, pd.Series], *last: ArffColumn) -> None:
+    columns = [_series_column(name, series) for name, series in named.items()]
+    with create_text(path) as stream:
+        write_relation(stream, content.name, [*columns, *last], content.weights)
+
+
+def write_relation(
     stream: TextIO, relation: str, columns: Sequence[ArffColumn], weights: Array | None = None
 ) -> None:
     declarations = "\n".join(column.declaration for column in columns)

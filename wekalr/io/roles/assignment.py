@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
-from wekalr.data import headers
-from wekalr.data.column_types import ColumnTypes, as_nominal
+from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, first_repeat, unused_name
-from wekalr.data.label_columns import Rankings
-from wekalr.data.options import ReadOptions, split_names
-from wekalr.data.ranking_finder import RankingFinder
-from wekalr.data.table import Column, Table
 from wekalr.errors import shown
+from wekalr.io import headers
+from wekalr.io.options import ReadOptions, split_names
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.roles.column_types import ColumnTypes, as_nominal
+from wekalr.io.roles.label_columns import Rankings
+from wekalr.io.roles.ranking_finder import RankingFinder
 
 
 class Roles:
-    def __init__(self, table: Table, options: ReadOptions) -> None:
+    def __init__(self, table: RawTable, options: ReadOptions) -> None:
         self._table, self._options = table, options
         self._types = ColumnTypes(table)
         self._free = list(table.columns)

@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wekalr._types import Array
-from wekalr.data import cells
-from wekalr.data.ranking_text import natural_order
-from wekalr.data.table import Column, Table
+from wekalr._utils.types import Array
+from wekalr.data.features import texts_of
 from wekalr.errors import FormatError, shown, warn
+from wekalr.io.ranking_text import natural_order
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.tables import cells
 
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN_NUMBERS = re.compile(r"[0-9eE+\-. ]*")
@@ -42,12 +43,12 @@ def _warn_of_lookalikes(header: str, levels: set[str]) -> None:
 class ColumnTypes:
     """Types the columns of one table, whose columns share a way of writing decimals."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: RawTable) -> None:
         self._table = table
 
     def texts(self, column: Column) -> list[str | None]:
         if not column.is_raw:
-            return cells.texts_of(column.values)
+            return texts_of(column.values)
         raw = column.values.tolist()
         text_of = {cell: cells.text_of(cell) for cell in set(raw)}
         return [text_of[cell] for cell in raw]

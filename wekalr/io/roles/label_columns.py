@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalr._types import Array
-from wekalr.data import cells, limits, ranking_text
-from wekalr.data.column_types import ColumnTypes
+from wekalr._utils.types import Array
 from wekalr.data.dataset import default_labels, first_repeat
-from wekalr.data.table import Column, Table
 from wekalr.errors import shown
+from wekalr.io import limits, ranking_text
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.roles.column_types import ColumnTypes
+from wekalr.io.tables import cells
 from wekalr.rankings import encodings
 
 
@@ -29,7 +30,7 @@ def holds_permutations(values: Array) -> bool:
 
 
 class LabelColumns:
-    def __init__(self, table: Table, types: ColumnTypes, columns: Sequence[Column]) -> None:
+    def __init__(self, table: RawTable, types: ColumnTypes, columns: Sequence[Column]) -> None:
         self._table, self._types, self.columns = table, types, list(columns)
         numbers = [types.numbers(column) for column in columns]
         known = [found for found in numbers if found is not None]

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalr._types import Array
-from wekalr.data import cells, headers, limits, ranking_text
-from wekalr.data.column_types import ColumnTypes
+from wekalr._utils.types import Array
 from wekalr.data.dataset import default_labels
-from wekalr.data.label_columns import LabelColumns, Rankings, holds_permutations
-from wekalr.data.options import ReadOptions
-from wekalr.data.table import Column, Table
 from wekalr.errors import FormatError, shown
+from wekalr.io import headers, limits, ranking_text
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.roles.column_types import ColumnTypes
+from wekalr.io.roles.label_columns import LabelColumns, Rankings, holds_permutations
+from wekalr.io.tables import cells
 from wekalr.rankings import encodings
 
 _CHAIN = re.compile(r"[^>]*[^>\s=<-]\s*>\s*[^>=\s].*", re.DOTALL)
@@ -23,7 +24,7 @@ class RankingFinder:
     """Takes the columns that hold the rankings out of `free`, and leaves the features."""
 
     def __init__(
-        self, table: Table, types: ColumnTypes, free: list[Column], options: ReadOptions
+        self, table: RawTable, types: ColumnTypes, free: list[Column], options: ReadOptions
     ) -> None:
         self._table, self._types, self._free, self._options = table, types, free, options
         self._named = options.label_names([column.header for column in free])

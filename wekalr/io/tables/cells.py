@@ -1,14 +1,16 @@
 """What a spreadsheet cell's text means, and how text is kept from meaning anything else."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekalr.data.arff_writer import number_text
-from wekalr.data.features import describe, encode_column, level_text
+from wekalr.data.features import describe, encode_column, texts_of
+from wekalr.io import headers
+from wekalr.io.arff.writer import number_text
+from wekalr.io.content import Content
 
 UNKNOWN = "?"
 GUARD = "'"
@@ -69,12 +71,6 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.strip()) or COMMA_NUMBER.fullmatch(cell.strip()))
 
 
-def texts_of(series: pd.Series) -> list[str | None]:
-    """The text of each value of a typed column."""
-    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
-    return [None if missing else level_text(value) for value, missing in pairs]
-
-
 def cell_values(series: pd.Series) -> Iterable[Any]:
     """A column as floats, numpy dates, text and None, for a spreadsheet."""
     feature = describe(series, str(series.name))
@@ -106,3 +102,15 @@ def cell_text(value: Any) -> str:
     if isinstance(value, np.datetime64):
         return str(value).removesuffix(".000").removesuffix("T00:00:00")
     return "" if value is None else UNKNOWN if value is Unknown else str(value)
+
+
+def rows_of_values(content: Content) -> Iterable[Sequence[Any]]:
+    columns = []
+    for name, series in content.leading.items():
+        values = cell_values(series)
+        if name in content.identifiers or headers.has_prefix(name, headers.ID):
+            values = [Identifier(x) if isinstance(x, str) else x for x in values]
+        columns.append(values)
+    for series in content.ranked.values():
+        columns.append([Unknown if x is None else x for x in cell_values(series)])
+    return zip(*columns, strict=True)

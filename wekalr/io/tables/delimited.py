@@ -8,17 +8,20 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from wekalr.data import cells, limits
-from wekalr.data.grid import Row, table_from_rows
-from wekalr.data.table import Table
-from wekalr.data.text_files import create_text, open_text
 from wekalr.errors import FormatError
+from wekalr.io import limits
+from wekalr.io.content import Content
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import RawTable
+from wekalr.io.tables import cells
+from wekalr.io.tables.sheet import Row, table_from_rows
+from wekalr.io.text_files import create_text, open_text
 
 _DELIMITERS = "\t;,| "
 _SAMPLE_LINES = 200
 
 
-def read_delimited(path: Path) -> Table:
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     # The limit is global, and by default too low for a long text cell.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
     with open_text(path, newline="") as stream:
@@ -70,7 +73,7 @@ def _find_delimiter(sample: list[str]) -> str:
         return _quotes_fit(sample, delimiter), delimiter in "\t;," and share >= 0.5, share
 
     # A lone ranking column, whose cells may hold ; or |
-    if sample and re.fullmatch(r'ranking|"ranking:([^"]|"")*"', sample[0].strip()):
+    if sample and re.fullmatch(r'ranking|"\'?ranking:([^"]|"")*"', sample[0].strip()):
         return ","
     fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS}
     plausible = [delimiter for delimiter in fits if fits[delimiter][2] >= 0.5]
@@ -91,7 +94,11 @@ def _quotes_fit(sample: list[str], delimiter: str) -> bool:
     return True
 
 
-def write_delimited(
+def write_delimited(path: Path, content: Content, delimiter: str) -> None:
+    write_rows(path, list(content.columns), cells.rows_of_values(content), delimiter)
+
+
+def write_rows(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
 ) -> None:
     def line(values: Sequence[Any]) -> str:

@@ -5,7 +5,7 @@ import math
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
 from itertools import islice
@@ -14,12 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._checks import import_extra
-from wekalr._files import atomic_file
-from wekalr.data import cells, limits
-from wekalr.data.grid import Row, table_from_rows
-from wekalr.data.table import Table
+from wekalr._utils.checks import import_extra
+from wekalr._utils.files import atomic_file
 from wekalr.errors import DataError, FormatError, WekaLRError, shown
+from wekalr.io import limits
+from wekalr.io.content import Content
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import RawTable
+from wekalr.io.tables import cells
+from wekalr.io.tables.sheet import Row, table_from_rows
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_TEXT = 1_048_576, 16_384, 32_767
 _ROWS_SAMPLED = 1000
@@ -29,7 +32,8 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-
 _SPELLED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
-def read_excel(path: Path, sheet: str | None, legacy: bool) -> Table:
+def read_excel(path: Path, options: ReadOptions, legacy: bool = False) -> RawTable:
+    sheet = options.sheet
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of styles and extensions, which hold no data
@@ -119,9 +123,9 @@ def _xls_rows(path: Path, sheet: str | None) -> Iterator[Row]:
         yield line, [_value_text(value) for value in values]
 
 
-def write_excel(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    openpyxl = import_extra("openpyxl", "tables")
-    grid = [header, *rows]
+def write_excel(path: Path, content: Content) -> None:
+    openpyxl, header = import_extra("openpyxl", "tables"), list(content.columns)
+    grid = [header, *cells.rows_of_values(content)]
     longest = max((len(_spell(v)) for row in grid for v in row if isinstance(v, str)), default=0)
     if len(grid) > _MAX_ROWS or len(header) > _MAX_COLUMNS or longest > _MAX_TEXT:
         raise DataError(

@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._checks import import_extra
-from wekalr._files import atomic_file
-from wekalr.data import limits
+from wekalr._utils.checks import import_extra
+from wekalr._utils.files import atomic_file
 from wekalr.data.dataset import default_features
-from wekalr.data.table import Column, Table
 from wekalr.errors import DataError, FormatError
+from wekalr.io import limits
+from wekalr.io.content import Content
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import Column, RawTable
 
 # In DataFrame.attrs, which Parquet keeps: a missing rank is unknown, not last.
 UNRANKED_KEY = "wekalr.unranked"
 
 
-def table_from_frame(source: Any, path: str = "the table", name: str = "data") -> Table:
+def table_from_frame(source: Any, path: str = "the table", name: str = "data") -> RawTable:
     if np.ndim(source) != 2:
         raise DataError(f"expected a path, a DataFrame or a 2-D array, not {type(source).__name__}")
     frame = pd.DataFrame(source)
@@ -27,12 +29,12 @@ def table_from_frame(source: Any, path: str = "the table", name: str = "data") -
         Column(header, values.reset_index(drop=True))
         for header, (_, values) in zip(names, frame.items(), strict=True)
     ]
-    table = Table(path, name, columns, range(1, len(frame) + 1), has_header=has_header)
+    table = RawTable(path, name, columns, range(1, len(frame) + 1), has_header=has_header)
     table.missing_is_unknown = getattr(source, "attrs", {}).get(UNRANKED_KEY) == "unknown"
     return table
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     parquet = import_extra("pyarrow.parquet", "tables")
     try:
         shape = parquet.read_metadata(path)
@@ -52,10 +54,16 @@ def read_parquet(path: Path) -> Table:
     return table_from_frame(frame, str(path), path.stem)
 
 
-def write_parquet(path: Path, frame: pd.DataFrame) -> None:
+def as_frame(content: Content) -> pd.DataFrame:
+    frame = pd.DataFrame(content.columns)
+    frame.attrs[UNRANKED_KEY] = "unknown"
+    return frame
+
+
+def write_parquet(path: Path, content: Content) -> None:
     pyarrow = import_extra("pyarrow", "tables")
     with atomic_file(path) as draft:
         try:
-            frame.to_parquet(draft, index=False)
+            as_frame(content).to_parquet(draft, index=False)
         except (pyarrow.ArrowException, UnicodeError) as error:
             raise DataError(f"cannot write {path}: {error}") from error

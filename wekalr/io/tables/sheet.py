@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from wekalr.data import cells, headers, limits
 from wekalr.data.dataset import default_features
-from wekalr.data.table import Column, Table
 from wekalr.errors import FormatError, shown
+from wekalr.io import headers, limits
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.tables import cells
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -19,7 +20,7 @@ _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+")
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
-def table_from_rows(numbered: Iterable[Row], path: Path, ragged: bool = False) -> Table:
+def table_from_rows(numbered: Iterable[Row], path: Path, ragged: bool = False) -> RawTable:
     """`ragged` says that rows may stop at their last filled cell, as in Excel."""
     rows = _filled_rows(numbered, path)
     rows = rows[_count_title_rows(rows) :]
@@ -34,7 +35,7 @@ def table_from_rows(numbered: Iterable[Row], path: Path, ragged: bool = False) -
     names = default_features(len(columns))
     if has_header:
         names = [cells.literal(column.pop(0)) for column in columns]
-    table = Table(str(path), path.name.split(".")[0] or "data", [], lines[has_header:])
+    table = RawTable(str(path), path.name.split(".")[0] or "data", [], lines[has_header:])
     table.has_header, table.header_line = has_header, lines[0]
     for name, column in zip(names, columns, strict=True):
         table.columns.append(Column(name, pd.Series(column, dtype=object), is_raw=True))
@@ -97,7 +98,7 @@ def _checked_width(rows: list[Row], path: Path) -> int:
 
 def _is_header(first: list[str], below: list[list[str]]) -> bool:
     names = [cell.strip() for cell in first]
-    if any(headers.is_reserved(name) for name in names):
+    if any(headers.is_reserved(cells.literal(cell)) for cell in first):
         return True
     if len(names) > 3 and names == [str(at) for at in range(len(names))]:  # pandas' default
         return True

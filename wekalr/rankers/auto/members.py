@@ -3,13 +3,15 @@
 A margin is positive where the pair's first label is preferred. Its scale is left to the blend.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import clone
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
 from wekalr.data.features import Features
 from wekalr.learners.weighting import weight_arguments
 
@@ -33,19 +35,100 @@ class Rows:
         return Rows(self.features.take(rows), self.numbers[rows])
 
 
+Fit = Callable[[Any, Array, Array], Any]  # a copy of the learner, on features, targets and weights
+
+
+class _PerPair:
+    """A binary classifier per pair."""
+
+    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
+        return [
+            fit(rows.numbers[sign != 0], sign[sign != 0], weights[sign != 0])
+            if sign.min() < 0 < sign.max()
+            else float(np.sign(sign.sum()))
+            for sign in pair_signs(preferences).T
+        ]
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        return np.column_stack([_pair_margin(model, rows.numbers) for model in models])
+
+
+class _Subsets:
+    """An LR2MC or RPC."""
+
+    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
+        return [fit(rows.features, preferences, weights)]
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        first, second = np.triu_indices(n_labels, 1)
+        return _log_odds(2 * models[0].predict_pairwise(rows.features)[:, first, second] - 1)
+
+
+class _Signs:
+    """One regression with an output per pair, whose predictions are unbounded."""
+
+    def targets(self, preferences: Array) -> Array:
+        return pair_signs(preferences)
+
+    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
+        y = self.targets(preferences)
+        return [fit(rows.numbers, y[:, 0] if y.shape[1] == 1 else y, weights)]
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        return np.asarray(models[0].predict(rows.numbers)).reshape(len(rows.numbers), -1)
+
+
+class _Votes(_Signs):
+    """The same, but its predictions are averages of ±1."""
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        return _log_odds(super().margins(models, rows, n_labels))
+
+
+class _Ranks(_Signs):
+    """One regression with an output per label, its wins minus losses."""
+
+    def targets(self, preferences: Array) -> Array:
+        balance = preferences.sum(axis=2) - preferences.sum(axis=1)
+        return np.asarray(balance / preferences.shape[1])
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        first, second = np.triu_indices(n_labels, 1)
+        predicted = super().margins(models, rows, n_labels)
+        return np.asarray(predicted[:, first] - predicted[:, second])
+
+
+class _Joint(_Signs):
+    """One classifier with an output per pair. It needs complete rankings."""
+
+    def targets(self, preferences: Array) -> Array:
+        return (pair_signs(preferences) > 0).astype(int)
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        return _log_odds(2 * models[0].predict_proba(rows.numbers) - 1, 1 - 1e-6)
+
+
+class _Decomposition(Protocol):
+    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]: ...
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array: ...
+
+
+# By the names that model files hold.
+_DECOMPOSITIONS: dict[str, _Decomposition] = {
+    "pairs": _PerPair(),
+    "subsets": _Subsets(),
+    "signs": _Signs(),
+    "votes": _Votes(),
+    "ranks": _Ranks(),
+    "joint": _Joint(),
+}
+
+
+@stored("Member", "name", "decomposition", "learner", "models")
 @dataclass(eq=False)
 class Member:
-    """A learner in a decomposition.
-
-    ========  ==========================================================================
-    pairs     a binary classifier per pair
-    joint     one classifier with an output per pair; needs complete rankings
-    votes     one regression with an output per pair, whose predictions average ±1
-    signs     the same, with unbounded predictions
-    ranks     one regression with an output per label, its wins minus losses
-    subsets   an LR2MC or RPC
-    ========  ==========================================================================
-    """
+    """A learner in a decomposition."""
 
     name: str
     decomposition: str
@@ -57,35 +140,11 @@ class Member:
             model = clone(self.learner)
             return model.fit(X, y, **weight_arguments(model, weights))
 
-        signs = pair_signs(preferences)
-        if self.decomposition == "pairs":
-            models = [
-                fit(rows.numbers[sign != 0], sign[sign != 0], weights[sign != 0])
-                if sign.min() < 0 < sign.max()
-                else float(np.sign(sign.sum()))
-                for sign in signs.T
-            ]
-        elif self.decomposition == "subsets":
-            models = [fit(rows.features, preferences, weights)]
-        else:
-            scores = (preferences.sum(axis=2) - preferences.sum(axis=1)) / preferences.shape[1]
-            y = {"ranks": scores, "joint": (signs > 0).astype(int)}.get(self.decomposition, signs)
-            models = [fit(rows.numbers, y[:, 0] if y.shape[1] == 1 else y, weights)]
-        return Member(self.name, self.decomposition, self.learner, models)
+        models = _DECOMPOSITIONS[self.decomposition].models(fit, rows, preferences, weights)
+        return replace(self, models=models)
 
     def margins(self, rows: Rows, n_labels: int) -> Array:
-        X, model = rows.numbers, self.models[0]
-        first, second = np.triu_indices(n_labels, 1)
-        if self.decomposition == "pairs":
-            return np.column_stack([_pair_margin(each, X) for each in self.models])
-        if self.decomposition == "subsets":
-            return _log_odds(2 * model.predict_pairwise(rows.features)[:, first, second] - 1)
-        if self.decomposition == "joint":
-            return _log_odds(2 * model.predict_proba(X) - 1, 1 - 1e-6)
-        predicted = np.asarray(model.predict(X)).reshape(len(X), -1)
-        if self.decomposition == "ranks":
-            return np.asarray(predicted[:, first] - predicted[:, second])
-        return _log_odds(predicted) if self.decomposition == "votes" else predicted
+        return _DECOMPOSITIONS[self.decomposition].margins(self.models, rows, n_labels)
 
 
 def _log_odds(vote: Array, surest: float = _SUREST) -> Array:

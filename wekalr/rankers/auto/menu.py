@@ -14,9 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.validation import has_fit_parameter
 
-from wekalr.learners.named import RandomForest
-from wekalr.rankers.auto_members import Member
-from wekalr.rankers.lr2mc import LR2MC
+from wekalr.learners.weka_presets import RandomForest
+from wekalr.rankers.auto.members import Member
+from wekalr.rankers.reduction.lr2mc import LR2MC
 
 FOLDS = 5
 _ENOUGH_HELD_OUT = 1_200
@@ -25,7 +25,7 @@ _NETWORK_STEPS = 5_000
 
 
 @dataclass(frozen=True)
-class Shape:
+class Workload:
     rows: int
     columns: int  # after one-hot encoding
     labels: int
@@ -42,7 +42,7 @@ class Shape:
         return min(FOLDS, self.rows, ceil(FOLDS * _ENOUGH_HELD_OUT / self.rows))
 
 
-def affordable(shape: Shape, budget: float, seed: int | None) -> list[Member]:
+def affordable(shape: Workload, budget: float, seed: int | None) -> list[Member]:
     """Go down the menu and take what still fits. The first, a ridge regression, always does."""
     chosen: list[Member] = []
     for member, one_fit in _menu(shape, seed):
@@ -53,7 +53,7 @@ def affordable(shape: Shape, budget: float, seed: int | None) -> list[Member]:
     return chosen
 
 
-def _menu(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
+def _menu(shape: Workload, seed: int | None) -> list[tuple[Member, float]]:
     n, d = shape.rows, shape.columns
     triples = LR2MC(RandomForest(), k=min(3, shape.labels), aggregation="borda")
     triples_cost = comb(shape.labels, min(3, shape.labels)) * (
@@ -80,7 +80,7 @@ def _menu(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
     ]
 
 
-def _forest(shape: Shape, seed: int | None, extra: bool, leaf: int) -> tuple[Member, float]:
+def _forest(shape: Workload, seed: int | None, extra: bool, leaf: int) -> tuple[Member, float]:
     n, on_pairs = shape.rows, shape.pairs <= 120
     outputs = shape.pairs if on_pairs else shape.labels
     trees = 150 if n <= 5_000 else 60
@@ -96,18 +96,18 @@ def _forest(shape: Shape, seed: int | None, extra: bool, leaf: int) -> tuple[Mem
     return Member(name, "votes" if on_pairs else "ranks", forest), cost
 
 
-def _logistic(shape: Shape, C: float) -> tuple[Member, float]:
+def _logistic(shape: Workload, C: float) -> tuple[Member, float]:
     learner = LogisticRegression(C=C, max_iter=200)
     cost = shape.pairs * (4e-3 + 4e-8 * shape.rows * (shape.columns + 10)) * (1 if C <= 1 else 2)
     return Member(f"logistic regression per pair, C={C:g}", "pairs", learner), cost
 
 
-def _svm(shape: Shape, C: float) -> tuple[Member, float]:
+def _svm(shape: Workload, C: float) -> tuple[Member, float]:
     cost = shape.pairs * (2e-3 + 8e-10 * shape.rows**2 * (shape.columns + 30))
     return Member(f"SVM per pair, C={C:g}", "pairs", SVC(C=C, gamma="auto")), cost
 
 
-def _kernel_ridge(shape: Shape, seed: int | None, sharpness: float) -> tuple[Member, float]:
+def _kernel_ridge(shape: Workload, seed: int | None, sharpness: float) -> tuple[Member, float]:
     landmarks = max(1, min(shape.rows * (FOLDS - 1) // FOLDS - 1, 800))
     kernel = Nystroem(gamma=sharpness / shape.columns, n_components=landmarks, random_state=seed)
     cost = (
@@ -119,7 +119,7 @@ def _kernel_ridge(shape: Shape, seed: int | None, sharpness: float) -> tuple[Mem
     return Member(name, "signs", make_pipeline(kernel, Ridge(0.1))), cost
 
 
-def _network(shape: Shape, seed: int | None) -> list[tuple[Member, float]]:
+def _network(shape: Workload, seed: int | None) -> list[tuple[Member, float]]:
     n, size = shape.rows, shape.columns + shape.pairs
     if n <= 3_000:
         network = MLPClassifier((48,), activation="tanh", solver="lbfgs", alpha=0.5, max_iter=200)

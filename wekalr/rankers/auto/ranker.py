@@ -3,25 +3,28 @@
 import warnings
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import sklearn
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from wekalr._checks import check_count
-from wekalr._global_state import SharedContext
-from wekalr._progress import progress
-from wekalr._types import Array
-from wekalr.bridge.threads import map_in_threads
-from wekalr.data.dataset import is_weighted
+from wekalr._utils.checks import check_count
+from wekalr._utils.clock import setting_up
+from wekalr._utils.progress import progress
+from wekalr._utils.shared_context import SharedContext
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import map_in_threads
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.data.dataset import DataShape, is_weighted
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
 from wekalr.learners.preparation import as_numbers, typical_values
-from wekalr.rankers.auto_members import Member, Rows, pair_signs
-from wekalr.rankers.base import Ranker
+from wekalr.rankers.auto.members import Member, Rows, pair_signs
 from wekalr.rankings.decoding import decode_pairwise
 from wekalr.rankings.encodings import consensus
 
@@ -29,7 +32,7 @@ _MIN_ROWS = 10
 _MIN_SHARE = 0.03
 _PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
 _MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
-EXACT_LABELS = 12
+_EXACT_LABELS = 12
 
 
 @SharedContext
@@ -44,6 +47,16 @@ def _steady_arithmetic() -> Iterator[None]:
         yield
 
 
+def _plain_sklearn() -> Any:
+    """The members are ours, so the caller's configuration must not change what they are given."""
+    return sklearn.config_context(enable_metadata_routing=False, transform_output="default")
+
+
+@stored(
+    "AutoRanker",
+    *("labels_", "choice_", "candidates_", "_members", "_coefficients"),
+    *("_consensus", "_typical", "_centre", "_spread"),
+)
 class AutoRanker(Ranker):
     """Blends several decompositions and learners, weighted by inner cross-validation.
 
@@ -71,6 +84,8 @@ class AutoRanker(Ranker):
     labels_ : list of str
     """
 
+    libraries = ("weka", "scikit-learn")
+
     choice_: str
     _coefficients: Array
     _consensus: Array
@@ -82,29 +97,36 @@ class AutoRanker(Ranker):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose, blend and train. The arguments are as for `LR2MC.fit`."""
+    def check_settings(self, n_labels: int | None = None) -> None:
         if not isinstance(self.budget, Real) or not float(self.budget) > 0:
             raise SettingError(f"budget must be a number above 0; got {self.budget!r}")
         check_count("random_state", self.random_state, 0)
-        features, preferences, weights = self._training_data(X, y, sample_weight)
-        used = np.flatnonzero(preferences.any(axis=(1, 2)) & (weights > 0))
-        features, preferences = features.take(used), preferences[used]
-        weights = weights[used] / weights[used].mean()
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return 10.0 + 1e-3 * shape.rows
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return n_labels > _EXACT_LABELS
+
+    def fold_record(self) -> dict[str, Any]:
+        return {"choice": self.choice_}
+
+    def _fit(self, training: Training) -> None:
+        used = training.usable()
+        features, preferences = used.features, used.preferences
+        weights = used.weights / used.weights.mean()
         self._consensus = consensus(preferences, weights)
         self._learn_scaling(features, weights)
         self._members: list[Member] = []
         self._coefficients = np.zeros(0)
         self.candidates_: list[dict[str, Any]] = []
-        if len(used) >= _MIN_ROWS and len(self._centre):
-            with _steady_arithmetic:
+        if len(weights) >= _MIN_ROWS and len(self._centre):
+            with _steady_arithmetic, _plain_sklearn():
                 self._blend(self._rows(features), preferences, weights)
         kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
         self.choice_ = (
             " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
         )
-        self._set_schema(features.schema)
-        return self
 
     def _learn_scaling(self, features: Features, weights: Array) -> None:
         self._typical = typical_values(features, weights)
@@ -118,15 +140,16 @@ class AutoRanker(Ranker):
         return Rows(features, (as_numbers(features, self._typical) - self._centre) / self._spread)
 
     def _blend(self, rows: Rows, preferences: Array, weights: Array) -> None:
-        from wekalr.rankers import auto_menu  # imports much of scikit-learn
+        with setting_up:
+            from wekalr.rankers.auto import menu  # imports much of scikit-learn
 
         signs, (n_rows, n_labels) = pair_signs(preferences), preferences.shape[:2]
-        shape = auto_menu.Shape(
+        shape = menu.Workload(
             n_rows, rows.numbers.shape[1], n_labels, bool(signs.all()), is_weighted(weights)
         )
-        members = auto_menu.affordable(shape, self.budget, self.random_state)
+        members = menu.affordable(shape, self.budget, self.random_state)
         order = np.random.default_rng(self.random_state).permutation(n_rows)
-        folds = np.array_split(order, auto_menu.FOLDS)[: shape.folds_used]
+        folds = np.array_split(order, menu.FOLDS)[: shape.folds_used]
 
         def held_out(task: tuple[Member, Array]) -> Array:
             member, test = task
@@ -166,7 +189,7 @@ class AutoRanker(Ranker):
         first, second = np.triu_indices(n_labels, 1)
         odds = np.zeros((n_rows, len(first)))
         if self._members and n_rows:
-            with _steady_arithmetic:
+            with _steady_arithmetic, _plain_sklearn():
                 for member, coefficient in zip(self._members, self._coefficients, strict=True):
                     odds += coefficient * member.margins(rows, n_labels)
         else:
@@ -179,12 +202,12 @@ class AutoRanker(Ranker):
         """Complete ranks from 1, of shape (n, m), with no ties."""
         pairwise = self.predict_pairwise(X)
         return decode_pairwise(
-            pairwise, "kendall", "exact" if pairwise.shape[1] <= EXACT_LABELS else "local"
+            pairwise, "kendall", "local" if self.is_approximate(pairwise.shape[1]) else "exact"
         )
 
     def describe(self) -> str:
         """The members tried, their held-out scores, and their shares of the blend."""
-        self._check_fitted()
+        self.check_fitted()
         lines = [f"{c['share']:>5.0%} {c['kendall']:>8.3f}  {c['name']}" for c in self.candidates_]
         return (
             "\n".join([f"{'share':>5} {'kendall':>8}  member", *lines]) if lines else self.choice_

@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from wekalr._progress import progress
-from wekalr._types import Array
-from wekalr.bridge.threads import map_in_threads, thread_count
-from wekalr.learners.named import J48
-from wekalr.rankers.base import Ranker
-from wekalr.rankers.subset_models import Inputs, SubsetModel, Trainer
+from wekalr._utils.progress import progress
+from wekalr._utils.threads import map_in_threads, thread_count
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.data.dataset import DataShape
+from wekalr.learners.weka_presets import J48
+from wekalr.rankers.reduction.subset_models import Inputs, SubsetModel, Trainer, check_learner
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.problems import subset_problem
 from wekalr.rankings.subsets import Subset
 
 _CELLS_PER_BATCH = 20_000_000
+
+
+REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
 
 
 @dataclass(frozen=True)
@@ -29,62 +33,69 @@ class Plan:
 
 
 class Reduction(Ranker):
+    """Says which models it needs and how it combines their outputs.
+
+    With that, the cross-validation loop trains and shares the models without calling `fit`.
+    """
+
     estimator: Any
     n_jobs: int | None
     subsets_: list[Subset]
     models_: list[SubsetModel | None]
 
-    def _plan(self, n_labels: int) -> Plan:
-        """Check the settings against the number of labels, and choose the subsets."""
+    def model_counts(self, n_labels: int) -> dict[int, int]:
+        """How many models it has of each subset size."""
+        raise NotImplementedError
+
+    def plan(self, n_labels: int) -> Plan:
         raise NotImplementedError
 
     @property
-    def _is_soft(self) -> bool:
+    def uses_probabilities(self) -> bool:
         raise NotImplementedError
 
-    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
         raise NotImplementedError
 
-    def _warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
+    def warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
         pass
 
-    def _trainer(self) -> Trainer:
+    @property
+    def learner(self) -> Any:
+        return J48() if self.estimator is None else self.estimator
+
+    def effective_params(self) -> dict[str, Any]:
+        return super().effective_params() | {"estimator": self.learner}
+
+    def check_settings(self, n_labels: int | None = None) -> None:
         thread_count(self.n_jobs)
-        return Trainer(J48() if self.estimator is None else self.estimator)
+        check_learner(self.learner)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train one model per label subset.
+    def estimated_seconds(self, shape: DataShape) -> float:
+        def unknown(shape: DataShape, k: int) -> float:
+            return 1e-7 * shape.sorting_steps * shape.features * k
 
-        Parameters
-        ----------
-        X : DataFrame or array of shape (n, features)
-            Categorical and boolean columns are nominal. NaN is missing.
-        y : array of shape (n, m) or (n, m, m)
-            Ranks (1 is best, NaN unknown, equal values tie), or partial orders.
-        sample_weight : array of shape (n,), optional
+        per_model = getattr(self.learner, "seconds_per_model", unknown)
+        return sum(per_model(shape, k) * n for k, n in self.model_counts(shape.labels).items())
 
-        Returns
-        -------
-        self
-        """
-        features, preferences, weights = self._training_data(X, y, sample_weight)
-        plan = self._plan(preferences.shape[1])
-        trainer, inputs = self._trainer(), Inputs(features)
-        self._warn_of_unused_rows(preferences, plan)
+    def _fit(self, training: Training) -> None:
+        plan, preferences = self.plan(training.n_labels), training.preferences
+        trainer, inputs = Trainer(self.learner), Inputs(training.features)
+        self.warn_of_unused_rows(preferences, plan)
 
         def train(subset: Subset) -> SubsetModel | None:
-            problem = subset_problem(preferences, weights, subset, plan.classes, plan.incomplete)
+            problem = subset_problem(
+                preferences, training.weights, subset, plan.classes, plan.incomplete
+            )
             return trainer.fit(inputs, problem)
 
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
         self.subsets_ = plan.subsets
-        self._set_schema(features.schema)
-        return self
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""
-        return self._in_batches(X, self._is_soft, self._combine)
+        return self._in_batches(X, self.uses_probabilities, self.combine)
 
     def predict_pairwise(self, X: Any) -> Array:
         """The probability that label a precedes label b, at ``[row, a, b]``.
@@ -110,3 +121,8 @@ class Reduction(Ranker):
         return np.concatenate(
             [answer(rows) for rows in np.array_split(np.arange(n_rows), n_batches)]
         )
+
+
+def as_reduction(ranker: Any) -> Reduction | None:
+    """The ranker, if its plan says all that its `fit` and `predict` do."""
+    return ranker if isinstance(ranker, Reduction) and ranker.runs_own_code else None

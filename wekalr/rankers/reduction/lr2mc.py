@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wekalr._checks import check_choice
-from wekalr._types import Array
+from wekalr._utils.checks import check_choice
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
 from wekalr.errors import warn
-from wekalr.rankers.reduction import Plan, Reduction
-from wekalr.rankings import decoding, problems, subsets
+from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
+from wekalr.rankings import aggregation, decoding, problems, subsets
 from wekalr.rankings.decoding import SubsetOutput
 
 
+@stored("LR2MC", *REDUCTION_FIELDS)
 class LR2MC(Reduction):
     """One multiclass model per subset of k labels, whose predictions are aggregated.
 
@@ -75,32 +77,54 @@ class LR2MC(Reduction):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _plan(self, n_labels: int) -> Plan:
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
         check_choice("classes", self.classes, ("seen", "all"))
         check_choice("decode", self.decode, decoding.DECODINGS)
         check_choice("incomplete", self.incomplete, ("skip", "weight"))
-        sizes = subsets.subset_sizes(self.k, n_labels)
+        check_choice("sampling", self.sampling, subsets.SAMPLINGS)
+        check_choice("aggregation", self.aggregation, aggregation.METHODS)
+        if n_labels is None:
+            return
+        sizes = list(self.model_counts(n_labels))
         if self.classes == "all":
             problems.check_enumerable(max(sizes), 'classes="all"')
         if self.incomplete == "weight":
             problems.check_enumerable(max(sizes), 'incomplete="weight"')
+        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
+
+    def resolved_params(self, n_labels: int) -> dict[str, Any]:
+        k = subsets.subset_sizes(None, n_labels)[0] if self.k is None else self.k
+        return super().resolved_params(n_labels) | {"k": k}
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return self.aggregation != "exact"
+
+    def model_counts(self, n_labels: int) -> dict[int, int]:
+        sizes = subsets.subset_sizes(self.k, n_labels)
+        counts = subsets.check_subsets(
+            n_labels, sizes, self.n_subsets, self.sampling, self.random_state
+        )
+        return dict(zip(sizes, counts, strict=True))
+
+    def plan(self, n_labels: int) -> Plan:
+        sizes = subsets.subset_sizes(self.k, n_labels)
         chosen = subsets.choose_subsets(
             n_labels, sizes, self.n_subsets, self.sampling, self.random_state
         )
-        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
         return Plan(chosen, self.classes, self.incomplete)
 
     @property
-    def _is_soft(self) -> bool:
+    def uses_probabilities(self) -> bool:
         return self.decode != "hard"
 
-    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
         check_choice("decode", self.decode, decoding.DECODINGS)
         sizes = subsets.subset_sizes(self.k, n_labels)
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
         return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
 
-    def _warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
+    def warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
         if plan.incomplete == "skip" and (
             count := problems.rows_left_out(preferences, plan.subsets)
         ):

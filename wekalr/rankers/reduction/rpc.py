@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wekalr._checks import check_choice
-from wekalr._types import Array
-from wekalr.rankers.reduction import Plan, Reduction
+from wekalr._utils.checks import check_choice
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.encodings import ranks_by_score
-from wekalr.rankings.subsets import choose_subsets
+from wekalr.rankings.subsets import check_subsets, choose_subsets
 
 
+@stored("RPC", *REDUCTION_FIELDS)
 class RPC(Reduction):
     """One binary model per label pair; labels are sorted by their summed votes.
 
@@ -39,15 +41,23 @@ class RPC(Reduction):
         self.voting = voting
         self.n_jobs = n_jobs
 
-    def _plan(self, n_labels: int) -> Plan:
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
         check_choice("voting", self.voting, ("soft", "hard"))
+        if n_labels is not None:
+            self.model_counts(n_labels)
+
+    def model_counts(self, n_labels: int) -> dict[int, int]:
+        return {2: check_subsets(n_labels, [2])[0]}
+
+    def plan(self, n_labels: int) -> Plan:
         return Plan(choose_subsets(n_labels, [2]))
 
     @property
-    def _is_soft(self) -> bool:
+    def uses_probabilities(self) -> bool:
         check_choice("voting", self.voting, ("soft", "hard"))
         return self.voting == "soft"
 
-    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
-        votes = pairwise_probabilities(outputs, n_rows, n_labels, self._is_soft)
+    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+        votes = pairwise_probabilities(outputs, n_rows, n_labels, self.uses_probabilities)
         return ranks_by_score(votes.sum(axis=2))

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from wekalr._types import Array
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import Estimator, own_steps
 from wekalr.bridge.models import Model, Subproblem
 from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
-from wekalr.learners.base import Estimator
 from wekalr.learners.weighting import weight_arguments
 from wekalr.learners.weka import WekaClassifierBase
 from wekalr.rankings.decoding import SubsetOutput
@@ -43,7 +44,7 @@ class Inputs:
         return table
 
     def rows_for(self, estimator: Any, rows: Array) -> Any:
-        if isinstance(estimator, Estimator) and type(estimator).__module__.startswith("wekalr."):
+        if isinstance(estimator, Estimator) and estimator.runs_own_code:
             return self.features.take(rows)
         if self.features.schema.named and _reads_categories(estimator):
             return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
@@ -68,12 +69,10 @@ def _reads_categories(estimator: Any) -> bool:
 
 def _is_weka(estimator: Any) -> bool:
     """Whether the shared table can stand in for the estimator's own fit and predict."""
-    return isinstance(estimator, WekaClassifierBase) and all(
-        getattr(type(estimator), name) is getattr(WekaClassifierBase, name)
-        for name in ("fit", "predict", "predict_proba")
-    )
+    return isinstance(estimator, WekaClassifierBase) and estimator.runs_own_code
 
 
+@stored("SubsetModel", "orderings", "estimator", "prior")
 @dataclass(frozen=True, eq=False)
 class SubsetModel:
     """The model of one label subset.
@@ -97,7 +96,7 @@ class SubsetModel:
             shares = np.broadcast_to(self.prior, (len(rows), len(self.prior)))
             return SubsetOutput(self.orderings, np.full(len(rows), self.prior.argmax()), shares)
         if _is_weka(self.estimator):
-            model: Model = self.estimator._model
+            model: Model = self.estimator.bridge_model
             if not soft:
                 return SubsetOutput(self.orderings, model.classes(inputs.table, rows))
             found = model.probabilities(inputs.table, rows)
@@ -125,18 +124,21 @@ class SubsetModel:
         return np.asarray(codes)
 
 
+def check_learner(learner: Any) -> None:
+    if isinstance(learner, type) or not all(
+        hasattr(learner, name) for name in ("fit", "predict", "get_params")
+    ):
+        raise SettingError(f"the learner must be a classifier, like J48(); got {learner!r}")
+    for step in own_steps(learner):
+        step.check_settings()
+
+
 class Trainer:
-    """Fits copies of one learner. Its settings are checked here, before any training."""
+    """Fits copies of one learner."""
 
     def __init__(self, estimator: Any) -> None:
-        if isinstance(estimator, type) or not all(
-            hasattr(estimator, name) for name in ("fit", "predict", "get_params")
-        ):
-            raise SettingError(f"the learner must be a classifier, like J48(); got {estimator!r}")
         self._estimator = clone(estimator)
-        self._scheme = estimator._scheme() if _is_weka(estimator) else None
-        if self._scheme is not None:
-            self._scheme.create()
+        self._scheme = estimator.scheme() if _is_weka(estimator) else None
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
 
@@ -157,7 +159,7 @@ class Trainer:
         if self._scheme is not None:
             instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)
             model = Model.train(self._scheme, instances, is_weighted(problem.weights))
-            fitted = copy.copy(self._estimator)._adopt(
+            fitted = copy.copy(self._estimator).adopt(
                 model, inputs.features.schema, np.array(names)
             )
             return SubsetModel(problem.orderings, fitted)

@@ -6,8 +6,8 @@ of its preferences, the weight of its rows, and their number.
 
 import numpy as np
 
-from wekalr._jit import jit
-from wekalr._types import Array
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
 
 _MIN_GAIN = 1e-6
 _MIN_ROWS = 2

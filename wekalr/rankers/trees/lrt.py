@@ -1,17 +1,19 @@
 """Label-ranking trees."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from wekalr._types import Array
-from wekalr.bridge.threads import interruptible
-from wekalr.rankers import lrt_growth
-from wekalr.rankers.base import Ranker
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.rankers.trees import growth
 from wekalr.rankings.encodings import ranks_of
 
 
+@stored("Tree", "feature", "value", "missing_left", "left", "ordering", "weight")
 @dataclass(frozen=True, eq=False)
 class Tree:
     """An entry per node; the root is the first."""
@@ -24,6 +26,7 @@ class Tree:
     weight: Array
 
 
+@stored("LRT", "labels_", "_tree", "n_leaves_")
 class LRT(Ranker):
     """A label-ranking tree (Cheng, Hühn and Hüllermeier, 2009), grown as WEKA-LR grows it.
 
@@ -36,20 +39,16 @@ class LRT(Ranker):
     labels_ : list of str
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree. The arguments are as for `LR2MC.fit`."""
-        features, preferences, weights = self._training_data(X, y, sample_weight)
-        used = np.flatnonzero(preferences.any(axis=(1, 2)) & (weights > 0))
-        columns = np.ascontiguousarray(features.values[used].T)
-        order = np.vstack([np.argsort(columns, axis=1, kind="stable"), np.arange(len(used))])
-        rows = lrt_growth.tallies(preferences[used], weights[used])
-        nominal = features.schema.level_counts > 0
-        self._tree = Tree(
-            *interruptible(lrt_growth.grow, columns, nominal, rows, order, len(self.labels_))
+    def _fit(self, training: Training) -> None:
+        used = training.usable()
+        columns = np.ascontiguousarray(used.features.values.T)
+        order = np.vstack(
+            [np.argsort(columns, axis=1, kind="stable"), np.arange(len(used.weights))]
         )
+        rows = growth.tallies(used.preferences, used.weights)
+        nominal = used.features.schema.level_counts > 0
+        self._tree = Tree(*interruptible(growth.grow, columns, nominal, rows, order, used.n_labels))
         self.n_leaves_ = int((self._tree.feature < 0).sum())
-        self._set_schema(features.schema)
-        return self
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""
@@ -71,7 +70,7 @@ class LRT(Ranker):
         labels : list of str, optional
             The label names to show, if not `labels_`.
         """
-        self._check_fitted()
+        self.check_fitted()
         tree, names, lines = self._tree, labels or self.labels_, []
         pending = [(0, -1, "")]
         while pending:

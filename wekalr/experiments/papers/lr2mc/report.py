@@ -6,11 +6,13 @@ from itertools import product
 
 import pandas as pd
 
-from wekalr.experiments.report import parts, plots, statistics
+from wekalr.evaluation import statistics
+from wekalr.experiments.definition.study import READINGS
+from wekalr.experiments.report import blocks
+from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number, score_grid
 from wekalr.experiments.report.comparison import by_learner_and_reading, comparison_section
-from wekalr.experiments.report.parts import Plot, Section, Table, Verdict, number, score_grid
-from wekalr.experiments.study import READINGS
-from wekalr.metrics import NAMES
+from wekalr.metrics import METRICS
+from wekalr.plots import figures
 
 LEARNERS = ("j48", "rf")
 PAIRWISE = {"rpc-hard", "lr2mc-2"}
@@ -46,7 +48,7 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
         "inverted is an inference from how much nearer those scores come, not something it states."
     )
     found = [
-        parts.conclusions(list(_verdicts(summary))),
+        blocks.conclusions(list(_verdicts(summary))),
         Section("Published and ours", [*_published_tables(summary), *_k_plots(summary)], note),
         Section("Normalised ranks", [normalised_ranks(summary)]),
         Section("Random subsets against all", [_control_table(summary)]),
@@ -58,8 +60,8 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     return found
 
 
-def _published_tables(summary: pd.DataFrame) -> list[Table]:
-    paper = parts.published("lr2mc-real-j48-kendall")
+def _published_tables(summary: pd.DataFrame) -> list[ReportTable]:
+    paper = blocks.published("lr2mc-real-j48-kendall")
     table = beside_published(paper).set_index(["dataset", "method"])["kendall"]
     ours = summary[(summary["learner"] == "j48") & (summary["filter"] == "none")]
     frame, gaps = pd.DataFrame({"published": table.map(number)}), []
@@ -81,13 +83,13 @@ def _published_tables(summary: pd.DataFrame) -> list[Table]:
         ranks[f"{reading} - published"] = ranks[reading].astype(float) - ranks["published"]
     note = (
         f"{VOTING_NOTE} Mean absolute difference: "
-        f"{'; '.join(gaps) or parts.NOT_RUN}. The published "
-        f"figures for RandomForest and the other metrics are {parts.NOT_AVAILABLE}."
+        f"{'; '.join(gaps) or blocks.NOT_RUN}. The published "
+        f"figures for RandomForest and the other metrics are {blocks.NOT_AVAILABLE}."
     )
     ranks_text = ranks.map(partial(number, digits=2)).reset_index(names="method")
     return [
-        Table("published", "Table 2: Kendall's tau with J48", frame.reset_index(), note),
-        Table(
+        ReportTable("published", "Table 2: Kendall's tau with J48", frame.reset_index(), note),
+        ReportTable(
             "published-ranks", "Table 2: average ranks", ranks_text, "Ours need all 12 datasets."
         ),
     ]
@@ -97,22 +99,22 @@ def _within(rows: pd.DataFrame, scope: str) -> pd.DataFrame:
     return rows[rows["labels"].between(*_SCOPES[scope])]
 
 
-def normalised_ranks(summary: pd.DataFrame) -> Table:
+def normalised_ranks(summary: pd.DataFrame) -> ReportTable:
     records = []
     for learner, reading, rows in by_learner_and_reading(summary):
         whole = rows[rows["dataset"].isin(whole_datasets(rows, learner, reading)["dataset"])]
         whole = whole[~whole["method"].str.fullmatch(BESIDE)]
-        for metric, scope in product(NAMES, _SCOPES):
+        for metric, scope in product(METRICS, _SCOPES):
             if len(scoped := _within(whole, scope)):
                 found = statistics.normalised_ranks(score_grid(scoped, metric)).map(number)
                 sets = f"{scope} ({scoped['dataset'].nunique()})"
                 where = {"learner": learner, "reading": reading, "metric": metric, "datasets": sets}
-                records.append(where | {"published": parts.NOT_AVAILABLE} | found.to_dict())
+                records.append(where | {"published": blocks.NOT_AVAILABLE} | found.to_dict())
     note = (
         "Ranks are rescaled to sum to one per dataset, then averaged; lower is better. Only "
         "datasets on which all the paper's methods have run count."
     )
-    return Table(
+    return ReportTable(
         "normalised-ranks", "Mean normalised rank", pd.DataFrame(records or {"datasets": []}), note
     )
 
@@ -128,17 +130,17 @@ def _control(summary: pd.DataFrame) -> pd.DataFrame:
     return both.assign(difference=both["sampled"] - both["all"])
 
 
-def _control_table(summary: pd.DataFrame) -> Table:
+def _control_table(summary: pd.DataFrame) -> ReportTable:
     note = (
         "Where C(m, k) is above C(m, 2): all subsets, and C(m, 2) drawn anew for each repetition."
     )
-    return Table(
+    return ReportTable(
         "random-subsets", "Kendall's tau", _control(summary).map(number).reset_index(), note
     )
 
 
 def _k_plots(summary: pd.DataFrame) -> Iterator[Plot]:
-    paper = parts.published("lr2mc-real-j48-kendall").assign(reading="published", learner="j48")
+    paper = blocks.published("lr2mc-real-j48-kendall").assign(reading="published", learner="j48")
     for learner in LEARNERS:
         rows = pd.concat([summary[summary["filter"] == "none"], paper])
         rows = rows[(rows["learner"] == learner) & rows["method"].isin(papers_methods(99)[1:])]
@@ -149,7 +151,7 @@ def _k_plots(summary: pd.DataFrame) -> Iterator[Plot]:
             if (found["reading"] != "published").any()
         }
         if panels:
-            draw = partial(plots.line_panels, panels=panels, x_label="k", y_label="Kendall's tau")
+            draw = partial(figures.line_panels, panels=panels, x_label="k", y_label="Kendall's tau")
             yield Plot(f"Score against k, with {learner}", draw)
 
 

@@ -5,9 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from wekalr.experiments.report import parts, plots, statistics
+from wekalr.evaluation import statistics
+from wekalr.experiments.report import blocks
+from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number
 from wekalr.experiments.report.comparison import comparison_section
-from wekalr.experiments.report.parts import Plot, Section, Table, Verdict, number
+from wekalr.plots import figures
 from wekalr.selection.rules import RULES
 
 _FILTERS = ("cfs", "infogain", "relieff")
@@ -49,7 +51,7 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     ]
     main = summary[summary["rule"].isin(["", rule])].assign(rule="")
     return [
-        parts.conclusions(list(_verdicts(counts, scores, rule))),
+        blocks.conclusions(list(_verdicts(counts, scores, rule))),
         Section(
             "Published and ours",
             [_count_table(counts), _count_plot(counts), _score_table(scores, rule, "published")],
@@ -65,7 +67,7 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
 
 def _counts(results: pd.DataFrame) -> pd.DataFrame:
     """The size of the union over pairs and over the folds of the first repetition."""
-    paper = parts.published("selection-counts").melt(
+    paper = blocks.published("selection-counts").melt(
         ["dataset", "features"], var_name="filter", value_name="published"
     )
     counts = paper.set_index(["dataset", "filter"])
@@ -82,25 +84,27 @@ def _counts(results: pd.DataFrame) -> pd.DataFrame:
     return counts
 
 
-def _count_table(counts: pd.DataFrame) -> Table:
+def _count_table(counts: pd.DataFrame) -> ReportTable:
     frame = counts[["features", "published"]].copy()
     for rule in RULES:
         pairs = zip(counts[rule], counts["published"], strict=True)
         frame[rule] = [
-            parts.NOT_RUN if pd.isna(n) else f"{n:.0f} ({n - paper:+.0f})" for n, paper in pairs
+            blocks.NOT_RUN if pd.isna(n) else f"{n:.0f} ({n - paper:+.0f})" for n, paper in pairs
         ]
     note = (
         "The union over pairs and folds, and its difference from the published count. "
         "CFS has no rule."
     )
-    return Table("published-counts", "Table 1: features kept", frame.reset_index(), note)
+    return ReportTable("published-counts", "Table 1: features kept", frame.reset_index(), note)
 
 
 def _count_plot(counts: pd.DataFrame) -> Plot:
     shares = counts.drop(columns="features").div(counts["features"], axis=0) * 100
     panels = {name: shares.xs(name, level="filter") for name in _FILTERS}
     panels["cfs"] = panels["cfs"][["published", RULES[0]]].rename(columns={RULES[0]: "ours (CFS)"})
-    return Plot("Features kept", partial(plots.bar_panels, panels=panels, y_label="% of features"))
+    return Plot(
+        "Features kept", partial(figures.bar_panels, panels=panels, y_label="% of features")
+    )
 
 
 def _scores(summary: pd.DataFrame, rule: str) -> pd.DataFrame:
@@ -111,13 +115,13 @@ def _scores(summary: pd.DataFrame, rule: str) -> pd.DataFrame:
         .drop_duplicates(_CELL)
         .set_index(_CELL)[["spearman", "spearman_sd"]]
     )
-    return parts.published("selection-spearman").join(ours, on=_CELL).set_index(_CELL)
+    return blocks.published("selection-spearman").join(ours, on=_CELL).set_index(_CELL)
 
 
-def _score_table(scores: pd.DataFrame, rule: str, name: str) -> Table:
+def _score_table(scores: pd.DataFrame, rule: str, name: str) -> ReportTable:
     def with_sd(mean: str, sd: str) -> list[str]:
         pairs = zip(scores[mean], scores[sd], strict=True)
-        return [parts.NOT_RUN if pd.isna(m) else f"{m:.3f} ± {s:.3f}" for m, s in pairs]
+        return [blocks.NOT_RUN if pd.isna(m) else f"{m:.3f} ± {s:.3f}" for m, s in pairs]
 
     difference = scores["spearman"] - scores["mean"]
     frame = pd.DataFrame(
@@ -129,7 +133,7 @@ def _score_table(scores: pd.DataFrame, rule: str, name: str) -> Table:
         f"Mean absolute difference: {number(difference.abs().mean())} over "
         f"{difference.count()} cells."
     )
-    return Table(
+    return ReportTable(
         name, f"Table 2: Spearman's rho, mean ± sd, with the rule {rule}", frame.reset_index(), note
     )
 

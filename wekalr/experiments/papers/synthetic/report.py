@@ -6,9 +6,12 @@ from itertools import combinations
 
 import pandas as pd
 
-from wekalr.experiments.report import lr2mc_paper, parts, plots, statistics
+from wekalr.evaluation import statistics
+from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
+from wekalr.experiments.report import blocks
+from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number, score_grid
 from wekalr.experiments.report.comparison import by_learner_and_reading, comparison_section
-from wekalr.experiments.report.parts import Plot, Section, Table, Verdict, number, score_grid
+from wekalr.plots import figures
 
 _GROWING_METRICS = ("match", "hamming")
 _BEST_METHOD = {"j48": "lr2mc-4", "rf": "lr2mc-3"}
@@ -29,7 +32,7 @@ def _more_labels(summary: pd.DataFrame) -> pd.DataFrame:
 def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     plain = summary[summary["reading"] == "as-written"]
     found = [
-        parts.conclusions(list(_verdicts(plain))),
+        blocks.conclusions(list(_verdicts(plain))),
         Section("Published and ours", [_published_table(plain), *_curves(plain)]),
         Section(
             "Normalised ranks in scenario two", [lr2mc_paper.normalised_ranks(_more_labels(plain))]
@@ -46,8 +49,8 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     return found
 
 
-def _published_table(summary: pd.DataFrame) -> Table:
-    paper = lr2mc_paper.beside_published(parts.published("lr2mc-synthetic-j48")).set_index(
+def _published_table(summary: pd.DataFrame) -> ReportTable:
+    paper = lr2mc_paper.beside_published(blocks.published("lr2mc-synthetic-j48")).set_index(
         ["rows", "method"]
     )
     ours = _growing(summary[(summary["learner"] == "j48") & (summary["filter"] == "none")])
@@ -64,9 +67,9 @@ def _published_table(summary: pd.DataFrame) -> Table:
     note = (
         f"{lr2mc_paper.VOTING_NOTE} The standard error is of our mean; all cells share each "
         "repetition's utility matrix, so they err together. The published figures for RandomForest "
-        f"and for scenario two are {parts.NOT_AVAILABLE}."
+        f"and for scenario two are {blocks.NOT_AVAILABLE}."
     )
-    return Table("published", "Table 4: scenario one with J48", frame.reset_index(), note)
+    return ReportTable("published", "Table 4: scenario one with J48", frame.reset_index(), note)
 
 
 def _curves(summary: pd.DataFrame) -> Iterator[Plot]:
@@ -74,7 +77,7 @@ def _curves(summary: pd.DataFrame) -> Iterator[Plot]:
         if len(growing := _growing(rows)):
             panels = {metric: score_grid(growing, metric, by="rows") for metric in _GROWING_METRICS}
             draw = partial(
-                plots.line_panels,
+                figures.line_panels,
                 panels=panels,
                 x_label="training rows",
                 y_label="score",
@@ -86,7 +89,7 @@ def _curves(summary: pd.DataFrame) -> Iterator[Plot]:
                 metric: score_grid(widening, metric, by="labels")
                 for metric in ("kendall", "spearman")
             }
-            draw = partial(plots.line_panels, panels=panels, x_label="labels", y_label="score")
+            draw = partial(figures.line_panels, panels=panels, x_label="labels", y_label="score")
             yield Plot(f"Scenario two: score against labels and k, with {learner}", draw)
 
 

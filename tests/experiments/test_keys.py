@@ -1,0 +1,215 @@
+"""When a stored result counts, and when its task runs again."""
+
+import importlib
+import json
+import shutil
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from support import FIXTURES
+
+import wekalr
+from wekalr import J48, LR2MC, LRT, RPC, SVM, PairwiseSelector
+from wekalr.experiments.definition.imports import importable
+from wekalr.experiments.definition.study import Narrowing
+from wekalr.experiments.definition.study_file import opened_study
+from wekalr.experiments.running import keys
+from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.keys import KeyedRanker
+from wekalr.experiments.running.released_keys import released_digests
+from wekalr.experiments.running.store import Store
+from wekalr.experiments.running.tasks import Planner
+
+RELEASED = FIXTURES / "v1-study"
+ROWS = [json.loads(line) for line in (RELEASED / "results.jsonl").read_text().splitlines()]
+MADE_WITH = {name: version for row in ROWS for name, version in row["versions"].items()}
+
+
+@pytest.fixture
+def versions(monkeypatch):
+    """The libraries' versions as keys see them: at first, those of the released study."""
+    stated = dict(MADE_WITH)
+    monkeypatch.setattr(keys, "library_versions", lambda: stated)
+    return stated
+
+
+@pytest.fixture
+def released(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "released")
+
+
+def missing(folder, **narrowing):
+    return wekalr.replicate(folder / "study.toml", folder, dry_run=True, **narrowing).n_missing
+
+
+def digest_of(ranker):
+    return KeyedRanker(ranker).digest
+
+
+def test_the_released_study_resumes_and_only_the_users_method_runs_again(released):
+    done = wekalr.replicate(released / "study.toml", released, n_jobs=1)
+    uses_sklearn = [
+        row for row in ROWS if row["learner"] == "svm" or row["method"].startswith("auto")
+    ]
+    outdated = len(uses_sklearn) * (sklearn.__version__ != MADE_WITH["scikit-learn"])
+    own = [row for row in ROWS if row["method"] == "mine"]
+    assert (done.n_tasks, done.n_missing, done.n_failed) == (len(ROWS), len(own) + outdated, 0)
+    before, now = (pd.read_csv(folder / "results.csv") for folder in (RELEASED, released))
+    same = [name for name in before if name not in ("seconds", "java")]
+    pd.testing.assert_frame_equal(now[same], before[same])
+    assert set(now["drop_labels"]) == {0.3} and missing(released) == 0
+    records = Store(released).records
+    assert all(row.items() <= records[row["key"]].items() for row in ROWS)
+
+
+def test_running_the_released_study_anew_gives_its_scores(tmp_path):
+    found = wekalr.replicate(RELEASED / "study.toml", tmp_path).results
+    # scikit-learn's and Java's arithmetic may differ in the last bit between platforms.
+    columns, before = (
+        ["kendall", "spearman", "match", "hamming"],
+        pd.read_csv(RELEASED / "results.csv"),
+    )
+    steady = before["learner"].isin(["j48", "NaiveBayes"]) | (before["method"] == "lrt")
+    np.testing.assert_allclose(found[columns][steady], before[columns][steady], rtol=0, atol=1e-12)
+
+
+def test_released_rows_count_only_while_their_results_would_be_the_same(
+    released, versions, monkeypatch
+):
+    def count(test):
+        return sum(row["method"] == "mine" or test(row) for row in ROWS)
+
+    versions["wekalr"] = "9"
+    assert missing(released) == count(lambda row: False)
+    versions["weka"] = "9"
+    assert missing(released) == count(
+        lambda row: row["method"] != "lrt" and row["learner"] != "svm"
+    )
+    versions["weka"] = MADE_WITH["weka"]
+    monkeypatch.setattr(J48, "revision", 2)
+    assert missing(released) == count(lambda row: row["learner"] == "j48")
+
+
+def test_rows_of_a_later_format_or_of_none_are_refused(tmp_path):
+    shutil.copy(FIXTURES / "v1-results.jsonl", tmp_path / "results.jsonl")
+    assert [record["fold"] for record in Store(tmp_path).records.values()] == [8, 9]
+    for line, cause in (
+        ('{"format_version": 3}', "later wekalr"),
+        ('{"format_version": 2}', "not a stored"),
+    ):
+        (tmp_path / "results.jsonl").write_text(line + "\n")
+        with pytest.raises(wekalr.FormatError, match=cause):
+            Store(tmp_path)
+
+
+def test_the_keys_are_pinned(versions):
+    """A change here throws away every user's stored results."""
+    with opened_study(RELEASED / "study.toml") as study:
+        planner = Planner(study)
+        cells = [cell for cell in planner.cells(Narrowing()) if cell.method.own is None]
+        found = [task.key for cell in cells for task in planner.tasks(cell)]
+    assert (found[0], digest(found)) == (
+        "62f5e94dbbeb34c8632c7d5f4e7853ea",
+        "a1aa220e01ab9fbb053efeb3cbbf8f53",
+    )
+
+
+def test_a_key_follows_only_the_libraries_that_a_ranker_uses(versions):
+    rankers = {
+        "weka": RPC(),
+        "scikit-learn": RPC(SVM()),
+        "": make_pipeline(PairwiseSelector(), LRT()),
+    }
+    for library in ("weka", "scikit-learn", "wekalr"):
+        before = {name: digest_of(ranker) for name, ranker in rankers.items()}
+        versions[library] = "99"
+        assert {name for name in rankers if digest_of(rankers[name]) != before[name]} == {
+            library
+        } & set(rankers)
+
+
+def test_a_later_parameter_changes_no_key_until_it_is_set(monkeypatch, released, versions):
+    def later(self, *, depth=None):
+        self.depth = depth
+
+    before = digest_of(LRT())
+    monkeypatch.setattr(LRT, "__init__", later)
+    assert (
+        digest_of(LRT()) == before != digest_of(LRT(depth=2))
+        and missing(released, methods="lrt") == 0
+    )
+    assert released_digests(KeyedRanker(LRT(depth=2)), [MADE_WITH]) == []
+
+
+class Mine:
+    def __init__(self, setting):
+        self.setting = setting
+
+    def fit(self, X, y):
+        pass
+
+    def predict(self, X):
+        pass
+
+
+def closure(value):
+    return lambda: value
+
+
+def test_different_settings_give_different_keys():
+    a, b = LogisticRegression(), LogisticRegression(C=2)
+    settings = [
+        *(
+            [a, b, a],
+            [a, b, b],
+            1,
+            1.0,
+            "1.0",
+            True,
+            None,
+            {1: 2},
+            {"1": 2},
+            np.arange(3),
+            np.arange(4),
+        ),
+        *(
+            lambda: 1,
+            lambda: 2,
+            closure(1),
+            closure(2),
+            partial(closure, 1),
+            partial(closure, 2),
+            np.sin,
+            np.cos,
+        ),
+    ]
+    rankers = [
+        *map(Mine, settings),
+        LR2MC(),
+        LR2MC(k=2),
+        LR2MC(J48(laplace=True)),
+        RPC(),
+        RPC(a),
+        RPC(b),
+    ]
+    found = list(map(digest_of, rankers))
+    assert len(set(found)) == len(rankers) and found == list(map(digest_of, rankers))
+    assert digest_of(LR2MC(n_jobs=2)) == digest_of(LR2MC(J48()))
+
+
+def test_code_with_no_source_or_an_edited_one_never_keeps_its_key(tmp_path):
+    text = "class Ranker:\n    def fit(self, X, y):\n        return 1\n"
+    typed = {"__name__": "a_notebook"}
+    exec(text, typed)
+    assert digest_of(typed["Ranker"]()) != digest_of(typed["Ranker"]())
+    (tmp_path / "edited.py").write_text(text)
+    with importable([str(tmp_path)]):
+        ranker = importlib.import_module("edited").Ranker()
+        assert digest_of(ranker) == digest_of(ranker)
+        (tmp_path / "edited.py").write_text(text.replace("1", "2"))
+        assert digest_of(ranker) != digest_of(ranker)

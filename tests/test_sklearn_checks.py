@@ -1,0 +1,54 @@
+"""scikit-learn's own checks, on every ranker and selector of the catalog.
+
+The checks pass a class or a number as `y`. A subclass turns that into a ranking.
+"""
+
+import numpy as np
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+from support import quick
+
+from wekalr import catalog
+
+ENTRIES = catalog.METHODS | catalog.FILTERS
+
+
+def as_rankings(y):
+    if y is None:
+        return y
+    values = np.asarray(y)
+    codes = np.unique(values.reshape(len(values), -1)[:, 0].astype(str), return_inverse=True)[1]
+    return (codes[:, None] + np.arange(3)) % 3 + 1
+
+
+def adapted(kind):
+    def fit(self, X, y, sample_weight=None):
+        return kind.fit(self, X, as_rankings(y), sample_weight)
+
+    def score(self, X, y):
+        return kind.score(self, X, as_rankings(y))
+
+    members = {"fit": fit, "__module__": __name__} | (
+        {"score": score} if hasattr(kind, "score") else {}
+    )
+    return type(f"Adapted{kind.__name__}", (kind,), members)
+
+
+CLASSES = {entry.location: adapted(entry.estimator_class) for entry in ENTRIES.values()}
+globals().update({kind.__name__: kind for kind in CLASSES.values()})  # for the check that pickles
+
+# A ranker must take no features, since a selector may keep none.
+EXCEPTIONS = {name: {"check_estimators_empty_data_messages"} for name in catalog.METHODS}
+# A repeated row is its own nearest neighbour, and lands on both sides of an inner fold.
+for name in ("relieff", "kendall-relieff", "auto"):
+    EXCEPTIONS.setdefault(name, set()).add("check_sample_weight_equivalence_on_dense_data")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ENTRIES)
+def test_the_checks_that_apply(name):
+    results = check_estimator(
+        quick(CLASSES[ENTRIES[name].location](**ENTRIES[name].fixed)), on_fail=None
+    )
+    failed = {r["check_name"]: repr(r["exception"]) for r in results if r["status"] == "failed"}
+    assert len(results) > 40 and set(failed) == set(EXCEPTIONS.get(name, ())), failed

@@ -1,0 +1,1 @@
+"""The benchmarks, the demo sets and the generators."""

@@ -1,0 +1,1 @@
+"""Folds, the one cross-validation loop, and comparing methods over datasets."""

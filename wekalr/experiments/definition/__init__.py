@@ -1,0 +1,1 @@
+"""What a study is: datasets, methods and a protocol, read from TOML."""

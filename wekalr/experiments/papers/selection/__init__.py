@@ -1,0 +1,1 @@
+"""Sánchez-Maroño and Pérez-Sánchez's study of feature selection."""

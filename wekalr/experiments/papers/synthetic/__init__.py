@@ -1,0 +1,1 @@
+"""Brinker and Hüllermeier's study on synthetic data."""

@@ -1,0 +1,1 @@
+"""Planning a study's tasks, running them on workers, and storing their results."""

@@ -1,0 +1,62 @@
+"""Each task's predicted ranks, kept so that a later metric needs no training."""
+
+import io
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from wekalr._utils.format_history import FormatHistory
+from wekalr._utils.types import Array
+from wekalr.errors import FormatError, WekaLRError
+from wekalr.rankings.encodings import dense_ranks
+
+FILE_NAME = "predictions.sqlite"
+_HISTORY = FormatHistory()
+
+
+def packed(ranks: Array) -> bytes:
+    """A compressed .npy file of dense ranks, in the smallest type that holds them."""
+    stream = io.BytesIO()
+    np.save(stream, dense_ranks(ranks).astype(np.min_scalar_type(ranks.shape[1])))
+    return zlib.compress(stream.getvalue())
+
+
+class Predictions:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+
+    @contextmanager
+    def _table(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path)) as database, database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version:
+                    _HISTORY.upgraded({"format_version": version}, self._path)
+                else:
+                    database.execute(
+                        "CREATE TABLE IF NOT EXISTS predictions (key TEXT PRIMARY KEY, ranks BLOB)"
+                    )
+                    database.execute(f"PRAGMA user_version = {_HISTORY.current}")
+                yield database
+        except sqlite3.OperationalError as error:
+            raise WekaLRError(f"cannot write {self._path}: {error}") from error
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            cause = f"is damaged ({error}); delete it, which loses no score"
+            raise FormatError(cause, self._path) from error
+
+    def add(self, by_key: dict[str, bytes]) -> None:
+        with self._table() as database:
+            database.executemany("REPLACE INTO predictions VALUES (?, ?)", by_key.items())
+
+    def ranks(self, key: str) -> Array | None:
+        if not self._path.exists():
+            return None
+        with self._table() as database:
+            found = database.execute(
+                "SELECT ranks FROM predictions WHERE key = ?", [key]
+            ).fetchone()
+            return np.asarray(np.load(io.BytesIO(zlib.decompress(found[0])))) if found else None

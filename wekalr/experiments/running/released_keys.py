@@ -1,0 +1,67 @@
+"""The keys that version 1 of the store gave our own methods, whose rows hold no settings.
+
+Such a key covered every parameter that the class then had, so those are listed here for good.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from wekalr._utils.stored import form_of
+from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.keys import KeyedRanker
+
+_PARAMETERS = {
+    "LR2MC": "estimator k classes n_subsets sampling aggregation decode incomplete random_state",
+    "RPC": "estimator voting",
+    "LRT": "",
+    "AutoRanker": "budget random_state",
+    "J48": "confidence min_samples_leaf unpruned binary_splits laplace",
+    "RandomForest": "n_estimators max_features max_depth min_samples_leaf seed",
+    "Logistic": "ridge max_iter",
+    "SVM": "C gamma",
+    "WekaClassifier": "classname options",
+    "WekaFilter": "classname options",
+    "WekaSelector": "evaluator search",
+    "PairwiseSelector": "filter share rule min_pairs",
+    "RankingSelector": "share",
+}
+
+
+class _NotAsReleased(Exception):
+    """The ranker is a user's, has a later parameter set, or has changed its results since."""
+
+
+def released_digests(keyed: KeyedRanker, versions_seen: Iterable[dict[str, str]]) -> list[str]:
+    """The ranker's old digest under each set of versions that gives today's results."""
+    try:
+        settings = _describe(keyed.ranker)
+    except _NotAsReleased:
+        return []
+    return [
+        digest([settings, {}, old])
+        for old in versions_seen
+        if keyed.versions.items() <= old.items()
+    ]
+
+
+def _describe(value: Any) -> Any:
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, float | np.generic | range):
+        return repr(value)
+    if isinstance(value, list | tuple):
+        return [_describe(item) for item in value]
+    if type(value) is Pipeline:
+        rest = {"memory": None, "transform_input": None, "verbose": False}
+        return ["sklearn.pipeline.Pipeline", {"steps": _describe(value.steps), **rest}]
+    form = form_of(type(value))
+    if form is None or form.name not in _PARAMETERS or value.revision != 1:
+        raise _NotAsReleased
+    names, changed = _PARAMETERS[form.name].split(), value.changed_params()
+    if set(changed) - {*names, "n_jobs"}:
+        raise _NotAsReleased
+    _describe(changed.get("estimator"))  # the learner that None stands for has a revision too
+    return [form.name, {name: _describe(getattr(value, name)) for name in names}]

@@ -1,0 +1,1 @@
+"""Reading and writing datasets, through one table of formats."""

@@ -1,0 +1,1 @@
+"""ARFF, XARFF and Fantail's ARFF."""

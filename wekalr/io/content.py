@@ -1,0 +1,24 @@
+"""What every file format is written from."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from wekalr._utils.types import Array
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    leading: dict[str, pd.Series]  # the id, the features and an ordinary target
+    ranked: dict[str, pd.Series] = field(default_factory=dict)  # the rankings as columns
+    weights: Array | None = None
+    identifiers: Container[str] = ()  # leading columns that others join on, beside an id: column
+    # In place of `ranked`, for a form that the format has a type of its own for.
+    rankings: Array | None = None
+    labels: Sequence[str] = ()
+
+    @property
+    def columns(self) -> dict[str, pd.Series]:
+        return self.leading | self.ranked

@@ -1,0 +1,1 @@
+"""CSV, TSV, Excel, Parquet and DataFrames."""

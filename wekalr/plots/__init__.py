@@ -1,0 +1,1 @@
+"""Every figure. Only this package imports matplotlib, and only when it draws."""

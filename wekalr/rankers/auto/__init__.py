@@ -1,0 +1,1 @@
+"""AutoRanker, its members and its menu."""

@@ -1,0 +1,1 @@
+"""Rankers that train a classifier per subset of labels."""

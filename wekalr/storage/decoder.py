@@ -1,0 +1,124 @@
+"""From JSON and blobs to estimators. Only classes with a `stored` declaration are ever rebuilt."""
+
+import copy
+import inspect
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from wekalr import catalog
+from wekalr._utils.stored import StoredForm, class_named, form_of
+from wekalr.base import Estimator
+from wekalr.bridge.serialisation import Serialisable
+from wekalr.data.features import Feature, Schema
+from wekalr.errors import DataError
+
+
+class Damaged(DataError):
+    """A document is not as `Encoder` writes them."""
+
+
+def _part(node: Mapping[str, Any], name: str, kind: type) -> Any:
+    if not isinstance(node.get(name), kind):
+        raise Damaged(f"a {node.get('type', 'value')} has no valid {name!r}")
+    return node[name]
+
+
+def _item(items: Sequence[Any], index: int, what: str) -> Any:
+    if not 0 <= index < len(items):
+        raise Damaged(f"there is no {what} number {index}")
+    return items[index]
+
+
+@contextmanager
+def _reading_an_array() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenError) as error:
+        raise Damaged(f"an array cannot be read: {error}") from error
+
+
+class Decoder:
+    """Checks each part before it uses it, so that any other error is one of our own."""
+
+    def __init__(self, read: Callable[[str], bytes], sklearn_models: list[Any]) -> None:
+        self._read, self._sklearn_models = read, sklearn_models
+        self._schemas: list[Schema] = []
+        catalog.estimator_classes()  # importing them declares them, and the classes inside them
+
+    def estimator(self, schemas: list[Any], model: Any) -> Any:
+        self._schemas = self._decode(schemas)
+        for schema in self._schemas:
+            features = schema.features if isinstance(schema, Schema) else None
+            if not isinstance(features, tuple) or not all(isinstance(f, Feature) for f in features):
+                raise Damaged("a schema does not list features")
+        return self._decode(model)
+
+    def _each(self, node: dict[str, Any], name: str) -> dict[str, Any]:
+        return {key: self._decode(value) for key, value in _part(node, name, dict).items()}
+
+    def _decode(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [self._decode(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        match _part(node, "type", str):
+            case "tuple":
+                return tuple(self._decode(_part(node, "items", list)))
+            case "dict":
+                return self._each(node, "items")
+            case "array":
+                return self._array(node)
+            case "npy":
+                stream = io.BytesIO(self._read(_part(node, "entry", str)))
+                with _reading_an_array():
+                    return np.lib.format.read_array(stream, allow_pickle=False)
+            case "skops":
+                return _item(self._sklearn_models, _part(node, "index", int), "scikit-learn model")
+            case "Pipeline":
+                steps = self._decode(_part(node, "steps", list))
+                if not all(isinstance(step, tuple | list) and len(step) == 2 for step in steps):
+                    raise Damaged("a step of a Pipeline is not a name and an estimator")
+                return Pipeline(steps)
+            case name:
+                return self._declared(name, node)
+
+    def _array(self, node: dict[str, Any]) -> Any:
+        items, dtype = self._decode(_part(node, "items", list)), _part(node, "dtype", str)
+        with _reading_an_array():
+            return np.array(items, dtype).reshape(_part(node, "shape", list))
+
+    def _declared(self, name: str, node: dict[str, Any]) -> Any:
+        kind = class_named(name)
+        if (form := form_of(kind)) is None:
+            raise DataError(f"the type {name} is not on the allow-list; it may be a later wekalr's")
+        if issubclass(kind, Serialisable):
+            return kind.from_untrusted(self._read(_part(node, "entry", str)))
+        if not issubclass(kind, Estimator):
+            return kind(**_attributes(self._each(node, "fields"), form))
+        parameters = self._each(node, "params")
+        _refuse_unknown(parameters, inspect.signature(kind).parameters, form)
+        estimator = kind(**parameters)
+        if "fitted" in node:
+            schema = _item(self._schemas, _part(node, "schema", int), "schema")
+            estimator.restore(_attributes(self._each(node, "fitted"), form), schema)
+        return estimator
+
+
+def _attributes(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
+    _refuse_unknown(fields, form.attributes, form)
+    fields = copy.deepcopy(dict(form.defaults)) | fields
+    if absent := set(form.attributes) - set(fields):
+        raise Damaged(f"a {form.name} has no {min(absent)!r}")
+    return {attribute: fields[name] for name, attribute in form.attributes.items()}
+
+
+def _refuse_unknown(found: Iterable[str], known: Iterable[str], form: StoredForm) -> None:
+    """What this version does not know may change the predictions, so it is not passed over."""
+    if unknown := set(found) - set(known):
+        raise DataError(f"its {form.name} has {min(unknown)!r}, which needs a later wekalr")

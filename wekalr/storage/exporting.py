@@ -1,0 +1,47 @@
+"""A reduction's subset models as files that plain Weka opens."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from wekalr._utils.files import atomic_folder
+from wekalr._utils.types import PathLike
+from wekalr.errors import SettingError
+from wekalr.learners.weka import WekaModel
+from wekalr.rankers.reduction.base import Reduction
+from wekalr.storage.model_file import fitted_last_step
+
+_INDEX_VERSION = 1
+
+
+def export_models(model: Any, folder: PathLike) -> None:
+    """Write each subset's model as a .model file that Weka opens.
+
+    The files are numbered as `wekalr decompose` numbers its subsets, and models.json lists each
+    subset's labels and classes. A subset with nothing to learn has no file.
+
+    Parameters
+    ----------
+    model : LR2MC or RPC
+        Fitted with a Weka learner; or a Pipeline that ends in one.
+    folder : path
+        New or empty.
+    """
+    ranker = fitted_last_step(model)
+    if not isinstance(ranker, Reduction):
+        raise SettingError(f"{type(ranker).__name__} has no subset models to export")
+    entries = []
+    with atomic_folder(folder) as draft:
+        for number, (subset, fitted) in enumerate(
+            zip(ranker.subsets_, ranker.models_, strict=True)
+        ):
+            name = None
+            if fitted is not None and fitted.estimator is not None:
+                if not isinstance(fitted.estimator, WekaModel):
+                    raise SettingError("only the models of a Weka learner can be exported")
+                name = f"{number:05d}.model"
+                fitted.estimator.export(draft / name)
+            classes = [] if fitted is None else fitted.orderings.tolist()
+            entries.append({"file": name, "labels": subset, "classes": classes})
+        index = {"format_version": _INDEX_VERSION, "labels": ranker.labels_, "subsets": entries}
+        Path(draft, "models.json").write_text(json.dumps(index, indent=1) + "\n", "utf-8")
