@@ -19,7 +19,7 @@ from wekalr.data.features import Features, Schema, encode, encode_as
 from wekalr.errors import DataError, WekaLRError
 from wekalr.rankings import encodings
 
-_ENTRY_POINTS = frozenset({"fit", "_fit", "predict", "predict_proba"})
+_ENTRY_POINTS = frozenset({"fit", "_fit", "predict", "predict_proba", "transform"})
 
 
 class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]

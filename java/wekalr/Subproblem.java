@@ -4,12 +4,18 @@ import java.util.Arrays;
 import weka.classifiers.Classifier;
 import weka.core.Instances;
 import weka.core.OptionHandler;
+import wekalr.trees.Columns;
+import wekalr.trees.Predictor;
+import wekalr.trees.TreeBuilder;
 
 /**
  * One subset's examples over all rows. Each fold then takes a single call, which trains on the
  * fold's rows, predicts the others, and lets go of the model.
  */
 public final class Subproblem {
+  /** How many probabilities are held at a time. */
+  private static final int BLOCK_CELLS = 1 << 20;
+
   private final Table table;
   private final int[] rows;
   private final int[] classes;
@@ -17,12 +23,13 @@ public final class Subproblem {
   private final String className;
   private final String[] names;
   private final boolean keepUnseen;
-  private final Class<?> scheme;
+  private final Classifier scheme;
   private final String[] options;
 
+  /** The scheme has been given the options, and is never trained itself. */
   public Subproblem(
       Table table, int[] rows, int[] classes, double[] weights, String className, String[] names,
-      boolean keepUnseen, Class<?> scheme, String[] options) {
+      boolean keepUnseen, Classifier scheme, String[] options) {
     this.table = table;
     this.rows = rows;
     this.classes = classes;
@@ -34,93 +41,62 @@ public final class Subproblem {
     this.options = options;
   }
 
+  /** What a fold's model says of the test rows. */
+  public static final class Answer {
+    /** Each row's class, or -1 for none. */
+    public int[] classes;
+    /** If asked for, the rows' distributions over all the classes, one after another. */
+    public double[] distributions;
+
+    public double fitSeconds;
+    public boolean byBuilder;
+  }
+
   /**
-   * The class of each test row, or -1 for none. Null if training has fewer than two classes. The
-   * seconds that training took go into `seconds`.
+   * Null if training has fewer than two classes. With `columns`, the tree builder is tried first.
    */
-  public int[] classes(boolean[] inTraining, int[] test, double[] seconds) throws Exception {
-    Trained trained = timed(inTraining, seconds);
-    if (trained == null) {
-      return null;
-    }
-    int[] found = table.classes(trained.model, trained.header, test);
-    Arrays.setAll(found, i -> found[i] < 0 ? -1 : trained.declared[found[i]]);
-    return found;
-  }
-
-  /** Likewise, the test rows' distributions over all the classes, one after another. */
-  public double[] distributions(boolean[] inTraining, int[] test, double[] seconds) throws Exception {
-    Trained trained = timed(inTraining, seconds);
-    if (trained == null) {
-      return null;
-    }
-    double[] found = table.distributions(trained.model, trained.header, test);
-    double[] all = new double[Math.multiplyExact(test.length, names.length)];
-    int width = trained.declared.length;
-    for (int i = 0; i < found.length; i++) {
-      all[i / width * names.length + trained.declared[i % width]] = found[i];
-    }
-    return all;
-  }
-
-  private static final class Trained {
-    Classifier model;
-    Instances header;
-    int[] declared; // the class behind each of the model's
-  }
-
-  private Trained timed(boolean[] inTraining, double[] seconds) throws Exception {
+  public Answer answer(boolean[] inTraining, int[] test, boolean soft, Columns columns)
+      throws Exception {
     long start = System.nanoTime();
-    Trained trained = train(inTraining);
-    seconds[0] = (System.nanoTime() - start) / 1e9;
-    return trained;
+    Fold fold = new Fold(rows, classes, weights, names, keepUnseen, inTraining);
+    if (!fold.hasChoice) {
+      return null;
+    }
+    Answer answer = new Answer();
+    Predictor model =
+        columns == null
+            ? null
+            : TreeBuilder.train(scheme, columns, fold.names, fold.rows, fold.classes, fold.weights);
+    answer.byBuilder = model != null;
+    model = answer.byBuilder ? model : trainInWeka(fold);
+    answer.fitSeconds = (System.nanoTime() - start) / 1e9;
+
+    answer.classes = new int[test.length];
+    answer.distributions = soft ? new double[Math.multiplyExact(test.length, names.length)] : null;
+    int block = Math.max(1, BLOCK_CELLS / fold.names.length);
+    for (int row = 0; row < test.length; ) {
+      int[] some = Arrays.copyOfRange(test, row, Math.min(test.length, row + block));
+      for (double[] found : model.distributions(some)) {
+        int best = Table.likeliest(found);
+        answer.classes[row] = best < 0 ? -1 : fold.declared[best];
+        for (int label = 0; soft && label < found.length; label++) {
+          answer.distributions[row * names.length + fold.declared[label]] = found[label];
+        }
+        row++;
+      }
+    }
+    return answer;
   }
 
-  private Trained train(boolean[] inTraining) throws Exception {
-    int[] counts = new int[names.length];
-    int size = 0;
-    for (int i = 0; i < rows.length; i++) {
-      if (inTraining[rows[i]]) {
-        counts[classes[i]]++;
-        size++;
-      }
+  private Predictor trainInWeka(Fold fold) throws Exception {
+    double[] targets = Arrays.stream(fold.classes).asDoubleStream().toArray();
+    Instances data = table.labelled(fold.rows, targets, fold.weights, className, fold.names);
+    Instances header = new Instances(data, 0);
+    Classifier model = scheme.getClass().getConstructor().newInstance();
+    if (model instanceof OptionHandler) {
+      ((OptionHandler) model).setOptions(options.clone());
     }
-    int[] renumbered = new int[names.length];
-    int[] declared = new int[names.length];
-    String[] declaredNames = new String[names.length];
-    int width = 0;
-    for (int label = 0; label < names.length; label++) {
-      if (counts[label] == size) {
-        return null;
-      }
-      if (keepUnseen || counts[label] > 0) {
-        declared[width] = label;
-        declaredNames[width] = names[label];
-        renumbered[label] = width++;
-      }
-    }
-
-    int[] kept = new int[size];
-    double[] targets = new double[size];
-    double[] keptWeights = new double[size];
-    for (int i = 0, next = 0; i < rows.length; i++) {
-      if (inTraining[rows[i]]) {
-        kept[next] = rows[i];
-        targets[next] = renumbered[classes[i]];
-        keptWeights[next++] = weights[i];
-      }
-    }
-    Instances data =
-        table.labelled(kept, targets, keptWeights, className, Arrays.copyOf(declaredNames, width));
-
-    Trained trained = new Trained();
-    trained.declared = Arrays.copyOf(declared, width);
-    trained.header = new Instances(data, 0);
-    trained.model = (Classifier) scheme.getConstructor().newInstance();
-    if (trained.model instanceof OptionHandler) {
-      ((OptionHandler) trained.model).setOptions(options.clone());
-    }
-    trained.model.buildClassifier(data);
-    return trained;
+    model.buildClassifier(data);
+    return test -> table.distributionsByRow(model, header, test);
   }
 }

@@ -9,6 +9,7 @@ import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
+import wekalr.trees.Columns;
 
 /** Features that cross from Python once, and serve any number of models, folds and threads. */
 public final class Table {
@@ -60,8 +61,33 @@ public final class Table {
   /** The class that Weka's command line reports for each row, or -1 for none. */
   public int[] classes(Classifier model, Instances header, int[] rows) throws Exception {
     int[] best = new int[rows.length];
-    predict(model, header, rows, (i, found) -> best[i] = Utils.sum(found) > 0 ? Utils.maxIndex(found) : -1);
+    predict(model, header, rows, (i, found) -> best[i] = likeliest(found));
     return best;
+  }
+
+  static int likeliest(double[] distribution) {
+    return Utils.sum(distribution) > 0 ? Utils.maxIndex(distribution) : -1;
+  }
+
+  double[][] distributionsByRow(Classifier model, Instances header, int[] rows) throws Exception {
+    double[][] byRow = new double[rows.length][];
+    predict(model, header, rows, (i, found) -> byRow[i] = found.clone());
+    return byRow;
+  }
+
+  /** The tree builder's form of the features. `order` has the rows sorted by each in turn. */
+  public Columns columns(int[] order, String className) {
+    int[] levels = attributes.stream().mapToInt(Attribute::numValues).toArray();
+    Instances header = labelled(new int[0], null, null, className, null);
+    return new Columns(cells, levels, order, row -> featuresAsText(row, header));
+  }
+
+  /** Weka's text of a row, up to and with the comma before its class. */
+  private String featuresAsText(int row, Instances header) {
+    Instance instance = instance(row, Utils.missingValue(), 1);
+    instance.setDataset(header);
+    String text = instance.toStringNoWeight();
+    return text.substring(0, text.lastIndexOf(',') + 1);
   }
 
   private interface Sink {

@@ -118,7 +118,10 @@ def test_a_process_ends_whose_jvm_was_started_in_a_thread():
 
 def test_workers_of_every_kind(tmp_path):
     (tmp_path / "main.py").write_text(f"""
-import multiprocessing, joblib, pytest
+import gc, multiprocessing, joblib, pytest
+def grow():
+    held = [bytes([1]) * 10**8 for _ in range(5)]
+    return gc.collect() >= 0 and len(held)
 if __name__ == "__main__":
     {FIT}
     expected = ranker.predict(data.X)
@@ -129,6 +132,7 @@ if __name__ == "__main__":
     fits = joblib.Parallel(2, prefer="threads")(calls)
     assert all((fitted.predict(data.X) == expected).all() for fitted in fits)
     with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(grow).get(60) == 5
         for work, arguments in ((wekalr.RPC().fit, [data.X, data.y]), (ranker.predict, [data.X])):
             with pytest.raises(wekalr.JavaError, match="fork"):
                 pool.apply_async(work, arguments).get(60)
@@ -138,7 +142,11 @@ if __name__ == "__main__":
 
 @pytest.mark.parametrize(
     "estimator",
-    ["wekalr.LR2MC(forest, n_jobs=2).fit(big.X, big.y)", "forest.fit(big.X, big.y[:, 0])"],
+    [
+        "wekalr.LR2MC(forest, n_jobs=2).fit(big.X, big.y)",
+        "wekalr.evaluate(wekalr.RPC(forest), big)",
+        "forest.fit(big.X, big.y[:, 0])",
+    ],
 )
 def test_ctrl_c_ends_a_long_fit_and_the_next_one_works(estimator):
     script = f"""{FIT}
@@ -160,6 +168,34 @@ except KeyboardInterrupt:
             assert process.communicate(timeout=60)[0] == "True\n" and process.returncode == 0
         finally:
             process.kill()
+
+
+def test_ctrl_c_stops_the_tree_builder_itself():
+    run_python("""
+import os, signal, threading, pytest, wekalr
+big = wekalr.make_expected_utility(30_000)
+ranker = wekalr.RPC(wekalr.RandomForest(n_estimators=10**5))
+wekalr.evaluate(wekalr.RPC(), wekalr.make_expected_utility(50))
+threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start()
+with pytest.raises(KeyboardInterrupt):
+    wekalr.evaluate(ranker, big)
+for worker in [thread for thread in threading.enumerate() if thread.name == "wekalr-worker"]:
+    worker.join(30)
+    assert not worker.is_alive()
+""")
+
+
+def test_javas_locale_does_not_change_a_forest():
+    script = """
+import wekalr
+data = wekalr.load("demo-utility")
+data.X[:] -= 1  # Swedish has its own minus sign
+ranker = wekalr.RPC(wekalr.RandomForest(n_estimators=2))
+for engine in ("auto", "weka"):
+    print(wekalr.evaluate(ranker, data, 2, engine=engine).scores)
+"""
+    swedish = "-Duser.language=sv -Duser.country=SE"
+    assert run_python(script, _JAVA_OPTIONS=swedish).stdout == run_python(script).stdout
 
 
 @pytest.mark.parametrize("switch", [gc.disable, gc.enable])

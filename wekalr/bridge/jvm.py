@@ -30,6 +30,8 @@ def _note_fork() -> None:
     _forked = _forked or _start_lock.locked() or jpype.isJVMStarted()
     if _forked:
         jpype.config.onexit = False  # shutting down a JVM whose threads are gone would hang
+        # So would the Java collection that JPype starts from Python's.
+        gc.callbacks[:] = [call for call in gc.callbacks if call.__module__ != "_jpype"]
 
 
 if hasattr(os, "register_at_fork"):
@@ -79,6 +81,8 @@ def start() -> None:
             _launch()
         elif not _ready:
             _join()
+        # Flags do not reach a JVM that another started, and _JAVA_OPTIONS outweighs them.
+        java_class("java.util.Locale").setDefault(java_class("java.util.Locale").US)
         _ready = True
 
 

@@ -72,6 +72,9 @@ def java_flags(java: Java) -> list[str]:
         "-Djava.awt.headless=true",
         "-Dfile.encoding=UTF-8",
         "-Duser.timezone=UTC",
+        # RandomForest seeds itself from a row's text, and some locales write numbers otherwise.
+        "-Duser.language=en",
+        "-Duser.country=US",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         f"-Dweka.packageManager.loadPackages={str(loads_packages()).lower()}",
         f"-DWEKA_HOME={weka_home()}",

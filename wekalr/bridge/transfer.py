@@ -1,5 +1,6 @@
 """Features into the JVM and back, as whole arrays."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,6 +33,7 @@ class JavaTable:
     def __init__(self, features: Features) -> None:
         schema = features.schema
         self.class_name = unused_name("class", schema.names)
+        self._values, self._columns, self._lock = features.values, None, threading.Lock()
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             self.java = jvm.java_class("wekalr.Table")(
@@ -39,6 +41,15 @@ class JavaTable:
                 strings(schema.names),
                 jvm.array("java.lang.String", levels, 2),
             )
+
+    @property
+    def columns(self) -> Any:
+        """The same features sorted, as the tree builder takes them."""
+        with self._lock:
+            if self._columns is None:
+                order = np.argsort(np.ascontiguousarray(self._values.T), axis=1)
+                self._columns = self.java.columns(ints(order.ravel()), self.class_name)
+            return self._columns
 
     def labelled(
         self, rows: Array, targets: Array, weights: Array, classes: Sequence[str] | None

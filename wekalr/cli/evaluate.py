@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from wekalr._utils.files import check_output
-from wekalr.cli.options import AsJson, Data, Jobs, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr.cli.options import AsJson, Data, Engine, Jobs, RankerFlags, ReadingFlags, Seed, path_of
 from wekalr.cli.output import print_json, printable
 
 
@@ -19,6 +19,7 @@ def command(
         float, Option(metavar="P", help="Delete training labels with this probability.")
     ] = 0.0,
     jobs: Jobs = -1,
+    engine: Engine = "auto",
     predictions: Annotated[
         Path | None, Option(help="Write each row's prediction to this file.")
     ] = None,
@@ -35,7 +36,9 @@ def command(
         format_to_write(predictions)
         check_output(predictions, path_of(source))
     data = reading.load(source)
-    result = evaluate(ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs)
+    result = evaluate(
+        ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs, engine=engine
+    )
     settings = settings_of(ranker, len(data.labels))
     if predictions:
         _write_predictions(predictions, data, result)
@@ -49,6 +52,7 @@ def command(
                 "data": {"name": data.name, "rows": len(data), "labels": data.labels},
                 "settings": settings | protocol,
                 "versions": result.versions,
+                "engine": result.engine,
             }
         )
         return
@@ -65,9 +69,10 @@ def command(
         + " (approximate)" * settings["approximate"]
     )
     dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
+    engine_used = f", engine {result.engine}" if result.engine else ""
     print(
-        f"{repeats} x {folds} folds, seed {seed}{dropped}; the baseline always predicts "
-        "the consensus\n"
+        f"{repeats} x {folds} folds, seed {seed}{dropped}{engine_used}; the baseline always "
+        "predicts the consensus\n"
     )
     print(result)
     if "choice" in result.folds:

@@ -22,6 +22,9 @@ Data = Annotated[str, Argument(metavar="DATA", help="A file, a benchmark or a de
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int, Option("--jobs", "--n-jobs", "-j", help="How many cores to use; -1 is all.")]
 Seed = Annotated[int, Option(help="The seed for folds and sampling; Weka's learners keep theirs.")]
+Engine = Annotated[
+    str, Option(metavar="auto|weka", help="weka turns off the faster, identical tree builder.")
+]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 WriteAs = Annotated[
     str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")

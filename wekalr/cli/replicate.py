@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from wekalr.cli.options import Jobs
+from wekalr.cli.options import Engine, Jobs
 from wekalr.errors import SettingError
 from wekalr.experiments import papers
 
@@ -29,6 +29,7 @@ def command(
         int | None, Option(help="The number of repetitions, in place of the study's.")
     ] = None,
     jobs: Jobs = -1,
+    engine: Engine = "auto",
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
     ] = None,
@@ -54,6 +55,7 @@ def command(
         n_jobs=jobs,
         scheduler=scheduler,
         dry_run=dry_run,
+        engine=engine,
     )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")
@@ -64,5 +66,7 @@ def command(
         print(f"{stored}, {done.n_missing} to run. Rough estimate: {time} on one core.")
         return
     print(f"{stored}, {done.n_missing - done.n_failed} run, {done.n_failed} failed.")
+    if done.n_compared:
+        print(f"Weka also trained {done.n_compared} of the tree builder's models; all were equal.")
     print(f"Report: {done.report}" if done.report else f"Tables: {Path(out or '') / 'tables'}")
     raise typer.Exit(done.n_failed > 0)

@@ -14,7 +14,7 @@ from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.evaluation.folds import Split, make_folds
-from wekalr.evaluation.runner import SplitRunner
+from wekalr.evaluation.runner import SplitRunner, engine_name
 from wekalr.metrics import METRICS, Truth
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.rankings.encodings import consensus
@@ -41,6 +41,8 @@ class Evaluation:
         The fold in which that was.
     versions : dict
         Of wekalr, Weka and Java. Java's is None if it was not started.
+    engine : {"builder", "weka", "builder+weka"} or None
+        What trained the models of a Weka learner; None if the ranker has none.
     """
 
     scores: Scores
@@ -49,6 +51,7 @@ class Evaluation:
     predictions: Array
     test_fold: Array
     versions: dict[str, str | None]
+    engine: str | None
 
     def __repr__(self) -> str:
         lines = [f"{'metric':<10}{'mean':>8}{'sd':>8}{'baseline':>10}"]
@@ -67,6 +70,7 @@ def evaluate(
     *,
     drop_labels: float = 0.0,
     n_jobs: int | None = None,
+    engine: str = "auto",
 ) -> Evaluation:
     """Cross-validate a ranker. Every ranker gets the same folds for the same seed.
 
@@ -81,6 +85,9 @@ def evaluate(
         Delete each training label with this probability. Test rows keep theirs.
     n_jobs : int, optional
         The number of threads. By default that of an LR2MC or RPC, else 1.
+    engine : {"auto", "weka"}
+        By default, wekalr's tree builder grows the models of J48 and RandomForest where it can.
+        They equal Weka's to the bit. "weka" has Weka train every model.
 
     Returns
     -------
@@ -95,14 +102,15 @@ def evaluate(
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
     training = transforms.without_labels(data, drop_labels, seed)
-    runner = SplitRunner([ranker], training, n_jobs)
+    runner = SplitRunner([ranker], training, n_jobs, engine)
 
     predictions = np.empty((repeats, len(data), len(data.labels)))
     test_fold = np.empty((repeats, len(data)), dtype=int)
-    records, baseline_records = [], []
+    records, baseline_records, done = [], [], []
     with progress("Cross-validating", repeats * folds * runner.steps_per_split) as advance:
         for repetition, splits in enumerate(repetitions):
             (outcomes,) = runner.run(splits, advance)
+            done += outcomes
             constant = np.empty(predictions.shape[1:])
             for fold, (split, outcome) in enumerate(zip(splits, outcomes, strict=True)):
                 test = split.test
@@ -118,7 +126,15 @@ def evaluate(
             f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out"
         )
     scores, baseline = (_summary(found, truth) for found in (records, baseline_records))
-    return Evaluation(scores, baseline, pd.DataFrame(records), predictions, test_fold, versions())
+    return Evaluation(
+        scores,
+        baseline,
+        pd.DataFrame(records),
+        predictions,
+        test_fold,
+        versions(),
+        engine_name(done),
+    )
 
 
 def _scorable_truth(data: Dataset) -> Truth:

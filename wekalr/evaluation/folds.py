@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.types import Array
-from wekalr.bridge.models import JavaSplit
+from wekalr.bridge.subproblems import JavaSplit
 from wekalr.errors import SettingError
 
 

@@ -1,16 +1,19 @@
 """Training on some rows and predicting others: the one loop behind `evaluate` and the studies."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, steps_of
-from wekalr.data.dataset import Dataset
+from wekalr.base import Estimator, Selector, steps_of
+from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA
+from wekalr.data.dataset import Dataset, replaced
 from wekalr.errors import SettingError
 from wekalr.evaluation.folds import Split
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool, Vote
@@ -25,6 +28,7 @@ class Outcome:
     # Of all the ranker's models, also those that it shared with another.
     fit_seconds: float
     predict_seconds: float
+    engines: frozenset[str]  # what trained its Weka models
     record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
 
 
@@ -35,12 +39,34 @@ def check_ranker(ranker: Any) -> None:
         )
 
 
+def engine_name(outcomes: Iterable[Outcome]) -> str | None:
+    """builder, weka or builder+weka; None if no Weka model was trained."""
+    return "+".join(sorted({name for outcome in outcomes for name in outcome.engines})) or None
+
+
+@dataclass
+class SpotCheck:
+    """Asks a run to train one of the tree builder's models with Weka too, and says if it did."""
+
+    seed: int
+    compared: int = 0
+    seconds: float = 0.0
+
+
 class SplitRunner:
     """Runs rankers on splits of one dataset. Reductions go through one pool of subset models."""
 
-    def __init__(self, rankers: Sequence[Any], data: Dataset, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        rankers: Sequence[Any],
+        data: Dataset,
+        n_jobs: int | None = None,
+        engine: str = "auto",
+        check: SpotCheck | None = None,
+    ) -> None:
+        check_choice("engine", engine, ENGINES)
         self._rankers, self._data, self._n_jobs = rankers, data, n_jobs
-        self._pool = SubsetPool(data)
+        self._engine, self._check, self._pool = engine, check, SubsetPool(data, engine)
         self._reductions: dict[int, tuple[Reduction, list[ModelKey]]] = {}
         for index, ranker in enumerate(rankers):
             check_ranker(ranker)
@@ -56,11 +82,23 @@ class SplitRunner:
     ) -> list[list[Outcome]]:
         """For each ranker, its outcome on each split."""
         votes = self._pool.votes(splits, self._n_jobs, advance)
+        built = [task for task, vote in votes.items() if vote.engine == BUILDER]
+        if self._check is not None and built:
+            watch, (key, at) = Stopwatch(), built[self._check.seed % len(built)]
+            self._pool.check_engines(key, splits[at])
+            self._check.compared += 1
+            self._check.seconds += watch.lap()
 
         def finish(task: tuple[int, int]) -> Outcome:
             index, at = task
             if index not in self._reductions:
-                return self._fit_and_predict(self._rankers[index], splits[at])
+                ranker = self._rankers[index]
+                run = (
+                    self._select_and_pool
+                    if _selects_then_reduces(ranker)
+                    else self._fit_and_predict
+                )
+                return run(ranker, splits[at])
             reduction, keys = self._reductions[index]
             return self._combine(reduction, [votes[key, at] for key in keys], splits[at])
 
@@ -72,7 +110,23 @@ class SplitRunner:
         watch, outputs = Stopwatch(), [vote.output for vote in votes if vote.output is not None]
         ranks = reduction.combine(outputs, len(split.test), len(self._data.labels))
         predicting = watch.lap() + sum(vote.predict_seconds for vote in votes)
-        return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting)
+        engines = frozenset(vote.engine for vote in votes if vote.engine)
+        return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
+
+    def _select_and_pool(self, pipeline: Any, split: Split) -> Outcome:
+        """Select on the training rows, and then treat the reduction as one with fewer features."""
+        data, train, head, watch = self._data, split.train, clone(pipeline[:-1]), Stopwatch()
+        head.fit(
+            data.X.iloc[train], data.rankings[train], **weight_arguments(head, data.weights[train])
+        )
+        selecting, reduced = watch.lap(), replaced(data, X=head.transform(data.X))
+        runner = SplitRunner(
+            [pipeline[-1]], reduced, pipeline[-1].n_jobs, self._engine, self._check
+        )
+        ((outcome,),) = runner.run([split])
+        return replace(
+            outcome, fit_seconds=selecting + outcome.fit_seconds, record=head[0].fold_record()
+        )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
         data, train, test = self._data, split.train, split.test
@@ -81,7 +135,21 @@ class SplitRunner:
         fitted.fit(data.X.iloc[train], data.rankings[train], **weights)
         fitting, predicted = watch.lap(), fitted.predict(data.X.iloc[test])
         predicting, ranks = watch.lap(), check_predictions(predicted, (len(test), len(data.labels)))
-        return Outcome(ranks, fitting, predicting, _record_of(fitted))
+        return Outcome(
+            ranks, fitting, predicting, frozenset([WEKA] * _holds_weka(fitted)), _record_of(fitted)
+        )
+
+
+def _selects_then_reduces(ranker: Any) -> bool:
+    if type(ranker) is not Pipeline or len(ranker) < 2 or as_reduction(ranker[-1]) is None:
+        return False
+    return all(isinstance(step, Selector) and step.runs_own_code for _, step in ranker.steps[:-1])
+
+
+def _holds_weka(value: Any) -> bool:
+    if isinstance(value, Estimator):
+        return WEKA in value.libraries or any(map(_holds_weka, value.effective_params().values()))
+    return isinstance(value, BaseEstimator) and any(map(_holds_weka, value.get_params().values()))
 
 
 def _record_of(fitted: Any) -> dict[str, Any]:

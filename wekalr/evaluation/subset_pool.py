@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wekalr._utils.clock import Stopwatch
-from wekalr._utils.threads import map_in_threads
+from wekalr._utils.threads import interruptible, map_in_threads
 from wekalr._utils.types import Array
-from wekalr.bridge.models import Subproblem
+from wekalr.bridge.subproblems import Subproblem
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
 from wekalr.evaluation.folds import Split
@@ -31,6 +31,7 @@ class Vote:
     output: SubsetOutput | None  # None if the subset had no training rows
     fit_seconds: float
     predict_seconds: float
+    engine: str | None = None  # None for a learner that is not Weka's, or with nothing to learn
 
 
 @dataclass
@@ -48,13 +49,17 @@ class _Model:
 
 
 class SubsetPool:
-    def __init__(self, data: Dataset) -> None:
-        self._data = data
+    def __init__(self, data: Dataset, engine: str) -> None:
+        self._data, self._engine = data, engine
         self._needs: dict[_ProblemKey, dict[Hashable, _Need]] = {}
 
     @cached_property
     def _preferences(self) -> Array:
         return self._data.preferences
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return Inputs(encode(self._data.X))
 
     @property
     def n_models(self) -> int:
@@ -78,33 +83,39 @@ class SubsetPool:
     ) -> dict[tuple[ModelKey, int], Vote]:
         if not self._needs:
             return {}
-        inputs, usable = (
-            Inputs(encode(self._data.X)),
-            usable_rows(self._preferences, self._data.weights),
-        )
+        inputs, usable = self._inputs, usable_rows(self._preferences, self._data.weights)
         for split in splits:
             check_some_usable(usable & split.in_training)
 
         def vote(task: tuple[_Model, int]) -> tuple[tuple[ModelKey, int], Vote]:
             model, at = task
-            return (model.key, at), _vote(model, inputs, splits[at])
+            return (model.key, at), _vote(model, inputs, splits[at], self._engine)
 
-        tasks = ((model, at) for model in self._models(inputs) for at in range(len(splits)))
+        tasks = ((model, at) for model in self._models() for at in range(len(splits)))
         return dict(map_in_threads(vote, tasks, n_jobs, advance))
 
-    def _models(self, inputs: Inputs) -> Iterator[_Model]:
+    def _models(self) -> Iterator[_Model]:
         # Larger subsets take longer, so they go first.
         for key in sorted(self._needs, key=lambda key: -len(key[0])):
             problem = subset_problem(self._preferences, self._data.weights, *key)
             for identity, need in self._needs[key].items():
-                yield _Model((key, identity), need, problem, need.trainer.in_java(inputs, problem))
+                yield _Model(
+                    (key, identity), need, problem, need.trainer.in_java(self._inputs, problem)
+                )
+
+    def check_engines(self, key: ModelKey, split: Split) -> None:
+        """Train with Weka too a model that the tree builder has grown."""
+        problem = subset_problem(self._preferences, self._data.weights, *key[0])
+        in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
+        assert in_java is not None
+        interruptible(in_java.check_engines, split.in_java)
 
 
-def _vote(model: _Model, inputs: Inputs, split: Split) -> Vote:
+def _vote(model: _Model, inputs: Inputs, split: Split, engine: str) -> Vote:
     watch, need = Stopwatch(), model.need
-    if model.in_java is not None and (found := model.in_java.output(split.in_java, need.soft)):
-        output, fitting = found
-        return Vote(output, fitting, max(watch.lap() - fitting, 0))
+    if model.in_java and (found := model.in_java.answer(split.in_java, need.soft, engine)):
+        predicting = max(watch.lap() - found.fit_seconds, 0)
+        return Vote(found.output, found.fit_seconds, predicting, found.engine)
     fitted = need.trainer.fit(inputs, model.problem.within(split.in_training))
     fitting = watch.lap()
     if fitted is None:

@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.progress import progress
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr._version import __version__
+from wekalr.bridge.subproblems import ENGINES, EnginesDiffer
 from wekalr.errors import FormatError, SettingError, warn
 from wekalr.experiments.definition.methods import OwnMethod
 from wekalr.experiments.definition.study import Narrowing
@@ -19,6 +21,7 @@ from wekalr.experiments.report.writing import write_report
 from wekalr.experiments.running import batches, executors, store
 from wekalr.experiments.running.jobs import Result
 from wekalr.experiments.running.results import collect_results, other_levels
+from wekalr.experiments.running.spot_checks import with_spot_checks
 from wekalr.experiments.running.tasks import Cell, Planner, Task
 from wekalr.io.options import split_names
 
@@ -41,6 +44,8 @@ class Replication:
         A row per task of the study that the folder holds; None in a dry run.
     report : Path or None
         The HTML page; None in a dry run, or without the [report] extra.
+    n_compared : int
+        How many of the tree builder's models Weka also trained in this run.
     """
 
     n_tasks: int
@@ -49,6 +54,7 @@ class Replication:
     estimated_seconds: float
     results: pd.DataFrame | None = None
     report: Path | None = None
+    n_compared: int = 0
 
 
 def replicate(
@@ -66,6 +72,7 @@ def replicate(
     n_jobs: int | None = -1,
     scheduler: str | None = None,
     dry_run: bool = False,
+    engine: str = "auto",
 ) -> Replication:
     """Run a study, or what is missing of it, and write its report.
 
@@ -91,17 +98,21 @@ def replicate(
         The address of a Dask scheduler to run on instead.
     dry_run : bool
         Only count the tasks and estimate their time.
+    engine : {"auto", "weka"}
+        As for `evaluate`. With "auto", Weka also trains a small seeded sample of the tree builder's
+        models, and a difference stops the run. Stored results count whichever engine made them.
 
     Returns
     -------
     Replication
     """
+    check_choice("engine", engine, ENGINES)
     own = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
     names = (split_names(given, []) or None for given in (datasets, learners, methods, readings))
     narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
     folder, n_workers = Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
-        planner = Planner(replace(definition, entries=[*definition.entries, *own]))
+        planner = Planner(replace(definition, entries=[*definition.entries, *own]), engine)
         cells = _cells_to_run(planner, narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
         if dry_run:
@@ -140,7 +151,7 @@ def _run_and_report(
     tasks = [task for cell in cells for task in planner.tasks(cell)]
     with store.opened(folder) as stored:
         missing = [task for task in tasks if not stored.is_done(task)]
-        _run(planner, missing, stored, n_workers, scheduler)
+        n_compared = _run(planner, missing, stored, n_workers, scheduler)
         results = collect_results(planner, stored)
         report = write_report(planner, results, other_levels(planner, stored), folder)
     failed = [task for task in missing if not stored.is_done(task)]
@@ -151,24 +162,32 @@ def _run_and_report(
             f"{stored.records[failed[0].key]['error']}"
         )
     seconds = sum(planner.seconds(task.cell) for task in missing)
-    return Replication(len(tasks), len(missing), len(failed), seconds, results, report)
+    return Replication(len(tasks), len(missing), len(failed), seconds, results, report, n_compared)
 
 
 def _run(
     planner: Planner, tasks: list[Task], stored: store.Store, n_workers: int, scheduler: str | None
-) -> None:
+) -> int:
+    """Run tasks and store their results. Return how many models were compared with Weka's."""
     distinct = {task.key: task for task in reversed(tasks)}
     grouped = batches.group(planner, distinct.values())
     if not grouped:
-        return
+        return 0
     # Repetition by repetition, so that a run that is cut short has whole ones; longest first.
     grouped.sort(
         key=lambda batch: (batch.tasks[0].repetition, -planner.seconds(batch.tasks[0].cell))
     )
+    grouped = with_spot_checks(grouped)
     with progress("Running", len(distinct)) as advance:
 
         def keep(batch: batches.Batch, results: list[Result]) -> None:
             records, predictions = [], {}
+            if difference := next(filter(None, (result.difference for result in results)), None):
+                raise EnginesDiffer(
+                    f"{difference} of {batch.tasks[0].cell.source.name}. Do not use this folder's "
+                    "results of the engine 'builder'; run the study in a new folder with --engine "
+                    "weka, and please report this"
+                )
             for task, result in zip(batch.tasks, results, strict=True):
                 context = {
                     "seed": planner.protocol.seed,
@@ -185,3 +204,4 @@ def _run(
             executors.run_locally(grouped, keep, n_workers)
         else:
             executors.run_on_dask(grouped, keep, scheduler)
+    return sum(stored.records[key].get("compared", 0) for key in distinct)

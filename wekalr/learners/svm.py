@@ -37,7 +37,7 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.C = C
         self.gamma = gamma
 
-    def seconds_per_model(self, shape: DataShape, k: int) -> float:
+    def seconds_per_model(self, shape: DataShape, k: int, engine: str) -> float:
         return 5e-8 * shape.rows**2
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -15,9 +15,10 @@ from wekalr.bridge.evaluation import WekaEvaluation, cross_validate
 from wekalr.bridge.models import Model
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.transfer import JavaTable
-from wekalr.data.dataset import is_weighted
+from wekalr.data.dataset import DataShape, is_weighted
 from wekalr.data.features import Features, Schema, encode
 from wekalr.errors import DataError, SettingError
+from wekalr.learners import model_costs
 from wekalr.learners.targets import Target, class_target, number_target
 from wekalr.rankings.encodings import check_weights
 
@@ -111,6 +112,9 @@ class WekaModel(Estimator):
 class WekaClassifierBase(ClassifierMixin, WekaModel):  # type: ignore[misc]
     def _target(self, y: Any, n_rows: int) -> Target:
         return class_target(y, n_rows)
+
+    def seconds_per_model(self, shape: DataShape, k: int, engine: str) -> float:
+        return model_costs.seconds_per_model(self.scheme(), shape, k, engine)
 
     def adopt(self, model: Model, schema: Schema, classes: Array | None) -> Self:
         assert classes is not None

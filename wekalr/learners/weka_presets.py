@@ -1,6 +1,5 @@
 """The studies' three Weka learners, with named parameters. The defaults are Weka's."""
 
-from math import log2
 from numbers import Real
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from wekalr._utils.checks import check_count
 from wekalr._utils.stored import stored
 from wekalr.bridge.schemes import Scheme
-from wekalr.data.dataset import DataShape
 from wekalr.errors import SettingError
 from wekalr.learners.weka import CLASSIFIER_FIELDS, WekaClassifierBase
 
@@ -76,10 +74,6 @@ class J48(WekaClassifierBase):
             _switch("-A", "laplace", self.laplace),
         )
 
-    def seconds_per_model(self, shape: DataShape, k: int) -> float:
-        per_step = 2e-8 * max(shape.features, 1) ** 0.5 * k**1.5 * (1 + shape.rows / 5000)
-        return float(per_step * shape.sorting_steps)
-
 
 @stored("RandomForest", *CLASSIFIER_FIELDS)
 class RandomForest(WekaClassifierBase):
@@ -123,9 +117,6 @@ class RandomForest(WekaClassifierBase):
             _number("-M", "min_samples_leaf", self.min_samples_leaf),
             _count("-S", "seed", self.seed, 0),
         )
-
-    def seconds_per_model(self, shape: DataShape, k: int) -> float:
-        return float(3e-6 * shape.sorting_steps * log2(shape.features + 2) ** 0.5 * k)
 
 
 @stored("Logistic", *CLASSIFIER_FIELDS)

@@ -131,6 +131,8 @@ def _record(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Secti
     facts = {
         **library_versions(),
         "java": ", ".join(results["java"].dropna().unique()) or "not used",
+        "engine": ", ".join(sorted(results["engine"].dropna().unique())) or "no Weka learner",
+        "models of the tree builder found equal to Weka's": int(results["compared"].sum()),
         "seed": f"{protocol.seed} (Weka's learners keep their own)",
         "folds": f"{protocol.folds} (generated data has one test set instead)",
         "repetitions in the full protocol": protocol.repeats,

@@ -22,6 +22,7 @@ _pickling = threading.Lock()  # cloudpickle's list of modules to copy is global
 class Batch:
     planner: Planner
     tasks: list[Task]
+    check_seed: int | None = None  # if set, it picks a model for Weka to train too
 
     def payload(self) -> bytes:
         """All that a worker needs, the user's own code included: no shared disk is assumed."""
@@ -34,6 +35,8 @@ class Batch:
             self.planner.splits(cell.source, repetition)[first.fold],
             cell.drop_labels,
             self.planner.protocol.seed,
+            self.planner.engine,
+            self.check_seed,
         )
         with _pickling:
             already = cloudpickle.list_registry_pickle_by_value()

@@ -1,25 +1,27 @@
 """What a worker does with a batch: a result for each task, whatever goes wrong."""
 
+import math
 import pickle
 import platform
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import sklearn
 
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
 from wekalr._version import __version__
 from wekalr.bridge import jvm
+from wekalr.bridge.subproblems import EnginesDiffer
 from wekalr.bridge.versions import library_versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
 from wekalr.errors import WekaLRError, WekaLRWarning
 from wekalr.evaluation.folds import Split
-from wekalr.evaluation.runner import Outcome, SplitRunner
+from wekalr.evaluation.runner import Outcome, SplitRunner, SpotCheck, engine_name
 from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.running.predictions import packed
 from wekalr.metrics import METRICS, Truth
@@ -29,6 +31,7 @@ from wekalr.metrics import METRICS, Truth
 class Result:
     fields: dict[str, Any]  # for the task's row
     predictions: bytes | None = None
+    difference: str | None = None  # between the tree builder and Weka, which ends the study
 
 
 def failure(cause: str) -> Result:
@@ -39,12 +42,17 @@ def _explain(error: BaseException) -> str:
     return str(error) if isinstance(error, WekaLRError) else f"{type(error).__name__}: {error}"
 
 
-def fold_scores(data: Dataset, test: Array, ranks: Array) -> dict[str, float | None]:
-    """Every metric's score on the test rows; None where it is not defined."""
-    truth, everyone = Truth(data.rankings, data.weights), np.ones((len(data), len(data.labels)))
-    everyone[test] = ranks
-    found = {name: truth.mean(by_row, test) for name, by_row in truth.row_scores(everyone).items()}
-    return dict.fromkeys(METRICS) | {name: score for name, score in found.items() if score == score}
+class FoldScorer:
+    def __init__(self, data: Dataset, test: Array) -> None:
+        self._truth = Truth(data.rankings[test])
+        self._truth.weights *= data.weights[test]
+        self._defined = Truth(data.rankings).metrics  # by all rows, so that all folds have the same
+
+    def scores(self, ranks: Array) -> dict[str, float | None]:
+        """Every metric's score on the test rows; None where it is not defined."""
+        by_row = self._truth.row_scores(ranks, self._defined)
+        found = {name: self._truth.mean(scores) for name, scores in by_row.items()}
+        return dict.fromkeys(METRICS) | {name: x for name, x in found.items() if not math.isnan(x)}
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,8 @@ class Job:
     split: Split
     drop_labels: float
     seed: int
+    engine: str
+    check_seed: int | None
     # The caller's, which the worker must match or take on.
     wekalr_version: str = field(default_factory=lambda: __version__)
     sklearn_configuration: dict[str, Any] = field(default_factory=sklearn.get_config)
@@ -62,6 +72,8 @@ class Job:
     def results(self, indices: list[int]) -> list[Result]:
         try:
             return self._run(indices)
+        except EnginesDiffer as error:
+            return [Result({}, difference=str(error))] * len(indices)
         except (Exception, SystemExit) as error:
             if len(indices) == 1:
                 return [failure(_explain(error))]
@@ -82,25 +94,35 @@ class Job:
             Stopwatch(),
             transforms.without_labels(self.data, self.drop_labels, self.seed),
         )
+        rankers = [self.rankers[index] for index in indices]
+        check = None if self.check_seed is None else SpotCheck(self.check_seed)
         with sklearn.config_context(**self.sklearn_configuration):
-            outcomes = SplitRunner([self.rankers[index] for index in indices], training).run(
-                [self.split]
-            )
+            outcomes = SplitRunner(rankers, training, None, self.engine, check).run([self.split])
         shared = {
             "status": "done",
             "seconds": round(watch.lap() / len(indices), 4),
             "java": jvm.running_version(),
             "architecture": platform.machine(),
         }
-        return [self._result(outcome, shared) for (outcome,) in outcomes]
+        results = [self._result(outcome, shared) for (outcome,) in outcomes]
+        if check is not None:
+            results[0].fields.update(compared=check.compared, check_seconds=round(check.seconds, 4))
+        return results
+
+    @cached_property
+    def _scorer(self) -> FoldScorer:
+        return FoldScorer(self.data, self.split.test)
 
     def _result(self, outcome: Outcome, shared: dict[str, Any]) -> Result:
         fields = (
-            fold_scores(self.data, self.split.test, outcome.ranks)
+            self._scorer.scores(outcome.ranks)
             | shared
             | {
                 "fit_seconds": round(outcome.fit_seconds, 6),
                 "predict_seconds": round(outcome.predict_seconds, 6),
+                "engine": engine_name([outcome]),
+                "compared": 0,
+                "check_seconds": 0.0,
                 "selected": None,
                 "choice": None,
                 **outcome.record,

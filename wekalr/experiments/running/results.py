@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from wekalr.experiments.definition.study import Narrowing
-from wekalr.experiments.running.jobs import fold_scores
+from wekalr.experiments.running.jobs import FoldScorer
 from wekalr.experiments.running.store import Record, Store
 from wekalr.experiments.running.tasks import Planner, Task
 from wekalr.metrics import METRICS
@@ -14,8 +14,18 @@ CELL = [
     *("dataset", "rows", "features", "labels", "reading"),
     *("method", "learner", "filter", "rule", "drop_labels"),
 ]
-_TIMES = ["seconds", "fit_seconds", "predict_seconds"]
-_NOTED = ["selected", "choice", *_TIMES, "status", "error", "java", "architecture"]
+_TIMES = ["seconds", "fit_seconds", "predict_seconds", "check_seconds"]
+_NOTED = [
+    "selected",
+    "choice",
+    *_TIMES,
+    "status",
+    "error",
+    "java",
+    "architecture",
+    "engine",
+    "compared",
+]
 
 
 def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
@@ -40,7 +50,7 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
     results = pd.DataFrame(
         rows, columns=[*CELL, "repetition", "fold", *METRICS, *_NOTED, "counted"]
     )
-    return results.astype(dict.fromkeys([*METRICS, *_TIMES], float) | {"counted": bool})
+    return results.astype(dict.fromkeys([*METRICS, *_TIMES, "compared"], float) | {"counted": bool})
 
 
 def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
@@ -50,7 +60,9 @@ def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -
         return {}
     cell = task.cell
     data = planner.data(cell.source, cell.reading, task.repetition)
-    scores = fold_scores(data, planner.splits(cell.source, task.repetition)[task.fold].test, ranks)
+    scores = FoldScorer(data, planner.splits(cell.source, task.repetition)[task.fold].test).scores(
+        ranks
+    )
     return {name: scores[name] for name in absent}
 
 

@@ -12,6 +12,7 @@ import filelock
 import msgspec
 
 from wekalr._utils.format_history import FormatHistory
+from wekalr.bridge.subproblems import WEKA
 from wekalr.errors import FormatError, WekaLRError
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.keys import KeyedRanker
@@ -26,7 +27,8 @@ Record = dict[str, Any]
 
 def _from_version_1(record: Record) -> Record:
     added = ("settings", "drop_labels", "architecture", "fit_seconds", "predict_seconds")
-    return dict.fromkeys(added) | record
+    engine = WEKA if record.get("learner") not in ("", "svm") else None
+    return dict.fromkeys(added) | {"engine": engine, "compared": 0} | record
 
 
 HISTORY = FormatHistory(_from_version_1)

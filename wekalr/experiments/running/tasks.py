@@ -8,7 +8,7 @@ from typing import Any
 
 from wekalr.base import Estimator, Ranker, own_steps, steps_of
 from wekalr.data import transforms
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, DataShape
 from wekalr.errors import JavaError, SettingError
 from wekalr.evaluation.folds import Split
 from wekalr.experiments.definition.methods import StudyMethod
@@ -16,6 +16,7 @@ from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running.digests import array_digest, data_digest, digest
 from wekalr.experiments.running.keys import KeyedRanker
+from wekalr.rankers.reduction.base import as_reduction
 
 _OVERHEAD_SECONDS = 0.005
 
@@ -63,8 +64,8 @@ class Task:
 
 
 class Planner:
-    def __init__(self, study: Study) -> None:
-        self.study, self.protocol = study, study.protocol
+    def __init__(self, study: Study, engine: str = "auto") -> None:
+        self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
         self._split_digests: dict[tuple[Source, str, float, int], list[str]] = {}
@@ -112,12 +113,14 @@ class Planner:
         if key not in self._seconds:
             steps = steps_of(self.ranker(cell.method, 0).ranker)
             self._seconds[key] = _OVERHEAD_SECONDS + sum(
-                step.estimated_seconds(shape)
-                if isinstance(step, Estimator)
-                else Ranker().estimated_seconds(shape)
-                for step in steps
+                self._step_seconds(s, shape) for s in steps
             )
         return self._seconds[key]
+
+    def _step_seconds(self, step: Any, shape: DataShape) -> float:
+        if (reduction := as_reduction(step)) is not None:
+            return reduction.estimated_seconds(shape, self.engine)
+        return (step if isinstance(step, Estimator) else Ranker()).estimated_seconds(shape)
 
     def data(self, source: Source, reading: str, repetition: int) -> Dataset:
         data = source.data(self.protocol.seed, repetition)

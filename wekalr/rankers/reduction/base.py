@@ -11,6 +11,7 @@ from wekalr._utils.threads import map_in_threads, thread_count
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
+from wekalr.learners import model_costs
 from wekalr.learners.weka_presets import J48
 from wekalr.rankers.reduction.subset_models import Inputs, SubsetModel, Trainer, check_learner
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
@@ -71,12 +72,11 @@ class Reduction(Ranker):
         thread_count(self.n_jobs)
         check_learner(self.learner)
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        def unknown(shape: DataShape, k: int) -> float:
-            return 1e-7 * shape.sorting_steps * shape.features * k
-
-        per_model = getattr(self.learner, "seconds_per_model", unknown)
-        return sum(per_model(shape, k) * n for k, n in self.model_counts(shape.labels).items())
+    def estimated_seconds(self, shape: DataShape, engine: str = "weka") -> float:
+        per_model = getattr(self.learner, "seconds_per_model", model_costs.seconds_of_any_learner)
+        return sum(
+            per_model(shape, k, engine) * n for k, n in self.model_counts(shape.labels).items()
+        )
 
     def _fit(self, training: Training) -> None:
         plan, preferences = self.plan(training.n_labels), training.preferences

@@ -1,0 +1,145 @@
+package wekalr.trees;
+
+import java.util.Arrays;
+import java.util.Random;
+import weka.core.ContingencyTables;
+
+/**
+ * Finds the split that Weka's RandomTree takes: the highest gain among randomly drawn features,
+ * then the lowest feature, then the first cut.
+ *
+ * <p>The cuts whose estimates are within the margin of the best one form a shortlist. Exact gains
+ * are computed only if that leaves a doubt.
+ */
+final class ForestSplitter {
+  private static final double LEAST_GAIN = 1e-6;
+
+  private final Columns columns;
+  private final RowOrder order;
+  private final Entropies entropies;
+  private final int featuresToTry;
+  private final int[] window;
+  private final int[] branchWeights;
+  private Random random;
+
+  private int from;
+  private int to;
+  private long bestEstimate;
+  private long[] shortlist = new long[16]; // a feature, a cut and an estimate for each
+  private int listed;
+
+  private double bestGain;
+  private int bestFeature;
+  private int bestCut;
+
+  ForestSplitter(Columns columns, RowOrder order, Entropies entropies, int featuresToTry) {
+    this.columns = columns;
+    this.order = order;
+    this.entropies = entropies;
+    this.featuresToTry = featuresToTry;
+    this.window = new int[columns.width];
+    this.branchWeights = new int[Arrays.stream(columns.levels).max().orElse(0) + 1];
+  }
+
+  void startTree(Random random) {
+    this.random = random;
+    Arrays.setAll(window, feature -> feature);
+  }
+
+  /** For the node that `entropies` has entered. Null if no split gains enough. */
+  Split find(int from, int to) {
+    this.from = from;
+    this.to = to;
+    long least = entropies.asEstimate(LEAST_GAIN);
+    bestEstimate = least;
+    listed = 0;
+    bestGain = LEAST_GAIN;
+    bestFeature = -1;
+    // Constant features use up draws too, and the window stays shuffled for the next node.
+    for (int left = window.length; left > 0; left--) {
+      int drawn = random.nextInt(left);
+      int feature = window[drawn];
+      window[drawn] = window[left - 1];
+      window[left - 1] = feature;
+      consider(feature);
+      if (window.length - left + 1 >= featuresToTry) {
+        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + entropies.margin;
+        if (noDoubt) {
+          return splitAt((int) shortlist[0], (int) shortlist[1]);
+        }
+        settleShortlist();
+        if (bestFeature >= 0) {
+          return splitAt(bestFeature, bestCut);
+        }
+      }
+    }
+    return null;
+  }
+
+  private void consider(int feature) {
+    int[] sorted = order.sorted(feature, from, to);
+    double[] values = columns.values[feature];
+    if (values[sorted[from]] == values[sorted[to - 1]]) {
+      return;
+    }
+    if (columns.levels[feature] > 0) {
+      offer(feature, from, entropies.exactByValue(sorted, from, to, values, branchWeights));
+      return;
+    }
+    entropies.estimateCuts(sorted, from, to);
+    long[] gains = entropies.gains;
+    long margin = entropies.margin;
+    long bar = bestEstimate - margin;
+    for (int at = from; at < to - 1; at++) {
+      if (gains[at] >= bar && values[sorted[at]] < values[sorted[at + 1]]) {
+        list(feature, at + 1, gains[at]);
+        bar = bestEstimate - margin;
+      }
+    }
+  }
+
+  private void list(int feature, int cut, long estimate) {
+    if (estimate > bestEstimate + entropies.margin) {
+      listed = 0;
+    } else if (listed + 3 > shortlist.length) {
+      shortlist = Arrays.copyOf(shortlist, 2 * shortlist.length);
+    }
+    bestEstimate = Math.max(bestEstimate, estimate);
+    shortlist[listed++] = feature;
+    shortlist[listed++] = cut;
+    shortlist[listed++] = estimate;
+  }
+
+  private void settleShortlist() {
+    for (int i = 0; i < listed; i += 3) {
+      if (shortlist[i + 2] >= bestEstimate - entropies.margin) {
+        int feature = (int) shortlist[i];
+        int cut = (int) shortlist[i + 1];
+        offer(feature, cut, entropies.exactAtCut(order.lists[feature], from, cut, to));
+      }
+    }
+    listed = 0;
+  }
+
+  private void offer(int feature, int cut, double entropy) {
+    // Weka divides both entropies before it subtracts.
+    double divisor = entropies.node.total * ContingencyTables.log2;
+    double gain = entropies.exactPrior() / divisor - entropy / divisor;
+    if (gain > bestGain || (gain == bestGain && feature < bestFeature)) {
+      bestGain = gain;
+      bestFeature = feature;
+      bestCut = cut;
+    }
+  }
+
+  private Split splitAt(int feature, int cut) {
+    if (columns.levels[feature] > 0) {
+      return Split.byLevel(feature, columns.levels[feature]);
+    }
+    double lower = columns.values[feature][order.lists[feature][cut - 1]];
+    double upper = columns.values[feature][order.lists[feature][cut]];
+    double middle = (lower + upper) / 2;
+    // The first branch is strictly below the midpoint, or below `upper` if that rounds down.
+    return Split.atMost(feature, Math.nextDown(middle > lower ? middle : upper));
+  }
+}

@@ -1,0 +1,74 @@
+package wekalr.trees;
+
+import java.util.Arrays;
+
+/** The weight of each class among some rows. Its work grows with those, not with all classes. */
+final class Tally {
+  /** By class. */
+  final int[] weights;
+  /** The first `size` of these are the classes that have weight. */
+  final int[] present;
+
+  int size;
+  int total;
+  private boolean ascending;
+
+  Tally(int classes) {
+    weights = new int[classes];
+    present = new int[classes + 1];
+  }
+
+  void count(Examples examples, int[] rows, int from, int to) {
+    for (int i = 0; i < size; i++) {
+      weights[present[i]] = 0;
+    }
+    size = 0;
+    total = 0;
+    add(examples, rows, from, to);
+  }
+
+  void add(Examples examples, int[] rows, int from, int to) {
+    int[] classOf = examples.classOf;
+    int[] weightOf = examples.weightOf;
+    int found = size;
+    int sum = total;
+    for (int at = from; at < to; at++) {
+      int label = classOf[rows[at]];
+      int weight = weightOf[rows[at]];
+      present[found] = label;
+      found += (weights[label] - 1) >>> 31; // 1 if the class is new
+      weights[label] += weight;
+      sum += weight;
+    }
+    size = found;
+    total = sum;
+    ascending = false;
+  }
+
+  /** Weka sums over the classes in ascending order, and rounding depends on that. */
+  void sort() {
+    if (!ascending) {
+      Arrays.sort(present, 0, size);
+      ascending = true;
+    }
+  }
+
+  /** The weight outside the heaviest class. */
+  int errors() {
+    int heaviest = 0;
+    for (int i = 0; i < size; i++) {
+      heaviest = Math.max(heaviest, weights[present[i]]);
+    }
+    return total - heaviest;
+  }
+
+  /** Each class that has weight, followed by that weight. */
+  int[] pairs() {
+    int[] pairs = new int[2 * size];
+    for (int i = 0; i < size; i++) {
+      pairs[2 * i] = present[i];
+      pairs[2 * i + 1] = weights[present[i]];
+    }
+    return pairs;
+  }
+}

@@ -1,0 +1,75 @@
+package wekalr.trees;
+
+import java.util.Arrays;
+import weka.classifiers.Classifier;
+import weka.classifiers.trees.J48;
+import weka.classifiers.trees.RandomForest;
+import weka.classifiers.trees.RandomTree;
+
+/** Grows J48's and RandomForest's models without Weka, where they are known to be the same. */
+public final class TreeBuilder {
+  private TreeBuilder() {}
+
+  /** Whether it is one of the two, and differs from the defaults only in options that we follow. */
+  public static boolean covers(Classifier scheme) {
+    if (scheme.getClass() == J48.class) {
+      return covers((J48) scheme);
+    }
+    return scheme.getClass() == RandomForest.class && covers((RandomForest) scheme);
+  }
+
+  private static boolean covers(J48 asked) {
+    J48 known = new J48();
+    known.setUnpruned(asked.getUnpruned());
+    known.setMinNumObj(asked.getMinNumObj());
+    known.setBinarySplits(asked.getBinarySplits());
+    known.setUseLaplace(asked.getUseLaplace());
+    if (!asked.getUnpruned()) {
+      known.setConfidenceFactor(asked.getConfidenceFactor());
+    }
+    // The options do not show every setting that Weka refuses or warns of, so those are compared.
+    return Arrays.equals(asked.getOptions(), known.getOptions())
+        && asked.getConfidenceFactor() == known.getConfidenceFactor()
+        && asked.getSubtreeRaising()
+        && asked.getNumFolds() == known.getNumFolds()
+        && asked.getSeed() == known.getSeed()
+        && asked.getConfidenceFactor() > 0
+        && asked.getConfidenceFactor() <= 0.5
+        && asked.getMinNumObj() >= 1
+        && asked.getMinNumObj() <= EntropyTable.MAX_WEIGHT;
+  }
+
+  private static boolean covers(RandomForest asked) {
+    RandomForest known = new RandomForest();
+    known.setNumIterations(asked.getNumIterations());
+    known.setNumFeatures(asked.getNumFeatures());
+    known.setMaxDepth(asked.getMaxDepth());
+    known.setSeed(asked.getSeed());
+    treeOf(known).setMinNum(treeOf(asked).getMinNum());
+    return Arrays.equals(asked.getOptions(), known.getOptions())
+        && asked.getNumIterations() >= 1
+        && treeOf(asked).getMinNum() >= 0;
+  }
+
+  static RandomTree treeOf(RandomForest forest) {
+    return (RandomTree) forest.getClassifier();
+  }
+
+  /** For a scheme that is covered, which is only read. Null if the examples are not covered. */
+  public static Predictor train(
+      Classifier scheme,
+      Columns columns,
+      String[] classNames,
+      int[] rows,
+      int[] classes,
+      double[] weights)
+      throws InterruptedException {
+    Examples examples = Examples.of(columns, classNames, rows, classes, weights);
+    if (examples == null) {
+      return null;
+    }
+    return scheme instanceof J48
+        ? new C45Tree((J48) scheme, examples)
+        : new Forest((RandomForest) scheme, examples);
+  }
+}

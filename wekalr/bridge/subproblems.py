@@ -1,0 +1,98 @@
+"""Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.bridge import jvm
+from wekalr.bridge.models import check_classified, check_takes_weights
+from wekalr.bridge.schemes import Scheme
+from wekalr.bridge.transfer import JavaTable, doubles, ints, strings
+from wekalr.data.dataset import is_weighted
+from wekalr.errors import WekaLRError
+from wekalr.rankings.decoding import SubsetOutput
+from wekalr.rankings.problems import Problem, class_names
+
+ENGINES = ("auto", "weka")
+BUILDER, WEKA = "builder", "weka"  # what ran
+# The versions of Weka whose trees the builder was found to equal.
+TESTED_VERSIONS = ("3.9.7",)
+
+
+class EnginesDiffer(WekaLRError):
+    """The tree builder and Weka gave different answers."""
+
+
+class JavaSplit:
+    """A training mask and the other rows, which cross once for all subsets."""
+
+    def __init__(self, in_training: Array, test: Array) -> None:
+        with jvm.session():
+            self.arguments = jvm.array("boolean", in_training), ints(test)
+
+
+@dataclass(frozen=True)
+class Answer:
+    output: SubsetOutput
+    fit_seconds: float
+    engine: str
+
+
+class JavaLearner:
+    """A scheme as the JVM holds it, made once for all its subproblems."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.title, self.made = scheme.title, scheme.create()
+        with jvm.session():
+            self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
+            running = jvm.java_class("weka.core.Version").VERSION.replace("-", ".")
+            builder = jvm.java_class("wekalr.trees.TreeBuilder")
+            self.has_builder = running in TESTED_VERSIONS and bool(builder.covers(self.made))
+
+
+class Subproblem:
+    """A subset's examples in the JVM, where each split takes one call and keeps no model."""
+
+    def __init__(self, learner: JavaLearner, table: JavaTable, problem: Problem) -> None:
+        self._learner, self._table, self._orderings = learner, table, problem.orderings
+        with jvm.session():
+            if is_weighted(problem.weights):
+                check_takes_weights(learner.made, learner.title)
+            examples = ints(problem.rows), ints(problem.classes), doubles(problem.weights)
+            classes = (
+                table.class_name,
+                strings(class_names(problem.orderings)),
+                problem.all_declared,
+            )
+            self._java = jvm.java_class("wekalr.Subproblem")(
+                table.java, *examples, *classes, learner.made, learner.options
+            )
+
+    def answer(self, split: JavaSplit, soft: bool, engine: str) -> Answer | None:
+        """None if the training rows have fewer than two classes, which Weka cannot learn."""
+        with jvm.session(self._learner.title), jvm.collector_paused:
+            columns = (
+                self._table.columns if engine == "auto" and self._learner.has_builder else None
+            )
+            found = self._java.answer(*split.arguments, soft, columns)
+            if found is None:
+                return None
+            classes, shares = np.array(memoryview(found.classes)), None
+            if soft:
+                shares = np.array(memoryview(found.distributions)).reshape(len(classes), -1)
+            seconds, ran = float(found.fitSeconds), BUILDER if found.byBuilder else WEKA
+        check_classified(classes >= 0)
+        return Answer(SubsetOutput(self._orderings, classes, shares), seconds, ran)
+
+    def check_engines(self, split: JavaSplit) -> None:
+        """Train with both, and refuse predicted distributions that differ in any bit."""
+        ours, wekas = (self.answer(split, True, engine) for engine in ENGINES)
+        assert ours is not None and wekas is not None
+        differing = (ours.output.distribution() != wekas.output.distribution()).any(axis=1)
+        if differing.any():
+            labels = ", ".join(str(label + 1) for label in sorted(self._orderings[0]))
+            raise EnginesDiffer(
+                f"wekalr's tree builder and Weka's {self._learner.title} differ on "
+                f"{differing.sum()} of {len(differing)} test rows, for the labels {labels}"
+            )

@@ -1,0 +1,61 @@
+"""Which batches of a study also train one of the tree builder's models with Weka.
+
+The choice follows the study's seed and estimates of cost, never the clock.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from wekalr.base import steps_of
+from wekalr.bridge.subproblems import ENGINES
+from wekalr.experiments.running.batches import Batch
+from wekalr.learners import model_costs
+from wekalr.learners.weka import WekaClassifierBase
+from wekalr.rankers.reduction.base import as_reduction
+
+_SHARE_OF_TIME = 0.07  # under a tenth, as the estimates are rough
+_LONGEST_SECONDS = 120  # a Weka model that takes longer may also fill the heap
+
+
+def with_spot_checks(batches: list[Batch]) -> list[Batch]:
+    """Each dataset and learner gets one check, which runs first, and more as its time allows."""
+    planner = batches[0].planner
+    if planner.engine == "weka":
+        return batches
+    groups: dict[Hashable, dict[int, float]] = {}
+    budgets: dict[Hashable, float] = defaultdict(float)
+    for at, batch in enumerate(batches):
+        task = batch.tasks[0]
+        shape, reduction = task.cell.source.shape, as_reduction(steps_of(task.keyed.ranker)[-1])
+        if reduction is None or not isinstance(reduction.learner, WekaClassifierBase):
+            continue
+        scheme, k = reduction.learner.scheme(), max(reduction.model_counts(shape.labels))
+        if model_costs.has_builder(scheme):
+            group: Hashable = (task.cell.source, scheme)
+            cost = sum(
+                model_costs.seconds_per_model(scheme, shape, k, engine) for engine in ENGINES
+            )
+            groups.setdefault(group, {})[at] = cost
+            budgets[group] += _SHARE_OF_TIME * max(
+                planner.seconds(each.cell) for each in batch.tasks
+            )
+
+    rng, first, checked = np.random.default_rng(planner.protocol.seed), set(), list(batches)
+    for group, costs in groups.items():
+        chosen = _within(budgets[group], costs, rng) or [min(costs, key=costs.__getitem__)]
+        first.add(min(chosen))
+        for at in chosen:
+            checked[at] = replace(batches[at], check_seed=int(rng.integers(1 << 31)))
+    return [checked[at] for at in sorted(range(len(batches)), key=lambda at: at not in first)]
+
+
+def _within(budget: float, costs: dict[int, float], rng: np.random.Generator) -> list[int]:
+    chosen = []
+    for at in rng.permutation(list(costs)).tolist():
+        if costs[at] <= min(budget, _LONGEST_SECONDS):
+            chosen.append(at)
+            budget -= costs[at]
+    return chosen
