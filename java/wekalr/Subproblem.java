@@ -49,6 +49,7 @@ public final class Subproblem {
     public double[] distributions;
 
     public double fitSeconds;
+    public double predictSeconds;
     public boolean byBuilder;
   }
 
@@ -85,6 +86,7 @@ public final class Subproblem {
         row++;
       }
     }
+    answer.predictSeconds = (System.nanoTime() - start) / 1e9 - answer.fitSeconds;
     return answer;
   }
 

@@ -8,12 +8,14 @@ import argparse
 import os
 import platform
 
+import builder
 import components
 import training
 
 from wekalr.bridge.installation import find_java, weka_version
 
 PARTS = {
+    "builder": builder.cross_validation,
     "training": training.cross_validation,
     "prediction": training.prediction,
     "aggregation": components.aggregation,
@@ -31,7 +33,7 @@ parser.add_argument(
 )
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--folds", type=int, help="how many of the 10 folds to time")
-parser.add_argument("--datasets", nargs="+", default=["glass", "segment", "cpu-small"])
+parser.add_argument("--datasets", nargs="+")
 parser.add_argument("--learners", nargs="+", default=["j48", "rf"], choices=["j48", "rf"])
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):

@@ -1,4 +1,4 @@
-"""LR2MC with k = 3 as a competent user would do it without wekalr, on numeric features."""
+"""LR2MC, with k = 3 or m, as a competent user would do it without wekalr, on numeric features."""
 
 import json
 import os
@@ -22,14 +22,14 @@ class SubsetFiles:
     test: Path
 
 
-def write_subsets(folder: Path, X_train, y_train, X_test) -> list[SubsetFiles]:
+def write_subsets(folder: Path, X_train, y_train, X_test, k: int = 3) -> list[SubsetFiles]:
     folder.mkdir(parents=True, exist_ok=True)
     attributes = "".join(f"@attribute x{at} numeric\n" for at in range(X_train.shape[1]))
     train_rows, test_rows = (
         [",".join(map(repr, row)) for row in X.tolist()] for X in (X_train, X_test)
     )
     written = []
-    for number, subset in enumerate(combinations(range(y_train.shape[1]), 3)):
+    for number, subset in enumerate(combinations(range(y_train.shape[1]), k)):
         ordered = np.array(subset)[y_train[:, subset].argsort(axis=1)]
         orderings, classes = np.unique(ordered, axis=0, return_inverse=True)
         names = [">".join(f"L{label + 1}" for label in ordering) for ordering in orderings]
@@ -67,6 +67,8 @@ def combine(subsets: list[SubsetFiles], classes: list, n_rows: int, m: int) -> n
     votes = [
         s.orderings[[0] * n_rows if c is None else c] for s, c in zip(subsets, classes, strict=True)
     ]
+    if votes[0].shape[1] == m:
+        return votes[0].argsort(axis=1) + 1
     return over_all_rankings(np.stack(votes, axis=1), m)
 
 
@@ -131,10 +133,10 @@ def command_line(classname: str, folder: Path, X_train, y_train, X_test) -> np.n
 class Floor:
     """Floor.java, in a process of its own with the JVM flags that wekalr uses."""
 
-    def __init__(self, classname: str, folder: Path, folds: list[tuple]) -> None:
+    def __init__(self, classname: str, folder: Path, folds: list[tuple], k: int = 3) -> None:
         self._shapes = [(len(X_test), y.shape[1]) for _, y, X_test in folds]
         self._folds = [
-            write_subsets(folder / f"floor-{at}", *fold) for at, fold in enumerate(folds)
+            write_subsets(folder / f"floor-{at}", *fold, k) for at, fold in enumerate(folds)
         ]
         trained = [subset for fold in self._folds for subset in fold if len(subset.orderings) > 1]
         self.n_models = len(trained)

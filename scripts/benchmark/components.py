@@ -1,5 +1,6 @@
 """The parts that run in Python: aggregation, start-up, the reader, the filters and LRT."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -66,12 +67,20 @@ def startup(options) -> None:
     def run(*command: object) -> None:
         subprocess.run(command, check=True, capture_output=True)
 
+    compileall.compile_dir(Path(wekalr.__file__).parent, quiet=1)  # as pip does
     ours = partial(run, Path(sys.executable).with_name("wekalr"), "--help")
     seconds = race(
         {"ours": ours, "sklearn": partial(run, sys.executable, "-c", "import sklearn")},
         2 * options.rounds,
     )
     report("wekalr --help / import sklearn", seconds["ours"], seconds["sklearn"], "<= 0.3")
+    contenders = {
+        "ours": partial(run, Path(sys.executable).with_name("wekalr"), "evaluate", "glass"),
+        "imports": partial(run, sys.executable, "-c", "import sklearn.tree, pandas"),
+    }
+    race(contenders, 1)
+    seconds = race(contenders, 2 * options.rounds)
+    report("wekalr evaluate glass / import sklearn.tree, pandas", *seconds.values(), "<= 1.5")
 
 
 def reader(options) -> None:

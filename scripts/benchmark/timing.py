@@ -18,6 +18,13 @@ class SelfTimed:
     answer: Any = None
 
 
+def warm_up(*contenders: Callable[[], Any], seconds: float = 6) -> None:
+    for run in contenders:
+        deadline = time.perf_counter() + seconds
+        while time.perf_counter() < deadline:
+            run()
+
+
 def race(contenders: dict[str, Callable[[], Any]], rounds: int) -> dict[str, np.ndarray]:
     """The seconds of each round. All answers must be equal; None takes no part in that."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}

@@ -1,14 +1,13 @@
-"""The cost of the bridge: cross-validation, prediction, and growth with the rows."""
+"""The bridge: cross-validation with Weka as the engine, prediction, and growth with the rows."""
 
 import tempfile
-import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
 
 import baselines
 import numpy as np
-from timing import race, report
+from timing import race, report, warm_up
 
 import wekalr
 from wekalr.evaluation.folds import make_folds
@@ -19,12 +18,11 @@ from wekalr.factory import build_learner
 FOLDS = {("glass", "j48"): 10, ("segment", "j48"): 2, ("cpu-small", "j48"): 2, ("glass", "rf"): 3}
 SCRIPT_TARGETS = {("glass", "j48"): 4, ("segment", "j48"): 4, ("cpu-small", "j48"): 2.2}
 COMMAND_LINE_TARGETS = {"glass": 100, "segment": 25, "cpu-small": 7}
-WARM_UP_SECONDS = 6
 
 
 def cross_validation(options) -> None:
     for learner in options.learners:
-        for name in options.datasets:
+        for name in options.datasets or ("glass", "segment", "cpu-small"):
             with tempfile.TemporaryDirectory() as folder:
                 _cross_validation(name, learner, options, Path(folder))
 
@@ -38,18 +36,15 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     def ours(n_jobs: int, n_subsets: int | None = None) -> np.ndarray:
         ranker = wekalr.LR2MC(estimator, k=3, n_subsets=n_subsets)
         if len(splits) == 10:  # the public function, with its scores and baseline
-            predicted = wekalr.evaluate(ranker, data, n_jobs=n_jobs).predictions[0]
+            predicted = wekalr.evaluate(ranker, data, n_jobs=n_jobs, engine="weka").predictions[0]
             return np.concatenate([predicted[split.test] for split in splits])
         return np.concatenate(
-            [found.ranks for found in SplitRunner([ranker], data, n_jobs).run(splits)[0]]
+            [found.ranks for found in SplitRunner([ranker], data, n_jobs, "weka").run(splits)[0]]
         )
 
     floor = baselines.Floor(classname, folder, folds)
     sample = None if learner == "j48" else 1
-    for warm_up in (lambda: floor.build(sample or floor.n_models), partial(ours, 1, sample)):
-        deadline = time.perf_counter() + WARM_UP_SECONDS
-        while time.perf_counter() < deadline:
-            warm_up()
+    warm_up(lambda: floor.build(sample or floor.n_models), partial(ours, 1, sample))
     contenders = {
         "floor": floor,
         "one": partial(ours, 1),

@@ -30,7 +30,9 @@ def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=No
 
 def compare(learner, table, problem, split, ran="builder"):
     subproblem = Subproblem(JavaLearner(learner.scheme()), table, problem)
-    ours, wekas = (subproblem.answer(split.in_java, True, engine) for engine in ("auto", "weka"))
+    ours, wekas = (
+        subproblem.votes([split.in_java], True, engine)[0] for engine in ("auto", "weka")
+    )
     assert (ours.engine, wekas.engine) == (ran, "weka")
     assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
 

@@ -217,5 +217,11 @@ def running_version() -> str | None:
     return str(java_class("java.lang.System").getProperty("java.version"))
 
 
+def running_weka_version() -> str | None:
+    if _forked or not _ready or not jpype.isJVMStarted():
+        return None
+    return str(java_class("weka.core.Version").VERSION).replace("-", ".")
+
+
 def heap_megabytes() -> int:
     return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20

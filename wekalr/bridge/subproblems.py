@@ -1,6 +1,9 @@
 """Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +36,13 @@ class JavaSplit:
 
 
 @dataclass(frozen=True)
-class Answer:
-    output: SubsetOutput
+class Vote:
+    """What one subset's model says of one split's test rows."""
+
+    output: SubsetOutput | None  # None if the subset had no training rows
     fit_seconds: float
-    engine: str
+    predict_seconds: float
+    engine: str | None = None  # None for a learner that is not Weka's, or with nothing to learn
 
 
 class JavaLearner:
@@ -46,9 +52,15 @@ class JavaLearner:
         self.title, self.made = scheme.title, scheme.create()
         with jvm.session():
             self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
-            running = jvm.java_class("weka.core.Version").VERSION.replace("-", ".")
-            builder = jvm.java_class("wekalr.trees.TreeBuilder")
-            self.has_builder = running in TESTED_VERSIONS and bool(builder.covers(self.made))
+            self._is_covered = bool(jvm.java_class("wekalr.trees.TreeBuilder").covers(self.made))
+            self._version = jvm.running_weka_version()
+
+    @property
+    def has_builder(self) -> bool:
+        return self._is_covered and self._version in TESTED_VERSIONS
+
+
+java_learner = lru_cache(maxsize=64)(JavaLearner)
 
 
 class Subproblem:
@@ -56,6 +68,7 @@ class Subproblem:
 
     def __init__(self, learner: JavaLearner, table: JavaTable, problem: Problem) -> None:
         self._learner, self._table, self._orderings = learner, table, problem.orderings
+        self.has_builder = learner.has_builder
         with jvm.session():
             if is_weighted(problem.weights):
                 check_takes_weights(learner.made, learner.title)
@@ -69,26 +82,30 @@ class Subproblem:
                 table.java, *examples, *classes, learner.made, learner.options
             )
 
-    def answer(self, split: JavaSplit, soft: bool, engine: str) -> Answer | None:
-        """None if the training rows have fewer than two classes, which Weka cannot learn."""
+    def votes(self, splits: Sequence[JavaSplit], soft: bool, engine: str) -> list[Vote | None]:
+        """None where the training rows have fewer than two classes, which Weka cannot learn."""
         with jvm.session(self._learner.title), jvm.collector_paused:
-            columns = (
-                self._table.columns if engine == "auto" and self._learner.has_builder else None
-            )
-            found = self._java.answer(*split.arguments, soft, columns)
-            if found is None:
-                return None
-            classes, shares = np.array(memoryview(found.classes)), None
-            if soft:
-                shares = np.array(memoryview(found.distributions)).reshape(len(classes), -1)
-            seconds, ran = float(found.fitSeconds), BUILDER if found.byBuilder else WEKA
+            columns = self._table.columns if engine == "auto" and self.has_builder else None
+            return [self._vote(split, soft, columns) for split in splits]
+
+    def _vote(self, split: JavaSplit, soft: bool, columns: Any) -> Vote | None:
+        found = self._java.answer(*split.arguments, soft, columns)
+        if found is None:
+            return None
+        classes, shares = np.array(memoryview(found.classes)), None
         check_classified(classes >= 0)
-        return Answer(SubsetOutput(self._orderings, classes, shares), seconds, ran)
+        if soft:
+            shares = np.array(memoryview(found.distributions)).reshape(len(classes), -1)
+        output, ran = (
+            SubsetOutput(self._orderings, classes, shares),
+            BUILDER if found.byBuilder else WEKA,
+        )
+        return Vote(output, float(found.fitSeconds), float(found.predictSeconds), ran)
 
     def check_engines(self, split: JavaSplit) -> None:
         """Train with both, and refuse predicted distributions that differ in any bit."""
-        ours, wekas = (self.answer(split, True, engine) for engine in ENGINES)
-        assert ours is not None and wekas is not None
+        ours, wekas = (self.votes([split], True, engine)[0] for engine in ENGINES)
+        assert ours and ours.output and wekas and wekas.output
         differing = (ours.output.distribution() != wekas.output.distribution()).any(axis=1)
         if differing.any():
             labels = ", ".join(str(label + 1) for label in sorted(self._orderings[0]))

@@ -9,7 +9,7 @@ from wekalr.bridge import installation, jvm
 def versions() -> dict[str, str | None]:
     return {
         "wekalr": __version__,
-        "weka": installation.weka_version(),
+        "weka": jvm.running_weka_version() or installation.weka_version(),
         "java": jvm.running_version(),
     }
 

@@ -1,5 +1,7 @@
 """The application: its commands, and how errors end it."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -81,7 +83,16 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _spare_the_collector() -> None:
+    """Python's collector would walk the libraries' objects over and over while they are imported,
+    and again at exit, for a quarter of a short command's time.
+    """
+    gc.set_threshold(100_000, 100)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

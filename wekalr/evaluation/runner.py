@@ -12,11 +12,11 @@ from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Estimator, Selector, steps_of
-from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA
+from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
 from wekalr.data.dataset import Dataset, replaced
 from wekalr.errors import SettingError
 from wekalr.evaluation.folds import Split
-from wekalr.evaluation.subset_pool import ModelKey, SubsetPool, Vote
+from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.weighting import weight_arguments
 from wekalr.metrics import check_predictions
 from wekalr.rankers.reduction.base import Reduction, as_reduction

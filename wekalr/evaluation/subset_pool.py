@@ -11,13 +11,12 @@ from functools import cached_property
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible, map_in_threads
 from wekalr._utils.types import Array
-from wekalr.bridge.subproblems import Subproblem
+from wekalr.bridge.subproblems import Subproblem, Vote
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
 from wekalr.evaluation.folds import Split
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.rankers.reduction.subset_models import Inputs, Trainer
-from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.encodings import check_some_usable, usable_rows
 from wekalr.rankings.problems import Problem, subset_problem
 from wekalr.rankings.subsets import Subset
@@ -25,13 +24,8 @@ from wekalr.rankings.subsets import Subset
 _ProblemKey = tuple[Subset, str, str]  # the arguments of subset_problem
 ModelKey = tuple[_ProblemKey, Hashable]
 
-
-@dataclass(frozen=True)
-class Vote:
-    output: SubsetOutput | None  # None if the subset had no training rows
-    fit_seconds: float
-    predict_seconds: float
-    engine: str | None = None  # None for a learner that is not Weka's, or with nothing to learn
+# The tree builder takes less time for fewer cells than it takes to hand out a task.
+_LEAST_CELLS_PER_TASK = 20_000
 
 
 @dataclass
@@ -87,12 +81,21 @@ class SubsetPool:
         for split in splits:
             check_some_usable(usable & split.in_training)
 
-        def vote(task: tuple[_Model, int]) -> tuple[tuple[ModelKey, int], Vote]:
-            model, at = task
-            return (model.key, at), _vote(model, inputs, splits[at], self._engine)
+        def vote(task: tuple[_Model, range]) -> list[tuple[tuple[ModelKey, int], Vote]]:
+            model, places = task
+            found = _votes(model, inputs, [splits[at] for at in places], self._engine)
+            for _ in places:
+                advance()
+            return [((model.key, at), each) for at, each in zip(places, found, strict=True)]
 
-        tasks = ((model, at) for model in self._models() for at in range(len(splits)))
-        return dict(map_in_threads(vote, tasks, n_jobs, advance))
+        def tasks() -> Iterator[tuple[_Model, range]]:
+            for model in self._models():
+                is_quick = self._engine == "auto" and model.in_java and model.in_java.has_builder
+                step = 1 + _LEAST_CELLS_PER_TASK // inputs.features.values.size if is_quick else 1
+                for start in range(0, len(splits), step):
+                    yield model, range(len(splits))[start : start + step]
+
+        return dict(pair for found in map_in_threads(vote, tasks(), n_jobs) for pair in found)
 
     def _models(self) -> Iterator[_Model]:
         # Larger subsets take longer, so they go first.
@@ -111,11 +114,18 @@ class SubsetPool:
         interruptible(in_java.check_engines, split.in_java)
 
 
-def _vote(model: _Model, inputs: Inputs, split: Split, engine: str) -> Vote:
+def _votes(model: _Model, inputs: Inputs, splits: list[Split], engine: str) -> list[Vote]:
+    found: list[Vote | None] = [None] * len(splits)
+    if model.in_java is not None:
+        found = model.in_java.votes([split.in_java for split in splits], model.need.soft, engine)
+    return [
+        vote or _vote_by_fit(model, inputs, split)
+        for vote, split in zip(found, splits, strict=True)
+    ]
+
+
+def _vote_by_fit(model: _Model, inputs: Inputs, split: Split) -> Vote:
     watch, need = Stopwatch(), model.need
-    if model.in_java and (found := model.in_java.answer(split.in_java, need.soft, engine)):
-        predicting = max(watch.lap() - found.fit_seconds, 0)
-        return Vote(found.output, found.fit_seconds, predicting, found.engine)
     fitted = need.trainer.fit(inputs, model.problem.within(split.in_training))
     fitting = watch.lap()
     if fitted is None:

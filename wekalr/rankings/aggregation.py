@@ -131,6 +131,8 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
 def _heaviest(votes: Array, weights: Array) -> Array:
     """With k = m a ranking agrees with itself alone, so the heaviest vote wins."""
     winners = np.tile(np.arange(votes.shape[2]), (len(votes), 1))
+    if votes.shape[1] == 1:
+        return np.where(weights > 0, votes[:, 0], winners)
     for row in np.flatnonzero(weights.any(axis=1)):
         totals: dict[tuple[int, ...], float] = {}
         for vote in np.flatnonzero(weights[row]):

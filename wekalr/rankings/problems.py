@@ -71,8 +71,9 @@ def subset_problem(
         declared = _all_orderings(k)
         codes = np.searchsorted(_sort_keys(declared), _sort_keys(places))
     else:
-        _, first, codes = np.unique(_sort_keys(places), return_index=True, return_inverse=True)
-        declared = places[first]
+        keys, codes = np.unique(_sort_keys(places), return_inverse=True)
+        declared = np.empty((len(keys), k), dtype=places.dtype)
+        declared[codes] = places
     return Problem(labels[declared], rows, codes, weights[rows] * shares, classes == "all")
 
 

@@ -16,6 +16,7 @@ final class C45Splitter {
   private final Columns columns;
   private final RowOrder order;
   private final Entropies entropies;
+  private final CutScanner scanner;
   private final int leastInLeaf;
   private final boolean binary;
   private final boolean[] countsInAverage;
@@ -36,6 +37,7 @@ final class C45Splitter {
     this.columns = examples.columns;
     this.order = order;
     this.entropies = entropies;
+    this.scanner = new CutScanner(entropies, examples.rows.length, examples.totalWeight);
     this.leastInLeaf = leastInLeaf;
     this.binary = binary;
     gains = new double[columns.width];
@@ -61,6 +63,7 @@ final class C45Splitter {
     }
     this.from = from;
     this.to = to;
+    scanner.startNode();
     priorBits = entropies.exactPrior() / ContingencyTables.log2;
     int leastOnSide = leastOnSide();
     double sum = 0;
@@ -113,33 +116,42 @@ final class C45Splitter {
     if (firstCut > lastCut || values[sorted[firstCut - 1]] == values[sorted[lastCut]]) {
       return;
     }
-    entropies.estimateCuts(sorted, from, lastCut + 1);
-
-    // A cut must beat the best one before it by 1e-6, so the cuts are taken in order.
-    long[] estimates = entropies.gains;
-    long step = entropies.asEstimate(Utils.SMALL);
-    long margin = entropies.margin;
-    long toBeat = step;
-    int best = -1;
-    int candidates = 0;
-    for (int cut = firstCut; cut <= lastCut; cut++) {
-      boolean apart = values[sorted[cut - 1]] + LEAST_GAP < values[sorted[cut]];
-      candidates += apart ? 1 : 0;
-      long estimate = estimates[cut - 1];
-      if (estimate >= toBeat - margin
-          && apart
-          && (estimate > toBeat + margin || Utils.gr(gainAt(sorted, cut), gainAt(sorted, best)))) {
-        best = cut;
-        toBeat = estimate + step;
-      }
-    }
-    if (best < 0) {
+    scanner.scan(sorted, from, lastCut);
+    long highest = scanner.keepCuts(sorted, values, LEAST_GAP, firstCut, lastCut);
+    if (scanner.cuts == 0) {
       return;
     }
-    double gain = gainAt(sorted, best) - Utils.log2(candidates) / entropies.node.total;
+    double penalty = Utils.log2(scanner.cuts) / entropies.node.total;
+    if (highest + scanner.margin < scanner.asEstimate(penalty)) {
+      return;
+    }
+    int best = bestCut(sorted, firstCut, lastCut, highest);
+    double gain = gainAt(sorted, best) - penalty;
     if (!Utils.smOrEq(gain, 0)) {
       keep(feature, best, gain, ratioOfTwo(gain));
     }
+  }
+
+  /** Taken in order, a cut must beat the best one before it by 1e-6. -1 if none beats 0. */
+  private int bestCut(int[] sorted, int firstCut, int lastCut, long highest) {
+    long[] estimates = scanner.gains;
+    long step = scanner.asEstimate(Utils.SMALL);
+    long margin = scanner.margin;
+    // Usually the highest is clear of all cuts before it, and then those have no say.
+    int firstClose = firstCut;
+    while (estimates[firstClose] < highest - step - margin) {
+      firstClose++;
+    }
+    int best = -1;
+    long toBeat = step;
+    for (int cut = estimates[firstClose] == highest ? firstClose : firstCut; cut <= lastCut; cut++) {
+      long lead = estimates[cut] - toBeat;
+      if (lead > margin || (lead >= -margin && Utils.gr(gainAt(sorted, cut), gainAt(sorted, best)))) {
+        best = cut;
+        toBeat = estimates[cut] + step;
+      }
+    }
+    return best;
   }
 
   private double gainAt(int[] sorted, int cut) {

@@ -3,65 +3,28 @@ package wekalr.trees;
 /**
  * The entropies of the ways to split one node, in nats times its weight.
  *
- * <p>Estimates are quick, and within `margin` of the truth. The exact methods repeat Weka's
- * operations in Weka's order: the best splits often tie mathematically, and then rounding decides.
- * They skip the classes that the node lacks, since adding 0 changes nothing.
+ * <p>These methods repeat Weka's operations in Weka's order: the best splits often tie
+ * mathematically, and then rounding decides. They skip the classes that the node lacks, since adding
+ * 0 changes nothing.
  */
 final class Entropies {
   final Tally node;
   final EntropyTable table;
-  /** At each place, the estimated gain of cutting after it. */
-  final long[] gains;
-
-  long margin;
   /** The weight of the first branch, in the last exact entropy of two branches. */
   int firstWeight;
 
   private final int[] first; // by class; all 0 between calls
-  private Examples examples;
-  private long unsplit;
+  Examples examples;
 
   Entropies(Examples all, int maxWeight) {
     node = new Tally(all.classNames.length);
     table = EntropyTable.upTo(maxWeight);
-    gains = new long[all.rows.length];
     first = new int[all.classNames.length];
   }
 
   void enter(Examples examples, int[] rows, int from, int to) {
     this.examples = examples;
     node.count(examples, rows, from, to);
-    margin = table.margin(node.size, node.total);
-    unsplit = table.fixed[node.total];
-  }
-
-  /** Fills `gains`, moving one row at a time from the second branch to the first. */
-  void estimateCuts(int[] sorted, int from, int to) {
-    long[] term = table.fixed;
-    int[] classOf = examples.classOf;
-    int[] weightOf = examples.weightOf;
-    int[] all = node.weights;
-    int total = node.total;
-    int moved = 0;
-    long sum = unsplit;
-    for (int at = from; at < to - 1; at++) {
-      int label = classOf[sorted[at]];
-      int weight = weightOf[sorted[at]];
-      int before = first[label];
-      int rest = all[label] - before;
-      first[label] = before + weight;
-      moved += weight;
-      sum += term[before + weight] - term[before] + term[rest - weight] - term[rest];
-      gains[at] = sum - term[moved] - term[total - moved];
-    }
-    for (int i = 0; i < node.size; i++) {
-      first[node.present[i]] = 0;
-    }
-  }
-
-  /** A gain in bits, on the scale of the estimates. */
-  long asEstimate(double bits) {
-    return (long) (bits * Math.log(2) * node.total * EntropyTable.SCALE);
   }
 
   double exactPrior() {

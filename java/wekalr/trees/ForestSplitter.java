@@ -17,6 +17,7 @@ final class ForestSplitter {
   private final Columns columns;
   private final RowOrder order;
   private final Entropies entropies;
+  private final CutScanner scanner;
   private final int featuresToTry;
   private final int[] window;
   private final int[] branchWeights;
@@ -36,6 +37,7 @@ final class ForestSplitter {
     this.columns = columns;
     this.order = order;
     this.entropies = entropies;
+    this.scanner = new CutScanner(entropies, order.rows.length, order.rows.length);
     this.featuresToTry = featuresToTry;
     this.window = new int[columns.width];
     this.branchWeights = new int[Arrays.stream(columns.levels).max().orElse(0) + 1];
@@ -50,7 +52,8 @@ final class ForestSplitter {
   Split find(int from, int to) {
     this.from = from;
     this.to = to;
-    long least = entropies.asEstimate(LEAST_GAIN);
+    scanner.startNode();
+    long least = scanner.asEstimate(LEAST_GAIN);
     bestEstimate = least;
     listed = 0;
     bestGain = LEAST_GAIN;
@@ -63,7 +66,7 @@ final class ForestSplitter {
       window[left - 1] = feature;
       consider(feature);
       if (window.length - left + 1 >= featuresToTry) {
-        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + entropies.margin;
+        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + scanner.margin;
         if (noDoubt) {
           return splitAt((int) shortlist[0], (int) shortlist[1]);
         }
@@ -86,25 +89,28 @@ final class ForestSplitter {
       offer(feature, from, entropies.exactByValue(sorted, from, to, values, branchWeights));
       return;
     }
-    entropies.estimateCuts(sorted, from, to);
-    long[] gains = entropies.gains;
-    long margin = entropies.margin;
-    long bar = bestEstimate - margin;
-    for (int at = from; at < to - 1; at++) {
-      if (gains[at] >= bar && values[sorted[at]] < values[sorted[at + 1]]) {
-        list(feature, at + 1, gains[at]);
-        bar = bestEstimate - margin;
+    if (scanner.scan(sorted, from, to - 1) < bestEstimate - scanner.margin) {
+      return;
+    }
+    long highest = scanner.keepCuts(sorted, values, 0, from + 1, to - 1);
+    if (highest < bestEstimate - scanner.margin) {
+      return;
+    }
+    listed = highest > bestEstimate + scanner.margin ? 0 : listed;
+    bestEstimate = Math.max(bestEstimate, highest);
+    long[] gains = scanner.gains;
+    long bar = bestEstimate - scanner.margin;
+    for (int cut = from + 1; cut < to; cut++) {
+      if (gains[cut] >= bar) {
+        list(feature, cut, gains[cut]);
       }
     }
   }
 
   private void list(int feature, int cut, long estimate) {
-    if (estimate > bestEstimate + entropies.margin) {
-      listed = 0;
-    } else if (listed + 3 > shortlist.length) {
+    if (listed + 3 > shortlist.length) {
       shortlist = Arrays.copyOf(shortlist, 2 * shortlist.length);
     }
-    bestEstimate = Math.max(bestEstimate, estimate);
     shortlist[listed++] = feature;
     shortlist[listed++] = cut;
     shortlist[listed++] = estimate;
@@ -112,7 +118,7 @@ final class ForestSplitter {
 
   private void settleShortlist() {
     for (int i = 0; i < listed; i += 3) {
-      if (shortlist[i + 2] >= bestEstimate - entropies.margin) {
+      if (shortlist[i + 2] >= bestEstimate - scanner.margin) {
         int feature = (int) shortlist[i];
         int cut = (int) shortlist[i + 1];
         offer(feature, cut, entropies.exactAtCut(order.lists[feature], from, cut, to));

@@ -4,7 +4,6 @@ import copy
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Estimator, own_steps
 from wekalr.bridge.models import Model
-from wekalr.bridge.subproblems import JavaLearner, Subproblem
+from wekalr.bridge.subproblems import Subproblem, java_learner
 from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features
@@ -144,16 +143,11 @@ class Trainer:
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
 
-    @cached_property
-    def _java_learner(self) -> JavaLearner:
-        assert self._scheme is not None
-        return JavaLearner(self._scheme)
-
     def in_java(self, inputs: Inputs, problem: Problem) -> Subproblem | None:
         """A faster way to cross-validate a subset, if the learner is Weka's and has work to do."""
         if self._scheme is None or not inputs.features.schema.features or not problem.has_choice:
             return None
-        return Subproblem(self._java_learner, inputs.table, problem)
+        return Subproblem(java_learner(self._scheme), inputs.table, problem)
 
     def fit(self, inputs: Inputs, problem: Problem) -> SubsetModel | None:
         """None if the subset has no rows, and so casts no vote."""

@@ -1,0 +1,76 @@
+"""The tree builder: all ten folds of `evaluate`, against the floor and scikit-learn's trees.
+
+Those two are timed on the first folds, and scaled up to ten.
+"""
+
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import baselines
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+from timing import race, report, warm_up
+
+import wekalr
+from wekalr.evaluation.folds import make_folds
+from wekalr.evaluation.runner import SplitRunner
+from wekalr.factory import build_learner
+
+# For each learner and dataset: the target over the floor, and the folds that the floor is timed on.
+CASES = {
+    "j48": {"glass": (3, 10), "segment": (8, 2), "cpu-small": (8, 2), "synthetic": (30, 3)},
+    "rf": {"glass": (5, 3), "segment": (6, 1), "cpu-small": (6, 1), "synthetic": (50, 1)},
+}
+SKLEARN = {"j48": DecisionTreeClassifier(), "rf": RandomForestClassifier()}
+
+
+def cross_validation(options) -> None:
+    for learner in options.learners:
+        for name in options.datasets or CASES[learner]:
+            with tempfile.TemporaryDirectory() as folder:
+                _cross_validation(name, learner, options, Path(folder))
+
+
+def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
+    data, k = (
+        (wekalr.make_expected_utility(4000), 7) if name == "synthetic" else (wekalr.load(name), 3)
+    )
+    (target, n_folds), X = CASES[learner].get(name, (1, 1)), data.X.to_numpy()
+    splits = make_folds(len(data), 10, 1, 0)[: options.folds or n_folds]
+    ranker = wekalr.LR2MC(build_learner(learner), k=k)
+
+    def ours(n_jobs: int) -> np.ndarray:
+        result = wekalr.evaluate(ranker, data, n_jobs=n_jobs)
+        assert result.engine == "builder"
+        return np.concatenate([result.predictions[0, split.test] for split in splits])
+
+    def with_sklearn() -> None:
+        with warnings.catch_warnings(action="ignore"):  # that there are many classes
+            SplitRunner([wekalr.LR2MC(SKLEARN[learner], k=k)], data).run(splits)
+
+    folds = [(X[split.train], data.y[split.train], X[split.test]) for split in splits]
+    floor = baselines.Floor(ranker.estimator.scheme().name, folder, folds, k)
+    sample = wekalr.LR2MC(ranker.estimator, k=k, n_subsets=3)
+    warm_up(
+        lambda: floor.build(1 if learner == "rf" else floor.n_models),
+        partial(wekalr.evaluate, sample, data),
+        seconds=3,
+    )
+    contenders = {
+        "floor": floor,
+        "one": partial(ours, 1),
+        "two": partial(ours, 2),
+        "sklearn": with_sklearn,
+    }
+    with floor.process:
+        seconds = race(contenders, options.rounds)
+    scale = 10 / len(splits)
+    print(f" {name}, {learner}, k = {k}; the baselines on {len(splits)} of 10 folds")
+    report("the floor / one thread", scale * seconds["floor"], seconds["one"], f">= {target}")
+    report("scikit-learn / one thread", scale * seconds["sklearn"], seconds["one"], ">= 1")
+    report(
+        "one core / two", seconds["one"], seconds["two"], ">= 1.7" if name == "cpu-small" else ""
+    )
