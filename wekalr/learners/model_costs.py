@@ -9,10 +9,10 @@ from wekalr.data.dataset import DataShape
 # By scheme and engine: the seconds for 1,000 rows, 10 features and 6 classes, and the powers of
 # those three. They are a least-squares fit, in logarithms, to the two LR2MC studies' datasets.
 _TREES = {
-    ("J48", "auto"): (1e-3, 1.2, 0.8, 0.2),
-    ("J48", "weka"): (1e-2, 1.2, 0.8, 0.4),
-    ("RandomForest", "auto"): (2e-2, 1.2, 0.3, 0.2),
-    ("RandomForest", "weka"): (2e-1, 1.2, 0.3, 0.5),
+    ("J48", "auto"): (1.7e-3, 1.1, 0.5, 0.2),
+    ("J48", "weka"): (1.5e-2, 1.2, 0.3, 0.4),
+    ("RandomForest", "auto"): (6e-2, 1.0, 0.0, 0.1),
+    ("RandomForest", "weka"): (0.47, 1.0, 0.0, 0.4),
 }
 
 

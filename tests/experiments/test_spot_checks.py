@@ -1,0 +1,115 @@
+"""A study has Weka train a sample of the tree builder's models."""
+
+import os
+import shutil
+import struct
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import msgspec
+import pandas as pd
+from support import ROOT
+
+import wekalr
+from wekalr.bridge.installation import HELPER_JAR
+from wekalr.experiments.definition.study import Narrowing
+from wekalr.experiments.definition.study_file import opened_study
+from wekalr.experiments.running import batches
+from wekalr.experiments.running.spot_checks import with_spot_checks
+from wekalr.experiments.running.tasks import Planner
+from wekalr.metrics import METRICS
+
+STUDY = """
+datasets = ["demo-utility", { generator = "expected-utility", rows = 80, labels = 3 }]
+[protocol]
+folds = 3
+[[methods]]
+method = "rpc"
+learner = ["j48", "rf -I 3", "logistic"]
+"""
+
+
+def test_each_dataset_and_learner_is_checked_and_the_engine_is_no_part_of_the_key(tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "auto")
+    groups = done.results.groupby(["learner", "engine", "dataset"])["compared"].sum()
+    assert {key[:2] for key in groups.index} == {
+        ("j48", "builder"),
+        ("rf -I 3", "builder"),
+        ("logistic", "weka"),
+    }
+    assert (groups.drop("logistic") >= 1).all() and done.n_compared == groups.sum() >= 4
+    assert (
+        f"equal to Weka's,{done.n_compared}" in (tmp_path / "auto/tables/settings.csv").read_text()
+    )
+
+    assert (
+        wekalr.replicate(
+            tmp_path / "study.toml", tmp_path / "auto", engine="weka", dry_run=True
+        ).n_missing
+        == 0
+    )
+    wekas = wekalr.replicate(tmp_path / "study.toml", tmp_path / "weka", engine="weka")
+    assert set(wekas.results["engine"]) == {"weka"} and wekas.n_compared == 0
+    pd.testing.assert_frame_equal(
+        wekas.results[list(METRICS)], done.results[list(METRICS)], check_exact=True
+    )
+
+
+def test_a_fault_planted_in_the_builder_stops_a_study(tmp_path):
+    copy = shutil.copytree(ROOT / "wekalr", tmp_path / "faulty/wekalr")
+    shutil.copytree(ROOT / "arff_datasets", tmp_path / "faulty/arff_datasets")
+    with (
+        zipfile.ZipFile(HELPER_JAR) as jar,
+        zipfile.ZipFile(copy / "bridge/helper.jar", "w") as faulty,
+    ):
+        for name in jar.namelist():
+            content = jar.read(name)
+            if name.endswith("C45Splitter.class"):  # values must be further apart for a cut
+                assert content.count(struct.pack(">d", 1e-5)) == 1
+                content = content.replace(struct.pack(">d", 1e-5), struct.pack(">d", 0.05))
+            faulty.writestr(name, content)
+    (tmp_path / "study.toml").write_text(STUDY)
+    command = [
+        sys.executable,
+        "-m",
+        "wekalr",
+        "replicate",
+        "study.toml",
+        "-o",
+        "out",
+        "--learners",
+        "j48",
+    ]
+    ran = subprocess.run(
+        command,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(copy.parent)},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert ran.returncode == 1 and ran.stderr.count("\n") == 1
+    assert "tree builder and Weka's J48 differ" in ran.stderr and "--engine weka" in ran.stderr
+    assert not (tmp_path / "out/report.html").exists()
+
+
+def test_the_sample_is_seeded_and_takes_a_small_share_of_a_long_study():
+    def checked(seed):
+        text = {"datasets": ["utility-7x250"], "repeats": 100}
+        with opened_study("synthetic") as study:
+            planner = Planner(
+                replace(study, protocol=msgspec.structs.replace(study.protocol, seed=seed))
+            )
+            tasks = [
+                task for cell in planner.cells(Narrowing(**text)) for task in planner.tasks(cell)
+            ]
+            found = with_spot_checks(batches.group(planner, tasks))
+        assert all(batch.check_seed is not None for batch in found[:2])
+        return [batch.check_seed for batch in found]
+
+    seeds = checked(1)
+    assert seeds == checked(1) != checked(2)
+    assert 2 < len(set(seeds)) < len(seeds) / 5
