@@ -149,7 +149,7 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
                 raise DataError(f"the column {absent[0]!r}, which was used in training, is missing")
             return X[names]
         self._read_features(X)
-        return X.iloc[:, kept]
+        return encodings.in_order_of(X, self._schema.names).iloc[:, kept]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -214,8 +214,8 @@ class Ranker(Estimator):
         encodings.check_some_usable(encodings.usable_rows(training.preferences, training.weights))
         self.check_settings(training.n_labels)
         names = list(getattr(y, "columns", ()))
-        named = names and all(isinstance(name, str) for name in names)
-        self.labels_ = names if named else default_labels(training.n_labels)
+        named = names not in ([], list(range(training.n_labels)))
+        self.labels_ = list(map(str, names)) if named else default_labels(training.n_labels)
         self._fit(training)
         self._set_schema(training.features.schema)
         return self
@@ -227,8 +227,16 @@ class Ranker(Estimator):
         raise NotImplementedError
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Kendall's tau of the predictions for `X` against the rankings `y`."""
-        return metrics.kendall(y, self.predict(X), sample_weight=sample_weight)
+        """Kendall's tau of the predictions for `X` against the rankings `y`.
+
+        The columns of a DataFrame `y` are matched by name, if they are those of training.
+        """
+        predicted, count = self.predict(X), len(self.labels_)
+        # A DataFrame made from an array has the columns 0, 1, ….
+        y = encodings.in_order_of(y, range(count)) if self.labels_ == default_labels(count) else y
+        return metrics.kendall(
+            encodings.in_order_of(y, self.labels_), predicted, sample_weight=sample_weight
+        )
 
     def estimated_seconds(self, shape: DataShape) -> float:
         return 2e-8 * shape.sorting_steps * max(shape.features, 1) * shape.labels

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 
 
 class WekaLRError(Exception):
@@ -56,3 +57,14 @@ def shown(text: object, limit: int = 60) -> str:
     """Quote a user's text for a message, cut to a readable length."""
     text = str(text)
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def listed(names: Iterable[object], most: int = 4) -> str:
+    """Quote a few of a user's names for a message, and count the rest."""
+    quoted = [shown(name, 30) for name in names]
+    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,6 +1,7 @@
 """Agreement between true and predicted rankings; higher is better.
 
-Every metric is a mean over rows. Rows whose truth orders no pair are left out.
+Every metric is a mean over rows. Rows whose truth orders no pair are left out. Two DataFrames
+with the same set of columns are matched by name.
 """
 
 from collections.abc import Callable, Iterable
@@ -90,6 +91,7 @@ def hamming(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
+    y_pred = encodings.in_order_of(y_pred, getattr(y_true, "columns", ()))
     truth = Truth(encodings.check_rankings(y_true, "y_true"), sample_weight)
     if name not in truth.metrics:
         row = int(truth.not_a_chain.argmax())

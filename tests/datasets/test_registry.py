@@ -64,8 +64,13 @@ def test_offline_the_error_says_which_file_to_put_where(served, tmp_path, monkey
 
 def test_the_registry_holds_the_manifests_facts():
     manifest = json.loads(shared("datasets/manifest.json").read_text())
-    found = {name: asdict(known) for name, known in registry.benchmarks().items()}
-    assert found == {name: facts | {"name": name} for name, facts in manifest.items()}
+    manifest |= json.loads(shared("datasets/manifest-ties.json").read_text())
+    found = {
+        name: asdict(known) | {"options": None} for name, known in registry.benchmarks().items()
+    }
+    assert found == {
+        name: facts | {"name": name, "options": None} for name, facts in manifest.items()
+    }
 
 
 def test_the_demo_sets_are_what_the_script_makes(tmp_path):

@@ -9,6 +9,7 @@ from support import assert_same_data, benchmark, nan, rows_of
 
 import wekalr
 from wekalr.datasets.registry import benchmarks
+from wekalr.rankings.encodings import has_ties
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*read as different values")
 
@@ -99,7 +100,9 @@ def test_benchmarks_survive(tmp_path, name, request):
     data, known = benchmark(name), benchmarks()[name]
     assert (*data.X.shape, len(data.labels)) == (known.rows, known.features, known.labels)
     data = data if request.config.getoption("--full") else rows_of(data, slice(25))
-    for suffix, form in FORMS:
+    for suffix, form in [
+        pair for pair in FORMS if pair[1] != "orderings" or not has_ties(data.y).any()
+    ]:
         wekalr.write(data, tmp_path / f"data.{suffix}", write_as=form)
         assert_same_data(wekalr.read(tmp_path / f"data.{suffix}"), data)
 

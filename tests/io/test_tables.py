@@ -29,6 +29,9 @@ def read(tmp_path):
         ("cold-no-header.csv", "cold", {"columns": "orderings"}),
         ("glass-columns.csv", "glass", {"columns": "ranks"}),
         ("iris-ranking-and-ranks.txt", "iris", {}),
+        ("stock-ranking-and-ranks.txt", "stock", {}),
+        ("vehicle-columns.csv", "vehicle", {"columns": "ranks"}),
+        ("wine-no-header.xls", "wine", {"labels": 3, "columns": "ranks"}),
     ],
 )
 def test_wild_copies_give_the_benchmarks_rankings(file, name, options):

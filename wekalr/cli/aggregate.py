@@ -19,13 +19,13 @@ def command(
     ] = "exact",
 ) -> None:
     """Turn Weka's predictions for the subsets into rankings."""
-    from wekalr.io.formats import format_to_write
+    from wekalr.io.formats import format_for_predictions
     from wekalr.io.writing import write_predictions
     from wekalr.rankings.aggregation import check_method
     from wekalr.rankings.decoding import decode
     from wekalr.storage.subset_folder import SubsetFolder
 
-    format_to_write(output)
+    format_for_predictions(output)
     check_output(output, *folder.glob("*.arff"))
     stored = SubsetFolder(folder)
     outputs, n_rows = stored.outputs()

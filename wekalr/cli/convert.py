@@ -11,7 +11,8 @@ from wekalr.cli.output import note
 def command(
     source: Data,
     output: Annotated[
-        Path, Argument(metavar="OUT", help="Ends in .xarff, .arff, .csv, .tsv, .xlsx or .parquet.")
+        Path,
+        Argument(metavar="OUT", help="Its ending picks the format, such as .xarff, .csv or .xlsx."),
     ],
     *,
     write_as: WriteAs = "ranking",

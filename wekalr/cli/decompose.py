@@ -12,7 +12,7 @@ def command(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder.")],
     *,
     k: Annotated[
-        str | None,
+        list[str] | None,
         Option("-k", "--k", metavar="K", help="The subset size (3), or several, like 2,3."),
     ] = None,
     test: Annotated[
@@ -25,7 +25,7 @@ def command(
     from wekalr.rankings import aggregation, problems, subsets
     from wekalr.storage.subset_folder import write_folder
 
-    data = reading.load(source)
+    data = reading.load_rankings(source)
     n_labels = data.rankings.shape[1]
     sizes = subsets.subset_sizes(parse_k(k), n_labels)
     chosen = subsets.choose_subsets(n_labels, sizes)
@@ -38,7 +38,7 @@ def command(
             f"{left_out} of {len(data)} rows are left out of the subsets that they do "
             "not order fully"
         )
-    rows = None if test is None else reading.load_features(test, encode(data.X).schema)
+    rows = None if test is None else reading.load_features(test, encode(data.X).schema, data.labels)
     manifest = write_folder(folder, data, chosen, rows)
     needed = sum(len(entry["classes"]) > 1 for entry in manifest["subsets"])
     print(

@@ -29,13 +29,13 @@ def command(
     """Cross-validate a ranker."""
     from wekalr.evaluation.cross_validation import evaluate
     from wekalr.factory import settings_of
-    from wekalr.io.formats import format_to_write
+    from wekalr.io.formats import format_for_predictions
 
     ranker = method.build(seed)
     if predictions:
-        format_to_write(predictions)
+        format_for_predictions(predictions)
         check_output(predictions, path_of(source))
-    data = reading.load(source)
+    data = reading.load_rankings(source)
     result = evaluate(
         ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs, engine=engine
     )

@@ -1,4 +1,5 @@
 from collections import Counter
+from typing import Any
 
 from wekalr.cli.options import AsJson, Data, ReadingFlags
 from wekalr.cli.output import print_json, print_table
@@ -24,22 +25,30 @@ def command(source: Data, *, as_json: AsJson = False, reading: ReadingFlags) -> 
         ("features", f"{len(features)} ({kinds})" if features else 0),
         ("missing values", sum(feature["missing"] for feature in features)),
     ]
-    if not labels:
-        print_table([*rows, ("class", facts["target"])])
-        return
-    counts = facts["rankings"].items()
-    print_table(
-        [
-            *rows,
+    if labels:
+        counts = [f"{n} {kind.replace('_', ' ')}" for kind, n in facts["rankings"].items() if n]
+        rows += [
             ("labels", f"{len(labels)} ({', '.join(labels)})"),
             ("distinct rankings", facts["distinct_rankings"]),
-            (
-                "rankings",
-                ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts if count),
-            ),
+            ("rankings", ", ".join(counts)),
             ("pairs ordered", f"{facts['pairs_ordered'] or 0:.1%}"),
         ]
+    else:
+        rows.append(("class", facts["target"] or "none"))
+    print_table(
+        [*rows, *(("inferred" * (at == 0), text) for at, text in enumerate(facts["notes"]))]
     )
+    if features:
+        print()
+        print_table(
+            [("feature", "type", "missing"), *(tuple(feature.values()) for feature in features)]
+        )
+    if labels:
+        _print_preferences(facts)
+
+
+def _print_preferences(facts: dict[str, Any]) -> None:
+    labels = facts["labels"]
     if len(labels) > _MAX_TABLE_LABELS:
         print("\nThe pairwise preference table is too wide to show; --json has it.")
         return

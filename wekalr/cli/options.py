@@ -3,7 +3,7 @@
 import functools
 import inspect
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from wekalr import catalog
-from wekalr.errors import SettingError
+from wekalr.cli.output import notes_shown
+from wekalr.errors import FormatError, SettingError
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
@@ -25,6 +26,7 @@ Seed = Annotated[int, Option(help="The seed for folds and sampling; Weka's learn
 Engine = Annotated[
     str, Option(metavar="auto|weka", help="weka turns off the faster, identical tree builder.")
 ]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not say what was inferred in reading.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 WriteAs = Annotated[
     str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")
@@ -58,7 +60,17 @@ def path_of(source: str) -> Path:
     return locate(source)[0]
 
 
-def parse_k(text: str | None) -> int | tuple[int, ...] | None:
+def added_up(value: Any) -> Any:
+    """The one value of a flag that takes a list, or all its values if it was repeated."""
+    from wekalr.io.options import Repeated
+
+    if not isinstance(value, list):
+        return value
+    return Repeated(value) if len(value) > 1 else next(iter(value), None)
+
+
+def parse_k(values: list[str] | None) -> int | tuple[int, ...] | None:
+    text = ",".join(values) if values else None
     try:
         sizes = None if text is None else tuple(int(size) for size in text.split(","))
     except ValueError:
@@ -68,38 +80,74 @@ def parse_k(text: str | None) -> int | tuple[int, ...] | None:
 
 @dataclass(frozen=True)
 class ReadingFlags:
-    columns: Annotated[str | None, _text("ranks|orderings", "What the label columns hold.")] = None
+    columns: Annotated[
+        str | None, _text("ranks|orderings|scores|costs", "What the label columns hold.")
+    ] = None
     labels: Annotated[
-        str | None, _text("N|NAMES", "The number of trailing label columns, or their names.")
+        list[str] | None, _text("N|NAMES", "The number of trailing label columns, or their names.")
+    ] = None
+    notation: Annotated[
+        str | None, _text("letters|spaces", "Rankings like e>abd, where letters tie, or tea milk.")
     ] = None
     unranked: Annotated[str | None, _text("unknown|last", "What a blank rank means.")] = None
+    unranked_code: Annotated[
+        str | None, _text("TEXT", "What stands for a blank rank, like 0 or -99.")
+    ] = None
     id: Annotated[str | None, _text("COLUMN", "The column that identifies rows.")] = None
     ignore: Annotated[
-        str | None, _text("COLUMNS", "Columns to leave out, with commas between.")
+        list[str] | None, _text("COLUMNS", "Columns to leave out, with commas between.")
     ] = None
-    nominal: Annotated[str | None, _text("COLUMNS", "Columns to read as nominal.")] = None
-    sheet: Annotated[str | None, _text("NAME", "The sheet of an Excel workbook.")] = None
+    keep: Annotated[
+        list[str] | None, _text("COLUMNS", "The features; all other columns are ignored.")
+    ] = None
+    nominal: Annotated[list[str] | None, _text("COLUMNS", "Columns to read as nominal.")] = None
+    missing: Annotated[
+        list[str] | None, _text("TEXTS", "What stands for a missing feature value.")
+    ] = None
+    date_format: Annotated[
+        str | None, _text("PATTERN", "How dates are written, like dd/MM/yyyy.")
+    ] = None
     target: Annotated[str | None, _text("COLUMN", "An ordinary class, in place of rankings.")] = (
         None
     )
+    header: Annotated[str | None, _text("LINE|none", "The header's line, from 1.")] = None
+    sheet: Annotated[str | None, _text("NAME", "The sheet of an Excel workbook.")] = None
+    delimiter: Annotated[str | None, _text("CHARACTER", "What stands between cells.")] = None
+    encoding: Annotated[str | None, _text("NAME", "A text file's encoding, like cp1250.")] = None
+    quiet: Quiet = False
+
+    def _options(self) -> dict[str, Any]:
+        return {name: added_up(value) for name, value in vars(self).items() if name != "quiet"}
 
     def load(self, name: str) -> "Dataset":
         from wekalr.datasets.loading import load
 
-        return load(name, **asdict(self))
+        with notes_shown(not self.quiet):
+            return load(name, **self._options())
 
-    def load_features(self, name: str, schema: "Schema") -> "Dataset":
+    def load_rankings(self, name: str) -> "Dataset":
+        data = self.load(name)
+        if not data.labels:
+            raise FormatError(
+                "has no rankings. Expected a column like b>a>c, or label columns given by "
+                "--labels and --columns",
+                name,
+            )
+        return data
+
+    def load_features(self, name: str, schema: "Schema", labels: Sequence[str]) -> "Dataset":
         from wekalr.io.options import ReadOptions
         from wekalr.io.reading import read_features
 
-        return read_features(path_of(name), schema, ReadOptions(**asdict(self)))
+        with notes_shown(not self.quiet):
+            return read_features(path_of(name), schema, labels, ReadOptions(**self._options()))
 
 
 @dataclass(frozen=True)
 class RankerFlags:
     method: Annotated[str, _text("|".join(catalog.METHODS), "The ranker.")] = catalog.DEFAULT_METHOD
     k: Annotated[
-        str | None,
+        list[str] | None,
         Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3."),
     ] = None
     learner: Annotated[

@@ -3,8 +3,10 @@
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+from wekalr._utils.notes import heard_by
 
 _shown_warnings: set[str] = set()
 
@@ -28,6 +30,13 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 def note(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def notes_shown(wanted: bool) -> AbstractContextManager[None]:
+    def show(path: str, notes: Sequence[str]) -> None:
+        note(printable(f"note: {path}: {' '.join(notes)}"))
+
+    return heard_by(show if wanted else None)
 
 
 def show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:

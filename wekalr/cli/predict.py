@@ -18,18 +18,18 @@ def command(
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
     from wekalr.base import Ranker, steps_of
-    from wekalr.io.formats import format_to_write
+    from wekalr.io.formats import format_for_predictions
     from wekalr.io.writing import write_predictions
     from wekalr.storage.model_file import input_schema, load_model
 
-    format_to_write(output)
+    format_for_predictions(output)
     check_output(output, path_of(source), model_file)
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
     if not isinstance(ranker, Ranker):
         raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
     schema = input_schema(model)
-    data = reading.load_features(source, schema)
+    data = reading.load_features(source, schema, ranker.labels_)
     ranks = model.predict(data.X if schema.named else data.X.to_numpy())
     write_predictions(
         output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids}

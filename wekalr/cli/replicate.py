@@ -4,11 +4,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from wekalr.cli.options import Engine, Jobs
+from wekalr.cli.options import Engine, Jobs, Quiet, added_up
+from wekalr.cli.output import notes_shown
 from wekalr.errors import SettingError
 from wekalr.experiments import papers
 
-Names = Annotated[str | None, Option(metavar="NAMES", help="Run only these, with commas between.")]
+Names = Annotated[
+    list[str] | None, Option(metavar="NAMES", help="Run only these, with commas between.")
+]
 
 
 def command(
@@ -36,27 +39,29 @@ def command(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only count the tasks and estimate their time.")
     ] = False,
+    quiet: Quiet = False,
 ) -> None:
     """Run a study, or what is missing of it, and write a report."""
     from wekalr.experiments.replication import replicate
 
     if out is None and not dry_run:
         raise SettingError("give --out FOLDER, for the results")
-    done = replicate(
-        study,
-        out or "",
-        quick=quick,
-        datasets=datasets,
-        learners=learners,
-        methods=methods,
-        readings=readings,
-        max_rows=max_rows,
-        repeats=repeats,
-        n_jobs=jobs,
-        scheduler=scheduler,
-        dry_run=dry_run,
-        engine=engine,
-    )
+    with notes_shown(not quiet):
+        done = replicate(
+            study,
+            out or "",
+            quick=quick,
+            datasets=added_up(datasets),
+            learners=added_up(learners),
+            methods=added_up(methods),
+            readings=added_up(readings),
+            max_rows=max_rows,
+            repeats=repeats,
+            n_jobs=jobs,
+            scheduler=scheduler,
+            dry_run=dry_run,
+            engine=engine,
+        )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")
     stored = f"{done.n_tasks} tasks: {done.n_tasks - done.n_missing} already stored"

@@ -36,7 +36,7 @@ def command(
     if output:
         format_to_write(output, write_as)
         check_output(output, options.path_of(source))
-    data = reading.load(source)
+    data = reading.load_rankings(source)
     reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)
     if output:
         write(replaced(data, X=reduced), output, write_as=write_as, allow_loss=allow_loss)

@@ -31,7 +31,7 @@ def command(
     check_output(output, path_of(source))
     if export:
         check_new_folder(export)
-    data = reading.load(source)
+    data = reading.load_rankings(source)
     model.fit(data.X, data.rankings, **weight_arguments(model, data.weights))
     ranker = steps_of(model)[-1]
     ranker.labels_ = data.labels

@@ -75,6 +75,8 @@ class Dataset:
     ----------
     X, labels, weights, ids, target, name
         As above; `X` is always a DataFrame.
+    notes : list of str
+        What was inferred when it was read, as short sentences.
     """
 
     def __init__(
@@ -94,6 +96,8 @@ class Dataset:
         self.target: pd.Series | None = self._as_column(target, "class")
         self.name = name
         self.labels: list[str] = []
+        self.notes: list[str] = []
+        self.column_order: list[str] = []  # of ordinary data's file, which writing keeps
         self._rankings: Array | None = None
         if y is not None:
             self._set_rankings(y, getattr(y, "columns", None) if labels is None else labels)
@@ -124,7 +128,10 @@ class Dataset:
         """`y` if ranks can express every row, else `preferences`. Rankers take either."""
         if self._rankings is None:
             hint = "" if self.target is None else f", only the class {shown(self.target.name)}"
-            raise DataError(f"{self.name} has no rankings{hint}")
+            raise DataError(
+                f"{self.name} has no rankings{hint}. Rankings are a column like b>a>c, or label "
+                "columns given by --labels and --columns"
+            )
         return self._rankings
 
     @property

@@ -12,6 +12,7 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.dataset import default_features, first_repeat
 from wekalr.errors import DataError, shown, warn
+from wekalr.rankings.encodings import in_order_of
 
 _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
@@ -24,11 +25,13 @@ class Feature:
     levels: tuple[str, ...] = ()
 
 
-@stored("Schema", "features", "named")
+@stored("Schema", "features", "named", later={"counts_empty_columns": False})
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]
     named: bool = True  # false for arrays, whose columns are matched by position
+    # In a table with no header. Older models were trained with such columns left out.
+    counts_empty_columns: bool = True
 
     @property
     def names(self) -> list[str]:
@@ -81,7 +84,7 @@ def level_text(value: Any) -> str:
     """The text of a nominal value. 1.0 is 1, as pandas makes it so beside a missing value."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
-    return str(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def texts_of(series: pd.Series) -> list[str | None]:
@@ -129,6 +132,9 @@ def _level_indices(column: pd.Series, feature: Feature) -> Array:
     codes, found = pd.factorize(column)
     index_of = {level: float(index) for index, level in enumerate(feature.levels)}
     texts = [level_text(value) for value in found]
+    # Python writes True, and Weka and R write TRUE.
+    truths = {level.lower(): level for level in index_of if level.lower() in ("true", "false")}
+    texts = [text if text in index_of else truths.get(text.lower(), text) for text in texts]
     if unseen := [text for text in texts if text not in index_of]:
         listed = ", ".join(map(shown, unseen[:5])) + ", …" * (len(unseen) > 5)
         warn(f"{shown(feature.name)} has values unseen in training, taken as missing: {listed}")
@@ -164,6 +170,7 @@ def encode_as(X: Any, schema: Schema, owner: str) -> Features:
     """Encode new rows as the training rows were. A DataFrame's columns are matched by name."""
     if isinstance(X, Features):
         return X
+    X = in_order_of(X, schema.names)
     if isinstance(X, pd.DataFrame) and schema.named and all(isinstance(c, str) for c in X.columns):
         for name in schema.names:
             if name not in X.columns:

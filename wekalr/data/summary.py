@@ -20,6 +20,7 @@ def summarise(data: Dataset) -> dict[str, Any]:
         ],
         "labels": data.labels,
         "target": None if data.target is None else data.target.name,
+        "notes": data.notes,
     }
     if not data.labels:
         return summary

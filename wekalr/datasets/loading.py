@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from wekalr._utils.notes import heard_by
 from wekalr.data.dataset import Dataset
 from wekalr.datasets import registry
 from wekalr.io.reading import read
@@ -26,8 +27,9 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
     path, known = registry.locate(name)
     if known is None:
         return read(path, **options)
-    if path.suffix == ".csv":
-        options["columns"] = options.get("columns") or "ranks"
-    data = read(path, **options)
-    data.name = known
+    benchmark = registry.benchmarks().get(known)
+    given = {option: value for option, value in options.items() if value is not None}
+    with heard_by(None):
+        data = read(path, **(benchmark.options if benchmark else {}) | given)
+    data.name, data.notes = known, []  # how these files read is known, and not inferred
     return data

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,7 @@ class Benchmark:
     sha256: str
     url: str
     credit: str
+    options: dict[str, str] = field(default_factory=dict)  # how to read its file
 
 
 @cache

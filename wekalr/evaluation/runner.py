@@ -20,6 +20,7 @@ from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.weighting import weight_arguments
 from wekalr.metrics import check_predictions
 from wekalr.rankers.reduction.base import Reduction, as_reduction
+from wekalr.rankings.encodings import in_order_of
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,10 @@ class SplitRunner:
         fitted = clone(ranker, safe=False)
         weights, watch = weight_arguments(fitted, data.weights[train]), Stopwatch()
         fitted.fit(data.X.iloc[train], data.rankings[train], **weights)
-        fitting, predicted = watch.lap(), fitted.predict(data.X.iloc[test])
+        fitting, predicted = (
+            watch.lap(),
+            in_order_of(fitted.predict(data.X.iloc[test]), data.labels),
+        )
         predicting, ranks = watch.lap(), check_predictions(predicted, (len(test), len(data.labels)))
         return Outcome(
             ranks, fitting, predicting, frozenset([WEKA] * _holds_weka(fitted)), _record_of(fitted)

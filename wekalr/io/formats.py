@@ -13,14 +13,17 @@ from wekalr.io.arff.reader import read_arff
 from wekalr.io.arff.writer import write_arff, write_xarff
 from wekalr.io.content import Content
 from wekalr.io.options import ReadOptions
+from wekalr.io.preflib import read_preflib, write_preflib
 from wekalr.io.raw_table import RawTable
 from wekalr.io.tables.delimited import read_delimited, write_delimited
 from wekalr.io.tables.excel import read_excel, write_excel
 from wekalr.io.tables.frames import read_parquet, write_parquet
 from wekalr.io.text_files import open_bytes
+from wekalr.io.unreadable import refuse_if_unreadable
 
 COLUMN_FORMS = ("ranking", "ranks", "orderings")
 
+_OF_TEXT = ("encoding", "delimiter", "header")
 _ARFF_START = rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s"
 
 
@@ -34,7 +37,8 @@ class Format:
     own_forms: tuple[str, ...] = ()  # those for which the format has a type of its own
     is_text: bool = True  # it may be gzipped
     keeps_weights: bool = False
-    has_sheets: bool = False
+    keeps_rows: bool = True  # false if it holds only how often each ranking occurs
+    options: tuple[str, ...] = ("encoding",)  # of those that apply to only some formats
 
     @property
     def forms(self) -> tuple[str, ...]:
@@ -52,10 +56,25 @@ FORMATS = {
         keeps_weights=True,
     ),
     "ARFF": Format((".arff",), read_arff, write_arff, own_forms=("fantail",), keeps_weights=True),
-    "CSV": Format((".csv", ".txt"), read_delimited, partial(write_delimited, delimiter=",")),
-    "TSV": Format((".tsv",), read_delimited, partial(write_delimited, delimiter="\t")),
+    "CSV": Format(
+        (".csv", ".txt"),
+        partial(read_delimited, usual=","),
+        partial(write_delimited, delimiter=","),
+        options=_OF_TEXT,
+    ),
+    "TSV": Format(
+        (".tsv",),
+        partial(read_delimited, usual="\t"),
+        partial(write_delimited, delimiter="\t"),
+        options=_OF_TEXT,
+    ),
     "Excel": Format(
-        (".xlsx",), read_excel, write_excel, rb"PK\x03\x04", is_text=False, has_sheets=True
+        (".xlsx",),
+        read_excel,
+        write_excel,
+        rb"PK\x03\x04",
+        is_text=False,
+        options=("sheet", "header"),
     ),
     # Known by its start alone, since programs often give a table of text the ending .xls.
     "Excel 97": Format(
@@ -64,9 +83,21 @@ FORMATS = {
         None,
         rb"\xd0\xcf\x11\xe0",
         is_text=False,
-        has_sheets=True,
+        options=("sheet", "header"),
     ),
-    "Parquet": Format((".parquet",), read_parquet, write_parquet, rb"PAR1\x15", is_text=False),
+    "Parquet": Format(
+        (".parquet",), read_parquet, write_parquet, rb"PAR1\x15", is_text=False, options=()
+    ),
+    "PrefLib": Format(
+        (".soc", ".soi", ".toc", ".toi"),
+        read_preflib,
+        write_preflib,
+        rb"(?:\xef\xbb\xbf)?(?:#.*\n)*?# DATA TYPE: [st]o[ci]\s",
+        column_forms=(),
+        own_forms=("ranking",),
+        keeps_weights=True,
+        keeps_rows=False,
+    ),
 }
 
 
@@ -77,6 +108,7 @@ def _suffix(path: Path) -> str:
 def format_to_read(path: Path) -> Format:
     with open_bytes(path) as stream:
         start = stream.read(1 << 16)
+    refuse_if_unreadable(path, _suffix(path), start)
     by_start = (f for f in FORMATS.values() if f.start and re.match(f.start, start))
     by_name = (f for f in FORMATS.values() if _suffix(path) in f.suffixes)
     return next(by_start, None) or next(by_name, FORMATS["CSV"])
@@ -90,7 +122,7 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
     found = next((f for f in writable if suffix in f.suffixes and (f.is_text or not zipped)), None)
     if found is None:
         text, binary = (
-            ", ".join(f.suffixes[0] for f in writable if f.is_text == kind)
+            ", ".join(s for f in writable if f.is_text == kind for s in f.suffixes)
             for kind in (True, False)
         )
         raise SettingError(
@@ -99,4 +131,10 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
     if form not in found.forms:
         able = next(f for f in writable if form in f.forms)
         raise SettingError(f"{suffix} cannot be written as {form}; {able.suffixes[0]} can")
+    return found
+
+
+def format_for_predictions(path: PathLike) -> Format:
+    if not (found := format_to_write(path)).keeps_rows:
+        raise SettingError(f"cannot write {path}: its format has no row for each prediction")
     return found

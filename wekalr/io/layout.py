@@ -10,7 +10,7 @@ from wekalr.data.dataset import Dataset, default_labels
 from wekalr.data.features import texts_of
 from wekalr.errors import FormatError
 from wekalr.io import headers, ranking_text
-from wekalr.io.roles import ranking_finder
+from wekalr.io.roles import signs
 from wekalr.io.roles.column_types import as_nominal
 from wekalr.io.tables import cells
 from wekalr.rankings import encodings
@@ -24,17 +24,41 @@ def leading_columns(data: Dataset, form: str | None) -> dict[str, pd.Series]:
     columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
     plain = [series for _, series in data.X.items()]
     plain += [] if data.target is None else [data.target]
+    if not data.labels:
+        return _in_their_order(data, plain, columns)
     lookalikes = set()
-    if form == "ranking" and data.labels:
+    if form == "ranking":
         lookalikes = _rank_lookalikes(plain, data.labels)
     elif form is not None:
-        texts = {c.name: texts_of(c.iloc[: ranking_finder.SAMPLE]) for c in plain}
-        lookalikes = {name for name in texts if ranking_finder.looks_like_rankings(texts[name])}
+        texts = {c.name: texts_of(c.iloc[: signs.SAMPLE]) for c in plain}
+        lookalikes = {name for name in texts if signs.looks_like_rankings(texts[name])}
     for series in plain:
         name = str(series.name)
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
         columns[headers.AS_IS + name if special else name] = series
     return columns
+
+
+def _in_their_order(
+    data: Dataset, plain: list[pd.Series], ids: dict[str, pd.Series]
+) -> dict[str, pd.Series]:
+    """Ordinary data keeps its order of columns, and each name that does not itself state a role."""
+    columns = dict(ids)
+    for series in plain:
+        name, is_numeric = str(series.name), pd.api.types.is_any_real_numeric_dtype(series)
+        states_role = headers.is_reserved(name) and not (
+            headers.is_ranking(name) and is_numeric and series.notna().any()
+        )
+        columns[headers.AS_IS + name if states_role or name in ("", "Unnamed: 0") else name] = (
+            series
+        )
+    place_of = {name: place for place, name in enumerate(data.column_order)}
+    if any(headers.plain_name(name) not in place_of for name in columns):
+        return columns
+    return {
+        name: columns[name]
+        for name in sorted(columns, key=lambda n: place_of[headers.plain_name(n)])
+    }
 
 
 def _rank_lookalikes(columns: list[pd.Series], labels: list[str]) -> set[str]:

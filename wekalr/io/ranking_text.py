@@ -17,6 +17,7 @@ Chain = list[list[str]]  # groups of tied labels, best first
 
 _ESCAPE = re.compile(r"\\([\\>|;=\s])")
 _TO_ESCAPE = re.compile(r"[\\>|;=]|^\s|\s\Z")
+_CHAIN = re.compile(r"[^>]*[^>\s=<-]\s*>\s*[^>=\s].*", re.DOTALL)
 _PIECES = re.compile(r"\\[\\>|;=\s]|.", re.DOTALL)
 
 
@@ -55,6 +56,10 @@ def split_labels(text: str) -> list[str]:
     return labels[:-1] if len(labels) > 1 and not labels[-1] else labels
 
 
+def is_chain(text: str) -> bool:
+    return ">" in text and bool(_CHAIN.fullmatch(text))
+
+
 def is_survey_list(text: str) -> bool:
     return len(_split(text, ";")) > 1 and len(_split(text, ">")) == len(_split(text, "|")) == 1
 
@@ -82,6 +87,20 @@ def parse(text: str, declared: Iterable[str] = ()) -> list[Chain]:
     return chains
 
 
+def from_notation(cells: Sequence[str | None], notation: str | None) -> Sequence[str | None]:
+    """Cells like ``e>abd`` or ``tea milk water`` in the usual form."""
+
+    def usual(text: str) -> str:
+        if notation == "spaces":
+            return ">".join(text.replace(">", " ").split())
+        return re.sub(r"(?<=[^>|;=])(?=[^>|;=])", "=", "".join(text.split()))
+
+    if notation is None:
+        return cells
+    converted = {cell: cell and usual(cell) for cell in set(cells)}
+    return [converted[cell] for cell in cells]
+
+
 def natural_order(names: Iterable[str]) -> list[str]:
     """Sort so that L2 comes before L10."""
 
@@ -101,7 +120,11 @@ def infer_labels(rows: Sequence[Iterable[str]], path: str, lines: Sequence[int])
     counts = Counter(found for found in sets if found)
     labels = natural_order(frozenset().union(*counts))
     if max(map(len, counts), default=0) < 2:
-        raise FormatError("no row ranks two labels; a ranking is written like b>a>c", path)
+        raise FormatError(
+            "no row ranks two labels; a ranking is written like b>a>c, or with --notation spaces "
+            "like b a c",
+            path,
+        )
     usual, n_usual = counts.most_common(1)[0]
     n_odd = sum(count for found, count in counts.items() if found - usual)
     is_longest = len(usual) == max(map(len, counts))
@@ -127,7 +150,31 @@ def labels_in(cells: Sequence[str | None], path: str, lines: Sequence[int]) -> l
             except BadRanking as error:
                 raise FormatError(str(error), path, line) from None
             named[cell] = frozenset(x for chain in chains for group in chain for x in group)
+    if joined := _joined_letters({cell: found for cell, found in named.items() if cell}):
+        raise FormatError(
+            f"{shown(joined[1])} in {shown(joined[0])} may be one label, or letters that tie. Say "
+            "--notation letters for ties (notation= in Python), or list the labels with --labels",
+            path,
+            lines[cells.index(joined[0])],
+        )
     return infer_labels([named[cell] for cell in cells], path, lines)
+
+
+def _joined_letters(named: dict[str, frozenset[str]]) -> tuple[str, str] | None:
+    """A cell and a label in it, if the labels make more sense as groups of one-letter labels."""
+    labels = frozenset().union(*named.values())
+    letters = "".join(labels)
+    if len(set(letters)) == len(letters) or not letters.isalnum():
+        return None  # no letter stands in two labels
+    spelled = ["".join(sorted("".join(found))) for found in named.values()]
+    if any(len(set(row)) < len(row) for row in spelled):
+        return None
+    # Every row has the same letters, or letters that are joined here stand alone elsewhere.
+    if len(set(spelled)) > 1 and not any(
+        len(label) > 1 and labels >= set(label) for label in labels
+    ):
+        return None
+    return next((cell, x) for cell, found in named.items() for x in sorted(found) if len(x) > 1)
 
 
 def check_labels(labels: Sequence[str], n_rows: int, path: str, line: int | None) -> None:
@@ -153,6 +200,7 @@ class RankingParser:
         self._path = path
         self._batches = [np.zeros((0, len(labels)), dtype=np.int16)]
         self._partial: dict[int, Array] = {}
+        self._named: dict[int, Array] = {}  # for the rows whose ranks do not show it
         self._n_rows = 0
 
     def feed(self, cells: Sequence[str | None], lines: Sequence[int]) -> None:
@@ -163,12 +211,14 @@ class RankingParser:
             ranks = np.zeros((len(code_of), len(self._index)), dtype=np.int16)
             for cell, code in code_of.items():
                 try:
-                    partial = None if cell is None else self._parse_into(cell, ranks[code])
+                    odd = None if cell is None else self._parse_into(cell, ranks[code])
                 except BadRanking as error:
                     raise FormatError(str(error), self._path, lines[cells.index(cell)]) from None
-                if partial is not None:
-                    for row in np.flatnonzero(codes == code):
-                        self._partial[self._n_rows + int(row)] = partial
+                if odd is not None:
+                    for row in (np.flatnonzero(codes == code) + self._n_rows).tolist():
+                        self._named[row] = odd[0]
+                        if odd[1] is not None:
+                            self._partial[row] = odd[1]
                     self._check_partial_size(len(self._partial))
         self._batches.append(ranks[codes])
         self._n_rows += len(cells)
@@ -187,8 +237,10 @@ class RankingParser:
         np.put_along_axis(ranks, orderings, np.arange(1, m + 1, dtype=np.int16), axis=1)
         return ranks if ranks.all() else None
 
-    def _parse_into(self, cell: str, ranks: Array) -> Array | None:
-        """Fill in a row of ranks, or return the preferences that ranks cannot express."""
+    def _parse_into(self, cell: str, ranks: Array) -> tuple[Array, Array | None] | None:
+        """Fill in a row of ranks. Where they do not say all, return a mask of the labels named,
+        and any preferences that ranks cannot express.
+        """
         try:
             chains = [
                 [[self._index[label] for label in group] for group in chain]
@@ -214,15 +266,25 @@ class RankingParser:
         if stated.diagonal().any():
             raise BadRanking(f"the ranking {shown(cell)} has a cycle")
         as_ranks, exact = encodings.to_ranks(stated[None])
+        named = np.zeros(len(ranks), dtype=bool)
+        named[[label for chain in chains for group in chain for label in group]] = True
         if not exact[0]:
-            return stated
+            return named, stated
         ranks[:] = np.nan_to_num(as_ranks[0])
-        return None
+        return None if (named == (ranks > 0)).all() else (named, None)
 
     def _check_partial_size(self, n_rows: int) -> None:
         if n_rows * len(self._index) ** 2 > 4 * limits.CELLS:
             cause = f"the partial orders are past the limit of {4 * limits.CELLS:,} label pairs"
             raise FormatError(cause, self._path)
+
+    def named(self) -> Array | None:
+        """Which labels each row names; None if those are just the ones that it has ranks for."""
+        if not self._named:
+            return None
+        named = np.concatenate(self._batches) > 0
+        named[list(self._named)] = list(self._named.values())
+        return named
 
     def result(self) -> Array:
         """Ranks, or preferences if any row needs them."""

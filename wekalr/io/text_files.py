@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,13 +15,7 @@ from wekalr.errors import DataError, FormatError
 from wekalr.io import limits
 
 _BLOCK = 1 << 18
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 @contextmanager
@@ -36,14 +31,19 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise FormatError(f"cannot be read: {error.strerror or error}", path) from error
 
 
-def _survey(path: Path) -> str:
-    """Check the size limits in one pass over the bytes, and find the encoding."""
+def _survey(path: Path) -> bool:
+    """Check the size limits in one pass over the bytes, and say whether they are UTF-8 text."""
     utf8 = codecs.getincrementaldecoder("utf-8")()
-    size, open_line, line, is_utf8, start = 0, 0, 1, True, b""
+    size, open_line, line, is_utf8 = 0, 0, 1, True
     with open_bytes(path) as stream:
         _check_stated_size(path, isinstance(stream, gzip.GzipFile))
         while block := stream.read(_BLOCK):
-            start = start or block[:64]
+            # UTF-16 with no mark is valid UTF-8 too, but every other byte is 0.
+            is_utf8 = (
+                is_utf8
+                and _decodes(utf8, block)
+                and bool(size or block[:64].count(0) <= len(block[:64]) // 3)
+            )
             size += len(block)
             _check_size(size, path)
             ends = [at for at in (block.find(b"\n"), block.find(b"\r")) if at >= 0]
@@ -55,14 +55,22 @@ def _survey(path: Path) -> str:
             line += block.count(b"\n") or block.count(b"\r")
             if line > limits.LINES:
                 raise FormatError(f"more lines than the limit of {limits.LINES:,}", path)
-            is_utf8 = is_utf8 and _decodes(utf8, block)
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    for offset, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if start[offset::2].count(0) > len(start) // 4 and 0 not in start[1 - offset :: 2]:
-            return encoding
-    return "utf-8" if is_utf8 and _decodes(utf8, b"") else "cp1252"
+    return is_utf8 and _decodes(utf8, b"")
+
+
+def _other_encoding(path: Path) -> str:
+    """Not asked about valid UTF-8, which it takes for cp1252 if that holds an emoji or two."""
+    from charset_normalizer import from_bytes
+
+    with open_bytes(path) as stream:
+        matches = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS)
+    # Bytes that are read in pairs by mistake have no line ends.
+    found = next((match for match in matches if re.search("[\r\n]", str(match))), None)
+    if found is None:
+        raise FormatError(
+            "is not text in UTF-8, UTF-16 or cp1252; name its encoding with --encoding", path
+        )
+    return found.encoding
 
 
 def _check_stated_size(path: Path, zipped: bool) -> None:
@@ -89,24 +97,27 @@ def _decodes(decoder: codecs.IncrementalDecoder, block: bytes) -> bool:
     return True
 
 
-def _as_latin1(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("latin-1"), error.end
-
-
-# Windows' superset of Latin-1 leaves five bytes undefined.
-codecs.register_error("wekalr-latin1", _as_latin1)
-
-
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    encoding = _survey(path)
-    errors = "wekalr-latin1" if encoding == "cp1252" else "strict"
+def open_text(
+    path: Path,
+    newline: str | None = None,
+    encoding: str | None = None,
+    notes: list[str] | None = None,
+) -> Iterator[TextIO]:
+    """An encoding that had to be inferred is added to `notes`."""
+    is_utf8 = _survey(path)
+    if encoding is None and not is_utf8:
+        encoding = _other_encoding(path)
+        if notes is not None:
+            notes.append(f"The encoding is taken to be {encoding.replace('_', '-')} (--encoding).")
+    name = codecs.lookup(encoding or "utf-8").name
     with open_bytes(path) as stream:
         try:
-            yield io.TextIOWrapper(stream, encoding, errors, newline)
+            yield io.TextIOWrapper(
+                stream, "utf-8-sig" if name == "utf-8" else name, "strict", newline
+            )
         except UnicodeError as error:
-            raise FormatError(f"starts as {encoding} text, but is not ({error})", path) from error
+            raise FormatError(f"is not {name} text ({error}); see --encoding", path) from error
 
 
 @contextmanager

@@ -8,10 +8,10 @@ import pandas as pd
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, is_weighted, unused_name
-from wekalr.errors import DataError, warn
+from wekalr.errors import DataError, counted, warn
 from wekalr.io import headers, layout
 from wekalr.io.content import Content
-from wekalr.io.formats import COLUMN_FORMS, format_to_write
+from wekalr.io.formats import COLUMN_FORMS, FORMATS, Format, format_for_predictions, format_to_write
 from wekalr.io.ranking_text import format_rankings
 from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
@@ -26,16 +26,17 @@ def write(
     ----------
     data : Dataset
     path : path
-        Its ending picks the format: .xarff, .arff, .csv, .tsv (each also with .gz), .xlsx or
-        .parquet.
+        Its ending picks the format: .xarff, .arff, .csv, .tsv, PrefLib's .soc, .soi, .toc or .toi
+        (each also with .gz), .xlsx or .parquet.
     write_as : {"ranking", "ranks", "orderings", "fantail"}
         One column like ``b>a>c``, a rank column per label, a column per place, or, in .arff,
         Fantail's relational attribute.
     allow_loss : bool
-        Write, with a warning, even if the format cannot hold the weights, ties or partial orders.
+        Write, with a warning, even if the format cannot hold the weights, ties, partial orders or
+        features.
     """
     found = format_to_write(path, write_as)
-    rankings = _fit_to_format(data, write_as, found.keeps_weights, allow_loss, str(path))
+    rankings = _fit_to_format(data, write_as, found, allow_loss, str(path))
     if write_as in found.own_forms:
         leading = layout.leading_columns(data, None)
         content = Content(data.name, leading, {}, data.weights, (), rankings, data.labels)
@@ -64,7 +65,7 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     DataFrame
     """
     check_choice("write_as", write_as, COLUMN_FORMS)
-    rankings = _fit_to_format(data, write_as, False, allow_loss, "a DataFrame")
+    rankings = _fit_to_format(data, write_as, FORMATS["Parquet"], allow_loss, "a DataFrame")
     return as_frame(_as_columns(data, rankings, write_as))
 
 
@@ -72,7 +73,7 @@ def write_predictions(
     path: PathLike, ranks: Array, labels: list[str], leading: dict[str, pd.Series]
 ) -> None:
     """Write a `ranking` of label names after some columns that identify the rows."""
-    if "ranking" in format_to_write(path).own_forms:
+    if "ranking" in format_for_predictions(path).own_forms:
         X = pd.DataFrame(leading, index=range(len(ranks)))
         write(Dataset(X, ranks, labels, name="predictions"), path)
         return
@@ -89,14 +90,16 @@ def write_content(path: PathLike, content: Content) -> None:
 
 
 def _fit_to_format(
-    data: Dataset, form: str, keeps_weights: bool, allow_loss: bool, destination: str
+    data: Dataset, form: str, found: Format, allow_loss: bool, destination: str
 ) -> Array | None:
     """The rankings as the form can hold them, after saying what is lost."""
     losses = []
-    if is_weighted(data.weights) and not keeps_weights:
+    if is_weighted(data.weights) and not found.keeps_weights:
         losses.append("the row weights")
-    rankings = data.rankings if data.labels else None
-    if rankings is not None and rankings.ndim == 3 and form != "ranking":
+    rankings = data.rankings if data.labels or not found.keeps_rows else None
+    if not found.keeps_rows:
+        losses += _beside_rankings(data)
+    if rankings is not None and rankings.ndim == 3 and (form != "ranking" or not found.keeps_rows):
         partial = rankings
         rankings, exact = encodings.to_ranks(partial)
         rankings[~exact] = [_longest_chain(row) for row in partial[~exact]]
@@ -117,6 +120,18 @@ def _fit_to_format(
     if losses:
         warn(f"{destination} loses {' and '.join(losses)}")
     return rankings
+
+
+def _beside_rankings(data: Dataset) -> list[str]:
+    y = data.rankings
+    unranked = ~y.any(axis=(1, 2)) if y.ndim == 3 else np.isnan(y).all(axis=1)
+    n_empty = int((unranked | (data.weights == 0)).sum())
+    held = {
+        "the features": data.X.shape[1] or data.target is not None,
+        "the ids": data.ids is not None,
+        f"{counted(n_empty, 'row')} with no ranking or no weight": n_empty,
+    }
+    return [what for what, is_held in held.items() if is_held]
 
 
 def _longest_chain(preferences: Array) -> Array:

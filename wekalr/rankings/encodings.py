@@ -1,5 +1,6 @@
 """Ranks, orderings and preference arrays, and the conversions between them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,15 @@ def check_rankings(y: Any, name: str = "y") -> Array:
         return _check_partial_orders(ranks, name)
     _refuse_rows(np.isinf(ranks).any(axis=1), ranks, name, "has an infinite rank")
     return ranks
+
+
+def in_order_of(table: Any, names: Sequence[Any]) -> Any:
+    """A DataFrame that has just these columns, in their order. Anything else stays as it is."""
+    own, wanted = ([str(name) for name in each] for each in (getattr(table, "columns", ()), names))
+    if own == wanted or sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+        return table
+    place_of = {name: place for place, name in enumerate(own)}
+    return table.iloc[:, [place_of[name] for name in wanted]]
 
 
 def _refuse_rows(faulty: Any, rows: Array, name: str, fault: str) -> None:

@@ -120,7 +120,7 @@ class SubsetFolder:
     def __init__(self, folder: PathLike) -> None:
         self._folder = Path(folder)
         self._path = self._folder / MANIFEST
-        with open_text(self._path) as stream:
+        with open_text(self._path, encoding="utf-8") as stream:
             text = stream.read()
         try:
             document = HISTORY.upgraded(msgspec.json.decode(text, type=dict), self._path)

@@ -32,6 +32,7 @@ class Header:
     relation: str
     attributes: list[Attribute]
     data_line: int
+    first_row: str  # what follows @data on its line
 
 
 class _Lines:
@@ -39,11 +40,11 @@ class _Lines:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.number = 0
+        self.number, self.text = 0, ""
 
     def __iter__(self) -> Iterator[list[str]]:
         while line := self._stream.readline():
-            self.number += 1
+            self.number, self.text = self.number + 1, line
             if tokens := split(line):
                 yield tokens
 
@@ -61,9 +62,10 @@ def read_header(stream: TextIO, path: str) -> Header:
                     raise BadLine(f"expected @relation and a name, found {shown(' '.join(tokens))}")
                 relation = " ".join(map(unquote, tokens[1:]))
             elif keyword == "@data":
-                if not attributes or len(tokens) > 1:
-                    raise BadLine("@data must follow the attributes, on a line of its own")
-                return Header(relation, list(attributes.values()), lines.number)
+                if not attributes:
+                    raise BadLine("@data must follow the attributes")
+                first_row = lines.text[lines.text.lower().index("@data") + len("@data") :]
+                return Header(relation, list(attributes.values()), lines.number, first_row)
             else:
                 attribute = _attribute(tokens, lines)
                 if attribute.name in attributes:

@@ -17,7 +17,7 @@ from wekalr.io import limits
 from wekalr.io.arff.header import Attribute, Header, read_header
 from wekalr.io.arff.tokens import MISSING, BadLine, plain_columns, quote, split, unquote
 from wekalr.io.options import ReadOptions
-from wekalr.io.ranking_text import RankingParser
+from wekalr.io.ranking_text import RankingParser, from_notation
 from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.text_files import open_text
 
@@ -28,18 +28,20 @@ _HEX = re.compile(r"([+-]?0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+)[dDfF]?")
 
 
 def read_arff(path: Path, options: ReadOptions) -> RawTable:
-    with open_text(path) as stream:
+    notes: list[str] = []
+    with open_text(path, encoding=options.encoding, notes=notes) as stream:
         header = read_header(stream, str(path))
         _check_cells(stream, header, path)
-        rows = _Rows(header, str(path))
+        rows = _Rows(header, str(path), options.notation)
         number = header.data_line
+        rows.add([header.first_row], number)
         # A short sparse row is as wide as any other once it is read.
         most = max(1, _BATCH_CELLS // len(header.attributes))
         while batch := stream.readlines(_BATCH_CHARACTERS):
             for start in range(0, len(batch), most):
                 rows.add(batch[start : start + most], number + start + 1)
             number += len(batch)
-    return rows.table()
+    return rows.table(notes)
 
 
 def _check_cells(stream: TextIO, header: Header, path: Path) -> None:
@@ -68,8 +70,8 @@ def parse_number(token: str) -> float:
 
 
 class _Rows:
-    def __init__(self, header: Header, path: str) -> None:
-        self._header, self._path = header, path
+    def __init__(self, header: Header, path: str, notation: str | None) -> None:
+        self._header, self._path, self._notation = header, path, notation
         self._attributes = header.attributes
         self._ranked = next((a for a in header.attributes if a.ranks_labels), None)
         self._parser = RankingParser(self._ranked.values if self._ranked else [], path)
@@ -194,18 +196,19 @@ class _Rows:
         if re.search("['\"?]", "".join(cells)):
             texts = [None if token == MISSING else unquote(token) for token in cells]
         if kind == "ranking":
-            self._parser.feed(texts, lines)
+            self._parser.feed(from_notation(texts, self._notation), lines)
             return np.zeros(0)
         return np.array(texts, dtype=object)
 
-    def table(self) -> RawTable:
+    def table(self, notes: list[str]) -> RawTable:
         table = RawTable(self._path, self._header.relation, [], np.concatenate(self._lines))
-        table.missing_is_unknown = True
+        table.missing_is_unknown, table.notes = True, notes
         for attribute, parts in zip(self._attributes, self._parts, strict=True):
             values = np.concatenate(parts) if parts else np.zeros(0)
             parts.clear()
             if attribute.kind == "ranking":
                 table.rankings, table.labels = self._parser.result(), attribute.values
+                table.named = self._parser.named()
             elif attribute.kind == "targets":
                 table.rankings = values.reshape(-1, len(attribute.values))
                 table.labels = attribute.values
@@ -214,7 +217,7 @@ class _Rows:
                 dtype = "string" if attribute.kind == "text" else None
                 series = pd.Series(decode_column(feature, values), dtype=dtype, copy=False)
                 table.columns.append(Column(attribute.name, series))
-        if self._attributes[-1].kind == "nominal":
+        if self._ranked is None:
             table.default_target = table.columns[-1]
         if self._weights:
             table.weights = np.ones(self._n_rows)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import unused_name
-from wekalr.data.features import Feature, describe, encode_column
+from wekalr.data.features import Feature, describe, encode_column, level_text
 from wekalr.io import headers
 from wekalr.io.arff.tokens import MISSING, quote
 from wekalr.io.content import Content
@@ -62,7 +62,14 @@ def _text_column(name: str, kind: str, texts: Iterable[str | None]) -> ArffColum
 def _series_column(name: str, series: pd.Series) -> ArffColumn:
     feature = describe(series, name)
     if feature.kind == "text":
-        return _text_column(name, "string", (None if pd.isna(x) else str(x) for x in series))
+        return _text_column(
+            name,
+            "string",
+            (
+                None if pd.isna(x) else level_text(x) if isinstance(x, bytes) else str(x)
+                for x in series
+            ),
+        )
     return encoded_column(feature, encode_column(series, feature))
 
 

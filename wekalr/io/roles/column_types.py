@@ -4,14 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.features import texts_of
-from wekalr.errors import FormatError, shown, warn
+from wekalr.data.features import Feature, decode_column, describe, level_text, texts_of
+from wekalr.errors import FormatError, SettingError, shown, warn
+from wekalr.io.arff.java_dates import DateFormat
+from wekalr.io.arff.tokens import BadLine
 from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.tables import cells
@@ -40,11 +45,42 @@ def _warn_of_lookalikes(header: str, levels: set[str]) -> None:
             return
 
 
+def blanked(column: Column, codes: Sequence[str]) -> Column:
+    """The column with the cells that hold one of some codes emptied."""
+    if not codes:
+        return column
+    texts = column.values.tolist() if column.is_raw else texts_of(column.values)
+    coded = {text for text in set(texts) if text and cells.is_code(cells.literal(text), codes)}
+    if not coded:
+        return column
+    values = column.values.mask([text in coded for text in texts], "" if column.is_raw else None)
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.cat.remove_categories(
+            [c for c in values.cat.categories if level_text(c) in coded]
+        )
+    return replace(column, values=values)
+
+
+def _date_parser(pattern: str) -> Callable[[str], float]:
+    """To milliseconds, by a pattern of strftime's if it has a %, and else of Java's."""
+
+    def by_strftime(text: str) -> float:
+        moment = datetime.strptime(text, pattern)
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+    try:
+        return by_strftime if "%" in pattern else DateFormat(pattern).milliseconds
+    except BadLine as error:
+        raise SettingError(str(error)) from None
+
+
 class ColumnTypes:
     """Types the columns of one table, whose columns share a way of writing decimals."""
 
-    def __init__(self, table: RawTable) -> None:
-        self._table = table
+    def __init__(self, table: RawTable, date_format: str | None = None) -> None:
+        self._table, self._date_format = table, date_format
+        self._numbers: dict[Column, Array | None] = {}
+        self.used_date_format = False
 
     def texts(self, column: Column) -> list[str | None]:
         if not column.is_raw:
@@ -59,6 +95,11 @@ class ColumnTypes:
             if not pd.api.types.is_any_real_numeric_dtype(column.values):
                 return None
             return np.asarray(column.values.to_numpy(float, na_value=np.nan))
+        if column not in self._numbers:
+            self._numbers[column] = self._parse_numbers(column)
+        return self._numbers[column]
+
+    def _parse_numbers(self, column: Column) -> Array | None:
         raw = column.values.to_numpy()
         if _PLAIN_NUMBERS.fullmatch("".join(raw)) and not self._has_decimal_commas:
             try:
@@ -69,10 +110,13 @@ class ColumnTypes:
         if not all(map(cells.is_number, filled)):
             return None
         self._check_separators(column, filled)
-        value_of = {cell: float(cell.replace(",", ".").replace("−", "-")) for cell in filled}
+        value_of = {cell: cells.number_in(cell) for cell in filled}
         return np.array([value_of.get(cell, np.nan) for cell in raw])
 
     def typed(self, column: Column) -> pd.Series:
+        if self._date_format is not None and (dates := self._formatted_dates(column)) is not None:
+            self.used_date_format = True
+            return dates
         if not column.is_raw:
             return column.values
         if (numbers := self.numbers(column)) is not None:
@@ -100,6 +144,7 @@ class ColumnTypes:
                 if all(map(cells.is_number, filled)) and any(
                     "," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in filled
                 ):
+                    self._table.notes.append("Commas in numbers are read as decimal marks.")
                     return True
         return False
 
@@ -116,6 +161,33 @@ class ColumnTypes:
         if mixed:
             comma = next(cell for cell in filled if "," in cell)
             raise self._error(column, comma, "has a comma, but other numbers there have a point")
+
+    def _formatted_dates(self, column: Column) -> "pd.Series | None":
+        """None unless the column is mostly dates in the user's pattern."""
+        if not column.is_raw and describe(column.values, "").kind != "text":
+            return None
+        texts, parse = self.texts(column), _date_parser(self._date_format or "")
+        distinct, stamps = [text for text in dict.fromkeys(texts) if text is not None], {}
+        for at, text in enumerate(distinct):
+            with suppress(ValueError):
+                stamps[text] = parse(text)
+            if at > _MAX_LEVELS_OF_ANY_COLUMN and not stamps:
+                return None
+        odd = next((text for text in distinct if text not in stamps), None)
+        if not stamps or (
+            odd is not None
+            and (cells.is_number(odd) or not cells.OTHER_DATE.fullmatch(odd))
+            and 2 * len(stamps) < len(distinct)
+        ):
+            return None
+        if odd is not None:
+            cause = (
+                f"{shown(odd)} in the column {shown(column.header)} is not a date like "
+                f"{self._date_format}"
+            )
+            raise self._table.error(cause, texts.index(odd))
+        values = np.array([np.nan if text is None else stamps[text] for text in texts])
+        return pd.Series(decode_column(Feature("", "date"), values))
 
     def _dates(self, column: Column) -> pd.Series:
         texts = pd.Series(self.texts(column), dtype=object)
@@ -137,10 +209,17 @@ class ColumnTypes:
 
         if mostly(lambda cell: cells.ISO_DATE.fullmatch(cell) or cells.OTHER_DATE.fullmatch(cell)):
             odd = next(cell for cell in filled if not cells.ISO_DATE.fullmatch(cell.strip()))
-            raise self._error(column, odd, f"is not a date written like 2024-12-31. {_HINT}")
+            raise self._error(
+                column,
+                odd,
+                "is not a date written like 2024-12-31; give its pattern with "
+                f"--date-format. {_HINT}",
+            )
         if mostly(lambda cell: cells.is_number(cell) or cells.DRESSED_NUMBER.fullmatch(cell)):
             odd = next(cell for cell in filled if not cells.is_number(cell))
-            raise self._error(column, odd, f"is not a plain number. {_HINT}")
+            raise self._error(
+                column, odd, f"is not a plain number; --missing names codes for missing. {_HINT}"
+            )
 
     def _error(self, column: Column, cell: str, cause: str) -> FormatError:
         row = int((column.values == cell).to_numpy().argmax())

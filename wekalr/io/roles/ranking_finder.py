@@ -1,51 +1,69 @@
 """Finding the rankings among a table's columns, without guessing what they mean."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from wekalr._utils.types import Array
-from wekalr.data.dataset import default_labels
-from wekalr.errors import FormatError, shown
-from wekalr.io import headers, limits, ranking_text
+from wekalr.data.dataset import default_labels, first_repeat
+from wekalr.errors import FormatError, listed, shown
+from wekalr.io import headers, ranking_text
 from wekalr.io.options import ReadOptions
-from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.rank_words import rank_in
+from wekalr.io.raw_table import Column, RawTable, is_called
 from wekalr.io.roles.column_types import ColumnTypes
 from wekalr.io.roles.label_columns import LabelColumns, Rankings, holds_permutations
+from wekalr.io.roles.signs import Signs
 from wekalr.io.tables import cells
 from wekalr.rankings import encodings
-
-_CHAIN = re.compile(r"[^>]*[^>\s=<-]\s*>\s*[^>=\s].*", re.DOTALL)
-SAMPLE = 200
 
 
 class RankingFinder:
     """Takes the columns that hold the rankings out of `free`, and leaves the features."""
 
     def __init__(
-        self, table: RawTable, types: ColumnTypes, free: list[Column], options: ReadOptions
+        self,
+        table: RawTable,
+        types: ColumnTypes,
+        free: list[Column],
+        options: ReadOptions,
+        features: list[Column],
     ) -> None:
+        """`features` are the columns that the user has said are features."""
         self._table, self._types, self._free, self._options = table, types, free, options
-        self._named = options.label_names([column.header for column in free])
-        self._nominal = options.nominal_names([column.header for column in table.columns])
+        self._named = options.label_names(
+            [n for column in free for n in (column.header, column.question)]
+        )
+        self._features = features
+        self._signs = Signs(table, types, options, features)
 
     def find(self) -> Rankings | None:
         table = self._table
         if table.rankings is not None:
-            return Rankings(table.rankings, table.labels, np.zeros(len(table.rankings), dtype=bool))
+            unclear = np.zeros(len(table.rankings), dtype=bool)
+            return Rankings(table.rankings, table.labels, unclear, table.named)
         chosen = self._stated_columns() or self._chosen_columns()
         column = self._ranking_column(chosen)
         if column is not None:
             self._free.remove(column)
             return self._from_ranking_column(column, chosen)
-        chosen = chosen or self._trailing_columns()
-        return self._from_columns(self._take(chosen)) if chosen else None
+        if not chosen and (chosen := self._signs.label_columns(self._free)):
+            table.notes.append(
+                f"The label columns are taken to be {listed(c.header for c in chosen)} (--labels)."
+            )
+        if not chosen:
+            self._signs.refuse_near_misses(self._free)
+            return None
+        found = self._take(chosen)
+        rankings = self._from_columns(found)
+        is_ours = headers.is_reserved(chosen[0].header)
+        if found.base is not None and not found.in_words and (found.base == 0 or not is_ours):
+            table.notes.append(f"The numbers in the label columns count from {found.base}.")
+        return rankings
 
     def _take(self, columns: Sequence[Column]) -> LabelColumns:
         for column in columns:
             self._free.remove(column)
-        return LabelColumns(self._table, self._types, columns)
+        return LabelColumns(self._table, self._types, columns, self._options)
 
     def _stated_columns(self) -> list[Column]:
         ranks = [c for c in self._free if headers.has_prefix(c.header, headers.RANK)]
@@ -63,7 +81,10 @@ class RankingFinder:
     def _chosen_columns(self) -> list[Column]:
         """The label columns that --labels counts or names."""
         by_header = {column.header: column for column in self._free}
-        count = self._options.label_count
+        by_header = {c.item: c for c in self._free if c.item} | by_header
+        count = self._options.label_count or (None if self._named else self._table.label_count)
+        if len(grid := [c for c in self._free if c.item and [c.question] == self._named]) > 1:
+            return grid
         if len(self._named) > 1 and all(name in by_header for name in self._named):
             if len(set(self._named)) < len(self._named):
                 raise self._table.header_error("--labels names a column twice")
@@ -71,7 +92,7 @@ class RankingFinder:
         if count is None and (self._table.has_header or len(self._named) < 2):
             return []
         count = count or len(self._named)
-        candidates = [column for column in self._free if not self._holds_rankings(column)]
+        candidates = [column for column in self._free if not self._signs.holds_rankings(column)]
         if len(candidates) < len(self._free):  # they may only repeat a ranking column
             return candidates[-count:] if self._are_permutations(candidates[-count:]) else []
         if count > len(candidates):
@@ -82,14 +103,21 @@ class RankingFinder:
 
     def _ranking_column(self, chosen: list[Column]) -> Column | None:
         others = [column for column in self._free if column not in chosen]
-        found = [column for column in others if [column.header] == self._named]
+        found = [
+            column
+            for column in others
+            if len(self._named) == 1 and is_called(column, self._named[0])
+        ]
         found = found or [
             c for c in others if headers.is_ranking(c.header) and not self._is_numeric(c)
         ]
-        found = found or [column for column in others if self._holds_rankings(column)]
+        if not found and (found := self._signs.ranking_columns(others)):
+            self._table.notes.append(
+                f"The rankings are taken to be the column {shown(found[0].header)} (--labels)."
+            )
         if len(found) > 1:
-            listed = " and ".join(shown(column.header) for column in found)
-            raise self._table.header_error(f"{listed} hold rankings; name one with --labels")
+            both = " and ".join(shown(column.header) for column in found)
+            raise self._table.header_error(f"{both} hold rankings; name one with --labels")
         if not found and self._named and not chosen:
             known = {column.header for column in self._free}
             absent = next((name for name in self._named if name not in known), self._named[0])
@@ -102,40 +130,11 @@ class RankingFinder:
         numbers = self._types.numbers(column)
         return numbers is not None and not np.isnan(numbers).all()
 
-    def _holds_rankings(self, column: Column) -> bool:
-        if column.header in self._nominal or headers.has_prefix(column.header, headers.AS_IS):
-            return False
-        start = Column(column.header, column.values.iloc[:SAMPLE], column.is_raw)
-        return looks_like_rankings(self._types.texts(start))
-
     def _are_permutations(self, columns: Sequence[Column]) -> bool:
         if len(columns) < 2 or any(headers.has_prefix(c.header, headers.AS_IS) for c in columns):
             return False
-        numbers = LabelColumns(self._table, self._types, columns).numbers
+        numbers = LabelColumns(self._table, self._types, columns, self._options).numbers
         return numbers is not None and holds_permutations(numbers)
-
-    def _trailing_columns(self) -> list[Column]:
-        """Columns L1, L2, …, or the last columns if they hold a permutation in every row."""
-        last = self._free[-1].header if self._free else ""
-        if numbered := re.fullmatch(r"L([0-9]{1,4})", last):
-            trailing = self._free[-int(numbered[1]) :]
-            if [column.header for column in trailing] == default_labels(int(numbered[1])):
-                return trailing
-        numbers: list[Array] = []
-        fitting = []
-        for column in reversed(self._free[-limits.LABELS :]):
-            found = self._types.numbers(column)
-            if found is None or not np.isin(found, np.arange(len(self._free) + 1)).all():
-                break
-            numbers.append(found)
-            if len(numbers) > 1 and holds_permutations(np.column_stack(numbers)):
-                fitting.append(len(numbers))
-        if len(fitting) > 1:
-            counts = " or ".join(map(str, fitting))
-            raise self._table.error(
-                f"the last {counts} columns may be the labels; say with --labels"
-            )
-        return self._free[-fitting[0] :] if fitting else []
 
     def _from_columns(self, found: LabelColumns, labels: list[str] | None = None) -> Rankings:
         names = [column.header for column in found.columns]
@@ -143,20 +142,23 @@ class RankingFinder:
         stated = None
         if headers.has_prefix(names[0], headers.RANK):
             stated, names = "ranks", [name[len(headers.RANK) :] for name in names]
-        elif headers.ordering_place(names[0]) is not None or (found.holds_names and not meaning):
+        elif headers.ordering_place(names[0]) is not None:
             stated = "orderings"
-        elif not self._table.has_header:
-            names = self._named or default_labels(len(names))
+        else:
+            names = self._label_names(found.columns)
+            stated = None if meaning else self._inferred_meaning(found)
         if stated and meaning not in (None, stated):
             raise self._table.header_error(
                 f"the headers say {stated}, but --columns says {meaning}"
             )
         if (stated or meaning) == "ranks":
             return found.as_ranks(names)
+        if meaning in ("scores", "costs"):
+            return found.as_costs(names, -1 if meaning == "scores" else 1)
         if (stated or meaning) is None:
             return found.undecided(names)
         declared = headers.declared_labels(names[0])
-        given = labels or (self._named if stated and self._named != names else None)
+        given = labels or (self._named if stated and self._names_labels(found) else None)
         rankings = found.as_orderings(declared or (given if found.holds_names else None))
         if not declared and not found.holds_names:  # numbers refer to labels by position
             positional = labels or (self._named if not self._table.has_header else None)
@@ -164,10 +166,50 @@ class RankingFinder:
                 rankings.labels = positional
         return rankings
 
+    def _names_labels(self, found: LabelColumns) -> bool:
+        """Whether --labels lists the labels, and not these columns."""
+        return not all(
+            any(is_called(c, name) or c.item == name for c in found.columns) for name in self._named
+        )
+
+    def _label_names(self, columns: list[Column]) -> list[str]:
+        if not self._table.has_header:
+            return self._named or default_labels(len(columns))
+        items = [column.item for column in columns]
+        is_grid = all(items) and first_repeat(items) is None
+        return items if is_grid else [column.header for column in columns]
+
+    def _inferred_meaning(self, found: LabelColumns) -> str | None:
+        """Only where the cells, or the kind of export, leave no doubt."""
+        items = [column.item for column in found.columns]
+        # In a grid, the items are either the labels or the places.
+        items_are_places = all(
+            rank_in(item, surely=True) or cells.is_number(item) for item in items
+        )
+        of_labels = all(items) and not items_are_places
+        if found.in_words or (of_labels and found.holds_top_ranks):
+            self._table.notes.append(
+                "Each label column is read as the ranks of one label (--columns)."
+            )
+            return "ranks"
+        if not found.holds_names:
+            return None
+        if of_labels:
+            raise self._table.header_error(
+                f"the columns are a grid of {listed(items)}, but their cells are not ranks "
+                "that wekalr "
+                "knows, like 1 or 1st choice. Write them as numbers, or say --columns orderings if "
+                "the cells are the labels"
+            )
+        self._table.notes.append(
+            "The label columns are read as orderings: each cell names a label."
+        )
+        return "orderings"
+
     def _from_ranking_column(self, column: Column, chosen: list[Column]) -> Rankings:
-        table, texts = self._table, self._types.texts(column)
-        listed = self._named if len(self._named) > 1 and not chosen else None
-        labels = listed or headers.declared_labels(column.header)
+        table, texts = self._table, self._signs.ranking_texts(column)
+        given = self._named if len(self._named) > 1 and not chosen else None
+        labels = given or headers.declared_labels(column.header)
         labels = labels or ranking_text.labels_in(texts, table.path, table.lines)
         ranking_text.check_labels(labels, len(texts), table.path, table.header_line)
         if self._options.label_count not in (None, len(labels)):
@@ -177,7 +219,9 @@ class RankingFinder:
             raise table.header_error(cause)
         chosen = chosen or self._twin_columns(labels)
         if not chosen and not headers.is_ranking(column.header) and not self._named:
-            chosen = self._trailing_columns()  # the column may only look like rankings
+            chosen = self._signs.trailing_columns(
+                self._free
+            )  # the column may only look like rankings
         if chosen:
             named = [
                 c.header[len(headers.RANK) :] if headers.is_reserved(c.header) else c.header
@@ -191,9 +235,13 @@ class RankingFinder:
             [text is not None and ranking_text.is_survey_list(text) for text in texts], dtype=bool
         )
         unclear &= y.ndim == 2 and np.isnan(y).any(axis=1)
-        rankings = Rankings(y, labels, unclear)
+        rankings = Rankings(y, labels, unclear, parser.named())
         if chosen:
             self._check_agreement(rankings, self._take(chosen), texts)
+            table.notes.append(
+                f"The columns {listed(c.header for c in chosen)} repeat the rankings, and "
+                "are left out."
+            )
         return rankings
 
     def _twin_columns(self, labels: list[str]) -> list[Column]:
@@ -212,7 +260,7 @@ class RankingFinder:
         return []
 
     def _is_rank_like(self, column: Column) -> bool:
-        numbers = self._types.numbers(column)
+        numbers = self._types.numbers(column) if column not in self._features else None
         return numbers is not None and bool((np.nan_to_num(numbers) % 0.5 == 0).all())
 
     def _check_agreement(
@@ -251,15 +299,3 @@ class RankingFinder:
             "Mend the file, leave one out with --ignore, or make the text a feature with --nominal",
             row,
         )
-
-
-def looks_like_rankings(texts: Sequence[str | None]) -> bool:
-    """Whether most cells are like a>b, or all list the same labels like a;b;c."""
-    filled = [text for text in texts if text is not None]
-    if 2 * sum(bool(">" in text and _CHAIN.fullmatch(text)) for text in filled) > len(filled):
-        return True
-    if not filled or not all(map(ranking_text.is_survey_list, filled)):
-        return False
-    return (
-        len({frozenset(ranking_text.split_labels(text)) for text in filled}) == 1 < len(set(filled))
-    )

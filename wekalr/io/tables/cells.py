@@ -71,6 +71,18 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.strip()) or COMMA_NUMBER.fullmatch(cell.strip()))
 
 
+def number_in(cell: str) -> float:
+    """For a cell that `is_number`."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def is_code(text: str, codes: Sequence[str]) -> bool:
+    """Whether a cell's text is one of the user's codes, however a number is spelled."""
+    return text in codes or (
+        is_number(text) and any(is_number(c) and number_in(c) == number_in(text) for c in codes)
+    )
+
+
 def cell_values(series: pd.Series) -> Iterable[Any]:
     """A column as floats, numpy dates, text and None, for a spreadsheet."""
     feature = describe(series, str(series.name))
@@ -113,4 +125,6 @@ def rows_of_values(content: Content) -> Iterable[Sequence[Any]]:
         columns.append(values)
     for series in content.ranked.values():
         columns.append([Unknown if x is None else x for x in cell_values(series)])
-    return zip(*columns, strict=True)
+    # A reader would skip a row of blanks.
+    rows = zip(*columns, strict=True)
+    return (row if any(x is not None for x in row) else [Unknown] * len(row) for row in rows)

@@ -38,7 +38,7 @@ def read_excel(path: Path, options: ReadOptions, legacy: bool = False) -> RawTab
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of styles and extensions, which hold no data
             rows = _xls_rows(path, sheet) if legacy else _xlsx_rows(path, sheet)
-            return table_from_rows(rows, path, ragged=True)
+            return table_from_rows(rows, path, options, [], ragged=True)
     except (WekaLRError, MemoryError):
         raise
     except Exception as error:  # the libraries raise all kinds on a damaged file

@@ -9,6 +9,7 @@ import pandas as pd
 from wekalr._utils.checks import import_extra
 from wekalr._utils.files import atomic_file
 from wekalr.data.dataset import default_features
+from wekalr.data.features import texts_of
 from wekalr.errors import DataError, FormatError
 from wekalr.io import limits
 from wekalr.io.content import Content
@@ -20,18 +21,28 @@ UNRANKED_KEY = "wekalr.unranked"
 
 
 def table_from_frame(source: Any, path: str = "the table", name: str = "data") -> RawTable:
+    if getattr(getattr(source, "dtype", None), "names", None):  # records, as from scipy.io.arff
+        source = pd.DataFrame(source)
     if np.ndim(source) != 2:
         raise DataError(f"expected a path, a DataFrame or a 2-D array, not {type(source).__name__}")
     frame = pd.DataFrame(source)
     has_header = not isinstance(frame.columns, pd.RangeIndex)
     names = map(str, frame.columns) if has_header else default_features(frame.shape[1])
     columns = [
-        Column(header, values.reset_index(drop=True))
+        Column(header, _as_text(values.reset_index(drop=True)))
         for header, (_, values) in zip(names, frame.items(), strict=True)
     ]
     table = RawTable(path, name, columns, range(1, len(frame) + 1), has_header=has_header)
     table.missing_is_unknown = getattr(source, "attrs", {}).get(UNRANKED_KEY) == "unknown"
     return table
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """scipy.io.arff gives nominal values as bytes, and a missing one as ?."""
+    if column.dtype.kind not in "OS" or pd.api.types.infer_dtype(column) != "bytes":
+        return column
+    texts = [None if text == "?" else text for text in texts_of(column)]
+    return pd.Series(pd.Categorical(texts))
 
 
 def read_parquet(path: Path, options: ReadOptions) -> RawTable:

@@ -1,0 +1,128 @@
+"""No row or column shifts between a file and its predictions."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.pipeline import make_pipeline
+from support import FIXTURES, cli, nan, values_of
+
+import wekalr
+from wekalr import LRT
+
+SUFFIXES = ["xarff", "arff", "csv", "tsv", "xlsx", "parquet"]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    """Trees on the first one, two and three of the features A1, A2 and A3."""
+    folder, data = tmp_path_factory.mktemp("models"), wekalr.make_expected_utility(80, 3, 3)
+    for width in (1, 2, 3):
+        wekalr.save_model(LRT().fit(data.X.iloc[:, :width], data.y), folder / f"{width}.wekalr")
+    return folder
+
+
+def predicted(model, path, *flags):
+    out = path.with_name("predicted.xarff")
+    ran = cli("predict", model, path, "-o", out, *flags)
+    assert ran.status == 0, ran.err
+    return wekalr.read(out).y
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@given(
+    width=st.integers(1, 3),
+    cells=st.lists(
+        st.lists(st.sampled_from([nan, nan, 0.1, 0.7]), min_size=3, max_size=3),
+        min_size=1,
+        max_size=6,
+    ),
+)
+def test_rows_in_equal_rows_out(models, tmp_path, suffix, width, cells):
+    data, path = wekalr.Dataset(np.array(cells)[:, :width]), tmp_path / f"rows.{suffix}"
+    wekalr.write(data, path)
+    found = wekalr.read(path)
+    assert values_of(found.X if found.target is None else found.X.join(found.target)) == values_of(
+        data.X
+    )
+    model = models / f"{width}.wekalr"
+    np.testing.assert_array_equal(predicted(model, path), wekalr.load_model(model).predict(data.X))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("width", [1, 3])
+def test_an_empty_row_between_others_gets_its_ranking(models, tmp_path, suffix, width):
+    X = pd.DataFrame(
+        [[nan] * 3, [0.1, 0.7, 0.2], [nan] * 3, [0.8, 0.1, 0.1]], columns=["A1", "A2", "A3"]
+    ).iloc[:, :width]
+    path, model = tmp_path / f"rows.{suffix}", models / f"{width}.wekalr"
+    (X.to_csv if suffix == "csv" else X.to_excel)(path, index=False)
+    np.testing.assert_array_equal(predicted(model, path), wekalr.load_model(model).predict(X))
+    assert len(wekalr.read(path)) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("0.1,,0.8", [0.1, nan, 0.8]),
+        (",0.1,0.8", [nan, 0.1, 0.8]),
+        ("0.1,0.8,", [0.1, 0.8, nan]),
+        ("0.1,,0.8,2,1,3", [0.1, nan, 0.8]),
+        ("0.1,0.1,0.8,L2>L1", [0.1, 0.1, 0.8]),
+        ("7,0.1,0.1,0.8", None),
+        ("0.1,0.8,2,1,3", None),
+        ("0.1,0.8", None),
+    ],
+)
+def test_with_no_header_columns_go_by_place(models, tmp_path, text, row):
+    (tmp_path / "rows.csv").write_text(text + "\n")
+    model = models / "3.wekalr"
+    if row is None:
+        assert (
+            "the model takes 3"
+            in cli("predict", model, tmp_path / "rows.csv", "-o", tmp_path / "out.csv").err
+        )
+    else:
+        np.testing.assert_array_equal(
+            predicted(model, tmp_path / "rows.csv"), wekalr.load_model(model).predict([row])
+        )
+
+
+def test_a_released_model_keeps_its_numbering_of_a_file_with_an_empty_column(tmp_path):
+    rows = Path(shutil.copy(FIXTURES / "v1-empty-column.csv", tmp_path))
+    data = wekalr.read(rows, columns="ranks")
+    assert list(data.X) == ["A1", "A2", "A3"] and data.X["A2"].isna().all()
+    wekalr.save_model(
+        wekalr.load_model(FIXTURES / "v1-empty-column.wekalr"), tmp_path / "again.wekalr"
+    )
+    cli("train", rows, "--columns", "ranks", "--method", "lrt", "-o", tmp_path / "new.wekalr")
+    for model in (
+        FIXTURES / "v1-empty-column.wekalr",
+        tmp_path / "again.wekalr",
+        tmp_path / "new.wekalr",
+    ):
+        np.testing.assert_array_equal(predicted(model, rows), data.y)
+
+
+def test_pandas_true_is_an_arffs_true():
+    X = pd.DataFrame({"windy": pd.Categorical(["TRUE", "FALSE"] * 2)})
+    tree = LRT().fit(X, [[1, 2], [2, 1]] * 2)
+    assert tree.predict(pd.DataFrame({"windy": [False, True]})).tolist() == [[2, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("names", [list("abc"), [0, 1, 2], [30, 10, 20]])
+def test_names_beat_positions(names):
+    data = wekalr.make_expected_utility(60, 3, 3, seed=2)
+    X, y = data.X.set_axis(names, axis=1), pd.DataFrame(data.y, columns=names)
+    for model in (
+        LRT().fit(X, y),
+        make_pipeline(wekalr.RankingSelector(share=0.6), LRT()).fit(X, y),
+    ):
+        assert model.score(X.iloc[:, ::-1], y.iloc[:, ::-1]) == model.score(X, y) > 0.8
+    assert (
+        wekalr.metrics.kendall(y, y.iloc[:, ::-1]) == 1 > wekalr.metrics.kendall(y, data.y[:, ::-1])
+    )

@@ -1,0 +1,131 @@
+"""PrefLib's orders: .soc, .soi, .toc and .toi. A line's count is its row's weight."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.errors import DataError, FormatError, listed, shown, warn
+from wekalr.io.content import Content
+from wekalr.io.options import ReadOptions
+from wekalr.io.ranking_text import check_labels
+from wekalr.io.raw_table import RawTable
+from wekalr.io.text_files import create_text, open_text
+from wekalr.rankings.encodings import has_ties
+
+_FACT = re.compile(r"#\s*([A-Z][A-Z ]*?)(?: ([0-9]{1,9}))?\s*:(.*)")
+_GROUP = r"\s*(?:[0-9]{1,9}|\{[0-9,\s]*+\})\s*"
+_ORDER = re.compile(rf"([0-9]{{1,15}})\s*:((?:{_GROUP},)*+{_GROUP}|\s*)")
+
+
+def read_preflib(path: Path, options: ReadOptions) -> RawTable:
+    table = RawTable(str(path), path.name.split(".")[0], [], [], missing_is_unknown=True)
+    facts: dict[str, str] = {}
+    names: dict[int, str] = {}
+    orders, counts = [], []
+    with open_text(path, encoding=options.encoding, notes=table.notes) as stream:
+        for number, line in enumerate(map(str.strip, stream), 1):
+            if found := _ORDER.fullmatch(line):
+                counts.append(float(found[1]))
+                orders.append(found[2])
+                table.lines.append(number)
+            elif (fact := _FACT.fullmatch(line)) and fact[1] == "ALTERNATIVE NAME" and fact[2]:
+                names[int(fact[2])] = fact[3].strip() or fact[2]
+            elif fact:
+                facts[fact[1]] = fact[3].strip()
+            elif line and not line.startswith("#"):
+                cause = f"expected a comment or an order like 5: 2,{{1,3}}, found {shown(line)}"
+                raise FormatError(
+                    f"{cause}; PrefLib's layout from before 2022 is not read", path, number
+                )
+    if not names:
+        raise FormatError("has no lines like # ALTERNATIVE NAME 1: tea", path)
+    stated = facts.get("NUMBER VOTERS", "")
+    if stated.isdecimal() and int(stated) != sum(counts):
+        warn(f"{path} says that it has {stated} voters, but its counts add up to {sum(counts):.0f}")
+    table.name, table.labels = facts.get("TITLE") or table.name, _distinct(names, table)
+    check_labels(table.labels, len(orders), table.path, None)
+    table.rankings, table.weights = _ranks(orders, sorted(names), table), np.array(counts)
+    return table
+
+
+def _distinct(names: dict[int, str], table: RawTable) -> list[str]:
+    repeated = [name for name, count in Counter(names.values()).items() if count > 1]
+    if repeated:
+        table.notes.append(
+            f"Alternatives that share the name {listed(repeated)} also get their numbers."
+        )
+    return [f"{names[n]} ({n})" if names[n] in repeated else names[n] for n in sorted(names)]
+
+
+def _ranks(orders: list[str], numbers: list[int], table: RawTable) -> Array:
+    column_of = {number: column for column, number in enumerate(numbers)}
+    ranks = np.full((len(orders), len(numbers)), np.nan)
+    for row, order in enumerate(orders):
+        for place, group in enumerate(re.findall(r"\{.*?\}|[0-9]+", order), 1):
+            for number in map(int, re.findall("[0-9]{1,10}", group)):
+                if number not in column_of:
+                    raise table.error(f"there is no alternative {number}", row)
+                if not np.isnan(ranks[row, column_of[number]]):
+                    raise table.error(f"the order has the alternative {number} twice", row)
+                ranks[row, column_of[number]] = place
+    return ranks
+
+
+def write_preflib(path: Path, content: Content) -> None:
+    """Rows with the same ranking become one line, as the format requires."""
+    assert content.rankings is not None and content.weights is not None
+    kind, counts = path.name.lower().removesuffix(".gz")[-3:], Counter[str]()
+    used = (content.weights > 0) & ~np.isnan(content.rankings).all(axis=1)
+    _check_fits(path, kind, content.rankings[used], content.weights, content.labels)
+    for ranks, weight in zip(content.rankings[used], content.weights[used], strict=True):
+        counts[_order_text(ranks)] += int(weight)
+    facts = {
+        "FILE NAME": path.name,
+        "TITLE": content.name,
+        "DESCRIPTION": "",
+        "DATA TYPE": kind,
+        **dict.fromkeys(
+            (
+                "MODIFICATION TYPE",
+                "RELATES TO",
+                "RELATED FILES",
+                "PUBLICATION DATE",
+                "MODIFICATION DATE",
+            ),
+            "",
+        ),
+        "NUMBER ALTERNATIVES": len(content.labels),
+        "NUMBER VOTERS": counts.total(),
+        "NUMBER UNIQUE ORDERS": len(counts),
+    }
+    with create_text(path) as stream:
+        stream.writelines(
+            f"# {name}: {' '.join(str(value).split())}\n" for name, value in facts.items()
+        )
+        stream.writelines(
+            f"# ALTERNATIVE NAME {n}: {label}\n" for n, label in enumerate(content.labels, 1)
+        )
+        stream.writelines(f"{count}: {order}\n" for order, count in counts.items())
+
+
+def _check_fits(path: Path, kind: str, ranks: Array, weights: Array, labels: Sequence[str]) -> None:
+    needed = "st"[bool(has_ties(ranks).any())] + "o" + "ci"[bool(np.isnan(ranks).any())]
+    if needed[0] > kind[0] or needed[2] > kind[2]:
+        cause = f"these rankings have ties or leave labels out, and need a .{needed} file"
+    elif (weights % 1).any() or (weights > 1e12).any():
+        cause = "PrefLib counts voters, so the row weights must be whole numbers"
+    elif odd := [label for label in labels if label.strip().splitlines() != [label]]:
+        cause = f"the label {shown(odd[0])} has a line break, or a space at one end"
+    else:
+        return
+    raise DataError(f"cannot write {path}: {cause}")
+
+
+def _order_text(ranks: Array) -> str:
+    groups = [np.flatnonzero(ranks == rank) + 1 for rank in np.unique(ranks[~np.isnan(ranks)])]
+    texts = [",".join(map(str, group)) for group in groups]
+    return ",".join(f"{{{text}}}" if "," in text else text for text in texts)

@@ -1,0 +1,70 @@
+"""Kinds of file that we do not read, so that they are named and not taken for broken tables."""
+
+import re
+import shlex
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from wekalr.errors import FormatError
+
+_UNPACK, _EXPORT = "unpack it first", "save its table as CSV"
+_BY_START = {
+    rb"BZh[1-9]1AY&SY": ("a bzip2 archive", _UNPACK),
+    rb"\xfd7zXZ\x00": ("an xz archive", _UNPACK),
+    rb"\x28\xb5\x2f\xfd": ("a Zstandard archive", _UNPACK),
+    rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|(?s:.{257})ustar[\x00 ]": ("an archive", _UNPACK),
+    rb"RD[XAB][23]\n|X\n\x00\x00\x00": ("R's data", "save its table with write.csv"),
+    rb"\xac\xed\x00\x05": ("a Weka model or another serialised Java object", "give a file of data"),
+    rb"\x80[\x02-\x05]": ("a Python pickle", _EXPORT),
+    rb"\x93NUMPY": ("a NumPy array", "pass numpy.load's result to wekalr.read"),
+    rb"MATLAB \d|\x89HDF\r\n": ("a MATLAB or HDF5 file", _EXPORT),
+    rb"\$FL[23]@|<stata_dta>": ("an SPSS or Stata file", _EXPORT),
+    rb"ARROW1\x00": ("a Feather file", "save it as Parquet"),
+    rb"SQLite format 3\x00": ("an SQLite database", _EXPORT),
+    rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": ("a PDF or a picture", "give a file of data"),
+    rb"(?i)\s*<(\?xml|!doctype html|html)\b": ("an XML or HTML document", _EXPORT),
+    rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': ("a JSON document", _EXPORT),
+}
+_BY_MEMBER = {
+    "manifest.json": ("a wekalr model", "give a file of data"),
+    "content.xml": ("an OpenDocument file", "save it as .xlsx or CSV"),
+    "word/document.xml": ("a Word document", _EXPORT),
+}
+# Weka's other formats: the ending, a pattern for the first bytes, and the converter.
+_WEKAS = (
+    (".xrff", rb"(?s)\s*<\?xml.*<dataset\b", "XRFFLoader"),
+    ("", rb'\s*\{\s*"header"\s*:', "JSONLoader"),
+    (".bsi", None, "SerializedInstancesLoader"),
+    (".names", None, "C45Loader"),
+    (".libsvm", rb"[-+\d.]+( +\d+:[-+\d.eE]+)+ *\r?\n", "LibSVMLoader"),
+    (".m", None, "MatlabLoader"),
+)
+
+
+def refuse_if_unreadable(path: Path, suffix: str, start: bytes) -> None:
+    for ending, pattern, loader in _WEKAS:
+        if (ending and suffix == ending) or (pattern and re.match(pattern, start)):
+            raise FormatError(
+                f"is in Weka's {loader.removesuffix('Loader')} format, which Weka converts: "
+                "wekalr weka "
+                f"weka.core.converters.{loader} {shlex.quote(str(path))} > data.arff",
+                path,
+            )
+    kind = next((found for pattern, found in _BY_START.items() if re.match(pattern, start)), None)
+    if kind := kind or (start.startswith(b"PK\x03\x04") and _zip_kind(path)) or None:
+        raise FormatError(f"is {kind[0]}, which wekalr does not read as data; {kind[1]}", path)
+
+
+def _zip_kind(path: Path) -> tuple[str, str] | None:
+    """None for a workbook, or for what may be a damaged one."""
+    with (
+        suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError),
+        zipfile.ZipFile(path) as archive,
+    ):
+        names = archive.namelist()
+        if not any(name.startswith("xl/") for name in names):
+            return next(
+                (_BY_MEMBER[n] for n in names if n in _BY_MEMBER), ("a zip archive", _UNPACK)
+            )
+    return None
