@@ -92,6 +92,22 @@ def test_with_no_header_columns_go_by_place(models, tmp_path, text, row):
         )
 
 
+def test_a_selectors_model_takes_the_width_that_it_was_trained_on(tmp_path):
+    (tmp_path / "rows.csv").write_text("0.1,0.5,0.3,2,3,1\n0.9,0.5,0.3,1,2,3\n" * 9)
+    cli(
+        "train",
+        tmp_path / "rows.csv",
+        "--columns",
+        "ranks",
+        "--select",
+        "cfs",
+        "-o",
+        tmp_path / "m",
+    )
+    assert wekalr.load_model(tmp_path / "m")[0].get_support().tolist() == [True, False, False]
+    assert predicted(tmp_path / "m", tmp_path / "rows.csv")[:2].tolist() == [[2, 3, 1], [1, 2, 3]]
+
+
 def test_a_released_model_keeps_its_numbering_of_a_file_with_an_empty_column(tmp_path):
     rows = Path(shutil.copy(FIXTURES / "v1-empty-column.csv", tmp_path))
     data = wekalr.read(rows, columns="ranks")

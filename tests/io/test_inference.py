@@ -80,6 +80,10 @@ def read(tmp_path):
         ("smoker,town,liked\nsmoker,n,a>b\nother,n,b>a\n", {}, None, "", "a b", [[1, 2], [2, 1]]),
         ("b,c,a\na,b,c\nc,a,b\n", {"labels": 3}, {}, "--labels 3", "a b c", [[3, 1, 2], [1, 2, 3], [2, 3, 1]]),
         ("x,a,b,c\n9,1,2,\n8,2,3,1\n", {"labels": 3, "columns": "ranks", "unranked": "last"}, {}, "--labels 3", "a b c", [[1, 2, 3], [2, 3, 1]]),
+        ("Poll\nx\torder\nn\tc;a;b;\ns\tb;c;a;\n", {}, None, "", "a b c", [[2, 3, 1], [3, 1, 2]]),
+        ("Poll\n\nwon\nc>b\na>b\nc>a\n", {}, None, "", "a b c", [[nan, 2, 1], [1, 2, nan], [2, nan, 1]]),
+        (",b>a\n1,a>b\n", {}, None, "", "a b", [[2, 1], [1, 2]]),
+        ("p q\ny z\nz y\n", {"labels": 2}, None, "", "y z", [[1, 2], [2, 1]]),
         ("made,by,us\nx,1,2\n0.5,2,1\n", {"header": 2, "columns": "ranks"}, None, "", "1 2", [[2, 1]]),
     ],
 )  # fmt: skip
@@ -223,6 +227,24 @@ def test_a_repeated_flag_adds_up(tmp_path):
 def test_a_one_column_file_is_not_split_on_its_spaces(read, text):
     header, *rows = text.splitlines()
     assert read(text).X.to_dict("list") == {header: rows}
+
+
+@pytest.mark.parametrize(
+    ("text", "features", "labels"),
+    [
+        ("my order\na > b\nb>a\n", [], ["a", "b"]),
+        ("my order\na>b\nb>a\n", [], ["a", "b"]),
+        ("ale>green tea\ngreen tea>ale\n", [], ["ale", "green tea"]),
+        ('"a;b;"\n"b;a;"\n', [], ["a", "b"]),
+        ('"x\ty",ranking\n"p\tq",a>b\n"r\ts",b>a\n', ["x\ty"], ["a", "b"]),
+        ("x order\n1.5 a;b;\n2.5 b;a;\n", ["x"], ["a", "b"]),
+        ("Survey\n\nx;order\nso, so;a>b\nso, so;b>a\n", ["x"], ["a", "b"]),
+    ],
+)
+def test_a_delimiter_inside_rankings_or_values_is_not_the_files(read, text, features, labels):
+    data = read(text)
+    assert (list(data.X), list(data.labels)) == (features, labels)
+    assert data.y.tolist() == [[1, 2], [2, 1]]
 
 
 def test_ordinary_data_keeps_its_columns(tmp_path):

@@ -22,6 +22,7 @@ def command(
 ) -> None:
     """Write one ordinary ARFF file per label subset."""
     from wekalr.data.features import encode
+    from wekalr.io.model_input import ModelInput
     from wekalr.rankings import aggregation, problems, subsets
     from wekalr.storage.subset_folder import write_folder
 
@@ -38,7 +39,12 @@ def command(
             f"{left_out} of {len(data)} rows are left out of the subsets that they do "
             "not order fully"
         )
-    rows = None if test is None else reading.load_features(test, encode(data.X).schema, data.labels)
+    schema = encode(data.X).schema
+    rows = (
+        None
+        if test is None
+        else reading.load_features(test, ModelInput(schema, schema, data.labels))
+    )
     manifest = write_folder(folder, data, chosen, rows)
     needed = sum(len(entry["classes"]) > 1 for entry in manifest["subsets"])
     print(

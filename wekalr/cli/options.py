@@ -3,7 +3,7 @@
 import functools
 import inspect
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ from wekalr.errors import FormatError, SettingError
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
-    from wekalr.data.features import Schema
+    from wekalr.io.model_input import ModelInput
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file, a benchmark or a demo set.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -135,12 +135,12 @@ class ReadingFlags:
             )
         return data
 
-    def load_features(self, name: str, schema: "Schema", labels: Sequence[str]) -> "Dataset":
+    def load_features(self, name: str, model: "ModelInput") -> "Dataset":
         from wekalr.io.options import ReadOptions
         from wekalr.io.reading import read_features
 
         with notes_shown(not self.quiet):
-            return read_features(path_of(name), schema, labels, ReadOptions(**self._options()))
+            return read_features(path_of(name), model, ReadOptions(**self._options()))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ def command(
     """Predict a ranking for each row. Columns are matched by name."""
     from wekalr.base import Ranker, steps_of
     from wekalr.io.formats import format_for_predictions
+    from wekalr.io.model_input import ModelInput
     from wekalr.io.writing import write_predictions
     from wekalr.storage.model_file import input_schema, load_model
 
@@ -29,7 +30,8 @@ def command(
     if not isinstance(ranker, Ranker):
         raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
     schema = input_schema(model)
-    data = reading.load_features(source, schema, ranker.labels_)
+    trained_on = getattr(steps_of(model)[0], "schema", schema)
+    data = reading.load_features(source, ModelInput(schema, trained_on, ranker.labels_))
     ranks = model.predict(data.X if schema.named else data.X.to_numpy())
     write_predictions(
         output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids}

@@ -7,9 +7,9 @@ from typing import Any
 
 from wekalr._utils.notes import announce
 from wekalr.data.dataset import Dataset
-from wekalr.data.features import Schema
 from wekalr.errors import FormatError
 from wekalr.io.formats import format_to_read
+from wekalr.io.model_input import ModelInput
 from wekalr.io.options import Names, PredictOptions, ReadOptions
 from wekalr.io.raw_table import RawTable
 from wekalr.io.roles import positions
@@ -112,12 +112,12 @@ def read(
     return data
 
 
-def read_features(path: Path, schema: Schema, labels: Sequence[str], given: ReadOptions) -> Dataset:
+def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
     """Each row's values of a model's features, from a file that need have no rankings."""
-    options = PredictOptions(**vars(given), features=tuple(schema.names))
+    options = PredictOptions(**vars(given), features=tuple(model.needed.names))
     table = _read_table(path, options)
-    positions.settle_for_model(table, schema, labels, options)
-    data = Roles(table, options, strict=False).features_only(schema)
+    positions.settle_for_model(table, model, options)
+    data = Roles(table, options, strict=False).features_only(model.needed)
     announce(table.path, data.notes)
     return data
 

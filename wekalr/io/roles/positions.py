@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wekalr.data.dataset import default_features
-from wekalr.data.features import Schema
 from wekalr.errors import counted
+from wekalr.io.model_input import ModelInput
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.tables import cells
@@ -42,10 +42,9 @@ def settle_columns(table: RawTable) -> None:
         table.notes.append(f"{counted(before - len(table.columns), 'empty column')} left out.")
 
 
-def settle_for_model(
-    table: RawTable, schema: Schema, labels: Sequence[str], options: ReadOptions
-) -> None:
+def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -> None:
     """The same for rows to predict. With no header, their width must fit the model."""
+    schema, labels = model.trained_on, model.labels
     places = [int(found[1]) for name in schema.names if (found := _NUMBERED.fullmatch(name))]
     if not is_bare_sheet(table) or not places or len(places) < len(schema.names):
         settle_columns(table)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -72,19 +72,40 @@ def _find_delimiter(sample: list[str], usual: str, options: ReadOptions) -> str:
     first = lines[0].strip() if lines else ""
     if not first or _LONE_RANKING.fullmatch(first) or first in options.column_names([first]):
         return usual
-    others = set(re.sub('"[^"]*"', "", "".join(lines)).partition("\n")[0]) & set("\t;,") - {usual}
-    widths = {len(row) for row in _cells(lines, usual)[: _SAMPLE_LINES // 2]}
-    if not others and len(widths) == 1 and widths != {1}:
-        return usual  # the file is what its name says
+    # The Sniffer would split rankings like a;b;c; at their semicolons.
+    evident = (each for each in ("\t", usual, " ", ";") if _is_evident(each, lines))
+    candidates = chain(evident, map(_sniff, [lines]))
+    return next((each for each in candidates if _makes_columns(each, lines, options)), usual)
+
+
+def _sniff(lines: list[str]) -> str:
     from clevercsv import Sniffer
 
     text = "".join(lines).replace("\x00", "")[:_SAMPLE_CHARACTERS]
     dialect = Sniffer().sniff(text[: text.rfind("\n") + 1] or text, delimiters=list(_DELIMITERS))
-    found = dialect.delimiter if dialect is not None and dialect.delimiter else usual
-    splits_values = found in " |" and (
-        (found == " " and options.notation == "spaces") or _is_one_column(_cells(lines, found))
-    )
-    return usual if splits_values else found
+    return str(dialect.delimiter or "") if dialect is not None else ""
+
+
+def _makes_columns(delimiter: str, lines: list[str], options: ReadOptions) -> bool:
+    """The check of sense: | and spaces also stand inside the values of a single column."""
+    if delimiter == "|":
+        rows = _cells(lines, delimiter)
+        return not (rows and all(map(is_chain, rows[-1])))  # as in a>b|a>c
+    if delimiter == " ":
+        has_columns = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1
+        return options.notation != "spaces" and bool(has_columns or _is_table(_cells(lines, " ")))
+    return bool(delimiter)
+
+
+def _is_evident(delimiter: str, lines: list[str]) -> bool:
+    """Whether it splits the rows under any titles alike, and the first holds no rival."""
+    rows = list(dropwhile(lambda row: len(row) < 2, _cells(lines, delimiter)))[: _SAMPLE_LINES // 2]
+    if 2 * len(rows) < min(len(lines), _SAMPLE_LINES // 2) or len(set(map(len, rows))) != 1:
+        return False
+    unquoted = re.sub('"[^"]*"', "", "".join(lines)).splitlines()
+    first = next((line for line in unquoted if delimiter in line), None)
+    rivals = set() if delimiter == "\t" else set(_DELIMITERS) - {delimiter, " "}
+    return first is not None and not rivals & set(first)
 
 
 def _cells(lines: list[str], delimiter: str) -> list[list[str]]:
@@ -94,16 +115,21 @@ def _cells(lines: list[str], delimiter: str) -> list[list[str]]:
         return []
 
 
-def _is_one_column(rows: list[list[str]]) -> bool:
-    """Whether spaces or bars seem to be inside values, as in New York or a>b|a>c."""
-    last = [cell for cell in rows[-1] if cell] if rows else []
-    values = [cells.is_number(cell) or is_chain(cell) for cell in last]
-    if all(map(is_chain, last)) or not any(values):
-        # Cells of text alone are a table only under a header that states a role.
-        return not (rows and len(rows[0]) > 1 and any(map(headers.is_reserved, rows[0])))
+def _is_table(rows: list[list[str]]) -> bool:
+    """Whether spaces stand between cells, and not inside one column's values, as in New York."""
+    arrows = {tuple(i for i, cell in enumerate(row) if ">" in cell) for row in rows} - {()}
+    if not rows or len(rows[-1]) < 2 or ">" in rows[-1] or len(arrows) > 1:
+        return False
+    values = [_is_value(cell) for cell in rows[-1] if cell]
+    if not any(values):  # text alone needs a header that states a role
+        return len(rows[0]) > 1 and any(map(headers.is_reserved, rows[0]))
     first_whole = next(row for row in rows if len(row) == len(rows[-1]))
-    is_header = not any(cells.is_number(cell) or is_chain(cell) for cell in first_whole)
-    return not (first_whole is rows[0] or is_header or all(values))
+    is_header = not any(map(_is_value, first_whole))
+    return first_whole is rows[0] or is_header or all(values)
+
+
+def _is_value(cell: str) -> bool:
+    return cells.is_number(cell) or is_chain(cell) or cell.endswith(";")
 
 
 def write_delimited(path: Path, content: Content, delimiter: str) -> None:

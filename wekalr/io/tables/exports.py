@@ -24,7 +24,7 @@ _QUALTRICS = {
 }
 _SURVEYMONKEY = {
     *("respondentid", "collectorid", "startdate", "enddate", "ipaddress", "emailaddress"),
-    *("firstname", "lastname", "customdata", "customdata1"),
+    *("firstname", "lastname", "customdata", "customdata1", "custom1"),
 }
 _GOOGLE_FORMS = {"timestamp", "emailaddress", "username"}
 
@@ -135,7 +135,7 @@ def _with_grids(names: list[str]) -> Heading:
         _GRID_HEADER.fullmatch(name) if not headers.is_reserved(name) else None for name in names
     ]
     sizes = Counter(grid[1] for grid in grids if grid)
-    is_form = _plain(names[0]) == "timestamp" and max(sizes.values(), default=0) > 1
+    is_form = "timestamp" in map(_plain, names) and max(sizes.values(), default=0) > 1
     return Heading(
         1,
         [

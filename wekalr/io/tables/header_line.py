@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from wekalr.io import headers
 from wekalr.io.options import ReadOptions
@@ -22,10 +23,21 @@ def count_title_rows(top: list[list[str]], options: ReadOptions) -> int:
         is_comment = row[0].startswith("#") and len(top[count]) != len(top[-1])
         if len(row) > max(1, widest // 2) and not is_comment:
             return count if is_header(top[count], top[count + 1 :], options) else lone_cells
-        if cells.is_number(row[0]) or count + 1 == len(top):
+        if cells.is_number(row[0]) or is_chain(row[0]) or count + 1 == len(top):
             break
         lone_cells += lone_cells == count and (len(row) == 1 or is_comment)
-    return lone_cells if widest > 1 else 0
+    if widest > 1:
+        return lone_cells
+    # Above a lone ranking column, a line that names no label is a title or the header.
+    chains = " ".join(row[0] for row in filled if is_chain(row[0]))
+    if 2 * sum(is_chain(row[0]) for row in filled) < len(filled) or headers.is_reserved(
+        cells.literal(filled[0][0])
+    ):
+        return 0
+    above = takewhile(
+        lambda row: row[0].strip() not in chains and not cells.is_blank(row[0]), filled
+    )
+    return max(len(list(above)) - 1, 0)
 
 
 def is_header(first: list[str], below: list[list[str]], options: ReadOptions) -> bool | None:
@@ -44,7 +56,7 @@ def is_header(first: list[str], below: list[list[str]], options: ReadOptions) ->
     if given - values and not given & values and not any(map(cells.is_number, given)):
         return True
     named = [pair for pair in zip(names, columns, strict=True) if not cells.is_blank(pair[0])]
-    if any(">" in name and all(">" in cell for cell in column) for name, column in named if column):
+    if any(all(map(_has_ranking_sign, [name, *column])) for name, column in named if column):
         return False
     if over_numbers := [
         not cells.is_number(name) for name, column in named if _mostly(cells.is_number, column)
@@ -61,6 +73,10 @@ def is_header(first: list[str], below: list[list[str]], options: ReadOptions) ->
         if not is_chain(name)
     )
     return True if not recurring else None if new == recurring else new > recurring
+
+
+def _has_ranking_sign(cell: str) -> bool:
+    return ">" in cell or cell.endswith(";")
 
 
 def _mostly(test: Callable[[str], bool], column: list[str]) -> bool:
