@@ -15,6 +15,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 
 import wekalr
 from wekalr.bridge import command_line, jvm
@@ -142,11 +143,9 @@ def assert_same_data(found, expected):
     np.testing.assert_array_equal(found.weights, expected.weights)
 
 
-def rows_of(data, rows):
-    X = data.X.iloc[rows]
-    return wekalr.Dataset(X, data.rankings[rows], data.labels, weights=data.weights[rows])
-
-
 def quick(estimator):
     """The estimator, with little work to do where that can be set."""
-    return estimator.set_params(budget=0.3) if "budget" in estimator.get_params() else estimator
+    less = {"budget": 0.3, "n_estimators": 8}
+    if isinstance(estimator, wekalr.Labelwise):
+        less["estimator"] = RandomForestRegressor(8, random_state=0)
+    return estimator.set_params(**{k: v for k, v in less.items() if k in estimator.get_params()})

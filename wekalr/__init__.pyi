@@ -15,6 +15,7 @@ from .errors import SettingError as SettingError
 from .errors import WekaLRError as WekaLRError
 from .errors import WekaLRWarning as WekaLRWarning
 from .evaluation.cross_validation import evaluate as evaluate
+from .evaluation.tuning import Tuned as Tuned
 from .experiments.replication import replicate as replicate
 from .io.reading import read as read
 from .io.writing import to_frame as to_frame
@@ -29,8 +30,14 @@ from .learners.weka_presets import J48 as J48
 from .learners.weka_presets import Logistic as Logistic
 from .learners.weka_presets import RandomForest as RandomForest
 from .rankers.auto.ranker import AutoRanker as AutoRanker
+from .rankers.boosting import BoostLR as BoostLR
+from .rankers.consensus import Consensus as Consensus
+from .rankers.labelwise import Labelwise as Labelwise
+from .rankers.linear.ranker import LinearRanker as LinearRanker
+from .rankers.neighbors.ranker import NeighborsRanker as NeighborsRanker
 from .rankers.reduction.lr2mc import LR2MC as LR2MC
 from .rankers.reduction.rpc import RPC as RPC
+from .rankers.trees.forest import RankingForest as RankingForest
 from .rankers.trees.lrt import LRT as LRT
 from .rankings.aggregation import aggregate as aggregate
 from .selection.selectors import PairwiseSelector as PairwiseSelector

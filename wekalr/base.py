@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,12 +13,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
+from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.stored import form_of
+from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import DataShape, default_labels
 from wekalr.data.features import Features, Schema, encode, encode_as
 from wekalr.errors import DataError, WekaLRError
-from wekalr.rankings import encodings
+from wekalr.rankings import encodings, pairs
+from wekalr.rankings.decoding import TIE_RULES
 
 _ENTRY_POINTS = frozenset({"fit", "_fit", "predict", "predict_proba", "transform"})
 
@@ -162,28 +166,54 @@ class Training:
     """Checked training data for a ranker."""
 
     features: Features
-    preferences: Array  # (n, m, m)
+    rankings: Array  # (n, m) ranks, or (n, m, m) partial orders
     weights: Array
+    with_ties: bool = False  # whether a tie is an outcome to learn, or no preference
 
     @classmethod
-    def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
+    def checked(
+        cls, features: Features, y: Any, sample_weight: Any, with_ties: bool = False
+    ) -> "Training":
         rankings = encodings.check_rankings(y)
         if len(rankings) != len(features):
             raise DataError(f"X has {len(features)} rows, but y has {len(rankings)}")
         weights = encodings.check_weights(sample_weight, len(features))
-        return cls(features, encodings.to_preferences(rankings), weights)
+        return cls(features, rankings, weights, with_ties)
 
     @property
     def n_labels(self) -> int:
-        return int(self.preferences.shape[1])
+        return int(self.rankings.shape[1])
+
+    @cached_property
+    def preferences(self) -> Array:
+        return encodings.to_preferences(self.rankings)
+
+    @cached_property
+    def outcomes(self) -> Array:
+        return pairs.outcomes_of(self.rankings, self.with_ties)
+
+    def ranks(self, method: str) -> Array:
+        """Dense ranks, for a method that has no meaning for partial orders."""
+        if self.rankings.ndim == 2:
+            return encodings.dense_ranks(self.rankings)
+        ranks, exact = encodings.to_ranks(self.rankings)
+        if not exact.all():
+            raise DataError(
+                f"{method} needs ranks, and a training row is a partial order that ranks cannot "
+                "express; use a ranker that learns from pairs, such as RPC or RankingForest"
+            )
+        return ranks
+
+    def take(self, rows: Array) -> "Training":
+        return Training(
+            self.features.take(rows), self.rankings[rows], self.weights[rows], self.with_ties
+        )
 
     def usable(self) -> "Training":
         """The rows that there is something to learn from, of which there must be one."""
-        rows = encodings.usable_rows(self.preferences, self.weights)
+        rows = encodings.usable_rows(self.rankings, self.weights, self.with_ties)
         encodings.check_some_usable(rows)
-        if rows.all():
-            return self
-        return Training(self.features.take(rows), self.preferences[rows], self.weights[rows])
+        return self if rows.all() else self.take(rows)
 
 
 class Ranker(Estimator):
@@ -193,7 +223,18 @@ class Ranker(Estimator):
     """
 
     labels_: list[str]
+    ties: str = "never"  # a parameter of the rankers that can predict ties
     _min_features = 0  # a selector may keep nothing
+
+    @property
+    def predicts_ties(self) -> bool:
+        return self.ties != "never"
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        check_choice("ties", self.ties, TIE_RULES)
+        thread_count(getattr(self, "n_jobs", None))
+        if getattr(self, "random_state", None) is not None:
+            check_count("random_state", self.random_state, 0)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from rankings.
@@ -211,8 +252,11 @@ class Ranker(Estimator):
         self
         """
         training = Training.checked(self._learn_features(X), y, sample_weight)
-        encodings.check_some_usable(encodings.usable_rows(training.preferences, training.weights))
         self.check_settings(training.n_labels)
+        training = replace(training, with_ties=self.predicts_ties)
+        if self.predicts_ties:
+            pairs.check_ties_known(training.rankings)
+        training.usable()
         names = list(getattr(y, "columns", ()))
         named = names not in ([], list(range(training.n_labels)))
         self.labels_ = list(map(str, names)) if named else default_labels(training.n_labels)
@@ -227,14 +271,14 @@ class Ranker(Estimator):
         raise NotImplementedError
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Kendall's tau of the predictions for `X` against the rankings `y`.
+        """Kendall's tau of the predictions for `X` against the rankings `y`; tau_x with ties.
 
         The columns of a DataFrame `y` are matched by name, if they are those of training.
         """
         predicted, count = self.predict(X), len(self.labels_)
         # A DataFrame made from an array has the columns 0, 1, ….
         y = encodings.in_order_of(y, range(count)) if self.labels_ == default_labels(count) else y
-        return metrics.kendall(
+        return (metrics.tau_x if self.predicts_ties else metrics.kendall)(
             encodings.in_order_of(y, self.labels_), predicted, sample_weight=sample_weight
         )
 
@@ -261,6 +305,11 @@ def steps_of(model: Any) -> list[Any]:
     if not isinstance(model, Pipeline):
         return [model]
     return [inner for _, step in model.steps if hasattr(step, "fit") for inner in steps_of(step)]
+
+
+def predicts_ties(model: Any) -> bool:
+    """Whether a ranker, or the last step of a pipeline, was asked for ties."""
+    return bool(getattr(next(reversed(steps_of(model)), None), "predicts_ties", False))
 
 
 def own_steps(model: Any) -> list[Estimator]:

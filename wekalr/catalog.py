@@ -14,6 +14,7 @@ from typing import Any
 class Entry:
     location: str  # module:Class
     learner: str = ""  # a method's default learner, if it takes one
+    regresses: bool = False  # whether that learner is a regressor
     fixed: Mapping[str, Any] = field(default_factory=dict)  # parameters that the name stands for
     unused: tuple[str, ...] = ()  # parameters that have no effect under this name
 
@@ -34,6 +35,16 @@ METHODS = {
     "lr2mc": Entry("wekalr.rankers.reduction.lr2mc:LR2MC", learner="j48"),
     "rpc": Entry("wekalr.rankers.reduction.rpc:RPC", learner="j48"),
     "lrt": Entry("wekalr.rankers.trees.lrt:LRT"),
+    "consensus": Entry("wekalr.rankers.consensus:Consensus"),
+    "neighbors": Entry("wekalr.rankers.neighbors.ranker:NeighborsRanker"),
+    "linear": Entry("wekalr.rankers.linear.ranker:LinearRanker"),
+    "labelwise": Entry(
+        "wekalr.rankers.labelwise:Labelwise",
+        learner="sklearn.ensemble:RandomForestRegressor",
+        regresses=True,
+    ),
+    "forest": Entry("wekalr.rankers.trees.forest:RankingForest"),
+    "boost": Entry("wekalr.rankers.boosting:BoostLR", unused=("estimator",)),
     "auto": Entry("wekalr.rankers.auto.ranker:AutoRanker"),
 }
 LEARNERS = {
@@ -48,8 +59,9 @@ FILTERS = {
     "relieff": Entry(_PAIRWISE, fixed={"filter": "relieff"}),
     "kendall-relieff": Entry("wekalr.selection.selectors:RankingSelector"),
 }
-# These take any of Weka's schemes by its own name.
+# These take any of Weka's schemes by its own name, or another ranker.
 WRAPPERS = (
+    Entry("wekalr.evaluation.tuning:Tuned"),
     Entry("wekalr.learners.weka:WekaClassifier"),
     Entry("wekalr.learners.weka:WekaRegressor"),
     Entry("wekalr.learners.transformers:WekaFilter"),

@@ -1,7 +1,8 @@
 """Agreement between true and predicted rankings; higher is better.
 
-Every metric is a mean over rows. Rows whose truth orders no pair are left out. Two DataFrames
-with the same set of columns are matched by name.
+Every metric is a mean over rows. Rows whose truth orders no pair are left out, except that
+`tau_x` counts a row whose labels all tie. Two DataFrames with the same set of columns are matched
+by name.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,11 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
 from wekalr.rankings import encodings
+from wekalr.rankings.pairs import tied_pairs
 
-__all__ = ["hamming", "kendall", "match", "spearman"]
+__all__ = ["cayley", "footrule", "hamming", "kendall", "match", "spearman", "tau_x", "top1", "ulam"]
 
 
 def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -90,44 +93,149 @@ def hamming(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     return _score("hamming", y_true, y_pred, sample_weight)
 
 
+def tau_x(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """Emond and Mason's tau_x, over the pairs that the truth orders or ties.
+
+    A pair scores 1 if both rankings treat it alike, -1 if they oppose, and 0 if only one ties it.
+    Without ties it is Kendall's tau.
+
+    Parameters
+    ----------
+    y_true, y_pred, sample_weight
+        As for `kendall`. Partial orders tie no pair.
+
+    Returns
+    -------
+    float
+        From -1 to 1.
+    """
+    return _score("tau_x", y_true, y_pred, sample_weight)
+
+
+def footrule(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """1 − the summed differences of position, as a share of the largest possible sum.
+
+    Parameters
+    ----------
+    y_true, y_pred, sample_weight
+        As for `spearman`, but ties are refused in the prediction too.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
+    return _score("footrule", y_true, y_pred, sample_weight)
+
+
+def cayley(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """1 − the fewest swaps of two labels that give the truth, as a share of the most needed.
+
+    Parameters
+    ----------
+    y_true, y_pred, sample_weight
+        As for `footrule`.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
+    return _score("cayley", y_true, y_pred, sample_weight)
+
+
+def ulam(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """1 − the fewest moves of one label that give the truth, as a share of the most needed.
+
+    Parameters
+    ----------
+    y_true, y_pred, sample_weight
+        As for `footrule`.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
+    return _score("ulam", y_true, y_pred, sample_weight)
+
+
+def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of rows whose predicted first label is a true first one.
+
+    Only the labels that the truth ranks count. Labels that are predicted first together share the
+    row's credit.
+
+    Parameters
+    ----------
+    y_true, y_pred, sample_weight
+        As for `kendall`.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+    """
+    return _score("top1", y_true, y_pred, sample_weight)
+
+
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
     y_pred = encodings.in_order_of(y_pred, getattr(y_true, "columns", ()))
     truth = Truth(encodings.check_rankings(y_true, "y_true"), sample_weight)
     if name not in truth.metrics:
-        row = int(truth.not_a_chain.argmax())
-        raise DataError(
-            f"{name} is not defined for ties or partial orders, as in row {row} of y_true: "
-            f"{np.asarray(y_true)[row].tolist()}"
-        )
-    if not truth.weights.any():
+        _refuse_ties(name, truth.not_a_chain, "y_true", y_true)
+    if not truth.counted(name).any():
         raise DataError("no row of y_true orders a pair of labels, so there is nothing to score")
-    return truth.mean(truth.row_scores(y_pred, [name])[name])
+    if not (by_row := truth.row_scores(y_pred, [name])):
+        _refuse_ties(name, encodings.has_ties(np.asarray(y_pred)), "the prediction", y_pred)
+    return truth.mean(by_row[name])
+
+
+def _refuse_ties(metric: str, faulty: Array, name: str, y: Any) -> None:
+    row = int(faulty.argmax())
+    raise DataError(
+        f"{metric} is not defined for ties or partial orders, as in row {row} of {name}: "
+        f"{np.asarray(y)[row].tolist()}"
+    )
 
 
 class Truth:
     """True rankings, prepared once for scoring any number of predictions."""
 
     def __init__(self, y: Array, weights: Any = None) -> None:
+        self.weights = encodings.check_weights(weights, len(y))
         self.preferences = encodings.to_preferences(y)
+        self.tied = tied_pairs(y) if y.ndim == 2 else np.zeros_like(y)
         self.beaten_by = self.preferences.sum(axis=1)
         self.n_pairs = self.beaten_by.sum(axis=1)
+        self.n_tied = np.count_nonzero(self.tied, axis=(1, 2)) // 2
         self.known = self.preferences.any(axis=2) | (self.beaten_by > 0)
         self.n_known = self.known.sum(axis=1)
-        self.weights = encodings.check_weights(weights, len(y)) * (self.n_pairs > 0)
         self.not_a_chain = self.n_pairs != self.n_known * (self.n_known - 1) // 2
         all_chains = not self.not_a_chain.any()
         self.metrics = [name for name, m in METRICS.items() if all_chains or not m.needs_chains]
 
-    def row_scores(self, y_pred: Any, names: Iterable[str] | None = None) -> dict[str, Array]:
-        """Each row's score by some metrics; by default, by all that this truth defines."""
+    def counted(self, name: str) -> Array:
+        """A mask of the rows that a metric scores."""
+        pairs = self.n_pairs + self.n_tied * METRICS[name].counts_ties
+        return np.asarray((pairs > 0) & (self.weights > 0))
+
+    def row_scores(self, y_pred: Any, names: Iterable[str]) -> dict[str, Array]:
+        """Each row's score, or NaN, by those of some metrics that are defined."""
         found = Agreement(self, check_predictions(y_pred, self.known.shape))
-        return {name: METRICS[name].by_row(found) for name in names or self.metrics}
+        is_tied = encodings.has_ties(found.predicted).any()
+        return {
+            name: np.where(self.counted(name), METRICS[name].by_row(found), np.nan)
+            for name in names
+            if name in self.metrics and not (is_tied and METRICS[name].needs_strict_predictions)
+        }
 
     def mean(self, row_scores: Array, rows: Array | slice = slice(None)) -> float:
         """The weighted mean over some rows; NaN if none of them can be scored."""
-        weights = self.weights[rows]
+        scores = row_scores[rows]
+        weights = self.weights[rows] * ~np.isnan(scores)
         total = weights.sum()
-        return float((row_scores[rows] * weights).sum() / total) if total else float("nan")
+        return float(np.nansum(scores * weights) / total) if total else float("nan")
 
 
 class Agreement:
@@ -149,6 +257,17 @@ class Agreement:
         balance = (self.ahead.view(np.int8) - self.behind.view(np.int8)) * truth.known[:, :, None]
         actual = 2 * truth.beaten_by - truth.n_known[:, None] + 1
         return balance.sum(axis=1) * truth.known, actual * truth.known
+
+    @cached_property
+    def places(self) -> Array:
+        """The predicted place, among the known labels, of the true first, second, … label.
+
+        The unknown labels follow, each at its own place.
+        """
+        known = self.truth.known
+        predicted = np.argsort(encodings.orderings_of(np.where(known, self.predicted, np.nan)))
+        true_order = encodings.orderings_of(np.where(known, self.truth.beaten_by, np.nan))
+        return np.take_along_axis(predicted, true_order, axis=1)
 
 
 def _kendall_rows(found: Agreement) -> Array:
@@ -172,10 +291,50 @@ def _hamming_rows(found: Agreement) -> Array:
     return np.asarray(placed / np.maximum(found.truth.n_known, 1))
 
 
+def _tau_x_rows(found: Agreement) -> Array:
+    truth = found.truth
+    wrong = np.count_nonzero(truth.preferences & found.behind, axis=(1, 2))
+    both_tie = np.count_nonzero(truth.tied & ~found.ahead & ~found.behind, axis=(1, 2)) // 2
+    total = found.pairs_right + both_tie - wrong
+    return np.asarray(total / np.maximum(truth.n_pairs + truth.n_tied, 1))
+
+
+def _footrule_rows(found: Agreement) -> Array:
+    distance = np.abs(found.places - np.arange(found.places.shape[1])).sum(axis=1)
+    return np.asarray(1 - distance / np.maximum(found.truth.n_known**2 // 2, 1))
+
+
+def _cayley_rows(found: Agreement) -> Array:
+    # A cycle of n labels takes n − 1 swaps: one for each that is not its least.
+    own = np.arange(found.places.shape[1])
+    least, step = np.broadcast_to(own, found.places.shape), found.places
+    for _ in range(len(own).bit_length()):
+        least = np.minimum(least, np.take_along_axis(least, step, axis=1))
+        step = np.take_along_axis(step, step, axis=1)
+    return np.asarray(1 - (least != own).sum(axis=1) / np.maximum(found.truth.n_known - 1, 1))
+
+
+def _ulam_rows(found: Agreement) -> Array:
+    # The longest rising subsequence stays, and each other label moves.
+    places, longest = found.places, np.ones_like(found.places)
+    for at in range(1, places.shape[1]):
+        longest[:, at] += (longest[:, :at] * (places[:, :at] < places[:, at, None])).max(axis=1)
+    moves = places.shape[1] - longest.max(axis=1)
+    return np.asarray(1 - moves / np.maximum(found.truth.n_known - 1, 1))
+
+
+def _top1_rows(found: Agreement) -> Array:
+    among_known = np.where(found.truth.known, found.predicted, np.inf)
+    firsts = among_known == among_known.min(axis=1, keepdims=True)
+    return np.asarray((firsts & (found.truth.beaten_by == 0)).sum(axis=1) / firsts.sum(axis=1))
+
+
 @dataclass(frozen=True)
 class Metric:
     by_row: Callable[[Agreement], Array]
-    needs_chains: bool = False  # it is not defined for ties or partial orders
+    needs_chains: bool = False  # it is not defined for ties or partial orders in the truth
+    needs_strict_predictions: bool = False
+    counts_ties: bool = False  # so it can score a row whose labels all tie
 
 
 METRICS = {
@@ -183,7 +342,21 @@ METRICS = {
     "spearman": Metric(_spearman_rows, needs_chains=True),
     "match": Metric(_match_rows),
     "hamming": Metric(_hamming_rows, needs_chains=True),
+    "tau_x": Metric(_tau_x_rows, counts_ties=True),
+    "footrule": Metric(_footrule_rows, needs_chains=True, needs_strict_predictions=True),
+    "cayley": Metric(_cayley_rows, needs_chains=True, needs_strict_predictions=True),
+    "ulam": Metric(_ulam_rows, needs_chains=True, needs_strict_predictions=True),
+    "top1": Metric(_top1_rows),
 }
+USUAL_METRICS = ("kendall", "spearman", "match", "hamming")
+
+
+def chosen_metrics(names: Iterable[str] | None, with_ties: bool = False) -> list[str]:
+    """The metrics to report, the leading one first. None stands for the usual ones."""
+    chosen = list(dict.fromkeys(names or ["tau_x"] * with_ties + list(USUAL_METRICS)))
+    for name in chosen:
+        check_choice("a metric", name, METRICS)
+    return chosen
 
 
 def check_predictions(y_pred: Any, shape: tuple[int, ...]) -> Array:

@@ -1,6 +1,8 @@
 """Numba compilation, cached in wekalr's folder."""
 
+import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,10 +26,17 @@ class _CompilerListener(event.Listener):  # type: ignore[misc]
 event.register("numba:compiler_lock", _CompilerListener())
 
 
+def _stamp(function: Callable[..., Any]) -> str:
+    """Numba renews its cache when a function's own file changes, but not when a callee's does."""
+    compiled = filter(numba.extending.is_jitted, function.__globals__.values())
+    others = {inspect.getfile(each.py_func) for each in compiled} - {inspect.getfile(function)}
+    return "-".join(str(Path(file).stat().st_mtime_ns) for file in sorted(others))
+
+
 def jit(function: F) -> F:
     # Numba picks the folder when it decorates, so other code's cache is unaffected.
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = users_folder or str(cache_folder() / "numba")
+    numba.config.CACHE_DIR = str(Path(users_folder or cache_folder() / "numba", _stamp(function)))
     try:
         return cast(F, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # no writable folder anywhere

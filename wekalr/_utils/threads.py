@@ -52,8 +52,7 @@ def map_in_threads(
 
     def drain() -> None:
         while True:
-            if any(stop.is_set() for stop in stops):
-                raise KeyboardInterrupt
+            check_not_stopped()
             with lock:
                 taken = next(pending, None)
             if taken is None:
@@ -66,6 +65,12 @@ def map_in_threads(
     else:
         _run_workers(drain, count, stops)
     return [results[index] for index in range(len(results))]
+
+
+def check_not_stopped() -> None:
+    """End a worker whose task was abandoned. Long loops call this."""
+    if any(stop.is_set() for stop in getattr(threading.current_thread(), "stops", ())):
+        raise KeyboardInterrupt
 
 
 class _Worker(threading.Thread):

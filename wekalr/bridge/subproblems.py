@@ -15,7 +15,7 @@ from wekalr.bridge.transfer import JavaTable, doubles, ints, strings
 from wekalr.data.dataset import is_weighted
 from wekalr.errors import WekaLRError
 from wekalr.rankings.decoding import SubsetOutput
-from wekalr.rankings.problems import Problem, class_names
+from wekalr.rankings.problems import Problem, class_names, labels_and_places
 
 ENGINES = ("auto", "weka")
 BUILDER, WEKA = "builder", "weka"  # what ran
@@ -108,7 +108,7 @@ class Subproblem:
         assert ours and ours.output and wekas and wekas.output
         differing = (ours.output.distribution() != wekas.output.distribution()).any(axis=1)
         if differing.any():
-            labels = ", ".join(str(label + 1) for label in sorted(self._orderings[0]))
+            labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
             raise EnginesDiffer(
                 f"wekalr's tree builder and Weka's {self._learner.title} differ on "
                 f"{differing.sum()} of {len(differing)} test rows, for the labels {labels}"

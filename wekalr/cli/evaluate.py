@@ -4,7 +4,17 @@ from typing import Annotated, Any
 from typer import Option
 
 from wekalr._utils.files import check_output
-from wekalr.cli.options import AsJson, Data, Engine, Jobs, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr.cli.options import (
+    AsJson,
+    Data,
+    Engine,
+    Jobs,
+    RankerFlags,
+    ReadingFlags,
+    Seed,
+    added_up,
+    path_of,
+)
 from wekalr.cli.output import print_json, printable
 
 
@@ -20,6 +30,10 @@ def command(
     ] = 0.0,
     jobs: Jobs = -1,
     engine: Engine = "auto",
+    metrics: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Report these, like kendall,tau_x,footrule,cayley,ulam,top1."),
+    ] = None,
     predictions: Annotated[
         Path | None, Option(help="Write each row's prediction to this file.")
     ] = None,
@@ -37,7 +51,15 @@ def command(
         check_output(predictions, path_of(source))
     data = reading.load_rankings(source)
     result = evaluate(
-        ranker, data, folds, repeats, seed, drop_labels=drop_labels, n_jobs=jobs, engine=engine
+        ranker,
+        data,
+        folds,
+        repeats,
+        seed,
+        drop_labels=drop_labels,
+        n_jobs=jobs,
+        engine=engine,
+        metrics=added_up(metrics),
     )
     settings = settings_of(ranker, len(data.labels))
     if predictions:

@@ -153,7 +153,8 @@ class RankerFlags:
     learner: Annotated[
         str | None,
         _text(
-            "|".join([*catalog.LEARNERS, '"CLASS OPTIONS"']), "The learner for LR2MC or RPC (j48)."
+            "|".join([*catalog.LEARNERS, '"CLASS OPTIONS"']),
+            "The classifier for lr2mc or rpc (j48), or labelwise's regressor; also module:Class.",
         ),
     ] = None
     voting: Annotated[str | None, _text("soft|hard", "RPC's votes.")] = None
@@ -182,27 +183,46 @@ class RankerFlags:
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="Any parameter of the method; repeatable."),
     ] = None
+    searches: Annotated[
+        list[str] | None,
+        Option(
+            "--tune",
+            metavar="NAME=V1,V2",
+            help="A parameter to choose by cross-validation on the training rows; repeatable.",
+        ),
+    ] = None
 
     def build(self, seed: int, n_jobs: int | None = None) -> Any:
         from wekalr.factory import build_ranker
 
-        settings = given(**asdict(self) | {"k": parse_k(self.k), "assignments": None})
-        for assignment in self.assignments or ():
-            name, value = _parse_assignment(assignment)
-            if name in settings:
-                raise SettingError(f"{name} is given twice; --set must not repeat a setting")
-            settings[name] = value
-        return build_ranker(settings, seed, n_jobs)
+        lists = {"k": parse_k(self.k), "assignments": None, "searches": None}
+        settings = given(**asdict(self) | lists)
+        grid: dict[str, list[Any]] = {}
+        for flag, texts in (("--set", self.assignments), ("--tune", self.searches)):
+            for text in texts or ():
+                name, equals, value = (part.strip() for part in text.partition("="))
+                if not name or not equals:
+                    example = "k=2" if flag == "--set" else "k=2,3"
+                    raise SettingError(f"{flag} takes NAME=VALUE, like {example}; got {text!r}")
+                if (name := name.replace("-", "_")) in settings | grid:
+                    raise SettingError(f"{name} is given twice; {flag} must not repeat a setting")
+                if flag == "--set":
+                    settings[name] = _parse_value(value)
+                else:
+                    grid[name] = _parse_values(value)
+        return build_ranker(settings | given(tune=grid or None), seed, n_jobs)
 
 
-def _parse_assignment(text: str) -> tuple[str, Any]:
-    """The value is read as TOML, or else as text."""
-    name, equals, value = (part.strip() for part in text.partition("="))
-    if not name or not equals:
-        raise SettingError(f"--set takes NAME=VALUE, like k=2; got {text!r}")
+def _parse_value(text: str) -> Any:
+    """As TOML, or else as text. TOML has no word for None."""
     with suppress(tomllib.TOMLDecodeError):
-        value = tomllib.loads(f"value = {value}")["value"]
-    return name.replace("-", "_"), value
+        return tomllib.loads(f"value = {text}")["value"]
+    return None if text == "None" else text
+
+
+def _parse_values(text: str) -> list[Any]:
+    whole = _parse_value(f"[{text}]")
+    return whole if isinstance(whole, list) else [_parse_value(v.strip()) for v in text.split(",")]
 
 
 def flattened(command: Callable[..., None]) -> Callable[..., None]:

@@ -31,6 +31,9 @@ def command(
     repeats: Annotated[
         int | None, Option(help="The number of repetitions, in place of the study's.")
     ] = None,
+    max_folds: Annotated[
+        int | None, Option(help="Run only this many folds of sets with over 5,000 rows.")
+    ] = None,
     jobs: Jobs = -1,
     engine: Engine = "auto",
     scheduler: Annotated[
@@ -61,6 +64,7 @@ def command(
             scheduler=scheduler,
             dry_run=dry_run,
             engine=engine,
+            max_folds=max_folds,
         )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")

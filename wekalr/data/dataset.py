@@ -168,6 +168,12 @@ def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -
     return changed
 
 
+def rows_of(data: Dataset, rows: Array) -> Dataset:
+    """The features, rankings and weights of some rows."""
+    X, y = data.X.iloc[rows], data.rankings[rows]
+    return Dataset(X, y, data.labels, weights=data.weights[rows], name=data.name)
+
+
 def is_weighted(weights: Array) -> bool:
     return bool((weights != 1).any())
 

@@ -54,7 +54,7 @@ class Features:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: Array) -> "Features":
+    def take(self, rows: Array | slice) -> "Features":
         return Features(self.schema, self.values[rows])
 
     def to_frame(self, dates: bool = True) -> pd.DataFrame:

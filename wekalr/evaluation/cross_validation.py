@@ -1,5 +1,6 @@
 """Repeated cross-validation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +10,18 @@ import pandas as pd
 from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
 from wekalr._utils.types import Array
+from wekalr.base import predicts_ties
 from wekalr.bridge.versions import versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.evaluation.folds import Split, make_folds
 from wekalr.evaluation.runner import SplitRunner, engine_name
-from wekalr.metrics import METRICS, Truth
+from wekalr.io.options import split_names
+from wekalr.metrics import METRICS, Truth, chosen_metrics
 from wekalr.rankers.reduction.base import Reduction
-from wekalr.rankings.encodings import consensus
+from wekalr.rankings.decoding import consensus_by
+from wekalr.rankings.encodings import has_ties
 
 Scores = dict[str, dict[str, float]]
 
@@ -30,9 +34,11 @@ class Evaluation:
     ----------
     scores : dict
         ``scores["kendall"]["mean"]`` and ``["sd"]`` (ddof 1), over all folds of all repetitions;
-        likewise spearman, match and hamming, where they are defined.
+        likewise spearman, match and hamming, where they are defined. A ranker that was asked for
+        ties has tau_x first, and `metrics` chooses others.
     baseline : dict
-        The same for always predicting the training rows' consensus (Borda) ranking.
+        The same for always predicting the training rows' `Consensus`, which has the best ties
+        if the ranker was asked for any.
     folds : DataFrame
         A row per fold: its repetition and number, both from 0, and its scores.
     predictions : ndarray of shape (repeats, n, m)
@@ -71,6 +77,7 @@ def evaluate(
     drop_labels: float = 0.0,
     n_jobs: int | None = None,
     engine: str = "auto",
+    metrics: str | Sequence[str] | None = None,
 ) -> Evaluation:
     """Cross-validate a ranker. Every ranker gets the same folds for the same seed.
 
@@ -88,6 +95,8 @@ def evaluate(
     engine : {"auto", "weka"}
         By default, wekalr's tree builder grows the models of J48 and RandomForest where it can.
         They equal Weka's to the bit. "weka" has Weka train every model.
+    metrics : list of str, optional
+        The names of those in `wekalr.metrics` to report, in place of the usual ones.
 
     Returns
     -------
@@ -98,7 +107,8 @@ def evaluate(
     repetitions = [
         make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))
     ]
-    truth = _scorable_truth(data)
+    with_ties, truth = predicts_ties(ranker), Truth(data.rankings, data.weights)
+    names = _defined(chosen_metrics(split_names(metrics, []), with_ties), truth, data.name)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
     training = transforms.without_labels(data, drop_labels, seed)
@@ -106,30 +116,29 @@ def evaluate(
 
     predictions = np.empty((repeats, len(data), len(data.labels)))
     test_fold = np.empty((repeats, len(data)), dtype=int)
-    records, baseline_records, done = [], [], []
+    constant, done = np.empty(predictions.shape), []
     with progress("Cross-validating", repeats * folds * runner.steps_per_split) as advance:
         for repetition, splits in enumerate(repetitions):
             (outcomes,) = runner.run(splits, advance)
             done += outcomes
-            constant = np.empty(predictions.shape[1:])
             for fold, (split, outcome) in enumerate(zip(splits, outcomes, strict=True)):
-                test = split.test
+                test, weights = split.test, data.weights * split.in_training
                 predictions[repetition, test], test_fold[repetition, test] = outcome.ranks, fold
-                constant[test] = consensus(training.rankings, data.weights * split.in_training)
-            baseline_records += _fold_scores(truth, constant, splits)
-            for fold, scores in enumerate(_fold_scores(truth, predictions[repetition], splits)):
-                records.append(
-                    {"repetition": repetition, "fold": fold, **scores, **outcomes[fold].record}
+                constant[repetition, test] = consensus_by(
+                    "best" if with_ties else "never", training.rankings, weights
                 )
-    if empty := sum(np.isnan(record["kendall"]) for record in records):
-        warn(
-            f"{empty} of {len(records)} folds have no test row that orders a pair, and are left out"
-        )
-    scores, baseline = (_summary(found, truth) for found in (records, baseline_records))
+    if has_ties(predictions.reshape(-1, len(data.labels))).any():
+        strict = [name for name in names if METRICS[name].needs_strict_predictions]
+        names = _without(names, strict, "predictions with ties")
+    found, baseline = (
+        _fold_scores(truth, names, ranks, repetitions) for ranks in (predictions, constant)
+    )
+    if empty := found[names[0]].isna().sum():
+        warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")
     return Evaluation(
-        scores,
-        baseline,
-        pd.DataFrame(records),
+        _summary(found[names]),
+        _summary(baseline[names]),
+        found.join(pd.DataFrame([outcome.record for outcome in done])),
         predictions,
         test_fold,
         versions(),
@@ -137,29 +146,36 @@ def evaluate(
     )
 
 
-def _scorable_truth(data: Dataset) -> Truth:
-    truth = Truth(data.rankings, data.weights)
-    if not truth.weights.any():
-        raise DataError(f"no row of {data.name} orders a pair of labels")
-    if undefined := [name for name in METRICS if name not in truth.metrics]:
-        warn(
-            f"{' and '.join(undefined)} are left out: they are not defined for ties or "
-            "partial orders"
-        )
-    return truth
+def _defined(names: list[str], truth: Truth, data_name: str) -> list[str]:
+    if not truth.counted(names[0]).any():
+        raise DataError(f"no row of {data_name} orders a pair of labels")
+    undefined = [name for name in names if name not in truth.metrics]
+    return _without(names, undefined, "ties or partial orders")
 
 
-def _fold_scores(truth: Truth, ranks: Array, splits: list[Split]) -> list[dict[str, Any]]:
-    by_row = truth.row_scores(ranks)
-    tests = [split.test for split in splits]
-    return [{name: truth.mean(found, test) for name, found in by_row.items()} for test in tests]
+def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
+    listed, verb = " and ".join(undefined), "are" if len(undefined) > 1 else "is"
+    if undefined == names:
+        raise SettingError(f"{listed} {verb} not defined for {cause}; choose kendall or tau_x")
+    if undefined:
+        warn(f"{listed} {verb} left out: not defined for {cause}")
+    return [name for name in names if name not in undefined]
 
 
-def _summary(records: list[dict[str, Any]], truth: Truth) -> Scores:
-    summary = {}
-    for name in truth.metrics:
-        values = np.array([record[name] for record in records])
-        values = values[~np.isnan(values)]
-        sd = float(values.std(ddof=1)) if len(values) > 1 else float("nan")
-        summary[name] = {"mean": float(values.mean()), "sd": sd}
-    return summary
+def _fold_scores(
+    truth: Truth, names: list[str], ranks: Array, repetitions: list[list[Split]]
+) -> pd.DataFrame:
+    records = []
+    for repetition, splits in enumerate(repetitions):
+        by_row = truth.row_scores(ranks[repetition], names)
+        for fold, split in enumerate(splits):
+            scores = {name: truth.mean(found, split.test) for name, found in by_row.items()}
+            records.append({"repetition": repetition, "fold": fold, **scores})
+    return pd.DataFrame(records, columns=["repetition", "fold", *names])
+
+
+def _summary(folds: pd.DataFrame) -> Scores:
+    return {
+        str(name): {"mean": float(scores.mean()), "sd": float(scores.std())}
+        for name, scores in folds.items()
+    }

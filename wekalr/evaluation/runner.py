@@ -11,9 +11,9 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Selector, steps_of
+from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset, replaced, rows_of
 from wekalr.errors import SettingError
 from wekalr.evaluation.folds import Split
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
@@ -31,6 +31,20 @@ class Outcome:
     predict_seconds: float
     engines: frozenset[str]  # what trained its Weka models
     record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
+
+
+@dataclass(frozen=True)
+class Choice:
+    ranker: Any  # not fitted
+    record: dict[str, Any]
+    engines: frozenset[str]
+
+
+class Choosing(Ranker):
+    """A ranker that only chooses another, which the loop can then run in its own fast way."""
+
+    def choose(self, data: Dataset, engine: str) -> Choice:
+        raise NotImplementedError
 
 
 def check_ranker(ranker: Any) -> None:
@@ -93,13 +107,7 @@ class SplitRunner:
         def finish(task: tuple[int, int]) -> Outcome:
             index, at = task
             if index not in self._reductions:
-                ranker = self._rankers[index]
-                run = (
-                    self._select_and_pool
-                    if _selects_then_reduces(ranker)
-                    else self._fit_and_predict
-                )
-                return run(ranker, splits[at])
+                return self._run_alone(self._rankers[index], splits[at])
             reduction, keys = self._reductions[index]
             return self._combine(reduction, [votes[key, at] for key in keys], splits[at])
 
@@ -113,6 +121,26 @@ class SplitRunner:
         predicting = watch.lap() + sum(vote.predict_seconds for vote in votes)
         engines = frozenset(vote.engine for vote in votes if vote.engine)
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
+
+    def _run_alone(self, ranker: Any, split: Split) -> Outcome:
+        if isinstance(ranker, Choosing) and ranker.runs_own_code:
+            return self._choose_and_run(ranker, split)
+        if _selects_then_reduces(ranker):
+            return self._select_and_pool(ranker, split)
+        return self._fit_and_predict(ranker, split)
+
+    def _choose_and_run(self, chooser: Choosing, split: Split) -> Outcome:
+        watch = Stopwatch()
+        choice = chooser.choose(rows_of(self._data, split.train), self._engine)
+        choosing = watch.lap()
+        runner = SplitRunner([choice.ranker], self._data, None, self._engine, self._check)
+        ((outcome,),) = runner.run([split])
+        return replace(
+            outcome,
+            fit_seconds=choosing + outcome.fit_seconds,
+            engines=choice.engines | outcome.engines,
+            record=outcome.record | choice.record,
+        )
 
     def _select_and_pool(self, pipeline: Any, split: Split) -> Outcome:
         """Select on the training rows, and then treat the reduction as one with fewer features."""

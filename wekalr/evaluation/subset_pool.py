@@ -10,18 +10,19 @@ from functools import cached_property
 
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible, map_in_threads
-from wekalr._utils.types import Array
+from wekalr.base import Training
 from wekalr.bridge.subproblems import Subproblem, Vote
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
 from wekalr.evaluation.folds import Split
-from wekalr.rankers.reduction.base import Reduction
-from wekalr.rankers.reduction.subset_models import Inputs, Trainer
+from wekalr.learners.inputs import Inputs
+from wekalr.rankers.reduction.base import Plan, Reduction
+from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.rankings.encodings import check_some_usable, usable_rows
-from wekalr.rankings.problems import Problem, subset_problem
+from wekalr.rankings.problems import Problem
 from wekalr.rankings.subsets import Subset
 
-_ProblemKey = tuple[Subset, str, str]  # the arguments of subset_problem
+_ProblemKey = tuple[Subset, Plan]
 ModelKey = tuple[_ProblemKey, Hashable]
 
 # The tree builder takes less time for fewer cells than it takes to hand out a task.
@@ -48,12 +49,12 @@ class SubsetPool:
         self._needs: dict[_ProblemKey, dict[Hashable, _Need]] = {}
 
     @cached_property
-    def _preferences(self) -> Array:
-        return self._data.preferences
+    def _rows(self) -> Training:
+        return Training(encode(self._data.X), self._data.rankings, self._data.weights)
 
     @cached_property
     def _inputs(self) -> Inputs:
-        return Inputs(encode(self._data.X))
+        return Inputs(self._rows.features)
 
     @property
     def n_models(self) -> int:
@@ -63,10 +64,10 @@ class SubsetPool:
         """Take on a ranker's models, and return the keys of their votes."""
         ranker.check_settings(len(self._data.labels))
         plan, trainer = ranker.plan(len(self._data.labels)), Trainer(ranker.learner)
-        ranker.warn_of_unused_rows(self._preferences, plan)
+        ranker.warn_of_unused_rows(self._rows.preferences, plan)
         keys = []
         for subset in plan.subsets:
-            problem = (subset, plan.classes, plan.incomplete)
+            problem = (subset, plan)
             need = self._needs.setdefault(problem, {}).setdefault(trainer.identity, _Need(trainer))
             need.soft |= ranker.uses_probabilities
             keys.append((problem, trainer.identity))
@@ -77,7 +78,8 @@ class SubsetPool:
     ) -> dict[tuple[ModelKey, int], Vote]:
         if not self._needs:
             return {}
-        inputs, usable = self._inputs, usable_rows(self._preferences, self._data.weights)
+        inputs, with_ties = self._inputs, all(plan.with_ties for _, plan in self._needs)
+        usable = usable_rows(self._data.rankings, self._data.weights, with_ties)
         for split in splits:
             check_some_usable(usable & split.in_training)
 
@@ -97,10 +99,13 @@ class SubsetPool:
 
         return dict(pair for found in map_in_threads(vote, tasks(), n_jobs) for pair in found)
 
+    def _problem(self, subset: Subset, plan: Plan) -> Problem:
+        return plan.problem(subset, self._rows)
+
     def _models(self) -> Iterator[_Model]:
         # Larger subsets take longer, so they go first.
         for key in sorted(self._needs, key=lambda key: -len(key[0])):
-            problem = subset_problem(self._preferences, self._data.weights, *key)
+            problem = self._problem(*key)
             for identity, need in self._needs[key].items():
                 yield _Model(
                     (key, identity), need, problem, need.trainer.in_java(self._inputs, problem)
@@ -108,7 +113,7 @@ class SubsetPool:
 
     def check_engines(self, key: ModelKey, split: Split) -> None:
         """Train with Weka too a model that the tree builder has grown."""
-        problem = subset_problem(self._preferences, self._data.weights, *key[0])
+        problem = self._problem(*key[0])
         in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
         assert in_java is not None
         interruptible(in_java.check_engines, split.in_java)

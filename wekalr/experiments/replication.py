@@ -73,6 +73,7 @@ def replicate(
     scheduler: str | None = None,
     dry_run: bool = False,
     engine: str = "auto",
+    max_folds: int | None = None,
 ) -> Replication:
     """Run a study, or what is missing of it, and write its report.
 
@@ -101,6 +102,8 @@ def replicate(
     engine : {"auto", "weka"}
         As for `evaluate`. With "auto", Weka also trains a small seeded sample of the tree builder's
         models, and a difference stops the run. Stored results count whichever engine made them.
+    max_folds : int, optional
+        Run and report only the first folds of the datasets with over 5,000 rows.
 
     Returns
     -------
@@ -112,7 +115,9 @@ def replicate(
     narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
     folder, n_workers = Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
-        planner = Planner(replace(definition, entries=[*definition.entries, *own]), engine)
+        planner = Planner(
+            replace(definition, entries=[*definition.entries, *own]), engine, max_folds
+        )
         cells = _cells_to_run(planner, narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
         if dry_run:
@@ -137,7 +142,7 @@ def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store) -> Replic
     started = {record["dataset"] for record in stored.records.values()}
     n_tasks, n_missing, seconds = 0, 0, 0.0
     for cell in cells:
-        count = missing = cell.repeats * cell.source.n_splits(planner.protocol.folds)
+        count = missing = cell.repeats * planner.n_splits(cell.source)
         if cell.source.name in started:
             missing = sum(not stored.is_done(task) for task in planner.tasks(cell))
         n_tasks, n_missing = n_tasks + count, n_missing + missing

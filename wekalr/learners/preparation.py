@@ -19,7 +19,10 @@ def typical_values(features: Features, weights: Array) -> Array:
     return typical
 
 
+def filled(features: Features, typical: Array) -> Features:
+    return Features(features.schema, np.where(np.isnan(features.values), typical, features.values))
+
+
 def as_numbers(features: Features, typical: Array) -> Array:
     """Fill in the missing values, then one-hot encode."""
-    filled = np.where(np.isnan(features.values), typical, features.values)
-    return Features(features.schema, filled).one_hot()
+    return filled(features, typical).one_hot()

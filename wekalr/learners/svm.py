@@ -10,18 +10,20 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Estimator
 from wekalr.data.dataset import DataShape
+from wekalr.data.features import Features
 from wekalr.errors import DataError
 from wekalr.learners.preparation import as_numbers, typical_values
 from wekalr.learners.targets import class_target
 from wekalr.rankings.encodings import check_weights
 
 
-@stored("SVM", "_svc", "_typical", "classes_")
+@stored("SVM", "_svc", "_typical", "classes_", later={"_merges_two_levels": False})
 class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A support vector machine with an RBF kernel and the defaults of Weka's LibSVM.
 
-    Features are not scaled. Missing values become the mean or the mode, and nominal features are
-    one-hot encoded. There are no probabilities, so its votes are 0 or 1.
+    Features are not scaled. Missing values become the mean or the mode. A nominal feature gets a
+    0/1 column per level, or just one if it has two levels. There are no probabilities, so its votes
+    are 0 or 1.
 
     Parameters
     ----------
@@ -31,6 +33,7 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         The kernel's coefficient; by default 1 / the number of columns after encoding.
     """
 
+    revision = 2
     libraries = ("scikit-learn",)
 
     def __init__(self, *, C: float = 1.0, gamma: float | None = None) -> None:
@@ -52,13 +55,18 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise DataError("y has only one class, and an SVM needs at least two")
         self._typical = typical_values(features, weights)
+        self._merges_two_levels = True  # older models have two columns for them
         self._svc = SVC(C=self.C, gamma="auto" if self.gamma is None else self.gamma)
-        self._svc.fit(as_numbers(features.take(rows), self._typical), codes, weights[rows])
+        self._svc.fit(self._numbers(features.take(rows)), codes, weights[rows])
         self._set_schema(features.schema)
         return self
 
     def predict(self, X: Any) -> Array:
         """The class of each row."""
         features = self._read_features(X)
-        numbers = as_numbers(features, self._typical)
-        return np.asarray(self.classes_[self._svc.predict(numbers)])
+        return np.asarray(self.classes_[self._svc.predict(self._numbers(features))])
+
+    def _numbers(self, features: Features) -> Array:
+        numbers, levels = as_numbers(features, self._typical), features.schema.level_counts
+        ends = np.maximum(levels, 1).cumsum()
+        return np.delete(numbers, ends[(levels == 2) & self._merges_two_levels] - 2, axis=1)

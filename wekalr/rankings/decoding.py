@@ -1,4 +1,4 @@
-"""From the outputs of subset models to rankings."""
+"""From the outputs of subset models, and from pairwise probabilities, to rankings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,10 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalr._utils.types import Array
+from wekalr.rankings import buckets
 from wekalr.rankings.aggregation import check_method, solve
-from wekalr.rankings.encodings import ranks_by_score
+from wekalr.rankings.encodings import consensus, dense_ranks, ranks_by_score
+from wekalr.rankings.pairs import even_if_unknown, outcomes_of, overall_shares
+from wekalr.rankings.problems import labels_and_places
 
 DECODINGS = ("hard", "kendall", "spearman", "match")
+TIE_RULES = ("never", "best", "pivot")
+MAX_LABELS_EXACT = 12  # of `ranks_from_pairs`
+_ROWS_PER_CALL = 64  # compiled code cannot be interrupted
 
 
 @dataclass(frozen=True)
@@ -40,8 +46,8 @@ def decode(
     if not outputs:
         return ranks_by_score(np.zeros((n_rows, n_labels)))
     if decoding in ("kendall", "spearman"):
-        pairwise = pairwise_probabilities(outputs, n_rows, n_labels)
-        return decode_pairwise(pairwise, decoding, method)
+        pairwise = even_if_unknown(pairwise_probabilities(outputs, n_rows, n_labels))
+        return by_votes(pairwise) if decoding == "spearman" else _by_kendall(pairwise, method)
     votes = []
     for k in sorted({output.orderings.shape[1] for output in outputs}):
         alike = [output for output in outputs if output.orderings.shape[1] == k]
@@ -59,25 +65,62 @@ def decode(
 def pairwise_probabilities(
     outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int, soft: bool = True
 ) -> Array:
-    """P(a precedes b), averaged over the subsets that hold both; ½ if none does, 0 for a = b."""
+    """P(a precedes b), averaged over the subsets that hold both; NaN if none does, 0 for a = b."""
     totals = np.zeros((n_labels, n_labels, n_rows))
     counts = np.zeros((n_labels, n_labels, 1))
     for output in outputs:
-        labels, positions = np.sort(output.orderings[0]), np.argsort(output.orderings, axis=1)
+        labels, positions = labels_and_places(output.orderings)
         precedes = (positions[:, :, None] < positions[:, None, :]).astype(float)
         block = (labels[:, None], labels)
         totals[block] += np.einsum("nc,cab->abn", output.distribution(soft), precedes)
         counts[block] += 1
     np.divide(totals, counts, out=totals, where=counts > 0)
-    totals[counts[..., 0] == 0] = 0.5
+    totals[counts[..., 0] == 0] = np.nan
     totals[np.diag_indices(n_labels)] = 0
     return np.ascontiguousarray(totals.transpose(2, 0, 1))
 
 
-def decode_pairwise(pairwise: Array, loss: str, method: str) -> Array:
-    """The ranks of least expected Kendall or Spearman loss."""
-    if loss == "spearman":
-        return ranks_by_score(pairwise.sum(axis=2))
+def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
+    """Dense ranks from a pairwise array (see `pairs`), by one of `TIE_RULES`.
+
+    "never" gives the highest expected Kendall's tau, and "best" the highest expected tau_x. Both
+    are exact up to `MAX_LABELS_EXACT` labels, and search locally above.
+    """
+    n_rows, n_labels = pairwise.shape[:2]
+    exact, compared = n_labels <= MAX_LABELS_EXACT, (~np.isnan(pairwise)).sum(axis=2) > 1
+    ahead = even_if_unknown(pairwise)
+    if ties == "never" or not n_rows:
+        return _by_kendall(ahead, "exact" if exact else "local")
+    behind, found = ahead.transpose(0, 2, 1), []
+    margins, tied = ahead - behind, 1 - ahead - behind
+    for start in range(0, n_rows, _ROWS_PER_CALL):
+        rows = slice(start, start + _ROWS_PER_CALL)
+        if ties == "pivot":
+            found.append(buckets.pivot_rows(margins[rows], compared[rows]))
+        else:
+            search = buckets.best_rows if exact else buckets.searched_rows
+            found.append(search(margins[rows], tied[rows]))
+    return dense_ranks(np.concatenate(found))
+
+
+def consensus_by(ties: str, y: Array, weights: Array) -> Array:
+    """One row of ranks for weighted rankings: the Borda count, or else by a rule for ties."""
+    if ties == "never":
+        return consensus(y, weights)
+    shares = overall_shares(outcomes_of(y, True), weights, y.shape[1])
+    return np.asarray(ranks_from_pairs(shares, ties)[0])
+
+
+def searches_locally(ties: str, n_labels: int) -> bool:
+    return ties != "pivot" and n_labels > MAX_LABELS_EXACT
+
+
+def by_votes(pairwise: Array) -> Array:
+    """Rank the labels by their summed probabilities, which gives the least Spearman loss."""
+    return ranks_by_score(even_if_unknown(pairwise).sum(axis=2))
+
+
+def _by_kendall(pairwise: Array, method: str) -> Array:
     first, second = np.triu_indices(pairwise.shape[1], 1)
     margins = np.round(pairwise[:, first, second] - pairwise[:, second, first], 12)
     pairs = np.stack([first, second], axis=1).astype(np.int16)

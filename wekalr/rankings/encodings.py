@@ -72,9 +72,10 @@ def check_weights(weights: Any, n_rows: int) -> Array:
     return array
 
 
-def usable_rows(preferences: Array, weights: Array) -> Array:
-    """A mask of the rows that a ranker can learn from: they order a pair, and have weight."""
-    return np.asarray(preferences.any(axis=(1, 2)) & (weights > 0))
+def usable_rows(y: Array, weights: Array, with_ties: bool = False) -> Array:
+    """The rows to learn from, as a mask: they have weight, and order a pair or, if asked, tie."""
+    tying = with_ties and y.ndim == 2 and has_ties(y)
+    return np.asarray((to_preferences(y).any(axis=(1, 2)) | tying) & (weights > 0))
 
 
 def check_some_usable(usable: Array) -> None:
@@ -113,6 +114,14 @@ def dense_ranks(ranks: Array) -> Array:
         np.put_along_axis(dense[rows], order, steps.cumsum(axis=1), axis=1)
     dense[np.isnan(ranks)] = np.nan
     return dense
+
+
+def spread_ranks(ranks: Array) -> Array:
+    """Position r among a row's c labels as r(m + 1)/(c + 1). Tied labels share their mean."""
+    preferences, known = to_preferences(ranks), ~np.isnan(ranks)
+    balance = preferences.sum(axis=1) - preferences.sum(axis=2)
+    scale = (ranks.shape[1] + 1) / (known.sum(axis=1, keepdims=True) + 1)
+    return np.where(known, (ranks.shape[1] + 1 + balance * scale) / 2, np.nan)
 
 
 def has_ties(ranks: Array) -> Array:

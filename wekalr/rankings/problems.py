@@ -1,4 +1,7 @@
-"""The multiclass problem of one label subset."""
+"""The multiclass problem of one label subset.
+
+A class is an ordering of label indices. The tie of a pair (a, b) is written ``[a, ~b]``.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +12,7 @@ import numpy as np
 from wekalr._utils.types import Array
 from wekalr.errors import SettingError
 from wekalr.rankings.encodings import distinct_rows, usable_rows
+from wekalr.rankings.pairs import UNKNOWN, outcomes_of
 from wekalr.rankings.subsets import Subset
 
 MAX_ENUMERATED_K = 8
@@ -43,7 +47,16 @@ class Problem:
 
 def class_names(orderings: Array) -> list[str]:
     # Named by position: RandomForest seeds itself from the text of a row.
-    return [">".join([f"L{label + 1}" for label in ordering]) for ordering in orderings.tolist()]
+    return [
+        "".join([f">L{label + 1}" if label >= 0 else f"=L{~label + 1}" for label in ordering])[1:]
+        for ordering in orderings.tolist()
+    ]
+
+
+def labels_and_places(orderings: Array) -> tuple[Array, Array]:
+    """A subset's labels in rising order, and for each class the place of each."""
+    listed, places = np.maximum(orderings, ~orderings), (orderings >= 0).cumsum(axis=1)
+    return np.sort(listed[0]), np.take_along_axis(places, np.argsort(listed, axis=1), axis=1)
 
 
 def check_enumerable(k: int, setting: str) -> None:
@@ -75,6 +88,14 @@ def subset_problem(
         declared = np.empty((len(keys), k), dtype=places.dtype)
         declared[codes] = places
     return Problem(labels[declared], rows, codes, weights[rows] * shares, classes == "all")
+
+
+def tie_problem(rankings: Array, weights: Array, pair: Subset) -> Problem:
+    """A pair's problem with up to three classes: ahead, behind and tied."""
+    outcomes = outcomes_of(rankings[:, pair] if rankings.ndim == 2 else rankings, True)[:, 0]
+    rows, (a, b) = np.flatnonzero((outcomes != UNKNOWN) & (weights > 0)), pair
+    seen, codes = np.unique(outcomes[rows], return_inverse=True)
+    return Problem(np.array([[a, b], [b, a], [a, ~b]], np.int16)[seen], rows, codes, weights[rows])
 
 
 def rows_left_out(preferences: Array, subsets: list[Subset]) -> int:

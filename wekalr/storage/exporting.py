@@ -18,7 +18,8 @@ def export_models(model: Any, folder: PathLike) -> None:
     """Write each subset's model as a .model file that Weka opens.
 
     The files are numbered as `wekalr decompose` numbers its subsets, and models.json lists each
-    subset's labels and classes. A subset with nothing to learn has no file.
+    subset's labels and classes; a tie is a list within its class. A subset with nothing to learn
+    has no file.
 
     Parameters
     ----------
@@ -41,7 +42,8 @@ def export_models(model: Any, folder: PathLike) -> None:
                     raise SettingError("only the models of a Weka learner can be exported")
                 name = f"{number:05d}.model"
                 fitted.estimator.export(draft / name)
-            classes = [] if fitted is None else fitted.orderings.tolist()
+            orderings = [] if fitted is None else fitted.orderings.tolist()
+            classes = [each if each[-1] >= 0 else [list(subset)] for each in orderings]
             entries.append({"file": name, "labels": subset, "classes": classes})
         index = {"format_version": _INDEX_VERSION, "labels": ranker.labels_, "subsets": entries}
         Path(draft, "models.json").write_text(json.dumps(index, indent=1) + "\n", "utf-8")

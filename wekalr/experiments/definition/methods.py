@@ -12,7 +12,7 @@ from wekalr import catalog
 from wekalr.errors import SettingError
 from wekalr.evaluation.runner import check_ranker
 from wekalr.experiments.definition.tables import Strict, as_list, checked
-from wekalr.factory import build_ranker
+from wekalr.factory import build_ranker, module_of_learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +26,12 @@ class StudyMethod:
     @property
     def identity(self) -> dict[str, str]:
         entry = catalog.METHODS.get(self.settings.get("method", ""))
+        is_tuned = "learner" in self.settings.get("tune", ())
         return {
             "method": self.name,
-            "learner": self.settings.get("learner", entry.learner if entry else ""),
+            "learner": self.settings.get(
+                "learner", entry.learner if entry and not is_tuned else ""
+            ),
             "filter": self.settings.get("select", "none"),
             "rule": self.settings.get("rule", ""),
         }
@@ -81,6 +84,10 @@ class MethodGrid:
                 name = name.replace(f"{{{key}}}", text)
             return name
         in_own_column = ("method", "learner", "select", "rule")
+        if "tune" in settings:
+            texts["tune"] = "tuned"
+        if "learner_params" in settings:
+            texts["learner_params"] = "-".join(map(str, settings["learner_params"].values()))
         return "-".join(
             [texts["method"], *(texts[key] for key in texts if key not in in_own_column)]
         )
@@ -108,6 +115,8 @@ class _Grid(msgspec.Struct):
     learner: str | list[str] = ""
     select: str | list[str] = ""
     rule: str | list[str] = ""
+    tune: dict[str, list[Any]] | list[dict[str, list[Any]]] | None = None
+    learner_params: dict[str, Any] | list[dict[str, Any]] | None = None
 
 
 class _Own(Strict, frozen=True):
@@ -116,9 +125,10 @@ class _Own(Strict, frozen=True):
     params: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
-def module_of(entry: dict[str, Any]) -> str:
-    """The user's module that an entry of `methods` names; empty for one of our methods."""
-    return str(entry.get("estimator", "")).partition(":")[0]
+def modules_of(entry: dict[str, Any]) -> list[str]:
+    """The Python modules that an entry of `methods` names, for its ranker or its learners."""
+    learners = [module_of_learner(str(text)) for text in as_list(entry.get("learner", []))]
+    return list(filter(None, [str(entry.get("estimator", "")).partition(":")[0], *learners]))
 
 
 def parse_method(entry: dict[str, Any]) -> MethodEntry:

@@ -22,13 +22,15 @@ class StudyProtocol(Strict, frozen=True):
     seed: int = 1
     readings: tuple[str, ...] = ("as-written",)
     drop_labels: float | list[float] = 0.0
-    metric: str = "kendall"  # the one that the report leads with
+    metrics: list[str] | None = None  # those that the report shows
+    metric: str | None = None  # the one that it leads with
 
     def __post_init__(self) -> None:
         check_count("folds", self.folds, 2)
         check_count("repeats", self.repeats)
         check_count("seed", self.seed, 0)
-        check_choice("metric", self.metric, METRICS)
+        for name in [*(self.metrics or ()), *filter(None, [self.metric])]:
+            check_choice("metric", name, METRICS)
         if not self.readings or not self.drop_levels:
             raise SettingError("readings and drop_labels must not be empty")
         for reading in self.readings:

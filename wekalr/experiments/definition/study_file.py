@@ -16,7 +16,7 @@ from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, SettingError
 from wekalr.experiments import papers
 from wekalr.experiments.definition.imports import importable
-from wekalr.experiments.definition.methods import module_of, parse_method
+from wekalr.experiments.definition.methods import modules_of, parse_method
 from wekalr.experiments.definition.sources import parse_sources
 from wekalr.experiments.definition.study import Narrowing, Study, StudyProtocol
 from wekalr.experiments.definition.tables import BadKey, Strict, as_list, checked
@@ -50,7 +50,7 @@ def opened_study(name: PathLike) -> Iterator[Study]:
         file = checked(tomllib.loads(text), _StudyFile, "the study")
         base = Study(path.stem) if file.extends is None else _built_in(file.extends)
     base = replace(base, path=path)
-    modules = list(filter(None, map(module_of, as_list(file.methods))))
+    modules = [name for entry in as_list(file.methods) for name in modules_of(entry)]
     # With no module of the user's to find, a stray file there must not hide one of Python's.
     with importable(base.import_folders, modules, first=bool(modules)):
         with _errors_in(path):

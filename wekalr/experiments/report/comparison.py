@@ -1,14 +1,13 @@
 """In every report: scores with ranks, wins and losses, and a critical-difference diagram."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pandas as pd
 
 from wekalr.evaluation import statistics
 from wekalr.experiments.report.blocks import Plot, ReportTable, Section, number, score_grid
-from wekalr.metrics import METRICS
 from wekalr.plots import figures
 
 
@@ -27,11 +26,14 @@ def slug(*parts: str) -> str:
 
 
 def comparison_section(
-    title: str, summary: pd.DataFrame, lead: str, unranked: str = "(?!)", folded: bool = False
+    title: str,
+    summary: pd.DataFrame,
+    metrics: Sequence[str],
+    unranked: str = "(?!)",
+    folded: bool = False,
 ) -> Section:
-    """Methods whose name matches `unranked` are shown beside the others, with no rank."""
+    """The first metric leads. Methods whose name matches `unranked` are shown with no rank."""
     section = Section(title, folded=folded)
-    metrics = [lead, *(name for name in METRICS if name != lead)]
     for metric in (name for name in metrics if summary[name].notna().any()):
         grid = score_grid(summary, metric)
         ranks = statistics.ranks(grid.loc[:, [not re.fullmatch(unranked, name) for name in grid]])
@@ -43,7 +45,7 @@ def comparison_section(
             ReportTable(slug("scores", title, metric), f"{metric}: mean (rank)", frame)
         )
 
-    lead = next((name for name in metrics if summary[name].notna().any()), lead)
+    lead = next((name for name in metrics if summary[name].notna().any()), metrics[0])
     grid = score_grid(summary, lead)
     if grid.shape[1] > 1:
         frame = statistics.wins_ties_losses(grid).reset_index(names="method", allow_duplicates=True)

@@ -16,7 +16,7 @@ from wekalr.experiments.report import table_files
 from wekalr.experiments.report.blocks import ReportTable, Section, column_labels
 from wekalr.experiments.report.comparison import comparison_section
 from wekalr.experiments.running.results import CELL, summarise
-from wekalr.experiments.running.tasks import Planner
+from wekalr.experiments.running.tasks import LARGE_ROWS, Planner
 from wekalr.io.content import Content
 from wekalr.io.writing import write_content
 from wekalr.plots.rendering import as_data_url
@@ -31,7 +31,7 @@ def write_report(
     study, summary = planner.study, summarise(results)
     sections = [
         *_failures(results),
-        *_findings(study, summary, results),
+        *_findings(planner, summary, results),
         _record(study, summary, results),
     ]
     listed = results.assign(selected=results["selected"].map(json.dumps, na_action="ignore"))
@@ -75,9 +75,9 @@ def _write_tables(tables: list[ReportTable], folder: Path) -> None:
     write_text(index, "\n".join(names))
 
 
-def _findings(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Iterator[Section]:
+def _findings(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Iterator[Section]:
     """Each share of deleted labels has its own sections. The paper's use the lowest."""
-    levels = study.protocol.drop_levels
+    study, levels = planner.study, planner.protocol.drop_levels
     for level, rows in summary.groupby("drop_labels"):
         if study.paper and level == levels[0]:
             folds = results[results["drop_labels"] == level]
@@ -85,7 +85,7 @@ def _findings(study: Study, summary: pd.DataFrame, results: pd.DataFrame) -> Ite
             continue
         deleted = f", {_percent(level)} of labels deleted" if len(levels) > 1 else ""
         for reading, found in rows.groupby("reading", sort=False):
-            yield comparison_section(reading + deleted, found, study.protocol.metric)
+            yield comparison_section(reading + deleted, found, planner.metrics)
 
 
 def _percent(share: float) -> str:
@@ -103,6 +103,16 @@ def _notices(
             f"The folder also holds results with {' and '.join(map(_percent, other_levels))} of "
             "the training labels deleted. To report them too, set "
             f"drop_labels = {sorted([*levels, *other_levels])} in the study."
+        )
+    counts = {source.name: planner.n_splits(source) for source in planner.study.sources}
+    if shortened := [
+        source.name
+        for source in planner.study.sources
+        if counts[source.name] < source.n_splits(planner.protocol.folds)
+    ]:
+        yield (
+            f"Only the first {counts[shortened[0]]} of {planner.protocol.folds} folds count for "
+            f"the datasets with over {LARGE_ROWS:,} rows: {', '.join(shortened)}."
         )
     planned = sum(cell.repeats for cell in planner.cells(Narrowing()))
     done = int(summary["repetitions"].clip(upper=planner.protocol.repeats).sum())

@@ -45,7 +45,7 @@ def _explain(error: BaseException) -> str:
 class FoldScorer:
     def __init__(self, data: Dataset, test: Array) -> None:
         self._truth = Truth(data.rankings[test])
-        self._truth.weights *= data.weights[test]
+        self._truth.weights = data.weights[test]  # which may all be 0
         self._defined = Truth(data.rankings).metrics  # by all rows, so that all folds have the same
 
     def scores(self, ranks: Array) -> dict[str, float | None]:

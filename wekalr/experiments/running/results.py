@@ -76,5 +76,8 @@ def other_levels(planner: Planner, stored: Store) -> list[float]:
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
     """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
-    means, sds = groups[list(METRICS)].mean(), groups[list(METRICS)].std().add_suffix("_sd")
+    scores = groups[list(METRICS)]
+    # A metric that only some folds define, as where just those predict a tie, has no mean.
+    in_all = scores.count().ge(scores.count()["kendall"], axis=0)
+    means, sds = scores.mean().where(in_all), scores.std().where(in_all).add_suffix("_sd")
     return means.join(sds).assign(repetitions=groups["repetition"].nunique()).reset_index()

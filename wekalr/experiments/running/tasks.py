@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
-from wekalr.base import Estimator, Ranker, own_steps, steps_of
+from wekalr._utils.checks import check_count
+from wekalr.base import Estimator, Ranker, own_steps, predicts_ties, steps_of
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, DataShape
 from wekalr.errors import JavaError, SettingError
@@ -16,8 +17,10 @@ from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running.digests import array_digest, data_digest, digest
 from wekalr.experiments.running.keys import KeyedRanker
+from wekalr.metrics import chosen_metrics
 from wekalr.rankers.reduction.base import as_reduction
 
+LARGE_ROWS = 5_000  # max_folds applies above this
 _OVERHEAD_SECONDS = 0.005
 
 
@@ -64,7 +67,8 @@ class Task:
 
 
 class Planner:
-    def __init__(self, study: Study, engine: str = "auto") -> None:
+    def __init__(self, study: Study, engine: str = "auto", max_folds: int | None = None) -> None:
+        self._max_folds = None if max_folds is None else check_count("max_folds", max_folds)
         self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
@@ -127,7 +131,20 @@ class Planner:
         return transforms.inverted(data) if reading == "inverted" else data
 
     def splits(self, source: Source, repetition: int) -> list[Split]:
-        return source.splits(self.protocol.folds, self.protocol.seed, repetition)
+        splits = source.splits(self.protocol.folds, self.protocol.seed, repetition)
+        return splits[: self.n_splits(source)]
+
+    def n_splits(self, source: Source) -> int:
+        whole = source.n_splits(self.protocol.folds)
+        return min(whole, self._max_folds or whole) if source.shape.rows > LARGE_ROWS else whole
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """Those that the report shows, the leading one first."""
+        rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(Narrowing())]
+        with_ties = any(map(predicts_ties, {id(each): each for each in rankers}.values()))
+        shown = chosen_metrics(self.protocol.metrics, with_ties)
+        return chosen_metrics([self.protocol.metric or shown[0], *shown])
 
     def tasks(self, cell: Cell) -> Iterator[Task]:
         for repetition in range(cell.repeats):

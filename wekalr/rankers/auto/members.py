@@ -1,10 +1,11 @@
 """The decompositions that AutoRanker blends. Each gives a margin per row and label pair.
 
 A margin is positive where the pair's first label is preferred. Its scale is left to the blend.
+A member that learns ties gives as many margins again, which are positive where a pair ties.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import comb
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,16 +13,21 @@ from sklearn.base import clone
 
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
+from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.learners.weighting import weight_arguments
+from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 _SUREST = 0.98  # keeps a unanimous vote finite as log-odds
 
 
-def pair_signs(preferences: Array) -> Array:
-    """(n, pairs): 1 where the first label wins, -1 where the second does, 0 if unknown."""
-    first, second = np.triu_indices(preferences.shape[1], 1)
-    return np.asarray(preferences[:, first, second].astype(float) - preferences[:, second, first])
+def pair_signs(training: Training) -> Array:
+    """What the margins should say: 1 or -1, and 0 where that is unknown."""
+    outcomes = training.outcomes
+    signs = (outcomes == AHEAD).astype(np.int8) - (outcomes == BEHIND)
+    if not training.with_ties:
+        return np.asarray(signs)
+    return np.hstack([signs, (outcomes == TIED) - np.abs(signs)])
 
 
 @dataclass(frozen=True)
@@ -35,18 +41,20 @@ class Rows:
         return Rows(self.features.take(rows), self.numbers[rows])
 
 
-Fit = Callable[[Any, Array, Array], Any]  # a copy of the learner, on features, targets and weights
+def _fit(learner: Any, X: Any, y: Array, weights: Array) -> Any:
+    model = clone(learner)
+    return model.fit(X, y, **weight_arguments(model, weights))
 
 
 class _PerPair:
     """A binary classifier per pair."""
 
-    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
+    def models(self, learner: Any, rows: Rows, training: Training) -> list[Any]:
         return [
-            fit(rows.numbers[sign != 0], sign[sign != 0], weights[sign != 0])
+            _fit(learner, rows.numbers[sign != 0], sign[sign != 0], training.weights[sign != 0])
             if sign.min() < 0 < sign.max()
             else float(np.sign(sign.sum()))
-            for sign in pair_signs(preferences).T
+            for sign in pair_signs(training).T
         ]
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
@@ -56,8 +64,8 @@ class _PerPair:
 class _Subsets:
     """An LR2MC or RPC."""
 
-    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
-        return [fit(rows.features, preferences, weights)]
+    def models(self, learner: Any, rows: Rows, training: Training) -> list[Any]:
+        return [_fit(learner, rows.features, training.rankings, training.weights)]
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
         first, second = np.triu_indices(n_labels, 1)
@@ -67,12 +75,12 @@ class _Subsets:
 class _Signs:
     """One regression with an output per pair, whose predictions are unbounded."""
 
-    def targets(self, preferences: Array) -> Array:
-        return pair_signs(preferences)
+    def targets(self, training: Training) -> Array:
+        return pair_signs(training).astype(float)
 
-    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]:
-        y = self.targets(preferences)
-        return [fit(rows.numbers, y[:, 0] if y.shape[1] == 1 else y, weights)]
+    def models(self, learner: Any, rows: Rows, training: Training) -> list[Any]:
+        y = self.targets(training)
+        return [_fit(learner, rows.numbers, y[:, 0] if y.shape[1] == 1 else y, training.weights)]
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
         return np.asarray(models[0].predict(rows.numbers)).reshape(len(rows.numbers), -1)
@@ -88,9 +96,9 @@ class _Votes(_Signs):
 class _Ranks(_Signs):
     """One regression with an output per label, its wins minus losses."""
 
-    def targets(self, preferences: Array) -> Array:
-        balance = preferences.sum(axis=2) - preferences.sum(axis=1)
-        return np.asarray(balance / preferences.shape[1])
+    def targets(self, training: Training) -> Array:
+        balance = training.preferences.sum(axis=2) - training.preferences.sum(axis=1)
+        return np.asarray(balance / training.n_labels)
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
         first, second = np.triu_indices(n_labels, 1)
@@ -101,15 +109,25 @@ class _Ranks(_Signs):
 class _Joint(_Signs):
     """One classifier with an output per pair. It needs complete rankings."""
 
-    def targets(self, preferences: Array) -> Array:
-        return (pair_signs(preferences) > 0).astype(int)
+    def targets(self, training: Training) -> Array:
+        return (pair_signs(training) > 0).astype(int)
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
         return _log_odds(2 * models[0].predict_proba(rows.numbers) - 1, 1 - 1e-6)
 
 
+class _Own:
+    """One of our learners, which take each row's known pairs and leave out the rest."""
+
+    def models(self, learner: Any, rows: Rows, training: Training) -> list[Any]:
+        return [learner.fitted(rows.numbers, training)]
+
+    def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array:
+        return np.asarray(models[0].margins(rows.numbers))
+
+
 class _Decomposition(Protocol):
-    def models(self, fit: Fit, rows: Rows, preferences: Array, weights: Array) -> list[Any]: ...
+    def models(self, learner: Any, rows: Rows, training: Training) -> list[Any]: ...
 
     def margins(self, models: list[Any], rows: Rows, n_labels: int) -> Array: ...
 
@@ -122,6 +140,7 @@ _DECOMPOSITIONS: dict[str, _Decomposition] = {
     "votes": _Votes(),
     "ranks": _Ranks(),
     "joint": _Joint(),
+    "own": _Own(),
 }
 
 
@@ -135,16 +154,15 @@ class Member:
     learner: Any
     models: list[Any] = field(default_factory=list)
 
-    def fitted(self, rows: Rows, preferences: Array, weights: Array) -> "Member":
-        def fit(X: Any, y: Array, weights: Array) -> Any:
-            model = clone(self.learner)
-            return model.fit(X, y, **weight_arguments(model, weights))
-
-        models = _DECOMPOSITIONS[self.decomposition].models(fit, rows, preferences, weights)
+    def fitted(self, rows: Rows, training: Training) -> "Member":
+        models = _DECOMPOSITIONS[self.decomposition].models(self.learner, rows, training)
         return replace(self, models=models)
 
-    def margins(self, rows: Rows, n_labels: int) -> Array:
-        return _DECOMPOSITIONS[self.decomposition].margins(self.models, rows, n_labels)
+    def margins(self, rows: Rows, n_labels: int, with_ties: bool) -> Array:
+        found = _DECOMPOSITIONS[self.decomposition].margins(self.models, rows, n_labels)
+        if with_ties and found.shape[1] == comb(n_labels, 2):  # the closer, the likelier a tie
+            return np.hstack([found, -np.abs(found)])
+        return found
 
 
 def _log_odds(vote: Array, surest: float = _SUREST) -> Array:

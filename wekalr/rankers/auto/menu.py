@@ -14,9 +14,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.validation import has_fit_parameter
 
+from wekalr.base import Training
+from wekalr.data.dataset import is_weighted
 from wekalr.learners.weka_presets import RandomForest
 from wekalr.rankers.auto.members import Member
 from wekalr.rankers.reduction.lr2mc import LR2MC
+from wekalr.rankings.pairs import UNKNOWN
 
 FOLDS = 5
 _ENOUGH_HELD_OUT = 1_200
@@ -31,6 +34,17 @@ class Workload:
     labels: int
     complete: bool
     weighted: bool
+    with_ties: bool
+
+    @classmethod
+    def of(cls, training: Training, n_columns: int) -> "Workload":
+        complete = bool((training.outcomes != UNKNOWN).all())
+        weighted, n_rows = is_weighted(training.weights), len(training.weights)
+        return cls(n_rows, n_columns, training.n_labels, complete, weighted, training.with_ties)
+
+    @property
+    def most_held_out(self) -> int:
+        return 10**9
 
     @property
     def pairs(self) -> int:

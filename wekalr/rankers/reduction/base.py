@@ -1,21 +1,23 @@
 """What LR2MC and RPC share: a model per label subset, trained in threads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from wekalr._utils.progress import progress
-from wekalr._utils.threads import map_in_threads, thread_count
+from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.learners import model_costs
+from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.learners.weka_presets import J48
-from wekalr.rankers.reduction.subset_models import Inputs, SubsetModel, Trainer, check_learner
+from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
-from wekalr.rankings.problems import subset_problem
+from wekalr.rankings.pairs import even_if_unknown
+from wekalr.rankings.problems import Problem, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
 
 _CELLS_PER_BATCH = 20_000_000
@@ -28,9 +30,17 @@ REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
 class Plan:
     """The models that a ranker needs."""
 
-    subsets: list[Subset]
+    subsets: list[Subset] = field(compare=False)  # plans are equal if they pose a subset alike
     classes: str = "seen"
     incomplete: str = "skip"
+    with_ties: bool = False  # for pairs only
+
+    def problem(self, subset: Subset, training: Training) -> Problem:
+        if self.with_ties:
+            return tie_problem(training.rankings, training.weights, subset)
+        return subset_problem(
+            training.preferences, training.weights, subset, self.classes, self.incomplete
+        )
 
 
 class Reduction(Ranker):
@@ -69,8 +79,8 @@ class Reduction(Ranker):
         return super().effective_params() | {"estimator": self.learner}
 
     def check_settings(self, n_labels: int | None = None) -> None:
-        thread_count(self.n_jobs)
-        check_learner(self.learner)
+        super().check_settings()
+        check_learner(self.learner, "a classifier, like J48()")
 
     def estimated_seconds(self, shape: DataShape, engine: str = "weka") -> float:
         per_model = getattr(self.learner, "seconds_per_model", model_costs.seconds_of_any_learner)
@@ -84,25 +94,23 @@ class Reduction(Ranker):
         self.warn_of_unused_rows(preferences, plan)
 
         def train(subset: Subset) -> SubsetModel | None:
-            problem = subset_problem(
-                preferences, training.weights, subset, plan.classes, plan.incomplete
-            )
-            return trainer.fit(inputs, problem)
+            return trainer.fit(inputs, plan.problem(subset, training))
 
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
         self.subsets_ = plan.subsets
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with no ties."""
+        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
         return self._in_batches(X, self.uses_probabilities, self.combine)
 
     def predict_pairwise(self, X: Any) -> Array:
         """The probability that label a precedes label b, at ``[row, a, b]``.
 
-        It is the mean over the subsets that hold both labels, and ½ if none does.
+        It is the mean over the subsets that hold both labels, and ½ if none does. What the two
+        orders leave of 1 is the probability of a tie.
         """
-        return self._in_batches(X, True, pairwise_probabilities)
+        return even_if_unknown(self._in_batches(X, True, pairwise_probabilities))
 
     def _in_batches(self, X: Any, soft: bool, combine: Any) -> Array:
         inputs = Inputs(self._read_features(X))

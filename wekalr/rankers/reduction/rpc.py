@@ -7,8 +7,8 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
-from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
-from wekalr.rankings.encodings import ranks_by_score
+from wekalr.rankings import decoding
+from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.subsets import check_subsets, choose_subsets
 
 
@@ -16,8 +16,8 @@ from wekalr.rankings.subsets import check_subsets, choose_subsets
 class RPC(Reduction):
     """One binary model per label pair; labels are sorted by their summed votes.
 
-    Ties go in declared order. A pair with one class gives that label a whole vote, and a pair with
-    no rows gives each label half.
+    Equal sums go in declared order. A pair with one class gives that label a whole vote, and a pair
+    with no rows gives each label half.
 
     Parameters
     ----------
@@ -25,6 +25,9 @@ class RPC(Reduction):
         Any scikit-learn classifier; `J48` by default.
     voting : {"soft", "hard"}
         Sum probabilities, as WEKA-LR does, or wins. A learner with no `predict_proba` votes 0 or 1.
+    ties : {"never", "best", "pivot"}
+        Unless "never", each pair has a third class for a tie, and this rule turns the votes into
+        ranks with ties: the highest expected tau_x, or the pivot rule.
     n_jobs : int, optional
         The number of threads; -1 is every core. It never changes the result.
 
@@ -35,11 +38,17 @@ class RPC(Reduction):
     """
 
     def __init__(
-        self, estimator: Any = None, *, voting: str = "soft", n_jobs: int | None = None
+        self,
+        estimator: Any = None,
+        *,
+        voting: str = "soft",
+        n_jobs: int | None = None,
+        ties: str = "never",
     ) -> None:
         self.estimator = estimator
         self.voting = voting
         self.n_jobs = n_jobs
+        self.ties = ties
 
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings()
@@ -51,7 +60,10 @@ class RPC(Reduction):
         return {2: check_subsets(n_labels, [2])[0]}
 
     def plan(self, n_labels: int) -> Plan:
-        return Plan(choose_subsets(n_labels, [2]))
+        return Plan(choose_subsets(n_labels, [2]), with_ties=self.predicts_ties)
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return self.predicts_ties and decoding.searches_locally(self.ties, n_labels)
 
     @property
     def uses_probabilities(self) -> bool:
@@ -59,5 +71,7 @@ class RPC(Reduction):
         return self.voting == "soft"
 
     def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
-        votes = pairwise_probabilities(outputs, n_rows, n_labels, self.uses_probabilities)
-        return ranks_by_score(votes.sum(axis=2))
+        votes = decoding.pairwise_probabilities(outputs, n_rows, n_labels, self.uses_probabilities)
+        if self.predicts_ties:
+            return decoding.ranks_from_pairs(votes, self.ties)
+        return decoding.by_votes(votes)

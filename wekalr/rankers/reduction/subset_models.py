@@ -1,7 +1,6 @@
 """Training one subset's model with any learner, and asking it about rows."""
 
 import copy
-import threading
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -12,60 +11,15 @@ from sklearn.base import clone
 
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, own_steps
 from wekalr.bridge.models import Model
 from wekalr.bridge.subproblems import Subproblem, java_learner
-from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import is_weighted
-from wekalr.data.features import Features
-from wekalr.errors import DataError, SettingError
+from wekalr.errors import DataError
+from wekalr.learners.inputs import Inputs, parts_of
 from wekalr.learners.weighting import weight_arguments
 from wekalr.learners.weka import WekaClassifierBase
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names
-
-
-class Inputs:
-    """Features in each form that a learner may want, made once and shared by all threads."""
-
-    def __init__(self, features: Features) -> None:
-        self.features = features
-        self._forms: dict[str, Any] = {}
-        self._lock = threading.Lock()
-
-    def _form(self, name: str, make: Any) -> Any:
-        with self._lock:
-            if name not in self._forms:
-                self._forms[name] = make()
-            return self._forms[name]
-
-    @property
-    def table(self) -> JavaTable:
-        table: JavaTable = self._form("table", lambda: JavaTable(self.features))
-        return table
-
-    def rows_for(self, estimator: Any, rows: Array) -> Any:
-        if isinstance(estimator, Estimator) and estimator.runs_own_code:
-            return self.features.take(rows)
-        if self.features.schema.named and _reads_categories(estimator):
-            return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
-        return self._form("numbers", self.features.one_hot)[rows]
-
-
-def _parts(estimator: Any) -> list[Any]:
-    return [estimator, *estimator.get_params().values()]
-
-
-def _reads_categories(estimator: Any) -> bool:
-    """Whether the estimator, or one inside it, deals with a DataFrame's nominal columns itself."""
-    from sklearn.compose import ColumnTransformer  # slow to import, and Weka never needs them
-    from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
-
-    return any(
-        isinstance(part, Estimator | ColumnTransformer | OneHotEncoder | OrdinalEncoder)
-        or hasattr(part, "categorical_features")
-        for part in _parts(estimator)
-    )
 
 
 def _is_weka(estimator: Any) -> bool:
@@ -81,7 +35,7 @@ class SubsetModel:
     Attributes
     ----------
     orderings : ndarray of shape (classes, k)
-        The label indices of each class, best first.
+        The label indices of each class, best first. A tie of a and b is ``[a, ~b]``.
     estimator : classifier or None
         None if there was nothing to learn: one class, or no features.
     prior : ndarray of shape (classes,) or None
@@ -125,15 +79,6 @@ class SubsetModel:
         return np.asarray(codes)
 
 
-def check_learner(learner: Any) -> None:
-    if isinstance(learner, type) or not all(
-        hasattr(learner, name) for name in ("fit", "predict", "get_params")
-    ):
-        raise SettingError(f"the learner must be a classifier, like J48(); got {learner!r}")
-    for step in own_steps(learner):
-        step.check_settings()
-
-
 class Trainer:
     """Fits copies of one learner."""
 
@@ -165,7 +110,7 @@ class Trainer:
             )
             return SubsetModel(problem.orderings, fitted)
         fitted, y = clone(self._estimator), problem.classes
-        if any(isinstance(part, WekaClassifierBase) for part in _parts(fitted)):
+        if any(isinstance(part, WekaClassifierBase) for part in parts_of(fitted)):
             y = pd.Series(pd.Categorical.from_codes(y, names))
         fitted.fit(
             inputs.rows_for(fitted, problem.rows), y, **weight_arguments(fitted, problem.weights)

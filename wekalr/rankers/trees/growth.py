@@ -1,183 +1,180 @@
-"""Growing a label-ranking tree, compiled, with a stack in place of recursion.
+"""Growing a tree of rankings, compiled, with a stack in place of recursion."""
 
-A set of rows is summed up as a tally: a flat m × m matrix of wins minus losses, then the weight
-of its preferences, the weight of its rows, and their number.
-"""
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
+from wekalr.rankers.trees.criteria import PAIRS, ROWS, WEIGHT, add, agreement, rank
 
 _MIN_GAIN = 1e-6
-_MIN_ROWS = 2
-_PREFERENCES, _WEIGHT, _ROWS = -3, -2, -1
+UNLIMITED = 2**62
 
 
-def tallies(preferences: Array, weights: Array) -> Array:
-    """One tally per row. A row of weight w > 1 counts as w rows, as if it were repeated."""
-    margins = preferences.astype(np.int8) - preferences.transpose(0, 2, 1)
-    counted = [
-        margins.reshape(len(margins), -1),
-        preferences.sum(axis=(1, 2)),
-        np.ones(len(margins)),
-    ]
-    return np.column_stack([np.column_stack(counted) * weights[:, None], np.maximum(weights, 1)])
+class Sample(NamedTuple):
+    columns: Array  # (features, n)
+    is_nominal: Array
+    cells: Array  # see `criteria`
+    n_pairs: Array
+    weights: Array
 
 
-@jit
-def _rank(tally: Array, parent: Array, ordering: Array, net: Array) -> float:
-    """Fill in the greedy ordering, and return the share of preferences that agree with it."""
-    m, slack = len(parent), 1e-11 * tally[_PREFERENCES]
-    for label in range(m):
-        total = 0.0
-        for other in range(m):
-            total += tally[label * m + other]
-        net[label] = total
-    surplus = 0.0
-    for place in range(m):
-        best, most = -1, slack
-        for label in range(m):
-            if net[label] > most:
-                best, most = label, net[label] + slack
-        if best < 0:  # wins equal losses for all that remain
-            for label in parent:
-                if net[label] > -np.inf:
-                    best = label
-                    break
-        ordering[place] = best
-        surplus += net[best]
-        for label in range(m):
-            net[label] += tally[best * m + label]
-        net[best] = -np.inf
-    return float(0.5 + 0.5 * surplus / tally[_PREFERENCES])
+class Rules(NamedTuple):
+    n_labels: int = 0  # for LRT's criterion; or else
+    n_outcomes: int = 0  # for Gini's, on the pairs' outcomes
+    min_rows: float = 2.0
+    max_depth: int = UNLIMITED
+    max_features: int = UNLIMITED  # more are tried at a node until one has a gain
+    halfway: bool = False  # cut between two values, not at the lower one
+    random_cuts: bool = False  # try one cut of each feature
+
+
+def sorted_rows(columns: Array) -> Array:
+    """The rows sorted by each feature, with missing values last, and then in the data's order."""
+    by_value = np.argsort(columns, axis=1, kind="stable")
+    return np.vstack([by_value, np.arange(columns.shape[1])], dtype=np.int32)
 
 
 @jit
-def _add(tally: Array, other: Array) -> None:
-    for at in range(len(tally)):
-        tally[at] += other[at]
+def _quality(tally: Array, rules: Rules, parent: Array, ordering: Array, net: Array) -> float:
+    """0 for rows that all agree, and less the more they differ."""
+    if rules.n_outcomes:
+        return agreement(tally, rules.n_outcomes) - 1
+    return float(np.log2(rank(tally, parent, ordering, net)))
 
 
 @jit
-def _best_split(
-    columns: Array,
-    is_nominal: Array,
-    rows: Array,
-    order: Array,
+def _score_cuts(
+    sample: Sample,
+    feature: int,
+    by_value: Array,
     total: Array,
     ranking: Array,
-    purity: float,
-    gains: Array,
-) -> tuple[int, float, bool]:
-    """The feature (-1 for none), the value, and whether missing values go left.
-
-    `order` has the node's rows sorted by each feature, and last in their order in the data.
-    """
-    m, n_rows = len(ranking), order.shape[1]
-    scratch, net = np.empty(m, dtype=np.int64), np.empty(m)
-    passed, missing, left, right = (
-        np.empty(len(total)),
-        np.empty(len(total)),
-        np.empty(len(total)),
-        np.empty(len(total)),
-    )
-    best_gain, best = 0.0, (-1, 0.0, False)
-    for feature in range(len(columns)):
-        column, by_value = columns[feature], order[feature]
-        passed[:], missing[:] = 0.0, 0.0
-        n_known, first_row = n_rows, -1
-        while n_known and np.isnan(column[by_value[n_known - 1]]):
-            n_known -= 1
-            _add(missing, rows[by_value[n_known]])
-        for row in by_value:
-            gains[row, 0] = -np.inf
-        for at in range(n_known):
-            row = by_value[at]
-            _add(passed, rows[row])
-            first_row = row if first_row < 0 else first_row
-            if at + 1 < n_known and column[by_value[at + 1]] == column[row]:
-                continue
-            missing_left = 2 * passed[_WEIGHT] >= total[_WEIGHT] - missing[_WEIGHT]
-            for cell in range(len(total)):
-                left[cell] = passed[cell] + missing[cell] * missing_left
-                right[cell] = total[cell] - left[cell]
-            enough = min(left[_ROWS], right[_ROWS]) >= _MIN_ROWS - 1e-9
-            if enough and right[_PREFERENCES] > 1e-11 * total[_PREFERENCES]:
-                gain = left[_PREFERENCES] * np.log2(_rank(left, ranking, scratch, net))
-                gain += right[_PREFERENCES] * np.log2(_rank(right, ranking, scratch, net))
-                gains[first_row, 0] = gain / total[_PREFERENCES] - np.log2(purity)
-                gains[first_row, 1] = missing_left
-            first_row = -1
-            if is_nominal[feature]:
-                passed[:] = 0.0
-        # Candidates compete in the order in which their values first appear.
-        for row in order[-1]:
-            if gains[row, 0] > best_gain + _MIN_GAIN:
-                best_gain, best = gains[row, 0], (feature, column[row], gains[row, 1] > 0)
-    return best
+    rules: Rules,
+    rng: Any,
+    cuts: Array,
+) -> None:
+    """Note each cut in `cuts`, at the first row of its value: quality, value and missing side."""
+    column, is_nominal = sample.columns[feature], sample.is_nominal[feature]
+    cells, n_pairs, weights = sample.cells, sample.n_pairs, sample.weights
+    passed, missing, left, right = np.zeros((4, len(total)))
+    scratch, net = np.empty_like(ranking), np.empty(len(ranking))
+    for row in by_value:
+        cuts[row, 0] = -np.inf
+    n_known, first_row = len(by_value), -1
+    while n_known and np.isnan(column[by_value[n_known - 1]]):
+        n_known -= 1
+        row = by_value[n_known]
+        add(missing, cells[row], n_pairs[row], weights[row])
+    if not n_known or column[by_value[0]] == column[by_value[n_known - 1]]:
+        return
+    drawn = -np.inf
+    if rules.random_cuts:
+        drawn = rng.uniform(column[by_value[0]], column[by_value[n_known - 1]])
+    for at in range(n_known):
+        row = by_value[at]
+        add(passed, cells[row], n_pairs[row], weights[row])
+        first_row = row if first_row < 0 else first_row
+        value, following = column[row], column[by_value[at + 1]] if at + 1 < n_known else np.inf
+        if following == value or following <= drawn:
+            continue
+        missing_left = 2 * passed[WEIGHT] >= total[WEIGHT] - missing[WEIGHT]
+        for cell in range(len(total)):
+            left[cell] = passed[cell] + missing[cell] * missing_left
+            right[cell] = total[cell] - left[cell]
+        enough = min(left[ROWS], right[ROWS]) >= rules.min_rows - 1e-9
+        if enough and left[PAIRS] > 0 and right[PAIRS] > 1e-11 * total[PAIRS]:
+            quality = left[PAIRS] * _quality(left, rules, ranking, scratch, net)
+            quality += right[PAIRS] * _quality(right, rules, ranking, scratch, net)
+            middle = value / 2 + following / 2
+            value = middle if rules.halfway and not is_nominal and middle < following else value
+            cuts[first_row, 0] = quality / total[PAIRS]
+            cuts[first_row, 1] = drawn if rules.random_cuts else value
+            cuts[first_row, 2] = missing_left
+        if rules.random_cuts:
+            return
+        first_row = -1
+        if is_nominal:
+            passed[:] = 0.0
 
 
 @jit
-def _goes_left(x: float, value: float, is_nominal: bool, missing_left: bool) -> bool:
+def goes_left(x: float, value: float, is_nominal: bool, missing_left: bool) -> bool:
     if np.isnan(x):
         return missing_left
     return x == value if is_nominal else x <= value
 
 
 @jit
-def grow(
-    columns: Array, is_nominal: Array, rows: Array, order: Array, m: int
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The fields of `lrt.Tree`."""
-    most = 2 * len(rows)
-    features, values = np.full(most, -1), np.zeros(most)
-    missing_left, children = np.zeros(most, dtype=np.bool_), np.zeros(most, dtype=np.int64)
-    orderings, weights = np.empty((most, m), dtype=np.int64), np.zeros(most)
-    gains, net = np.empty((len(rows), 2)), np.empty(m)
-    sent_left = np.empty(len(rows), dtype=np.bool_)
-    pending, n_nodes = [(0, -1, 0, len(rows))], 1
-    while pending:
-        node, parent, start, end = pending.pop()
-        total = np.zeros(rows.shape[1])
-        for row in order[-1, start:end]:
-            _add(total, rows[row])
-        purity = _rank(
-            total, orderings[parent] if parent >= 0 else np.arange(m), orderings[node], net
-        )
-        weights[node] = total[_WEIGHT]
-        if purity >= 1:
-            continue
-        own = order[:, start:end].copy()
-        feature, value, to_left = _best_split(
-            columns, is_nominal, rows, own, total, orderings[node], purity, gains
-        )
-        if feature < 0:
-            continue
-        features[node], values[node], missing_left[node], children[node] = (
-            feature,
-            value,
-            to_left,
-            n_nodes,
-        )
-        middle = start
-        for row in own[-1]:
-            sent_left[row] = _goes_left(columns[feature, row], value, is_nominal[feature], to_left)
+def _partition(order: Array, start: int, end: int, sent_left: Array, scratch: Array) -> int:
+    """Move a node's rows to its children, in every order. Return where the right one starts."""
+    middle = start
+    for rows in order:
+        middle, n_right = start, 0
+        for at in range(start, end):
+            rows[middle] = scratch[n_right] = row = rows[at]
             middle += sent_left[row]
-        for key in range(len(own)):
-            next_left, next_right = start, middle
-            for row in own[key]:
-                order[key, next_left if sent_left[row] else next_right] = row
-                next_left += sent_left[row]
-                next_right += not sent_left[row]
-        pending.append((n_nodes + 1, node, middle, end))
-        pending.append((n_nodes, node, start, middle))
+            n_right += not sent_left[row]
+        for at in range(n_right):
+            rows[middle + at] = scratch[at]
+    return middle
+
+
+@jit
+def grow(
+    sample: Sample, order: Array, rules: Rules, rng: Any
+) -> tuple[tuple[Array, Array, Array, Array], Array, Array, Array]:
+    """A tree's splits (see `splits`), and each node's span, greedy ordering and weight.
+
+    `order` is from `sorted_rows`. It is rearranged, so that a node's rows are a span of it.
+    """
+    n_features, n_rows = len(order) - 1, order.shape[1]
+    features, values = np.full(2 * n_rows, -1), np.zeros(2 * n_rows)
+    missing_left, children = np.zeros(2 * n_rows, np.bool_), np.zeros(2 * n_rows, np.int64)
+    spans, weights = np.zeros((2 * n_rows, 2), np.int32), np.zeros(2 * n_rows)
+    orderings, net = np.empty((2 * n_rows, rules.n_labels), np.int64), np.empty(rules.n_labels)
+    cuts, sent_left = np.empty((len(sample.weights), 3)), np.empty(len(sample.weights), np.bool_)
+    scratch, candidates = np.empty(n_rows, np.int32), np.arange(n_features)
+    total = np.empty(sample.cells.shape[1] - PAIRS)
+    pending, n_nodes, spans[0, 1] = [(0, -1, 0)], 1, n_rows
+    while pending:
+        node, parent, depth = pending.pop()
+        start, end = spans[node]
+        rows, total[:] = order[-1, start:end], 0.0
+        for row in rows:
+            add(total, sample.cells[row], sample.n_pairs[row], sample.weights[row])
+        inherited = orderings[parent] if parent >= 0 else np.arange(rules.n_labels)
+        quality = _quality(total, rules, inherited, orderings[node], net)
+        weights[node] = total[WEIGHT]
+        if quality > -_MIN_GAIN or depth >= rules.max_depth:
+            continue
+        best_gain = 0.0
+        for tried in range(n_features):
+            if tried >= rules.max_features and best_gain:
+                break
+            if rules.max_features < n_features:
+                other = tried + int(rng.random() * (n_features - tried))
+                candidates[tried], candidates[other] = candidates[other], candidates[tried]
+            feature = candidates[tried]
+            by_value = order[feature, start:end]
+            _score_cuts(sample, feature, by_value, total, orderings[node], rules, rng, cuts)
+            for row in rows:  # cuts compete in the order in which their values first appear
+                if cuts[row, 0] - quality > best_gain + _MIN_GAIN:
+                    best_gain, features[node] = cuts[row, 0] - quality, feature
+                    values[node], missing_left[node] = cuts[row, 1], cuts[row, 2] > 0
+        if not best_gain:
+            continue
+        column, is_nominal = sample.columns[features[node]], sample.is_nominal[features[node]]
+        for row in rows:
+            sent_left[row] = goes_left(column[row], values[node], is_nominal, missing_left[node])
+        middle = _partition(order, start, end, sent_left, scratch)
+        children[node] = n_nodes
+        spans[n_nodes : n_nodes + 2] = spans[node]
+        spans[n_nodes, 1] = spans[n_nodes + 1, 0] = middle
+        pending.append((n_nodes + 1, node, depth + 1))
+        pending.append((n_nodes, node, depth + 1))
         n_nodes += 2
-    return (
-        features[:n_nodes],
-        values[:n_nodes],
-        missing_left[:n_nodes],
-        children[:n_nodes],
-        orderings[:n_nodes],
-        weights[:n_nodes],
-    )
+    kept = np.arange(n_nodes)
+    splits = features[kept], values[kept], missing_left[kept], children[kept]
+    return splits, spans[kept], orderings[kept], weights[kept]

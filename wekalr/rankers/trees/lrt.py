@@ -5,23 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.checks import check_count
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.rankers.trees import growth
+from wekalr.rankers.trees import criteria, growth
+from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits, columns_of
 from wekalr.rankings.encodings import ranks_of
 
 
-@stored("Tree", "feature", "value", "missing_left", "left", "ordering", "weight")
+@stored("Tree", *SPLIT_FIELDS, "ordering", "weight")
 @dataclass(frozen=True, eq=False)
-class Tree:
-    """An entry per node; the root is the first."""
-
-    feature: Array  # -1 in a leaf
-    value: Array
-    missing_left: Array
-    left: Array  # the right child is the next node
+class Tree(Splits):
     ordering: Array
     weight: Array
 
@@ -33,34 +29,40 @@ class LRT(Ranker):
     Splits are binary and there is no pruning. Rankings may be incomplete or partial. A missing
     value follows the heavier branch. Printing a fitted tree shows it.
 
+    Parameters
+    ----------
+    max_depth : int, optional
+        The most splits on the way to a leaf. By default there is no limit.
+
     Attributes
     ----------
     n_leaves_ : int
     labels_ : list of str
     """
 
+    def __init__(self, *, max_depth: int | None = None) -> None:
+        self.max_depth = max_depth
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        if self.max_depth is not None:
+            check_count("max_depth", self.max_depth)
+
     def _fit(self, training: Training) -> None:
         used = training.usable()
-        columns = np.ascontiguousarray(used.features.values.T)
-        order = np.vstack(
-            [np.argsort(columns, axis=1, kind="stable"), np.arange(len(used.weights))]
-        )
-        rows = growth.tallies(used.preferences, used.weights)
-        nominal = used.features.schema.level_counts > 0
-        self._tree = Tree(*interruptible(growth.grow, columns, nominal, rows, order, used.n_labels))
+        cells = criteria.margin_cells(used.preferences)
+        sample = growth.Sample(*columns_of(used.features), *cells, np.array(used.weights))
+        rules = growth.Rules(used.n_labels, max_depth=int(self.max_depth or growth.UNLIMITED))
+        order, unused = growth.sorted_rows(sample.columns), np.random.default_rng(0)
+        splits, _, orderings, weights = interruptible(growth.grow, sample, order, rules, unused)
+        self._tree = Tree(*splits, orderings, weights)
         self.n_leaves_ = int((self._tree.feature < 0).sum())
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""
         values = self._read_features(X).values
-        tree, nominal = self._tree, self._schema.level_counts > 0
-        nodes, moving = np.zeros(len(values), dtype=int), np.arange(len(values))
-        while len(moving := moving[tree.feature[nodes[moving]] >= 0]):
-            at = nodes[moving]
-            x = values[moving, tree.feature[at]]
-            passes = np.where(nominal[tree.feature[at]], x == tree.value[at], x <= tree.value[at])
-            nodes[moving] = tree.left[at] + ~np.where(np.isnan(x), tree.missing_left[at], passes)
-        return ranks_of(tree.ordering[nodes])
+        return ranks_of(
+            self._tree.ordering[self._tree.leaves(values, self._schema.level_counts > 0)]
+        )
 
     def describe(self, labels: list[str] | None = None) -> str:
         """The tree as text, with each leaf's ranking and weight of rows.

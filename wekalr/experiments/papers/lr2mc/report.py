@@ -11,7 +11,7 @@ from wekalr.experiments.definition.study import READINGS
 from wekalr.experiments.report import blocks
 from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number, score_grid
 from wekalr.experiments.report.comparison import by_learner_and_reading, comparison_section
-from wekalr.metrics import METRICS
+from wekalr.metrics import USUAL_METRICS
 from wekalr.plots import figures
 
 LEARNERS = ("j48", "rf")
@@ -55,7 +55,7 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     ]
     for learner, reading, rows in by_learner_and_reading(summary):
         found.append(
-            comparison_section(f"{learner}, {reading}", rows, "kendall", BESIDE, folded=True)
+            comparison_section(f"{learner}, {reading}", rows, USUAL_METRICS, BESIDE, folded=True)
         )
     return found
 
@@ -104,7 +104,7 @@ def normalised_ranks(summary: pd.DataFrame) -> ReportTable:
     for learner, reading, rows in by_learner_and_reading(summary):
         whole = rows[rows["dataset"].isin(whole_datasets(rows, learner, reading)["dataset"])]
         whole = whole[~whole["method"].str.fullmatch(BESIDE)]
-        for metric, scope in product(METRICS, _SCOPES):
+        for metric, scope in product(USUAL_METRICS, _SCOPES):
             if len(scoped := _within(whole, scope)):
                 found = statistics.normalised_ranks(score_grid(scoped, metric)).map(number)
                 sets = f"{scope} ({scoped['dataset'].nunique()})"

@@ -9,6 +9,7 @@ from wekalr.evaluation import statistics
 from wekalr.experiments.report import blocks
 from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number
 from wekalr.experiments.report.comparison import comparison_section
+from wekalr.metrics import USUAL_METRICS, chosen_metrics
 from wekalr.plots import figures
 from wekalr.selection.rules import RULES
 
@@ -59,7 +60,12 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
         ),
         Section("The other readings of 70%", [*others], folded=True),
         *(
-            comparison_section(f"all methods, {reading}", rows, "spearman", folded=True)
+            comparison_section(
+                f"all methods, {reading}",
+                rows,
+                chosen_metrics(["spearman", *USUAL_METRICS]),
+                folded=True,
+            )
             for reading, rows in main.groupby("reading", sort=False)
         ),
     ]

@@ -11,6 +11,7 @@ from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
 from wekalr.experiments.report import blocks
 from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number, score_grid
 from wekalr.experiments.report.comparison import by_learner_and_reading, comparison_section
+from wekalr.metrics import USUAL_METRICS
 from wekalr.plots import figures
 
 _GROWING_METRICS = ("match", "hamming")
@@ -40,7 +41,7 @@ def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
     ]
     for learner, reading, rows in by_learner_and_reading(summary):
         section = comparison_section(
-            f"{learner}, {reading}", rows, "kendall", lr2mc_paper.BESIDE, True
+            f"{learner}, {reading}", rows, USUAL_METRICS, lr2mc_paper.BESIDE, True
         )
         section.note = (
             "These datasets share their utility matrices, so the tests overstate the evidence."

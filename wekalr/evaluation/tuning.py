@@ -1,0 +1,194 @@
+"""A ranker that picks its parameters by cross-validation on its training rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.metaestimators import available_if
+
+from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.progress import progress
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training, own_steps, predicts_ties, steps_of
+from wekalr.data.dataset import Dataset, DataShape
+from wekalr.errors import DataError, SettingError
+from wekalr.evaluation.folds import make_folds
+from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, check_ranker
+from wekalr.learners.weighting import weight_arguments
+from wekalr.metrics import METRICS, Truth
+
+Grid = Mapping[str, Sequence[Any]]
+
+
+def _gives_pairwise(tuned: "Tuned") -> bool:
+    ranker = getattr(tuned, "best_estimator_", tuned.ranker)
+    return hasattr(steps_of(ranker)[-1], "predict_pairwise")
+
+
+@stored("Tuned", "labels_", "best_params_", "best_estimator_", "candidates_")
+class Tuned(Choosing):
+    """Tries each combination of parameters by shuffled cross-validation, and keeps the best.
+
+    The inner folds are those of `evaluate` on the training rows. Of equally good combinations the
+    first wins. The winner is then fitted to all training rows.
+
+    Parameters
+    ----------
+    ranker : ranker
+        Or a Pipeline that ends in one.
+    grid : dict of str to list, or a list of such
+        The values to try, by parameter names as `set_params` takes them.
+    folds : int
+    metric : str, optional
+        One of `wekalr.metrics`. By default tau_x if ties are asked for, and else kendall.
+    random_state : int
+        The seed of the inner folds.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    best_params_ : dict
+    best_estimator_ : ranker
+        Fitted.
+    candidates_ : list of dict
+        For each combination: its `params` and its mean `score`.
+    labels_ : list of str
+    """
+
+    def __init__(
+        self,
+        ranker: Any,
+        grid: Grid | Sequence[Grid],
+        *,
+        folds: int = 5,
+        metric: str | None = None,
+        random_state: int = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.ranker = ranker
+        self.grid = grid
+        self.folds = folds
+        self.metric = metric
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _combinations(self) -> list[dict[str, Any]]:
+        from sklearn.model_selection import ParameterGrid  # slow to import
+
+        try:
+            combinations = list(ParameterGrid(self.grid))
+        except (TypeError, ValueError) as error:
+            raise SettingError(
+                f"the grid must give a list of values for each name: {error}"
+            ) from error
+        if not combinations:
+            raise SettingError("the grid is empty")
+        return combinations
+
+    def _with(self, parameters: dict[str, Any]) -> Any:
+        check_ranker(self.ranker)
+        try:
+            return clone(self.ranker).set_params(**clone(parameters, safe=False))
+        except (TypeError, ValueError, AttributeError) as error:
+            raise SettingError(f"cannot tune {', '.join(parameters)}: {error}") from error
+
+    def _rankers(self) -> list[Any]:
+        return [self._with(parameters) for parameters in self._combinations()]
+
+    @property
+    def predicts_ties(self) -> bool:
+        return any(map(predicts_ties, self._rankers()))
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_count("folds", self.folds, 2)
+        check_count("random_state", self.random_state, 0)
+        check_choice("metric", self._metric, METRICS)
+        for ranker in self._rankers():
+            for step in own_steps(ranker):
+                step.check_settings(n_labels)
+
+    @property
+    def _metric(self) -> str:
+        return self.metric or ("tau_x" if self.predicts_ties else "kendall")
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        steps = [step for ranker in self._rankers() for step in own_steps(ranker)]
+        return self.folds * sum(step.estimated_seconds(shape) for step in steps)
+
+    def is_approximate(self, n_labels: int) -> bool:
+        lasts = [steps_of(ranker)[-1] for ranker in self._rankers()]
+        return any(isinstance(last, Ranker) and last.is_approximate(n_labels) for last in lasts)
+
+    def fold_record(self) -> dict[str, Any]:
+        return {"choice": _as_text(self.best_params_)}
+
+    def _scored(self, data: Dataset, engine: str) -> tuple[list[dict[str, Any]], frozenset[str]]:
+        """Each combination with its score, and what trained their Weka models."""
+        self.check_settings(len(data.labels))
+        truth, metric = Truth(data.rankings, data.weights), self._metric
+        if metric not in truth.metrics:
+            raise DataError(
+                f"cannot tune for {metric}: it is not defined for ties or partial orders"
+            )
+        if len(data) < self.folds:
+            raise DataError(f"tuning has more folds ({self.folds}) than n_samples={len(data)} rows")
+        splits = make_folds(len(data), self.folds, self.random_state, 0)
+        runner, scored = SplitRunner(self._rankers(), data, self.n_jobs, engine), []
+        with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
+            found = runner.run(splits, advance)
+        for parameters, outcomes in zip(self._combinations(), found, strict=True):
+            ranks = np.empty(data.rankings.shape[:2])
+            for split, outcome in zip(splits, outcomes, strict=True):
+                ranks[split.test] = outcome.ranks
+            if not (by_row := truth.row_scores(ranks, [metric])):
+                raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
+            score = np.nanmean([truth.mean(by_row[metric], split.test) for split in splits])
+            scored.append({"params": parameters, "score": float(score)})
+        return scored, frozenset(name for each in found for one in each for name in one.engines)
+
+    def choose(self, data: Dataset, engine: str) -> Choice:
+        scored, engines = self._scored(data, engine)
+        best = _best_of(scored)
+        return Choice(self._with(best), {"choice": _as_text(best)}, engines)
+
+    def _fit(self, training: Training) -> None:
+        X, y, weights = training.features.to_frame(), training.rankings, training.weights
+        self.candidates_, _ = self._scored(Dataset(X, y, weights=weights), "auto")
+        self.best_params_ = _best_of(self.candidates_)
+        best = self._with(self.best_params_)
+        best.fit(X, y, **weight_arguments(best, weights))
+        self.best_estimator_ = best
+
+    def predict(self, X: Any) -> Array:
+        """The ranks that the best ranker predicts."""
+        rows = self._read_features(X).to_frame()
+        return np.asarray(self.best_estimator_.predict(rows))
+
+    @available_if(_gives_pairwise)  # type: ignore[untyped-decorator]
+    def predict_pairwise(self, X: Any) -> Array:
+        """The best ranker's probability that label a precedes label b, at ``[row, a, b]``."""
+        rows = self._read_features(X).to_frame()
+        *transformers, ranker = steps_of(self.best_estimator_)
+        for step in transformers:
+            rows = step.transform(rows)
+        return np.asarray(ranker.predict_pairwise(rows))
+
+    def describe(self) -> str:
+        """Each combination that was tried with its score, and the one chosen."""
+        self.check_fitted()
+        lines = [f"{c['score']:>8.4f}  {_as_text(c['params'])}" for c in self.candidates_]
+        heading = f"{self._metric:>8}  parameters"
+        return "\n".join([heading, *lines, f"Chosen: {_as_text(self.best_params_)}"])
+
+
+def _best_of(candidates: list[dict[str, Any]]) -> dict[str, Any]:
+    return dict(max(candidates, key=lambda candidate: round(candidate["score"], 12))["params"])
+
+
+def _as_text(parameters: dict[str, Any]) -> str:
+    texts = (f"{name}={' '.join(str(value).split())}" for name, value in parameters.items())
+    return ", ".join(texts) or "the ranker as given"

@@ -1,0 +1,56 @@
+"""How much to trust each member, from its margins on held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from wekalr._utils.types import Array
+
+_MIN_SHARE = 0.03
+_PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
+_MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
+
+
+@dataclass(frozen=True)
+class Blend:
+    coefficients: Array
+    shares: Array
+    bias: float
+    scores: Array  # each member's share of right answers, less that of wrong ones
+
+
+def blended(margins: Array, signs: Array, weights: Array, with_bias: bool = False) -> Blend:
+    """A logistic regression of (rows, pairs) signs on (members, rows, pairs) margins.
+
+    Its coefficients are not negative, and members with little share are dropped.
+    """
+    known, count = signs != 0, len(margins)
+    if not known.any():
+        return Blend(np.zeros(count), np.zeros(count), 0.0, np.zeros(count))
+    per_pair = weights / np.maximum(known.sum(axis=1), 1)
+    importance, sign = np.broadcast_to(per_pair[:, None], known.shape)[known], signs[known]
+    evidence = margins[:, known] * sign  # positive where a member is right
+    scale = np.maximum(np.abs(evidence) @ importance / importance.sum(), 1e-12)
+    scaled = evidence / scale[:, None]
+
+    def loss(point: Array) -> tuple[float, Array]:
+        # The prior favours even shares, but leaves the blend free to be as sure as the rows allow.
+        blend, bias = point[:-1], point[-1]
+        margin, total = blend @ scaled + bias * sign, blend.sum() + 1e-9
+        unevenness, pull = blend @ blend / total**2, importance * expit(-margin)
+        value = importance @ np.logaddexp(0, -margin) + _PRIOR * unevenness
+        slope = 2 * _PRIOR * (blend / total**2 - unevenness / total)
+        return value, np.append(slope - scaled @ pull, -sign @ pull)
+
+    point, allowed = np.append(np.full(count, 1 / count), 0), np.ones(count, dtype=bool)
+    while True:
+        bounds = [*((0, _MAX_ODDS * ok) for ok in allowed), (-30 * with_bias, 30 * with_bias)]
+        point = minimize(loss, point, jac=True, bounds=bounds, tol=1e-10).x
+        blend = point[:-1]
+        minor = (blend > 0) & (blend < _MIN_SHARE * blend.sum())
+        if not minor.any():
+            scores = np.sign(evidence) @ importance / importance.sum()
+            return Blend(blend / scale, blend / max(blend.sum(), 1e-300), float(point[-1]), scores)
+        allowed &= ~minor

@@ -1,0 +1,124 @@
+"""Boosting for label ranking."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from wekalr._utils.checks import check_count
+from wekalr._utils.progress import progress
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import check_not_stopped, map_in_threads
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.data.dataset import DataShape
+from wekalr.data.features import Features
+from wekalr.learners.inputs import Inputs, check_learner
+from wekalr.metrics import Truth, check_predictions
+from wekalr.rankers.pairwise import PairwiseRanker
+from wekalr.rankers.trees.lrt import LRT
+from wekalr.rankings.decoding import by_votes
+from wekalr.rankings.encodings import to_preferences
+
+_DEPTH = 8
+
+
+@stored("BoostLR", "labels_", "estimators_", "estimator_weights_")
+class BoostLR(PairwiseRanker):
+    """AdaBoost.R2 with a ranking loss (Dery and Shmueli, 2020).
+
+    Each round fits a ranker to rows drawn by weight, and gives more weight to the rows on which its
+    Kendall's tau is low. The prediction is the members' weighted Borda count, and
+    `predict_pairwise` gives their shares of the vote.
+
+    Parameters
+    ----------
+    estimator : ranker, optional
+        By default ``LRT(max_depth=8)``. It decides whether partial orders are taken.
+    n_estimators : int
+        The most rounds. Boosting ends early when a member's weighted loss is 0, or ½ or more.
+    random_state : int
+        The seed for drawing rows.
+    n_jobs : int, optional
+        The number of threads for predicting; rounds run one after another.
+
+    Attributes
+    ----------
+    estimators_ : list of rankers
+    estimator_weights_ : ndarray
+    labels_ : list of str
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 50,
+        random_state: int | None = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def learner(self) -> Any:
+        return LRT(max_depth=_DEPTH) if self.estimator is None else self.estimator
+
+    def effective_params(self) -> dict[str, Any]:
+        return super().effective_params() | {"estimator": self.learner}
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_count("n_estimators", self.n_estimators)
+        check_learner(self.learner, "a ranker, like LRT()", n_labels)
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        member = self.learner if isinstance(self.learner, Ranker) else Ranker()
+        return member.estimated_seconds(shape) * self.n_estimators
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return False
+
+    def _fit(self, training: Training) -> None:
+        used, rng = training.usable(), np.random.default_rng(self.random_state)
+        inputs, truth = Inputs(used.features), Truth(used.rankings)
+        chances, votes = used.weights / used.weights.sum(), []
+        self.estimators_: list[Any] = []
+        with progress("Boosting", self.n_estimators) as advance:
+            for _ in range(self.n_estimators):
+                check_not_stopped()
+                drawn = np.repeat(np.arange(len(chances)), rng.multinomial(len(chances), chances))
+                member = clone(self.learner)
+                member.fit(inputs.rows_for(member, drawn), used.rankings[drawn])
+                loss = 1 - truth.row_scores(self._ask(member, inputs), ["kendall"])["kendall"]
+                loss /= loss.max() or 1
+                error = float((chances * loss).sum())
+                if not 0 < error < 0.5:
+                    self.estimators_ = self.estimators_ or [member]
+                    break
+                odds = error / (1 - error)
+                self.estimators_.append(member)
+                votes.append(-np.log(odds))
+                chances = chances * odds ** (1 - loss)
+                chances /= chances.sum()
+                advance()
+        self.estimator_weights_ = np.array(votes or [1.0])
+
+    def _ask(self, member: Any, inputs: Inputs) -> Array:
+        rows = np.arange(len(inputs.features))
+        predicted = member.predict(inputs.rows_for(member, rows))
+        return check_predictions(predicted, (len(rows), len(self.labels_)))
+
+    def _pairwise(self, features: Features) -> Array:
+        inputs, n_labels = Inputs(features), len(self.labels_)
+        found = map_in_threads(lambda each: self._ask(each, inputs), self.estimators_, self.n_jobs)
+        ahead = np.zeros((len(features), n_labels, n_labels))
+        for ranks, weight in zip(found, self.estimator_weights_, strict=True):
+            ahead += weight / self.estimator_weights_.sum() * to_preferences(ranks)
+        # A member that ties a pair gives each label half.
+        return np.asarray((1 - np.eye(n_labels) + ahead - ahead.transpose(0, 2, 1)) / 2)
+
+    def _ranks(self, features: Features) -> Array:
+        return by_votes(self._pairwise(features))

@@ -1,0 +1,52 @@
+"""One ranking for every row."""
+
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.data.dataset import DataShape
+from wekalr.rankings import decoding, pairs
+
+
+@stored("Consensus", "labels_", "ranks_", "_shares")
+class Consensus(Ranker):
+    """Predicts the training rows' consensus, whatever the features. It is the baseline to beat.
+
+    Parameters
+    ----------
+    ties : {"never", "best", "pivot"}
+        "never" is the Borda count: labels are sorted by their pairwise wins minus losses. The
+        others rank with ties, from each pair's shares of ahead, tied and behind.
+
+    Attributes
+    ----------
+    ranks_ : ndarray of shape (m,)
+    labels_ : list of str
+    """
+
+    def __init__(self, *, ties: str = "never") -> None:
+        self.ties = ties
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return 1e-8 * shape.rows * shape.labels**2
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return self.predicts_ties and decoding.searches_locally(self.ties, n_labels)
+
+    def _fit(self, training: Training) -> None:
+        shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
+        self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
+        self._shares = pairs.even_if_unknown(shares)[0]
+
+    def predict(self, X: Any) -> Array:
+        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
+        n_rows = len(self._read_features(X))
+        return np.tile(self.ranks_, (n_rows, 1))
+
+    def predict_pairwise(self, X: Any) -> Array:
+        """The share of the training rows in which label a precedes label b, at ``[row, a, b]``."""
+        n_rows = len(self._read_features(X))
+        return np.tile(self._shares, (n_rows, 1, 1))

@@ -1,0 +1,117 @@
+"""A regressor for each label."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from wekalr._utils.progress import progress
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import map_in_threads
+from wekalr._utils.types import Array
+from wekalr.base import Ranker, Training
+from wekalr.data.dataset import DataShape
+from wekalr.data.features import Features
+from wekalr.errors import DataError, SettingError
+from wekalr.learners.inputs import Inputs, check_learner
+from wekalr.learners.preparation import filled, typical_values
+from wekalr.learners.weighting import weight_arguments
+from wekalr.rankings.encodings import ranks_by_score, spread_ranks
+
+
+@stored("Labelwise", "labels_", "models_", "_typical")
+class Labelwise(Ranker):
+    """Predicts each label's position with a regressor of its own, and sorts by those.
+
+    This is the method of Fotakis, Kalavasis and Psaroudaki (2022). A label at position r among a
+    row's c labels has the target r(m + 1)/(c + 1), and tied labels share their mean. Partial
+    orders are refused.
+
+    Parameters
+    ----------
+    estimator : regressor, optional
+        Any scikit-learn regressor, or a `WekaRegressor`; by default scikit-learn's random forest.
+        If it takes no missing values and is no pipeline, it gets the mean or the mode for them.
+    random_state : int
+        The seed of the default forest.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    models_ : list
+        For each label its fitted regressor or, if there was nothing to learn, its mean target.
+    labels_ : list of str
+    """
+
+    def __init__(
+        self, estimator: Any = None, *, random_state: int | None = 1, n_jobs: int | None = None
+    ) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def learner(self) -> Any:
+        if self.estimator is not None:
+            return self.estimator
+        from sklearn.ensemble import RandomForestRegressor  # slow to import
+
+        return RandomForestRegressor(random_state=self.random_state)
+
+    def effective_params(self) -> dict[str, Any]:
+        return super().effective_params() | {"estimator": self.learner}
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_learner(self.learner, "a regressor, like WekaRegressor()")
+        if is_classifier(self.learner):
+            raise SettingError(f"Labelwise needs a regressor, and {self.learner!r} is a classifier")
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return shape.labels * (0.1 + 3e-6 * shape.sorting_steps * shape.features)
+
+    def _fit(self, training: Training) -> None:
+        targets, learner = spread_ranks(training.ranks("Labelwise")), self.learner
+        takes_gaps = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
+        self._typical = None if takes_gaps else typical_values(training.features, training.weights)
+        inputs = self._inputs(training.features)
+
+        def train(target: Array) -> Any:
+            rows = np.flatnonzero(~np.isnan(target) & (training.weights > 0))
+            weights = training.weights[rows]
+            if not len(rows):
+                return (training.n_labels + 1) / 2
+            if not np.ptp(target[rows]) or not inputs.features.schema.features:
+                return float(np.average(target[rows], weights=weights))
+            model = clone(learner)
+            model.fit(
+                inputs.rows_for(model, rows), target[rows], **weight_arguments(model, weights)
+            )
+            return model
+
+        with progress("Training", training.n_labels) as advance:
+            self.models_ = map_in_threads(train, targets.T, self.n_jobs, advance)
+
+    def _inputs(self, features: Features) -> Inputs:
+        return Inputs(features if self._typical is None else filled(features, self._typical))
+
+    def predict(self, X: Any) -> Array:
+        """Complete ranks from 1, of shape (n, m), with no ties."""
+        features = self._read_features(X)
+        inputs = self._inputs(features)
+        rows = np.arange(len(inputs.features))
+
+        def positions(model: Any) -> Array:
+            if isinstance(model, float) or not len(rows):
+                return np.full(len(rows), model if len(rows) else 0.0)
+            return np.ravel(model.predict(inputs.rows_for(model, rows)))
+
+        found = np.column_stack(map_in_threads(positions, self.models_, self.n_jobs))
+        if np.isnan(found).any():
+            raise DataError(
+                f"the regressor predicted no number for row {np.isnan(found).any(axis=1).argmax()}"
+            )
+        return ranks_by_score(-found)

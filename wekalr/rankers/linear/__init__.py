@@ -1,0 +1,1 @@
+"""Rankers with a linear utility for each label."""

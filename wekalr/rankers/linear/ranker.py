@@ -1,0 +1,97 @@
+"""A linear utility for each label, under one of three losses."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.utils.metaestimators import available_if
+
+from wekalr._utils.blas import one_blas_thread
+from wekalr._utils.checks import check_choice, check_positive
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import Training
+from wekalr.data.dataset import DataShape
+from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
+from wekalr.rankers.linear.solver import Loss, minimised, with_intercept
+from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
+from wekalr.rankings.encodings import orderings_of, ranks_by_score
+
+# The hinge has no slope at its corner, so that is rounded, less and less.
+_ROUNDINGS = {"log-linear": [0.0], "hinge": [1.0, 0.1, 1e-2, 1e-3, 1e-4]}
+
+
+@stored("LinearRanker", "labels_", "coef_", "intercept_", *SCALING_FIELDS)
+class LinearRanker(OnNumbers):
+    """Sorts the labels by a utility that is linear in the scaled features.
+
+    It minimises C times the rows' summed loss, plus half the squares of all coefficients and
+    intercepts. Numeric features are standardised, nominal ones get a 0/1 column per level, and a
+    missing value becomes the mean or the mode.
+
+    Parameters
+    ----------
+    loss : {"plackett-luce", "log-linear", "hinge"}
+        The Plackett-Luce model's negative log-likelihood (Cheng, Dembczyński and Hüllermeier,
+        2010); the logistic loss of each preference (Dekel, Manning and Singer, 2003); or its hinge
+        loss (Har-Peled, Roth and Zimak, 2002). The last two also take partial orders.
+    C : float
+        The larger it is, the weaker the penalty.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (m, columns)
+        For the scaled and centred columns.
+    intercept_ : ndarray of shape (m,)
+    labels_ : list of str
+    """
+
+    def __init__(self, *, loss: str = "plackett-luce", C: float = 1.0) -> None:
+        self.loss = loss
+        self.C = C
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        check_choice("loss", self.loss, ("plackett-luce", *_ROUNDINGS))
+        check_positive("C", self.C)
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        steps = 2_000 if self.loss == "hinge" else 200
+        return steps * (
+            1e-4 + 1e-9 * shape.rows * shape.labels * (shape.features + 5 * shape.labels)
+        )
+
+    def _fit(self, training: Training) -> None:
+        used = training.usable()
+        self._learn_scaling(used.features, used.weights)
+        columns, weights = with_intercept(self._numbers(used.features)), self.C * used.weights
+        with one_blas_thread:
+            found = minimised(self._losses(used, weights), columns, weights, used.n_labels)
+        self.coef_, self.intercept_ = found[:-1].T.copy(), found[-1]
+
+    def _losses(self, rows: Training, weights: Array) -> list[Loss]:
+        if self.loss == "plackett-luce":
+            ranks = rows.ranks("the Plackett-Luce loss")
+            orderings = orderings_of(ranks)
+            return [partial(plackett_luce_loss, orderings=orderings, ranks=ranks, weights=weights)]
+        return [
+            partial(pair_loss, outcomes=rows.outcomes, weights=weights, rounding=rounding)
+            for rounding in _ROUNDINGS[self.loss]
+        ]
+
+    def _utilities(self, X: Any) -> Array:
+        features = self._read_features(X)
+        return np.asarray(
+            np.einsum("nc,mc->nm", self._numbers(features), self.coef_) + self.intercept_
+        )
+
+    def predict(self, X: Any) -> Array:
+        """Complete ranks from 1, of shape (n, m), with no ties."""
+        return ranks_by_score(self._utilities(X))
+
+    @available_if(lambda self: self.loss != "hinge")  # type: ignore[untyped-decorator]
+    def predict_pairwise(self, X: Any) -> Array:
+        """The probability that label a precedes label b, at ``[row, a, b]``. The hinge has none."""
+        utilities = self._utilities(X)
+        others = ~np.eye(len(self.labels_), dtype=bool)
+        return np.asarray(expit(utilities[:, :, None] - utilities[:, None, :]) * others)

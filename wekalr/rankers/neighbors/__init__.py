@@ -1,0 +1,1 @@
+"""Rankers that sum up the rankings of a row's nearest neighbours."""

@@ -1,0 +1,178 @@
+"""What the neighbours of each row say, compiled.
+
+Each function takes the distinct training rankings, and for each row the indices of its neighbours'
+rankings and their weights.
+"""
+
+import numpy as np
+
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
+from wekalr.rankings.pairs import UNKNOWN
+
+_MALLOWS_ROUNDS = 100
+_PLACKETT_LUCE_ROUNDS, _PLACKETT_LUCE_STEP = 1_000, 1e-6
+
+
+@jit
+def _merge(neighbours: Array, weights: Array, place_of: Array) -> tuple[Array, Array]:
+    """Each ranking once, with its summed weight. `place_of` is scratch, all -1 before and after."""
+    distinct, summed, count = np.empty_like(neighbours), np.zeros(len(weights)), 0
+    for at, ranking in enumerate(neighbours):
+        if place_of[ranking] < 0:
+            place_of[ranking], distinct[count] = count, ranking
+            count += 1
+        summed[place_of[ranking]] += weights[at]
+    place_of[distinct[:count]] = -1
+    return distinct[:count], summed[:count]
+
+
+@jit
+def outcome_totals(outcomes: Array, neighbours: Array, weights: Array) -> Array:
+    """(rows, pairs, outcomes): the neighbours' weight for each outcome."""
+    totals = np.zeros((len(neighbours), outcomes.shape[1], UNKNOWN + 1))
+    place_of = np.full(len(outcomes), -1)
+    for row in range(len(neighbours)):
+        rankings, summed = _merge(neighbours[row], weights[row], place_of)
+        for at, ranking in enumerate(rankings):
+            for pair in range(outcomes.shape[1]):
+                totals[row, pair, outcomes[ranking, pair]] += summed[at]
+    return totals
+
+
+@jit
+def _places(scores: Array) -> Array:
+    """Each label's place from 0, by rising score. Scores equal but for rounding go by index."""
+    places, slack = np.zeros(len(scores), np.int64), 1e-11 * np.abs(scores).max()
+    order = np.argsort(scores, kind="mergesort")
+    start = 0
+    while start < len(order):
+        end = start + 1
+        while end < len(order) and scores[order[end]] <= scores[order[start]] + slack:
+            end += 1
+        for at in range(start, end):
+            places[order[at]] = start
+            for other in range(start, end):
+                places[order[at]] += order[other] < order[at]
+        start = end
+    return places
+
+
+@jit
+def _add_completed(
+    spread: Array,
+    order: Array,
+    count: int,
+    centre: Array,
+    weight: float,
+    totals: Array,
+    gaps: Array,
+) -> None:
+    """Add the positions of a row whose unranked labels stand where they best fit the centre."""
+    m = len(order)
+    for label in order[count:]:
+        gaps[label], fewest, wrong = 0, 0, 0
+        for at in range(count):
+            wrong += 1 if centre[order[at]] > centre[label] else -1
+            ends_bucket = at + 1 == count or spread[order[at]] != spread[order[at + 1]]
+            if wrong < fewest and ends_bucket:
+                gaps[label], fewest = at + 1, wrong
+    for label in order[count:]:
+        position = gaps[label] + 1
+        for other in order[count:]:
+            position += (gaps[other], centre[other]) < (gaps[label], centre[label])
+        totals[label] += weight * position
+        for later in order[gaps[label] : count]:
+            totals[later] += weight
+    for label in order[:count]:
+        totals[label] += weight * spread[label] * (count + 1) / (m + 1)
+
+
+@jit
+def mallows_centres(
+    spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
+) -> Array:
+    """Ranks from 1. `spread` is from `spread_ranks`, and `counts` are of the ranked labels."""
+    m, place_of = spread.shape[1], np.full(len(spread), -1)
+    ranks, totals, gaps = np.empty((len(neighbours), m)), np.empty(m), np.empty(m, np.int64)
+    for row in range(len(neighbours)):
+        completeness = counts[neighbours[row]] / m
+        own = weights[row] * completeness
+        if not own.any():
+            own = completeness if completeness.any() else completeness + 1
+        rankings, summed = _merge(neighbours[row], own, place_of)
+        totals[:] = 0.0
+        for at, ranking in enumerate(rankings):
+            for label in range(m):
+                position = spread[ranking, label]
+                totals[label] += summed[at] * ((m + 1) / 2 if np.isnan(position) else position)
+        centre = _places(totals)
+        for _ in range(_MALLOWS_ROUNDS if completeness.min() < 1 else 0):
+            totals[:] = 0.0
+            for at, i in enumerate(rankings):
+                _add_completed(spread[i], orderings[i], counts[i], centre, summed[at], totals, gaps)
+            previous, centre = centre, _places(totals)
+            if (centre == previous).all():
+                break
+        ranks[row] = centre + 1
+    return ranks
+
+
+@jit
+def _add_stages(
+    spread: Array,
+    order: Array,
+    count: int,
+    strengths: Array,
+    weight: float,
+    sums: Array,
+    stage: Array,
+) -> None:
+    """Add, for each label, weight / the summed strengths of each stage that it takes part in."""
+    below, so_far = 0.0, 0.0
+    for at in range(count - 1, -1, -1):
+        if at + 1 < count and spread[order[at]] != spread[order[at + 1]]:
+            below = so_far
+        total = strengths[order[at]] + below
+        is_last = spread[order[at]] == spread[order[count - 1]]
+        stage[at] = 0.0 if is_last or total <= 0 else weight / total
+        so_far += strengths[order[at]]
+    above, so_far = 0.0, 0.0
+    for at in range(count):
+        if at and spread[order[at]] != spread[order[at - 1]]:
+            above = so_far
+        sums[order[at]] += above + stage[at]
+        so_far += stage[at]
+
+
+@jit
+def plackett_luce_ranks(
+    spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
+) -> Array:
+    """Ranks from 1, by the strengths that Hunter's MM algorithm finds."""
+    m, place_of = spread.shape[1], np.full(len(spread), -1)
+    ranks = np.empty((len(neighbours), m))
+    wins, strengths, sums, stage = np.empty((4, m))
+    for row in range(len(neighbours)):
+        rankings, summed = _merge(neighbours[row], weights[row], place_of)
+        wins[:], strengths[:] = 0.0, 1 / m
+        for at, i in enumerate(rankings):
+            for label in orderings[i, : counts[i]]:
+                wins[label] += summed[at] * (
+                    spread[i, label] < spread[i, orderings[i, counts[i] - 1]]
+                )
+        for _ in range(_PLACKETT_LUCE_ROUNDS if wins.any() else 0):
+            sums[:] = 0.0
+            for at, i in enumerate(rankings):
+                _add_stages(spread[i], orderings[i], counts[i], strengths, summed[at], sums, stage)
+            total, step = 0.0, 0.0
+            for label in range(m):
+                sums[label] = wins[label] / sums[label] if wins[label] and sums[label] else 0.0
+                total += sums[label]
+            for label in range(m):
+                step = max(step, abs(sums[label] / total - strengths[label]))
+                strengths[label] = sums[label] / total
+            if step < _PLACKETT_LUCE_STEP:
+                break
+        ranks[row] = _places(-np.log(np.maximum(strengths, 1e-300))) + 1
+    return ranks

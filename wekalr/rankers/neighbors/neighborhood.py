@@ -1,0 +1,89 @@
+"""The remembered training rows, and the nearest of them to other rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.errors import DataError
+from wekalr.rankers.neighbors import local_models
+from wekalr.rankings import encodings, pairs
+
+WEIGHTINGS = ("uniform", "dudani", "distance")
+
+
+@stored("Memory", "numbers", "ranks", "weights")
+@dataclass(eq=False)
+class Memory:
+    numbers: Array
+    ranks: Array
+    weights: Array
+
+    def __post_init__(self) -> None:
+        first, self.ranking_of = encodings.distinct_rows(np.nan_to_num(self.ranks))
+        self.rankings = self.ranks[first]
+        # A k-d tree gives exact distances, and the same neighbours in whatever batch a row comes.
+        self._tree = KDTree(_with_a_column(self.numbers), leafsize=32, balanced_tree=False)
+
+    @cached_property
+    def chains(self) -> tuple[Array, Array, Array]:
+        """The distinct rankings as `local_models` takes them."""
+        ranks = self.rankings
+        counts = np.count_nonzero(~np.isnan(ranks), axis=1)
+        return encodings.spread_ranks(ranks), encodings.orderings_of(ranks), counts
+
+    @cached_property
+    def outcomes(self) -> Array:
+        return pairs.outcomes_of(self.rankings, True)
+
+    def around(self, numbers: Array, count: int) -> "Neighborhood":
+        distances, rows = self._tree.query(_with_a_column(numbers), range(1, count + 1))
+        if not np.isfinite(distances).all():
+            raise DataError("the features are too large to compute with; rescale them")
+        return Neighborhood(self, rows, distances)
+
+    def around_own(self, rows: Array, count: int) -> "Neighborhood":
+        """Of training rows, each without itself."""
+        found = self.around(self.numbers[rows], count + 1)
+        others = found.rows != rows[:, None]
+        others[others.all(axis=1), -1] = False  # its twins crowded it out
+        return Neighborhood(
+            self, found.rows[others].reshape(-1, count), found.distances[others].reshape(-1, count)
+        )
+
+
+def _with_a_column(numbers: Array) -> Array:
+    return numbers if numbers.shape[1] else np.zeros((len(numbers), 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Neighborhood:
+    memory: Memory
+    rows: Array  # (n, k), the nearest first
+    distances: Array
+
+    def nearest(self, count: int) -> "Neighborhood":
+        return Neighborhood(self.memory, self.rows[:, :count], self.distances[:, :count])
+
+    def _weighted(self, weighting: str) -> tuple[Array, Array]:
+        distances, weights = self.distances, np.ones(self.distances.shape)
+        nearest, farthest = distances[:, :1], distances[:, -1:]
+        if weighting == "dudani":
+            np.divide(farthest - distances, farthest - nearest, weights, where=farthest > nearest)
+        elif weighting == "distance":
+            np.divide(nearest, distances, weights, where=distances > 0)
+        return self.memory.ranking_of[self.rows], weights * self.memory.weights[self.rows]
+
+    def centres(self, weighting: str, model: str) -> Array:
+        fit = (
+            local_models.mallows_centres if model == "mallows" else local_models.plackett_luce_ranks
+        )
+        return fit(*self.memory.chains, *self._weighted(weighting))
+
+    def shares(self, weighting: str, with_ties: bool) -> Array:
+        totals = local_models.outcome_totals(self.memory.outcomes, *self._weighted(weighting))
+        totals[:, :, pairs.TIED] *= with_ties
+        return pairs.shares_of(totals, self.memory.ranks.shape[1])

@@ -1,0 +1,152 @@
+"""Instance-based label ranking."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import map_in_threads
+from wekalr._utils.types import Array
+from wekalr.base import Training
+from wekalr.data.dataset import DataShape
+from wekalr.data.features import Features
+from wekalr.errors import SettingError
+from wekalr.metrics import Truth
+from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
+from wekalr.rankers.pairwise import PairwiseRanker
+from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
+from wekalr.rankings.decoding import ranks_from_pairs
+from wekalr.rankings.encodings import usable_rows
+
+_SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
+_PATIENCE = 4  # "auto" stops after this many sizes that are no better
+_VALIDATION_ROWS = 1_000
+_ROWS_PER_TASK = 128
+
+
+@stored("NeighborsRanker", "labels_", "n_neighbors_", "_memory", *SCALING_FIELDS)
+class NeighborsRanker(OnNumbers, PairwiseRanker):
+    """Sums up the rankings of the nearest training rows, by Euclidean distance.
+
+    Nominal features get a 0/1 column per level, and a missing value becomes the mean or the mode.
+    Rankings may be incomplete or have ties, but not be partial orders.
+
+    Parameters
+    ----------
+    n_neighbors : int or "auto"
+        "auto" tries sizes from 1 to 500, and takes the one that best predicts up to 1,000 training
+        rows from the others. It stops after four sizes in a row that are no better.
+    model : {"mallows", "plackett-luce"}
+        IBLR (Cheng, Hühn and Hüllermeier, 2009), or IB-PL (Cheng, Dembczyński and Hüllermeier,
+        2010).
+    weights : {"uniform", "dudani", "distance"}
+        A neighbour counts 1, from 1 for the nearest to 0 for the farthest, or 1 / its distance.
+        That is multiplied by its row's weight.
+    scale : bool
+        Whether to standardise the numeric features.
+    ties : {"never", "best", "pivot"}
+        Unless "never", this rule ranks from the neighbours' shares of ahead, tied and behind, in
+        place of a `model`.
+    random_state : int
+        The seed for the rows on which "auto" validates.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    n_neighbors_ : int
+        The number used, which is at most that of the training rows.
+    labels_ : list of str
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int | str = "auto",
+        *,
+        model: str = "mallows",
+        weights: str = "uniform",
+        scale: bool = True,
+        ties: str = "never",
+        random_state: int | None = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.model = model
+        self.weights = weights
+        self.scale = scale
+        self.ties = ties
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        if self.n_neighbors != "auto":
+            check_count('n_neighbors, if not "auto",', self.n_neighbors)
+        check_choice("model", self.model, ("mallows", "plackett-luce"))
+        check_choice("weights", self.weights, WEIGHTINGS)
+        if not isinstance(self.scale, bool | np.bool_):
+            raise SettingError(f"scale must be true or false; got {self.scale!r}")
+        if self.predicts_ties and self.model != "mallows":
+            raise SettingError(f'the model {self.model} cannot predict ties; set ties="never"')
+
+    def estimated_seconds(self, shape: DataShape) -> float:
+        return 0.3 + 1e-10 * shape.rows**2 * shape.features
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return self.predicts_ties and super().is_approximate(n_labels)
+
+    def fold_record(self) -> dict[str, Any]:
+        return {"choice": f"n_neighbors={self.n_neighbors_}"} if self.n_neighbors == "auto" else {}
+
+    def _fit(self, training: Training) -> None:
+        # As in the papers, a row is a neighbour however few labels it ranks.
+        rows = training.take(training.weights > 0)
+        self._learn_scaling(rows.features, rows.weights, bool(self.scale))
+        ranks = rows.ranks("NeighborsRanker")
+        self._memory = Memory(self._numbers(rows.features), ranks, rows.weights)
+        wanted = self._best_size() if self.n_neighbors == "auto" else int(self.n_neighbors)
+        self.n_neighbors_ = min(wanted, len(ranks))
+
+    def _best_size(self) -> int:
+        memory = self._memory
+        rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self.predicts_ties))
+        rows = np.random.default_rng(self.random_state).permutation(rows)[:_VALIDATION_ROWS]
+        sizes = [size for size in _SIZES if size < len(memory.ranks)]
+        if not sizes:
+            return 1
+        parts = self._in_parts(lambda part: memory.around_own(rows[part], sizes[-1]), len(rows))
+        truth = Truth(memory.ranks[rows], memory.weights[rows])
+        metric, scores = "tau_x" if self.predicts_ties else "kendall", []
+        for size in sizes:
+            nearest = [part.nearest(size) for part in parts]
+            ranks = np.concatenate(map_in_threads(self._ranks_from, nearest, self.n_jobs))
+            scores.append(round(truth.mean(truth.row_scores(ranks, [metric])[metric]), 12))
+            if len(scores) > _PATIENCE and max(scores[-_PATIENCE:]) < max(scores):
+                break
+        # Of equally good sizes the largest is the steadiest.
+        return max(zip(scores, sizes, strict=False))[1]
+
+    def _in_parts(self, work: Callable[[slice], Any], n_rows: int) -> list[Any]:
+        starts = range(0, max(n_rows, 1), _ROWS_PER_TASK)
+        return map_in_threads(work, [slice(at, at + _ROWS_PER_TASK) for at in starts], self.n_jobs)
+
+    def _ranks_from(self, found: Neighborhood) -> Array:
+        if self.predicts_ties:
+            return ranks_from_pairs(found.shares(self.weights, True), self.ties)
+        return found.centres(self.weights, self.model)
+
+    def _answer(self, features: Features, answer: Callable[[Neighborhood], Array]) -> Array:
+        numbers, memory = self._numbers(features), self._memory
+        return np.concatenate(
+            self._in_parts(
+                lambda part: answer(memory.around(numbers[part], self.n_neighbors_)), len(numbers)
+            )
+        )
+
+    def _ranks(self, features: Features) -> Array:
+        return self._answer(features, self._ranks_from)
+
+    def _pairwise(self, features: Features) -> Array:
+        return self._answer(features, lambda found: found.shares(self.weights, self.predicts_ties))

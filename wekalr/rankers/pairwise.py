@@ -1,0 +1,55 @@
+"""The base of rankers that estimate each pair's outcomes, and rank from those."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.threads import map_in_threads, thread_count
+from wekalr._utils.types import Array
+from wekalr.base import Ranker
+from wekalr.data.features import Features
+from wekalr.rankings.decoding import ranks_from_pairs, searches_locally
+from wekalr.rankings.pairs import even_if_unknown
+
+_CELLS_PER_BATCH = 2_000_000
+
+
+def in_batches(answer: Callable[[Features], Array], features: Features, row_size: int) -> Array:
+    """Answer for a few rows at a time, where each needs scratch of `row_size` numbers."""
+    step = max(1, _CELLS_PER_BATCH // row_size)
+    starts = range(0, max(len(features), 1), step)
+    return np.concatenate([answer(features.take(slice(at, at + step))) for at in starts])
+
+
+class PairwiseRanker(Ranker):
+    """A subclass has `_fit` and `_pairwise`."""
+
+    n_jobs: int | None
+
+    def _pairwise(self, features: Features) -> Array:
+        """A pairwise array, as `rankings.pairs` describes it."""
+        raise NotImplementedError
+
+    def _ranks(self, features: Features) -> Array:
+        parts = np.array_split(self._pairwise(features), thread_count(self.n_jobs))
+        found = map_in_threads(lambda part: ranks_from_pairs(part, self.ties), parts, self.n_jobs)
+        return np.concatenate(found)
+
+    def predict(self, X: Any) -> Array:
+        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
+        return in_batches(self._ranks, self._read_features(X), self._row_size)
+
+    def predict_pairwise(self, X: Any) -> Array:
+        """The probability that label a precedes label b, at ``[row, a, b]``.
+
+        What the two orders of a pair leave of 1 is the probability of a tie.
+        """
+        return even_if_unknown(in_batches(self._pairwise, self._read_features(X), self._row_size))
+
+    @property
+    def _row_size(self) -> int:
+        return len(self.labels_) ** 2
+
+    def is_approximate(self, n_labels: int) -> bool:
+        return searches_locally(self.ties, n_labels)

@@ -1,0 +1,76 @@
+"""How pure a set of rows is, compiled.
+
+Each row is a vector of small whole numbers, its cells. A set of rows is summed up as a tally: its
+weighted cells, then the weight of its known pairs, the weight of its rows, and their number.
+"""
+
+import numpy as np
+
+from wekalr._utils.jit import jit
+from wekalr._utils.types import Array
+from wekalr.rankings.pairs import TIED, UNKNOWN
+
+PAIRS, WEIGHT, ROWS = -3, -2, -1
+
+
+def margin_cells(preferences: Array) -> tuple[Array, Array]:
+    """For `rank`: a flat m × m matrix of wins minus losses, and each row's number of pairs."""
+    margins = preferences.view(np.int8) - preferences.view(np.int8).transpose(0, 2, 1)
+    return margins.reshape(len(margins), -1), np.count_nonzero(preferences, axis=(1, 2))
+
+
+def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:
+    """For `agreement`: a 0 or 1 for each outcome and pair, and each row's number of pairs."""
+    cells = np.hstack([outcomes == outcome for outcome in range(TIED + with_ties)], dtype=np.int8)
+    return np.ascontiguousarray(cells), np.count_nonzero(outcomes != UNKNOWN, axis=1)
+
+
+@jit
+def add(tally: Array, cells: Array, n_pairs: int, weight: float) -> None:
+    """A row of weight w > 1 counts as w rows, as if it were repeated."""
+    for at in range(len(cells)):
+        tally[at] += cells[at] * weight
+    tally[PAIRS] += n_pairs * weight
+    tally[WEIGHT] += weight
+    tally[ROWS] += max(weight, 1.0)
+
+
+@jit
+def rank(tally: Array, parent: Array, ordering: Array, net: Array) -> float:
+    """Fill in the greedy ordering, and return the share of preferences that agree with it."""
+    m, slack = len(parent), 1e-11 * tally[PAIRS]
+    for label in range(m):
+        total = 0.0
+        for other in range(m):
+            total += tally[label * m + other]
+        net[label] = total
+    surplus = 0.0
+    for place in range(m):
+        best, most = -1, slack
+        for label in range(m):
+            if net[label] > most:
+                best, most = label, net[label] + slack
+        if best < 0:  # wins equal losses for all that remain
+            for label in parent:
+                if net[label] > -np.inf:
+                    best = label
+                    break
+        ordering[place] = best
+        surplus += net[best]
+        for label in range(m):
+            net[label] += tally[best * m + label]
+        net[best] = -np.inf
+    return float(0.5 + 0.5 * surplus / tally[PAIRS])
+
+
+@jit
+def agreement(tally: Array, n_outcomes: int) -> float:
+    """1 − the Gini impurity of each pair's known outcomes, averaged by their weight."""
+    n_pairs, total = (len(tally) + PAIRS) // n_outcomes, 0.0
+    for pair in range(n_pairs):
+        ahead, behind = tally[pair], tally[n_pairs + pair]
+        tied = tally[2 * n_pairs + pair] if n_outcomes > 2 else 0.0
+        known = ahead + behind + tied
+        if known > 1e-11 * tally[PAIRS]:
+            total += (ahead * ahead + behind * behind + tied * tied) / known
+    return float(total / tally[PAIRS]) if tally[PAIRS] > 0 else 1.0
