@@ -8,7 +8,7 @@ import sys
 import textwrap
 import warnings
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 from unittest import mock
 
@@ -112,6 +112,12 @@ def predicted_indices(output):
 def all_ranks(m):
     """Every ranking of m labels, in the lexicographic order of their orderings."""
     return np.argsort(list(permutations(range(m))), axis=1) + 1
+
+
+def all_tied_ranks(m):
+    """Every ranking of m labels, with or without ties, as dense ranks."""
+    every = product(range(1, m + 1), repeat=m)
+    return np.array([ranks for ranks in every if len(set(ranks)) == max(ranks)])
 
 
 def agreement(ranks, votes, weights):

@@ -1,9 +1,11 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import nan, random_ranks
+from support import all_ranks, cli, nan, random_ranks
 
 import wekalr
 from wekalr import metrics
@@ -54,3 +56,70 @@ def test_ties_and_partial_orders_count_only_the_pairs_that_they_order():
 def test_bad_input_is_refused(truth, guess, cause):
     with pytest.raises(wekalr.DataError, match=cause):
         metrics.kendall(truth, guess)
+
+
+@cache
+def fewest_steps(m, swapping):
+    """From the sorted order to every other, by breadth-first search."""
+    steps, queue = {tuple(range(m)): 0}, [tuple(range(m))]
+    for order in queue:
+        for a, b in np.ndindex(m, m):
+            changed = list(order)
+            if swapping:
+                changed[a], changed[b] = changed[b], changed[a]
+            else:
+                changed.insert(b, changed.pop(a))
+            if tuple(changed) not in steps:
+                steps[tuple(changed)] = steps[order] + 1
+                queue.append(tuple(changed))
+    return steps
+
+
+@pytest.mark.parametrize("m", range(2, 7))
+@pytest.mark.parametrize("unranked", [0, 2])
+def test_the_distances_equal_brute_force(m, unranked):
+    rng, guesses = np.random.default_rng(m), all_ranks(m)
+    orders = [tuple(order) for order in guesses.argsort()]
+    distances = {
+        "footrule": np.abs(guesses - np.arange(1, m + 1)).sum(axis=1),
+        "cayley": np.array([fewest_steps(m, True)[order] for order in orders]),
+        "ulam": np.array([fewest_steps(m, False)[order] for order in orders]),
+    }
+    columns, weights = rng.permutation(m + unranked), rng.random(len(guesses))
+    truth = np.tile([*range(m), *[nan] * unranked], (len(guesses), 1))[:, columns]
+    guesses = np.hstack([guesses, rng.random((len(guesses), unranked)) * m])[:, columns]
+    for name, distance in distances.items():
+        expected = np.average(1 - distance / distance.max(), weights=weights)
+        assert getattr(metrics, name)(truth, guesses, sample_weight=weights) == pytest.approx(
+            expected
+        )
+        for pair in ([[1, 1, 2]], [[1, 2, 3]]), ([[1, 2, 3]], [[1, 1, 2]]):
+            with pytest.raises(wekalr.DataError, match="not defined for ties"):
+                getattr(metrics, name)(*pair)
+
+
+@given(seed=st.integers(0, 2**32), m=st.integers(2, 6))
+def test_tau_x_and_top1_equal_their_definitions(seed, m):
+    rng = np.random.default_rng(seed)
+    truth, guess = rng.integers(m, size=(2, 12, m)).astype(float)
+    truth[rng.random((12, m)) < 0.2], truth[0] = nan, range(m)
+    taus, firsts = [], []
+    for t, g in zip(truth, guess, strict=True):
+        t, g = t[~np.isnan(t)], g[~np.isnan(t)]
+        if len(t) > 1:  # Emond and Mason's score matrices
+            first, second = (np.where(r[:, None] <= r, 1, -1) - np.eye(len(t)) for r in (t, g))
+            taus.append((first * second).sum() / (len(t) * (len(t) - 1)))
+        if len(set(t)) > 1:
+            firsts.append(np.mean(t[g == g.min()] == t.min()))
+    assert metrics.tau_x(truth, guess) == pytest.approx(np.mean(taus))
+    assert metrics.top1(truth, guess) == pytest.approx(np.mean(firsts))
+
+
+def test_metrics_are_chosen_by_name(utility):
+    result = wekalr.evaluate(wekalr.LRT(), utility, folds=2, metrics=["ulam", "top1"])
+    assert list(result.scores) == ["ulam", "top1"]
+    expected = metrics.ulam(utility.y, result.predictions[0])
+    assert result.scores["ulam"]["mean"] == pytest.approx(expected)
+    flags = ("evaluate", "demo-utility", "--method", "lrt", "--folds", 2, "--metrics")
+    assert f"{expected:.4f}" in cli(*flags, "ulam,top1").out
+    assert "a metric must be" in cli(*flags, "ulan").err

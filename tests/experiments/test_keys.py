@@ -134,8 +134,8 @@ def test_a_key_follows_only_the_libraries_that_a_ranker_uses(versions):
 
 
 def test_a_later_parameter_changes_no_key_until_it_is_set(monkeypatch, released, versions):
-    def later(self, *, depth=None):
-        self.depth = depth
+    def later(self, *, max_depth=None, depth=None):
+        self.max_depth, self.depth = max_depth, depth
 
     before = digest_of(LRT())
     monkeypatch.setattr(LRT, "__init__", later)

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
-from support import assert_same_data, benchmark, nan, rows_of
+from support import assert_same_data, benchmark, nan
 
 import wekalr
+from wekalr.data.dataset import rows_of
 from wekalr.datasets.registry import benchmarks
 from wekalr.rankings.encodings import has_ties
 

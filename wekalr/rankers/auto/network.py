@@ -1,6 +1,6 @@
 """A small neural network that learns from each row's known pairs and leaves out the rest.
 
-scikit-learn's networks need every output of every row.
+It is our own because scikit-learn's networks need every output of every row.
 """
 
 from dataclasses import dataclass, field, replace

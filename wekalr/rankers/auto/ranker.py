@@ -1,21 +1,15 @@
-"""A ranker that blends decompositions and learners, judged on the training rows alone."""
+"""A ranker that blends several learners, judged on the training rows alone."""
 
 import math
-import warnings
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import sklearn
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
 
 from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_count, check_positive
-from wekalr._utils.clock import setting_up
 from wekalr._utils.progress import progress
-from wekalr._utils.shared_context import SharedContext
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -23,26 +17,15 @@ from wekalr.base import Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError
+from wekalr.rankers.auto import menu
 from wekalr.rankers.auto.blend import blended
-from wekalr.rankers.auto.members import Member, Rows, pair_signs
+from wekalr.rankers.auto.members import Member, pair_signs
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.decoding import consensus_by
 from wekalr.rankings.pairs import as_pairwise
 
 _MIN_ROWS = 10
-
-
-@SharedContext
-def _steady_arithmetic() -> Iterator[None]:
-    """No warnings about the iteration limits that the budget sets."""
-    with one_blas_thread, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        yield
-
-
-def _plain_sklearn() -> Any:
-    """The members are ours, so the caller's configuration must not change what they are given."""
-    return sklearn.config_context(enable_metadata_routing=False, transform_output="default")
 
 
 @stored(
@@ -52,7 +35,7 @@ def _plain_sklearn() -> Any:
     later={"_tie_coefficients": None, "_tie_bias": 0.0},
 )
 class AutoRanker(OnNumbers, PairwiseRanker):
-    """Blends several decompositions and learners, weighted by inner cross-validation.
+    """Blends linear and kernel models, trees and a neural network, by inner cross-validation.
 
     Each member gives log-odds for every label pair. A logistic regression with non-negative
     weights, fitted on held-out training rows, combines them; members with little weight are
@@ -81,7 +64,6 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     """
 
     revision = 2
-    libraries = ("weka", "scikit-learn")
 
     choice_: str
     _coefficients: Array
@@ -107,7 +89,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         check_count("random_state", self.random_state, 0)
 
     def estimated_seconds(self, shape: DataShape) -> float:
-        return 10.0 + 1e-3 * shape.rows
+        return min(self.budget, 2.0 + 3e-3 * shape.rows) + 1e-4 * shape.rows
 
     def fold_record(self) -> dict[str, Any]:
         return {"choice": self.choice_}
@@ -121,21 +103,15 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
         self.candidates_: list[dict[str, Any]] = []
         if len(used.weights) >= _MIN_ROWS and len(self._centre):
-            with _steady_arithmetic, _plain_sklearn():
-                self._blend(self._rows(used.features), used)
+            with one_blas_thread:
+                self._blend(self._numbers(used.features), used)
         kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
         self.choice_ = (
             " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
         )
 
-    def _rows(self, features: Features) -> Rows:
-        return Rows(features, self._numbers(features))
-
-    def _blend(self, rows: Rows, training: Training) -> None:
-        with setting_up:
-            from wekalr.rankers.auto import menu  # imports much of scikit-learn
-
-        shape = menu.Workload.of(training, rows.numbers.shape[1])
+    def _blend(self, numbers: Array, training: Training) -> None:
+        shape = menu.Workload.of(training, numbers.shape[1])
         members = menu.affordable(shape, self.budget, self.random_state)
         order = np.random.default_rng(self.random_state).permutation(shape.rows)
         folds = np.array_split(order, menu.FOLDS)[: shape.folds_used]
@@ -144,8 +120,9 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         def held_out(task: tuple[Member, Array]) -> Array:
             member, test = task
             train = np.setdiff1d(order, test)
-            fitted = member.fitted(rows.take(train), training.take(train))
-            return fitted.margins(rows.take(test), shape.labels, self.predicts_ties)
+            fitted = member.fitted(numbers[train], training.take(train))
+            features = training.features.take(test)
+            return fitted.margins(features, numbers[test], shape.labels, self.predicts_ties)
 
         tasks = [(member, test) for member in members for test in tests]
         with progress("Choosing", len(tasks)) as advance:
@@ -167,18 +144,18 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             for member, score, share in zip(members, ordering.scores, shares, strict=True)
         ]
         kept = [member for member, share in zip(members, shares, strict=True) if share]
-        self._members = map_in_threads(lambda m: m.fitted(rows, training), kept, self.n_jobs)
+        self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
         self._coefficients = ordering.coefficients[shares > 0]
         self._tie_coefficients, self._tie_bias = tying.coefficients[shares > 0], tying.bias
 
     def _pairwise(self, features: Features) -> Array:
-        rows, n_labels = self._rows(features), len(self.labels_)
+        numbers, n_labels = self._numbers(features), len(self.labels_)
         first, second = np.triu_indices(n_labels, 1)
         odds, tie_odds = np.zeros((2, len(features), len(first)))
         if self._members and len(features):
-            with _steady_arithmetic, _plain_sklearn():
+            with one_blas_thread:
                 for at, member in enumerate(self._members):
-                    margins = member.margins(rows, n_labels, self.predicts_ties)
+                    margins = member.margins(features, numbers, n_labels, self.predicts_ties)
                     odds += self._coefficients[at] * margins[:, : len(first)]
                     if self.predicts_ties and self._tie_coefficients is not None:
                         tie_odds += self._tie_coefficients[at] * margins[:, len(first) :]

@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from support import benchmark, nan, shared, shared_names
+
+import wekalr
+from wekalr import Consensus, NeighborsRanker, metrics
+
+TEN = NeighborsRanker(10, scale=False)
+AS_SCIKIT_LR = {
+    "knn-mallows": TEN,
+    "knn-mallows-dudani": clone(TEN).set_params(weights="dudani"),
+    "knn-pl": clone(TEN).set_params(model="plackett-luce"),
+    "knn-bucket": clone(TEN).set_params(ties="pivot"),
+    "knn-bucket-distance": clone(TEN).set_params(ties="pivot", weights="distance"),
+    "consensus-bucket": Consensus(ties="pivot"),
+}
+FILES = [name for name in shared_names("reference/scikit-lr", "*.*.csv") if "train" not in name]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_agreement_with_scikit_lr(file):
+    path = shared(f"reference/scikit-lr/{file}")
+    name, method, _ = file.split(".")
+    data, expected = benchmark(name), np.loadtxt(path, delimiter=",")
+    y = data.y[::2]
+    if method.endswith("-drop30"):
+        y = np.genfromtxt(path.with_name(f"{name}.train-drop30.csv"), delimiter=",")
+    ranker = clone(AS_SCIKIT_LR[method.removesuffix("-drop30")]).fit(data.X[::2], y)
+    assert (ranker.predict(data.X[1::2]) == expected).all(axis=1).mean() >= 0.97
+    scores = pd.read_csv(path.with_name("scores.csv"), index_col=["set", "method"])
+    assert metrics.tau_x(data.y[1::2], expected) == pytest.approx(scores["tau_x"][name, method])
+
+
+def test_auto_goes_into_the_hundreds_for_noise_and_stays_low_for_detail():
+    rng = np.random.default_rng(0)
+    X = rng.random((900, 1))
+    detailed = np.where(np.sin(150 * X) > 0, [1, 2], [2, 1])
+    noisy = np.where(rng.random((900, 1)) < 0.7, [1, 2], [2, 1])
+    assert NeighborsRanker().fit(X, detailed).n_neighbors_ <= 5
+    assert NeighborsRanker().fit(X, noisy).n_neighbors_ >= 100
+
+
+def test_rows_at_no_distance_take_all_the_weight():
+    X, y = [[0], [0.01], [0.01], [0.01]], [[2, 1], [1, 2], [1, 2], [1, 2]]
+    found = NeighborsRanker(4, weights="distance").fit(X, y).predict_pairwise([[0], [0.03]])
+    assert found[:, 1, 0] == pytest.approx([1, (1 / 3) / (1 / 3 + 3 / 2)])
+
+
+def test_scaling_makes_units_irrelevant(utility):
+    stretched = utility.X * 10.0 ** np.arange(utility.X.shape[1])
+    plain, other = (NeighborsRanker(5).fit(X, utility.y).predict(X) for X in (utility.X, stretched))
+    np.testing.assert_array_equal(plain, other)
+    unscaled = NeighborsRanker(5, scale=False).fit(stretched, utility.y).predict(stretched)
+    assert (unscaled != plain).any()
+
+
+def test_neighbours_that_rank_nothing_give_the_declared_order():
+    X, y = np.arange(4.0)[:, None], [[nan] * 3] * 3 + [[3, 2, 1]]
+    for model in ("mallows", "plackett-luce"):
+        ranker = NeighborsRanker(2, model=model).fit(X, y)
+        assert ranker.predict(X[[0, 3]]).tolist() == [[1, 2, 3], [3, 2, 1]]
+    with pytest.raises(wekalr.SettingError, match="cannot predict ties"):
+        NeighborsRanker(model="plackett-luce", ties="best").fit(X, y)
