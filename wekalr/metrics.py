@@ -349,11 +349,12 @@ METRICS = {
     "top1": Metric(_top1_rows),
 }
 USUAL_METRICS = ("kendall", "spearman", "match", "hamming")
+_USUAL_WITH_TIES = ("tau_x", "kendall", "match")
 
 
 def chosen_metrics(names: Iterable[str] | None, with_ties: bool = False) -> list[str]:
     """The metrics to report, the leading one first. None stands for the usual ones."""
-    chosen = list(dict.fromkeys(names or ["tau_x"] * with_ties + list(USUAL_METRICS)))
+    chosen = list(dict.fromkeys(names or (_USUAL_WITH_TIES if with_ties else USUAL_METRICS)))
     for name in chosen:
         check_choice("a metric", name, METRICS)
     return chosen

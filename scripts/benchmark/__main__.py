@@ -10,6 +10,7 @@ import platform
 
 import builder
 import components
+import rankers
 import training
 
 from wekalr.bridge.installation import find_java, weka_version
@@ -24,6 +25,9 @@ PARTS = {
     "reader": components.reader,
     "selection": components.selection,
     "lrt": components.lrt,
+    "neighbors": rankers.neighbors,
+    "forest": rankers.forest,
+    "ranker-growth": rankers.growth,
     "growth": training.growth,  # last, since it leaves memory tracing on
 }
 
@@ -35,6 +39,7 @@ parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--folds", type=int, help="how many of the 10 folds to time")
 parser.add_argument("--datasets", nargs="+")
 parser.add_argument("--learners", nargs="+", default=["j48", "rf"], choices=["j48", "rf"])
+parser.add_argument("--scikit-lr", metavar="PYTHON", help="of an environment with scikit-lr 0.3")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"unknown part {min(unknown)}")

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from support import FIXTURES
@@ -51,17 +50,20 @@ def digest_of(ranker):
     return KeyedRanker(ranker).digest
 
 
-def test_the_released_study_resumes_and_only_the_users_method_runs_again(released):
+def runs_again(row):
+    """The user's own method has no stored source, and the other two have a new revision."""
+    return row["method"] == "mine" or row["learner"] == "svm" or row["method"].startswith("auto")
+
+
+def test_the_released_study_resumes_and_only_changed_methods_run_again(released):
     done = wekalr.replicate(released / "study.toml", released, n_jobs=1)
-    uses_sklearn = [
-        row for row in ROWS if row["learner"] == "svm" or row["method"].startswith("auto")
-    ]
-    outdated = len(uses_sklearn) * (sklearn.__version__ != MADE_WITH["scikit-learn"])
-    own = [row for row in ROWS if row["method"] == "mine"]
-    assert (done.n_tasks, done.n_missing, done.n_failed) == (len(ROWS), len(own) + outdated, 0)
+    again = sum(map(runs_again, ROWS))
+    assert (done.n_tasks, done.n_missing, done.n_failed) == (len(ROWS), again, 0)
+    assert again < len(ROWS) / 2
     before, now = (pd.read_csv(folder / "results.csv") for folder in (RELEASED, released))
     same = [name for name in before if name not in ("seconds", "java")]
-    pd.testing.assert_frame_equal(now[same], before[same])
+    kept = ~before.apply(runs_again, axis=1) | (before["method"] == "mine")
+    pd.testing.assert_frame_equal(now[same][kept], before[same][kept])
     assert set(now["drop_labels"]) == {0.3} and missing(released) == 0
     records = Store(released).records
     assert all(row.items() <= records[row["key"]].items() for row in ROWS)
@@ -82,7 +84,7 @@ def test_released_rows_count_only_while_their_results_would_be_the_same(
     released, versions, monkeypatch
 ):
     def count(test):
-        return sum(row["method"] == "mine" or test(row) for row in ROWS)
+        return sum(runs_again(row) or test(row) for row in ROWS)
 
     versions["wekalr"] = "9"
     assert missing(released) == count(lambda row: False)

@@ -123,10 +123,9 @@ def test_holms_correction(n_datasets, groups):
 def test_the_published_figures_are_unchanged():
     ours = [
         *(ROOT / "wekalr/experiments/papers").glob("*/*.csv"),
-        ROOT / "scripts/studies/best-kendall.csv",
+        ROOT / "scripts/studies/best.csv",
     ]
     assert len(ours) > 4
     for path in ours:
-        pd.testing.assert_frame_equal(
-            pd.read_csv(path), pd.read_csv(shared(f"published/{path.name}"))
-        )
+        (source,) = shared("published").rglob(path.name)
+        pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(source))

@@ -11,6 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from sklearn.linear_model import LogisticRegression
 from support import cli, shared
 
 import wekalr
@@ -349,3 +350,26 @@ def test_the_generator():
     utility, draws = rng.random((4, 10)), rng.random((50, 10))
     np.testing.assert_allclose(data.X, draws / draws.sum(axis=1, keepdims=True))
     np.testing.assert_array_equal(data.y.argsort(axis=1), np.argsort(-draws @ utility.T, axis=1))
+
+
+def test_max_folds_shortens_only_large_sets_and_the_report_says_so(tmp_path):
+    wekalr.write(wekalr.make_expected_utility(5001, 3, 2), tmp_path / "large.csv")
+    (tmp_path / "study.toml").write_text(
+        'datasets = ["large.csv", "demo-utility"]\n[[methods]]\nmethod = "consensus"'
+    )
+    short = wekalr.replicate(tmp_path / "study.toml", tmp_path, max_folds=2, n_jobs=1)
+    folds = short.results.groupby("dataset")["fold"].agg(list).to_dict()
+    assert folds == {"large": [0, 1], "demo-utility": list(range(10))}
+    assert "first 2 of 10 folds" in short.report.read_text("utf-8")
+    whole = wekalr.replicate(tmp_path / "study.toml", tmp_path, n_jobs=1)
+    assert whole.n_missing == 8 and "of 10 folds" not in whole.report.read_text("utf-8")
+
+
+def test_a_study_names_a_scikit_learn_learner(tmp_path, utility):
+    (tmp_path / "study.toml").write_text(
+        'datasets = "demo-utility"\nprotocol.folds = 2\n[[methods]]\nmethod = "rpc"\n'
+        'learner = "sklearn.linear_model:LogisticRegression"\nlearner_params = {C = 0.01}'
+    )
+    results = wekalr.replicate(tmp_path / "study.toml", tmp_path, n_jobs=1).results
+    expected = wekalr.evaluate(wekalr.RPC(LogisticRegression(C=0.01)), utility, folds=2)
+    assert list(results["kendall"]) == pytest.approx(list(expected.folds["kendall"]))

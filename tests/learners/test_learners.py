@@ -248,3 +248,10 @@ def test_the_svm_fills_in_and_encodes():
     assert list(svm.predict(X)) == list(expected.predict(by_hand)) and not hasattr(
         svm, "predict_proba"
     )
+
+
+def test_the_svm_makes_one_column_of_a_feature_with_two_values():
+    X = pd.DataFrame({"c": pd.Categorical([*"abbab"]), "x": [0, 1, 2, 5, 4]})
+    by_hand, y = np.array([[0, 0], [1, 1], [1, 2], [0, 5], [1, 4]]), [0, 0, 1, 1, 1]
+    expected = SVC(C=1, gamma=1 / 2).fit(by_hand, y)
+    np.testing.assert_allclose(SVM().fit(X, y)._svc.dual_coef_, expected.dual_coef_)

@@ -6,6 +6,7 @@ from support import benchmark, nan, shared, shared_names
 
 import wekalr
 from wekalr import Consensus, NeighborsRanker, metrics
+from wekalr.rankings.encodings import ranks_by_score
 
 TEN = NeighborsRanker(10, scale=False)
 AS_SCIKIT_LR = {
@@ -35,9 +36,9 @@ def test_agreement_with_scikit_lr(file):
 
 def test_auto_goes_into_the_hundreds_for_noise_and_stays_low_for_detail():
     rng = np.random.default_rng(0)
-    X = rng.random((900, 1))
-    detailed = np.where(np.sin(150 * X) > 0, [1, 2], [2, 1])
-    noisy = np.where(rng.random((900, 1)) < 0.7, [1, 2], [2, 1])
+    X = rng.random((2000, 1))
+    detailed = np.where(np.sin(900 * X) > 0, [1, 2], [2, 1])
+    noisy = ranks_by_score(rng.normal(size=(2000, 8)) + np.arange(8) / 10)
     assert NeighborsRanker().fit(X, detailed).n_neighbors_ <= 5
     assert NeighborsRanker().fit(X, noisy).n_neighbors_ >= 100
 

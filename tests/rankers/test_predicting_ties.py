@@ -70,7 +70,9 @@ def test_the_commands_and_studies_carry_ties_through(tied, tmp_path):
     np.testing.assert_array_equal(
         wekalr.read(tmp_path / "predicted.csv", labels=tied.labels).y, tied.y
     )
-    assert pd.read_csv(tmp_path / "held-out.csv", dtype=str).isin(["L1>L2=L3>L4"]).any(axis=None)
+    assert (
+        pd.read_csv(tmp_path / "held-out.csv", dtype=str).isin(["L1>L2>L4|L1>L3>L4"]).any(axis=None)
+    )
 
     (tmp_path / "study.toml").write_text(
         'datasets = "tied.csv"\n[[methods]]\nmethod = "rpc"\nties = ["never", "best"]'

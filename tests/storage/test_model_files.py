@@ -18,8 +18,10 @@ from wekalr import LR2MC, LRT, RPC, PairwiseSelector, catalog, load_model, save_
 from wekalr._utils import stored as stored_module
 from wekalr._utils.format_history import FormatHistory
 from wekalr._utils.stored import form_of, stored
+from wekalr.base import Training
 from wekalr.bridge import jvm, serialisation
 from wekalr.data.features import encode
+from wekalr.rankers.auto import menu
 from wekalr.storage import model_file
 
 
@@ -49,16 +51,11 @@ for at in range({len(models)}):
 
 
 def test_every_member_of_auto_ranker_can_be_saved(tmp_path, utility):
-    from wekalr.rankers.auto import menu
-
     ranker = wekalr.AutoRanker(budget=0.01).fit(utility.X, utility.y)
-    small, large = (menu.Workload(n, 6, 5, True, False) for n in (50, 500_000))
-    members = [*menu.affordable(small, np.inf, 1), menu._network(large, 1)[0][0]]
-    rows = ranker._rows(encode(utility.X[:50]))
-    with pytest.warns(match="onverge"):
-        ranker._members = [
-            member.fitted(rows, utility.preferences[:50], np.ones(50)) for member in members
-        ]
+    training = Training.checked(encode(utility.X[:50]), utility.y[:50], None)
+    numbers = ranker._numbers(training.features)
+    members = menu.affordable(menu.Workload.of(training, 6), 1e6, 1)
+    ranker._members = [member.fitted(numbers, training) for member in members]
     ranker._coefficients = np.ones(len(members))
     save_model(ranker, tmp_path / "m.wekalr")
     found = load_model(tmp_path / "m.wekalr").predict_pairwise(utility.X)

@@ -35,7 +35,7 @@ class Evaluation:
     scores : dict
         ``scores["kendall"]["mean"]`` and ``["sd"]`` (ddof 1), over all folds of all repetitions;
         likewise spearman, match and hamming, where they are defined. A ranker that was asked for
-        ties has tau_x first, and `metrics` chooses others.
+        ties has tau_x, kendall and match, and `metrics` chooses others.
     baseline : dict
         The same for always predicting the training rows' `Consensus`, which has the best ties
         if the ranker was asked for any.

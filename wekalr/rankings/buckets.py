@@ -106,7 +106,7 @@ def searched_rows(margins: Array, ties: Array) -> Array:
         while moved:
             _cut(margins[row], ties[row], ranks[row])
             moved = False
-            for label in range(ranks.shape[1]):
+            for label in range(margins.shape[1]):
                 moved |= _move(margins[row], ties[row], ranks[row], label)
     return ranks
 

@@ -1,0 +1,92 @@
+"""The field's rankers: neighbours against scikit-lr, the forest against RPC, and growth."""
+
+import json
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from timing import SelfTimed, added_megabytes, race, report
+
+import wekalr
+
+# Each is evaluated here and in a fresh process. The ensembles are small, to keep the part short.
+GROWING = [
+    "wekalr.Consensus()",
+    "wekalr.NeighborsRanker(10)",
+    "wekalr.NeighborsRanker()",
+    "wekalr.LinearRanker()",
+    "wekalr.LinearRanker(loss='log-linear')",
+    "wekalr.LinearRanker(loss='hinge')",
+    "wekalr.Labelwise(RandomForestRegressor(5))",
+    "wekalr.RankingForest(20)",
+    "wekalr.RankingForest(20, ties='best')",
+    "wekalr.BoostLR(n_estimators=10)",
+]
+_IMPORTS = "import wekalr; from sklearn.ensemble import RandomForestRegressor"
+
+
+def neighbors(options) -> None:
+    if not options.scikit_lr:
+        print("  skipped: give --scikit-lr the Python of an environment with scikit-lr 0.3")
+        return
+    data = wekalr.load("segment")
+    X, y, X_test = data.X.to_numpy()[::2], data.y[::2], data.X.to_numpy()[1::2]
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(path := Path(folder, "segment.npz"), X, y.astype(int), X_test)
+        command = [options.scikit_lr, Path(__file__).with_name("scikit_lr.py"), path]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+            for model in ("mallows", "plackett-luce"):
+                _race_neighbors(process, model, X, y, X_test, options.rounds)
+
+
+def _race_neighbors(process, model: str, X, y, X_test, rounds: int) -> None:
+    answers = {}
+
+    def theirs() -> SelfTimed:
+        print(model.replace("-", "_"), file=process.stdin, flush=True)
+        seconds, answers["theirs"] = json.loads(process.stdout.readline())
+        return SelfTimed(seconds)
+
+    def ours() -> None:
+        ranker = wekalr.NeighborsRanker(10, model=model, scale=False)
+        answers["ours"] = ranker.fit(X, y).predict(X_test)
+
+    race(contenders := {"theirs": theirs, "ours": ours}, 2)
+    # Rows at equal distances may be taken in another order.
+    assert (answers["ours"] == answers["theirs"]).all(axis=1).mean() >= 0.97
+    seconds = race(contenders, 5 * rounds)
+    report(f"{model}, scikit-lr / ours", seconds["theirs"], seconds["ours"], ">= 1")
+
+
+def _fit(ranker, data) -> None:
+    ranker.fit(data.X, data.y)
+
+
+def forest(options) -> None:
+    rankers = {"forest": wekalr.RankingForest(100), "rpc": wekalr.RPC(wekalr.RandomForest())}
+    contenders = {name: partial(_fit, r, wekalr.load("segment")) for name, r in rankers.items()}
+    race(contenders, 1)
+    seconds = race(contenders, options.rounds)
+    what = "RankingForest / RPC with RandomForest, fitting segment"
+    report(what, seconds["forest"], seconds["rpc"], "<= 0.5")
+
+
+def growth(options) -> None:
+    sizes, names = {"large": 100_000, "small": 10_000}, {}
+    data = {name: wekalr.make_expected_utility(size, 5) for name, size in sizes.items()}
+    exec(_IMPORTS, names)
+    for code in GROWING:
+        contenders = {name: partial(_fit, eval(code, names), data[name]) for name in sizes}
+        contenders["small"]()
+        seconds = race(contenders, options.rounds)
+        print(f" {code}, 100,000 rows / 10,000")
+        report("time", seconds["large"], seconds["small"], "<= 15")
+        setup = (
+            f"{_IMPORTS}; d = wekalr.make_expected_utility({{}}, 5); "
+            f"r = {code}; r.fit(d.X[:300], d.y[:300])"
+        )
+        large, small = (added_megabytes(setup.format(n), "r.fit(d.X, d.y)") for n in sizes.values())
+        report("memory", large, small, "<= 12", "MB")
