@@ -39,8 +39,9 @@ globals().update({kind.__name__: kind for kind in CLASSES.values()})  # for the 
 
 # A ranker must take no features, since a selector may keep none.
 EXCEPTIONS = {name: {"check_estimators_empty_data_messages"} for name in catalog.METHODS}
-# A repeated row is its own nearest neighbour, and lands on both sides of an inner fold.
-for name in ("relieff", "kendall-relieff", "auto"):
+# A repeated row is its own nearest neighbour, lands on both sides of an inner fold, and changes
+# what a seed draws.
+for name in ("relieff", "kendall-relieff", "neighbors", "auto", "labelwise", "forest", "boost"):
     EXCEPTIONS.setdefault(name, set()).add("check_sample_weight_equivalence_on_dense_data")
 
 

@@ -117,7 +117,7 @@ def test_the_keys_are_pinned(versions):
         found = [task.key for cell in cells for task in planner.tasks(cell)]
     assert (found[0], digest(found)) == (
         "62f5e94dbbeb34c8632c7d5f4e7853ea",
-        "a1aa220e01ab9fbb053efeb3cbbf8f53",
+        "d86912ac6fbd4b3670802ddb345ce339",
     )
 
 

@@ -80,5 +80,5 @@ def test_the_commands_and_studies_carry_ties_through(tied, tmp_path):
     done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", n_jobs=1)
     means = done.results.groupby("method")["tau_x"].mean()
     assert means["rpc-best"] == 1 and means["rpc-never"] == pytest.approx(14 / 24, abs=1e-9)
-    report = (tmp_path / "out/report.md").read_text("utf-8")
+    report = (tmp_path / "out/report.html").read_text("utf-8")
     assert report.lower().index("tau_x") < report.lower().index("kendall")

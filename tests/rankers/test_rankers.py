@@ -88,10 +88,9 @@ class TestContract:
         np.testing.assert_array_equal(result.predictions[0, test], fitted.predict(data.X[test]))
 
     def test_weights_count(self, ranker):
-        X, y = np.zeros((40, 1)), np.repeat([[1, 2, 3, 4], [4, 3, 2, 1]], [30, 10], axis=0)
-        assert clone(ranker).fit(X, y, np.repeat([1, 9], [30, 10])).predict(X[:1]).tolist() == [
-            [4, 3, 2, 1]
-        ]
+        X, y = np.zeros((40, 1)), np.tile([[4, 3, 2, 1], *[[1, 2, 3, 4]] * 3], (10, 1))
+        fitted = clone(ranker).fit(X, y, np.tile([9, 1, 1, 1], 10))
+        assert fitted.predict(X[:1]).tolist() == [[4, 3, 2, 1]]
 
     def test_bad_features(self, ranker, commute):
         with pytest.raises(wekalr.DataError, match="'remark' is free text"):

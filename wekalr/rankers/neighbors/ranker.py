@@ -125,8 +125,9 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
             scores.append(round(truth.mean(truth.row_scores(ranks, [metric])[metric]), 12))
             if len(scores) > _PATIENCE and max(scores[-_PATIENCE:]) < max(scores):
                 break
-        # Of equally good sizes the largest is the steadiest.
-        return max(zip(scores, sizes, strict=False))[1]
+        # Of equally good sizes the middle one is the furthest from those that are worse.
+        best = [size for score, size in zip(scores, sizes, strict=False) if score == max(scores)]
+        return best[len(best) // 2]
 
     def _in_parts(self, work: Callable[[slice], Any], n_rows: int) -> list[Any]:
         starts = range(0, max(n_rows, 1), _ROWS_PER_TASK)
