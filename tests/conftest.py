@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,6 +16,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit
+# that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Tests never download: the benchmarks are read in place, or the test is skipped.
 if (SHARED / "datasets").is_dir():

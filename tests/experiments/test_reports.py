@@ -1,123 +1,226 @@
-"""Fed the papers' own figures, the reports must reach the papers' own results."""
+"""Reports on made-up folds: the papers' own figures, planted differences, and none."""
 
-import base64
+import queue
+import shutil
+import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, shared
+from support import ROOT, cli, shared
 
+import wekalr
+from wekalr.cli import output
 from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
-from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
-from wekalr.experiments.papers.selection import report as selection_paper
-from wekalr.experiments.papers.synthetic import report as synthetic_paper
-from wekalr.experiments.report.blocks import Plot, ReportTable, published
-from wekalr.metrics import METRICS
-from wekalr.plots.rendering import as_data_url
+from wekalr.experiments import papers
+from wekalr.experiments.report import general
+from wekalr.experiments.report.blocks import Plot, ReportTable
+from wekalr.experiments.report.scores import Scores
+from wekalr.metrics import METRICS, USUAL_METRICS
+from wekalr.plots.rendering import drawn
+
+USUAL = {
+    **{"rows": 100, "features": 5, "labels": 4, "reading": "as-written", "learner": "j48"},
+    **{"filter": "none", "rule": "", "drop_labels": 0.0, "repetition": 0, "counted": True},
+    **{"selected": None, "seconds": 3.0, "fit_seconds": 1.0, "predict_seconds": 0.5},
+}
 
 
-def as_summary(rows, **columns):
-    defaults = dict.fromkeys([*METRICS, *(f"{name}_sd" for name in METRICS)], 0.1)
-    defaults |= {
-        "reading": "as-written",
-        "learner": "j48",
-        "filter": "none",
-        "rule": "",
-        "repetitions": 5,
-    }
-    return rows.assign(
-        **{name: value for name, value in defaults.items() if name not in rows}
-    ).assign(**columns)
+def made_up(cells, noise=1e-4, seed=0, overlap=1 / 9, baseline=None):
+    """Ten folds around each cell's `score`, or around its own column for a metric."""
+    folds = cells.merge(pd.DataFrame({"fold": range(10)}), how="cross")
+    folds = folds.assign(**{name: value for name, value in USUAL.items() if name not in folds})
+    rng = np.random.default_rng(seed)
+    for name in METRICS:
+        folds[name] = folds.get(name, folds.get("score", 0.5)) + rng.normal(0, noise, len(folds))
+    return Scores(folds, list(USUAL_METRICS), dict.fromkeys(folds["dataset"], overlap), baseline)
 
 
-def tables_of(sections):
-    items = [item for section in sections for item in section.items]
-    for plot in [item for item in items if isinstance(item, Plot)][:2]:
-        image = base64.b64decode(as_data_url(plot.draw).partition(",")[2]).decode()
-        assert 'id="axes_1"' in image and 'id="line2d_' in image
-    return {item.name: item.frame for item in items if isinstance(item, ReportTable)}
+def cells_of(grid, **columns):
+    """From {dataset: {method: score}}."""
+    rows = [(d, method, score) for d, row in grid.items() for method, score in row.items()]
+    return pd.DataFrame(rows, columns=["dataset", "method", "score"]).assign(**columns)
 
 
-def test_the_real_data_study():
-    paper = published("lr2mc-real-j48-kendall").replace({"rpc": "rpc-hard"})
+def tables_of(report):
+    items = [item for section in report.sections for item in section.items]
+    assert isinstance(report.figure, Plot) and drawn(report.figure.draw).axes
+    return {item.name: item for item in items if isinstance(item, ReportTable)}
+
+
+def verdicts_of(paper, scores):
+    return list(papers.report_of(paper).report(scores).sections[0].items[0].frame["verdict"])
+
+
+def lr2mc_table():
+    paper = papers.figures("lr2mc-real-j48-kendall").replace({"rpc": "rpc-hard"})
     labels = [benchmarks()[name].labels for name in paper["dataset"]]
-    tables = tables_of(
-        lr2mc_paper.sections(as_summary(paper, labels=labels, spearman=paper["kendall"]), None)
-    )
+    return paper.rename(columns={"kendall": "score"}).assign(labels=labels)
+
+
+def test_the_real_data_table_gives_the_papers_ranks_and_conclusions():
+    report = papers.report_of("lr2mc").report(made_up(lr2mc_table(), noise=1e-6))
+    tables = tables_of(report)
     # The paper ranked unrounded scores, so its two ties in three decimals fell otherwise.
-    ours = tables["published-ranks"]["as-written"].astype(float)
-    np.testing.assert_allclose(ours, [3.08, 2.58, 2.17, 2.90, 4.00, 5.50, 6.00], atol=0.1)
-    assert set(tables["published"]["as-written - published"]) == {"+0.000", "not run"}
-    assert list(tables["conclusions"]["verdict"][:2]) == ["holds", "holds"]
-    assert set(tables["conclusions"]["verdict"][3:]) == {"not tested"}
-    upside_down = as_summary(paper, labels=labels, kendall=-paper["kendall"])
-    assert (
-        list(tables_of(lr2mc_paper.sections(upside_down, None))["conclusions"]["verdict"][:2])
-        == ["does not hold"] * 2
-    )
+    ranks = [cell.value for cell in tables["published-ranks"].frame.iloc[1, 1:]]
+    np.testing.assert_allclose(ranks, [3.08, 2.58, 2.17, 2.90, 4.00, 5.50, 6.00], atol=0.1)
+    assert "is 0.000 (59 cells)" in report.findings[0] and "Brinker" in report.source
+    assert "written" not in " ".join(section.title + section.note for section in report.sections)
+    assert tables["conclusions"].frame["verdict"][0] == "holds"
+    upside_down = made_up(lr2mc_table().assign(score=lambda table: -table["score"]))
+    assert verdicts_of("lr2mc", upside_down)[:2] == ["does not hold"] * 2
 
 
-def test_the_synthetic_study():
-    paper = published("lr2mc-synthetic-j48").replace({"rpc": "rpc-hard"})
-    summary = as_summary(paper, labels=7, dataset="utility-7x" + paper["rows"].astype(str))
-    assert (
-        list(tables_of(synthetic_paper.sections(summary, None))["conclusions"]["verdict"][:2])
-        == ["holds"] * 2
-    )
-    summary.loc[2, "match"] = 0.9
-    assert (
-        list(tables_of(synthetic_paper.sections(summary, None))["conclusions"]["verdict"][:2])
-        == ["does not hold"] * 2
-    )
+def test_a_method_that_ran_on_one_set_is_judged_there():
+    three = {"rpc-hard": 0.89, "lr2mc-2": 0.9, "lr2mc-3": 0.8}
+    four = {"rpc-hard": 0.9, "lr2mc-2": 0.87, "lr2mc-3": 0.8, "lr2mc-4": 0.88}
+    grid = {"iris": three, "wine": three, "vehicle": four}
+    scores = made_up(cells_of(grid, labels=[3] * 6 + [4] * 4))
+    assert statistics.normalised_ranks(scores.grid("kendall")).idxmin() == "lr2mc-4"
+    assert verdicts_of("lr2mc", scores)[0] == "holds"
 
 
-def test_the_selection_study():
-    paper = published("selection-spearman").rename(
-        columns={"mean": "spearman", "sd": "spearman_sd"}
-    )
+@pytest.mark.parametrize(
+    ("lead", "verdict"), [(0.1, "holds"), (-0.1, "does not hold"), (-0.011, "inconclusive")]
+)
+def test_planted_gaps_get_their_verdicts(lead, verdict):
+    row = {"rpc-hard": 0.5 + lead, "lr2mc-2": 0.3, "lr2mc-3": 0.5}
+    scores = made_up(cells_of({"iris": row, "wine": row}, labels=3), noise=0.04)
+    assert verdicts_of("lr2mc", scores) == [verdict]
+
+
+def test_equal_methods_are_seldom_told_apart():
+    row = dict.fromkeys(["rpc-hard", "lr2mc-2", "lr2mc-3", "lr2mc-4"], 0.5)
+    # Made-up folds are independent, so without the correction the stated 5% must hold exactly.
+    scores = made_up(cells_of({f"d{at}": row for at in range(300)}), noise=0.1, overlap=0)
+    marks = general.SideBySide(scores, "").marks("kendall").stack().dropna()
+    assert len(marks) == 900 and 0.025 < marks.abs().mean() < 0.075
+    few = [scores.where(dataset=f"d{at}") for at in range(40)]
+    found = [general_verdict(each) for each in few]
+    assert found.count("inconclusive") >= 38
+
+
+def general_verdict(scores):
+    return next(papers.report_of("lr2mc").correlation_verdicts("", scores)).outcome
+
+
+def test_planted_differences_get_marks_bold_and_ranks():
+    row = {"same": 0.5, "mine": 0.5, "better": 0.7, "worse": 0.3}
+    scores = made_up(cells_of(dict.fromkeys("abcdefgh", row)), noise=0.02, baseline="mine")
+    report = general.report(scores)
+    tables = tables_of(report)
+    frame = tables["scores-as-written-kendall"].frame.set_index("dataset")
+    assert frame.iloc[-1].map(str).tolist() == ["0 / 0", "None", "8 / 0", "0 / 8"]
+    assert frame["better"].iloc[-2].value == 1 and frame["worse"].iloc[-2].value == 4
+    assert [cell.bold for cell in frame.loc["a"]] == [False, False, True, False]
+    folds = scores.where(dataset="a", method="better").folds["kendall"]
+    assert frame.at["a", "better"].text == f"{folds.mean():.3f} ± {folds.std():.3f} ◦"
+    assert "better has the best mean rank" in report.findings[0] and "worse" in report.findings[1]
+    assert "mine is significantly better in 8 and significantly worse in 8" in report.findings[2]
+    assert tables["seconds-as-written"].frame.at[0, "mine"].value == 1.5
+
+
+def test_a_test_with_no_power_says_so():
+    row = {"good": 0.9, "random": 0.0, "reversed": -0.9}
+    five = general.report(made_up(cells_of(dict.fromkeys("abcde", row)), noise=0.01))
+    assert "no power" in tables_of(five)["wilcoxon-as-written"].note
+    assert "puts good ahead of reversed" in five.findings[1]
+    two = general.report(made_up(cells_of(dict.fromkeys("ab", row))))
+    assert "no power" in two.findings[1] and two.figure.name.startswith("scores")
+
+
+def test_the_synthetic_table_gives_the_papers_conclusions():
+    paper = papers.figures("lr2mc-synthetic-j48").replace({"rpc": "rpc-hard"})
+    paper = paper.assign(labels=7, dataset="utility-7x" + paper["rows"].astype(str))
+    assert verdicts_of("synthetic", made_up(paper, overlap=0))[:2] == ["holds"] * 2
+    assert verdicts_of("synthetic", made_up(paper, 0.1, overlap=0))[:2] == ["inconclusive"] * 2
+    paper.loc[2, "match"] = 0.9
+    assert verdicts_of("synthetic", made_up(paper, overlap=0))[:2] == ["does not hold"] * 2
+
+
+def test_the_selection_tables_give_the_papers_conclusions():
+    paper = papers.figures("selection-spearman").rename(columns={"mean": "score"})
     names = paper["method"].str.partition("-")
-    summary = as_summary(paper, method=names[0], learner=names[2], labels=4)
-    results = pd.DataFrame(
-        {
-            "dataset": row.dataset,
-            "filter": name,
-            "rule": "" if name == "cfs" else rule,
-            "selected": range(fold, getattr(row, name) + extra * (name != "cfs")),
-        }
-        for row in published("selection-counts").itertuples()
-        for name in ("cfs", "infogain", "relieff")
-        for rule, extra in (("per-pair", 2), ("score-share", 0), ("pooled", -1))
-        for fold in (0, 1)
-    ).assign(counted=True, reading="as-written", method="rpc", repetition=0)
-    sections = selection_paper.sections(summary, results)
-    tables = tables_of(sections)
-    assert (
-        "uses score-share" in sections[1].note
-        and tables["published-counts"]["score-share"].str.endswith("(+0)").all()
+    rules = pd.DataFrame({"rule": ["per-pair", "score-share", "pooled"], "extra": [2, 0, -1]})
+    cells = paper.assign(method=names[0], learner=names[2]).merge(rules, how="cross")
+    cells.loc[cells["filter"].isin(["none", "cfs"]), ["rule", "extra"]] = "", 0
+    scores = made_up(cells.drop_duplicates(), noise=1e-5)
+    counts = papers.figures("selection-counts").set_index("dataset")
+    scores.folds["selected"] = [
+        None
+        if row.filter == "none"
+        else range(row.fold % 2, counts.at[row.dataset, row.filter] + row.extra)
+        for row in scores.folds.itertuples()
+    ]
+    report = papers.report_of("selection").report(scores)
+    tables = tables_of(report)
+    kept = tables["published-counts"].frame.set_index(["filter", "dataset"])
+    assert "uses score-share" in report.sections[1].note
+    assert kept.at[("infogain", "cold"), "score-share"] == "18 (17.5)"
+    found = list(tables["conclusions"].frame["verdict"])
+    assert found[0] == "holds" and "does not hold" not in found[-5:] and "holds" in found[-5:]
+
+
+def test_published_figures_of_the_field_meet_their_level_and_method():
+    paper = papers.figures("cheng-2009").query("method == 'LRT'")
+    cells = paper.assign(method="lrt", learner="", drop_labels=paper["missing"] / 100)
+    cells.loc[cells.index[:2], "score"] -= 0.05
+    scores = made_up(cells)
+    report = papers.report_of("baselines").report(scores)
+    assert "within 0.03 of 46, higher than 0, and lower than 2" in report.findings[-1]
+    (section,) = general.missing_labels(scores)
+    means = [cell.value for cell in section.items[1].frame.iloc[0, 1:]]
+    np.testing.assert_allclose(means, cells.groupby("missing")["score"].mean(), atol=6e-4)
+
+
+@pytest.fixture(scope="module")
+def odd_names(tmp_path_factory, utility):
+    folder = tmp_path_factory.mktemp("odd")
+    for name in ("007", "é_50%&co"):
+        wekalr.write(utility, folder / f"{name}.csv")
+    (folder / "study.toml").write_text(
+        'title = "a $ b"\ndatasets = ["007.csv", "é_50%&co.csv"]\n'
+        "protocol = {folds = 3, drop_labels = [0, 0.5]}\n"
+        '[[methods]]\nmethod = "consensus"\nname = "_1e3"\n[[methods]]\nmethod = "lrt"',
+        "utf-8",
     )
-    assert list(tables["conclusions"]["verdict"][-5:]) == ["holds"] * 5
-    assert (
-        tables["conclusions"]["verdict"][0] == "holds"
-    )  # CFS drops over a quarter on all but authorship
+    wekalr.replicate(folder / "study.toml", folder, n_jobs=1, baseline="lrt")
+    return folder
 
 
-def test_normalised_ranks_and_records():
-    grid = pd.DataFrame({"a": [0.9, 0.5], "b": [0.8, 0.5], "c": [0.7, np.nan]})
-    assert statistics.normalised_ranks(grid).tolist() == pytest.approx(
-        [(1 / 6 + 0.5) / 2, (2 / 6 + 0.5) / 2, 0.5]
-    )
-    assert statistics.wins_ties_losses(grid).loc["a"].tolist() == ["", "1 / 1 / 0", "1 / 0 / 0"]
+def test_text_stays_text_in_every_table(odd_names):
+    for name in ("summary", "results", "tables/seconds-as-written-0-of-labels-deleted"):
+        table = pd.read_csv(odd_names / f"{name}.csv", dtype=str)
+        assert table["dataset"][0] == "'007" and not table.eq("'").any(axis=None)
+    page = (odd_names / "report.html").read_text("utf-8")
+    assert "worse than lrt" in page and "written" not in page
+    assert (odd_names / "figures/missing-labels-as-written.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize(("n_datasets", "groups"), [(6, [(0, 2)]), (7, [])])
-def test_holms_correction(n_datasets, groups):
-    # Always in the same order: p = 2 / 2**n, and the smallest of three must be under 0.05 / 3.
-    grid = pd.DataFrame(np.outer(np.arange(1, n_datasets + 1), [3, 2, 1]), columns=list("abc"))
-    assert (
-        statistics.compare(grid.assign(partly_run=[1] + [np.nan] * (n_datasets - 1))).groups
-        == groups
-    )
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(odd_names):
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    subprocess.run(command, cwd=odd_names, check=True)
+
+
+def test_an_unknown_baseline_is_refused():
+    ran = cli("replicate", "baselines", "--dry-run", "--baseline", "knn")
+    assert ran.status == 2 and "'knn' is not among the study's methods: consensus" in ran.err
+
+
+def test_a_log_gets_lines_with_the_time_left(monkeypatch):
+    lines, clock = queue.Queue(), iter([0.0])
+    monkeypatch.setattr(output, "SECONDS_BETWEEN_LINES", 0.01)
+    monkeypatch.setattr(output, "note", lines.put)
+    monkeypatch.setattr(output, "time", SimpleNamespace(monotonic=lambda: next(clock, 600.0)))
+    with output.progress_lines("Running", 8) as advance:
+        assert lines.get(timeout=60) == "Running: 0% done after 10.0 minutes; time left unknown."
+        advance(2)
+        while "unknown" in (line := lines.get(timeout=60)):
+            pass
+    assert line == "Running: 25% done after 10.0 minutes; about 30.0 minutes left."
 
 
 def test_the_published_figures_are_unchanged():
@@ -125,7 +228,7 @@ def test_the_published_figures_are_unchanged():
         *(ROOT / "wekalr/experiments/papers").glob("*/*.csv"),
         ROOT / "scripts/studies/best.csv",
     ]
-    assert len(ours) > 4
+    assert len(ours) > 8
     for path in ours:
         (source,) = shared("published").rglob(path.name)
         pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(source))

@@ -35,14 +35,22 @@ def check_new_folder(folder: Path) -> None:
 
 
 @contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Have a write that fails say where."""
+    try:
+        yield
+    except OSError as error:
+        raise WekaLRError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+
+
+@contextmanager
 def _staged(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
     draft = target.with_name(f".wekalr-{secrets.token_hex(6)}{target.suffix}")
     try:
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise WekaLRError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+        with naming(path):
+            yield draft
+            draft.replace(target)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft, ignore_errors=True)
@@ -75,3 +83,8 @@ def atomic_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with atomic_file(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
+
+
+def make_folder(folder: Path) -> None:
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)

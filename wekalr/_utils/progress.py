@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
-Display = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+
+class Advance(Protocol):
+    def __call__(self, amount: float = 1, /) -> None: ...
+
+
+Display = Callable[[str, float], AbstractContextManager[Advance]]
 
 _display: ContextVar[Display | None] = ContextVar("wekalr_progress", default=None)
 
@@ -21,11 +27,11 @@ def displayed_by(display: Display | None) -> Iterator[None]:
 
 
 @contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(title: str, total: float) -> Iterator[Advance]:
     """Yield a function to call after each step. Only the outermost work is displayed."""
     display = _display.get()
     if display is None:
-        yield lambda: None
+        yield lambda amount=1: None
         return
     with display(title, total) as advance, displayed_by(None):
         yield advance

@@ -28,7 +28,7 @@ from wekalr.cli import (
     weka,
 )
 from wekalr.cli.options import flattened
-from wekalr.cli.output import progress_bar, show_warning
+from wekalr.cli.output import progress_bar, progress_lines, show_warning
 from wekalr.errors import SettingError, WekaLRError
 
 _INTERRUPTED = 130
@@ -96,7 +96,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings(), displayed_by(progress_bar if sys.stderr.isatty() else None):
+        with (
+            warnings.catch_warnings(),
+            displayed_by(progress_bar if sys.stderr.isatty() else progress_lines),
+        ):
             warnings.showwarning = show_warning
             app(prog_name="wekalr")
     except WekaLRError as error:

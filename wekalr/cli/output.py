@@ -2,12 +2,16 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import threading
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from wekalr._utils.notes import heard_by
+from wekalr._utils.progress import Advance
 
+SECONDS_BETWEEN_LINES = 60.0
 _shown_warnings: set[str] = set()
 
 
@@ -45,11 +49,34 @@ def show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
         note(f"warning: {message}")
 
 
+def duration(seconds: float) -> str:
+    minutes = seconds / 60
+    return f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes:.1f} minutes"
+
+
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[], None]]:
+def progress_bar(title: str, total: float) -> Iterator[Advance]:
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=total)
-        yield lambda: bar.advance(task)
+        yield lambda amount=1: bar.advance(task, amount)
+
+
+@contextmanager
+def progress_lines(title: str, total: float) -> Iterator[Advance]:
+    """For a log file: a line now and then, also while one long step runs."""
+    start, ended, steps = time.monotonic(), threading.Event(), list[float]()
+
+    def report() -> None:
+        while not ended.wait(SECONDS_BETWEEN_LINES):
+            share, spent = min(sum(steps) / (total or 1), 1), time.monotonic() - start
+            left = f"about {duration(spent / share - spent)} left" if share else "time left unknown"
+            note(f"{title}: {share:.0%} done after {duration(spent)}; {left}.")
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield lambda amount=1: steps.append(amount)
+    finally:
+        ended.set()

@@ -5,7 +5,7 @@ import typer
 from typer import Argument, Option
 
 from wekalr.cli.options import Engine, Jobs, Quiet, added_up
-from wekalr.cli.output import notes_shown
+from wekalr.cli.output import duration, notes_shown
 from wekalr.errors import SettingError
 from wekalr.experiments import papers
 
@@ -33,6 +33,9 @@ def command(
     ] = None,
     max_folds: Annotated[
         int | None, Option(help="Run only this many folds of sets with over 5,000 rows.")
+    ] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="METHOD", help="Mark significant differences against this one.")
     ] = None,
     jobs: Jobs = -1,
     engine: Engine = "auto",
@@ -65,13 +68,13 @@ def command(
             dry_run=dry_run,
             engine=engine,
             max_folds=max_folds,
+            baseline=baseline,
         )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")
     stored = f"{done.n_tasks} tasks: {done.n_tasks - done.n_missing} already stored"
     if dry_run:
-        minutes = done.estimated_seconds / 60
-        time = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes:.1f} minutes"
+        time = duration(done.estimated_seconds)
         print(f"{stored}, {done.n_missing} to run. Rough estimate: {time} on one core.")
         return
     print(f"{stored}, {done.n_missing - done.n_failed} run, {done.n_failed} failed.")

@@ -1,12 +1,16 @@
-"""Comparing methods over datasets. A grid has a row per dataset and a column per method."""
+"""Comparing methods over datasets, after Demšar (2006).
+
+A grid has a row per dataset and a column per method.
+"""
 
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from itertools import combinations, count
+from math import comb, sqrt
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.spatial.distance import squareform
 
 ALPHA = 0.05
 _SAME = 10  # decimals to which two means of the same fold scores agree
@@ -23,7 +27,7 @@ def normalised_ranks(grid: pd.DataFrame) -> pd.Series:
     return ranked.div(ranked.sum(axis=1), axis=0).mean()
 
 
-def best(scores: pd.Series) -> list[Any]:
+def best(scores: pd.Series) -> list[str]:
     rounded = scores.dropna().round(_SAME)
     return list(rounded.index[rounded == rounded.max()])
 
@@ -37,21 +41,25 @@ def wins_ties_losses(grid: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([[record(a, b) for b in grid] for a in grid], grid.columns, grid.columns)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    mean_ranks: pd.Series  # best first
-    friedman_p: float
-    differing: set[frozenset[str]]
+@dataclass(frozen=True, eq=False)
+class PairTests:
+    """One test's p-values for all pairs, adjusted for their number. Methods go best first."""
+
+    p_values: pd.DataFrame
+    datasets_needed: int  # with fewer, no scores whatever could make a pair differ
+    allowed: bool  # whether Friedman's test found any difference
+
+    def differ(self, a: str, b: str) -> bool:
+        return self.allowed and bool(self.p_values.at[a, b] < ALPHA)
 
     @property
     def groups(self) -> list[tuple[int, int]]:
         """The longest runs of methods, as first and last place, of which no two differ."""
-        names, runs, reached = list(self.mean_ranks.index), [], 0
+        names, runs, reached = list(self.p_values), [], 0
         for first in range(len(names)):
             last = first
             while last + 1 < len(names) and not any(
-                frozenset((name, names[last + 1])) in self.differing
-                for name in names[first : last + 1]
+                self.differ(name, names[last + 1]) for name in names[first : last + 1]
             ):
                 last += 1
             if last > max(first, reached):
@@ -60,23 +68,57 @@ class Comparison:
         return runs
 
 
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    n_datasets: int
+    mean_ranks: pd.Series  # best first
+    friedman_p: float | None  # None for two methods
+    critical_difference: float
+    nemenyi: PairTests
+    wilcoxon: PairTests
+
+
 def compare(grid: pd.DataFrame) -> Comparison | None:
-    """Friedman's test, then Wilcoxon's with Holm's correction, on the columns with no gaps."""
+    """Friedman's test, then Nemenyi's and Wilcoxon's, on the columns with no gaps."""
     full = grid.dropna(axis=1).round(_SAME)
-    if full.shape[0] < 2 or full.shape[1] < 3:
+    n, k = full.shape
+    if n < 2 or k < 2:
+        return None
+    mean_ranks = ranks(full).mean().sort_values(kind="stable")
+    full, friedman_p = full[mean_ranks.index], _friedman(full)
+    allowed = friedman_p is None or friedman_p < ALPHA
+
+    def tests(p_values: list[float], datasets_needed: int) -> PairTests:
+        square = squareform(np.array(p_values)) + np.eye(k)
+        return PairTests(pd.DataFrame(square, full.columns, full.columns), datasets_needed, allowed)
+
+    spread, q = sqrt(k * (k + 1) / 12), stats.studentized_range.ppf(1 - ALPHA, k, np.inf)
+    gaps = [(b - a) * sqrt(n) / spread for a, b in combinations(mean_ranks, 2)]
+    nemenyi = tests(
+        stats.studentized_range.sf(gaps, k, np.inf), int((q * spread / (k - 1)) ** 2) + 1
+    )
+    wilcoxon = tests(
+        _holm([wilcoxon_p(full[a] - full[b]) for a, b in combinations(full, 2)]),
+        next(size for size in count(1) if 2 / 2**size * comb(k, 2) < ALPHA),
+    )
+    return Comparison(n, mean_ranks, friedman_p, q * spread / sqrt(n), nemenyi, wilcoxon)
+
+
+def _friedman(full: pd.DataFrame) -> float | None:
+    if full.shape[1] < 3:
         return None
     all_tied = (full.nunique(axis=1) == 1).all()
-    friedman_p = 1.0 if all_tied else float(stats.friedmanchisquare(*full.to_numpy().T).pvalue)
-    differing: set[frozenset[str]] = set()
-    if friedman_p < ALPHA:
-        tested = sorted((_wilcoxon(full[a] - full[b]), a, b) for a, b in combinations(full, 2))
-        for passed, (p, a, b) in enumerate(tested):
-            if p * (len(tested) - passed) >= ALPHA:
-                break
-            differing.add(frozenset((a, b)))
-    return Comparison(ranks(full).mean().sort_values(kind="stable"), friedman_p, differing)
+    return 1.0 if all_tied else float(stats.friedmanchisquare(*full.to_numpy().T).pvalue)
 
 
-def _wilcoxon(differences: pd.Series) -> float:
-    nonzero = np.array([d for d in differences.round(_SAME) if d])
-    return float(stats.wilcoxon(nonzero).pvalue) if len(nonzero) else 1.0
+def wilcoxon_p(differences: pd.Series) -> float:
+    """The ranks of zero differences are split between the sides, less one if they are odd."""
+    values = np.array(sorted(differences.round(_SAME), key=abs))
+    values = values[np.count_nonzero(values == 0) % 2 :]
+    return float(stats.wilcoxon(values, zero_method="zsplit").pvalue) if values.any() else 1.0
+
+
+def _holm(p_values: list[float]) -> list[float]:
+    order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return list(np.minimum(adjusted, 1))

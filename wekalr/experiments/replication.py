@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from wekalr._utils.checks import check_choice
@@ -74,13 +75,14 @@ def replicate(
     dry_run: bool = False,
     engine: str = "auto",
     max_folds: int | None = None,
+    baseline: str | None = None,
 ) -> Replication:
     """Run a study, or what is missing of it, and write its report.
 
     Parameters
     ----------
-    study : {"lr2mc", "synthetic", "selection"} or path
-        A published study, or a TOML file.
+    study : {"lr2mc", "synthetic", "selection", "baselines", "ties"} or path
+        A built-in study, or a TOML file.
     out : path
         The folder for results and report. The report covers all that it holds of the study.
     add : dict of str to ranker, optional
@@ -104,6 +106,9 @@ def replicate(
         models, and a difference stops the run. Stored results count whichever engine made them.
     max_folds : int, optional
         Run and report only the first folds of the datasets with over 5,000 rows.
+    baseline : str, optional
+        The method that the report marks the others against, in place of the study's. By default
+        it is your first own method, or else the study's first.
 
     Returns
     -------
@@ -115,8 +120,11 @@ def replicate(
     narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
     folder, n_workers = Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
+        protocol = definition.protocol
+        protocol = msgspec.structs.replace(protocol, baseline=baseline or protocol.baseline)
+        entries = [*definition.entries, *own]
         planner = Planner(
-            replace(definition, entries=[*definition.entries, *own]), engine, max_folds
+            replace(definition, entries=entries, protocol=protocol), engine, max_folds
         )
         cells = _cells_to_run(planner, narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
@@ -183,7 +191,8 @@ def _run(
         key=lambda batch: (batch.tasks[0].repetition, -planner.seconds(batch.tasks[0].cell))
     )
     grouped = with_spot_checks(grouped)
-    with progress("Running", len(distinct)) as advance:
+    work = sum(planner.seconds(task.cell) for task in distinct.values())
+    with progress(f"Running {len(distinct):,} tasks", work) as advance:
 
         def keep(batch: batches.Batch, results: list[Result]) -> None:
             records, predictions = [], {}
@@ -202,7 +211,7 @@ def _run(
                 records.append({"key": task.key, **task.columns, **result.fields, **context})
                 if result.predictions is not None:
                     predictions[task.key] = result.predictions
-                advance()
+                advance(planner.seconds(task.cell))
             stored.add(records, predictions)
 
         if scheduler is None:

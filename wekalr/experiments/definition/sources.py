@@ -43,6 +43,10 @@ class FileSource:
     def n_splits(self, folds: int) -> int:
         return folds
 
+    def overlap(self, folds: int) -> float:
+        """Test rows per training row, for the corrected t-test."""
+        return 1 / (folds - 1)
+
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
         return make_folds(len(self._loaded), folds, seed, repetition)
 
@@ -66,6 +70,9 @@ class GeneratedSource:
 
     def n_splits(self, folds: int) -> int:
         return 1
+
+    def overlap(self, folds: int) -> float:
+        return 0.0  # each repetition has data of its own
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
         # Test rows come first, so that every training size is scored on the same ones.

@@ -8,7 +8,7 @@ import msgspec
 from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import SettingError
-from wekalr.experiments.definition.methods import MethodEntry, StudyMethod
+from wekalr.experiments.definition.methods import MethodEntry, OwnMethod, StudyMethod
 from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.tables import Strict, as_list
 from wekalr.metrics import METRICS
@@ -24,6 +24,7 @@ class StudyProtocol(Strict, frozen=True):
     drop_labels: float | list[float] = 0.0
     metrics: list[str] | None = None  # those that the report shows
     metric: str | None = None  # the one that it leads with
+    baseline: str | None = None  # the method that it marks the others against
 
     def __post_init__(self) -> None:
         check_count("folds", self.folds, 2)
@@ -75,11 +76,11 @@ class Narrowing(Strict, frozen=True):
 
 def _names_of(method: StudyMethod) -> set[str]:
     """A method answers to its name, its family, and its name with its learner."""
-    return {
-        method.name,
-        method.name.partition("-")[0],
-        f"{method.name}-{method.identity['learner']}",
-    }
+    return {method.name, method.name.partition("-")[0], _with_learner(method)}
+
+
+def _with_learner(method: StudyMethod) -> str:
+    return f"{method.name}-{method.identity['learner']}"
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,12 @@ class Study:
         places = () if self.path is None else (self.path.parent.resolve(), Path.cwd())
         return list(dict.fromkeys(map(str, places)))
 
+    @property
+    def baseline(self) -> str | None:
+        """As chosen, or else the user's first own method."""
+        own = (entry.name for entry in self.entries if isinstance(entry, OwnMethod))
+        return self.protocol.baseline or next(own, None)
+
     def methods(self, n_labels: int) -> list[StudyMethod]:
         methods = [method for entry in self.entries for method in entry.expand(n_labels)]
         names = [
@@ -113,15 +120,21 @@ class Study:
         methods = [
             m for n in {source.shape.labels for source in self.sources} for m in self.methods(n)
         ]
+        names = dict.fromkeys(method.name for method in methods)
+        if self.baseline not in {None, *names, *map(_with_learner, methods)}:
+            raise SettingError(
+                f"the baseline {self.baseline!r} is not among the study's methods: "
+                f"{', '.join(names)}"
+            )
         known = {
             "datasets": {source.name for source in self.sources},
             "learners": {method.identity["learner"] for method in methods} - {""},
             "methods": {name for method in methods for name in _names_of(method)},
             "readings": set(self.protocol.readings),
         }
-        for dimension, names in known.items():
-            if unknown := set(getattr(narrowing, dimension) or ()) - names:
-                listed = {method.name for method in methods} if dimension == "methods" else names
+        for dimension, allowed in known.items():
+            if unknown := set(getattr(narrowing, dimension) or ()) - allowed:
+                listed = names if dimension == "methods" else allowed
                 raise SettingError(
                     f"{min(unknown)!r} is not among the study's {dimension}: "
                     f"{', '.join(sorted(listed))}"

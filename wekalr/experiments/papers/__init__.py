@@ -3,6 +3,10 @@
 import importlib
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FOLDER = Path(__file__).parent
 
@@ -15,10 +19,12 @@ def study_file(name: str) -> Path:
     return _FOLDER / name / "study.toml"
 
 
-def figures_file(name: str) -> Path:
-    return next(_FOLDER.glob(f"*/{name}.csv"))
+def figures(name: str) -> "pd.DataFrame":
+    import pandas as pd  # the command line reads the names without it
+
+    return pd.read_csv(next(_FOLDER.glob(f"*/{name}.csv")))
 
 
 def report_of(name: str) -> ModuleType:
-    """The module whose `sections(summary, results)` sets our results beside the paper's."""
+    """The module whose `report(scores)` sets our results beside the paper's."""
     return importlib.import_module(f"{__name__}.{name}.report")

@@ -1,15 +1,25 @@
 """The pieces that a report is made of."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from wekalr.experiments import papers
+BETTER, WORSE = "◦", "•"  # as Weka's Experimenter marks them in print
 
-NOT_AVAILABLE = "not available"
-NOT_RUN = "not run"
+
+@dataclass(frozen=True)
+class Shown:
+    """A cell that we computed. Any other text in a table may be a user's, and stays text."""
+
+    text: str
+    value: float | None = None  # if the text is just this number
+    bold: bool = False
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,7 @@ class ReportTable:
 
 @dataclass(frozen=True)
 class Plot:
+    name: str  # of its files
     title: str
     draw: Callable[[Any], None]  # onto a matplotlib Figure
     note: str = ""
@@ -35,45 +46,40 @@ class Section:
     folded: bool = False
 
 
-@dataclass(frozen=True)
-class Verdict:
-    claim: str
-    scope: str
-    holds: bool | None  # None if the results cannot test it
-    evidence: str = ""
+@dataclass
+class Report:
+    findings: list[str]
+    figure: Plot | None
+    sections: list[Section]
+    source: str = ""  # the papers that the study follows
 
 
-def conclusions(verdicts: list[Verdict]) -> Section:
-    words = {True: "holds", False: "does not hold", None: "not tested"}
-    rows = [(v.claim, v.scope, words[v.holds], v.evidence) for v in verdicts]
-    frame = pd.DataFrame(rows, columns=["conclusion", "scope", "verdict", "evidence"])
-    note = (
-        "Verdicts are computed from the mean scores in this folder, with no test of significance."
-    )
-    return Section("The paper's conclusions", [ReportTable("conclusions", "Verdicts", frame, note)])
+def number(value: float, signed: bool = False, digits: int = 3) -> Shown | None:
+    if pd.isna(value):
+        return None
+    rounded = float(round(value, digits) + 0)
+    return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded)
 
 
-def published(name: str) -> pd.DataFrame:
-    return pd.read_csv(papers.figures_file(name))
+def with_sd(mean: float, sd: float) -> str:
+    return f"{number(mean)}" if pd.isna(sd) else f"{number(mean)} ± {number(sd)}"
 
 
-def number(value: float, signed: bool = False, digits: int = 3) -> str:
-    return NOT_RUN if pd.isna(value) else f"{round(value, digits) + 0:{'+' * signed}.{digits}f}"
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def column_labels(summary: pd.DataFrame) -> pd.Series:
-    """Each row's method, with its learner, filter and rule where the rows differ in them."""
-    labels = summary["method"].astype(str)
-    for part, default in (("learner", ""), ("filter", "none"), ("rule", "")):
-        stated = summary[part] != default
-        if part != "learner" or summary.loc[stated, part].nunique() > 1:
-            labels = labels.where(~stated, labels + " " + summary[part].astype(str))
-    return labels
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
 
 
-def score_grid(summary: pd.DataFrame, metric: str, by: str = "dataset") -> pd.DataFrame:
-    """Datasets × methods, in the study's order."""
-    labelled = summary.assign(label=column_labels(summary))
-    widest_first = labelled.sort_values("labels", ascending=False, kind="stable")
-    grid = labelled.pivot(index=by, columns="label", values=metric)
-    return grid.reindex(index=labelled[by].unique(), columns=widest_first["label"].unique())
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def slug(*parts: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(parts).lower()).strip("-")

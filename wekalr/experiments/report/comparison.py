@@ -1,67 +1,166 @@
-"""In every report: scores with ranks, wins and losses, and a critical-difference diagram."""
+"""Methods side by side on one reading and level: scores, marks, tests and run times."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 
+import numpy as np
 import pandas as pd
 
 from wekalr.evaluation import statistics
-from wekalr.experiments.report.blocks import Plot, ReportTable, Section, number, score_grid
+from wekalr.evaluation.statistics import ALPHA, Comparison, PairTests
+from wekalr.experiments.report import blocks
+from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Shown, number, slug
+from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 
+_MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
 
-def by_learner_and_reading(summary: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """A method with no learner, like a user's own, stands beside each learner's."""
-    for learner in [name for name in summary["learner"].unique() if name] or [""]:
-        for reading, rows in summary[summary["learner"].isin([learner, ""])].groupby(
-            "reading", sort=False
+
+@dataclass(frozen=True, eq=False)
+class SideBySide:
+    scores: Scores
+    name: str  # for its files
+    unranked: str = "(?!)"  # methods that match it are shown with no mean rank
+
+    @cached_property
+    def tests(self) -> Comparison | None:
+        return statistics.compare(self.scores.grid(self.scores.lead))
+
+    def section(self, title: str, folded: bool = False) -> Section:
+        tables = map(self._score_table, self.scores.shown_metrics)
+        return Section(title, [*tables, *self._over_datasets(), self._run_times()], folded=folded)
+
+    def marks(self, metric: str) -> pd.DataFrame:
+        """1 or -1 where a method is surely better or worse than the baseline; NaN if untested."""
+        folds, baseline = self.scores.per_fold(metric), self.scores.baseline_label()
+        sides = {
+            method: {
+                dataset: gap.side()
+                for dataset, gap in self.scores.gaps(folds[method] - folds[baseline]).items()
+                if np.isfinite(gap.error)
+            }
+            for method in folds.columns.drop(baseline)
+        }
+        grid = self.scores.grid(metric)
+        return pd.DataFrame(sides, dtype=float).reindex_like(grid).where(grid.notna())
+
+    def _score_table(self, metric: str) -> ReportTable:
+        means, sds = self.scores.grid(metric), self.scores.grid(f"{metric}_sd")
+        marks, baseline = self.marks(metric), self.scores.baseline_label()
+
+        def cell(dataset: str, method: str) -> Shown | None:
+            mean, mark = means.at[dataset, method], _MARKS.get(marks.at[dataset, method], "")
+            if pd.isna(mean):
+                return None
+            is_best = round(mean, 3) == round(means.loc[dataset].max(), 3) and means.shape[1] > 1
+            return Shown(blocks.with_sd(mean, sds.at[dataset, method]) + mark, bold=is_best)
+
+        rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
+        note = "Mean ± standard deviation over the folds."
+        if means.shape[1] > 1:
+            ranked = means.loc[:, ~means.columns.str.fullmatch(self.unranked)]
+            mean_ranks = statistics.ranks(ranked).mean().reindex(means.columns)
+            rows.append(["(mean rank)", *(number(rank, digits=2) for rank in mean_ranks)])
+            note += " The best of a row is in bold."
+            if ranked.isna().any(axis=None):
+                note += " A mean rank is over the datasets on which that method ran."
+        if marks.notna().any(axis=None):
+            tally = [
+                Shown(f"{(sides > 0).sum()} / {(sides < 0).sum()}") if sides.count() else None
+                for _, sides in marks.items()
+            ]
+            rows.append([f"({blocks.BETTER} / {blocks.WORSE})", *tally])
+            note += (
+                f" {blocks.BETTER} is better and {blocks.WORSE} is worse than {baseline}, by the "
+                f"corrected resampled t-test at {ALPHA}, as in Weka's Experimenter; on generated "
+                "data, by the plain paired t-test."
+            )
+        frame = pd.DataFrame(rows, columns=["dataset", *means], dtype=object)
+        return ReportTable(slug("scores", self.name, metric), f"Scores: {metric}", frame, note)
+
+    def _over_datasets(self) -> Iterator[ReportTable | Plot]:
+        lead = self.scores.lead
+        grid = self.scores.grid(lead)
+        if min(grid.shape) > 1:
+            frame = _by_method(statistics.wins_ties_losses(grid))
+            note = "The row's method against the column's. Equal to three decimals is a tie."
+            title = f"Wins / ties / losses over datasets: {lead}"
+            yield ReportTable(slug("wins", self.name), title, frame, note)
+        if (tests := self.tests) is None:
+            return
+        if diagram := self.diagram():
+            yield diagram
+        if tests.friedman_p is not None:
+            yield self._p_values("nemenyi", "Nemenyi's test", tests.nemenyi)
+        name = "Wilcoxon's test with Holm's correction"
+        yield self._p_values("wilcoxon", name, tests.wilcoxon)
+
+    def _p_values(self, name: str, test: str, found: PairTests) -> ReportTable:
+        assert self.tests is not None
+
+        def cell(a: str, b: str) -> Shown | None:
+            p = found.p_values.at[a, b]
+            text = "< 0.001" if p < 0.001 else f"{p:.3f}"
+            return None if a == b else Shown(text, float(p), bold=found.differ(a, b))
+
+        methods = found.p_values.columns
+        frame = pd.DataFrame([[cell(a, b) for b in methods] for a in methods], methods, methods)
+        if self.tests.n_datasets < found.datasets_needed:
+            note = f"{self.no_power(test, found)} These p-values are no evidence of equality."
+        elif not found.allowed:
+            note = "Friedman's test finds no difference, so no pair counts as different."
+        else:
+            note = f"Methods go by mean rank. Pairs that differ at {ALPHA} are in bold."
+        title = f"P-values of {test}: {self.scores.lead}"
+        return ReportTable(slug(name, self.name), title, _by_method(frame), note)
+
+    def no_power(self, test: str, found: PairTests) -> str:
+        assert self.tests is not None
+        return (
+            f"{test} has no power here: on {self.tests.n_datasets} datasets it cannot tell any two "
+            f"of {len(found.p_values)} methods apart, whatever their scores. It needs at least "
+            f"{found.datasets_needed} datasets."
+        )
+
+    def diagram(self) -> Plot | None:
+        """None where its bars would join all methods, whatever their scores."""
+        tests = self.tests
+        if (
+            not tests
+            or tests.friedman_p is None
+            or tests.n_datasets < tests.nemenyi.datasets_needed
         ):
-            if (rows["learner"] == learner).any():
-                yield learner, reading, rows
-
-
-def slug(*parts: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", "-".join(parts).lower()).strip("-")
-
-
-def comparison_section(
-    title: str,
-    summary: pd.DataFrame,
-    metrics: Sequence[str],
-    unranked: str = "(?!)",
-    folded: bool = False,
-) -> Section:
-    """The first metric leads. Methods whose name matches `unranked` are shown with no rank."""
-    section = Section(title, folded=folded)
-    for metric in (name for name in metrics if summary[name].notna().any()):
-        grid = score_grid(summary, metric)
-        ranks = statistics.ranks(grid.loc[:, [not re.fullmatch(unranked, name) for name in grid]])
-        text = grid.map(lambda score: "" if pd.isna(score) else number(score))
-        text[ranks.columns] += ranks.map(lambda rank: "" if pd.isna(rank) else f" ({rank:g})")
-        text.loc["(mean rank)"] = ranks.mean().map("{:.2f}".format)
-        frame = text.reset_index(names="dataset", allow_duplicates=True)
-        section.items.append(
-            ReportTable(slug("scores", title, metric), f"{metric}: mean (rank)", frame)
-        )
-
-    lead = next((name for name in metrics if summary[name].notna().any()), metrics[0])
-    grid = score_grid(summary, lead)
-    if grid.shape[1] > 1:
-        frame = statistics.wins_ties_losses(grid).reset_index(names="method", allow_duplicates=True)
+            return None
         note = (
-            "The row's method against the column's, over datasets. Equal to three "
-            "decimals is a tie."
+            f"Over the methods that ran on all {tests.n_datasets} datasets. Friedman's test gives "
+            f"{blocks.p_value(tests.friedman_p)}. A bar joins methods that Nemenyi's test cannot "
+            f"tell apart at {ALPHA}; its critical difference, CD, is "
+            f"{tests.critical_difference:.2f}."
         )
-        section.items.append(
-            ReportTable(slug("wins", title), f"{lead}: wins / ties / losses", frame, note)
-        )
-    if comparison := statistics.compare(grid):
+        draw = partial(figures.critical_difference, comparison=tests)
+        title = f"Critical-difference diagram: {self.scores.lead}"
+        return Plot(slug("ranks", self.name), title, draw, note)
+
+    def score_plot(self) -> Plot:
+        lead = self.scores.lead
+        means, sds = self.scores.grid(lead), self.scores.grid(f"{lead}_sd")
+        draw = partial(figures.dot_panels, means=means, spreads=sds, x_label=lead)
+        note = "Mean ± standard deviation over the folds."
+        return Plot(slug("scores", self.name), f"Scores: {lead}", draw, note)
+
+    def _run_times(self) -> ReportTable:
+        folds, grid = self.scores.folds, self.scores.grid(self.scores.lead)
+        seconds = (folds["fit_seconds"] + folds["predict_seconds"]).fillna(folds["seconds"])
+        medians = seconds.groupby([folds["dataset"], self.scores.labels]).median().unstack()
+        shown = medians.reindex_like(grid).map(lambda x: number(x, digits=3 if x < 1 else 1))
         note = (
-            f"Over the methods that ran on all {len(grid)} datasets. Friedman's p is "
-            f"{comparison.friedman_p:.2g}. A bar joins methods that Wilcoxon's test, with Holm's "
-            f"correction, cannot tell apart at {statistics.ALPHA}."
+            "Seconds to fit and predict one fold on one core, as the median over the folds. A "
+            "model that several methods share counts for each."
         )
-        draw = partial(figures.critical_difference, comparison=comparison)
-        section.items.append(Plot(f"{lead}: critical-difference diagram", draw, note))
-    return section
+        frame = shown.reset_index(names="dataset", allow_duplicates=True)
+        return ReportTable(slug("seconds", self.name), "Run times", frame, note)
+
+
+def _by_method(square: pd.DataFrame) -> pd.DataFrame:
+    return square.reset_index(names="method", allow_duplicates=True)

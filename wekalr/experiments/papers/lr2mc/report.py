@@ -7,196 +7,226 @@ from itertools import product
 import pandas as pd
 
 from wekalr.evaluation import statistics
-from wekalr.experiments.definition.study import READINGS
-from wekalr.experiments.report import blocks
-from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number, score_grid
-from wekalr.experiments.report.comparison import by_learner_and_reading, comparison_section
+from wekalr.experiments import papers
+from wekalr.experiments.report import general, verdicts
+from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, listed, number
+from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.scores import Scores
+from wekalr.experiments.report.verdicts import Verdict
 from wekalr.metrics import USUAL_METRICS
 from wekalr.plots import figures
 
+SOURCE = (
+    'After Brinker and Hüllermeier, "A Reduction of Label Ranking to Multiclass Classification".'
+)
 LEARNERS = ("j48", "rf")
-PAIRWISE = {"rpc-hard", "lr2mc-2"}
-BESIDE = r"rpc-soft|sampled-\d+"
-VOTING_NOTE = "The published RPC is compared with hard voting; soft voting is shown beside it."
+PAIRWISE = ("rpc-hard", "lr2mc-2")
+METHODS = ["rpc-hard", *(f"lr2mc-{k}" for k in range(2, 100))]
+VOTING_NOTE = "The published RPC is set against hard voting."
+_BESIDE = r"rpc-soft|sampled-\d+"
 _SAMPLING_TOLERANCE = 0.01
 _SCOPES = {"all": (0, 99), "m ≤ 4": (0, 4), "m > 4": (5, 99)}
 
 
-def papers_methods(n_labels: int) -> list[str]:
-    return ["rpc-hard", *(f"lr2mc-{k}" for k in range(2, n_labels + 1))]
-
-
-def whole_datasets(
-    summary: pd.DataFrame, learner: str, reading: str = "as-written"
-) -> pd.DataFrame:
-    """The rows of the paper's methods, on the datasets where all of them have run."""
-    rows = summary[(summary["learner"] == learner) & (summary["reading"] == reading)]
-    rows = rows[(rows["filter"] == "none") & rows["method"].isin(papers_methods(99))]
-    return rows[rows.groupby("dataset")["method"].transform("size") == rows["labels"]]
-
-
-def beside_published(table: pd.DataFrame) -> pd.DataFrame:
-    """A published table in our method names, with a row for soft voting after each RPC."""
-    names = table["method"].map(lambda name: ["rpc-hard", "rpc-soft"] if name == "rpc" else [name])
-    return table.assign(method=names).explode("method", ignore_index=True)
-
-
-def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
+def report(every_level: Scores) -> Report:
+    scores = every_level.where(drop_labels=every_level.levels[0])
+    judged, plots = list(_verdicts(scores)), list(_k_plots(scores))
     note = (
-        "Each dataset runs as written and inverted, that is, with its ranks read as orderings in "
-        "training and scoring alike. The files are right as written. That the paper read them "
-        "inverted is an inference from how much nearer those scores come, not something it states."
-    )
-    found = [
-        blocks.conclusions(list(_verdicts(summary))),
-        Section("Published and ours", [*_published_tables(summary), *_k_plots(summary)], note),
-        Section("Normalised ranks", [normalised_ranks(summary)]),
-        Section("Random subsets against all", [_control_table(summary)]),
+        "The files are right as written. That the paper read them inverted is an inference from "
+        "how much nearer those scores come, not something it states."
+    ) * (len(scores.values("reading")) > 1)
+    sections = [
+        verdicts.conclusions(judged),
+        Section("Published and ours", [*_published_tables(scores), *plots], note),
+        Section("Normalised ranks", [*normalised_ranks(scores)], folded=True),
+        Section("Random subsets against all", [*_control_table(scores)], folded=True),
+        *comparisons(scores),
+        *general.further_levels(every_level),
     ]
-    for learner, reading, rows in by_learner_and_reading(summary):
-        found.append(
-            comparison_section(f"{learner}, {reading}", rows, USUAL_METRICS, BESIDE, folded=True)
-        )
-    return found
+    findings = [*_distance(scores), *_leaders(scores), verdicts.tally(judged)]
+    return Report(findings, next(iter(plots), None), [s for s in sections if s.items], SOURCE)
 
 
-def _published_tables(summary: pd.DataFrame) -> list[ReportTable]:
-    paper = blocks.published("lr2mc-real-j48-kendall")
-    table = beside_published(paper).set_index(["dataset", "method"])["kendall"]
-    ours = summary[(summary["learner"] == "j48") & (summary["filter"] == "none")]
-    frame, gaps = pd.DataFrame({"published": table.map(number)}), []
-    grid = table.unstack().reindex(columns=papers_methods(7))
-    ranks = pd.DataFrame({"published": statistics.ranks(grid).mean()})
-    for reading in READINGS:
-        scores = (
-            ours[ours["reading"] == reading]
-            .set_index(["dataset", "method"])["kendall"]
-            .reindex(table.index)
-        )
-        frame[reading] = scores.map(number)
-        frame[f"{reading} - published"] = (scores - table).map(partial(number, signed=True))
-        gap = (scores - table).drop("rpc-soft", level="method").dropna().abs()
-        gaps += [f"{reading} {gap.mean():.3f} over {len(gap)} cells"] if len(gap) else []
-        whole = whole_datasets(summary, "j48", reading)
-        has_all = set(grid.index) == set(whole["dataset"])
-        ranks[reading] = statistics.ranks(score_grid(whole, "kendall")).mean() if has_all else None
-        ranks[f"{reading} - published"] = ranks[reading].astype(float) - ranks["published"]
-    note = (
-        f"{VOTING_NOTE} Mean absolute difference: "
-        f"{'; '.join(gaps) or blocks.NOT_RUN}. The published "
-        f"figures for RandomForest and the other metrics are {blocks.NOT_AVAILABLE}."
-    )
-    ranks_text = ranks.map(partial(number, digits=2)).reset_index(names="method")
-    return [
-        ReportTable("published", "Table 2: Kendall's tau with J48", frame.reset_index(), note),
-        ReportTable(
-            "published-ranks", "Table 2: average ranks", ranks_text, "Ours need all 12 datasets."
-        ),
+def papers_own(scores: Scores, learner: str) -> Scores:
+    return scores.where(learner=learner, filter="none", method=METHODS)
+
+
+def by_learner_and_reading(scores: Scores) -> Iterator[tuple[str, str, Scores]]:
+    """A method with no learner, like a user's own, stands beside each learner's."""
+    for learner in [name for name in scores.values("learner") if name] or [""]:
+        for reading, found in scores.where(learner=[learner, ""]).by("reading"):
+            if learner in found.values("learner"):
+                yield learner, reading, found
+
+
+def _scope(learner: str, reading: str, scores: Scores) -> str:
+    return ", ".join(filter(None, [learner, general.reading_title(reading, scores)]))
+
+
+def comparisons(scores: Scores) -> Iterator[Section]:
+    for learner, reading, found in by_learner_and_reading(scores):
+        title = f"All scores: {_scope(learner, reading, scores)}".removesuffix(": ")
+        yield SideBySide(found, f"{learner} {reading}", _BESIDE).section(title, folded=True)
+
+
+def _published() -> pd.DataFrame:
+    table = papers.figures("lr2mc-real-j48-kendall").replace({"rpc": "rpc-hard"})
+    return table.pivot(index="dataset", columns="method", values="kendall")[METHODS[:7]]
+
+
+def _ours(scores: Scores) -> dict[str, pd.DataFrame]:
+    """By reading: the cells of the published table that have run."""
+    paper = _published()
+    ours = papers_own(scores, "j48").where(dataset=list(paper.index))
+    return {
+        general.reading_title(reading, scores) or "ours": found.grid("kendall")
+        for reading, found in ours.by("reading")
+    }
+
+
+def _distance(scores: Scores) -> Iterator[str]:
+    gaps = {name: (grid - _published()).stack().dropna() for name, grid in _ours(scores).items()}
+    parts = [
+        f"{gap.abs().mean():.3f}{f' {name}' * (name != 'ours')} ({len(gap)} cells)"
+        for name, gap in gaps.items()
     ]
+    if parts:
+        yield (
+            "With J48, the mean absolute difference from the published Kendall's tau is "
+            f"{listed(parts)}."
+        )
 
 
-def _within(rows: pd.DataFrame, scope: str) -> pd.DataFrame:
-    return rows[rows["labels"].between(*_SCOPES[scope])]
-
-
-def normalised_ranks(summary: pd.DataFrame) -> ReportTable:
-    records = []
-    for learner, reading, rows in by_learner_and_reading(summary):
-        whole = rows[rows["dataset"].isin(whole_datasets(rows, learner, reading)["dataset"])]
-        whole = whole[~whole["method"].str.fullmatch(BESIDE)]
-        for metric, scope in product(USUAL_METRICS, _SCOPES):
-            if len(scoped := _within(whole, scope)):
-                found = statistics.normalised_ranks(score_grid(scoped, metric)).map(number)
-                sets = f"{scope} ({scoped['dataset'].nunique()})"
-                where = {"learner": learner, "reading": reading, "metric": metric, "datasets": sets}
-                records.append(where | {"published": blocks.NOT_AVAILABLE} | found.to_dict())
-    note = (
-        "Ranks are rescaled to sum to one per dataset, then averaged; lower is better. Only "
-        "datasets on which all the paper's methods have run count."
-    )
-    return ReportTable(
-        "normalised-ranks", "Mean normalised rank", pd.DataFrame(records or {"datasets": []}), note
-    )
-
-
-def _control(summary: pd.DataFrame) -> pd.DataFrame:
-    keys = ["learner", "reading", "dataset", "k"]
-    split = summary["method"].str.extract(r"^(lr2mc|sampled)-(\d+)$")
-    rows = summary.assign(family=split[0], k=split[1])[summary["filter"] == "none"]
-    full, sampled = (
-        rows[rows["family"] == f].set_index(keys)["kendall"] for f in ("lr2mc", "sampled")
-    )
-    both = pd.concat({"all": full, "sampled": sampled}, axis=1, join="inner")
-    return both.assign(difference=both["sampled"] - both["all"])
-
-
-def _control_table(summary: pd.DataFrame) -> ReportTable:
-    note = (
-        "Where C(m, k) is above C(m, 2): all subsets, and C(m, 2) drawn anew for each repetition."
-    )
-    return ReportTable(
-        "random-subsets", "Kendall's tau", _control(summary).map(number).reset_index(), note
-    )
-
-
-def _k_plots(summary: pd.DataFrame) -> Iterator[Plot]:
-    paper = blocks.published("lr2mc-real-j48-kendall").assign(reading="published", learner="j48")
+def _leaders(scores: Scores) -> Iterator[str]:
+    reading = scores.values("reading")[0]
     for learner in LEARNERS:
-        rows = pd.concat([summary[summary["filter"] == "none"], paper])
-        rows = rows[(rows["learner"] == learner) & rows["method"].isin(papers_methods(99)[1:])]
-        rows = rows.assign(k=rows["method"].str.removeprefix("lr2mc-").astype(int))
+        if len(found := papers_own(scores, learner).where(reading=reading)):
+            grid = found.grid("kendall")
+            wins = grid.eq(grid.max(axis=1), axis=0).sum()
+            yield (
+                f"With {_scope(learner, reading, scores)}, {wins.idxmax()} has the highest "
+                f"Kendall's tau most often: on {wins.max()} of {len(grid)} datasets."
+            )
+
+
+def _published_tables(scores: Scores) -> Iterator[ReportTable]:
+    if not (ours := _ours(scores)):
+        return
+    paper = _published()
+    ran = paper.index.intersection(pd.concat(ours.values()).index)
+    both = pd.concat({"published": paper.loc[ran], **ours}, names=["from", "dataset"]).swaplevel()
+    frame = both.sort_index(level=0, sort_remaining=False).dropna(axis=1, how="all").map(number)
+    note = (
+        f"{VOTING_NOTE} The paper's figures for RandomForest and other metrics are not available."
+    )
+    yield ReportTable("published", "Table 2: Kendall's tau with J48", frame.reset_index(), note)
+    whole = {name: grid for name, grid in ours.items() if grid.count().sum() == paper.count().sum()}
+    if whole:
+        grids = {"published": paper, **whole}
+        ranks = pd.DataFrame({name: statistics.ranks(grid).mean() for name, grid in grids.items()})
+        frame = ranks.T.map(partial(number, digits=2)).reset_index(names="from")
+        note = "The published row is recomputed from the paper's rounded scores."
+        yield ReportTable("published-ranks", "Table 2: average ranks", frame, note)
+
+
+def _within(scores: Scores, scope: str) -> Scores:
+    return scores.where(scores.folds["labels"].between(*_SCOPES[scope]))
+
+
+def normalised_ranks(scores: Scores) -> Iterator[ReportTable]:
+    records = []
+    for learner, reading, found in by_learner_and_reading(scores):
+        own = papers_own(found, learner).summary
+        complete = own["dataset"][
+            own.groupby("dataset")["method"].transform("size") == own["labels"]
+        ]
+        whole = found.where(~found.folds["method"].str.fullmatch(_BESIDE), dataset=list(complete))
+        for scope, metric in product(_SCOPES, USUAL_METRICS):
+            if len(scoped := _within(whole, scope)):
+                grid = scoped.grid(metric)
+                where = {
+                    "scope": _scope(learner, reading, scores),
+                    "datasets": f"{scope} ({len(grid)})",
+                    "metric": metric,
+                }
+                records.append(where | statistics.normalised_ranks(grid).map(number).to_dict())
+    note = (
+        "As in the paper, ranks are rescaled to sum to one per dataset, then averaged; lower is "
+        "better. A large k runs on few datasets, so the verdicts do not rest on this table. Only "
+        "datasets on which all the paper's methods have run count. Its own figures are not "
+        "available."
+    )
+    if records:
+        yield ReportTable("normalised-ranks", "Mean normalised rank", pd.DataFrame(records), note)
+
+
+def _sampling_changes(scores: Scores) -> dict[str, pd.Series]:
+    """For one learner and reading, by k: the sample's Kendall's tau less that of all subsets."""
+    folds = scores.where(filter="none").per_fold("kendall")
+    return {
+        f"k = {k}": folds[f"sampled-{k}"] - folds[f"lr2mc-{k}"]
+        for k in range(2, 100)
+        if f"sampled-{k}" in folds and f"lr2mc-{k}" in folds
+    }
+
+
+def _control_table(scores: Scores) -> Iterator[ReportTable]:
+    frames = {
+        _scope(learner, reading, scores): pd.DataFrame(changes).groupby("dataset").mean()
+        for learner, reading, found in by_learner_and_reading(scores)
+        if (changes := _sampling_changes(found))
+    }
+    if frames:
+        frame = (
+            pd.concat(frames, names=["scope"]).dropna(how="all").map(partial(number, signed=True))
+        )
+        note = (
+            "C(m, 2) subsets, drawn anew for each repetition, minus all subsets where those are "
+            "more."
+        )
+        yield ReportTable("random-subsets", "Change in Kendall's tau", frame.reset_index(), note)
+
+
+def _k_plots(scores: Scores) -> Iterator[Plot]:
+    for learner in LEARNERS:
+        found = papers_own(scores, learner).where(method=METHODS[1:])
+        grids = {
+            general.reading_title(reading, scores) or "ours": part.grid("kendall")
+            for reading, part in found.by("reading")
+        }
+        if learner == "j48":
+            grids["published"] = _published()[METHODS[1:7]]
         panels = {
-            name: found.pivot(index="k", columns="reading", values="kendall")
-            for name, found in rows.groupby("dataset", sort=False)
-            if (found["reading"] != "published").any()
+            name: pd.DataFrame(
+                {n: grid.loc[name] for n, grid in grids.items() if name in grid.index}
+            )
+            .dropna(how="all")
+            .rename(index=lambda method: int(method.removeprefix("lr2mc-")))
+            .sort_index()
+            for name in found.values("dataset")
         }
         if panels:
             draw = partial(figures.line_panels, panels=panels, x_label="k", y_label="Kendall's tau")
-            yield Plot(f"Score against k, with {learner}", draw)
+            yield Plot(f"k-{learner}", f"Score against the subset size k, with {learner}", draw)
 
 
-def best_by_rank(
-    claim: str, scope: str, rows: pd.DataFrame, metrics: tuple[str, ...], expected: set[str]
-) -> Verdict:
-    if not expected & set(rows["method"]):
-        return Verdict(claim, scope, None)
-    winners = {
-        m: statistics.best(-statistics.normalised_ranks(score_grid(rows, m))) for m in metrics
-    }
-    evidence = "; ".join(f"{metric}: {' = '.join(names)}" for metric, names in winners.items())
-    holds = all(expected & set(names) for names in winners.values())
-    return Verdict(
-        claim, scope, holds, f"best normalised rank on {rows['dataset'].nunique()} sets, {evidence}"
-    )
-
-
-def correlation_verdicts(scope: str, rows: pd.DataFrame) -> Iterator[Verdict]:
+def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:
     metrics = ("kendall", "spearman")
     claim = "For Kendall and Spearman, pairwise methods are best up to 4 labels"
-    yield best_by_rank(claim, scope, _within(rows, "m ≤ 4"), metrics, PAIRWISE)
+    yield verdicts.is_best(claim, scope, _within(scores, "m ≤ 4"), metrics, PAIRWISE)
     claim = "For Kendall and Spearman, k = 3 is best above 4 labels"
-    yield best_by_rank(claim, scope, _within(rows, "m > 4"), metrics, {"lr2mc-3"})
+    yield verdicts.is_best(claim, scope, _within(scores, "m > 4"), metrics, ["lr2mc-3"])
 
 
-def _verdicts(summary: pd.DataFrame) -> Iterator[Verdict]:
-    control = _control(summary).reset_index()
-    for learner, reading in product(LEARNERS, READINGS):
-        scope, rows = f"{learner}, {reading}", whole_datasets(summary, learner, reading)
-        yield from correlation_verdicts(scope, rows)
+def _verdicts(scores: Scores) -> Iterator[Verdict]:
+    for learner, (reading, found) in product(LEARNERS, scores.by("reading")):
+        scope, own = _scope(learner, reading, scores), papers_own(found, learner)
+        yield from correlation_verdicts(scope, own)
         claim = "For Match and Hamming, k = 4 or 5 is best"
-        yield best_by_rank(claim, scope, rows, ("match", "hamming"), {"lr2mc-4", "lr2mc-5"})
+        yield verdicts.is_best(claim, scope, own, ("match", "hamming"), ("lr2mc-4", "lr2mc-5"))
         claim = (
-            "At most C(m, 2) random subsets do about as well as all (mean loss up to "
-            f"{_SAMPLING_TOLERANCE})"
+            "At most C(m, 2) random subsets do about as well as all (a mean loss in Kendall's tau "
+            f"of up to {_SAMPLING_TOLERANCE})"
         )
-        change = control[(control["learner"] == learner) & (control["reading"] == reading)][
-            "difference"
-        ]
-        if change.empty:
-            yield Verdict(claim, scope, None)
-            continue
-        evidence = (
-            f"Kendall's tau changes by {change.mean():+.3f} over {len(change)} cases, at worst "
-            f"{change.min():+.3f}"
-        )
-        yield Verdict(claim, scope, bool(change.mean() >= -_SAMPLING_TOLERANCE), evidence)
+        changes = list(_sampling_changes(found.where(learner=learner)).values())
+        yield verdicts.loses_little(claim, scope, found, changes, _SAMPLING_TOLERANCE)

@@ -1,181 +1,197 @@
 """The feature-selection study, beside Sánchez-Maroño and Pérez-Sánchez's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
-from wekalr.evaluation import statistics
-from wekalr.experiments.report import blocks
-from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Verdict, number
-from wekalr.experiments.report.comparison import comparison_section
-from wekalr.metrics import USUAL_METRICS, chosen_metrics
+from wekalr.experiments import papers
+from wekalr.experiments.report import general, verdicts
+from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, counted, with_sd
+from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.scores import Scores
+from wekalr.experiments.report.verdicts import Verdict
 from wekalr.plots import figures
 from wekalr.selection.rules import RULES
 
+_SOURCE = (
+    'After Sánchez-Maroño and Pérez-Sánchez, "Feature selection for label ranking", ESANN 2018.'
+)
 _FILTERS = ("cfs", "infogain", "relieff")
-_CELL = ["dataset", "method", "filter"]
+_METHODS = ["rpc-logistic", "rpc-j48", "rpc-svm", "lrt"]
 _TOLERANCE = 0.005
 _BEST = {
-    "cold": ("rpc-svm", "none"),
-    "diau": ("rpc-svm", "none"),
-    "heat": ("rpc-svm", "none"),
-    "german2005": ("rpc-j48", "infogain"),
-    "authorship": ("rpc-svm", "relieff"),
+    "cold": "rpc-svm",
+    "diau": "rpc-svm",
+    "heat": "rpc-svm",
+    "german2005": "rpc-j48 infogain",
+    "authorship": "rpc-svm relieff",
 }
 
 
-def sections(summary: pd.DataFrame, results: pd.DataFrame) -> list[Section]:
-    counts = _counts(results[results["counted"] & (results["reading"] == "as-written")])
-    gaps = (
-        counts[list(RULES)]
-        .sub(counts["published"], axis=0)
-        .drop("cfs", level="filter")
-        .dropna()
-        .abs()
-        .mean()
-    )
-    rule = str(gaps.idxmin()) if gaps.notna().all() else RULES[0]
-    choice = (
-        '"70% of features" is ambiguous, and all three readings were run. The main '
-        f"table uses {rule}, "
-        "chosen because its counts are nearest the published ones (mean absolute difference: "
-        f"{', '.join(f'{name} {gap:.1f}' for name, gap in gaps.items())})."
-        if gaps.notna().all()
-        else f'No reading of "70% of features" has counts yet; the main table uses {rule}.'
-    )
-    scores = _scores(summary, rule)
-    others = [
-        _score_table(_scores(summary, other), other, f"spearman-{other}")
-        for other in RULES
-        if other != rule
-    ]
-    main = summary[summary["rule"].isin(["", rule])].assign(rule="")
-    return [
-        blocks.conclusions(list(_verdicts(counts, scores, rule))),
-        Section(
-            "Published and ours",
-            [_count_table(counts), _count_plot(counts), _score_table(scores, rule, "published")],
-            choice,
-        ),
+def report(every_level: Scores) -> Report:
+    scores = every_level.where(drop_labels=every_level.levels[0])
+    own = _papers_own(scores)
+    counts = _counts(own)
+    rule, choice = _nearest_rule(counts)
+    main = _under(own, rule)
+    judged = [*_count_verdicts(counts, rule), *_score_verdicts(main, rule)]
+    others = [t for r in RULES if r != rule and r in own.values("rule") for t in _table(own, r)]
+    tables = [replace(table, name="published") for table in _table(own, rule)]
+    sections = [
+        verdicts.conclusions(judged),
+        Section("Published and ours", [*tables, *_count_table(counts)], choice),
         Section("The other readings of 70%", [*others], folded=True),
         *(
-            comparison_section(
-                f"all methods, {reading}",
-                rows,
-                chosen_metrics(["spearman", *USUAL_METRICS]),
-                folded=True,
+            SideBySide(found, f"all methods {reading}").section(
+                f"All scores {general.reading_title(reading, scores)}".strip(), folded=True
             )
-            for reading, rows in main.groupby("reading", sort=False)
+            for reading, found in _under(scores, rule).by("reading")
         ),
+        *general.further_levels(every_level),
     ]
+    findings = [*_distances(main, counts, rule), verdicts.tally(judged)]
+    return Report(findings, _count_plot(counts, rule), [s for s in sections if s.items], _SOURCE)
 
 
-def _counts(results: pd.DataFrame) -> pd.DataFrame:
-    """The size of the union over pairs and over the folds of the first repetition."""
-    paper = blocks.published("selection-counts").melt(
+def _papers_own(scores: Scores) -> Scores:
+    """The paper's methods on its datasets, under its names."""
+    folds = scores.folds
+    names = (folds["method"] + "-" + folds["learner"]).str.removesuffix("-")
+    return replace(scores, folds=folds.assign(method=names, learner="")).where(
+        reading=general.AS_WRITTEN, method=_METHODS, dataset=list(_BEST), filter=["none", *_FILTERS]
+    )
+
+
+def _under(scores: Scores, rule: str) -> Scores:
+    found = scores.where(rule=["", rule])
+    return replace(found, folds=found.folds.assign(rule=""))
+
+
+def _counts(scores: Scores) -> pd.DataFrame:
+    """A row per dataset, filter and rule, from the folds of the first repetition."""
+    keys, folds = ["dataset", "filter", "rule"], scores.where(repetition=0).folds
+    folds = folds[folds["selected"].notna()].drop_duplicates([*keys, "fold"])
+    ours = pd.DataFrame(
+        [
+            (*key, len(set().union(*kept)), kept.map(len).mean())
+            for key, kept in folds.groupby(keys, sort=False)["selected"]
+        ],
+        columns=[*keys, "union", "mean"],
+    )
+    paper = papers.figures("selection-counts").melt(
         ["dataset", "features"], var_name="filter", value_name="published"
     )
-    counts = paper.set_index(["dataset", "filter"])
-    papers_methods = results["method"].isin(["rpc", "lrt"]) & (results["repetition"] == 0)
-    for rule in RULES:
-        rows = results[
-            papers_methods & results["selected"].notna() & results["rule"].isin(["", rule])
-        ]
-        sizes = {
-            key: len(set().union(*found))
-            for key, found in rows.groupby(["dataset", "filter"])["selected"]
-        }
-        counts[rule] = [sizes.get(key, float("nan")) for key in counts.index]
-    return counts
+    return paper.merge(ours.astype(dict.fromkeys(keys, str)), on=keys[:2])
 
 
-def _count_table(counts: pd.DataFrame) -> ReportTable:
-    frame = counts[["features", "published"]].copy()
-    for rule in RULES:
-        pairs = zip(counts[rule], counts["published"], strict=True)
-        frame[rule] = [
-            blocks.NOT_RUN if pd.isna(n) else f"{n:.0f} ({n - paper:+.0f})" for n, paper in pairs
-        ]
+def _nearest_rule(counts: pd.DataFrame) -> tuple[str, str]:
+    ruled = counts[counts["rule"] != ""]
+    gaps = (ruled["union"] - ruled["published"]).abs().groupby(ruled["rule"], sort=False).mean()
+    if len(gaps) < 2:
+        return next(iter(gaps.index), RULES[0]), ""
+    rule, found = gaps.idxmin(), ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
+    return rule, (
+        f'The paper\'s "70% of features" is ambiguous, and {len(gaps)} readings of it were run. '
+        f"The "
+        f"main table uses {rule}, chosen because its counts are nearest the published ones (mean "
+        f"absolute difference: {found})."
+    )
+
+
+def _count_table(counts: pd.DataFrame) -> Iterator[ReportTable]:
+    if counts.empty:
+        return
+    pairs = zip(counts["union"], counts["mean"], strict=True)
+    shown = counts.assign(
+        kept=[f"{union} ({mean:.1f})" for union, mean in pairs],
+        rule=counts["rule"].replace("", "ours"),
+    )
+    frame = shown.pivot(
+        index=["filter", "dataset", "features", "published"], columns="rule", values="kept"
+    )
     note = (
-        "The union over pairs and folds, and its difference from the published count. "
-        "CFS has no rule."
+        "The union over pairs and folds, as the paper describes its counts, and in brackets the "
+        "mean count per fold. CFS has no rule."
     )
-    return ReportTable("published-counts", "Table 1: features kept", frame.reset_index(), note)
+    yield ReportTable("published-counts", "Table 1: features kept", frame.reset_index(), note)
 
 
-def _count_plot(counts: pd.DataFrame) -> Plot:
-    shares = counts.drop(columns="features").div(counts["features"], axis=0) * 100
-    panels = {name: shares.xs(name, level="filter") for name in _FILTERS}
-    panels["cfs"] = panels["cfs"][["published", RULES[0]]].rename(columns={RULES[0]: "ours (CFS)"})
-    return Plot(
-        "Features kept", partial(figures.bar_panels, panels=panels, y_label="% of features")
-    )
+def _count_plot(counts: pd.DataFrame, rule: str) -> Plot | None:
+    names = {"published": "published", "union": "our union over folds", "mean": "our mean per fold"}
+    shown = counts[counts["rule"].isin(["", rule])].set_index("dataset")
+    panels = {
+        name: (100 * rows[list(names)].div(rows["features"], axis=0)).rename(columns=names)
+        for name, rows in shown.groupby("filter")
+    }
+    draw = partial(figures.bar_panels, panels=panels, y_label="% of features kept")
+    note = f"InfoGain and ReliefF use the rule {rule}."
+    return Plot("features-kept", "Features kept", draw, note) if panels else None
 
 
-def _scores(summary: pd.DataFrame, rule: str) -> pd.DataFrame:
-    ours = summary[summary["rule"].isin(["", rule]) & (summary["reading"] == "as-written")]
-    names = (ours["method"].astype(str) + "-" + ours["learner"].astype(str)).str.removesuffix("-")
-    ours = (
-        ours.assign(method=names)
-        .drop_duplicates(_CELL)
-        .set_index(_CELL)[["spearman", "spearman_sd"]]
-    )
-    return blocks.published("selection-spearman").join(ours, on=_CELL).set_index(_CELL)
+def _beside_published(scores: Scores) -> pd.DataFrame:
+    keys = ["dataset", "method", "filter"]
+    ours = scores.summary[[*keys, "spearman", "spearman_sd"]].astype(dict.fromkeys(keys, str))
+    return papers.figures("selection-spearman").merge(ours, on=keys)
 
 
-def _score_table(scores: pd.DataFrame, rule: str, name: str) -> ReportTable:
-    def with_sd(mean: str, sd: str) -> list[str]:
-        pairs = zip(scores[mean], scores[sd], strict=True)
-        return [blocks.NOT_RUN if pd.isna(m) else f"{m:.3f} ± {s:.3f}" for m, s in pairs]
-
-    difference = scores["spearman"] - scores["mean"]
-    frame = pd.DataFrame(
-        {"published": with_sd("mean", "sd"), "ours": with_sd("spearman", "spearman_sd")},
-        scores.index,
-    )
-    frame["difference"] = difference.map(partial(number, signed=True))
-    note = (
-        f"Mean absolute difference: {number(difference.abs().mean())} over "
-        f"{difference.count()} cells."
-    )
-    return ReportTable(
-        name, f"Table 2: Spearman's rho, mean ± sd, with the rule {rule}", frame.reset_index(), note
-    )
+def _table(scores: Scores, rule: str) -> Iterator[ReportTable]:
+    if (both := _beside_published(_under(scores, rule))).empty:
+        return
+    both["published"] = list(map(with_sd, both["mean"], both["sd"]))
+    both["ours"] = list(map(with_sd, both["spearman"], both["spearman_sd"]))
+    rows = pd.MultiIndex.from_frame(both[["dataset", "filter"]].drop_duplicates())
+    frame = both.pivot(index=["dataset", "filter"], columns="method", values=["published", "ours"])
+    columns = [(who, m) for m in _METHODS for who in ("ours", "published") if (who, m) in frame]
+    frame = frame.loc[rows, columns]
+    frame.columns = [method if who == "ours" else f"{method}, published" for who, method in columns]
+    title = f"Table 2: Spearman's rho, mean ± sd, with the rule {rule}"
+    yield ReportTable(f"spearman-{rule}", title, frame.reset_index())
 
 
-def _verdicts(counts: pd.DataFrame, scores: pd.DataFrame, rule: str) -> Iterator[Verdict]:
-    ours = scores["spearman"]
+def _distances(scores: Scores, counts: pd.DataFrame, rule: str) -> Iterator[str]:
+    if len(both := _beside_published(scores)):
+        yield (
+            "The mean absolute difference from the published Spearman's rho is "
+            f"{(both['spearman'] - both['mean']).abs().mean():.3f}, over "
+            f"{counted(len(both), 'cell')}."
+        )
+    shown = counts[counts["rule"].isin(["", rule])]
+    for who, rows in shown.groupby(shown["filter"].map(lambda name: name == "cfs"), sort=False):
+        union, mean = ((rows[name] - rows["published"]).abs().mean() for name in ("union", "mean"))
+        yield (
+            f"With {'CFS' if who else 'the other filters'}, the number of features kept is "
+            f"{union:.1f} from the published count on average as a union over folds, and "
+            f"{mean:.1f} as a mean per fold."
+        )
+
+
+def _count_verdicts(counts: pd.DataFrame, rule: str) -> Iterator[Verdict]:
+    claim = "Selection drops over 25% of the features on four of the five sets"
     for name in _FILTERS:
+        rows = counts[(counts["filter"] == name) & counts["rule"].isin(["", rule])]
+        if len(rows) < len(_BEST):
+            yield Verdict(claim, name)
+            continue
+        union, mean = (int((rows[c] < 0.75 * rows["features"]).sum()) for c in ("union", "mean"))
+        evidence = (
+            f"It does on {union} by the union over folds, and on {mean} by the mean per fold."
+        )
+        outcome = verdicts.HOLDS if union >= 4 else verdicts.FAILS
+        yield Verdict(claim, name if name == "cfs" else f"{name}, {rule}", outcome, evidence)
+
+
+def _score_verdicts(scores: Scores, rule: str) -> Iterator[Verdict]:
+    folds = scores.per_fold("spearman")
+    claim = f"Performance holds or slightly improves (a mean loss in rho of up to {_TOLERANCE})"
+    for name in _FILTERS:
+        changes = [
+            folds[f"{m} {name}"] - folds[m] for m in _METHODS if {m, f"{m} {name}"} <= {*folds}
+        ]
         scope = name if name == "cfs" else f"{name}, {rule}"
-        dropped = (1 - counts[rule] / counts["features"]).xs(name, level="filter")
-        holds = bool((dropped > 0.25).sum() >= 4) if dropped.notna().all() else None
-        evidence = ", ".join(
-            f"{dataset} {share:.0%}" for dataset, share in dropped.dropna().items()
-        )
-        yield Verdict(
-            "Selection drops over 25% of the features on four of the five sets",
-            scope,
-            holds,
-            evidence,
-        )
-        change = (ours.xs(name, level="filter") - ours.xs("none", level="filter")).dropna()
-        claim = f"Performance holds or slightly improves (mean loss up to {_TOLERANCE})"
-        if change.empty:
-            yield Verdict(claim, scope, None)
-            continue
-        evidence = (
-            f"rho changes by {change.mean():+.3f} over {len(change)} of 20 cells, at worst "
-            f"{change.min():+.3f}"
-        )
-        yield Verdict(claim, scope, bool(change.mean() >= -_TOLERANCE), evidence)
+        yield verdicts.loses_little(claim, scope, scores, changes, _TOLERANCE)
     for dataset, expected in _BEST.items():
-        cells, claim = ours[dataset], f"{expected[0]} with the filter {expected[1]} is best"
-        if cells.isna().any():
-            yield Verdict(claim, dataset, None)
-            continue
-        evidence = (
-            f"it has {cells[expected]:.4f}; the best is {' with '.join(cells.idxmax())}, "
-            f"{cells.max():.4f}"
-        )
-        yield Verdict(claim, dataset, expected in statistics.best(cells), evidence)
+        claim = f"{expected}{' with no selection' * (' ' not in expected)} is best on {dataset}"
+        found = scores.where(dataset=dataset)
+        yield verdicts.is_best(claim, dataset, found, ["spearman"], [expected])

@@ -1,0 +1,1 @@
+"""The field's usual table of label rankers."""

@@ -1,0 +1,18 @@
+"""The usual baselines for rankings with ties, beside Alfaro, Aledo and Gámez's figures."""
+
+from wekalr.experiments.report import field
+from wekalr.experiments.report.blocks import Report
+from wekalr.experiments.report.scores import Scores
+
+COUNTERPARTS = {
+    ("alfaro-2021", "ZeroR"): "consensus-pivot",
+    ("alfaro-2021", "IBPLR"): "neighbors-pivot",
+}
+_SOURCE = (
+    "The published figures are those of Alfaro, Aledo and Gámez (International Journal of "
+    "Intelligent Systems, 2021)."
+)
+
+
+def report(scores: Scores) -> Report:
+    return field.report(scores, COUNTERPARTS, "tau_x", _SOURCE)

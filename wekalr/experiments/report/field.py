@@ -1,0 +1,69 @@
+"""The report of a study of the field's rankers, with figures from several papers beside ours."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import pandas as pd
+
+from wekalr.experiments import papers
+from wekalr.experiments.report import general
+from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, Shown, number, slug
+from wekalr.experiments.report.scores import Scores
+from wekalr.plots import figures
+
+NEAR = 0.03  # other folds alone can move a figure on a small set this far
+
+Counterparts = Mapping[tuple[str, str], str]  # a file of figures and its method: our method
+
+
+def report(scores: Scores, counterparts: Counterparts, metric: str, source: str) -> Report:
+    found, both = general.report(scores), beside_published(scores.summary, counterparts, metric)
+    found.source = source
+    if both.empty:
+        return found
+    gaps = both["ours"] - both["published"]
+    found.findings.append(
+        f"Of the {len(both)} published figures that these results match, we are within {NEAR} of "
+        f"{(gaps.abs() <= NEAR).sum()}, higher than {(gaps > NEAR).sum()}, and lower than "
+        f"{(gaps < -NEAR).sum()}."
+    )
+    points = dict(list(both.groupby("pair", sort=False)))
+    draw = partial(figures.against_published, points=points, metric=metric)
+    plot = Plot(
+        "published", "Ours against the published", draw, "A point is one dataset and level."
+    )
+    tables = [_table(rows, missing, metric) for missing, rows in both.groupby("missing")]
+    note = (
+        "The published figures are second-hand, from the repository alfaro96/scikit-lr, and come "
+        "from other folds."
+    )
+    found.sections.append(Section("Published and ours", [plot, *tables], note))
+    return found
+
+
+def beside_published(
+    summary: pd.DataFrame, counterparts: Counterparts, metric: str
+) -> pd.DataFrame:
+    published = pd.concat(
+        papers.figures(file)
+        .loc[lambda table, name=name: (table["method"] == name) & (table["metric"] == metric)]
+        .assign(method=ours, pair=f"{ours} ({name}, {file})")
+        for (file, name), ours in counterparts.items()
+    ).rename(columns={"score": "published"})
+    rows = summary[(summary["reading"] == general.AS_WRITTEN) & (summary["filter"] == "none")]
+    rows = rows.assign(missing=(100 * rows["drop_labels"]).round(6), ours=rows[metric])
+    keys = ["dataset", "method", "missing"]
+    rows = rows[[*keys, "ours"]].drop_duplicates(keys).dropna()
+    return published.astype({"missing": float}).merge(rows, on=keys)
+
+
+def _table(rows: pd.DataFrame, missing: float, metric: str) -> ReportTable:
+    cells = [
+        Shown(f"{number(ours)} ({number(theirs)})", bold=abs(ours - theirs) > NEAR)
+        for ours, theirs in zip(rows["ours"], rows["published"], strict=True)
+    ]
+    frame = rows.assign(cell=cells).pivot(index="dataset", columns="pair", values="cell")
+    note = f"Ours, with the published figure in brackets. A difference above {NEAR} is in bold."
+    title = f"{metric} with {missing:g}% of labels deleted"
+    frame = frame[rows["pair"].unique()].reset_index()
+    return ReportTable(slug("published", f"{missing:g}"), title, frame, note)

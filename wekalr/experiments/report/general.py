@@ -1,0 +1,130 @@
+"""The report of any study: findings, comparisons, and scores as labels go missing."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from wekalr.evaluation import statistics
+from wekalr.experiments.definition.study import READINGS
+from wekalr.experiments.report.blocks import (
+    Plot,
+    Report,
+    ReportTable,
+    Section,
+    counted,
+    listed,
+    number,
+    p_value,
+    percent,
+    slug,
+)
+from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.scores import Scores
+from wekalr.plots import figures
+
+AS_WRITTEN = READINGS[0]
+
+
+def report(scores: Scores) -> Report:
+    parts = list(_parts(scores, scores.levels))
+    first = parts[0][1]
+    findings = [*_leader(first), *_tests(first), *_against_baseline(first)]
+    if len(parts) > 1:
+        findings[:1] = [f"These findings are for {parts[0][0].lower()}. {' '.join(findings[:1])}"]
+        findings += [f"{parts[-1][0]}: {sentence}" for sentence in _leader(parts[-1][1])]
+    sections = [part.section(title, folded=at > 0) for at, (title, part) in enumerate(parts)]
+    return Report(findings, first.diagram() or first.score_plot(), sections)
+
+
+def reading_title(reading: str, scores: Scores) -> str:
+    """Nothing, unless there is a reading to tell it from."""
+    return "" if scores.values("reading") == [AS_WRITTEN] else reading.replace("-", " ")
+
+
+def _parts(scores: Scores, levels: list[float]) -> Iterator[tuple[str, SideBySide]]:
+    for level in levels:
+        deleted = f"{percent(level)} of labels deleted" if len(scores.levels) > 1 else ""
+        for reading, found in scores.where(drop_labels=level).by("reading"):
+            which = "no labels deleted" if deleted and not level else deleted
+            title = ", ".join(filter(None, [reading_title(reading, scores), which])) or "results"
+            yield title.capitalize(), SideBySide(found, slug(reading, deleted))
+
+
+def further_levels(scores: Scores) -> list[Section]:
+    """For a paper that has only one share of deleted labels, which is taken as the lowest."""
+    return [part.section(title, folded=True) for title, part in _parts(scores, scores.levels[1:])]
+
+
+def _leader(part: SideBySide) -> Iterator[str]:
+    lead = part.scores.lead
+    grid = part.scores.grid(lead).dropna(axis=1)
+    if grid.shape[1] == 1:
+        yield f"The mean {lead} of {grid.columns[0]} is {number(grid.mean().iloc[0])}."
+    elif grid.shape[1] > 1:
+        ranks, means = statistics.ranks(grid).mean(), grid.mean()
+        leaders = statistics.best(-ranks)
+        has = "has" if len(leaders) == 1 else "share"
+        if len(grid) == 1:
+            found = f"{listed(leaders)} {has} the best {lead}, {number(means[leaders[0]])}"
+        else:
+            found = f"{listed(leaders)} {has} the best mean rank in {lead}, {ranks.min():.2f}"
+        if len(others := ranks.drop(leaders)):
+            second = others.idxmin()
+            figure = number(means[second]) if len(grid) == 1 else f"{others.min():.2f}"
+            found += f"; {second} follows with {figure}"
+        yield f"Of {counted(grid.shape[1], 'method')}, {found}."
+
+
+def _tests(part: SideBySide) -> Iterator[str]:
+    if (tests := part.tests) is None:
+        return
+    name, found = ("Nemenyi's test", tests.nemenyi)
+    if tests.friedman_p is None:
+        name, found = "Wilcoxon's test", tests.wilcoxon
+    leader, *others = tests.mean_ranks.index
+    if tests.n_datasets < found.datasets_needed:
+        yield part.no_power(name, found)
+    elif tests.friedman_p is None:
+        verb = "tells" if found.differ(leader, others[0]) else "does not tell"
+        yield f"{name} {verb} the two apart ({p_value(found.p_values.at[leader, others[0]])})."
+    elif not found.allowed:
+        yield f"Friedman's test finds no difference between them ({p_value(tests.friedman_p)})."
+    else:
+        behind = [other for other in others if found.differ(leader, other)]
+        yield (
+            f"Friedman's test finds that the methods differ ({p_value(tests.friedman_p)}), and "
+            f"{name} puts {leader} ahead of {listed(behind) or 'no single one'}."
+        )
+
+
+def _against_baseline(part: SideBySide) -> Iterator[str]:
+    marks = part.marks(part.scores.lead)
+    if tested := int(marks.count().sum()):
+        yield (
+            f"In {counted(tested, 'comparison')} with another method on one dataset, "
+            f"{part.scores.baseline_label()} is significantly better in {(marks < 0).sum().sum()} "
+            f"and significantly worse in {(marks > 0).sum().sum()}."
+        )
+
+
+def missing_labels(scores: Scores) -> Iterator[Section]:
+    """Means over the datasets that have every method at every level, so that like meets like."""
+    for reading, found in scores.by("reading") if len(scores.levels) > 1 else ():
+        lead = found.lead
+        grids = {100 * level: found.where(drop_labels=level).grid(lead) for level in found.levels}
+        whole = pd.concat(grids, axis=1).dropna()
+        if whole.empty or len(grids) < 2:
+            continue
+        means = whole.mean().unstack().reindex(columns=next(iter(grids.values())).columns)
+        x_label, name = "% of training labels deleted", slug("missing-labels", reading)
+        draw = partial(figures.line_panels, panels={"": means}, x_label=x_label, y_label=lead)
+        frame = means.T.map(number).rename(columns="{:g}% deleted".format)
+        note = f"The mean over the {counted(len(whole), 'dataset')} on which everything has run."
+        yield Section(
+            ", ".join(filter(None, ["As labels go missing", reading_title(reading, scores)])),
+            [
+                Plot(name, f"Mean {lead} against the share of missing labels", draw, note),
+                ReportTable(name, f"Mean {lead}", frame.reset_index(names="method")),
+            ],
+        )

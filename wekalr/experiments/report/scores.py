@@ -1,0 +1,107 @@
+"""What a report is computed from: the scores of every fold, and views of them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from wekalr.evaluation.gaps import Gap
+from wekalr.experiments.running.results import summarise
+
+_FOLD = ["dataset", "reading", "drop_labels", "repetition", "fold"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    folds: pd.DataFrame  # the results of whole repetitions
+    metrics: list[str]  # those to show, the leading one first
+    overlap: Mapping[str, float]  # by dataset: test rows per training row; 0 if it is generated
+    baseline: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def where(self, kept: pd.Series | None = None, **values: object) -> "Scores":
+        """The folds under a mask, and with these values; a list allows any of its values."""
+        folds = self.folds if kept is None else self.folds[kept]
+        for column, value in values.items():
+            folds = folds[folds[column].isin(value if isinstance(value, list) else [value])]
+        return replace(self, folds=folds)
+
+    def values(self, column: str) -> list[str]:
+        return list(self.folds[column].unique())
+
+    def by(self, column: str) -> Iterator[tuple[str, "Scores"]]:
+        return ((value, self.where(None, **{column: value})) for value in self.values(column))
+
+    @property
+    def levels(self) -> list[float]:
+        return sorted(self.folds["drop_labels"].unique())
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return summarise(self.folds)
+
+    @property
+    def shown_metrics(self) -> list[str]:
+        return [name for name in self.metrics if self.summary[name].notna().any()]
+
+    @property
+    def lead(self) -> str:
+        return (self.shown_metrics or self.metrics)[0]
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        return column_labels(self.folds)
+
+    def grid(self, column: str, by: str = "dataset") -> pd.DataFrame:
+        """Datasets × methods, in the study's order, for one reading and level."""
+        labelled = self.summary.assign(label=column_labels(self.summary))
+        widest_first = labelled.sort_values("labels", ascending=False, kind="stable")
+        grid = labelled.pivot(index=by, columns="label", values=column)
+        return grid.reindex(index=labelled[by].unique(), columns=widest_first["label"].unique())
+
+    def per_fold(self, metric: str) -> pd.DataFrame:
+        """Folds × methods."""
+        return self.folds.assign(label=self.labels).pivot(
+            index=_FOLD, columns="label", values=metric
+        )
+
+    def gaps(self, differences: pd.Series) -> dict[str, Gap]:
+        """From a difference of two columns of `per_fold`, for each dataset where both ran."""
+        return {
+            name: Gap.of_folds(found.to_numpy(), self.overlap[name])
+            for name, found in differences.dropna().groupby(level="dataset", sort=False)
+        }
+
+    def mean_gap(self, differences: pd.Series) -> Gap | None:
+        gaps = self.gaps(differences)
+        # Generated sets of one repetition come from the same random numbers.
+        independent = all(self.overlap[name] for name in gaps)
+        return Gap.mean_of(list(gaps.values()), independent) if gaps else None
+
+    def baseline_label(self) -> str:
+        """That of the study's baseline or, where that did not run, of the first method."""
+        methods, learners = self.folds["method"], self.folds["learner"]
+        chosen = (methods == self.baseline) | (methods + "-" + learners == self.baseline)
+        return str(self.labels[chosen].iloc[0] if chosen.any() else self.labels.iloc[0])
+
+
+def column_labels(rows: pd.DataFrame) -> pd.Series:
+    """Each row's method, with its learner, filter and rule where those add something."""
+    methods = rows[["method", "learner", "filter", "rule"]].astype(str)
+    distinct = methods.drop_duplicates()
+    learners = distinct[distinct["learner"] != ""].groupby("method")["learner"].unique()
+    several = len(set(distinct["learner"]) - {""}) > 1
+
+    def label(method: str, learner: str, filter_name: str, rule: str) -> str:
+        tells = several and ":" not in learner and learner not in method.split("-")
+        needed = len(learners.get(method, ())) > 1
+        parts = [method, learner * (tells or needed), filter_name * (filter_name != "none"), rule]
+        return " ".join(filter(None, parts))
+
+    found = {row: label(*row) for row in distinct.itertuples(index=False, name=None)}
+    return pd.Series(
+        [found[row] for row in zip(*methods.to_numpy().T, strict=True)], rows.index, str
+    )
