@@ -1,6 +1,8 @@
 import os
 import signal
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 from support import SHARED
@@ -43,6 +45,37 @@ def commute():
 @pytest.fixture(scope="session")
 def utility():
     return wekalr.load("demo-utility")
+
+
+@pytest.fixture(scope="session")
+def favourite(commute, tmp_path_factory):
+    """An ordinary class whose declared order is not sorted, and its ARFF file."""
+    y = pd.Series(pd.Categorical.from_codes(commute.y.argmin(axis=1), commute.labels), name="best")
+    path = tmp_path_factory.mktemp("weka") / "favourite.arff"
+    wekalr.write(wekalr.Dataset(commute.X, target=y), path)
+    return commute.X, y, path
+
+
+@pytest.fixture(scope="session")
+def reviews(tmp_path_factory):
+    """Texts, some of over 200 characters, which Weka compresses; their class; and a file of each
+    half."""
+    rng, words = np.random.default_rng(0), ["good", "fine", "café", "it's", "so", "dull", "bad"]
+    y = pd.Series(
+        pd.Categorical.from_codes(rng.integers(0, 2, 80), ["praise", "blame"]), name="mood"
+    )
+    texts = [
+        " ".join(rng.choice(words[2 * at : 2 * at + 5], rng.choice([2, 3, 70])))
+        for at in y.cat.codes
+    ]
+    X, folder = (
+        pd.DataFrame({"text": texts, "stars": rng.random(80)}),
+        tmp_path_factory.mktemp("text"),
+    )
+    X.loc[[3, 50], "text"] = None
+    for name, half in (("train", slice(40)), ("test", slice(40, None))):
+        wekalr.write(wekalr.Dataset(X[half], target=y[half]), folder / f"{name}.arff")
+    return X, y, folder / "train.arff", folder / "test.arff"
 
 
 def pytest_addoption(parser):

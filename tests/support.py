@@ -155,3 +155,8 @@ def quick(estimator):
     if isinstance(estimator, wekalr.Labelwise):
         less["estimator"] = RandomForestRegressor(8, random_state=0)
     return estimator.set_params(**{k: v for k, v in less.items() if k in estimator.get_params()})
+
+
+def split(options):
+    jvm.start()
+    return list(jvm.java_class("weka.core.Utils").splitOptions(options))

@@ -36,7 +36,7 @@ def test_the_notebook_runs(monkeypatch):
         nbformat.read(ROOT / "docs/weka-example.ipynb", 4), timeout=600
     ).execute()
     printed = "".join(output.get("text", "") for output in notebook.cells[3].outputs)
-    assert printed.count("the same 80 predictions") == 12
+    assert printed.count("the same 80 predictions") == 3
 
 
 def test_the_api_page_has_every_name_with_its_parameters():

@@ -23,9 +23,11 @@ from .io.writing import write as write
 from .learners.svm import SVM as SVM
 from .learners.transformers import WekaFilter as WekaFilter
 from .learners.transformers import WekaSelector as WekaSelector
+from .learners.unsupervised import WekaAssociator as WekaAssociator
+from .learners.unsupervised import WekaClusterer as WekaClusterer
 from .learners.weka import WekaClassifier as WekaClassifier
 from .learners.weka import WekaRegressor as WekaRegressor
-from .learners.weka import weka_evaluate as weka_evaluate
+from .learners.weka_evaluation import weka_evaluate as weka_evaluate
 from .learners.weka_presets import J48 as J48
 from .learners.weka_presets import Logistic as Logistic
 from .learners.weka_presets import RandomForest as RandomForest
@@ -45,5 +47,6 @@ from .selection.selectors import RankingSelector as RankingSelector
 from .storage.exporting import export_models as export_models
 from .storage.model_file import load_model as load_model
 from .storage.model_file import save_model as save_model
+from .storage.weka_files import load_weka_model as load_weka_model
 
 __version__: str

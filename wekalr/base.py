@@ -45,6 +45,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     _schema: Schema
     _min_features = 1
+    _takes_text = False
 
     def check_settings(self, n_labels: int | None = None) -> None:
         """Refuse parameters that cannot work, at all or with this number of labels."""
@@ -84,7 +85,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         # A fit that fails must not leave parts of the last one behind.
         for name in [name for name in vars(self) if name.endswith("_") or name == "_schema"]:
             delattr(self, name)
-        return encode(X, self._min_features)
+        return encode(X, self._min_features, takes_text=self._takes_text)
 
     def _set_schema(self, schema: Schema) -> None:
         """The last step of a fit."""

@@ -64,6 +64,8 @@ WRAPPERS = (
     Entry("wekalr.evaluation.tuning:Tuned"),
     Entry("wekalr.learners.weka:WekaClassifier"),
     Entry("wekalr.learners.weka:WekaRegressor"),
+    Entry("wekalr.learners.unsupervised:WekaClusterer"),
+    Entry("wekalr.learners.unsupervised:WekaAssociator"),
     Entry("wekalr.learners.transformers:WekaFilter"),
     Entry("wekalr.learners.transformers:WekaSelector"),
 )

@@ -2,60 +2,70 @@ package wekalr;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
-import java.io.InvalidClassException;
-import java.io.ObjectInputFilter.Status;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.util.regex.Pattern;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import weka.core.SerializationHelper;
 
 /** Objects as bytes, laid out like Weka's .model files. */
 public final class Streams {
+  /** Java's serialisation takes several frames for each level of a tree. */
+  private static final long STACK_BYTES = 256L << 20;
+
   private Streams() {}
 
-  public static byte[] write(Object[] objects) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      for (Object object : objects) {
-        out.writeObject(object);
-      }
-    }
-    return bytes.toByteArray();
+  public static byte[] write(Object[] objects) throws Throwable {
+    return onDeepStack(
+        () -> {
+          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+          try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            for (Object object : objects) {
+              out.writeObject(object);
+            }
+          }
+          return bytes.toByteArray();
+        });
   }
 
   /** Unless `allowed` is null, refuses every class whose name it does not match. */
-  public static Object[] read(byte[] bytes, int count, String allowed) throws Exception {
-    String[] refused = {null};
-    try (ObjectInputStream in =
-        SerializationHelper.getObjectInputStream(new ByteArrayInputStream(bytes))) {
-      if (allowed != null) {
-        Pattern names = Pattern.compile(allowed);
-        // Hash tables announce more slots than they have entries, but not this many more.
-        long longestArray = 8L * bytes.length + (1 << 20);
-        in.setObjectInputFilter(
-            seen -> {
-              Class<?> type = seen.serialClass();
-              while (type != null && type.isArray()) {
-                type = type.getComponentType();
-              }
-              if (type != null && !type.isPrimitive() && !names.matcher(type.getName()).matches()) {
-                refused[0] = type.getName();
-                return Status.REJECTED;
-              }
-              return seen.arrayLength() > longestArray ? Status.REJECTED : Status.ALLOWED;
-            });
-      }
-      Object[] objects = new Object[count];
-      for (int i = 0; i < count; i++) {
-        objects[i] = in.readObject();
-      }
-      return objects;
-    } catch (InvalidClassException error) {
-      if (refused[0] == null) {
-        throw error;
-      }
-      throw new IOException("the Java class " + refused[0] + " is not on the allow-list");
+  public static Object[] read(byte[] bytes, int most, String allowed) throws Throwable {
+    return onDeepStack(
+        () -> {
+          List<Object> objects = new ArrayList<>();
+          try (ObjectInputStream in =
+              allowed == null
+                  ? SerializationHelper.getObjectInputStream(new ByteArrayInputStream(bytes))
+                  : new GuardedInput(bytes, allowed)) {
+            while (objects.size() < most) {
+              objects.add(in.readObject());
+            }
+          } catch (EOFException end) {
+            return objects.toArray(); // the caller knows how many it needs
+          } catch (ClassNotFoundException absent) {
+            throw new IOException(
+                "it needs a Java class that is not installed, maybe from a Weka package (see"
+                    + " `wekalr packages`): "
+                    + absent.getMessage());
+          }
+          return objects.toArray();
+        });
+  }
+
+  private static <T> T onDeepStack(Callable<T> work) throws Throwable {
+    FutureTask<T> task = new FutureTask<>(work);
+    Thread thread = new Thread(null, task, "wekalr-streams", STACK_BYTES);
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return task.get();
+    } catch (ExecutionException failed) {
+      throw failed.getCause();
     }
   }
 }

@@ -3,6 +3,7 @@ package wekalr;
 import java.util.ArrayList;
 import java.util.Arrays;
 import weka.classifiers.Classifier;
+import weka.clusterers.Clusterer;
 import weka.core.Attribute;
 import weka.core.BatchPredictor;
 import weka.core.DenseInstance;
@@ -17,12 +18,15 @@ public final class Table {
   private final int width;
   private final ArrayList<Attribute> attributes = new ArrayList<>();
 
-  /** The cells come row by row. A numeric column has null for its levels. */
-  public Table(double[] cells, String[] names, String[][] levels) {
+  /** The cells come row by row. Only a nominal column has levels, and only a text one texts. */
+  public Table(double[] cells, String[] names, String[][] levels, String[][] texts) {
     this.cells = cells;
     this.width = names.length;
     for (int column = 0; column < width; column++) {
-      attributes.add(attribute(names[column], levels[column]));
+      attributes.add(
+          texts[column] == null
+              ? attribute(names[column], levels[column])
+              : Bulk.strings(names[column], texts[column]));
     }
   }
 
@@ -38,16 +42,68 @@ public final class Table {
     Instances data = new Instances("data", all, rows.length);
     data.setClassIndex(width);
     for (int i = 0; i < rows.length; i++) {
-      data.add(instance(rows[i], targets[i], weights == null ? 1 : weights[i]));
+      data.add(instance(rows[i], width, targets[i], weights == null ? 1 : weights[i]));
     }
     return data;
   }
 
-  private Instance instance(int row, double target, double weight) {
-    double[] values = new double[width + 1];
+  public Instances unlabelled(int[] rows, double[] weights) {
+    Instances data = new Instances("data", new ArrayList<>(attributes), rows.length);
+    for (int i = 0; i < rows.length; i++) {
+      data.add(instance(rows[i], -1, 0, weights[i]));
+    }
+    return data;
+  }
+
+  /** With a negative `classAt`, the row has no class. */
+  private Instance instance(int row, int classAt, double target, double weight) {
+    double[] values = new double[classAt < 0 ? width : width + 1];
     System.arraycopy(cells, row * width, values, 0, width);
-    values[width] = target;
+    if (classAt >= 0) {
+      System.arraycopy(values, classAt, values, classAt + 1, width - classAt);
+      values[classAt] = target;
+    }
     return new DenseInstance(weight, values);
+  }
+
+  private Instance unknown(int row, Instances header) {
+    Instance instance = instance(row, header.classIndex(), Utils.missingValue(), 1);
+    instance.setDataset(header);
+    return instance;
+  }
+
+  /** A model's header, with this table's texts behind its string attributes. */
+  private Instances withTexts(Instances header) {
+    if (!header.checkForStringAttributes()) {
+      return header;
+    }
+    ArrayList<Attribute> all = new ArrayList<>();
+    for (int at = 0, column = 0; at < header.numAttributes(); at++) {
+      Attribute own = at == header.classIndex() ? null : attributes.get(column++);
+      all.add((Attribute) (header.attribute(at).isString() ? own : header.attribute(at)).copy());
+    }
+    Instances view = new Instances(header.relationName(), all, 0);
+    view.setClassIndex(header.classIndex());
+    return view;
+  }
+
+  /** The cluster of each of some rows, or -1 for noise. */
+  public int[] clusters(Clusterer model, Instances header, int[] rows) throws Exception {
+    int[] found = new int[rows.length];
+    Instances view = withTexts(header);
+    synchronized (model) {
+      for (int i = 0; i < rows.length; i++) {
+        Instance row = unknown(rows[i], view);
+        try {
+          found[i] = model.clusterInstance(row);
+        } catch (RuntimeException fault) {
+          throw fault;
+        } catch (Exception noise) { // how a clusterer says so, as Weka's own evaluation assumes
+          found[i] = -1;
+        }
+      }
+    }
+    return found;
   }
 
   /** The model's distribution for each of some rows, one after another. */
@@ -84,9 +140,7 @@ public final class Table {
 
   /** Weka's text of a row, up to and with the comma before its class. */
   private String featuresAsText(int row, Instances header) {
-    Instance instance = instance(row, Utils.missingValue(), 1);
-    instance.setDataset(header);
-    String text = instance.toStringNoWeight();
+    String text = unknown(row, header).toStringNoWeight();
     return text.substring(0, text.lastIndexOf(',') + 1);
   }
 
@@ -100,13 +154,13 @@ public final class Table {
       boolean inBatch =
           model instanceof BatchPredictor
               && ((BatchPredictor) model).implementsMoreEfficientBatchPrediction();
-      Instances batch = inBatch ? new Instances(header, rows.length) : null;
+      Instances view = withTexts(header);
+      Instances batch = inBatch ? new Instances(view, rows.length) : null;
       for (int i = 0; i < rows.length; i++) {
-        Instance row = instance(rows[i], Utils.missingValue(), 1);
+        Instance row = unknown(rows[i], view);
         if (inBatch) {
           batch.add(row);
         } else {
-          row.setDataset(header);
           sink.accept(i, model.distributionForInstance(row));
         }
       }

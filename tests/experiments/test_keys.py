@@ -60,7 +60,8 @@ def test_the_released_study_resumes_and_only_changed_methods_run_again(released)
     again = sum(map(runs_again, ROWS))
     assert (done.n_tasks, done.n_missing, done.n_failed) == (len(ROWS), again, 0)
     assert again < len(ROWS) / 2
-    before, now = (pd.read_csv(folder / "results.csv") for folder in (RELEASED, released))
+    before = pd.read_csv(RELEASED / "results.csv", na_values="'")  # its mark for an empty text
+    now = pd.read_csv(released / "results.csv")
     same = [name for name in before if name not in ("seconds", "java")]
     kept = ~before.apply(runs_again, axis=1) | (before["method"] == "mine")
     pd.testing.assert_frame_equal(now[same][kept], before[same][kept])

@@ -11,6 +11,7 @@ from support import (
     nan,
     predicted_column,
     predicted_indices,
+    split,
     values_of,
     weka_load,
     weka_main,
@@ -28,21 +29,6 @@ from wekalr import (
     WekaRegressor,
     WekaSelector,
 )
-from wekalr.bridge import jvm
-
-
-@pytest.fixture(scope="module")
-def favourite(commute, tmp_path_factory):
-    """An ordinary class whose declared order is not sorted, and its ARFF file."""
-    y = pd.Series(pd.Categorical.from_codes(commute.y.argmin(axis=1), commute.labels), name="best")
-    path = tmp_path_factory.mktemp("weka") / "favourite.arff"
-    wekalr.write(wekalr.Dataset(commute.X, target=y), path)
-    return commute.X, y, path
-
-
-def split(options):
-    jvm.start()
-    return list(jvm.java_class("weka.core.Utils").splitOptions(options))
 
 
 @pytest.mark.parametrize(
@@ -98,6 +84,7 @@ def test_classifiers_equal_the_command_line_and_survive_saving(
 @pytest.mark.parametrize("name", ["functions.LinearRegression", "trees.M5P"])
 def test_regressors_equal_the_command_line(commute, tmp_path, name):
     X, y, path = commute.X.drop(columns="distance"), commute.X["distance"], tmp_path / "r.arff"
+    y = y.mask(y.index % 9 == 0)  # Weka passes over these rows
     wekalr.write(wekalr.Dataset(X, target=y), path)
     output = weka_main(f"weka.classifiers.{name}", "-t", path, "-T", path, "-p", 0)
     regressor = WekaRegressor(name.split(".")[1])
@@ -125,6 +112,10 @@ def test_weka_evaluate_gives_the_explorers_numbers(favourite):
 # The docs list these too.
 EXCEPTIONS = {
     WekaClassifier: {},
+    wekalr.WekaClusterer: {
+        "check_sample_weight_equivalence_on_dense_data": "k-means draws its first centres from "
+        "the rows"
+    },
     WekaRegressor: {
         "check_sample_weight_equivalence_on_dense_data": (
             "Weka's LinearRegression counts rows, not weights, when it drops features"
@@ -146,6 +137,10 @@ def test_scikit_learns_checks(kind):
     [
         (WekaClassifier("J84"), "unknown Weka classifier 'J84'"),
         (WekaClassifier("RandomForrest"), "did you mean RandomForest"),
+        (WekaClassifier("SimpleKMeans"), "but a Weka clusterer; WekaClusterer takes it"),
+        (WekaFilter("weka.classifiers.trees.J48"), "WekaClassifier or WekaRegressor takes it"),
+        (wekalr.WekaClusterer("Apriori"), "WekaAssociator takes it"),
+        (WekaClassifier("ADTree"), "package alternatingDecisionTrees, which `wekalr packages"),
         (WekaClassifier("java.lang.String"), "not a Weka classifier"),
         (WekaClassifier("J48", "-Z 3"), "Illegal options: -Z 3"),
         (WekaClassifier("Bagging", "-W weka.classifiers.trees.J48 -- -Z"), "-Z"),
@@ -161,8 +156,10 @@ def test_bad_schemes_and_options(favourite, estimator, cause):
 
 
 def test_wekas_own_message_arrives(favourite):
-    with pytest.raises(wekalr.JavaError, match="Cannot handle multi-valued nominal class"):
+    with pytest.raises(wekalr.JavaError, match=r"multi-valued nominal class.*WekaRegressor"):
         WekaClassifier("LinearRegression").fit(*favourite[:2])
+    with pytest.raises(wekalr.JavaError, match=r"numeric class.*WekaClassifier"):
+        WekaRegressor("J48").fit(favourite[0], np.arange(240))
 
 
 def test_a_fitted_model_shows_itself(favourite):
@@ -255,3 +252,50 @@ def test_the_svm_makes_one_column_of_a_feature_with_two_values():
     by_hand, y = np.array([[0, 0], [1, 1], [1, 2], [0, 5], [1, 4]]), [0, 0, 1, 1, 1]
     expected = SVC(C=1, gamma=1 / 2).fit(by_hand, y)
     np.testing.assert_allclose(SVM().fit(X, y)._svc.dual_coef_, expected.dual_coef_)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bayes.NaiveBayesMultinomialText -W",
+        "meta.FilteredClassifier -F weka.filters.unsupervised.attribute.StringToWordVector "
+        "-W weka.classifiers.functions.Logistic -- -R 1",
+        "functions.SGDText -F 1 -E 5",
+    ],
+)
+def test_text_schemes_equal_the_command_line_and_survive_saving(reviews, command, tmp_path):
+    (X, y, train, test), (name, *options) = reviews, split(f"weka.classifiers.{command}")
+    output = weka_main(
+        name, "-t", train, "-T", test, "-p", 0, "-distribution", "-force-batch-training", *options
+    )
+    data = wekalr.read(train)
+    fitted = WekaClassifier(f"weka.classifiers.{command}").fit(data.X, data.target)
+    wekalr.save_model(fitted, tmp_path / "m.wekalr")
+    for model in (fitted, wekalr.load_model(tmp_path / "m.wekalr")):
+        assert list(model.predict(X[40:])) == list(y.cat.categories[predicted_indices(output)])
+        praise = np.array(re.findall(r"([\d.]+),\S+", output), float)
+        np.testing.assert_allclose(model.predict_proba(X[40:])[:, 1], praise, atol=5.1e-4)
+        assert model.score(X[40:], y[40:]) > 0.75
+
+
+def test_the_advice_on_text_works(reviews):
+    X, y, *_ = reviews
+    with pytest.raises(wekalr.DataError, match="'text' is free text") as refusal:
+        J48().fit(X, y)
+    advised = re.search(r"scheme '(.*?)'", str(refusal.value))[1]
+    assert WekaClassifier(advised).fit(X, y).score(X, y) > 0.8
+
+
+@pytest.mark.parametrize(("weight", "said"), [(0.001, "less"), (1234.5, "more")])
+def test_weights_that_are_no_counts_get_a_warning(commute, favourite, weight, said):
+    X, ranks, weights = commute.X, commute.y, np.full(240, weight)
+    for work in (
+        lambda w: J48().fit(*favourite[:2], w),
+        lambda w: wekalr.RPC().fit(X, ranks, w),
+        lambda w: wekalr.PairwiseSelector().fit(X, ranks, w),
+        lambda w: wekalr.evaluate(wekalr.LR2MC(), wekalr.Dataset(X, ranks, weights=w), 2),
+    ):
+        with pytest.warns(wekalr.WekaLRWarning) as caught:
+            work(weights)
+        assert any(f"{said} data" in str(each.message) for each in caught)
+        work(weights / weights.mean())  # a warning would be an error

@@ -193,8 +193,8 @@ def stray_tree():
             "SerializedClassifier is not on",
         ),
         (
-            java_object("weka.filters.supervised.attribute.AddClassification"),
-            "AddClassification is not on",
+            java_object("weka.filters.unsupervised.attribute.AddExpression"),
+            "AddExpression is not on",
         ),
         (skops_object(FunctionTransformer(print)), "builtins.print is not on the allow-list"),
         (skops_object(FunctionTransformer(print), "0.1"), "install scikit-learn==0.1"),

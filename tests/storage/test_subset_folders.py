@@ -115,3 +115,17 @@ def test_aggregate_refuses_a_damaged_folder(tmp_path, commute, damage, cause):
 
 def edit(path, change):
     path.write_text(change(path.read_text()))
+
+
+def test_the_recipe_holds_for_a_scheme_that_can_learn_row_by_row(tmp_path, commute):
+    train, test, folder = decomposed(tmp_path, commute, 2)
+    expected = LR2MC(wekalr.WekaClassifier("SGD"), k=2).fit(train.X, train.y).predict(test.X)
+    for flags in ([], ["-force-batch-training"]):
+        for path in folder.glob("*.train.arff"):
+            stem = str(path).removesuffix(".train.arff")
+            files = ["-t", path, "-T", f"{stem}.test.arff", "-p", 0]
+            output = weka_main("weka.classifiers.functions.SGD", *files, *flags)
+            (folder / f"{stem}.pred").write_text(output)
+        assert cli("aggregate", folder, "-o", tmp_path / "out.csv").status == 0
+        found = wekalr.read(tmp_path / "out.csv", labels=commute.labels).y
+        assert np.array_equal(found, expected) == bool(flags)

@@ -8,8 +8,8 @@ import pandas as pd
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.bridge import jvm, serialisation
-from wekalr.bridge.models import check_takes_weights
 from wekalr.bridge.schemes import Scheme
+from wekalr.bridge.suitability import check_takes_weights
 from wekalr.bridge.transfer import frame_of
 from wekalr.errors import SettingError
 

@@ -2,21 +2,34 @@
 
 import os
 import subprocess
+import zipfile
 from collections.abc import Sequence
 from typing import Any
 
 from wekalr.bridge import settings
-from wekalr.bridge.installation import find_java
+from wekalr.bridge.installation import find_java, weka_jar
+
+_TOOLS = ("weka.core.", "weka.experiment.", "weka.Run")
 
 
 def run(arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[Any]":
-    """The first argument is a full class name, or a short one for weka.Run to look up."""
+    """The first argument is a class name, full or short."""
     java = find_java()
     settings.weka_home().mkdir(parents=True, exist_ok=True)
-    name = arguments[0]
-    is_full = name.find(".") > 0 and not settings.loads_packages()
     path = os.pathsep.join(settings.class_path())
     command = [str(java.executable), *settings.java_flags(java), "-cp", path]
-    return subprocess.run(
-        [*command, *([] if is_full else ["weka.Run"]), *arguments], check=False, **how
+    return subprocess.run([*command, *_launched(arguments[0]), *arguments[1:]], check=False, **how)
+
+
+def _launched(name: str) -> list[str]:
+    """weka.Run loads packages and runs a scheme with no main method, but runs no other tool."""
+    with zipfile.ZipFile(weka_jar()) as jar:
+        is_wekas = f"{name.replace('.', '/')}.class" in jar.namelist()
+    if is_wekas and (name.startswith(_TOOLS) or not settings.loads_packages()):
+        return [name]
+    from wekalr.bridge.schemes import runnable_name  # a full name needs no JVM in this process
+
+    full = runnable_name(name)
+    return (
+        [name] if full == name and not settings.loads_packages() else ["weka.Run", "-no-scan", full]
     )

@@ -51,7 +51,7 @@ def configure(
         More jars for the class path.
     packages : bool, optional
         Whether to load the Weka packages installed in ``WEKA_HOME`` (``~/wekafiles``). By
-        default they are not.
+        default they are only once `wekalr packages install` has put one there.
 
     Raises
     ------
@@ -59,7 +59,7 @@ def configure(
         If the JVM already runs with other settings.
     """
     wanted = settings.as_environment(heap, jars, packages)
-    if jpype.isJVMStarted() and any(os.environ.get(k, "") != v for k, v in wanted.items()):
+    if jpype.isJVMStarted() and not settings.is_in_force(wanted):
         raise JavaError(
             "the JVM is already running and cannot be changed; restart Python (or the notebook's "
             "kernel) and call wekalr.configure before anything uses Weka"
@@ -83,6 +83,8 @@ def start() -> None:
             _join()
         # Flags do not reach a JVM that another started, and _JAVA_OPTIONS outweighs them.
         java_class("java.util.Locale").setDefault(java_class("java.util.Locale").US)
+        # Once the heap is full, there is no room to look these up.
+        java_class("java.lang.OutOfMemoryError"), heap_megabytes()
         _ready = True
 
 
@@ -109,7 +111,9 @@ def _launch() -> None:
         jpype.JClass("java.lang.Thread").detach()
         jpype.JClass("java.lang.Thread").attachAsDaemon()
     if settings.loads_packages():
-        jpype.JClass("weka.core.WekaPackageManager").loadPackages(False)
+        jpype.JClass("weka.core.WekaPackageManager").loadPackages(
+            False, True, False
+        )  # as weka.Run does
     wrapper = import_wrapper()
     wrapper.started = True
     wrapper.with_package_support = settings.loads_packages() or None
@@ -223,5 +227,6 @@ def running_weka_version() -> str | None:
     return str(java_class("weka.core.Version").VERSION).replace("-", ".")
 
 
+@cache
 def heap_megabytes() -> int:
     return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) >> 20

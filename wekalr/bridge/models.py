@@ -1,6 +1,7 @@
-"""Training a Weka classifier, and predicting in bulk."""
+"""Training a Weka classifier or clusterer, and predicting in bulk."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -8,33 +9,49 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.bridge import jvm, serialisation
 from wekalr.bridge.schemes import Scheme
-from wekalr.bridge.transfer import JavaTable, ints
-from wekalr.errors import DataError, JavaError
+from wekalr.bridge.suitability import training
+from wekalr.bridge.transfer import JavaTable, date_attribute, ints
+from wekalr.errors import JavaError
 
 
-def check_takes_weights(made: Any, title: str) -> None:
-    if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
-        raise DataError(
-            f"Weka's {title} cannot use row weights (sample_weight); it would ignore them"
-        )
+class Trained(serialisation.Serialisable):
+    """A trained scheme and the header of its training data, as in Weka's .model files."""
+
+    @property
+    def java(self) -> Any:
+        return self.objects[0]
+
+    @property
+    def header(self) -> Any:
+        return self.objects[1]
+
+    def description(self) -> str:
+        with jvm.session():
+            return str(self.java.toString())
+
+    def graph(self) -> str | None:
+        with jvm.session():
+            drawable = jvm.java_class("weka.core.Drawable")
+            if not isinstance(self.java, drawable) or self.java.graphType() != drawable.TREE:
+                return None
+            return str(self.java.graph())
+
+    def with_dates(self, names: Sequence[str]) -> Self:
+        """Dates train as numbers, which every scheme takes, but Weka checks a file's types."""
+        with jvm.session():
+            header = jvm.java_class("weka.core.Instances")(self.header, 0)
+            for name in names:
+                header.replaceAttributeAt(date_attribute(name), header.attribute(name).index())
+        return type(self)(self.java, header)
 
 
 @stored("Model")
-class Model(serialisation.Serialisable):
-    """A trained classifier and the header of its training data, as in Weka's .model files."""
-
+class Model(Trained):
     KINDS = ("weka.classifiers.Classifier", "weka.core.Instances")
-
-    @property
-    def classifier(self) -> Any:
-        return self.objects[0]
 
     @classmethod
     def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
-        classifier = scheme.create()
-        with jvm.session(scheme.title), jvm.collector_paused:
-            if weighted:
-                check_takes_weights(classifier, scheme.title)
+        with training(scheme, instances, weighted) as classifier:
             header = instances.stringFreeStructure()
             classifier.buildClassifier(instances)
         return cls(classifier, header)
@@ -43,7 +60,7 @@ class Model(serialisation.Serialisable):
         """A row of class probabilities, or of one predicted number, for each row."""
         with jvm.session():
             flat = table.java.distributions(*self.objects, ints(rows))
-            return np.array(flat).reshape(len(rows), self.objects[1].numClasses())
+            return np.array(flat).reshape(len(rows), self.header.numClasses())
 
     def probabilities(self, table: JavaTable, rows: Array) -> Array:
         found = self.distributions(table, rows)
@@ -56,19 +73,26 @@ class Model(serialisation.Serialisable):
         check_classified(found >= 0)
         return found
 
-    def description(self) -> str:
-        with jvm.session():
-            return str(self.classifier.toString())
 
-    def graph(self) -> str | None:
+@stored("Clusters")
+class Clusters(Trained):
+    KINDS = ("weka.clusterers.Clusterer", "weka.core.Instances")
+
+    @classmethod
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Clusters":
+        with training(scheme, instances, weighted) as clusterer:
+            header = instances.stringFreeStructure()
+            clusterer.buildClusterer(instances)
+        return cls(clusterer, header)
+
+    @property
+    def count(self) -> int:
         with jvm.session():
-            drawable = jvm.java_class("weka.core.Drawable")
-            if (
-                not isinstance(self.classifier, drawable)
-                or self.classifier.graphType() != drawable.TREE
-            ):
-                return None
-            return str(self.classifier.graph())
+            return int(self.java.numberOfClusters())
+
+    def assignments(self, table: JavaTable, rows: Array) -> Array:
+        with jvm.session():
+            return np.array(table.java.clusters(*self.objects, ints(rows)))
 
 
 def check_classified(classified: Array) -> None:

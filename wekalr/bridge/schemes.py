@@ -1,13 +1,13 @@
 """Finding Weka's schemes by name, and making them with options."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
 from wekalr._utils.checks import check_choice
-from wekalr.bridge import jvm
+from wekalr.bridge import jvm, packages
 from wekalr.errors import JavaError, SettingError, shown
 
 KINDS = {
@@ -18,6 +18,21 @@ KINDS = {
     "kernel": "weka.classifiers.functions.supportVector.Kernel",
     "clusterer": "weka.clusterers.Clusterer",
     "associator": "weka.associations.Associator",
+}
+_TOOLS = (  # what else weka.Run runs
+    "weka.core.CommandlineRunnable",
+    "weka.core.converters.Loader",
+    "weka.core.converters.Saver",
+    "weka.datagenerators.DataGenerator",
+)
+_ESTIMATORS = {
+    "classifier": "WekaClassifier or WekaRegressor",
+    "filter": "WekaFilter",
+    "evaluator": "WekaSelector, as its evaluator,",
+    "search": "WekaSelector, as its search,",
+    "kernel": "the option -K of a scheme like SMO",
+    "clusterer": "WekaClusterer",
+    "associator": "WekaAssociator",
 }
 
 
@@ -69,25 +84,30 @@ def _load(name: str) -> Any:
 @cache
 def _class_names() -> list[str]:
     with jvm.session():
-        names = jvm.java_class("weka.core.ClassCache")().find("").toString()
-    return [name for name in names.strip("[]").split(", ") if "$" not in name]
+        manager = jvm.java_class("weka.core.WekaPackageClassLoaderManager")
+        in_packages = manager.getWekaPackageClassLoaderManager().getPackageJarFileClasses()
+        own = jvm.java_class("weka.core.ClassCache")().find("")
+        names = [
+            name for found in (own, in_packages) for name in found.toString()[1:-1].split(", ")
+        ]
+    return sorted({name for name in names if name and "$" not in name})
 
 
-def _classes(kinds: Sequence[str], ending: str = "") -> list[str]:
-    """Loading a class is slow, so names are sifted first."""
+def _classes(bases: Iterable[str], ending: str = "") -> list[str]:
+    """Loading a class is slow, so names are sifted first: by their ending, or else by package."""
     names = [name for name in _class_names() if name.lower().endswith(ending.lower())]
     return sorted(
         {
             name
-            for kind in kinds
+            for base in bases
             for name in names
-            if name.startswith(KINDS[kind].rpartition(".")[0]) and _is_scheme(_load(name), kind)
+            if (ending or name.startswith(base.rpartition(".")[0])) and _is_a(_load(name), base)
         }
     )
 
 
-def _is_scheme(found: Any, kind: str) -> bool:
-    if found is None or not issubclass(found, jvm.java_class(KINDS[kind])):
+def _is_a(found: Any, base: str) -> bool:
+    if found is None or not issubclass(found, jvm.java_class(base)):
         return False
     modifier, described = jvm.java_class("java.lang.reflect.Modifier"), found.class_
     flags = described.getModifiers()
@@ -95,24 +115,44 @@ def _is_scheme(found: Any, kind: str) -> bool:
     return bool(can_be_made and modifier.isPublic(flags) and not modifier.isAbstract(flags))
 
 
+def _matches(name: str, bases: Iterable[str]) -> list[str]:
+    if (found := _load(name)) is not None:
+        return [name] if any(_is_a(found, base) for base in bases) else []
+    return _classes(bases, "." + name.lstrip("."))
+
+
 @cache
 def find_class(name: str, kind: str | None = None) -> Any:
-    kinds, what = ([kind], kind) if kind else (list(KINDS), "scheme")
-    found = _load(name)
-    if found is not None and any(_is_scheme(found, each) for each in kinds):
-        return found
-    if found is not None:
-        raise SettingError(f"{name} is not a Weka {what}")
-    matches = _classes(kinds, "." + name.lstrip("."))
+    bases = [KINDS[kind]] if kind else list(KINDS.values())
+    matches = _matches(name, bases)
     if len(matches) == 1:
         return _load(matches[0])
     if matches:
         raise SettingError(f"{shown(name)} is ambiguous: it may be {' or '.join(matches)}")
-    close = get_close_matches(
-        name.rpartition(".")[2], [full.rpartition(".")[2] for full in _classes(kinds)], 1
-    )
+    what = f"Weka {kind or 'scheme'}"
+    if other := next((each for each in KINDS if _matches(name, [KINDS[each]])), None):
+        raise SettingError(
+            f"{name} is not a {what}, but a Weka {other}; {_ESTIMATORS[other]} takes it"
+        )
+    if _load(name) is not None:
+        raise SettingError(f"{name} is not a {what}")
+    titles = [full.rpartition(".")[2] for full in _classes(bases)]
+    close = get_close_matches(name.rpartition(".")[2], titles, 1)
     hint = f"did you mean {close[0]}? " if close else ""
-    raise SettingError(f"unknown Weka {what} {shown(name, 200)}; {hint}`wekalr schemes` lists them")
+    raise SettingError(
+        f"unknown {what} {shown(name, 200)}; {hint}`wekalr schemes` lists them. "
+        f"{packages.advice_on(name)}"
+    )
+
+
+def runnable_name(name: str) -> str:
+    """The full name of a scheme, or of another class that Weka's command line runs."""
+    if _load(name) is not None:
+        return name
+    tools = _matches(name, _TOOLS)
+    if len(tools) == 1 and not _matches(name, KINDS.values()):
+        return tools[0]
+    return str(find_class(name).class_.getName())
 
 
 def list_schemes(kind: str | None = None) -> list[str]:
@@ -129,7 +169,7 @@ def list_schemes(kind: str | None = None) -> list[str]:
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
-    return _classes([kind] if kind else list(KINDS))
+    return _classes([KINDS[kind]] if kind else KINDS.values())
 
 
 def scheme_options(name: str) -> str:

@@ -14,6 +14,7 @@ from wekalr.errors import SettingError
 HEAP, JARS, PACKAGES = "WEKALR_HEAP", "WEKALR_JARS", "WEKALR_PACKAGES"
 # How many JVMs share this machine's memory; a study sets it for its local workers.
 SHARED_BY = "WEKALR_JVM_COUNT"
+OUR_PACKAGE = ".installed-by-wekalr"  # a file in the package's folder
 
 _UNITS = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _MIN_HEAP = 32 << 20
@@ -30,8 +31,13 @@ def as_environment(
         listed = [jars] if isinstance(jars, str | os.PathLike) else jars
         environment[JARS] = os.pathsep.join(_checked_jars(listed))
     if packages is not None:
-        environment[PACKAGES] = "1" if packages else ""
+        environment[PACKAGES] = "1" if packages else "0"
     return environment
+
+
+def is_in_force(environment: dict[str, str]) -> bool:
+    now = dict(os.environ) | {PACKAGES: str(int(loads_packages()))}
+    return all(now.get(name, "") == value for name, value in environment.items())
 
 
 def _checked_heap(heap: str) -> str:
@@ -56,14 +62,22 @@ def class_path() -> list[str]:
 
 
 def loads_packages() -> bool:
-    return os.environ.get(PACKAGES, "") not in ("", "0")
+    """As the user says, or else if they have installed one through wekalr."""
+    if chosen := os.environ.get(PACKAGES):
+        return chosen != "0"
+    with suppress(OSError, RuntimeError):  # a home folder that is closed or unknown has none
+        return any(packages_folder().glob(f"*/{OUR_PACKAGE}"))
+    return False
+
+
+def packages_folder() -> Path:
+    return Path(os.environ.get("WEKA_HOME") or Path.home() / "wekafiles") / "packages"
 
 
 def weka_home() -> Path:
     """Ours, unless the user has chosen one or wants the packages installed in Weka's own."""
-    if chosen := os.environ.get("WEKA_HOME"):
-        return Path(chosen)
-    return Path.home() / "wekafiles" if loads_packages() else cache_folder() / "wekafiles"
+    is_wekas = os.environ.get("WEKA_HOME") or loads_packages()
+    return packages_folder().parent if is_wekas else cache_folder() / "wekafiles"
 
 
 def java_flags(java: Java) -> list[str]:
@@ -77,6 +91,7 @@ def java_flags(java: Java) -> list[str]:
         "-Duser.country=US",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         f"-Dweka.packageManager.loadPackages={str(loads_packages()).lower()}",
+        "-Dweka.packageManager.offline=true",
         f"-DWEKA_HOME={weka_home()}",
     ]
     # Pure-Java linear algebra, which does not warn of missing native libraries.

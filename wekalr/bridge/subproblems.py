@@ -9,8 +9,9 @@ import numpy as np
 
 from wekalr._utils.types import Array
 from wekalr.bridge import jvm
-from wekalr.bridge.models import check_classified, check_takes_weights
+from wekalr.bridge.models import check_classified
 from wekalr.bridge.schemes import Scheme
+from wekalr.bridge.suitability import check_takes_weights
 from wekalr.bridge.transfer import JavaTable, doubles, ints, strings
 from wekalr.data.dataset import is_weighted
 from wekalr.errors import WekaLRError

@@ -10,7 +10,7 @@ import pandas as pd
 from wekalr._utils.types import Array
 from wekalr.bridge import jvm
 from wekalr.data.dataset import first_repeat, is_weighted, unused_name
-from wekalr.data.features import Feature, Features, decode_column, describe, encode_column, texts_of
+from wekalr.data.features import Feature, Features, Schema, describe, encode_column, encode_texts
 from wekalr.errors import DataError, shown
 from wekalr.rankings.encodings import check_weights
 
@@ -30,16 +30,18 @@ def strings(texts: Sequence[str] | None) -> Any:
 class JavaTable:
     """A copy of some features in the JVM."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, class_name: str | None = None) -> None:
         schema = features.schema
-        self.class_name = unused_name("class", schema.names)
+        self.class_name = unused_name(class_name or "class", schema.names)
         self._values, self._columns, self._lock = features.values, None, threading.Lock()
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
+            texts = [strings(features.texts.get(name)) for name in schema.names]
             self.java = jvm.java_class("wekalr.Table")(
                 doubles(features.values),
                 strings(schema.names),
                 jvm.array("java.lang.String", levels, 2),
+                jvm.array("java.lang.String", texts, 2),
             )
 
     @property
@@ -64,6 +66,10 @@ class JavaTable:
                 strings(classes),
             )
 
+    def unlabelled(self, rows: Array, weights: Array) -> Any:
+        with jvm.session():
+            return self.java.unlabelled(ints(rows), doubles(weights))
+
 
 def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
     names = [str(name) for name in frame.columns]
@@ -83,42 +89,51 @@ def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
 def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
     attribute, feature = jvm.java_class("weka.core.Attribute"), describe(column, name)
     if feature.kind == "text":
-        codes, texts = pd.factorize(pd.Series(texts_of(column), dtype=object))
-        made = jvm.java_class("wekalr.Bulk").strings(name, strings(list(texts)))
-        return made, np.where(codes < 0, np.nan, codes)
+        codes, texts = encode_texts(column)
+        return jvm.java_class("wekalr.Bulk").strings(name, strings(texts)), codes
     if feature.kind == "nominal":
         made = attribute(name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels)))
     else:
-        made = (
-            attribute(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX")
-            if feature.kind == "date"
-            else attribute(name)
-        )
+        made = date_attribute(name) if feature.kind == "date" else attribute(name)
     return made, encode_column(column, feature)
 
 
-def frame_of(instances: Any) -> pd.DataFrame:
+def date_attribute(name: str) -> Any:
+    return jvm.java_class("weka.core.Attribute")(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX")
+
+
+def _values_of(attribute: Any) -> tuple[str, ...]:
+    return tuple(jvm.java_class("wekalr.Bulk").values(attribute))
+
+
+def features_of(instances: Any) -> list[Feature]:
+    """Each attribute, the class too."""
     with jvm.session():
-        bulk, n_rows = jvm.java_class("wekalr.Bulk"), instances.numInstances()
-        values = np.array(bulk.cells(instances)).reshape(n_rows, instances.numAttributes())
-        columns = {}
-        for at, column in enumerate(values.T):
-            attribute = instances.attribute(at)
-            name = attribute.name()
-            if attribute.isRelationValued():
-                raise DataError(
-                    f"the relational attribute {shown(name)} has no form in a DataFrame"
-                )
-            if attribute.isNominal() or attribute.isString():
-                decoded = decode_column(
-                    Feature(name, "nominal", tuple(bulk.values(attribute))), column
-                )
-                columns[name] = decoded.astype("string") if attribute.isString() else decoded
-            else:
-                columns[name] = decode_column(
-                    Feature(name, "date" if attribute.isDate() else "numeric"), column
-                )
-    return pd.DataFrame(columns, index=pd.RangeIndex(n_rows))
+        return [_feature_of(instances.attribute(at)) for at in range(instances.numAttributes())]
+
+
+def _feature_of(attribute: Any) -> Feature:
+    name = attribute.name()
+    if attribute.isRelationValued():
+        raise DataError(f"the relational attribute {shown(name)} has no form in a DataFrame")
+    if attribute.isNominal():
+        return Feature(name, "nominal", _values_of(attribute))
+    return Feature(
+        name, "text" if attribute.isString() else "date" if attribute.isDate() else "numeric"
+    )
+
+
+def frame_of(instances: Any) -> pd.DataFrame:
+    features = features_of(instances)
+    with jvm.session():
+        cells = np.array(jvm.java_class("wekalr.Bulk").cells(instances))
+        texts = {
+            feature.name: _values_of(instances.attribute(at))
+            for at, feature in enumerate(features)
+            if feature.kind == "text"
+        }
+        values = cells.reshape(instances.numInstances(), len(features))
+    return Features(Schema(tuple(features)), values, texts).to_frame()
 
 
 def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) -> Any:

@@ -20,6 +20,7 @@ from wekalr.cli import (
     doctor,
     evaluate,
     info,
+    packages,
     predict,
     replicate,
     schemes,
@@ -55,6 +56,7 @@ for _module in (
     doctor,
 ):
     app.command(_module.__name__.rpartition(".")[2])(flattened(_module.command))
+app.add_typer(packages.app, name="packages")
 app.command(
     "weka",
     add_help_option=False,

@@ -24,16 +24,18 @@ def command(
     """Train a ranker on all rows, and save it."""
     from wekalr.base import steps_of
     from wekalr.learners.weighting import weight_arguments
-    from wekalr.storage.exporting import export_models
-    from wekalr.storage.model_file import save_model
+    from wekalr.storage.exporting import export_models, exportable
+    from wekalr.storage.model_file import check_storable, save_model
 
     model = method.build(seed, jobs)
     check_output(output, path_of(source))
+    ranker = steps_of(model)[-1]
     if export:
+        exportable(ranker)
         check_new_folder(export)
+    check_storable(model)
     data = reading.load_rankings(source)
     model.fit(data.X, data.rankings, **weight_arguments(model, data.weights))
-    ranker = steps_of(model)[-1]
     ranker.labels_ = data.labels
     save_model(model, output)
     note(f"Wrote {output}")

@@ -1,7 +1,7 @@
 """Features as Weka holds them: one float per cell, and a schema that says what it means."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,9 @@ class Schema:
         counts = [max(len(f.levels), 1) * (f.kind == "nominal") for f in self.features]
         return np.array(counts, dtype=np.int64)
 
+    def names_of(self, *kinds: str) -> list[str]:
+        return [feature.name for feature in self.features if feature.kind in kinds]
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -50,20 +53,23 @@ class Features:
 
     schema: Schema
     values: Array
+    texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a text column's levels
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: Array | slice) -> "Features":
-        return Features(self.schema, self.values[rows])
+        return replace(self, values=self.values[rows])
 
     def to_frame(self, dates: bool = True) -> pd.DataFrame:
-        columns = {
-            feature.name: decode_column(feature, self.values[:, at])
-            if dates or feature.kind != "date"
-            else self.values[:, at]
-            for at, feature in enumerate(self.schema.features)
-        }
+        columns = {}
+        for feature, values in zip(self.schema.features, self.values.T, strict=True):
+            if feature.kind == "text":
+                as_levels = Feature(feature.name, "nominal", self.texts[feature.name])
+                columns[feature.name] = decode_column(as_levels, values).astype("string")
+            else:
+                decodes = dates or feature.kind != "date"
+                columns[feature.name] = decode_column(feature, values) if decodes else values
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
     def one_hot(self) -> Array:
@@ -118,6 +124,11 @@ def encode_column(column: pd.Series, feature: Feature) -> Array:
     return np.asarray(column.to_numpy(float, na_value=np.nan))
 
 
+def encode_texts(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
+    codes, texts = pd.factorize(pd.Series(texts_of(column), dtype=object))
+    return np.where(codes < 0, np.nan, codes), tuple(texts)
+
+
 def decode_column(feature: Feature, values: Array) -> Any:
     if feature.kind == "nominal":
         codes = np.nan_to_num(values, nan=-1).astype(np.int32)
@@ -141,7 +152,7 @@ def _level_indices(column: pd.Series, feature: Feature) -> Array:
     return np.asarray(np.array([*(index_of.get(text, np.nan) for text in texts), np.nan])[codes])
 
 
-def encode(X: Any, min_features: int = 0) -> Features:
+def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Features:
     """Encode training features."""
     if isinstance(X, Features):
         return X
@@ -156,14 +167,14 @@ def encode(X: Any, min_features: int = 0) -> Features:
         raise DataError(f"X is empty: its shape is {X.shape}")
     columns = [column for _, column in X.items()]
     features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
-    for feature in features:
-        if feature.kind == "text":
-            raise DataError(
-                f"the column {shown(feature.name)} is free text, which cannot be a feature; leave "
-                "it out (--ignore, --id) or make it nominal (--nominal, .astype('category'))"
-            )
-    named = all(isinstance(name, str) for name in X.columns)
-    return _encode_columns(columns, Schema(features, named), len(X))
+    schema = Schema(features, named=all(isinstance(name, str) for name in X.columns))
+    if not takes_text and (texts := schema.names_of("text")):
+        raise DataError(
+            f"the column {shown(texts[0])} is free text, which cannot be a feature here. Leave it "
+            "out (--ignore, --id), or count its words first with WekaFilter('StringToWordVector'). "
+            "If it holds a few values that repeat, make it nominal (--nominal, .astype('category'))"
+        )
+    return _encode_columns(columns, schema, len(X))
 
 
 def encode_as(X: Any, schema: Schema, owner: str) -> Features:
@@ -178,7 +189,7 @@ def encode_as(X: Any, schema: Schema, owner: str) -> Features:
             if X[name].ndim > 1:
                 raise DataError(f"two features are named {shown(name)}")
         return _encode_columns([X[name] for name in schema.names], schema, len(X))
-    if isinstance(X, pd.DataFrame) or (schema.level_counts.any() and np.ndim(X) == 2):
+    if isinstance(X, pd.DataFrame) or (schema.names_of("nominal", "text") and np.ndim(X) == 2):
         frame = pd.DataFrame(X)
         _check_width(frame.shape[1], schema, owner)
         return _encode_columns([column for _, column in frame.items()], schema, len(frame))
@@ -196,8 +207,11 @@ def _check_width(width: int, schema: Schema, owner: str) -> None:
 
 
 def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -> Features:
-    values = np.full((n_rows, len(columns)), np.nan)
+    values, texts = np.full((n_rows, len(columns)), np.nan), {}
     for at, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
+        if feature.kind == "text":
+            values[:, at], texts[feature.name] = encode_texts(column)
+            continue
         kind = feature.kind if feature.kind == "nominal" else describe(column, feature.name).kind
         if kind == feature.kind:
             values[:, at] = encode_column(column, feature)
@@ -206,7 +220,7 @@ def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -
                 f"the column {shown(feature.name)} was {feature.kind} in training, "
                 f"but is {kind} here"
             )
-    return _finite(Features(schema, values))
+    return _finite(Features(schema, values, texts))
 
 
 def _numeric_array(X: Any, min_features: int, min_rows: int = 1) -> Array:

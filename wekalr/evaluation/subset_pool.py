@@ -64,7 +64,7 @@ class SubsetPool:
         """Take on a ranker's models, and return the keys of their votes."""
         ranker.check_settings(len(self._data.labels))
         plan, trainer = ranker.plan(len(self._data.labels)), Trainer(ranker.learner)
-        ranker.warn_of_unused_rows(self._rows.preferences, plan)
+        ranker.warn_of_data(self._rows, plan)
         keys = []
         for subset in plan.subsets:
             problem = (subset, plan)

@@ -31,6 +31,16 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise FormatError(f"cannot be read: {error.strerror or error}", path) from error
 
 
+def read_bytes(path: Path) -> bytes:
+    """A whole binary file, unzipped if it was gzipped."""
+    content = bytearray()
+    with open_bytes(path) as stream:
+        while block := stream.read(_BLOCK):
+            content += block
+            _check_size(len(content), path)
+    return bytes(content)
+
+
 def _survey(path: Path) -> bool:
     """Check the size limits in one pass over the bytes, and say whether they are UTF-8 text."""
     utf8 = codecs.getincrementaldecoder("utf-8")()

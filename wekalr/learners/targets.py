@@ -1,6 +1,6 @@
 """The class or number that an ordinary learner predicts, checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from wekalr._utils.types import Array
-from wekalr.data.features import describe, level_text
-from wekalr.errors import DataError
+from wekalr.data.features import describe, level_text, texts_of
+from wekalr.errors import DataError, shown
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Target:
 
     values: Array  # class indices, or the numbers
     classes: Array | None = None  # in Weka's order
+    name: str | None = None
 
     @property
     def names(self) -> list[str] | None:
@@ -37,13 +38,20 @@ def _column(y: Any, n_rows: int) -> Array:
     return np.asarray(column)
 
 
+def _name(y: Any) -> str | None:
+    name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
+    return name if isinstance(name, str) else None
+
+
 def class_target(y: Any, n_rows: int) -> Target:
     """A categorical `y` keeps its order, which decides Weka's ties; other classes are sorted."""
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         describe(pd.Series(categorical), "y")
         codes = _column(categorical.codes, n_rows)
-        return Target(np.where(codes < 0, np.nan, codes), np.asarray(categorical.categories))
+        return Target(
+            np.where(codes < 0, np.nan, codes), np.asarray(categorical.categories), _name(y)
+        )
     column = _column(y, n_rows)
     if pd.isna(column).any():
         raise DataError("Input y contains NaN; make y categorical to keep rows with no class")
@@ -52,17 +60,35 @@ def class_target(y: Any, n_rows: int) -> Target:
     except ValueError as error:
         raise DataError(str(error)) from error
     classes, codes = np.unique(column, return_inverse=True)
-    return Target(codes.astype(float), classes)
+    return Target(codes.astype(float), classes, _name(y))
 
 
 def number_target(y: Any, n_rows: int) -> Target:
+    """Weka passes over a row whose number is missing."""
+    column = _column(y, n_rows)
     try:
-        values = _column(y, n_rows).astype(float)
+        values = np.where(pd.isna(column), np.nan, column).astype(float)
     except (TypeError, ValueError) as error:
         raise DataError(str(error)) from error
-    if not np.isfinite(values).all():
-        raise DataError(f"Input y contains NaN or infinity, in row {np.isfinite(values).argmin()}")
-    return Target(values)
+    if np.isinf(values).any():
+        raise DataError(f"Input y contains infinity, in row {np.isinf(values).argmax()}")
+    if np.isnan(values).all():
+        raise DataError("Input y contains NaN in every row")
+    return Target(values, name=_name(y))
+
+
+def target_like(trained: Target, y: Any, n_rows: int) -> Target:
+    """The target of test rows, with the classes of training."""
+    if trained.names is None:
+        return number_target(y, n_rows)
+    texts = pd.Series(texts_of(pd.Series(_column(np.asarray(y, object), n_rows))), dtype=object)
+    codes = pd.Index(trained.names).get_indexer(texts)
+    if len(unseen := texts[(codes < 0) & texts.notna()]):
+        raise DataError(
+            f"the test rows have the class {shown(unseen.iloc[0])}, which training lacks; make y "
+            "categorical, with every class among its categories"
+        )
+    return replace(trained, values=np.where(codes < 0, np.nan, codes))
 
 
 def any_target(y: Any, n_rows: int) -> Target:

@@ -1,6 +1,7 @@
 """Weka's filters and attribute selection as scikit-learn transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,10 +16,10 @@ from wekalr.bridge.attributes import TrainedFilter, select_attributes
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.transfer import java_instances
 from wekalr.data.dataset import is_weighted, unused_name
-from wekalr.data.features import Feature, Features, decode_column, describe, encode
-from wekalr.errors import DataError, SettingError
+from wekalr.data.features import Feature, Features, Schema, decode_column, encode
+from wekalr.errors import SettingError
 from wekalr.learners.targets import any_target
-from wekalr.learners.weka import training_instances
+from wekalr.learners.weka import TrainingRows
 from wekalr.rankings.encodings import check_weights
 
 
@@ -37,6 +38,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     """
 
     libraries = ("weka",)
+    _takes_text = True
 
     def __init__(
         self, classname: str = "weka.filters.unsupervised.attribute.Normalize", options: str = ""
@@ -54,18 +56,16 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         scheme = Scheme.parse("filter", self.classname, self.options)
         made = scheme.create()
         is_by_row = ".instance." in made.getClass().getName()
-        # Unlike a learner, a filter can take free text, as StringToWordVector does.
-        self._text_columns = _text_columns(X)
-        features = self._learn_features(self._without_text(X))
+        features = self._learn_features(X)
         self._class: Feature | None = None
         classes = np.full(len(features), np.nan)
         if y is not None and np.ndim(y) == 1:
             target = any_target(y, len(features))
-            name = unused_name("class", [*features.schema.names, *self._text_columns])
+            name = unused_name("class", features.schema.names)
             kind = "numeric" if target.names is None else "nominal"
             self._class, classes = Feature(name, kind, tuple(target.names or ())), target.values
         weights = check_weights(sample_weight, len(features))
-        instances = self._instances(X, features, classes, weights)
+        instances = self._instances(features, classes, weights)
         self._filter, frame = interruptible(
             TrainedFilter.train, scheme, instances, is_weighted(weights)
         )
@@ -80,24 +80,25 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
-        self.check_fitted()
-        features = self._read_features(self._without_text(X))
+        features = self._read_features(X)
         instances = self._instances(
-            X, features, np.full(len(features), np.nan), np.ones(len(features))
+            features, np.full(len(features), np.nan), np.ones(len(features))
         )
         return _like(X, interruptible(self._filter.apply, instances))
 
-    def _without_text(self, X: Any) -> Any:
-        if not self._text_columns:
-            return X
-        if absent := [name for name in self._text_columns if name not in getattr(X, "columns", ())]:
-            raise DataError(f"the column {absent[0]!r}, which was used in training, is missing")
-        return X.assign(**dict.fromkeys(self._text_columns, 0.0))
+    @property
+    def _text_columns(self) -> list[str]:
+        return self._schema.names_of("text")
 
-    def _instances(self, X: Any, features: Features, classes: Array, weights: Array) -> Any:
+    def restore(self, attributes: Mapping[str, Any], schema: Schema) -> None:
+        """The schema of an older file has its text columns down as numeric."""
+        others = dict(attributes)
+        texts = others.pop("_text_columns")
+        features = [Feature(f.name, "text") if f.name in texts else f for f in schema.features]
+        super().restore(others, replace(schema, features=tuple(features)))
+
+    def _instances(self, features: Features, classes: Array, weights: Array) -> Any:
         frame = features.to_frame()
-        for name in self._text_columns:
-            frame[name] = X[name].astype("string").array
         if self._class is not None:
             frame[self._class.name] = decode_column(self._class, classes)
         instances = java_instances(frame, weights)
@@ -113,11 +114,6 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         """The fitted Java object."""
         self.check_fitted()
         return self._filter.java
-
-
-def _text_columns(X: Any) -> list[str]:
-    columns = X.items() if isinstance(X, pd.DataFrame) else ()
-    return [n for n, column in columns if isinstance(n, str) and describe(column, n).kind == "text"]
 
 
 def _like(X: Any, frame: pd.DataFrame) -> Any:
@@ -150,15 +146,13 @@ class WekaSelector(Selector):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select. Floats in `y` are a numeric class, anything else a nominal one."""
         features = self._learn_features(X)
-        instances, weighted = training_instances(
-            features, any_target(y, len(features)), sample_weight
-        )
+        data = TrainingRows.of(features, any_target(y, len(features)), sample_weight)
         evaluator, search = (
             Scheme.parse("evaluator", self.evaluator),
             Scheme.parse("search", self.search),
         )
         chosen, self.scores_, self._report = interruptible(
-            select_attributes, evaluator, search, instances, weighted
+            select_attributes, evaluator, search, data.instances, data.weighted
         )
         self.support_ = np.isin(np.arange(features.values.shape[1]), chosen)
         self._set_schema(features.schema)

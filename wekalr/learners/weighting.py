@@ -1,14 +1,26 @@
-"""Handing row weights to any estimator, or refusing to."""
+"""Handing row weights to any estimator, or refusing to, and what they mean to Weka."""
 
 import inspect
 from typing import Any
 
+import numpy as np
 import sklearn
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import is_weighted
-from wekalr.errors import DataError
+from wekalr.errors import DataError, warn
+
+
+def warn_if_not_counts(weights: Array) -> None:
+    """Shares that sum to 1 make Weka prune nearly all, and a survey's weights nearly nothing."""
+    mean = weights[weights > 0].mean() if weights.any() else 1
+    if mean < 0.5 or (mean > 10 and (weights != np.round(weights)).any()):
+        warn(
+            f"Weka takes row weights as counts of rows, and these average {mean:.1g}, so it sees "
+            f"{'less' if mean < 1 else 'more'} data than there is. Unless they are counts, divide "
+            "them by their mean: weights / weights.mean()"
+        )
 
 
 def weight_arguments(estimator: Any, weights: Array) -> dict[str, Array]:

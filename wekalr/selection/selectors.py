@@ -9,6 +9,7 @@ from wekalr._utils.stored import stored
 from wekalr.base import Selector, Training
 from wekalr.data.dataset import DataShape
 from wekalr.errors import SettingError, warn
+from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.selection import filters, rules
 
 
@@ -75,6 +76,8 @@ class PairwiseSelector(Selector):
         self.check_settings()
         training = Training.checked(self._learn_features(X), y, sample_weight)
         features, preferences, weights = training.features, training.preferences, training.weights
+        if self.filter != "relieff":  # the others discretise, by a rule that counts rows
+            warn_if_not_counts(weights)
         first, second = np.triu_indices(preferences.shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0

@@ -14,6 +14,15 @@ from wekalr.storage.model_file import fitted_last_step
 _INDEX_VERSION = 1
 
 
+def exportable(ranker: Any) -> Reduction:
+    """Refuse a ranker, fitted or not, whose models Weka could not open."""
+    if not isinstance(ranker, Reduction):
+        raise SettingError(f"{type(ranker).__name__} has no subset models to export")
+    if not isinstance(ranker.learner, WekaModel):
+        raise SettingError("only the models of a Weka learner can be exported")
+    return ranker
+
+
 def export_models(model: Any, folder: PathLike) -> None:
     """Write each subset's model as a .model file that Weka opens.
 
@@ -28,9 +37,7 @@ def export_models(model: Any, folder: PathLike) -> None:
     folder : path
         New or empty.
     """
-    ranker = fitted_last_step(model)
-    if not isinstance(ranker, Reduction):
-        raise SettingError(f"{type(ranker).__name__} has no subset models to export")
+    ranker = exportable(fitted_last_step(model))
     entries = []
     with atomic_folder(folder) as draft:
         for number, (subset, fitted) in enumerate(
@@ -38,10 +45,9 @@ def export_models(model: Any, folder: PathLike) -> None:
         ):
             name = None
             if fitted is not None and fitted.estimator is not None:
-                if not isinstance(fitted.estimator, WekaModel):
-                    raise SettingError("only the models of a Weka learner can be exported")
                 name = f"{number:05d}.model"
-                fitted.estimator.export(draft / name)
+                # Not the estimator's `export`: in the files of `decompose`, dates are numbers.
+                (draft / name).write_bytes(fitted.estimator.bridge_model.to_bytes())
             orderings = [] if fitted is None else fitted.orderings.tolist()
             classes = [each if each[-1] >= 0 else [list(subset)] for each in orderings]
             entries.append({"file": name, "labels": subset, "classes": classes})

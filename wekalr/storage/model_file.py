@@ -16,12 +16,14 @@ from wekalr._utils.files import atomic_file
 from wekalr._utils.format_history import FormatHistory
 from wekalr._utils.types import PathLike
 from wekalr.base import Estimator, Ranker, Selector, steps_of
-from wekalr.bridge import jvm
+from wekalr.bridge import jvm, serialisation
 from wekalr.bridge.versions import versions
 from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
 from wekalr.io import limits
+from wekalr.learners.inputs import parts_of
+from wekalr.learners.weka import WekaModel
 from wekalr.storage import sklearn_models
 from wekalr.storage.decoder import Damaged, Decoder
 from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
@@ -29,6 +31,7 @@ from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
 HISTORY = FormatHistory()
 MANIFEST = "manifest.json"
 _MAX_UNPACKED_BYTES = 16 * limits.UNPACKED_BYTES
+_UNSAFE = "cannot save a model that could not be loaded safely"
 
 
 class _Manifest(msgspec.Struct):
@@ -63,6 +66,20 @@ def input_schema(model: Any) -> Schema:
         else names
     )
     return Schema(tuple(Feature(str(name)) for name in listed), named=names is not None)
+
+
+def check_storable(model: Any) -> None:
+    """Refuse, before training, a model whose settings alone would keep it from being loaded."""
+    encoder = Encoder()
+    try:
+        encoder.document(model)
+        if SKOPS_ENTRY in encoder.blobs:
+            sklearn_models.loads(encoder.blobs[SKOPS_ENTRY])
+        for part in parts_of(model):
+            if isinstance(part, WekaModel):
+                serialisation.check_allowed(part.scheme().create())
+    except DataError as error:
+        raise DataError(f"{_UNSAFE}: {error}") from error
 
 
 def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = None) -> None:
@@ -105,7 +122,7 @@ def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = Non
             load_model(draft)
     except DataError as error:
         cause = error.cause if isinstance(error, FormatError) else error
-        raise DataError(f"cannot save a model that could not be loaded safely: {cause}") from error
+        raise DataError(f"{_UNSAFE}: {cause}") from error
 
 
 def load_model(path: PathLike) -> Any:

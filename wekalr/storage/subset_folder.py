@@ -161,7 +161,7 @@ class SubsetFolder:
 
 
 def _read_predictions(path: Path, names: list[str]) -> Array:
-    command = f"CLASS -t {path.stem}.train.arff -T {path.stem}.test.arff -p 0"
+    command = f"CLASS -t {path.stem}.train.arff -T {path.stem}.test.arff -p 0 -force-batch-training"
     if not path.is_file():
         raise FormatError(f"is missing; save there the output of Weka's {command}", path)
     classes: list[int] = []

@@ -179,7 +179,7 @@ class Roles:
             if name not in by_name:
                 cause = f"the column {shown(name)}, which was used in training, is missing"
                 raise self._table.header_error(cause)
-        self._nominal += [by_name[f.name] for f in schema.features if f.kind == "nominal"]
+        self._nominal += [by_name[name] for name in schema.names_of("nominal", "text")]
         return self._dataset([by_name[name] for name in schema.names])
 
     def _place_unranked(self, found: Rankings) -> Array:

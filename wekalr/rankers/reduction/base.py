@@ -13,6 +13,8 @@ from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.learners import model_costs
 from wekalr.learners.inputs import Inputs, check_learner
+from wekalr.learners.weighting import warn_if_not_counts
+from wekalr.learners.weka import WekaModel
 from wekalr.learners.weka_presets import J48
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
@@ -68,8 +70,9 @@ class Reduction(Ranker):
     def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
         raise NotImplementedError
 
-    def warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
-        pass
+    def warn_of_data(self, training: Training, plan: Plan) -> None:
+        if isinstance(self.learner, WekaModel):
+            warn_if_not_counts(training.weights)
 
     @property
     def learner(self) -> Any:
@@ -89,9 +92,9 @@ class Reduction(Ranker):
         )
 
     def _fit(self, training: Training) -> None:
-        plan, preferences = self.plan(training.n_labels), training.preferences
+        plan = self.plan(training.n_labels)
         trainer, inputs = Trainer(self.learner), Inputs(training.features)
-        self.warn_of_unused_rows(preferences, plan)
+        self.warn_of_data(training, plan)
 
         def train(subset: Subset) -> SubsetModel | None:
             return trainer.fit(inputs, plan.problem(subset, training))

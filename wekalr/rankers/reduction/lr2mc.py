@@ -6,6 +6,7 @@ from typing import Any
 from wekalr._utils.checks import check_choice
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
+from wekalr.base import Training
 from wekalr.errors import warn
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
 from wekalr.rankings import aggregation, decoding, problems, subsets
@@ -124,11 +125,13 @@ class LR2MC(Reduction):
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
         return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
 
-    def warn_of_unused_rows(self, preferences: Array, plan: Plan) -> None:
+    def warn_of_data(self, training: Training, plan: Plan) -> None:
+        super().warn_of_data(training, plan)
         if plan.incomplete == "skip" and (
-            count := problems.rows_left_out(preferences, plan.subsets)
+            count := problems.rows_left_out(training.preferences, plan.subsets)
         ):
             warn(
-                f"{count} of {len(preferences)} rows are left out of the subsets that they do not "
+                f"{count} of {len(training.weights)} rows are left out of the subsets that they "
+                f"do not "
                 'order fully; incomplete="weight" (--incomplete weight) would use them'
             )

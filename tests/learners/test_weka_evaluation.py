@@ -1,0 +1,75 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import predicted_indices, weka_main
+
+import wekalr
+from wekalr import J48, weka_evaluate
+
+COSTS = np.array([[0, 1, 2, 3], [5, 0, 1, 1], [7, 2, 0, 4], [1.5, 9, 1, 0]])
+
+
+@pytest.mark.parametrize("with_test", [False, True])
+def test_costs_equal_the_command_line(favourite, tmp_path, with_test):
+    X, y, path = favourite
+    wekalr.write(wekalr.Dataset(X[:50], target=y[:50]), tmp_path / "test.arff")
+    np.savetxt(tmp_path / "costs", COSTS, "%g", header="4 4", comments="")
+    flags = ["-T", tmp_path / "test.arff"] * with_test
+    output = weka_main("weka.classifiers.trees.J48", "-t", path, "-m", tmp_path / "costs", *flags)
+    test = (X[:50], y[:50].astype(str)) if with_test else None
+    result = weka_evaluate(J48(), X, y, test=test, costs=COSTS)
+    assert result.total_cost == float(re.findall(r"Total Cost +(\S+)", output)[-1]) > 0
+    assert result.total_cost == (result.confusion_matrix.to_numpy() * COSTS).sum()
+    assert " ".join(output.split()).endswith(" ".join(result.text.split()[3:]))
+    named = pd.DataFrame(COSTS, y.cat.categories, y.cat.categories).iloc[::-1, [2, 0, 1, 3]]
+    assert weka_evaluate(J48(), X, y, test=test, costs=named).total_cost == result.total_cost
+
+
+def test_each_rows_prediction_is_that_of_wekas_fold(favourite, tmp_path):
+    X, y, _ = favourite
+    X, y = X.assign(row=np.arange(240.0)), y.mask(y.index % 17 == 0)
+    wekalr.write(wekalr.Dataset(X, target=y), tmp_path / "a.arff")
+    output = weka_main(
+        "weka.classifiers.trees.J48", "-t", tmp_path / "a.arff", "-x", 7, "-s", 3, "-p", 6
+    )
+    rows = np.array(re.findall(r"\((\d+)\)", output), int)
+    result = weka_evaluate(J48(), X, y, 7, 3)
+    assert len(rows) == 240 and result.total_cost is None
+    assert list(result.predictions[rows]) == list(y.cat.categories[predicted_indices(output)])
+    stated = np.array(re.findall(r"(\S+) +\(\d+\)", output), float)
+    np.testing.assert_allclose(result.probabilities.max(axis=1)[rows], stated, atol=5.1e-4)
+
+
+def test_a_row_of_no_weight_has_no_prediction(favourite):
+    X, y, _ = favourite
+    result = weka_evaluate(J48(), X, y, sample_weight=np.arange(240) > 0)
+    without = weka_evaluate(J48(), X[1:], y[1:])
+    assert list(result.predictions) == [None, *without.predictions]
+    pd.testing.assert_frame_equal(result.probabilities.dropna(), without.probabilities)
+
+
+def test_a_test_set_gets_the_fitted_models_predictions(reviews):
+    X, y, *_ = reviews
+    bayes = wekalr.WekaClassifier("NaiveBayesMultinomialText")
+    result = weka_evaluate(bayes, X[:40], y[:40], test=(X[40:], y[40:]))
+    expected = bayes.fit(X[:40], y[:40]).predict_proba(X[40:])
+    np.testing.assert_array_equal(result.probabilities[bayes.classes_], expected)
+    line, stars = wekalr.WekaRegressor(), X[["stars"]]
+    result = weka_evaluate(
+        line, stars[:40], stars[:40]["stars"] ** 2, test=(stars[40:], np.ones(40))
+    )
+    expected = line.fit(stars[:40], stars[:40]["stars"] ** 2).predict(stars[40:])
+    np.testing.assert_array_equal(result.predictions, expected)
+
+
+def test_mistakes(favourite):
+    X, y, _ = favourite
+    for costs in (COSTS[:3], COSTS * np.nan, pd.DataFrame(COSTS), "high"):
+        with pytest.raises(wekalr.SettingError, match="each pair of the 4 classes"):
+            weka_evaluate(J48(), X, y, costs=costs)
+    with pytest.raises(wekalr.DataError, match="'tram', which training lacks"):
+        weka_evaluate(J48(), X, y, test=(X[:1], ["tram"]))
+    with pytest.raises(wekalr.SettingError, match="regressor has none"):
+        weka_evaluate(wekalr.WekaRegressor(), X, np.arange(240), costs=COSTS)
