@@ -73,6 +73,9 @@ rng = np.random.default_rng(0)
 with pytest.raises(wekalr.JavaError, match=r"out of memory.*configure.heap"):
     wekalr.RandomForest().fit(rng.random((3000, 2)), rng.integers(0, 500, 3000))
 assert jvm.heap_megabytes() <= 48
+runtime = jvm.java_class("java.lang.Runtime").getRuntime()
+runtime.gc()
+assert runtime.totalMemory() - runtime.freeMemory() < 20 << 20, "the failed model is kept"
 assert jvm.java_class("java.lang.ClassLoader").getSystemResource("marker.txt")
 wekalr.configure(heap="48m")
 with pytest.raises(wekalr.JavaError, match="restart"):

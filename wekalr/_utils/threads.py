@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import traceback
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from numbers import Integral
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import joblib
 import sklearn
 
-from wekalr.errors import SettingError
+from wekalr.errors import JavaError, SettingError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -90,7 +91,13 @@ class _Worker(threading.Thread):
         try:
             with sklearn.config_context(**self._configuration), ExitStack() as ending:
                 ending.callback(self._end)
-                self._drain()
+                try:
+                    self._drain()
+                except JavaError as error:
+                    # Its frames would keep a half-built model, which may fill Java's heap.
+                    # Only a thread that is still attached to the JVM can free it.
+                    traceback.clear_frames(error.__traceback__)
+                    raise
         except BaseException as error:
             outcome = error
         self._outcomes.put(outcome)
