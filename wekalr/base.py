@@ -14,6 +14,11 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import form_of
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
@@ -106,6 +111,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             setattr(self, name, value)
         self._set_schema(schema)
 
+    def check_state(self) -> None:
+        """Refuse a restored state that no fit could have left, with `state_checks`.
+
+        The estimators inside it have been checked. It must not call `check_settings`, which
+        would hand a stranger's options to Weka.
+        """
+        require(self._takes_text or not self._schema.names_of("text"), "the schema")
+
     def __sklearn_is_fitted__(self) -> bool:
         return "_schema" in vars(self)
 
@@ -127,6 +140,10 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
     """Keeps some columns. Unlike scikit-learn's selectors, it leaves a DataFrame one."""
 
     support_: Array
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_array(self.support_, "support_", bool, [self.n_features_in_])
 
     def fold_record(self) -> dict[str, Any]:
         return {"selected": list(self.get_feature_names_out())}
@@ -236,6 +253,13 @@ class Ranker(Estimator):
         thread_count(getattr(self, "n_jobs", None))
         if getattr(self, "random_state", None) is not None:
             check_count("random_state", self.random_state, 0)
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_list(self.labels_, "labels_", str)
+        require(len(self.labels_) >= 2, "labels_")
+        check_choice("ties", self.ties, TIE_RULES)
+        thread_count(getattr(self, "n_jobs", None))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from rankings.

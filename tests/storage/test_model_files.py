@@ -198,7 +198,7 @@ def stray_tree():
         ),
         (skops_object(FunctionTransformer(print)), "builtins.print is not on the allow-list"),
         (skops_object(FunctionTransformer(print), "0.1"), "install scikit-learn==0.1"),
-        (skops_object(stray_tree()), "points outside"),
+        (skops_object(stray_tree()), "scikit-learn tree is not valid"),
     ],
 )
 def test_bad_files_are_refused(tmp_path, change, cause):

@@ -130,7 +130,7 @@ def test_histogram_boosting(commute, tmp_path):
     found = reloaded(ranker, tmp_path).predict_pairwise(commute.X)
     np.testing.assert_array_equal(found, ranker.predict_pairwise(commute.X))
     ranker.models_[0].estimator._predictors[0][0].nodes["left"][0] = 10**6
-    with pytest.raises(wekalr.DataError, match="points outside"):
+    with pytest.raises(wekalr.DataError, match="scikit-learn tree is not valid"):
         save_model(ranker, tmp_path / "m.wekalr")
 
 

@@ -11,6 +11,7 @@ from wekalr.bridge import jvm, serialisation
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.suitability import training
 from wekalr.bridge.transfer import JavaTable, date_attribute, ints
+from wekalr.data.features import Schema
 from wekalr.errors import JavaError
 
 
@@ -24,6 +25,13 @@ class Trained(serialisation.Serialisable):
     @property
     def header(self) -> Any:
         return self.objects[1]
+
+    def takes(self, schema: Schema) -> bool:
+        """Whether its attributes are of the schema's kinds, with as many levels."""
+        is_text = np.array([feature.kind == "text" for feature in schema.features], bool)
+        with jvm.session():
+            found = np.array(jvm.java_class("wekalr.Bulk").levelCounts(self.header))
+        return np.array_equal(found, schema.level_counts - is_text)
 
     def description(self) -> str:
         with jvm.session():
@@ -55,6 +63,12 @@ class Model(Trained):
             header = instances.stringFreeStructure()
             classifier.buildClassifier(instances)
         return cls(classifier, header)
+
+    @property
+    def n_classes(self) -> int:
+        """0 unless the class is nominal."""
+        with jvm.session():
+            return int(self.header.classAttribute().numValues())
 
     def distributions(self, table: JavaTable, rows: Array) -> Array:
         """A row of class probabilities, or of one predicted number, for each row."""

@@ -8,6 +8,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from wekalr._utils.state_checks import (
+    require,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.dataset import default_features, first_repeat
@@ -24,6 +28,13 @@ class Feature:
     kind: str = "numeric"  # or nominal, date, text
     levels: tuple[str, ...] = ()
 
+    def check_state(self) -> None:
+        require(isinstance(self.name, str) and isinstance(self.kind, str), "a feature")
+        what = f"the feature {shown(self.name)}"
+        require_list(self.levels, what, str)
+        require(type(self.levels) is tuple and first_repeat(self.levels) is None, what)
+        require(self.kind in ("nominal", *(("numeric", "date", "text") * (not self.levels))), what)
+
 
 @stored("Schema", "features", "named", later={"counts_empty_columns": False})
 @dataclass(frozen=True)
@@ -32,6 +43,13 @@ class Schema:
     named: bool = True  # false for arrays, whose columns are matched by position
     # In a table with no header. Older models were trained with such columns left out.
     counts_empty_columns: bool = True
+
+    def check_state(self) -> None:
+        require_list(self.features, "a schema", Feature)
+        for feature in self.features:
+            feature.check_state()
+        require_list([self.named, self.counts_empty_columns], "a schema", bool)
+        require(type(self.features) is tuple and first_repeat(self.names) is None, "a schema")
 
     @property
     def names(self) -> list[str]:
@@ -54,6 +72,12 @@ class Features:
     schema: Schema
     values: Array
     texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a text column's levels
+
+    @classmethod
+    def blank(cls, schema: Schema) -> "Features":
+        """One row, with every value missing."""
+        values = np.full((1, len(schema.features)), np.nan)
+        return cls(schema, values, dict.fromkeys(schema.names_of("text"), ()))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -9,13 +9,19 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training, own_steps, predicts_ties, steps_of
 from wekalr.data.dataset import Dataset, DataShape
+from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
 from wekalr.evaluation.folds import make_folds
 from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, check_ranker
+from wekalr.learners.inner_models import check_labels, check_steps
 from wekalr.learners.weighting import weight_arguments
 from wekalr.metrics import METRICS, Truth
 
@@ -162,6 +168,20 @@ class Tuned(Choosing):
         best = self._with(self.best_params_)
         best.fit(X, y, **weight_arguments(best, weights))
         self.best_estimator_ = best
+
+    def check_state(self) -> None:
+        super().check_state()
+        check_choice("metric", self._metric, METRICS)
+        require(isinstance(self.best_params_, dict), "best_params_")
+        require_list(self.candidates_, "candidates_", dict)
+        for candidate in self.candidates_:
+            require(isinstance(candidate.get("params"), dict), "candidates_")
+            require(isinstance(candidate.get("score"), float), "candidates_")
+        best, what = self.best_estimator_, "best_estimator_"
+        check_ranker(best)
+        check_steps(best, what, Features.blank(self._schema).to_frame())
+        check_labels(best, len(self.labels_), what)
+        require(self.predicts_ties or not predicts_ties(best), what)
 
     def predict(self, X: Any) -> Array:
         """The ranks that the best ranker predicts."""

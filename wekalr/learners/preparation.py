@@ -1,9 +1,15 @@
 """Features as plain numbers, for learners that know nothing of nominal or missing values."""
 
+from typing import Any
+
 import numpy as np
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+)
 from wekalr._utils.types import Array
-from wekalr.data.features import Features
+from wekalr.data.features import Features, Schema
 
 
 def typical_values(features: Features, weights: Array) -> Array:
@@ -17,6 +23,13 @@ def typical_values(features: Features, weights: Array) -> Array:
         elif known.any():
             typical[at] = np.average(values, weights=weights[known])
     return typical
+
+
+def check_typical(typical: Any, schema: Schema) -> None:
+    levels = schema.level_counts
+    require_array(typical, "_typical", float, levels.shape)
+    modes = typical[levels > 0]
+    require(((modes >= 0) & (modes < levels[levels > 0]) & (modes % 1 == 0)).all(), "_typical")
 
 
 def filled(features: Features, typical: Array) -> Features:

@@ -8,6 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -94,8 +99,16 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         """The schema of an older file has its text columns down as numeric."""
         others = dict(attributes)
         texts = others.pop("_text_columns")
+        require_list(texts, "_text_columns", str)
         features = [Feature(f.name, "text") if f.name in texts else f for f in schema.features]
         super().restore(others, replace(schema, features=tuple(features)))
+
+    def check_state(self) -> None:
+        require(isinstance(self._filter, TrainedFilter), "_filter")
+        require_list(self._names_out, "_names_out", str)
+        require(isinstance(self._class, Feature | None), "_class")
+        if self._class is not None:
+            self._class.check_state()
 
     def _instances(self, features: Features, classes: Array, weights: Array) -> Any:
         frame = features.to_frame()
@@ -157,6 +170,12 @@ class WekaSelector(Selector):
         self.support_ = np.isin(np.arange(features.values.shape[1]), chosen)
         self._set_schema(features.schema)
         return self
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(isinstance(self._report, str), "_report")
+        if self.scores_ is not None:
+            require_array(self.scores_, "scores_", float, self.support_.shape, None)
 
     def describe(self) -> str:
         """Weka's own report of the selection."""

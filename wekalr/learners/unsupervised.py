@@ -5,6 +5,11 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.base import ClusterMixin
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -34,6 +39,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     """
 
     labels_: Array
+    _model_type = Clusters
 
     def __init__(self, classname: str = "weka.clusterers.SimpleKMeans", options: str = "") -> None:
         self.classname = classname
@@ -49,6 +55,10 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
         model = interruptible(Clusters.train, self.scheme(), data.instances, data.weighted)
         self.labels_ = self.adopt(model, features.schema).predict(features)
         return self
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_array(self.labels_, "labels_", int, [None], (-1, self._model.count - 1))
 
     @property
     def n_clusters_(self) -> int:
@@ -96,6 +106,13 @@ class WekaAssociator(WekaScheme):
         )
         self._set_schema(features.schema)
         return self
+
+    def check_state(self) -> None:
+        require(isinstance(self._report, str), "_report")
+        if self._rules is not None:
+            require(isinstance(self._rules, dict), "_rules")
+            require_list(list(self._rules.values()), "_rules", list)
+            require(len(set(map(len, self._rules.values()))) == 1, "_rules")
 
     @property
     def rules_(self) -> pd.DataFrame:

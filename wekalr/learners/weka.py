@@ -7,6 +7,11 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from wekalr._utils.files import atomic_file
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_permutations,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike
@@ -69,6 +74,12 @@ class WekaModel(WekaScheme, Generic[M]):
     """A scheme whose trained Java object is kept."""
 
     _model: M
+    _model_type: type[M]
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(type(self._model) is self._model_type, "_model")
+        require(self._model.takes(self._schema), "the schema")
 
     @property
     def bridge_model(self) -> M:
@@ -108,6 +119,8 @@ class WekaModel(WekaScheme, Generic[M]):
 
 
 class WekaPredictor(WekaModel[Model]):
+    _model_type = Model
+
     def read_target(self, y: Any, n_rows: int) -> Target:
         raise NotImplementedError
 
@@ -148,6 +161,20 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
         self._weka_classes, self._sorting = classes, np.argsort(classes, kind="stable")
         self.classes_ = classes[self._sorting]
         return super().adopt(model, schema, classes)
+
+    @property
+    def weka_classes(self) -> list[Any]:
+        """The classes in Weka's order."""
+        return list(self._weka_classes.tolist())
+
+    def check_state(self) -> None:
+        super().check_state()
+        classes, count = self._weka_classes, self._model.n_classes
+        require(isinstance(classes, np.ndarray) and classes.shape == (count,), "_weka_classes")
+        require_array(self._sorting, "_sorting", int, [count])
+        require_permutations(self._sorting, "_sorting")
+        require(isinstance(self.classes_, np.ndarray), "classes_")
+        require(self.classes_.tolist() == classes[self._sorting].tolist(), "classes_")
 
     def predict(self, X: Any) -> Array:
         """The class of each row, as Weka's command line gives it."""
@@ -210,6 +237,10 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
 
     def read_target(self, y: Any, n_rows: int) -> Target:
         return number_target(y, n_rows)
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(not self._model.n_classes, "_model")
 
     def predict(self, X: Any) -> Array:
         """The number predicted for each row."""

@@ -7,12 +7,18 @@ from sklearn.base import clone
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
+from wekalr.learners.inner_models import check_inner_model, check_labels
 from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.metrics import Truth, check_predictions
 from wekalr.rankers.pairwise import PairwiseRanker
@@ -105,6 +111,16 @@ class BoostLR(PairwiseRanker):
                 chances /= chances.sum()
                 advance()
         self.estimator_weights_ = np.array(votes or [1.0])
+
+    def check_state(self) -> None:
+        super().check_state()
+        votes = self.estimator_weights_
+        require_array(votes, "estimator_weights_", float, [None], (0, np.inf))
+        require(votes.any(), "estimator_weights_")
+        require_list(self.estimators_, "estimators_", length=len(votes))
+        for member in self.estimators_:
+            check_inner_model(member, self._schema, "estimators_")
+            check_labels(member, len(self.labels_), "estimators_")
 
     def _ask(self, member: Any, inputs: Inputs) -> Array:
         rows = np.arange(len(inputs.features))

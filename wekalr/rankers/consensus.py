@@ -4,6 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.state_checks import (
+    require_array,
+    require_ranks,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
@@ -40,6 +44,12 @@ class Consensus(Ranker):
         shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
         self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
         self._shares = pairs.even_if_unknown(shares)[0]
+
+    def check_state(self) -> None:
+        super().check_state()
+        n_labels = len(self.labels_)
+        require_ranks(self.ranks_, "ranks_", n_labels, self.predicts_ties)
+        require_array(self._shares, "_shares", float, [n_labels, n_labels], (0, 1))
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""

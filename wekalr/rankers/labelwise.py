@@ -8,6 +8,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+    require_list,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -15,8 +20,9 @@ from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
+from wekalr.learners.inner_models import check_inner_model
 from wekalr.learners.inputs import Inputs, check_learner
-from wekalr.learners.preparation import filled, typical_values
+from wekalr.learners.preparation import check_typical, filled, typical_values
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankings.encodings import ranks_by_score, spread_ranks
 
@@ -94,6 +100,18 @@ class Labelwise(Ranker):
 
         with progress("Training", training.n_labels) as advance:
             self.models_ = map_in_threads(train, targets.T, self.n_jobs, advance)
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_list(self.models_, "models_", length=len(self.labels_))
+        if self._typical is not None:
+            check_typical(self._typical, self._schema)
+        for model in self.models_:
+            if isinstance(model, float):
+                require_number(model, "models_")
+            else:
+                check_inner_model(model, self._schema, "models_")
+                require(not is_classifier(model), "models_")
 
     def _inputs(self, features: Features) -> Inputs:
         return Inputs(features if self._typical is None else filled(features, self._typical))

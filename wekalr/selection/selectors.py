@@ -5,6 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.state_checks import (
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr.base import Selector, Training
 from wekalr.data.dataset import DataShape
@@ -103,6 +107,14 @@ class PairwiseSelector(Selector):
         self._set_schema(features.schema)
         return self
 
+    def check_state(self) -> None:
+        super().check_state()
+        require_list(self.pairs_, "pairs_", tuple)
+        shape = len(self.pairs_), len(self.support_)
+        require_array(self.pair_scores_, "pair_scores_", float, shape, None)
+        require_array(self.pair_support_, "pair_support_", bool, shape)
+        require_array(self.pair_counts_, "pair_counts_", int, shape[1:], (0, shape[0]))
+
 
 @stored("RankingSelector", "support_", "scores_")
 class RankingSelector(Selector):
@@ -139,3 +151,7 @@ class RankingSelector(Selector):
         self.support_ = rules.top_share(self.scores_, self.share)
         self._set_schema(rows.features.schema)
         return self
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_array(self.scores_, "scores_", float, self.support_.shape, None)

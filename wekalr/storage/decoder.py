@@ -12,15 +12,17 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from wekalr import catalog
+from wekalr._utils.state_checks import (
+    Damaged,
+    require_list,
+)
 from wekalr._utils.stored import StoredForm, class_named, form_of
 from wekalr.base import Estimator
 from wekalr.bridge.serialisation import Serialisable
-from wekalr.data.features import Feature, Schema
-from wekalr.errors import DataError
+from wekalr.data.features import Schema
+from wekalr.errors import DataError, SettingError
 
-
-class Damaged(DataError):
-    """A document is not as `Encoder` writes them."""
+_SKIPPED = (None, "passthrough")  # in place of a Pipeline's step
 
 
 def _part(node: Mapping[str, Any], name: str, kind: type) -> Any:
@@ -39,7 +41,10 @@ def _item(items: Sequence[Any], index: int, what: str) -> Any:
 def _reading_an_array() -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenError) as error:
+    except (
+        *(ValueError, TypeError, OverflowError, MemoryError),
+        *(EOFError, SyntaxError, TokenError),
+    ) as error:
         raise Damaged(f"an array cannot be read: {error}") from error
 
 
@@ -53,10 +58,9 @@ class Decoder:
 
     def estimator(self, schemas: list[Any], model: Any) -> Any:
         self._schemas = self._decode(schemas)
+        require_list(self._schemas, "a schema", Schema)
         for schema in self._schemas:
-            features = schema.features if isinstance(schema, Schema) else None
-            if not isinstance(features, tuple) or not all(isinstance(f, Feature) for f in features):
-                raise Damaged("a schema does not list features")
+            schema.check_state()
         return self._decode(model)
 
     def _each(self, node: dict[str, Any], name: str) -> dict[str, Any]:
@@ -82,7 +86,7 @@ class Decoder:
                 return _item(self._sklearn_models, _part(node, "index", int), "scikit-learn model")
             case "Pipeline":
                 steps = self._decode(_part(node, "steps", list))
-                if not all(isinstance(step, tuple | list) and len(step) == 2 for step in steps):
+                if not all(map(_is_step, steps)) or not steps:
                     raise Damaged("a step of a Pipeline is not a name and an estimator")
                 return Pipeline(steps)
             case name:
@@ -101,13 +105,27 @@ class Decoder:
             return kind.from_untrusted(self._read(_part(node, "entry", str)))
         if not issubclass(kind, Estimator):
             return kind(**_attributes(self._each(node, "fields"), form))
-        parameters = self._each(node, "params")
-        _refuse_unknown(parameters, inspect.signature(kind).parameters, form)
+        parameters, declared = self._each(node, "params"), inspect.signature(kind).parameters
+        _refuse_unknown(parameters, declared, form)
+        needed = {name for name, each in declared.items() if each.default is each.empty}
+        if absent := needed - set(parameters):
+            raise Damaged(f"a {form.name} has no {min(absent)!r}")
         estimator = kind(**parameters)
         if "fitted" in node:
             schema = _item(self._schemas, _part(node, "schema", int), "schema")
-            estimator.restore(_attributes(self._each(node, "fitted"), form), schema)
+            fitted = _attributes(self._each(node, "fitted"), form)
+            try:
+                estimator.restore(fitted, schema)
+                estimator.check_state()
+            except (Damaged, SettingError) as error:
+                raise Damaged(f"in its {form.name}, {error}") from error
         return estimator
+
+
+def _is_step(step: Any) -> bool:
+    if not isinstance(step, tuple | list) or len(step) != 2 or not isinstance(step[0], str):
+        return False
+    return hasattr(step[1], "fit") or (isinstance(step[1], str | None) and step[1] in _SKIPPED)
 
 
 def _attributes(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:

@@ -14,6 +14,9 @@ import sklearn
 
 from wekalr._utils.files import atomic_file
 from wekalr._utils.format_history import FormatHistory
+from wekalr._utils.state_checks import (
+    Damaged,
+)
 from wekalr._utils.types import PathLike
 from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.bridge import jvm, serialisation
@@ -22,10 +25,11 @@ from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
 from wekalr.io import limits
+from wekalr.learners.inner_models import check_steps
 from wekalr.learners.inputs import parts_of
 from wekalr.learners.weka import WekaModel
 from wekalr.storage import sklearn_models
-from wekalr.storage.decoder import Damaged, Decoder
+from wekalr.storage.decoder import Decoder
 from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
 
 HISTORY = FormatHistory()
@@ -188,15 +192,16 @@ def _load(archive: zipfile.ZipFile, path: PathLike) -> Any:
         jvm.start()  # a missing Java is no fault of the file
     try:
         model = Decoder(read, learners).estimator(manifest.schemas, manifest.model)
+    except RecursionError as error:
+        raise Damaged("it is nested too deeply") from error
     except JavaError as error:
         cause = f"{error} (it was made with Weka {manifest.versions.get('weka')})"
         raise FormatError(cause, path) from error
     last = next(reversed(steps_of(model)), None)
     if not isinstance(last, Estimator) or not last.__sklearn_is_fitted__():
         raise Damaged("it holds no fitted model")
+    check_steps(model, "its Pipeline")
     if isinstance(last, Ranker):
-        if not isinstance(last.labels_, list):
-            raise Damaged("its ranker has no labels")
         last.labels_ = check_label_names(manifest.labels, len(last.labels_))
     return model
 

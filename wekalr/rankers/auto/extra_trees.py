@@ -4,6 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wekalr._utils.state_checks import (
+    require,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
@@ -49,6 +53,12 @@ class PairTrees:
             trees.append(RowTree.grown(sample, order, rules, rng))
         grove = Grove(np.ascontiguousarray(outcomes.T), trees)
         return replace(self, grove=grove, with_ties=training.with_ties)
+
+    def check_state(self, n_columns: int, n_labels: int) -> None:
+        require_number(self.smoothing, "smoothing", within=(0, 1e308))
+        require(type(self.with_ties) is bool and type(self.grove) is Grove, "a PairTrees")
+        assert self.grove is not None
+        self.grove.check_state(self.n_trees, n_columns, n_labels)
 
     def margins(self, numbers: Array) -> Array:
         assert self.grove is not None

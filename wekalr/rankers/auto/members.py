@@ -10,6 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.state_checks import (
+    require,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
@@ -39,6 +43,18 @@ class Member:
 
     def fitted(self, numbers: Array, training: Training) -> "Member":
         return replace(self, models=[self.learner.fitted(numbers, training)])
+
+    def check_state(self, blank: Features, numbers: Array, n_labels: int) -> None:
+        """`numbers` are those of the `blank` row."""
+        require(isinstance(self.decomposition, str), "a member's decomposition")
+        if self.decomposition != "own":
+            stored_members.check_state(self.decomposition, self.models, blank, numbers, n_labels)
+            return
+        require_list(self.models, "a member's model", length=1)
+        require(
+            hasattr(self.models[0], "margins") and type(self.models[0]) is not Member, "a member"
+        )
+        self.models[0].check_state(numbers.shape[1], n_labels)
 
     def margins(self, features: Features, numbers: Array, n_labels: int, with_ties: bool) -> Array:
         if self.decomposition != "own":

@@ -5,10 +5,16 @@ It is our own because scikit-learn's networks need every output of every row.
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from math import comb
 
 import numpy as np
 from scipy.special import expit
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
@@ -64,6 +70,14 @@ class PairNetwork:
                 flat[np.abs(flat) < 1e-8] = mean[np.abs(mean) < 1e-16] = 0
         last = layers[-1][:, m:] + layers[-1][:, :m] @ to_margins
         return replace(self, layers=[layer.astype(float) for layer in (*layers[:-1], last)])
+
+    def check_state(self, n_columns: int, n_labels: int) -> None:
+        require_list(self.widths, "widths", int)
+        require_list(self.layers, "the list of layers", length=len(self.widths) + 1)
+        sizes = zip(self.layers, (n_columns, *self.widths), (*self.widths, None), strict=True)
+        for layer, inputs, outputs in sizes:
+            require_array(layer, "a layer", float, [inputs + 1, outputs])
+        require(self.layers[-1].shape[1] / comb(n_labels, 2) in (1, 2), "a layer")
 
     def margins(self, numbers: Array) -> Array:
         return _forward(self.layers, numbers)[-1]

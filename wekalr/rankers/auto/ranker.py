@@ -10,6 +10,13 @@ from scipy.special import expit
 from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_count, check_positive
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+    require_number,
+    require_ranks,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -147,6 +154,24 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
         self._coefficients = ordering.coefficients[shares > 0]
         self._tie_coefficients, self._tie_bias = tying.coefficients[shares > 0], tying.bias
+
+    def check_state(self) -> None:
+        super().check_state()
+        n_labels, blank = len(self.labels_), Features.blank(self._schema)
+        require_ranks(self._consensus, "_consensus", n_labels, True)
+        require_list(self._members, "_members", Member)
+        for member in self._members:
+            member.check_state(blank, self._numbers(blank), n_labels)
+        require_array(self._coefficients, "_coefficients", float, [len(self._members)])
+        if self._tie_coefficients is not None:
+            require_array(self._tie_coefficients, "_tie_coefficients", float, [len(self._members)])
+            require(all(member.decomposition == "own" for member in self._members), "_members")
+        require_number(self._tie_bias, "_tie_bias")
+        require(isinstance(self.choice_, str), "choice_")
+        require_list(self.candidates_, "candidates_", dict)
+        for each in self.candidates_:
+            require(isinstance(each.get("name"), str), "candidates_")
+            require_list([each.get("share"), each.get("kendall")], "candidates_", int | float)
 
     def _pairwise(self, features: Features) -> Array:
         numbers, n_labels = self._numbers(features), len(self.labels_)

@@ -1,12 +1,19 @@
 """The margins of the scikit-learn and Weka members that older AutoRanker files hold."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
 import sklearn
 
+from wekalr._utils.state_checks import (
+    Damaged,
+    require,
+    require_list,
+)
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
+from wekalr.learners.inner_models import check_inner_model
 
 _SUREST = 0.98  # keeps a unanimous vote finite as log-odds
 
@@ -27,6 +34,20 @@ def margins(
     if decomposition == "ranks":
         return np.asarray(outputs[:, first] - outputs[:, second])
     return _log_odds(outputs) if decomposition == "votes" else outputs
+
+
+def check_state(
+    decomposition: str, models: Any, blank: Features, numbers: Array, n_labels: int
+) -> None:
+    n_pairs, what = comb(n_labels, 2), "a member's model"
+    require_list(models, what, length=n_pairs if decomposition == "pairs" else 1)
+    if decomposition == "subsets":
+        check_inner_model(models[0], blank.schema, what)
+    try:
+        found = margins(decomposition, models, blank, numbers, n_labels)
+    except Exception as error:  # scikit-learn's models may fail in any way
+        raise Damaged(f"{what} cannot predict: {error}") from error
+    require(found.shape == (1, n_pairs) and np.isfinite(found).all(), what)
 
 
 def _log_odds(vote: Array, surest: float = _SUREST) -> Array:

@@ -6,6 +6,11 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from wekalr._utils.checks import check_choice
+from wekalr._utils.state_checks import (
+    require_array,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
@@ -52,6 +57,14 @@ class Utilities:
         if whitening is not None:
             found = np.vstack([whitening @ found[:-1], found[-1]])
         return replace(model, coefficients=found)
+
+    def check_state(self, n_columns: int, n_labels: int) -> None:
+        check_choice("expansion", self.expansion, ("linear", "squares", "kernel"))
+        if self.expansion == "kernel":
+            require_array(self.landmarks, "a landmark", float, [None, n_columns])
+            require_number(self.gamma, "gamma", within=(0, 1e308))
+        width = self._columns(np.zeros((1, n_columns))).shape[1]
+        require_array(self.coefficients, "a coefficient", float, [width + 1, n_labels])
 
     def margins(self, numbers: Array) -> Array:
         utilities = with_intercept(self._columns(numbers)) @ self.coefficients

@@ -9,6 +9,9 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_choice, check_positive
+from wekalr._utils.state_checks import (
+    require_array,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
@@ -20,6 +23,7 @@ from wekalr.rankings.encodings import orderings_of, ranks_by_score
 
 # The hinge has no slope at its corner, so that is rounded, less and less.
 _ROUNDINGS = {"log-linear": [0.0], "hinge": [1.0, 0.1, 1e-2, 1e-3, 1e-4]}
+_LOSSES = ("plackett-luce", *_ROUNDINGS)
 
 
 @stored("LinearRanker", "labels_", "coef_", "intercept_", *SCALING_FIELDS)
@@ -52,7 +56,7 @@ class LinearRanker(OnNumbers):
         self.C = C
 
     def check_settings(self, n_labels: int | None = None) -> None:
-        check_choice("loss", self.loss, ("plackett-luce", *_ROUNDINGS))
+        check_choice("loss", self.loss, _LOSSES)
         check_positive("C", self.C)
 
     def estimated_seconds(self, shape: DataShape) -> float:
@@ -68,6 +72,12 @@ class LinearRanker(OnNumbers):
         with one_blas_thread:
             found = minimised(self._losses(used, weights), columns, weights, used.n_labels)
         self.coef_, self.intercept_ = found[:-1].T.copy(), found[-1]
+
+    def check_state(self) -> None:
+        super().check_state()
+        check_choice("loss", self.loss, _LOSSES)
+        require_array(self.coef_, "coef_", float, [len(self.labels_), len(self._centre)])
+        require_array(self.intercept_, "intercept_", float, [len(self.labels_)])
 
     def _losses(self, rows: Training, weights: Array) -> list[Loss]:
         if self.loss == "plackett-luce":

@@ -6,6 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
@@ -22,22 +26,36 @@ class Memory:
     ranks: Array
     weights: Array
 
-    def __post_init__(self) -> None:
-        first, self.ranking_of = encodings.distinct_rows(np.nan_to_num(self.ranks))
-        self.rankings = self.ranks[first]
-        # A k-d tree gives exact distances, and the same neighbours in whatever batch a row comes.
-        self._tree = KDTree(_with_a_column(self.numbers), leafsize=32, balanced_tree=False)
+    def check_state(self, n_columns: int, n_labels: int) -> None:
+        require_array(self.weights, "a row's weight", float, [None], (0, np.inf))
+        require_array(self.numbers, "a row's feature", float, [len(self.weights), n_columns])
+        require_array(self.ranks, "a row's rank", float, [len(self.weights), n_labels], None)
+        require(np.isin(np.nan_to_num(self.ranks, nan=1), range(1, n_labels + 1)).all(), "a rank")
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, Array]:
+        """The distinct rankings, and which of them each row has."""
+        first, ranking_of = encodings.distinct_rows(np.nan_to_num(self.ranks))
+        return self.ranks[first], ranking_of
+
+    def ranking_of(self, rows: Array) -> Array:
+        return np.asarray(self._distinct[1][rows])
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        # It gives exact distances, and the same neighbours in whatever batch a row comes.
+        return KDTree(_with_a_column(self.numbers), leafsize=32, balanced_tree=False)
 
     @cached_property
     def chains(self) -> tuple[Array, Array, Array]:
         """The distinct rankings as `local_models` takes them."""
-        ranks = self.rankings
+        ranks = self._distinct[0]
         counts = np.count_nonzero(~np.isnan(ranks), axis=1)
         return encodings.spread_ranks(ranks), encodings.orderings_of(ranks), counts
 
     @cached_property
     def outcomes(self) -> Array:
-        return pairs.outcomes_of(self.rankings, True)
+        return pairs.outcomes_of(self._distinct[0], True)
 
     def around(self, numbers: Array, count: int) -> "Neighborhood":
         distances, rows = self._tree.query(_with_a_column(numbers), range(1, count + 1))
@@ -75,7 +93,7 @@ class Neighborhood:
             np.divide(farthest - distances, farthest - nearest, weights, where=farthest > nearest)
         elif weighting == "distance":
             np.divide(nearest, distances, weights, where=distances > 0)
-        return self.memory.ranking_of[self.rows], weights * self.memory.weights[self.rows]
+        return self.memory.ranking_of(self.rows), weights * self.memory.weights[self.rows]
 
     def centres(self, weighting: str, model: str) -> Array:
         fit = (

@@ -6,6 +6,10 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.state_checks import (
+    require,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -108,6 +112,13 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         self._memory = Memory(self._numbers(rows.features), ranks, rows.weights)
         wanted = self._best_size() if self.n_neighbors == "auto" else int(self.n_neighbors)
         self.n_neighbors_ = min(wanted, len(ranks))
+
+    def check_state(self) -> None:
+        super().check_state()
+        self.check_settings()  # it holds no other estimator
+        require(type(self._memory) is Memory, "_memory")
+        self._memory.check_state(len(self._centre), len(self.labels_))
+        require_number(self.n_neighbors_, "n_neighbors_", int, (1, len(self._memory.ranks)))
 
     def _best_size(self) -> int:
         memory = self._memory

@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+    require_list,
+)
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
@@ -55,6 +59,7 @@ class Reduction(Ranker):
     n_jobs: int | None
     subsets_: list[Subset]
     models_: list[SubsetModel | None]
+    _may_tie = False  # whether a class can be a tie
 
     def model_counts(self, n_labels: int) -> dict[int, int]:
         """How many models it has of each subset size."""
@@ -102,6 +107,18 @@ class Reduction(Ranker):
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
         self.subsets_ = plan.subsets
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_list(self.subsets_, "subsets_", tuple)
+        require_list(self.models_, "models_", SubsetModel | None, len(self.subsets_))
+        labels, may_tie = range(len(self.labels_)), self._may_tie
+        for subset, model in zip(self.subsets_, self.models_, strict=True):
+            require_list(subset, "subsets_", int)
+            require(len(set(subset).intersection(labels)) == len(subset) > 1, "subsets_")
+            if model is not None:
+                model.check_state(subset, self._schema, may_tie)
+        require(0 < len(set(self.subsets_)) == len(self.subsets_), "subsets_")
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""

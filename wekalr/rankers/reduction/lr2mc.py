@@ -94,6 +94,14 @@ class LR2MC(Reduction):
             problems.check_enumerable(max(sizes), 'incomplete="weight"')
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
 
+    def check_state(self) -> None:
+        super().check_state()
+        self._check_decoding(len(self.labels_), list(map(len, self.subsets_)))
+
+    def _check_decoding(self, n_labels: int, sizes: Sequence[int]) -> None:
+        check_choice("decode", self.decode, decoding.DECODINGS)
+        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
+
     def resolved_params(self, n_labels: int) -> dict[str, Any]:
         k = subsets.subset_sizes(None, n_labels)[0] if self.k is None else self.k
         return super().resolved_params(n_labels) | {"k": k}
@@ -120,9 +128,7 @@ class LR2MC(Reduction):
         return self.decode != "hard"
 
     def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
-        check_choice("decode", self.decode, decoding.DECODINGS)
-        sizes = subsets.subset_sizes(self.k, n_labels)
-        decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
+        self._check_decoding(n_labels, [each.orderings.shape[1] for each in outputs] or [n_labels])
         return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
 
     def warn_of_data(self, training: Training, plan: Plan) -> None:

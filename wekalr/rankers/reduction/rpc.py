@@ -1,9 +1,13 @@
 """Ranking by pairwise comparison."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 from wekalr._utils.checks import check_choice
+from wekalr._utils.state_checks import (
+    require,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
@@ -37,6 +41,8 @@ class RPC(Reduction):
         As for `LR2MC`.
     """
 
+    _may_tie = True
+
     def __init__(
         self,
         estimator: Any = None,
@@ -55,6 +61,11 @@ class RPC(Reduction):
         check_choice("voting", self.voting, ("soft", "hard"))
         if n_labels is not None:
             self.model_counts(n_labels)
+
+    def check_state(self) -> None:
+        super().check_state()
+        check_choice("voting", self.voting, ("soft", "hard"))
+        require(self.subsets_ == list(combinations(range(len(self.labels_)), 2)), "subsets_")
 
     def model_counts(self, n_labels: int) -> dict[int, int]:
         return {2: check_subsets(n_labels, [2])[0]}

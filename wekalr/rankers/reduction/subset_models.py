@@ -9,17 +9,25 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.bridge.models import Model
 from wekalr.bridge.subproblems import Subproblem, java_learner
 from wekalr.data.dataset import is_weighted
+from wekalr.data.features import Schema
 from wekalr.errors import DataError
+from wekalr.learners.inner_models import check_inner_model
 from wekalr.learners.inputs import Inputs, parts_of
 from wekalr.learners.weighting import weight_arguments
 from wekalr.learners.weka import WekaClassifierBase
 from wekalr.rankings.decoding import SubsetOutput
+from wekalr.rankings.encodings import distinct_rows
 from wekalr.rankings.problems import Problem, class_names
+from wekalr.rankings.subsets import Subset
 
 
 def _is_weka(estimator: Any) -> bool:
@@ -45,6 +53,24 @@ class SubsetModel:
     orderings: Array
     estimator: Any = None
     prior: Array | None = None
+
+    def check_state(self, subset: Subset, schema: Schema, may_tie: bool) -> None:
+        orderings = self.orderings
+        require_array(orderings, "a subset's orderings", int, [None, len(subset)])
+        labels = np.maximum(orderings, ~orderings) if may_tie else orderings
+        is_valid = (np.sort(labels, axis=1) == subset).all() and (orderings[:, 0] >= 0).all()
+        require(is_valid and len(orderings) > 0, "a subset's orderings")
+        require(len(distinct_rows(orderings)[0]) == len(orderings), "a subset's orderings")
+        if self.estimator is None:
+            require_array(self.prior, "a subset's prior", float, [len(orderings)], (0, 1))
+            return
+        require(self.prior is None, "a subset's prior")
+        check_inner_model(self.estimator, schema, "a subset's estimator")
+        classes = getattr(self.estimator, "classes_", None)
+        if _is_weka(self.estimator):
+            require(self.estimator.weka_classes == class_names(orderings), "a subset's orderings")
+        elif classes is not None:
+            self._codes(classes)
 
     def output(self, inputs: Inputs, rows: Array, soft: bool) -> SubsetOutput:
         if self.prior is not None:

@@ -7,6 +7,9 @@ import numpy as np
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
+from wekalr._utils.state_checks import (
+    require,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -110,6 +113,11 @@ class RankingForest(PairwiseRanker):
         with progress("Growing trees", self.n_estimators) as advance:
             trees = map_in_threads(grow, generators, self.n_jobs, advance)
         self._grove = Grove(np.ascontiguousarray(used.outcomes.T), trees)
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(type(self._grove) is Grove, "_grove")
+        self._grove.check_state(self.n_estimators, self.n_features_in_, len(self.labels_))
 
     def _pairwise(self, features: Features) -> Array:
         totals = self._grove.totals(features.values, self._schema.level_counts > 0, 0, self.n_jobs)

@@ -1,14 +1,21 @@
 """Many trees on one table of pair outcomes, and the average of their leaves."""
 
 from dataclasses import dataclass
+from math import comb
+from typing import Any
 
 import numpy as np
 
 from wekalr._utils.jit import jit
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads, thread_count
 from wekalr._utils.types import Array
-from wekalr.errors import DataError
 from wekalr.rankers.trees import growth
 from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits
 from wekalr.rankings.pairs import UNKNOWN
@@ -34,13 +41,12 @@ class RowTree(Splits):
         narrow = feature.astype(np.int32), value, missing_left, left.astype(np.int32)
         return cls(*narrow, spans, rows, weights)
 
-    def check_rows(self, n_rows: int) -> None:
-        if not (
-            self.spans.shape == (len(self.feature), 2)
-            and 0 <= self.spans.min() <= self.spans.max() <= len(self.rows) == len(self.weights)
-            and 0 <= self.rows.min() <= self.rows.max() < n_rows
-        ):
-            raise DataError("a tree points outside its rows")
+    def check_state(self, n_features: int, n_rows: int) -> None:
+        self.check_splits(n_features)
+        require_array(self.rows, "a tree's row", int, [None], (0, n_rows - 1))
+        require_array(self.weights, "a row's weight", float, self.rows.shape, (0, np.inf))
+        require_array(self.spans, "a node's span", int, [len(self.left), 2], (0, len(self.rows)))
+        require((self.spans[:, 0] <= self.spans[:, 1]).all(), "a node's span")
 
 
 @stored("Grove", "outcomes", "trees")
@@ -48,6 +54,13 @@ class RowTree(Splits):
 class Grove:
     outcomes: Array  # (pairs, n)
     trees: list[RowTree]
+
+    def check_state(self, n_trees: Any, n_features: int, n_labels: int) -> None:
+        require_array(self.outcomes, "an outcome", int, [comb(n_labels, 2), None], (0, UNKNOWN))
+        require_number(n_trees, "the number of trees", int, (1, np.inf))
+        require_list(self.trees, "the list of trees", RowTree, n_trees)
+        for tree in self.trees:
+            tree.check_state(n_features, self.outcomes.shape[1])
 
     def totals(
         self, values: Array, is_nominal: Array, smoothing: float = 0, n_jobs: int | None = None
@@ -58,11 +71,8 @@ class Grove:
         pair that none of its own rows ranks.
         """
         totals = np.zeros((len(self.outcomes), len(values), UNKNOWN))
-        if not 0 <= self.outcomes.min() <= self.outcomes.max() <= UNKNOWN:
-            raise DataError("a forest holds an unknown outcome")
 
         def leaves_of(tree: RowTree) -> Array:
-            tree.check_rows(self.outcomes.shape[1])
             return tree.leaves(values, is_nominal).astype(np.int32)
 
         def add(pairs: slice) -> None:

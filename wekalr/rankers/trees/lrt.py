@@ -6,6 +6,12 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_count
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_number,
+    require_permutations,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -56,6 +62,20 @@ class LRT(Ranker):
         splits, _, orderings, weights = interruptible(growth.grow, sample, order, rules, unused)
         self._tree = Tree(*splits, orderings, weights)
         self.n_leaves_ = int((self._tree.feature < 0).sum())
+
+    def check_state(self) -> None:
+        super().check_state()
+        tree = self._tree
+        require(type(tree) is Tree, "_tree")
+        tree.check_splits(self.n_features_in_)
+        is_leaf = tree.feature < 0
+        require_array(tree.weight, "a leaf's weight", float, is_leaf.shape, None)
+        require_array(tree.ordering, "a leaf's ordering", int, [len(is_leaf), len(self.labels_)])
+        require_permutations(tree.ordering[is_leaf], "a leaf's ordering")
+        require_number(self.n_leaves_, "n_leaves_", int, (is_leaf.sum(), is_leaf.sum()))
+        values, levels = tree.value[~is_leaf], self._schema.level_counts[tree.feature[~is_leaf]]
+        is_valid = np.where(levels, (values >= 0) & (values < levels), np.isfinite(values))
+        require(is_valid.all(), "a tree's value")
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalr._utils.jit import jit
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_permutations,
+)
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
-from wekalr.errors import DataError
 from wekalr.rankers.trees.growth import goes_left
 
 SPLIT_FIELDS = ("feature", "value", "missing_left", "left")
@@ -24,18 +28,17 @@ class Splits:
 
     def leaves(self, values: Array, is_nominal: Array) -> Array:
         """The leaf of each row."""
-        self._check(len(is_nominal))
         return _descend(self.feature, self.value, self.missing_left, self.left, values, is_nominal)
 
-    def _check(self, n_features: int) -> None:
-        """Compiled code follows the indices unchecked, and they may come from a file."""
+    def check_splits(self, n_features: int) -> None:
+        require_array(self.feature, "a tree's feature", int, [None], (-1, n_features - 1))
         size, inner = len(self.feature), np.flatnonzero(self.feature >= 0)
-        if not (
-            0 < size == len(self.value) == len(self.missing_left) == len(self.left)
-            and self.feature.max() < n_features
-            and ((inner < self.left[inner]) & (self.left[inner] < size - 1)).all()
-        ):
-            raise DataError("a tree points outside itself")
+        require_array(self.value, "a tree's value", float, [size], None)
+        require_array(self.missing_left, "a tree's missing_left", bool, [size])
+        require_array(self.left, "a tree's child", int, [size])
+        children = self.left[inner].astype(np.int64)
+        require(size == 2 * len(inner) + 1 and (inner < children).all(), "a tree's child")
+        require_permutations(np.concatenate([children - 1, children]), "a tree's child")
 
 
 def columns_of(features: Features) -> tuple[Array, Array]:
