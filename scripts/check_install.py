@@ -1,6 +1,7 @@
 """Check that a wheel, and an install from a git URL, run the main job in clean environments.
 
-The wheel also runs with no system Java. The git URL installs the last commit.
+The wheel also runs with no system Java. The git URL installs the last commit. For macOS and
+Windows it only checks that the versions which pip would pick have wheels.
 Usage: python3 scripts/run.py python scripts/check_install.py
 """
 
@@ -12,6 +13,9 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+PLATFORMS = ("x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc")
+# These have no wheels anywhere, and need no compiler.
+PURE_SOURCES = ("python-weka-wrapper3", "configurable-objects", "simple-data-flow", "simple-range")
 
 
 def uv(*arguments: object) -> None:
@@ -37,9 +41,24 @@ def main_job(program: Path, environment: dict[str, str]) -> dict:
     return result["scores"]
 
 
+def check_wheels(platform: str, folder: Path) -> None:
+    """In two steps, or uv would go back to a version with a wheel, which pip does not do."""
+    pins, target = (
+        folder / f"{platform}.txt",
+        ("--python", sys.executable, "--python-platform", platform),
+    )
+    uv("pip", "compile", ROOT / "pyproject.toml", "--extra=all", "--extra=jre", "-o", pins, *target)
+    sources = [f"--no-binary={name}" for name in PURE_SOURCES]
+    into = ("--dry-run", "--no-deps", "--target", folder / platform)
+    uv("pip", "install", "-r", pins, "--only-binary=:all:", *sources, *into, *target)
+    print(f"{platform}: every compiled dependency has a wheel")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        for platform in PLATFORMS:
+            check_wheels(platform, folder)
         usual = {**os.environ, "WEKALR_CACHE": str(folder / "cache")}
         no_java = {**usual, "PATH": "", "JAVA_HOME": ""}
         uv("build", "--python", sys.executable, "--out-dir", folder, ROOT)

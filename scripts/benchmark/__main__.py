@@ -10,6 +10,7 @@ import platform
 
 import builder
 import components
+import extremes
 import rankers
 import training
 
@@ -28,6 +29,7 @@ PARTS = {
     "neighbors": rankers.neighbors,
     "forest": rankers.forest,
     "ranker-growth": rankers.growth,
+    "extremes": extremes.extremes,
     "growth": training.growth,  # last, since it leaves memory tracing on
 }
 

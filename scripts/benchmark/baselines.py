@@ -142,7 +142,7 @@ class Floor:
         self.n_models = len(trained)
         files = [path for subset in trained for path in (subset.train, subset.test)]
         command = [
-            *_java(*settings.java_flags(find_java())),
+            *_java(*settings.java_flags(find_java(), in_python=False)),
             Path(__file__).with_name("Floor.java"),
             classname,
             *files,

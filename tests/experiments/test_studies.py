@@ -4,17 +4,20 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, wait
 from sklearn.linear_model import LogisticRegression
 from support import cli, shared
 
 import wekalr
+from wekalr.experiments.running import executors
 from wekalr.metrics import METRICS, Metric
 
 STUDY = """
@@ -200,6 +203,58 @@ def test_dask_survives_a_killed_worker(finished, tmp_path):
                 run.kill()
     stored = pd.read_csv(tmp_path / "out/results.csv")
     pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], rtol=0, atol=1e-12)
+
+
+@contextmanager
+def lone_worker(folder):
+    """A scheduler's process and address, and one worker that nothing restarts."""
+    dask, file = [sys.executable, "-m", "dask"], folder / "scheduler.json"
+    common = ["--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard"]
+    common += ["--dashboard-address", "127.0.0.1:0"]
+    with (
+        subprocess.Popen([*dask, "scheduler", *common, "--port", "0"]) as scheduler,
+        subprocess.Popen([*dask, "worker", *common, "--no-nanny", "--nthreads", "1"]) as worker,
+    ):
+        try:
+            with Client(scheduler_file=file, timeout=60) as client:
+                client.wait_for_workers(1, timeout=60)
+                address = client.scheduler.address
+            yield scheduler, address, worker
+        finally:
+            worker.kill(), scheduler.kill()
+
+
+def test_dask_says_when_it_waits_for_workers_and_when_the_scheduler_is_lost(tmp_path):
+    study = write_study(tmp_path, "os._exit(1)")
+    command = [sys.executable, "-m", "wekalr", "replicate", study, "--out", tmp_path / "out"]
+    with (
+        lone_worker(tmp_path) as (scheduler, address, _),
+        subprocess.Popen(
+            [*command, "--scheduler", address],
+            stderr=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"},
+        ) as run,
+    ):
+        watchdog = threading.Timer(200, run.kill)
+        watchdog.start()
+        try:
+            assert any("no workers" in line for line in run.stderr)
+            scheduler.kill()
+            said = run.stderr.read()
+        finally:
+            watchdog.cancel()
+    assert run.returncode == 1 and "Traceback" not in said, said
+    assert "lost the Dask scheduler" in said and "again to resume" in said
+
+
+def test_a_result_that_died_with_its_worker_is_not_awaited(tmp_path, monkeypatch):
+    monkeypatch.setattr(executors, "_FETCH_SECONDS", 1)
+    with lone_worker(tmp_path) as (_, address, worker), Client(address) as client:
+        wait(future := client.submit(list, "ab"))
+        assert executors._results_of(future, None) == ["a", "b"]
+        worker.kill()
+        assert executors._results_of(future, None) is None
 
 
 @pytest.mark.parametrize(

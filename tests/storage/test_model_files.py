@@ -56,7 +56,7 @@ def test_every_member_of_auto_ranker_can_be_saved(tmp_path, utility):
     numbers = ranker._numbers(training.features)
     members = menu.affordable(menu.Workload.of(training, 6), 1e6, 1)
     ranker._members = [member.fitted(numbers, training) for member in members]
-    ranker._coefficients = np.ones(len(members))
+    ranker._coefficients = ranker._tie_coefficients = np.ones(len(members))
     save_model(ranker, tmp_path / "m.wekalr")
     found = load_model(tmp_path / "m.wekalr").predict_pairwise(utility.X)
     np.testing.assert_allclose(found, ranker.predict_pairwise(utility.X))
@@ -108,6 +108,7 @@ def test_a_later_field_gets_its_default_and_a_field_may_be_renamed(monkeypatch):
     stored(
         "LRT", "labels_", "_tree", "n_leaves_", renamed={"n_leaves_": "size_"}, later={"depth_": 7}
     )(LRT)
+    monkeypatch.setattr(LRT, "check_state", lambda _: None)  # it knows the real names
     tree = load_model(FIXTURES / "v1-models/LRT.wekalr")
     assert tree.depth_ == 7 and tree.size_ > 1 and not hasattr(tree, "n_leaves_")
 

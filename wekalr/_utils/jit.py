@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from wekalr._utils.clock import setting_up
 from wekalr._utils.files import cache_folder
@@ -26,6 +27,18 @@ class _CompilerListener(event.Listener):  # type: ignore[misc]
 event.register("numba:compiler_lock", _CompilerListener())
 
 
+class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own gives up the call when its folder is full or unreadable."""
+
+    def load_overload(self, *key: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(*key)
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*entry)
+
+
 def _stamp(function: Callable[..., Any]) -> str:
     """Numba renews its cache when a function's own file changes, but not when a callee's does."""
     compiled = filter(numba.extending.is_jitted, function.__globals__.values())
@@ -37,9 +50,10 @@ def jit(function: F) -> F:
     # Numba picks the folder when it decorates, so other code's cache is unaffected.
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(Path(users_folder or cache_folder() / "numba", _stamp(function)))
+    compiled: Any = numba.njit(nogil=True)(function)
     try:
-        return cast(F, numba.njit(cache=True, nogil=True)(function))
-    except RuntimeError:  # no writable folder anywhere
-        return cast(F, numba.njit(nogil=True)(function))
+        with suppress(RuntimeError):  # no writable folder anywhere
+            compiled._cache = _OptionalCache(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    return cast(F, compiled)

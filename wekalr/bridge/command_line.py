@@ -15,9 +15,8 @@ _TOOLS = ("weka.core.", "weka.experiment.", "weka.Run")
 def run(arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[Any]":
     """The first argument is a class name, full or short."""
     java = find_java()
-    settings.weka_home().mkdir(parents=True, exist_ok=True)
     path = os.pathsep.join(settings.class_path())
-    command = [str(java.executable), *settings.java_flags(java), "-cp", path]
+    command = [str(java.executable), *settings.java_flags(java, in_python=False), "-cp", path]
     return subprocess.run([*command, *_launched(arguments[0]), *arguments[1:]], check=False, **how)
 
 

@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -18,6 +18,7 @@ from wekalr._utils.shared_context import SharedContext
 from wekalr._utils.types import PathLike
 from wekalr.bridge import settings
 from wekalr.bridge.installation import HELPER_JAR, find_java
+from wekalr.bridge.rehearsal import rehearsed
 from wekalr.errors import JavaError
 
 _start_lock = threading.Lock()
@@ -90,17 +91,21 @@ def start() -> None:
 
 def _launch() -> None:
     java = find_java()
-    with suppress(OSError):
-        settings.weka_home().mkdir(parents=True, exist_ok=True)
+    flags = rehearsed(java, settings.java_flags(java, in_python=True))
     try:
         jpype.startJVM(
-            *settings.java_flags(java),
+            *flags,
             "-Xrs",  # leaves Ctrl-C and SIGTERM to Python
             jvmpath=java.library,
             classpath=settings.class_path(),
             convertStrings=True,
             interrupt=False,
         )
+    except UnicodeError as error:
+        raise JavaError(
+            "a path of Java, Weka or a jar has letters that the locale lacks; choose a UTF-8 "
+            "locale, as with LC_ALL=C.UTF-8"
+        ) from error
     except (OSError, RuntimeError) as error:
         raise JavaError(
             f"cannot start the Java in {java.home} ({error}); a JVM that has stopped needs a "

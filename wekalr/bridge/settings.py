@@ -1,15 +1,16 @@
 """How the JVM is to be started. Settings live in the environment, so that workers inherit them."""
 
+import locale
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from wekalr._utils.files import cache_folder
+from wekalr._utils.files import temporary_folder, writable_cache
 from wekalr._utils.types import PathLike
-from wekalr.bridge.installation import HELPER_JAR, Java, weka_jars
-from wekalr.errors import SettingError
+from wekalr.bridge.installation import HELPER_JAR, OPTION_VARIABLES, Java, weka_jars
+from wekalr.errors import SettingError, warn
 
 HEAP, JARS, PACKAGES = "WEKALR_HEAP", "WEKALR_JARS", "WEKALR_PACKAGES"
 # How many JVMs share this machine's memory; a study sets it for its local workers.
@@ -76,11 +77,26 @@ def packages_folder() -> Path:
 
 def weka_home() -> Path:
     """Ours, unless the user has chosen one or wants the packages installed in Weka's own."""
-    is_wekas = os.environ.get("WEKA_HOME") or loads_packages()
-    return packages_folder().parent if is_wekas else cache_folder() / "wekafiles"
+    if os.environ.get("WEKA_HOME") or loads_packages():
+        with suppress(OSError):
+            packages_folder().parent.mkdir(parents=True, exist_ok=True)
+        return packages_folder().parent
+    ours = writable_cache("wekafiles")
+    return ours if str(ours).isascii() or _reads_any_name() else temporary_folder("wekafiles")
 
 
-def java_flags(java: Java) -> list[str]:
+def _reads_any_name() -> bool:
+    """Java encodes file names by the locale, whatever Python's own mode is."""
+    return locale.getencoding().lower().replace("-", "") == "utf8"
+
+
+def heap_bytes() -> int | None:
+    """The heap that the user has chosen."""
+    heap = _checked_heap(os.environ[HEAP]) if os.environ.get(HEAP) else None
+    return None if heap is None else int(heap[:-1]) * _UNITS[heap[-1]]
+
+
+def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags = [
         "-XX:-UsePerfData",
         "-Djava.awt.headless=true",
@@ -99,7 +115,8 @@ def java_flags(java: Java) -> list[str]:
     flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
-    users_flags = os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
+    read = OPTION_VARIABLES[:-1] if in_python else OPTION_VARIABLES
+    users_flags = " ".join(os.environ.get(name, "") for name in read)
     if not re.search(r"-XX:\+Use\w+GC", users_flags):  # a second collector is a fatal error
         # Weka's garbage dies young, and a small nursery stays in the cache.
         flags += ["-XX:+UseParallelGC", "-XX:NewRatio=15"]
@@ -108,6 +125,8 @@ def java_flags(java: Java) -> list[str]:
                 flags.append("-XX:+UseTransparentHugePages")
     if heap := os.environ.get(HEAP):
         flags.append(f"-Xmx{_checked_heap(heap)}")
+        if other := re.search(r"-(Xmx|XX:MaxHeapSize=)\w+", os.environ.get("_JAVA_OPTIONS", "")):
+            warn(f"{other[0]} in _JAVA_OPTIONS overrides the heap of {heap} that you gave wekalr")
     elif (count := int(os.environ.get(SHARED_BY, 1))) > 3:
         flags.append(f"-XX:MaxRAMPercentage={75 / count:.2f}")
     return flags

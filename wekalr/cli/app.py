@@ -4,8 +4,11 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, NoReturn
 
 import typer
@@ -93,12 +96,33 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
+@contextmanager
+def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
+    """So that drafts are removed and workers stopped. A signal that nohup ignores stays so."""
+
+    def interrupt(number: int, _frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    taken = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main() -> None:
+    signals: list[int] = []
     _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with (
+            _ending_as_on_ctrl_c(signals),
             warnings.catch_warnings(),
             displayed_by(progress_bar if sys.stderr.isatty() else progress_lines),
         ):
@@ -112,6 +136,7 @@ def main() -> None:
         _fail(str(error), 1)
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
-            print("interrupted", file=sys.stderr, flush=True)
-            os._exit(_INTERRUPTED)  # without waiting for Weka
+            with suppress(OSError):  # the terminal may be gone
+                print("interrupted", file=sys.stderr, flush=True)
+            os._exit(128 + signals[0] if signals else _INTERRUPTED)  # without waiting for Weka
         raise

@@ -56,7 +56,10 @@ def _cache() -> str:
     folder = cache_folder()
     existing = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise WekaLRError(f"{folder} cannot be written; set WEKALR_CACHE to a folder that can")
+        return (
+            f"{folder} cannot be written, so every run compiles and downloads anew; set "
+            "WEKALR_CACHE to a folder that can"
+        )
     return str(folder)
 
 

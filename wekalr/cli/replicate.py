@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from wekalr.cli.options import Engine, Jobs, Quiet, added_up
 from wekalr.cli.output import duration, notes_shown
-from wekalr.errors import SettingError
 from wekalr.experiments import papers
 
 Names = Annotated[
@@ -50,12 +49,10 @@ def command(
     """Run a study, or what is missing of it, and write a report."""
     from wekalr.experiments.replication import replicate
 
-    if out is None and not dry_run:
-        raise SettingError("give --out FOLDER, for the results")
     with notes_shown(not quiet):
         done = replicate(
             study,
-            out or "",
+            out,
             quick=quick,
             datasets=added_up(datasets),
             learners=added_up(learners),

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from wekalr._utils.files import cache_folder
+from wekalr._utils.files import cache_folder, writable_cache
 from wekalr.errors import FormatError, WekaLRError
 
 _TIMEOUT_SECONDS = 30
@@ -95,7 +95,7 @@ def _download(benchmark: Benchmark) -> Path:
                 benchmark.url,
                 f"sha256:{benchmark.sha256}",
                 fname=benchmark.file,
-                path=download_folder(),
+                path=writable_cache(download_folder().name),
                 downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
             )
         )

@@ -96,13 +96,25 @@ class SplitRunner:
         self, splits: Sequence[Split], advance: Callable[[], None] = lambda: None
     ) -> list[list[Outcome]]:
         """For each ranker, its outcome on each split."""
+        step, check = self._pool.splits_at_once(splits, self._n_jobs), self._check
+        outcomes: list[list[Outcome]] = [[] for _ in self._rankers]
+        for start in range(0, len(splits), step):
+            found = self._run_together(splits[start : start + step], advance, check)
+            for own, more in zip(outcomes, found, strict=True):
+                own += more
+            check = None
+        return outcomes
+
+    def _run_together(
+        self, splits: Sequence[Split], advance: Callable[[], None], check: SpotCheck | None
+    ) -> list[list[Outcome]]:
         votes = self._pool.votes(splits, self._n_jobs, advance)
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
-        if self._check is not None and built:
-            watch, (key, at) = Stopwatch(), built[self._check.seed % len(built)]
+        if check is not None and built:
+            watch, (key, at) = Stopwatch(), built[check.seed % len(built)]
             self._pool.check_engines(key, splits[at])
-            self._check.compared += 1
-            self._check.seconds += watch.lap()
+            check.compared += 1
+            check.seconds += watch.lap()
 
         def finish(task: tuple[int, int]) -> Outcome:
             index, at = task
@@ -117,7 +129,7 @@ class SplitRunner:
 
     def _combine(self, reduction: Reduction, votes: list[Vote], split: Split) -> Outcome:
         watch, outputs = Stopwatch(), [vote.output for vote in votes if vote.output is not None]
-        ranks = reduction.combine(outputs, len(split.test), len(self._data.labels))
+        ranks = reduction.combine_in_batches(outputs, len(split.test), len(self._data.labels))
         predicting = watch.lap() + sum(vote.predict_seconds for vote in votes)
         engines = frozenset(vote.engine for vote in votes if vote.engine)
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)

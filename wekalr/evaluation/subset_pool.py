@@ -7,9 +7,10 @@ freed as soon as it has predicted, since a forest with many classes can take gig
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import factorial
 
 from wekalr._utils.clock import Stopwatch
-from wekalr._utils.threads import interruptible, map_in_threads
+from wekalr._utils.threads import interruptible, map_in_threads, thread_count
 from wekalr.base import Training
 from wekalr.bridge.subproblems import Subproblem, Vote
 from wekalr.data.dataset import Dataset
@@ -19,7 +20,7 @@ from wekalr.learners.inputs import Inputs
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.rankings.encodings import check_some_usable, usable_rows
-from wekalr.rankings.problems import Problem
+from wekalr.rankings.problems import MAX_ENUMERATED_K, Problem
 from wekalr.rankings.subsets import Subset
 
 _ProblemKey = tuple[Subset, Plan]
@@ -27,6 +28,7 @@ ModelKey = tuple[_ProblemKey, Hashable]
 
 # The tree builder takes less time for fewer cells than it takes to hand out a task.
 _LEAST_CELLS_PER_TASK = 20_000
+_MOST_PROBABILITIES = 4_000_000
 
 
 @dataclass
@@ -72,6 +74,24 @@ class SubsetPool:
             need.soft |= ranker.uses_probabilities
             keys.append((problem, trainer.identity))
         return keys
+
+    def splits_at_once(self, splits: Sequence[Split], n_jobs: int | None) -> int:
+        """All, unless their classes' probabilities would take much memory."""
+        per_row = sum(
+            min(factorial(len(subset)), self._most_classes(plan)) * need.soft
+            for (subset, plan), needs in self._needs.items()
+            for need in needs.values()
+        )
+        per_split = per_row * max(len(split.test) for split in splits)
+        return (
+            max(thread_count(n_jobs), _MOST_PROBABILITIES // per_split)
+            if per_split
+            else len(splits)
+        )
+
+    def _most_classes(self, plan: Plan) -> int:
+        is_one_per_row = plan.classes == "seen" and plan.incomplete == "skip"
+        return len(self._data) if is_one_per_row else factorial(MAX_ENUMERATED_K)
 
     def votes(
         self, splits: Sequence[Split], n_jobs: int | None, advance: Callable[[], None]

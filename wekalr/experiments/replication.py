@@ -60,7 +60,7 @@ class Replication:
 
 def replicate(
     study: PathLike,
-    out: PathLike,
+    out: PathLike | None,
     *,
     add: Mapping[str, Any] | None = None,
     quick: bool = False,
@@ -85,6 +85,7 @@ def replicate(
         A built-in study, or a TOML file.
     out : path
         The folder for results and report. The report covers all that it holds of the study.
+        In a dry run it may be None.
     add : dict of str to ranker, optional
         Your own methods, which run on the same folds.
     quick : bool
@@ -118,7 +119,9 @@ def replicate(
     own = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
     names = (split_names(given, []) or None for given in (datasets, learners, methods, readings))
     narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
-    folder, n_workers = Path(out), thread_count(n_jobs)
+    if out is None and not dry_run:
+        raise SettingError("give a folder for the results (--out FOLDER)")
+    folder, n_workers = None if out is None else Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
         protocol = definition.protocol
         protocol = msgspec.structs.replace(protocol, baseline=baseline or protocol.baseline)
@@ -128,8 +131,8 @@ def replicate(
         )
         cells = _cells_to_run(planner, narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
-        if dry_run:
-            return _dry_run(planner, cells, store.Store(folder))
+        if dry_run or folder is None:
+            return _dry_run(planner, cells, store.Store(folder) if folder else None)
         return _run_and_report(planner, cells, folder, n_workers, scheduler)
 
 
@@ -146,12 +149,12 @@ def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[C
     return cells
 
 
-def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store) -> Replication:
-    started = {record["dataset"] for record in stored.records.values()}
+def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store | None) -> Replication:
+    started = {record["dataset"] for record in stored.records.values()} if stored else set()
     n_tasks, n_missing, seconds = 0, 0, 0.0
     for cell in cells:
         count = missing = cell.repeats * planner.n_splits(cell.source)
-        if cell.source.name in started:
+        if stored and cell.source.name in started:
             missing = sum(not stored.is_done(task) for task in planner.tasks(cell))
         n_tasks, n_missing = n_tasks + count, n_missing + missing
         seconds += missing * planner.seconds(cell)

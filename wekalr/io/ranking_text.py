@@ -239,7 +239,7 @@ class RankingParser:
 
     def _parse_into(self, cell: str, ranks: Array) -> tuple[Array, Array | None] | None:
         """Fill in a row of ranks. Where they do not say all, return a mask of the labels named,
-        and any preferences that ranks cannot express.
+        and any preferences that ranks cannot express, as packed bits.
         """
         try:
             chains = [
@@ -260,16 +260,16 @@ class RankingParser:
         stated = np.zeros((len(ranks), len(ranks)), dtype=bool)
         for chain in chains:
             for better, worse in pairwise(chain):
-                stated[np.ix_(better, worse)] = True
-        compared = np.ix_(*[np.flatnonzero(stated.any(axis=0) | stated.any(axis=1))] * 2)
-        stated[compared] = encodings.transitive_closure(stated[compared])
+                for label in better:
+                    stated[label, worse[0] if len(worse) == 1 else worse] = True
+        (stated,) = encodings.transitive_closure(stated[None])
         if stated.diagonal().any():
             raise BadRanking(f"the ranking {shown(cell)} has a cycle")
         as_ranks, exact = encodings.to_ranks(stated[None])
         named = np.zeros(len(ranks), dtype=bool)
         named[[label for chain in chains for group in chain for label in group]] = True
         if not exact[0]:
-            return named, stated
+            return named, np.packbits(stated, axis=1)
         ranks[:] = np.nan_to_num(as_ranks[0])
         return None if (named == (ranks > 0)).all() else (named, None)
 
@@ -295,7 +295,7 @@ class RankingParser:
         self._check_partial_size(len(ranks))
         preferences = encodings.to_preferences(ranks)
         for row, partial in self._partial.items():
-            preferences[row] = partial
+            preferences[row] = np.unpackbits(partial, axis=1, count=len(partial))
         return preferences
 
 
@@ -322,7 +322,8 @@ def _ranks_text(ranks: Array, names: list[str]) -> str:
 
 
 def _partial_text(preferences: Array, names: list[str]) -> str:
-    direct = preferences & ~(preferences @ preferences)
+    numbers = preferences.astype(np.float32)  # NumPy multiplies booleans far more slowly
+    direct = preferences & (numbers @ numbers == 0)
     order = np.argsort(preferences.sum(axis=0), kind="stable")
     return _chains_text([(names[a], names[b]) for a in order for b in np.flatnonzero(direct[a])])
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.batches import row_batches
 from wekalr._utils.threads import map_in_threads, thread_count
 from wekalr._utils.types import Array
 from wekalr.base import Ranker
@@ -12,14 +13,11 @@ from wekalr.data.features import Features
 from wekalr.rankings.decoding import ranks_from_pairs, searches_locally
 from wekalr.rankings.pairs import even_if_unknown
 
-_CELLS_PER_BATCH = 2_000_000
-
 
 def in_batches(answer: Callable[[Features], Array], features: Features, row_size: int) -> Array:
     """Answer for a few rows at a time, where each needs scratch of `row_size` numbers."""
-    step = max(1, _CELLS_PER_BATCH // row_size)
-    starts = range(0, max(len(features), 1), step)
-    return np.concatenate([answer(features.take(slice(at, at + step))) for at in starts])
+    batches = row_batches(len(features), row_size)
+    return np.concatenate([answer(features.take(rows)) for rows in batches])
 
 
 class PairwiseRanker(Ranker):

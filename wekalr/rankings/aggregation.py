@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.clock import Stopwatch
+from wekalr._utils.progress import progress
+from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
-from wekalr.errors import DataError, SettingError
+from wekalr.errors import DataError, SettingError, warn
 from wekalr.rankings import solvers
 from wekalr.rankings.encodings import distinct_rows, ranks_of
 
 METHODS = ("exact", "borda", "local")
 MAX_LABELS_DYNAMIC = 18
 MAX_LABELS_BRANCH = 12
-# Compiled code cannot be interrupted, so slow searches go in short calls.
-_ROWS_PER_CALL, _BRANCH_ROWS_PER_CALL = 64, 4
+_ROWS_PER_CALL = 64  # compiled code cannot be interrupted
+_SLOW_SECONDS = 10
 
 
 def aggregate(
@@ -117,15 +120,37 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
 
     if method == "exact" and all(block.shape[2] == n_labels for block, _ in votes):
         return ranks_of(_heaviest(padded, weights))[inverse]
-    exact, found = method == "exact", []
-    step = _BRANCH_ROWS_PER_CALL if exact and width > 3 else _ROWS_PER_CALL
-    for start in range(0, len(first), step):
-        rows = (padded[start : start + step], weights[start : start + step], n_labels)
-        if exact and width <= 3:
-            found.append(solvers.dynamic_rows(*rows))
+    if method == "exact" and width > 3:
+        return ranks_of(_proven(padded, weights, n_labels))[inverse]
+    found = []
+    for start in range(0, len(first), _ROWS_PER_CALL):
+        check_not_stopped()
+        rows = slice(start, start + _ROWS_PER_CALL)
+        if method == "exact":
+            found.append(solvers.dynamic_rows(padded[rows], weights[rows], n_labels))
         else:
-            found.append(solvers.search_rows(*rows, method != "borda", exact))
+            improve = method == "local"
+            found.append(solvers.search_rows(padded[rows], weights[rows], n_labels, improve, False))
     return ranks_of(np.concatenate(found))[inverse]
+
+
+def _proven(votes: Array, weights: Array, n_labels: int) -> Array:
+    """Branch and bound. One row can take seconds, so it runs in a thread that Ctrl-C abandons."""
+    watch, spent = Stopwatch(), 0.0
+
+    def search(row: int) -> Array:
+        nonlocal spent
+        found = solvers.search_rows(votes[row, None], weights[row, None], n_labels, True, True)
+        before, spent = spent, spent + watch.lap()
+        if before < _SLOW_SECONDS <= spent:
+            warn(
+                "exact aggregation is slow here, as the subsets disagree much; "
+                'aggregation="local" (--aggregation local) is approximate, and far faster'
+            )
+        return found
+
+    with progress("Aggregating", len(votes)) as advance:
+        return np.concatenate(map_in_threads(search, range(len(votes)), None, advance))
 
 
 def _heaviest(votes: Array, weights: Array) -> Array:

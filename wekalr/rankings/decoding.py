@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
 from wekalr.rankings import buckets
 from wekalr.rankings.aggregation import check_method, solve
@@ -25,6 +26,10 @@ class SubsetOutput:
     orderings: Array  # (classes, k)
     classes: Array  # (rows,)
     probabilities: Array | None = None  # (rows, classes)
+
+    def take(self, rows: slice) -> "SubsetOutput":
+        shares = None if self.probabilities is None else self.probabilities[rows]
+        return SubsetOutput(self.orderings, self.classes[rows], shares)
 
     def distribution(self, soft: bool = True) -> Array:
         """The probabilities, or one whole vote for the predicted class."""
@@ -94,6 +99,7 @@ def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
     behind, found = ahead.transpose(0, 2, 1), []
     margins, tied = ahead - behind, 1 - ahead - behind
     for start in range(0, n_rows, _ROWS_PER_CALL):
+        check_not_stopped()
         rows = slice(start, start + _ROWS_PER_CALL)
         if ties == "pivot":
             found.append(buckets.pivot_rows(margins[rows], compared[rows]))

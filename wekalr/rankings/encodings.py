@@ -51,8 +51,10 @@ def _check_partial_orders(array: Array, name: str) -> Array:
         array.dtype == bool or np.isin(array, (0, 1)).all()
     ):
         raise DataError(f"a three-dimensional {name} must be an (n, m, m) boolean array")
-    closed = transitive_closure(array.astype(bool))
-    _refuse_rows(closed.diagonal(axis1=1, axis2=2).any(axis=1), array, name, "has a cycle")
+    closed = transitive_closure(array.astype(bool, copy=False))
+    if (in_cycle := closed.diagonal(axis1=1, axis2=2)).any():
+        row, label = np.argwhere(in_cycle)[0]
+        raise DataError(f"row {row} of {name} has a cycle, through label {label}")
     return closed
 
 
@@ -75,7 +77,8 @@ def check_weights(weights: Any, n_rows: int) -> Array:
 def usable_rows(y: Array, weights: Array, with_ties: bool = False) -> Array:
     """The rows to learn from, as a mask: they have weight, and order a pair or, if asked, tie."""
     tying = with_ties and y.ndim == 2 and has_ties(y)
-    return np.asarray((to_preferences(y).any(axis=(1, 2)) | tying) & (weights > 0))
+    orders = y.any(axis=(1, 2)) if y.ndim == 3 else np.fmin.reduce(y, 1) < np.fmax.reduce(y, 1)
+    return np.asarray((orders | tying) & (weights > 0))
 
 
 def check_some_usable(usable: Array) -> None:
@@ -84,10 +87,9 @@ def check_some_usable(usable: Array) -> None:
 
 
 def transitive_closure(preferences: Array) -> Array:
-    closed = preferences.copy()
-    for via in range(closed.shape[-1]):
-        closed |= closed[..., :, via, None] & closed[..., None, via, :]
-    return closed
+    from wekalr.rankings import closure  # Numba is slow to import, and ranks never need it
+
+    return closure.transitive_closure(preferences)
 
 
 def to_preferences(y: Array) -> Array:

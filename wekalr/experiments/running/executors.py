@@ -1,20 +1,26 @@
 """Running batches on local processes or on Dask. Each worker has one JVM."""
 
+import logging
+import math
 import queue
+import time
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
 from wekalr._utils.checks import import_extra
 from wekalr._utils.threads import map_in_threads
-from wekalr.errors import WekaLRError
+from wekalr.errors import WekaLRError, warn
 from wekalr.experiments.running.batches import Batch
 from wekalr.experiments.running.jobs import Result, failure, run_payload
 from wekalr.experiments.running.worker import LocalWorker
 
 Sink = Callable[[Batch, list[Result]], None]
+
+_POLL_SECONDS, _FETCH_SECONDS = 5, 15
 
 
 def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
@@ -42,27 +48,76 @@ def run_on_dask(batches: Sequence[Batch], sink: Sink, address: str) -> None:
         client = distributed.Client(address)
     except (OSError, ValueError) as error:
         raise WekaLRError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    waiting = iter(batches)
-    running: dict[Any, Batch] = {}
-    with client:
-        while True:
-            # Each payload holds its data, so only a few per thread are out at a time.
-            room = 4 + 2 * sum(client.nthreads().values()) - len(running)
-            for batch in islice(waiting, max(room, 0)):
-                running[_submit(client, batch)] = batch
-            if not running:
-                return
-            with suppress(TimeoutError):  # look again: workers may have joined
-                distributed.wait(list(running), timeout=5, return_when="FIRST_COMPLETED")
-            for future in [future for future in running if future.done()]:
-                batch = running.pop(future)
-                if future.cancelled():
-                    raise WekaLRError(f"lost the Dask scheduler at {address}; run again to resume")
-                try:
-                    results = future.result()
-                except Exception as error:
-                    results = [failure(f"{type(error).__name__}: {error}")] * len(batch.tasks)
+    with _without_dasks_tracebacks(), client:
+        try:
+            for batch, results in _finished(distributed, client, batches):
                 sink(batch, results)
+        except Exception as error:
+            if isinstance(error, WekaLRError) or not _is_lost(client, error):
+                raise
+            raise WekaLRError(
+                f"lost the Dask scheduler at {address}. The finished tasks are stored; start a "
+                "scheduler and run the same command again to resume"
+            ) from error
+
+
+@contextmanager
+def _without_dasks_tracebacks() -> Iterator[None]:
+    """Its client logs several when the scheduler is lost, which we report ourselves."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
+
+
+def _is_lost(client: Any, error: Exception) -> bool:
+    return isinstance(error, OSError | CancelledError) or client.status != "running"
+
+
+def _finished(
+    distributed: Any, client: Any, batches: Sequence[Batch]
+) -> Iterator[tuple[Batch, list[Result]]]:
+    waiting, idle_since = iter(batches), time.monotonic()
+    running: dict[Any, Batch] = {}
+    while True:
+        # Each payload holds its data, so only a few per thread are out at a time.
+        n_threads = sum(client.nthreads().values())
+        for batch in islice(waiting, max(4 + 2 * n_threads - len(running), 0)):
+            running[_submit(client, batch)] = batch
+        if not running:
+            return
+        if n_threads:
+            idle_since = time.monotonic()
+        elif time.monotonic() - idle_since >= _POLL_SECONDS:
+            idle_since = math.inf
+            warn(
+                f"the Dask scheduler has had no workers since about {time.strftime('%H:%M:%S')}; "
+                "waiting for one. Ctrl-C stops the study, and the finished tasks are stored"
+            )
+        with suppress(TimeoutError):  # look again: workers may have joined
+            distributed.wait(list(running), timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
+        for future in [future for future in running if future.done()]:
+            if (results := _results_of(future, running[future])) is not None:
+                yield running.pop(future), results
+
+
+def _results_of(future: Any, batch: Batch) -> list[Result] | None:
+    """None for a result that was lost with its worker, and that Dask will compute again."""
+    try:
+        results: list[Result] = future.result(timeout=_FETCH_SECONDS)
+    except Exception as error:
+        if future.status == "error":
+            return [failure(f"{type(error).__name__}: {error}")] * len(batch.tasks)
+        if isinstance(error, TimeoutError):
+            return None
+        raise
+    return results
 
 
 def _submit(client: Any, batch: Batch) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 import filelock
 import msgspec
 
+from wekalr._utils.files import naming
 from wekalr._utils.format_history import FormatHistory
 from wekalr.bridge.subproblems import WEKA
 from wekalr.errors import FormatError, WekaLRError
@@ -87,7 +88,7 @@ class Store:
     def add(self, records: list[Record], predictions: dict[str, bytes]) -> None:
         records = [HISTORY.stamped(record) for record in records]
         lines = "".join(json.dumps(record, allow_nan=False) + "\n" for record in records).encode()
-        with self._lock, self._path.open("ab") as stream:
+        with self._lock, naming(self._path), self._path.open("ab") as stream:
             self.predictions.add(predictions)  # first, so that no record lacks them
             stream.truncate(self._whole_bytes)
             stream.write(lines)

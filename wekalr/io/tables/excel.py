@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -133,11 +133,24 @@ def write_excel(path: Path, content: Content) -> None:
             f"columns and {_MAX_TEXT:,} characters in a cell"
         )
     with atomic_file(path) as draft:
-        book = openpyxl.Workbook(write_only=True)
-        page = book.create_sheet("data")
+        draft.write_bytes(_workbook(openpyxl, grid))
+
+
+def _workbook(openpyxl: Any, grid: list[Any]) -> bytes:
+    book, packed = openpyxl.Workbook(write_only=True), io.BytesIO()
+    page = book.create_sheet("data")
+    try:
         for row in grid:
             page.append([_xlsx_cell(openpyxl.cell.WriteOnlyCell(page), value) for value in row])
-        book.save(draft)
+        book.save(packed)
+    except Exception as error:
+        # The sheet goes to a temporary file first, through lxml if that is installed.
+        if type(error).__name__ != "SerialisationError":
+            raise
+        with suppress(Exception):
+            page.close()
+        raise OSError(f"its temporary file failed with {error}") from error
+    return packed.getvalue()
 
 
 def _spell(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.batches import row_batches
 from wekalr._utils.progress import progress
 from wekalr._utils.state_checks import (
     require,
@@ -25,9 +26,6 @@ from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
 from wekalr.rankings.problems import Problem, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
-
-_CELLS_PER_BATCH = 20_000_000
-
 
 REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
 
@@ -139,16 +137,32 @@ class Reduction(Ranker):
         n_rows = len(inputs.features)
         if not n_rows:
             return np.asarray(combine([], 0, n_labels))
-        per_row = sum(model.orderings[: None if soft else 1].size for model in models)
-        n_batches = min(n_rows, 1 + n_rows * (per_row + n_labels**2) // _CELLS_PER_BATCH)
 
-        def answer(rows: Array) -> Array:
+        def answer(batch: slice) -> Array:
+            rows = np.arange(batch.start, batch.stop)
             outputs = map_in_threads(lambda m: m.output(inputs, rows, soft), models, self.n_jobs)
             return np.asarray(combine(outputs, len(rows), n_labels))
 
+        return np.concatenate([answer(rows) for rows in _batches(models, soft, n_rows, n_labels)])
+
+    def combine_in_batches(
+        self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int
+    ) -> Array:
         return np.concatenate(
-            [answer(rows) for rows in np.array_split(np.arange(n_rows), n_batches)]
+            [
+                self.combine(
+                    [each.take(rows) for each in outputs], rows.stop - rows.start, n_labels
+                )
+                for rows in _batches(outputs, self.uses_probabilities, n_rows, n_labels)
+            ]
         )
+
+
+def _batches(
+    models: Sequence[SubsetModel | SubsetOutput], soft: bool, n_rows: int, n_labels: int
+) -> list[slice]:
+    per_row = sum(model.orderings[: None if soft else 1].size for model in models)
+    return row_batches(n_rows, per_row + n_labels**2)
 
 
 def as_reduction(ranker: Any) -> Reduction | None:

@@ -6,17 +6,24 @@ weighted cells, then the weight of its known pairs, the weight of its rows, and 
 
 import numpy as np
 
+from wekalr._utils.batches import row_batches
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
+from wekalr.rankings.encodings import to_preferences
 from wekalr.rankings.pairs import TIED, UNKNOWN
 
 PAIRS, WEIGHT, ROWS = -3, -2, -1
 
 
-def margin_cells(preferences: Array) -> tuple[Array, Array]:
+def margin_cells(rankings: Array) -> tuple[Array, Array]:
     """For `rank`: a flat m × m matrix of wins minus losses, and each row's number of pairs."""
-    margins = preferences.view(np.int8) - preferences.view(np.int8).transpose(0, 2, 1)
-    return margins.reshape(len(margins), -1), np.count_nonzero(preferences, axis=(1, 2))
+    n_rows, m = rankings.shape[:2]
+    margins, n_pairs = np.empty((n_rows, m, m), np.int8), np.empty(n_rows, np.intp)
+    for rows in row_batches(n_rows, m * m):
+        wins = to_preferences(rankings[rows])
+        margins[rows] = wins.view(np.int8) - wins.view(np.int8).transpose(0, 2, 1)
+        n_pairs[rows] = np.count_nonzero(wins, axis=(1, 2))
+    return margins.reshape(n_rows, -1), n_pairs
 
 
 def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:

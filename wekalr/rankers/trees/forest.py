@@ -100,7 +100,7 @@ class RankingForest(PairwiseRanker):
             cells = criteria.outcome_cells(used.outcomes, True)
             rules = rules._replace(n_outcomes=3, min_rows=1.0)
         else:
-            cells = criteria.margin_cells(used.preferences)
+            cells = criteria.margin_cells(used.rankings)
             rules = rules._replace(n_labels=used.n_labels)
         sample = growth.Sample(*columns_of(used.features), *cells, used.weights)
         order, chances = growth.sorted_rows(sample.columns), used.weights / used.weights.sum()

@@ -55,7 +55,7 @@ class LRT(Ranker):
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
-        cells = criteria.margin_cells(used.preferences)
+        cells = criteria.margin_cells(used.rankings)
         sample = growth.Sample(*columns_of(used.features), *cells, np.array(used.weights))
         rules = growth.Rules(used.n_labels, max_depth=int(self.max_depth or growth.UNLIMITED))
         order, unused = growth.sorted_rows(sample.columns), np.random.default_rng(0)
