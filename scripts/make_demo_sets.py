@@ -46,7 +46,27 @@ def commute(name: str, dropped: float = 0.0) -> wekalr.Dataset:
     return without_labels(wekalr.Dataset(X, ranks, labels, name=name), dropped, seed=3)
 
 
+def survey() -> pd.DataFrame:
+    """The commuters' answers, laid out as Google Forms exports a grid question."""
+    data = commute("survey")
+    times = pd.date_range("2024-03-04 09:00", periods=len(data), freq="37min")
+    questions = {
+        "distance": "How far is your commute, in km?",
+        "weather": "What is the weather today?",
+        "owns car": "Do you own a car?",
+        "age": "How old are you?",
+        "shoe size": "What is your shoe size?",
+    }
+    table = data.X.astype({"age": "Int64"}).rename(columns=questions)
+    table.insert(0, "Timestamp", times.strftime("%m/%d/%Y %H:%M:%S"))
+    words = np.array(["1st", "2nd", "3rd", "4th"])
+    for label, ranks in zip(data.labels, data.y.T.astype(int), strict=True):
+        table[f"Rank the ways to travel [{label}]"] = words[ranks - 1]
+    return table
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "arff_datasets"
     for data in (utility(), commute("demo-commute"), commute("demo-incomplete", dropped=0.25)):
         wekalr.write(data, folder / f"{data.name}.xarff")
+    survey().to_csv(folder / "commute-survey.csv", index=False)

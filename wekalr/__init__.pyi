@@ -1,4 +1,5 @@
 from . import metrics as metrics
+from . import plots as plots
 from . import selection as selection
 from .bridge.jvm import configure as configure
 from .bridge.schemes import list_schemes as list_schemes
@@ -15,6 +16,7 @@ from .errors import SettingError as SettingError
 from .errors import WekaLRError as WekaLRError
 from .errors import WekaLRWarning as WekaLRWarning
 from .evaluation.cross_validation import evaluate as evaluate
+from .evaluation.importance import importance as importance
 from .evaluation.tuning import Tuned as Tuned
 from .experiments.replication import replicate as replicate
 from .io.reading import read as read

@@ -24,7 +24,7 @@ from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import DataShape, default_labels
 from wekalr.data.features import Features, Schema, encode, encode_as
-from wekalr.errors import DataError, WekaLRError
+from wekalr.errors import DataError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
 
@@ -295,6 +295,16 @@ class Ranker(Estimator):
     def predict(self, X: Any) -> Array:
         raise NotImplementedError
 
+    def describe(self) -> str:
+        """What the fitted ranker holds, in a few lines."""
+        self.check_fitted()
+        labels, features = len(self.labels_), counted(self.n_features_in_, "feature")
+        opening = f"This {type(self).__name__} ranks {labels} labels by {features}."
+        return "\n".join([opening, *self._contents()])
+
+    def _contents(self) -> list[str]:
+        return []
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Kendall's tau of the predictions for `X` against the rankings `y`; tau_x with ties.
 
@@ -335,6 +345,18 @@ def steps_of(model: Any) -> list[Any]:
 def predicts_ties(model: Any) -> bool:
     """Whether a ranker, or the last step of a pipeline, was asked for ties."""
     return bool(getattr(next(reversed(steps_of(model)), None), "predicts_ties", False))
+
+
+def gives_pairwise(model: Any) -> bool:
+    return hasattr(steps_of(model)[-1], "predict_pairwise")
+
+
+def predict_pairwise(model: Any, X: Any) -> Array:
+    """Of a ranker, or of a pipeline, which does not pass the method on."""
+    *transformers, ranker = steps_of(model)
+    for step in transformers:
+        X = step.transform(X)
+    return np.asarray(ranker.predict_pairwise(X))
 
 
 def own_steps(model: Any) -> list[Estimator]:

@@ -142,3 +142,35 @@ def test_names_beat_positions(names):
     assert (
         wekalr.metrics.kendall(y, y.iloc[:, ::-1]) == 1 > wekalr.metrics.kendall(y, data.y[:, ::-1])
     )
+
+
+def test_ranks_orderings_and_probabilities(tmp_path, monkeypatch, commute):
+    monkeypatch.chdir(tmp_path)
+    commute.X.assign(who=range(7, 247)).to_csv("rows.csv", index=False)
+    cli("train", "demo-commute", "-o", "m.wekalr", "--method", "rpc", "--select", "cfs")
+    model = wekalr.load_model("m.wekalr")
+    predict = ["predict", "m.wekalr", "rows.csv", "--id", "who", "--probabilities", "p.csv"]
+    for form in ("ranks", "orderings"):
+        assert cli(*predict, "-o", "o.csv", "--write-as", form).status == 0
+        assert (wekalr.read("o.csv").y == model.predict(commute.X)).all()
+        assert pd.read_csv("o.csv").shape == (240, 5)
+    found = pd.read_csv("p.csv", index_col="who")
+    expected = model[-1].predict_pairwise(model[0].transform(commute.X))
+    assert found.shape == (240, 12) and found.index[0] == 7
+    assert found["P(car>bike)"].tolist() == pytest.approx(expected[:, 3, 1].tolist())
+    assert "different files" in cli(*predict, "-o", "./p.csv").err
+
+
+@pytest.mark.parametrize(
+    ("method", "flags", "cause"),
+    [
+        (["lrt"], ["--probabilities", "p.csv"], "gives no probabilities"),
+        (["consensus", "--set", "ties=best"], ["--write-as", "orderings"], "cannot hold the ties"),
+        (["lrt"], ["--write-as", "fantail"], "write_as must be one of"),
+    ],
+)
+def test_what_a_model_cannot_give_is_refused_first(tmp_path, monkeypatch, method, flags, cause):
+    monkeypatch.chdir(tmp_path)
+    cli("train", "demo-commute", "-o", "m.wekalr", "--method", *method)
+    ran = cli("predict", "m.wekalr", "demo-commute", "-o", "o.csv", *flags)
+    assert ran.status == 2 and cause in ran.err and len(list(tmp_path.iterdir())) == 1

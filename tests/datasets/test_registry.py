@@ -75,5 +75,5 @@ def test_the_registry_holds_the_manifests_facts():
 
 def test_the_demo_sets_are_what_the_script_makes(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/make_demo_sets.py", tmp_path], check=True)
-    made = {path.stem: path.read_bytes() for path in tmp_path.iterdir()}
-    assert made == {name: path.read_bytes() for name, path in registry.demo_sets().items()}
+    made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert made == {path.name: path.read_bytes() for path in (ROOT / "arff_datasets").iterdir()}

@@ -137,8 +137,7 @@ def check_edits(content, path, seed):
                 refused += 1
                 continue
             ranks, ranker = model.predict(rows_for(model, rng)), steps_of(model)[-1]
-            if hasattr(ranker, "describe"):
-                ranker.describe()
+            ranker.describe()
         assert ranks.shape == (12, len(ranker.labels_))
         assert (ranks == dense_ranks(ranks)).all()
         assert predicts_ties(model) or not has_ties(ranks).any()

@@ -22,6 +22,7 @@ from wekalr.cli import (
     decompose,
     doctor,
     evaluate,
+    explain,
     info,
     packages,
     predict,
@@ -46,6 +47,7 @@ app = typer.Typer(
 )
 for _module in (
     evaluate,
+    explain,
     train,
     predict,
     select,

@@ -1,17 +1,26 @@
 from collections import Counter
 from typing import Any
 
-from wekalr.cli.options import AsJson, Data, ReadingFlags
+from wekalr.cli.options import AsJson, Data, Plot, ReadingFlags, path_of
 from wekalr.cli.output import print_json, print_table
 
 _MAX_TABLE_LABELS = 30
 
 
-def command(source: Data, *, as_json: AsJson = False, reading: ReadingFlags) -> None:
+def command(
+    source: Data, *, plot: Plot = None, as_json: AsJson = False, reading: ReadingFlags
+) -> None:
     """Describe a dataset."""
+    from wekalr import plots
     from wekalr.data.summary import summarise
+    from wekalr.plots import rendering
 
-    facts = summarise(reading.load(source))
+    if plot:
+        rendering.check_figure_path(plot, path_of(source))
+    data = reading.load_rankings(source) if plot else reading.load(source)
+    if plot:
+        rendering.save(plots.preferences(data), plot)
+    facts = summarise(data)
     if as_json:
         print_json(facts)
         return

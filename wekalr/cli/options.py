@@ -31,6 +31,9 @@ Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 WriteAs = Annotated[
     str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")
 ]
+Plot = Annotated[
+    Path | None, Option(metavar="FILE", help="Also draw a plot, as .png, .svg or .pdf.")
+]
 AllowLoss = Annotated[
     bool, Option("--allow-loss", help="Write even if weights, ties or partial orders are lost.")
 ]

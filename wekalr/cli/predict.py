@@ -1,12 +1,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from wekalr._utils.files import check_output
 from wekalr.cli.options import Data, Output, ReadingFlags, path_of
 from wekalr.cli.output import note
-from wekalr.errors import FormatError
+from wekalr.errors import FormatError, SettingError
 
 
 def command(
@@ -14,26 +14,47 @@ def command(
     source: Data,
     *,
     output: Output,
+    write_as: Annotated[
+        str, Option(metavar="ranking|ranks|orderings", help="The form of the rankings.")
+    ] = "ranking",
+    probabilities: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write how likely each label is to precede each other."),
+    ] = None,
     reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
-    from wekalr.base import Ranker, steps_of
+    from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
     from wekalr.io.formats import format_for_predictions
     from wekalr.io.model_input import ModelInput
-    from wekalr.io.writing import write_predictions
+    from wekalr.io.writing import write_predictions, write_probabilities
     from wekalr.storage.model_file import input_schema, load_model
 
-    format_for_predictions(output)
+    format_for_predictions(output, write_as)
     check_output(output, path_of(source), model_file)
+    if probabilities:
+        format_for_predictions(probabilities)
+        check_output(probabilities, path_of(source), model_file)
+        if probabilities.resolve() == output.resolve():
+            raise SettingError("--probabilities and --output need different files")
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
     if not isinstance(ranker, Ranker):
         raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
+    if probabilities and not gives_pairwise(ranker):
+        raise SettingError(
+            f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
+            "rpc, lr2mc, forest and auto are among the methods that do"
+        )
+    if write_as == "orderings" and ranker.predicts_ties:
+        raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
     schema = input_schema(model)
     trained_on = getattr(steps_of(model)[0], "schema", schema)
     data = reading.load_features(source, ModelInput(schema, trained_on, ranker.labels_))
-    ranks = model.predict(data.X if schema.named else data.X.to_numpy())
-    write_predictions(
-        output, ranks, ranker.labels_, {} if data.ids is None else {data.ids.name: data.ids}
-    )
+    X = data.X if schema.named else data.X.to_numpy()
+    ids = {} if data.ids is None else {data.ids.name: data.ids}
+    write_predictions(output, model.predict(X), ranker.labels_, ids, write_as)
     note(f"Wrote {len(data)} rankings to {output}")
+    if probabilities:
+        write_probabilities(probabilities, predict_pairwise(model, X), ranker.labels_, ids)
+        note(f"Wrote their pairwise probabilities to {probabilities}")

@@ -40,22 +40,20 @@ def command(
     reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)
     if output:
         write(replaced(data, X=reduced), output, write_as=write_as, allow_loss=allow_loss)
-    by_pairs = hasattr(selector, "pair_counts_")
-    measures = dict(
-        zip(
-            data.X.columns,
-            (selector.pair_counts_ if by_pairs else selector.scores_).tolist(),
-            strict=True,
-        )
-    )
-    kept = list(reduced.columns)
+    kept, by_pairs = list(reduced.columns), hasattr(selector, "pair_counts_")
+    found = selector.pair_scores_.mean(axis=0) if by_pairs else selector.scores_
+    scores = dict(zip(data.X.columns, found.tolist(), strict=True))
+    document: dict[str, Any] = {"selected": kept, "scores": scores}
+    if by_pairs:
+        counts = selector.pair_counts_.tolist()
+        document["pair_counts"] = dict(zip(data.X.columns, counts, strict=True))
     if as_json:
-        document: dict[str, Any] = {
-            "selected": kept,
-            "pair_counts" if by_pairs else "scores": measures,
-        }
         print_json(document | {"settings": selector.get_params() | {"filter": filter}})
         return
     print(f"{filter} keeps {len(kept)} of {data.X.shape[1]} features\n")
-    heading = f"pairs (of {len(selector.pairs_)})" if by_pairs else "score"
-    print_table([("feature", heading), *((name, f"{measures[name]:.4g}") for name in kept)])
+    rows = [["feature", "mean score", "chosen by pairs"] if by_pairs else ["feature", "score"]]
+    for name in sorted(kept, key=lambda name: -scores[name]):
+        rows.append([name, f"{scores[name]:z.4f}"])
+        if by_pairs:
+            rows[-1].append(f"{document['pair_counts'][name]} of {len(selector.pairs_)}")
+    print_table(rows)

@@ -41,5 +41,4 @@ def command(
     note(f"Wrote {output}")
     if export:
         export_models(model, export)
-    if hasattr(ranker, "describe"):
-        print(ranker.describe())
+    print(ranker.describe())

@@ -4,15 +4,19 @@ import copy
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import log2
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
-from wekalr.errors import DataError, shown
+from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
+
+_ROWS_SHOWN = 5
 
 
 def default_labels(count: int) -> list[str]:
@@ -156,6 +160,34 @@ class Dataset:
     def __repr__(self) -> str:
         shape = f"{len(self)} rows, {self.X.shape[1]} features, {len(self.labels)} labels"
         return f"<Dataset {self.name!r}: {shape}>"
+
+    def _repr_html_(self) -> str:
+        table = self.X.head(_ROWS_SHOWN).copy()
+        if self.ids is not None:
+            table.index = pd.Index(self.ids.head(_ROWS_SHOWN))
+        if self.target is not None:
+            table[unused_name(str(self.target.name), table)] = self.target.array[:_ROWS_SHOWN]
+        if self.labels:
+            texts = [in_words(row, self.labels) for row in self.rankings[:_ROWS_SHOWN]]
+            table[unused_name("ranking", table)] = texts
+        sizes = {"row": len(self), "feature": self.X.shape[1], "label": len(self.labels)}
+        shape = ", ".join(counted(count, noun) for noun, count in sizes.items())
+        return as_html(table, f"{self.name}: {shape}.", None)
+
+
+def in_words(ranking: Array, labels: list[str]) -> str:
+    (ranks,), (exact,) = (
+        encodings.to_ranks(ranking[None]) if ranking.ndim == 2 else ([ranking], [True])
+    )
+    if not exact:
+        return f"a partial order of {counted(int(ranking.sum()), 'pair')}"
+    places = np.unique(ranks[~np.isnan(ranks)])
+    return " > ".join(" = ".join(compress(labels, ranks == place)) for place in places)
+
+
+def check_dataset(data: Any) -> None:
+    if not isinstance(data, Dataset):
+        raise SettingError("data must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)")
 
 
 def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -> Dataset:

@@ -61,6 +61,15 @@ class Schema:
         counts = [max(len(f.levels), 1) * (f.kind == "nominal") for f in self.features]
         return np.array(counts, dtype=np.int64)
 
+    @property
+    def one_hot_names(self) -> list[str]:
+        """The columns of `Features.one_hot`."""
+        return [
+            name
+            for each in self.features
+            for name in [f"{each.name} = {level}" for level in each.levels] or [each.name]
+        ]
+
     def names_of(self, *kinds: str) -> list[str]:
         return [feature.name for feature in self.features if feature.kind in kinds]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted
 from wekalr.data.features import describe
 from wekalr.rankings import encodings
@@ -30,9 +31,7 @@ def summarise(data: Dataset) -> dict[str, Any]:
     tied = exact & encodings.has_ties(ranks)
     stated = y[known > 0] if y.ndim == 3 else np.nan_to_num(y[known > 0])
     counts = encodings.preference_totals(y, np.ones(len(y)))
-    totals = encodings.preference_totals(y, data.weights)
-    compared = totals + totals.T
-    shares = np.divide(totals, compared, out=np.full(totals.shape, np.nan), where=compared > 0)
+    shares = pairwise_shares(data)
     n_pairs = len(y) * len(data.labels) * (len(data.labels) - 1) / 2
     return summary | {
         "distinct_rankings": len(encodings.distinct_rows(stated)[0]),
@@ -46,3 +45,28 @@ def summarise(data: Dataset) -> dict[str, Any]:
         "pairs_ordered": float(counts.sum() / n_pairs) if n_pairs else None,
         "pairwise": [[None if x != x else x for x in row] for row in shares.tolist()],
     }
+
+
+def pairwise_shares(data: Dataset) -> Array:
+    """(m, m): how often label a precedes label b, of the weight that orders them; else NaN."""
+    totals = encodings.preference_totals(data.rankings, data.weights)
+    compared = totals + totals.T
+    shares = np.divide(totals, compared, out=np.full(totals.shape, np.nan), where=compared > 0)
+    return np.asarray(shares)
+
+
+def place_shares(data: Dataset) -> tuple[Array, int]:
+    """(labels, places): how often each takes each, and the number of rows that this counts.
+
+    Only a row that ranks every label says that. Tied labels share their places evenly.
+    """
+    y, m = data.rankings, len(data.labels)
+    ranks, exact = (y, True) if y.ndim == 2 else encodings.to_ranks(y)
+    counted = exact & ~np.isnan(ranks).any(axis=1) & (data.weights > 0)
+    ranks, weights, shares = ranks[counted], data.weights[counted], np.zeros((m, m))
+    for label in range(m):
+        first = (ranks < ranks[:, [label]]).sum(axis=1)
+        n_tied = (ranks == ranks[:, [label]]).sum(axis=1)
+        begins, ends = (np.bincount(at, weights / n_tied, m + 1) for at in (first, first + n_tied))
+        shares[label] = (begins - ends).cumsum()[:m]
+    return np.abs(shares) / (weights.sum() or np.nan), len(ranks)

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.checks import check_count
+from wekalr._utils.notebook import as_html
 from wekalr._utils.progress import progress
 from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.bridge.versions import versions
 from wekalr.data import transforms
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.evaluation.folds import Split, make_folds
 from wekalr.evaluation.runner import SplitRunner, engine_name
@@ -66,6 +67,13 @@ class Evaluation:
             lines.append(f"{name:<10}{score['mean']:>8.4f}{score['sd']:>8.4f}{base:>10.4f}")
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        baseline = {name: score["mean"] for name, score in self.baseline.items()}
+        table = pd.DataFrame(self.scores).T.assign(baseline=pd.Series(baseline))
+        return as_html(
+            table, f"{len(self.folds)} folds. The baseline always predicts the consensus."
+        )
+
 
 def evaluate(
     ranker: Any,
@@ -102,8 +110,7 @@ def evaluate(
     -------
     Evaluation
     """
-    if not isinstance(data, Dataset):
-        raise SettingError("data must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)")
+    check_dataset(data)
     repetitions = [
         make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))
     ]

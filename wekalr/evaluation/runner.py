@@ -170,18 +170,22 @@ class SplitRunner:
         )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
-        data, train, test = self._data, split.train, split.test
-        fitted = clone(ranker, safe=False)
-        weights, watch = weight_arguments(fitted, data.weights[train]), Stopwatch()
-        fitted.fit(data.X.iloc[train], data.rankings[train], **weights)
-        fitting, predicted = (
-            watch.lap(),
-            in_order_of(fitted.predict(data.X.iloc[test]), data.labels),
-        )
-        predicting, ranks = watch.lap(), check_predictions(predicted, (len(test), len(data.labels)))
-        return Outcome(
-            ranks, fitting, predicting, frozenset([WEKA] * _holds_weka(fitted)), _record_of(fitted)
-        )
+        data, watch = self._data, Stopwatch()
+        fitted = fitted_on(ranker, data, split.train)
+        fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test], data.labels)
+        engines = frozenset([WEKA] * _holds_weka(fitted))
+        return Outcome(ranks, fitting, watch.lap(), engines, _record_of(fitted))
+
+
+def fitted_on(ranker: Any, data: Dataset, rows: Array) -> Any:
+    fitted = clone(ranker, safe=False)
+    weights = weight_arguments(fitted, data.weights[rows])
+    fitted.fit(data.X.iloc[rows], data.rankings[rows], **weights)
+    return fitted
+
+
+def ranks_by(fitted: Any, X: Any, labels: list[str]) -> Array:
+    return check_predictions(in_order_of(fitted.predict(X), labels), (len(X), len(labels)))
 
 
 def _selects_then_reduces(ranker: Any) -> bool:

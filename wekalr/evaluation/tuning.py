@@ -15,7 +15,15 @@ from wekalr._utils.state_checks import (
 )
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training, own_steps, predicts_ties, steps_of
+from wekalr.base import (
+    Ranker,
+    Training,
+    gives_pairwise,
+    own_steps,
+    predict_pairwise,
+    predicts_ties,
+    steps_of,
+)
 from wekalr.data.dataset import Dataset, DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
@@ -29,8 +37,7 @@ Grid = Mapping[str, Sequence[Any]]
 
 
 def _gives_pairwise(tuned: "Tuned") -> bool:
-    ranker = getattr(tuned, "best_estimator_", tuned.ranker)
-    return hasattr(steps_of(ranker)[-1], "predict_pairwise")
+    return gives_pairwise(getattr(tuned, "best_estimator_", tuned.ranker))
 
 
 @stored("Tuned", "labels_", "best_params_", "best_estimator_", "candidates_")
@@ -62,6 +69,18 @@ class Tuned(Choosing):
     candidates_ : list of dict
         For each combination: its `params` and its mean `score`.
     labels_ : list of str
+
+    References
+    ----------
+    Cawley and Talbot, "On over-fitting in model selection and subsequent selection bias in
+    performance evaluation", JMLR 11, 2010.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.Tuned(wekalr.LRT(), {"max_depth": [1, 5]}).fit(data.X, data.y).best_params_
+    {'max_depth': 5}
     """
 
     def __init__(
@@ -192,10 +211,7 @@ class Tuned(Choosing):
     def predict_pairwise(self, X: Any) -> Array:
         """The best ranker's probability that label a precedes label b, at ``[row, a, b]``."""
         rows = self._read_features(X).to_frame()
-        *transformers, ranker = steps_of(self.best_estimator_)
-        for step in transformers:
-            rows = step.transform(rows)
-        return np.asarray(ranker.predict_pairwise(rows))
+        return predict_pairwise(self.best_estimator_, rows)
 
     def describe(self) -> str:
         """Each combination that was tried with its score, and the one chosen."""

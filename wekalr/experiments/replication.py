@@ -1,7 +1,7 @@
 """Running a study: plan the tasks, run those that are missing, and report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import msgspec
 import pandas as pd
 
 from wekalr._utils.checks import check_choice
+from wekalr._utils.notebook import as_html
 from wekalr._utils.progress import progress
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
@@ -18,6 +19,7 @@ from wekalr.errors import FormatError, SettingError, warn
 from wekalr.experiments.definition.methods import OwnMethod
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
+from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.writing import write_report
 from wekalr.experiments.running import batches, executors, store
 from wekalr.experiments.running.jobs import Result
@@ -56,6 +58,16 @@ class Replication:
     results: pd.DataFrame | None = None
     report: Path | None = None
     n_compared: int = 0
+    _metrics: Sequence[str] = field(default=("kendall",), repr=False)
+
+    def _repr_html_(self) -> str | None:
+        if self.results is None or not self.results["counted"].any():
+            return None
+        scores = Scores(self.results[self.results["counted"]], list(self._metrics), {})
+        return as_html(
+            scores.overview(),
+            f"Each method's mean {scores.lead}. {self.n_failed} of {self.n_tasks} tasks failed.",
+        )
 
 
 def replicate(
@@ -178,7 +190,8 @@ def _run_and_report(
             f"{stored.records[failed[0].key]['error']}"
         )
     seconds = sum(planner.seconds(task.cell) for task in missing)
-    return Replication(len(tasks), len(missing), len(failed), seconds, results, report, n_compared)
+    counts = len(tasks), len(missing), len(failed)
+    return Replication(*counts, seconds, results, report, n_compared, planner.metrics)
 
 
 def _run(

@@ -134,7 +134,8 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
     return found
 
 
-def format_for_predictions(path: PathLike) -> Format:
-    if not (found := format_to_write(path)).keeps_rows:
+def format_for_predictions(path: PathLike, form: str = "ranking") -> Format:
+    check_choice("write_as", form, COLUMN_FORMS)
+    if not (found := format_to_write(path, form)).keeps_rows:
         raise SettingError(f"cannot write {path}: its format has no row for each prediction")
     return found

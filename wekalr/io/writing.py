@@ -1,5 +1,7 @@
 """Writing a dataset in any format."""
 
+from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from wekalr.errors import DataError, counted, warn
 from wekalr.io import headers, layout
 from wekalr.io.content import Content
 from wekalr.io.formats import COLUMN_FORMS, FORMATS, Format, format_for_predictions, format_to_write
-from wekalr.io.ranking_text import format_rankings
+from wekalr.io.ranking_text import escape, format_rankings
 from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
 
@@ -70,17 +72,38 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
 
 
 def write_predictions(
-    path: PathLike, ranks: Array, labels: list[str], leading: dict[str, pd.Series]
+    path: PathLike,
+    ranks: Array,
+    labels: list[str],
+    leading: dict[str, pd.Series],
+    form: str = "ranking",
 ) -> None:
-    """Write a `ranking` of label names after some columns that identify the rows."""
-    if "ranking" in format_for_predictions(path).own_forms:
+    """Write rankings after some columns that identify the rows."""
+    if form in format_for_predictions(path, form).own_forms:
         X = pd.DataFrame(leading, index=range(len(ranks)))
         write(Dataset(X, ranks, labels, name="predictions"), path)
-        return
-    leading = {unused_name(name, [headers.RANKING]): series for name, series in leading.items()}
-    ranking = pd.Series(format_rankings(ranks, labels), dtype="category")
-    content = Content("predictions", leading, {headers.RANKING: ranking}, identifiers=leading)
-    write_content(path, content)
+    elif form == "ranking":  # under a plain header, since others join on this file
+        texts = pd.Series(format_rankings(ranks, labels), dtype="category")
+        write_content(path, _predicted(leading, {headers.RANKING: texts}))
+    else:
+        write_content(path, _predicted(leading, layout.ranking_columns(ranks, labels, form)))
+
+
+def write_probabilities(
+    path: PathLike, pairwise: Array, labels: list[str], leading: dict[str, pd.Series]
+) -> None:
+    """A column like P(a>b) for each order of each pair. What the two leave of 1 is a tie's."""
+    columns = {
+        f"P({escape(labels[a])}>{escape(labels[b])})": pd.Series(pairwise[:, a, b])
+        for a, b in permutations(range(len(labels)), 2)
+    }
+    content = _predicted(leading, columns)
+    write_content(path, replace(content, leading=content.columns, ranked={}))
+
+
+def _predicted(leading: dict[str, pd.Series], answers: dict[str, pd.Series]) -> Content:
+    leading = {unused_name(name, answers): series for name, series in leading.items()}
+    return Content("predictions", leading, answers, identifiers=leading)
 
 
 def write_content(path: PathLike, content: Content) -> None:

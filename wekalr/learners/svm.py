@@ -34,6 +34,18 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         The cost of a training error.
     gamma : float, optional
         The kernel's coefficient; by default 1 / the number of columns after encoding.
+
+    References
+    ----------
+    Chang and Lin, "LIBSVM: a library for support vector machines", ACM TIST 2, 2011.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.SVM(C=10).fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
     """
 
     revision = 2

@@ -40,6 +40,16 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     ----------
     classname, options : str
         As for `WekaClassifier`.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.WekaFilter("Normalize").fit_transform([[2.0], [3.0], [6.0]]).tolist()
+    [[0.0], [0.25], [1.0]]
     """
 
     libraries = ("weka",)
@@ -148,6 +158,19 @@ class WekaSelector(Selector):
         The features kept.
     scores_ : ndarray or None
         Each feature's score, if the search ranks them.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> selector = wekalr.WekaSelector("InfoGainAttributeEval", "Ranker -N 2")
+    >>> list(selector.fit_transform(data.X, best))
+    ['distance', 'owns car']
     """
 
     libraries = ("weka",)

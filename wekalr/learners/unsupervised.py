@@ -36,6 +36,16 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
         The cluster of each training row, numbered from 0 as in Weka, or -1 for noise. It is
         empty for a model from `load_weka_model`.
     n_clusters_ : int
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.WekaClusterer("SimpleKMeans", "-N 2").fit_predict([[0], [1], [9], [10]]).tolist()
+    [1, 1, 0, 0]
     """
 
     labels_: Array
@@ -87,6 +97,21 @@ class WekaAssociator(WekaScheme):
         "weather=rain". `premise_count`, `consequence_count` and `count` are the rows that match
         either side and both, and `support` is the share that match both. `confidence`, `lift`,
         `leverage` and `conviction` are as Weka defines them.
+
+    References
+    ----------
+    Agrawal and Srikant, "Fast algorithms for mining association rules", VLDB 1994.
+
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> found = wekalr.WekaAssociator("Apriori").fit(data.X[["weather", "owns car"]], best)
+    >>> found.rules_.loc[0, ["premise", "consequence"]].tolist()
+    [('weather=light rain', 'class=car'), ('owns car=yes',)]
     """
 
     def __init__(self, classname: str = "weka.associations.Apriori", options: str = "") -> None:

@@ -203,6 +203,18 @@ class WekaClassifier(WekaClassifierBase):
     ----------
     classes_ : ndarray
         Sorted. Weka has them in the order of `y`'s categories, if it has any.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.WekaClassifier("IBk", "-K 3").fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
     """
 
     def __init__(self, classname: str = "weka.classifiers.trees.J48", options: str = "") -> None:
@@ -224,6 +236,17 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     ----------
     classname, options : str
         As for `WekaClassifier`.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> model = wekalr.WekaRegressor("LinearRegression").fit([[0], [1], [2]], [1.0, 3.0, 5.0])
+    >>> model.predict([[10]]).round(3)
+    array([21.])
     """
 
     def __init__(

@@ -47,6 +47,18 @@ class J48(WekaClassifierBase):
         Split nominal features in two (``-B``).
     laplace : bool
         Smooth the probabilities (``-A``).
+
+    References
+    ----------
+    Quinlan, "C4.5: Programs for Machine Learning", 1993.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.J48(min_samples_leaf=5).fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'car']
     """
 
     def __init__(
@@ -91,6 +103,18 @@ class RandomForest(WekaClassifierBase):
         The least weight of rows in a leaf (``-M``).
     seed : int
         Weka's seed (``-S``).
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.RandomForest(n_estimators=20).fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
     """
 
     def __init__(
@@ -129,6 +153,19 @@ class Logistic(WekaClassifierBase):
         The penalty (``-R``).
     max_iter : int, optional
         The most iterations (``-M``); by default, until convergence.
+
+    References
+    ----------
+    le Cessie and van Houwelingen, "Ridge estimators in logistic regression", Applied Statistics 41,
+    1992.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.Logistic().fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
     """
 
     def __init__(self, *, ridge: float = 1e-8, max_iter: int | None = None) -> None:

@@ -1,17 +1,20 @@
 """The one style of every figure, and a figure as a file."""
 
+import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from wekalr._utils.checks import import_extra
-from wekalr._utils.files import atomic_file
+from wekalr._utils.files import atomic_file, check_output
 from wekalr.errors import SettingError
 
 # Okabe and Ito's colours, less the pale yellow. Colour never tells series apart by itself.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+SHADES = "Blues"  # for shares; it darkens evenly, so it also prints in grey
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9,
@@ -56,10 +59,20 @@ def drawn(draw: Callable[[Any], None]) -> Any:
 
         figure = Figure(layout="constrained")
         draw(figure)
+    # A notebook shows a figure by itself only once pyplot has been used.
+    vars(figure)["_repr_png_"] = partial(_as_png, figure)
     return figure
 
 
-def check_figure_path(path: Path) -> None:
+def _as_png(figure: Any) -> bytes:
+    stream = io.BytesIO()
+    with _styled():
+        figure.savefig(stream, format="png", dpi=figure.dpi)
+    return stream.getvalue()
+
+
+def check_figure_path(path: Path, *inputs: Path) -> None:
+    check_output(path, *inputs)
     if path.suffix.lower() not in _METADATA:
         raise SettingError(f"{path}: a plot's file must end in {', '.join(_METADATA)}")
     import_extra("matplotlib", "report")

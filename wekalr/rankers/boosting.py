@@ -18,6 +18,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
+from wekalr.errors import counted
 from wekalr.learners.inner_models import check_inner_model, check_labels
 from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.metrics import Truth, check_predictions
@@ -53,6 +54,19 @@ class BoostLR(PairwiseRanker):
     estimators_ : list of rankers
     estimator_weights_ : ndarray
     labels_ : list of str
+
+    References
+    ----------
+    Dery and Shmueli, "BoostLR: a boosting-based learning ensemble for label ranking tasks", IEEE
+    Access 8, 2020.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.BoostLR(n_estimators=10).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     def __init__(
@@ -111,6 +125,13 @@ class BoostLR(PairwiseRanker):
                 chances /= chances.sum()
                 advance()
         self.estimator_weights_ = np.array(votes or [1.0])
+
+    def _contents(self) -> list[str]:
+        votes, member = self.estimator_weights_, " ".join(repr(self.learner).split())
+        return [
+            f"It kept {counted(len(votes), 'round')} of {member}. The strongest has "
+            f"{votes.max() / votes.sum():.0%} of the vote."
+        ]
 
     def check_state(self) -> None:
         super().check_state()

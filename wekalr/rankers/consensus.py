@@ -11,7 +11,7 @@ from wekalr._utils.state_checks import (
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape
+from wekalr.data.dataset import DataShape, in_words
 from wekalr.rankings import decoding, pairs
 
 
@@ -29,6 +29,21 @@ class Consensus(Ranker):
     ----------
     ranks_ : ndarray of shape (m,)
     labels_ : list of str
+
+    References
+    ----------
+    Emond and Mason, "A new rank correlation coefficient with application to the consensus ranking
+    problem", Journal of Multi-Criteria Decision Analysis 11, 2002.
+
+    Aledo, Gámez and Rosete, "Utopia in the solution of the bucket order problem", Decision Support
+    Systems 97, 2017.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.Consensus().fit(data.X, data.y).ranks_
+    array([4., 3., 1., 2.])
     """
 
     def __init__(self, *, ties: str = "never") -> None:
@@ -44,6 +59,9 @@ class Consensus(Ranker):
         shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
         self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
         self._shares = pairs.even_if_unknown(shares)[0]
+
+    def _contents(self) -> list[str]:
+        return [f"It always predicts {in_words(self.ranks_, self.labels_)}."]
 
     def check_state(self) -> None:
         super().check_state()

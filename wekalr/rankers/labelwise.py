@@ -19,7 +19,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
-from wekalr.errors import DataError, SettingError
+from wekalr.errors import DataError, SettingError, counted
 from wekalr.learners.inner_models import check_inner_model
 from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.learners.preparation import check_typical, filled, typical_values
@@ -50,6 +50,18 @@ class Labelwise(Ranker):
     models_ : list
         For each label its fitted regressor or, if there was nothing to learn, its mean target.
     labels_ : list of str
+
+    References
+    ----------
+    Fotakis, Kalavasis and Psaroudaki, "Label ranking through nonparametric regression", ICML 2022.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.Labelwise(wekalr.WekaRegressor("M5P")).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     def __init__(
@@ -100,6 +112,14 @@ class Labelwise(Ranker):
 
         with progress("Training", training.n_labels) as advance:
             self.models_ = map_in_threads(train, targets.T, self.n_jobs, advance)
+
+    def _contents(self) -> list[str]:
+        constant = sum(isinstance(model, float) for model in self.models_)
+        kind = type(self.learner).__name__
+        line = (
+            f"It has a {kind} for the position of {counted(len(self.models_) - constant, 'label')}"
+        )
+        return [f"{line}, and a constant for {constant:,}." if constant else f"{line}."]
 
     def check_state(self) -> None:
         super().check_state()

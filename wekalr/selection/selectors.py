@@ -49,6 +49,17 @@ class PairwiseSelector(Selector):
         What each pair kept.
     pair_counts_ : ndarray of shape (features,)
         How many pairs kept each feature.
+
+    References
+    ----------
+    Sánchez-Maroño and Pérez-Sánchez, "Feature selection for label ranking", ESANN 2018.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.PairwiseSelector("cfs").fit(data.X, data.y).get_feature_names_out().tolist()
+    ['distance', 'weather', 'owns car', 'age']
     """
 
     def __init__(
@@ -132,6 +143,18 @@ class RankingSelector(Selector):
     ----------
     scores_ : ndarray of shape (features,)
         All 0 if neighbours always agree, or never do.
+
+    References
+    ----------
+    Robnik-Šikonja and Kononenko, "Theoretical and empirical analysis of ReliefF and RReliefF",
+    Machine Learning 53, 2003.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> list(wekalr.RankingSelector(share=0.4).fit_transform(data.X, data.y))
+    ['distance', 'weather']
     """
 
     def __init__(self, *, share: float = 0.7) -> None:

@@ -62,6 +62,13 @@ class Scores:
         grid = labelled.pivot(index=by, columns="label", values=column)
         return grid.reindex(index=labelled[by].unique(), columns=widest_first["label"].unique())
 
+    def overview(self) -> pd.DataFrame:
+        """The leading metric by method, for each dataset and whatever else differs between rows."""
+        summary = self.summary.assign(label=column_labels(self.summary))
+        rows = ["dataset", *(c for c in ("reading", "drop_labels") if summary[c].nunique() > 1)]
+        table = summary.pivot_table(self.lead, rows, "label", sort=False)
+        return table.rename_axis(columns=None)
+
     def per_fold(self, metric: str) -> pd.DataFrame:
         """Folds × methods."""
         return self.folds.assign(label=self.labels).pivot(

@@ -68,6 +68,20 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     candidates_ : list of dict
         For each member tried: its `name`, its held-out pairwise `kendall`, and its `share`.
     labels_ : list of str
+
+    References
+    ----------
+    Wolpert, "Stacked generalization", Neural Networks 5, 1992.
+
+    Geurts, Ernst and Wehenkel, "Extremely randomized trees", Machine Learning 63, 2006.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.AutoRanker(budget=0.5).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     revision = 2

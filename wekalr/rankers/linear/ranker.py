@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 from sklearn.utils.metaestimators import available_if
 
@@ -49,6 +50,24 @@ class LinearRanker(OnNumbers):
         For the scaled and centred columns.
     intercept_ : ndarray of shape (m,)
     labels_ : list of str
+
+    References
+    ----------
+    Cheng, Dembczyński and Hüllermeier, "Label ranking methods based on the Plackett-Luce model",
+    ICML 2010.
+
+    Dekel, Manning and Singer, "Log-linear models for label ranking", NIPS 2003.
+
+    Har-Peled, Roth and Zimak, "Constraint classification for multiclass classification and
+    ranking", NIPS 2002.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.LinearRanker().fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     def __init__(self, *, loss: str = "plackett-luce", C: float = 1.0) -> None:
@@ -72,6 +91,15 @@ class LinearRanker(OnNumbers):
         with one_blas_thread:
             found = minimised(self._losses(used, weights), columns, weights, used.n_labels)
         self.coef_, self.intercept_ = found[:-1].T.copy(), found[-1]
+
+    def _contents(self) -> list[str]:
+        rows = [*self._schema.one_hot_names, "(intercept)"]
+        table = pd.DataFrame(np.vstack([self.coef_.T, self.intercept_]), rows, self.labels_)
+        return [
+            "Each label's utility rises by this much for a standard deviation of a numeric "
+            "feature, or for a value of a nominal one:",
+            table.to_string(float_format="{:.2f}".format),
+        ]
 
     def check_state(self) -> None:
         super().check_state()

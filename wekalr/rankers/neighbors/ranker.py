@@ -16,7 +16,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
-from wekalr.errors import SettingError
+from wekalr.errors import SettingError, counted
 from wekalr.metrics import Truth
 from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
 from wekalr.rankers.pairwise import PairwiseRanker
@@ -63,6 +63,22 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     n_neighbors_ : int
         The number used, which is at most that of the training rows.
     labels_ : list of str
+
+    References
+    ----------
+    Cheng, Hühn and Hüllermeier, "Decision tree and instance-based learning for label ranking", ICML
+    2009.
+
+    Cheng, Dembczyński and Hüllermeier, "Label ranking methods based on the Plackett-Luce model",
+    ICML 2010.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.NeighborsRanker(5).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 1., 2.]])
     """
 
     def __init__(
@@ -112,6 +128,12 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         self._memory = Memory(self._numbers(rows.features), ranks, rows.weights)
         wanted = self._best_size() if self.n_neighbors == "auto" else int(self.n_neighbors)
         self.n_neighbors_ = min(wanted, len(ranks))
+
+    def _contents(self) -> list[str]:
+        return [
+            f"It remembers {counted(len(self._memory.ranks), 'row')}, and sums up the rankings of "
+            f"the nearest {self.n_neighbors_:,}."
+        ]
 
     def check_state(self) -> None:
         super().check_state()

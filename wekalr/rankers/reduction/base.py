@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape
+from wekalr.errors import counted
 from wekalr.learners import model_costs
 from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.learners.weighting import warn_if_not_counts
@@ -105,6 +107,22 @@ class Reduction(Ranker):
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
         self.subsets_ = plan.subsets
+
+    def _contents(self) -> list[str]:
+        lines = []
+        for size in sorted(set(map(len, self.subsets_))):
+            models = list(compress(self.models_, [len(each) == size for each in self.subsets_]))
+            trained = [len(m.orderings) for m in models if m and m.estimator is not None]
+            line = f"{counted(len(models), 'subset')} of {size} labels: "
+            line += f"{len(trained):,} with a {type(self.learner).__name__} model"
+            if trained:
+                line += f" of up to {max(trained):,} classes"
+            if constant := sum(m is not None and m.estimator is None for m in models):
+                line += f", {constant:,} with a constant prediction"
+            if empty := models.count(None):
+                line += f", {empty:,} with no training rows"
+            lines.append(f"{line}.")
+        return lines
 
     def check_state(self) -> None:
         super().check_state()

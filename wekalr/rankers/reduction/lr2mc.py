@@ -51,6 +51,21 @@ class LR2MC(Reduction):
     models_ : list
         For each subset, its `orderings` and fitted `estimator`; None if it had no rows.
     labels_ : list of str
+
+    References
+    ----------
+    Brinker and Hüllermeier, "A reduction of label ranking to multiclass classification", ECML PKDD
+    2019.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.LR2MC(wekalr.J48(), k=3).fit(data.X[:200], data.y[:200])
+    >>> ranker.subsets_
+    [(0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)]
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     def __init__(

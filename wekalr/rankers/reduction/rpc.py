@@ -39,6 +39,19 @@ class RPC(Reduction):
     ----------
     subsets_, models_, labels_
         As for `LR2MC`.
+
+    References
+    ----------
+    Hüllermeier, Fürnkranz, Cheng and Brinker, "Label ranking by learning pairwise preferences",
+    Artificial Intelligence 172, 2008.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.RPC(wekalr.Logistic()).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     _may_tie = True

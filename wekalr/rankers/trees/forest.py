@@ -16,7 +16,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
-from wekalr.errors import SettingError
+from wekalr.errors import SettingError, counted
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.trees import criteria, growth
 from wekalr.rankers.trees.grove import Grove, RowTree
@@ -48,6 +48,18 @@ class RankingForest(PairwiseRanker):
     Attributes
     ----------
     labels_ : list of str
+
+    References
+    ----------
+    de Sá, Soares, Knobbe and Cortez, "Label ranking forests", Expert Systems 34, 2017.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> ranker = wekalr.RankingForest(50).fit(data.X[:200], data.y[:200])
+    >>> ranker.predict(data.X[200:201])
+    array([[4., 3., 2., 1.]])
     """
 
     def __init__(
@@ -113,6 +125,13 @@ class RankingForest(PairwiseRanker):
         with progress("Growing trees", self.n_estimators) as advance:
             trees = map_in_threads(grow, generators, self.n_jobs, advance)
         self._grove = Grove(np.ascontiguousarray(used.outcomes.T), trees)
+
+    def _contents(self) -> list[str]:
+        leaves = [int((tree.feature < 0).sum()) for tree in self._grove.trees]
+        return [
+            f"It has {counted(len(leaves), 'tree')} of {min(leaves):,} to {max(leaves):,} leaves, "
+            f"grown on {counted(self._grove.outcomes.shape[1], 'row')}."
+        ]
 
     def check_state(self) -> None:
         super().check_state()

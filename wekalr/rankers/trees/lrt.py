@@ -44,6 +44,19 @@ class LRT(Ranker):
     ----------
     n_leaves_ : int
     labels_ : list of str
+
+    References
+    ----------
+    Cheng, Hühn and Hüllermeier, "Decision tree and instance-based learning for label ranking", ICML
+    2009.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> print(wekalr.LRT(max_depth=1).fit(data.X, data.y).describe(data.labels))
+    distance <= 2.1: walk>bike>bus>car (45)
+    distance > 2.1: bus>car>bike>walk (195)
     """
 
     def __init__(self, *, max_depth: int | None = None) -> None:
