@@ -99,7 +99,8 @@ def _release(home: Path) -> dict[str, str]:
 
 @cache
 def _properties(launcher: str) -> dict[str, str]:
-    command = [launcher, "-XX:-UsePerfData", "-XshowSettings:properties", "-version"]
+    small = ["-Xmx16m", "-XX:CompressedClassSpaceSize=16m", "-XX:+UseSerialGC"]  # under ulimit -v
+    command = [launcher, *small, "-XX:-UsePerfData", "-XshowSettings:properties", "-version"]
     plain = {name: value for name, value in os.environ.items() if name not in OPTION_VARIABLES}
     try:
         said = subprocess.run(command, capture_output=True, env=plain, timeout=30).stderr
