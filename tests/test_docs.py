@@ -1,6 +1,9 @@
+"""The manual stays true."""
+
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -26,8 +29,20 @@ def examples(page, language):
 )
 def test_the_examples_run(page, tmp_path):
     shell = ["bash", "-euc", examples(page, "sh")]
-    subprocess.run(shell, cwd=tmp_path, env=os.environ | {"PATH": PATH}, check=True, timeout=600)
-    run_python(examples(page, "python"), tmp_path)
+    shutil.copy(ROOT / "arff_datasets/commute-survey.csv", tmp_path)
+    how = {"cwd": tmp_path, "env": os.environ | {"PATH": PATH}, "text": True, "timeout": 600}
+    printed = subprocess.check_output(shell, **how)
+    printed += run_python(examples(page, "python"), tmp_path).stdout
+    printed = re.sub(r" +\n", "\n", printed)
+    for shown in re.findall(r"^```output\n(.*?)^```", page.read_text("utf-8"), re.S | re.M):
+        for part in shown.split("…\n"):
+            assert part in printed
+
+
+def test_the_pictures_can_be_drawn_again(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/make_pictures.py", tmp_path], check=True)
+    made, kept = ({path.name for path in f.iterdir()} for f in (tmp_path, ROOT / "docs/pictures"))
+    assert made == kept
 
 
 def test_the_notebook_runs(monkeypatch):

@@ -47,6 +47,10 @@ def report(every_level: Scores) -> Report:
     return Report(findings, next(iter(plots), None), [s for s in sections if s.items], SOURCE)
 
 
+def in_prose(learner: str) -> str:
+    return {"j48": "J48", "rf": "RandomForest"}.get(learner, learner)
+
+
 def papers_own(scores: Scores, learner: str) -> Scores:
     return scores.where(learner=learner, filter="none", method=METHODS)
 
@@ -60,7 +64,7 @@ def by_learner_and_reading(scores: Scores) -> Iterator[tuple[str, str, Scores]]:
 
 
 def _scope(learner: str, reading: str, scores: Scores) -> str:
-    return ", ".join(filter(None, [learner, general.reading_title(reading, scores)]))
+    return ", ".join(filter(None, [in_prose(learner), general.reading_title(reading, scores)]))
 
 
 def comparisons(scores: Scores) -> Iterator[Section]:
@@ -207,7 +211,9 @@ def _k_plots(scores: Scores) -> Iterator[Plot]:
         }
         if panels:
             draw = partial(figures.line_panels, panels=panels, x_label="k", y_label="Kendall's tau")
-            yield Plot(f"k-{learner}", f"Score against the subset size k, with {learner}", draw)
+            yield Plot(
+                f"k-{learner}", f"Score against the subset size k, with {in_prose(learner)}", draw
+            )
 
 
 def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:

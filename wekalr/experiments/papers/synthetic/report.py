@@ -9,6 +9,7 @@ import pandas as pd
 
 from wekalr.experiments import papers
 from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
+from wekalr.experiments.papers.lr2mc.report import in_prose
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.blocks import (
     Plot,
@@ -85,7 +86,7 @@ def _leaders(scores: Scores) -> Iterator[str]:
         if len(found := _growing(lr2mc_paper.papers_own(scores, learner))):
             wins = found.grid("match").idxmax(axis=1).value_counts()
             yield (
-                f"With {learner} and 7 labels, {wins.idxmax()} has the highest Match at "
+                f"With {in_prose(learner)} and 7 labels, {wins.idxmax()} has the highest Match at "
                 f"{wins.max()} of {counted(wins.sum(), 'training size')}."
             )
 
@@ -113,10 +114,12 @@ def _curves(scores: Scores) -> Iterator[Plot]:
         if len(growing := _growing(found)):
             panels = {m: growing.grid(m, "rows").sort_index() for m in _GROWING_METRICS}
             curves = partial(draw, panels=panels, x_label="training rows", log_x=True)
-            yield Plot(f"rows-{name}", f"Scenario one: learning curves with {learner}", curves)
+            yield Plot(
+                f"rows-{name}", f"Scenario one: learning curves with {in_prose(learner)}", curves
+            )
         if len(widening := _more_labels(found)):
             panels = {m: widening.grid(m, "labels").sort_index() for m in ("kendall", "spearman")}
-            title = f"Scenario two: score against the number of labels, with {learner}"
+            title = f"Scenario two: score against the number of labels, with {in_prose(learner)}"
             yield Plot(f"labels-{name}", title, partial(draw, panels=panels, x_label="labels"))
 
 
@@ -124,11 +127,15 @@ def _verdicts(scores: Scores) -> Iterator[Verdict]:
     for learner, k in _BEST_K.items():
         own = lr2mc_paper.papers_own(scores, learner)
         growing = _growing(own)
-        scope = f"{learner}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
-        claim = f"For Match and Hamming, k = {k} is best with {learner}"
+        scope = (
+            f"{in_prose(learner)}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
+        )
+        claim = f"For Match and Hamming, k = {k} is best with {in_prose(learner)}"
         yield verdicts.is_best(claim, scope, growing, _GROWING_METRICS, [f"lr2mc-{k}"])
         yield _order_is_kept(scope, growing)
-        yield from lr2mc_paper.correlation_verdicts(f"{learner}, scenario two", _more_labels(own))
+        yield from lr2mc_paper.correlation_verdicts(
+            f"{in_prose(learner)}, scenario two", _more_labels(own)
+        )
 
 
 def _order_is_kept(scope: str, scores: Scores) -> Verdict:
