@@ -1,11 +1,9 @@
 """How long work reports its progress. The library is silent unless a display is installed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
-
-T = TypeVar("T")
+from typing import Protocol
 
 
 class Advance(Protocol):
@@ -35,12 +33,3 @@ def progress(title: str, total: float) -> Iterator[Advance]:
         return
     with display(title, total) as advance, displayed_by(None):
         yield advance
-
-
-def collect(results: Iterable[T], title: str, total: int) -> list[T]:
-    collected = []
-    with progress(title, total) as advance:
-        for result in results:
-            collected.append(result)
-            advance()
-    return collected
