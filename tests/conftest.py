@@ -80,5 +80,13 @@ def reviews(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--full", action="store_true", help="compare with Weka on every case, not a sample"
+        "--full", action="store_true", help="also run the slow tests, and every case of each sample"
     )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Slow tests run with --full or -m slow, or when you name their file."""
+    if config.getoption("--full") or config.option.markexpr or config.option.file_or_dir:
+        return
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+    items[:] = [item for item in items if not item.get_closest_marker("slow")]

@@ -27,6 +27,7 @@ def examples(page, language):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if examples(p, "(?:sh|python)")], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path):
     shell = ["bash", "-euc", examples(page, "sh")]
     shutil.copy(ROOT / "arff_datasets/commute-survey.csv", tmp_path)
@@ -39,12 +40,14 @@ def test_the_examples_run(page, tmp_path):
             assert part in printed
 
 
+@pytest.mark.slow
 def test_the_pictures_can_be_drawn_again(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/make_pictures.py", tmp_path], check=True)
     made, kept = ({path.name for path in f.iterdir()} for f in (tmp_path, ROOT / "docs/pictures"))
     assert made == kept
 
 
+@pytest.mark.slow
 def test_the_notebook_runs(monkeypatch):
     monkeypatch.setenv("PATH", PATH)
     notebook = NotebookClient(

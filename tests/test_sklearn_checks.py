@@ -47,6 +47,7 @@ for name in ("relieff", "kendall-relieff", "neighbors", "auto", "labelwise", "fo
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", ENTRIES)
+@pytest.mark.slow
 def test_the_checks_that_apply(name):
     results = check_estimator(
         quick(CLASSES[ENTRIES[name].location](**ENTRIES[name].fixed)), on_fail=None

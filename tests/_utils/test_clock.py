@@ -1,6 +1,7 @@
 from support import run_python
 
 
+@pytest.mark.slow
 def test_a_stopwatch_leaves_out_compiling_and_starting_java(tmp_path):
     """The clock here moves only while Numba compiles and while Java starts."""
     script = """

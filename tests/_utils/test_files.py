@@ -69,6 +69,7 @@ def with_small_files(*arguments, cwd, **environment):
 @pytest.mark.parametrize(
     ("name", "lxml"), [("o.xlsx", "True"), ("o.xlsx", "False"), ("o.parquet", ""), ("o.csv.gz", "")]
 )
+@pytest.mark.slow
 def test_a_failed_write_names_its_path(tmp_path, name, lxml):
     done = with_small_files("convert", "demo-commute", name, cwd=tmp_path, OPENPYXL_LXML=lxml)
     assert done.stderr.startswith(f"error: cannot write {name}: ") and done.returncode == 1
@@ -83,6 +84,7 @@ def test_a_study_that_cannot_store_a_result_names_the_file(tmp_path):
         stored.add([{"key": "a"}], {})
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     (tmp_path / "file").touch()
     full = with_small_files(
@@ -97,6 +99,7 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.slow
 def test_a_signal_leaves_no_draft(tmp_path, number):
     wekalr.write(wekalr.make_expected_utility(3000, 12), tmp_path / "data.csv")
     command = [sys.executable, "-m", "wekalr", "decompose", "data.csv", "out", "-k", "5"]

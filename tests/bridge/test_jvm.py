@@ -32,6 +32,7 @@ def test_the_jar_is_built_from_the_source_for_java_11():
         assert {jar.read(name)[7] for name in jar.namelist() if name.endswith(".class")} == {55}
 
 
+@pytest.mark.slow
 def test_a_fresh_process_is_silent_and_writes_only_to_its_cache(tmp_path):
     script = """
 import logging, jpype
@@ -62,6 +63,7 @@ assert not logging.root.handlers
     )
 
 
+@pytest.mark.slow
 def test_configure_and_running_out_of_memory(tmp_path):
     with zipfile.ZipFile(tmp_path / "extra.jar", "w") as jar:
         jar.writestr("marker.txt", "")
@@ -83,6 +85,7 @@ with pytest.raises(wekalr.JavaError, match="restart"):
 {FIT}""")
 
 
+@pytest.mark.slow
 def test_weka_packages_load_only_when_asked(tmp_path):
     package = tmp_path / "packages/toy"
     package.mkdir(parents=True)
@@ -104,6 +107,7 @@ assert (loader is not None) == {wanted}
         run_python(script, WEKA_HOME=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_jvm_that_the_wrapper_started_is_shared(tmp_path):
     script = (
         f"import weka.core.jvm as j; j.start()\n{FIT}assert ranker.score(data.X, data.y) "
@@ -112,6 +116,7 @@ def test_a_jvm_that_the_wrapper_started_is_shared(tmp_path):
     run_python(script, WEKA_HOME=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_process_ends_whose_jvm_was_started_in_a_thread():
     script = (
         f"from concurrent.futures import *\nThreadPoolExecutor().submit(exec, {FIT!r}).result()"
@@ -119,6 +124,7 @@ def test_a_process_ends_whose_jvm_was_started_in_a_thread():
     run_python(script)
 
 
+@pytest.mark.slow
 def test_workers_of_every_kind(tmp_path):
     (tmp_path / "main.py").write_text(f"""
 import gc, multiprocessing, joblib, pytest
@@ -151,6 +157,7 @@ if __name__ == "__main__":
         "forest.fit(big.X, big.y[:, 0])",
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_ends_a_long_fit_and_the_next_one_works(estimator):
     script = f"""{FIT}
 big, forest = wekalr.make_expected_utility(30_000), wekalr.RandomForest(n_estimators=2000)
@@ -173,6 +180,7 @@ except KeyboardInterrupt:
             process.kill()
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_the_tree_builder_itself():
     run_python("""
 import os, signal, threading, pytest, wekalr
@@ -188,6 +196,7 @@ for worker in [thread for thread in threading.enumerate() if thread.name == "wek
 """)
 
 
+@pytest.mark.slow
 def test_javas_locale_does_not_change_a_forest():
     script = """
 import wekalr
@@ -208,6 +217,7 @@ def test_training_leaves_pythons_collector_as_it_was(switch, commute):
     assert gc.isenabled() == (switch is gc.enable)
 
 
+@pytest.mark.slow
 def test_two_thousand_fits_leave_the_heaps_flat():
     X, y = np.random.default_rng(0).random((200, 5)), np.arange(200) % 2
 

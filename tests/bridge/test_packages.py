@@ -39,6 +39,7 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="building the package needs a JDK")
+@pytest.mark.slow
 def test_a_package_is_installed_used_and_removed(home, tmp_path, favourite):
     (tmp_path / "LastClass.java").write_text(SOURCE)
     subprocess.run(

@@ -69,6 +69,7 @@ def test_a_wrong_java_home_is_passed_over_with_a_warning(tmp_path, monkeypatch, 
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_jvm_that_cannot_start_gives_our_error(how, cause):
     done = wekalr_process("schemes", **how)
     assert done.returncode == 1 and done.stderr.startswith("error: the Java in")
@@ -76,11 +77,13 @@ def test_a_jvm_that_cannot_start_gives_our_error(how, cause):
 
 
 @ON_LINUX
+@pytest.mark.slow
 def test_the_default_heap_fits_under_a_limit():
     few_threads = {"OPENBLAS_NUM_THREADS": 1, "MALLOC_ARENA_MAX": 2}
     assert wekalr_process("doctor", limit="ulimit -v 3000000;", **few_threads).returncode == 0
 
 
+@pytest.mark.slow
 def test_an_ordinary_start_runs_no_other_process(tmp_path):
     run_python(
         f"""
@@ -101,11 +104,13 @@ def test_a_collector_in_the_launchers_options_replaces_ours():
     assert done.returncode == 0 and "3.9" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_heap_that_is_overridden_is_said_to_be():
     done = wekalr_process("doctor", _JAVA_OPTIONS="-Xmx300m", WEKALR_HEAP="1g")
     assert done.returncode == 0 and "-Xmx300m in _JAVA_OPTIONS overrides" in done.stderr
 
 
+@pytest.mark.slow
 def test_folders_with_letters_that_the_locale_lacks(tmp_path):
     plain = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": 0, "PYTHONUTF8": 0}
     assert wekalr_process("doctor", WEKALR_CACHE=tmp_path / "cäche", **plain).returncode == 0

@@ -110,6 +110,7 @@ def test_generated_problems(learner, margin, request):
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=2)], ids=repr)
 @pytest.mark.parametrize(("n", "n_classes"), [(2000, 5000), (9000, 4)])
+@pytest.mark.slow
 def test_thousands_of_classes_or_rows(learner, n, n_classes):
     for seed in range(2):
         assert_equal_to_weka(learner, *awkward_problem(seed, n, n_classes))

@@ -42,6 +42,7 @@ def predicted(model, path, *flags):
         max_size=6,
     ),
 )
+@pytest.mark.slow
 def test_rows_in_equal_rows_out(models, tmp_path, suffix, width, cells):
     data, path = wekalr.Dataset(np.array(cells)[:, :width]), tmp_path / f"rows.{suffix}"
     wekalr.write(data, path)

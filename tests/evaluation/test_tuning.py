@@ -60,6 +60,7 @@ def test_a_bad_grid_is_refused(grid, cause, utility):
         Tuned(NeighborsRanker(), grid).fit(utility.X, utility.y)
 
 
+@pytest.mark.slow
 def test_the_flag_and_a_studys_key_tune_alike(tmp_path, utility):
     tuned = Tuned(NeighborsRanker(), {"n_neighbors": [200, 5]})
     expected = wekalr.evaluate(tuned, utility, folds=2)

@@ -55,6 +55,7 @@ def runs_again(row):
     return row["method"] == "mine" or row["learner"] == "svm" or row["method"].startswith("auto")
 
 
+@pytest.mark.slow
 def test_the_released_study_resumes_and_only_changed_methods_run_again(released):
     done = wekalr.replicate(released / "study.toml", released, n_jobs=1)
     again = sum(map(runs_again, ROWS))
@@ -70,6 +71,7 @@ def test_the_released_study_resumes_and_only_changed_methods_run_again(released)
     assert all(row.items() <= records[row["key"]].items() for row in ROWS)
 
 
+@pytest.mark.slow
 def test_running_the_released_study_anew_gives_its_scores(tmp_path):
     found = wekalr.replicate(RELEASED / "study.toml", tmp_path).results
     # scikit-learn's and Java's arithmetic may differ in the last bit between platforms.

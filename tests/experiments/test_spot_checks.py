@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import msgspec
 import pandas as pd
+import pytest
 from support import ROOT
 
 import wekalr
@@ -31,6 +32,7 @@ learner = ["j48", "rf -I 3", "logistic"]
 """
 
 
+@pytest.mark.slow
 def test_each_dataset_and_learner_is_checked_and_the_engine_is_no_part_of_the_key(tmp_path):
     (tmp_path / "study.toml").write_text(STUDY)
     done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "auto")
@@ -58,6 +60,7 @@ def test_each_dataset_and_learner_is_checked_and_the_engine_is_no_part_of_the_ke
     )
 
 
+@pytest.mark.slow
 def test_a_fault_planted_in_the_builder_stops_a_study(tmp_path):
     copy = shutil.copytree(ROOT / "wekalr", tmp_path / "faulty/wekalr")
     shutil.copytree(ROOT / "arff_datasets", tmp_path / "faulty/arff_datasets")

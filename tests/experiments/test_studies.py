@@ -78,6 +78,7 @@ def test_a_study_gives_the_scores_of_evaluate(finished, commute):
     )
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_runs(finished, tmp_path):
     out = shutil.copytree(finished[0], tmp_path / "out")
     assert wekalr.replicate(write_study(tmp_path), out).n_missing == 0
@@ -106,6 +107,7 @@ def test_changed_data_runs_again_but_another_format_does_not(finished, tmp_path,
         )
 
 
+@pytest.mark.slow
 def test_a_failing_or_dying_task_is_recorded_and_the_rest_go_on(finished, tmp_path):
     class Failing:
         def __init__(self, how):
@@ -152,6 +154,7 @@ def stalled_process(folder):
     raise AssertionError("no worker reached the user's ranker")
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_a_second_run_is_refused(finished, tmp_path):
     (tmp_path / "gate").touch()
     study, out = write_study(tmp_path, stalls_while(tmp_path / "gate")), tmp_path / "out"
@@ -178,6 +181,7 @@ def test_a_killed_run_resumes_and_a_second_run_is_refused(finished, tmp_path):
     pd.testing.assert_frame_equal(resumed.results[SCORES], finished[1][SCORES])
 
 
+@pytest.mark.slow
 def test_dask_survives_a_killed_worker(finished, tmp_path):
     (tmp_path / "gate").touch()
     study = write_study(tmp_path, stalls_while(tmp_path / "gate"))
@@ -224,6 +228,7 @@ def lone_worker(folder):
             worker.kill(), scheduler.kill()
 
 
+@pytest.mark.slow
 def test_dask_says_when_it_waits_for_workers_and_when_the_scheduler_is_lost(tmp_path):
     study = write_study(tmp_path, "os._exit(1)")
     command = [sys.executable, "-m", "wekalr", "replicate", study, "--out", tmp_path / "out"]
@@ -248,6 +253,7 @@ def test_dask_says_when_it_waits_for_workers_and_when_the_scheduler_is_lost(tmp_
     assert "lost the Dask scheduler" in said and "again to resume" in said
 
 
+@pytest.mark.slow
 def test_a_result_that_died_with_its_worker_is_not_awaited(tmp_path, monkeypatch):
     monkeypatch.setattr(executors, "_FETCH_SECONDS", 1)
     with lone_worker(tmp_path) as (_, address, worker), Client(address) as client:
@@ -288,6 +294,7 @@ def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause, dry_run):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_the_studys_folder_is_on_the_path_only_during_the_run(tmp_path):
     study, path = write_study(tmp_path, "import late; y = y * late.SIGN"), sys.path.copy()
     for sign in (1, -1.0):
@@ -299,6 +306,7 @@ def test_the_studys_folder_is_on_the_path_only_during_the_run(tmp_path):
         assert sys.path == path and not {"my_ranker", "late"} & set(sys.modules)
 
 
+@pytest.mark.slow
 def test_levels_of_drop_labels_stay_apart(tmp_path, utility):
     def run(levels):
         text = 'datasets = "demo-utility"\n[[methods]]\nmethod = "lrt"\n[protocol]\nfolds = 2\n'
@@ -345,6 +353,7 @@ def test_a_later_metric_is_scored_from_the_stored_predictions(
     )
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_run_and_its_workers_quietly(tmp_path):
     (tmp_path / "gate").touch()
     study = write_study(tmp_path, stalls_while(tmp_path / "gate"))
@@ -406,6 +415,7 @@ def test_the_generator():
     np.testing.assert_array_equal(data.y.argsort(axis=1), np.argsort(-draws @ utility.T, axis=1))
 
 
+@pytest.mark.slow
 def test_max_folds_shortens_only_large_sets_and_the_report_says_so(tmp_path):
     wekalr.write(wekalr.make_expected_utility(5001, 3, 2), tmp_path / "large.csv")
     (tmp_path / "study.toml").write_text(
@@ -419,6 +429,7 @@ def test_max_folds_shortens_only_large_sets_and_the_report_says_so(tmp_path):
     assert whole.n_missing == 8 and "of 10 folds" not in whole.report.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_study_names_a_scikit_learn_learner(tmp_path, utility):
     (tmp_path / "study.toml").write_text(
         'datasets = "demo-utility"\nprotocol.folds = 2\n[[methods]]\nmethod = "rpc"\n'

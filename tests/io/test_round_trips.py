@@ -89,6 +89,7 @@ def datasets(draw, form):
 
 @pytest.mark.parametrize(("suffix", "form"), FORMS)
 @given(source=st.data())
+@pytest.mark.slow
 def test_hostile_datasets_survive(tmp_path, suffix, form, source):
     data, path = source.draw(datasets(form)), tmp_path / f"data.{suffix}"
     wekalr.write(data, path, write_as=form)

@@ -59,6 +59,7 @@ def test_without_being_asked_no_ranker_ties(tied):
     assert (np.sort(RPC().fit(tied.X, tied.y).predict(tied.X)) == [1, 2, 3, 4]).all()
 
 
+@pytest.mark.slow
 def test_the_commands_and_studies_carry_ties_through(tied, tmp_path):
     source, flags = tmp_path / "tied.csv", ("--method", "rpc", "--set", "ties=best")
     wekalr.write(tied, source)

@@ -66,6 +66,7 @@ class TestContract:
                 getattr(loaded, method)(commute.X), getattr(fitted, method)(commute.X)
             )
 
+    @pytest.mark.slow
     def test_pipeline_in_worker_processes_equals_our_loop(self, ranker, commute):
         model = make_pipeline(PairwiseSelector(), ranker)
         ours = wekalr.evaluate(model, commute, folds=2)

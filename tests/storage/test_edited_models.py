@@ -145,6 +145,7 @@ def check_edits(content, path, seed):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.slow
 def test_edited_files(tmp_path, commute, name):
     X, y = commute.X.fillna({"age": 40}), commute.y[:, :4]
     if name == "sklearn-boosting":  # else it holds an encoder, whose arrays are not checked
@@ -162,6 +163,7 @@ def test_edited_files(tmp_path, commute, name):
     check_edits((tmp_path / "m.wekalr").read_bytes(), tmp_path / "m.wekalr", 1)
 
 
+@pytest.mark.slow
 def test_edited_files_of_an_older_auto_ranker(tmp_path):
     content = (FIXTURES / "v1-models/AutoRanker-members.wekalr").read_bytes()
     check_edits(content, tmp_path / "m.wekalr", 1)

@@ -25,6 +25,7 @@ from wekalr.rankers.auto import menu
 from wekalr.storage import model_file
 
 
+@pytest.mark.slow
 def test_every_ranker_predicts_the_same_in_another_process(tmp_path, commute):
     X = commute.X.fillna({"age": 40})
     models = [

@@ -71,6 +71,7 @@ def first_fit(estimators, problems):
 
 
 @pytest.mark.parametrize("kind", ["classifier", "clusterer", "filter", "kernel", "evaluator"])
+@pytest.mark.slow
 def test_every_scheme(kind, commute, reviews, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     X, y = commute.X[:40], reviews[1][:40]
@@ -117,6 +118,7 @@ def test_long_values_dates_and_distances(tmp_path):
         assert list(reloaded(model.fit(X, y), tmp_path).predict(X)) == y
 
 
+@pytest.mark.slow
 def test_a_deep_tree(tmp_path):
     X, y = np.arange(6000.0)[:, None], np.arange(6000) // 2 % 2
     tree = WekaClassifier("RandomTree").fit(X, y)
