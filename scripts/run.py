@@ -26,9 +26,13 @@ def install(extra: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing wekalr[{extra}] into {ROOT / '.venv'}", file=sys.stderr)
-    command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]"]
+    command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-compile"]
+    command += ["--editable", f".[{extra}]"]
     if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("error: pip could not install wekalr; its message is above")
+    # pip would compile on one core, and the libraries' own tests too, for half of its time.
+    compiling = ["-m", "compileall", "-qq", "-j", "0", "-x", r"[/\\]tests?[/\\]", ".venv", "wekalr"]
+    subprocess.run([str(PYTHON), *compiling], cwd=ROOT, capture_output=True)
     stamp.write_text(wanted)
 
 

@@ -40,6 +40,14 @@ def test_demsars_example_of_wilcoxon_splits_the_zeros():
     assert statistics.wilcoxon_p(pd.Series([0.0] * 5)) == 1
 
 
+@pytest.mark.parametrize(
+    "values", [[0, 0, 1, -1, 2, 2, 3, 5], [-3, -3, 1, -4, -2, -2], [1, 2, -3, 4]]
+)
+def test_few_differences_get_scipys_exact_p_value(values):
+    expected = stats.wilcoxon(values, zero_method="zsplit").pvalue
+    assert statistics.wilcoxon_p(pd.Series(values, dtype=float)) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("seed", "decimals"), [(0, 9), (1, 9), (2, 1), (3, 1)])
 def test_p_values_equal_scikit_posthocs(seed, decimals):
     scores = np.random.default_rng(seed).normal(size=(16, 5)) + np.arange(5) / 2

@@ -13,6 +13,7 @@ from scipy import stats
 from scipy.spatial.distance import squareform
 
 ALPHA = 0.05
+_MOST_ENUMERATED = 13
 _SAME = 10  # decimals to which two means of the same fold scores agree
 
 
@@ -115,7 +116,14 @@ def wilcoxon_p(differences: pd.Series) -> float:
     """The ranks of zero differences are split between the sides, less one if they are odd."""
     values = np.array(sorted(differences.round(_SAME), key=abs))
     values = values[np.count_nonzero(values == 0) % 2 :]
-    return float(stats.wilcoxon(values, zero_method="zsplit").pvalue) if values.any() else 1.0
+    if len(values) > _MOST_ENUMERATED and values.any():
+        return float(stats.wilcoxon(values, zero_method="zsplit").pvalue)
+    # SciPy tries every choice of signs here too, but takes seconds for it where ranks tie.
+    signed = (stats.rankdata(np.abs(values)) * np.sign(values))[values != 0]
+    sums = np.zeros(1)
+    for rank in signed:
+        sums = np.concatenate([sums + rank, sums - rank])
+    return float((np.abs(sums) >= abs(signed.sum())).mean())
 
 
 def _holm(p_values: list[float]) -> list[float]:
