@@ -115,6 +115,32 @@ def test_a_mutated_file_gives_a_dataset_or_a_format_error(tmp_path, suffix, form
     data.X["when"] = pd.to_datetime(["2020-01-02"] * 4)
     data.weights[1] = 2 if "arff" in suffix else 1
     wekalr.write(data, path, write_as=form)
+    count = 25 if suffix in ("xlsx", "parquet") else 150
+    check_mutations(path, count * (20 if request.config.getoption("--full") else 1))
+
+
+SAMPLES = {
+    "a.toi": "# DATA TYPE: toi\n# NUMBER ALTERNATIVES: 3\n# NUMBER VOTERS: 5\n"
+    + "".join(f"# ALTERNATIVE NAME {at}: {name}\n" for at, name in enumerate("abc", 1))
+    + "3: 1,{2,3}\n2: 3,1\n",
+    "forms.csv": "Timestamp,Age,Rank [a],Rank [b]\n3/4/2024 9:00:00,3,1st,2nd\n"
+    "3/4/2024 9:05:00,5,2nd,1st\n",
+    "qualtrics.csv": "StartDate,ResponseId,Q1,Q2_1,Q2_2\n"
+    "Start Date,Response ID,Age,Rank - a,Rank - b\n"
+    + ",".join(f'"{{""ImportId"":""q{at}""}}"' for at in range(5))
+    + "\n2024-03-04 09:00:00,R_1,3,1,2\n2024-03-04 09:05:00,R_2,5,2,1\n",
+}
+
+
+@pytest.mark.filterwarnings("ignore::wekalr.WekaLRWarning")
+@pytest.mark.parametrize("name", SAMPLES)
+def test_so_does_a_mutated_export(tmp_path, name, request):
+    (tmp_path / name).write_text(SAMPLES[name])
+    assert wekalr.read(tmp_path / name).labels[:2] == ["a", "b"]
+    check_mutations(tmp_path / name, 3000 if request.config.getoption("--full") else 100)
+
+
+def check_mutations(path, count):
     original, rng, refused = path.read_bytes(), random.Random(1), 0
     pieces = [
         b"",
@@ -122,8 +148,7 @@ def test_a_mutated_file_gives_a_dataset_or_a_format_error(tmp_path, suffix, form
         b"1e999",
         b"{0 1}",
     ]
-    count = 25 if suffix in ("xlsx", "parquet") else 150
-    for _ in range(count * (20 if request.config.getoption("--full") else 1)):
+    for _ in range(count):
         content = bytearray(original)
         for _ in range(rng.randint(1, 3)):
             at, copied = rng.randrange(len(content) + 1), rng.randrange(len(original))

@@ -114,3 +114,13 @@ def test_other_files_are_refused(favourite, tmp_path):
         (tmp_path / "m.model").write_bytes(content)
         with pytest.raises(wekalr.FormatError, match=cause):
             load_weka_model(tmp_path / "m.model")
+
+
+def test_a_class_index_past_the_attributes_is_refused(tmp_path):
+    tree = wekalr.J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    field = tree.bridge_model.header.getClass().getDeclaredField("m_ClassIndex")
+    field.setAccessible(True)
+    field.setInt(tree.bridge_model.header, 7)
+    (tmp_path / "a.model").write_bytes(tree.bridge_model.to_bytes())
+    with pytest.raises(wekalr.FormatError, match="which attribute is the class"):
+        wekalr.load_weka_model(tmp_path / "a.model")

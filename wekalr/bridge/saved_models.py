@@ -23,7 +23,7 @@ def model_in(content: bytes, trusted: bool) -> Model | Clusters:
     with jvm.session():
         if kind is Clusters:
             return Clusters(made, _clustered_on(header, ignored))
-        if header.classIndex() < 0:
+        if not 0 <= header.classIndex() < header.numAttributes():
             raise DataError("does not say which attribute is the class")
         return Model(made, header)
 

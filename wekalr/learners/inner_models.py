@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
 
-from wekalr._utils.state_checks import require
+from wekalr._utils.state_checks import Damaged, require
 from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.data.features import Features, Schema, encode
 from wekalr.learners.inputs import Inputs
@@ -15,6 +17,10 @@ def check_inner_model(model: Any, schema: Schema, what: str) -> None:
     """A predictor that is given its rows by `Inputs`."""
     steps = steps_of(model)
     require(steps and isinstance(steps[-1], BaseEstimator) and hasattr(steps[-1], "predict"), what)
+    try:
+        check_is_fitted(steps[-1])
+    except NotFittedError:
+        raise Damaged(f"{what} is not fitted") from None
     check_steps(model, what, Inputs(Features.blank(schema)).rows_for(model, np.arange(1)))
 
 
@@ -37,6 +43,8 @@ def check_steps(model: Any, what: str, rows: Any = None) -> None:
         if rows is not None:
             width = np.shape(rows.values if isinstance(rows, Features) else rows)[1]
         require(width is None or getattr(step, "n_features_in_", width) == width, what)
+        if hasattr(rows, "columns") and hasattr(step, "feature_names_in_"):
+            require(list(step.feature_names_in_) == list(rows.columns), what)
         if rows is not None and is_ours:
             require(_schema_of(rows).features == step.schema.features, what)
         # Only a selector is sure to take a blank row.

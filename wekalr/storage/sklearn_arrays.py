@@ -1,6 +1,7 @@
 """The arrays of stored scikit-learn models, which their compiled code follows unchecked."""
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ _TREE = "a scikit-learn tree"
 def check_arrays(learners: list[Any]) -> None:
     for part in _parts(learners, set()):
         held = vars(part)
+        if "classes_" in held and isinstance(held.get("n_classes_"), Integral):
+            require(np.shape(part.classes_) == (part.n_classes_,), "a scikit-learn model's classes")
         if hasattr(held.get("tree_"), "children_left"):
             _check_tree(part)
         for stage in held.get("_predictors", ()):
