@@ -129,6 +129,9 @@ def test_workers_of_every_kind(tmp_path):
     (tmp_path / "main.py").write_text(f"""
 import gc, multiprocessing, joblib, pytest
 def grow():
+    import abc, collections.abc
+    known = [reference() for reference in abc._get_dump(collections.abc.Sequence)[0]]
+    assert tuple in known and not any(type(kind).__module__ == "_jpype" for kind in known)
     held = [bytes([1]) * 10**8 for _ in range(5)]
     return gc.collect() >= 0 and len(held)
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The JVM's life cycle, and the one gate through which Java is called."""
 
+import abc
+import collections.abc
 import gc
 import logging
 import os
@@ -33,6 +35,30 @@ def _note_fork() -> None:
         jpype.config.onexit = False  # shutting down a JVM whose threads are gone would hang
         # So would the Java collection that JPype starts from Python's.
         gc.callbacks[:] = [call for call in gc.callbacks if call.__module__ != "_jpype"]
+        _forget_java_collections()
+
+
+def _forget_java_collections() -> None:
+    """JPype registers Java's lists and maps as Python's, so any isinstance(x, Sequence) calls Java.
+
+    In a forked child that can hang, and printing a traceback does it.
+    """
+    kept: list[tuple[Any, type]] = []
+    for kind in (
+        collections.abc.Sequence,
+        collections.abc.MutableSequence,
+        collections.abc.Mapping,
+    ):
+        registered = [each() for each in abc._get_dump(kind)[0]]  # type: ignore[attr-defined]
+        kept += [(kind, each) for each in registered if each and not _is_javas(each)]
+        kind._abc_registry_clear()  # type: ignore[attr-defined]
+        kind._abc_caches_clear()  # type: ignore[attr-defined]
+    for base, each in kept:
+        base.register(each)
+
+
+def _is_javas(kind: type) -> bool:
+    return any(meta.__module__ == "_jpype" for meta in type(kind).__mro__)
 
 
 if hasattr(os, "register_at_fork"):
