@@ -51,8 +51,8 @@ def _forget_java_collections() -> None:
     ):
         registered = [each() for each in abc._get_dump(kind)[0]]  # type: ignore[attr-defined]
         kept += [(kind, each) for each in registered if each and not _is_javas(each)]
-        kind._abc_registry_clear()  # type: ignore[attr-defined]
-        kind._abc_caches_clear()  # type: ignore[attr-defined]
+        kind._abc_registry_clear()  # type: ignore[union-attr]
+        kind._abc_caches_clear()  # type: ignore[union-attr]
     for base, each in kept:
         base.register(each)
 
