@@ -14,11 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import form_of
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array

@@ -8,9 +8,6 @@ from contextlib import ExitStack
 from numbers import Integral
 from typing import Any, TypeVar
 
-import joblib
-import sklearn
-
 from wekalr.errors import JavaError, SettingError
 
 T = TypeVar("T")
@@ -28,7 +25,11 @@ def thread_count(n_jobs: int | None) -> int:
         return 1
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise SettingError(f"n_jobs (--jobs) must be a whole number other than 0; got {n_jobs!r}")
-    return int(n_jobs) if n_jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + n_jobs)
+    if n_jobs > 0:
+        return int(n_jobs)
+    import joblib  # slow to import, as is scikit-learn, and `aggregate` seldom needs either
+
+    return max(1, int(joblib.cpu_count()) + 1 + n_jobs)
 
 
 def map_in_threads(
@@ -81,15 +82,18 @@ class _Worker(threading.Thread):
         stops: tuple[threading.Event, ...],
         outcomes: "queue.SimpleQueue[BaseException | None]",
     ) -> None:
+        import sklearn
+
         super().__init__(name="wekalr-worker", daemon=True)
         self.stops, self._drain, self._outcomes = stops, drain, outcomes
         self.interrupt: Callable[[], None] | None = None
-        self._configuration = sklearn.get_config()  # each thread has its own
+        # Each thread has a configuration of its own.
+        self._configured = sklearn.config_context(**sklearn.get_config())
 
     def run(self) -> None:
         outcome = None
         try:
-            with sklearn.config_context(**self._configuration), ExitStack() as ending:
+            with self._configured, ExitStack() as ending:
                 ending.callback(self._end)
                 try:
                     self._drain()

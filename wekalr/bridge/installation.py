@@ -17,8 +17,9 @@ from wekalr.errors import JavaError, warn
 
 HELPER_JAR = Path(__file__).with_name("helper.jar")
 MIN_JAVA = 11
-# Java's own. The last is read by the program `java` alone, and not by a JVM inside Python.
-OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
+JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")  # every JVM takes options from these
+LAUNCHER_VARIABLE = "JDK_JAVA_OPTIONS"  # only the program `java` reads this
+OPTION_VARIABLES = (*JVM_VARIABLES, LAUNCHER_VARIABLE)
 
 _LIBRARIES = ("lib/server/libjvm.so", "lib/server/libjvm.dylib", "bin/server/jvm.dll")
 _FAMILIES = {

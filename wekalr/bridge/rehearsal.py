@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from wekalr.bridge import settings
-from wekalr.bridge.installation import OPTION_VARIABLES, Java
+from wekalr.bridge.installation import JVM_VARIABLES, LAUNCHER_VARIABLE, Java
 from wekalr.errors import JavaError
 
 
 def rehearsed(java: Java, flags: list[str]) -> list[str]:
     """The flags to start with. An ordinary start is not rehearsed."""
     room, heap, memory = _address_space_left(), settings.heap_bytes(), _memory()
-    causes = [f"{name} is set" for name in OPTION_VARIABLES[:-1] if os.environ.get(name)]
+    causes = [f"{name} is set" for name in JVM_VARIABLES if os.environ.get(name)]
     if heap is not None and heap > memory:
         causes.append("the heap is larger than the memory")
     command = [str(java.executable)]
@@ -25,7 +25,7 @@ def rehearsed(java: Java, flags: list[str]) -> list[str]:
         flags = [*flags, f"-XX:MaxRAM={min(room, memory)}", "-XX:CompressedClassSpaceSize=128m"]
     if not causes:
         return flags
-    environment = {name: v for name, v in os.environ.items() if name != OPTION_VARIABLES[-1]}
+    environment = {name: v for name, v in os.environ.items() if name != LAUNCHER_VARIABLE}
     quiet = ["-XX:+SuppressFatalErrorMessage", "-XX:-CreateCoredumpOnCrash"]
     try:
         done = subprocess.run(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wekalr._utils.files import temporary_folder, writable_cache
 from wekalr._utils.types import PathLike
-from wekalr.bridge.installation import HELPER_JAR, OPTION_VARIABLES, Java, weka_jars
+from wekalr.bridge.installation import HELPER_JAR, JVM_VARIABLES, OPTION_VARIABLES, Java, weka_jars
 from wekalr.errors import SettingError, warn
 
 HEAP, JARS, PACKAGES = "WEKALR_HEAP", "WEKALR_JARS", "WEKALR_PACKAGES"
@@ -115,7 +115,7 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
-    read = OPTION_VARIABLES[:-1] if in_python else OPTION_VARIABLES
+    read = JVM_VARIABLES if in_python else OPTION_VARIABLES
     users_flags = " ".join(os.environ.get(name, "") for name in read)
     if not re.search(r"-XX:\+Use\w+GC", users_flags):  # a second collector is a fatal error
         # Weka's garbage dies young, and a small nursery stays in the cache.

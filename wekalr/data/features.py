@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from wekalr._utils.state_checks import (
-    require,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.dataset import default_features, first_repeat
@@ -33,7 +30,8 @@ class Feature:
         what = f"the feature {shown(self.name)}"
         require_list(self.levels, what, str)
         require(type(self.levels) is tuple and first_repeat(self.levels) is None, what)
-        require(self.kind in ("nominal", *(("numeric", "date", "text") * (not self.levels))), what)
+        require(self.kind in ("nominal", "numeric", "date", "text"), what)
+        require(self.kind == "nominal" or not self.levels, what)
 
 
 @stored("Schema", "features", "named", later={"counts_empty_columns": False})

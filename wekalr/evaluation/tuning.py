@@ -9,10 +9,7 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import (
-    require,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import (

@@ -46,12 +46,8 @@ def check_steps(model: Any, what: str, rows: Any = None) -> None:
         if hasattr(rows, "columns") and hasattr(step, "feature_names_in_"):
             require(list(step.feature_names_in_) == list(rows.columns), what)
         if rows is not None and is_ours:
-            require(_schema_of(rows).features == step.schema.features, what)
+            require(encode(rows, takes_text=True).schema.features == step.schema.features, what)
         # Only a selector is sure to take a blank row.
         rows = step.transform(rows) if rows is not None and isinstance(step, Selector) else None
         is_known = is_ours and step is not steps[-1]
         width = len(step.get_feature_names_out()) if is_known else None
-
-
-def _schema_of(rows: Any) -> Schema:
-    return encode(rows, takes_text=True).schema

@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-)
+from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.types import Array
 from wekalr.data.features import Features, Schema
 

@@ -6,9 +6,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 
-from wekalr._utils.state_checks import (
-    require,
-)
+from wekalr._utils.state_checks import require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Estimator

@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array

@@ -5,11 +5,7 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.base import ClusterMixin
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array

@@ -7,11 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from wekalr._utils.files import atomic_file
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_permutations,
-)
+from wekalr._utils.state_checks import require, require_array, require_permutations
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike

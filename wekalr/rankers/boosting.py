@@ -7,11 +7,7 @@ from sklearn.base import clone
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array

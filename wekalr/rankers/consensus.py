@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import (
-    require_array,
-    require_ranks,
-)
+from wekalr._utils.state_checks import require_array, require_ranks
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training

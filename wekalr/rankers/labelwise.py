@@ -8,11 +8,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import (
-    require,
-    require_list,
-    require_number,
-)
+from wekalr._utils.state_checks import require, require_list, require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from wekalr._utils.state_checks import (
-    require_array,
-)
+from wekalr._utils.state_checks import require_array
 from wekalr._utils.types import Array
 from wekalr.base import Ranker
 from wekalr.data.features import Features

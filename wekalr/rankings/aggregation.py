@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.batches import short_calls
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.progress import progress
@@ -17,7 +18,6 @@ from wekalr.rankings.encodings import distinct_rows, ranks_of
 METHODS = ("exact", "borda", "local")
 MAX_LABELS_DYNAMIC = 18
 MAX_LABELS_BRANCH = 12
-_ROWS_PER_CALL = 64  # compiled code cannot be interrupted
 _SLOW_SECONDS = 10
 
 
@@ -123,9 +123,8 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
     if method == "exact" and width > 3:
         return ranks_of(_proven(padded, weights, n_labels))[inverse]
     found = []
-    for start in range(0, len(first), _ROWS_PER_CALL):
+    for rows in short_calls(len(first)):
         check_not_stopped()
-        rows = slice(start, start + _ROWS_PER_CALL)
         if method == "exact":
             found.append(solvers.dynamic_rows(padded[rows], weights[rows], n_labels))
         else:

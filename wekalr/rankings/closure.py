@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from wekalr._utils.batches import short_calls
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
-
-_ROWS_PER_CALL = 64  # compiled code cannot be interrupted
 
 
 def transitive_closure(preferences: Array) -> Array:
@@ -13,9 +12,8 @@ def transitive_closure(preferences: Array) -> Array:
     n_rows, m = preferences.shape[:2]
     bits = np.zeros((n_rows, m, 8 * ((m + 63) // 64)), np.uint8)
     bits[:, :, : (m + 7) // 8] = np.packbits(preferences, axis=2, bitorder="little")
-    for start in range(0, n_rows, _ROWS_PER_CALL):
-        some = bits[start : start + _ROWS_PER_CALL]
-        _close(some, some.view(np.uint64))
+    for rows in short_calls(n_rows):
+        _close(bits[rows], bits[rows].view(np.uint64))
     return np.unpackbits(bits, axis=2, count=m, bitorder="little").view(bool)
 
 

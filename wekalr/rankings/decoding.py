@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekalr._utils.batches import short_calls
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
 from wekalr.rankings import buckets
@@ -16,7 +17,6 @@ from wekalr.rankings.problems import labels_and_places
 DECODINGS = ("hard", "kendall", "spearman", "match")
 TIE_RULES = ("never", "best", "pivot")
 MAX_LABELS_EXACT = 12  # of `ranks_from_pairs`
-_ROWS_PER_CALL = 64  # compiled code cannot be interrupted
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,8 @@ def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
         return _by_kendall(ahead, "exact" if exact else "local")
     behind, found = ahead.transpose(0, 2, 1), []
     margins, tied = ahead - behind, 1 - ahead - behind
-    for start in range(0, n_rows, _ROWS_PER_CALL):
+    for rows in short_calls(n_rows):
         check_not_stopped()
-        rows = slice(start, start + _ROWS_PER_CALL)
         if ties == "pivot":
             found.append(buckets.pivot_rows(margins[rows], compared[rows]))
         else:

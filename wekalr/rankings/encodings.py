@@ -87,7 +87,7 @@ def check_some_usable(usable: Array) -> None:
 
 
 def transitive_closure(preferences: Array) -> Array:
-    from wekalr.rankings import closure  # Numba is slow to import, and ranks never need it
+    from wekalr.rankings import closure  # Numba is slow to import, and most files never need it
 
     return closure.transitive_closure(preferences)
 

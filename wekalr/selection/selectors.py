@@ -5,10 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import (
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require_array, require_list
 from wekalr._utils.stored import stored
 from wekalr.base import Selector, Training
 from wekalr.data.dataset import DataShape

@@ -12,10 +12,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from wekalr import catalog
-from wekalr._utils.state_checks import (
-    Damaged,
-    require_list,
-)
+from wekalr._utils.state_checks import Damaged, require_list
 from wekalr._utils.stored import StoredForm, class_named, form_of
 from wekalr.base import Estimator
 from wekalr.bridge.serialisation import Serialisable

@@ -14,9 +14,7 @@ import sklearn
 
 from wekalr._utils.files import atomic_file
 from wekalr._utils.format_history import FormatHistory
-from wekalr._utils.state_checks import (
-    Damaged,
-)
+from wekalr._utils.state_checks import Damaged
 from wekalr._utils.types import PathLike
 from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.bridge import jvm, serialisation

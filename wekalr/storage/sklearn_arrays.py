@@ -90,7 +90,8 @@ def _check_nodes(
 def _check_support_vectors(model: Any) -> None:
     what = "a scikit-learn SVM"
     require_array(model.support_, what, int, [None], (0, model.shape_fit_[0] - 1))
-    count, n_classes = len(model.support_), len(getattr(model, "classes_", "ab"))
+    count = len(model.support_)
+    n_classes = len(model.classes_) if hasattr(model, "classes_") else 2  # as libsvm regresses
     n_pairs = n_classes * (n_classes - 1) // 2
     require_array(model._n_support, what, int, [n_classes], (0, count))
     require(not hasattr(model, "classes_") or model._n_support.sum() == count, what)

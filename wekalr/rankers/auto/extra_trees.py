@@ -4,10 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekalr._utils.state_checks import (
-    require,
-    require_number,
-)
+from wekalr._utils.state_checks import require, require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array

@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import (
-    require,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training

@@ -10,11 +10,7 @@ from math import comb
 import numpy as np
 from scipy.special import expit
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array

@@ -174,8 +174,9 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         n_labels, blank = len(self.labels_), Features.blank(self._schema)
         require_ranks(self._consensus, "_consensus", n_labels, True)
         require_list(self._members, "_members", Member)
+        numbers = self._numbers(blank)
         for member in self._members:
-            member.check_state(blank, self._numbers(blank), n_labels)
+            member.check_state(blank, numbers, n_labels)
         require_array(self._coefficients, "_coefficients", float, [len(self._members)])
         if self._tie_coefficients is not None:
             require_array(self._tie_coefficients, "_tie_coefficients", float, [len(self._members)])

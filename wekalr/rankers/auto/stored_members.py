@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 import sklearn
 
-from wekalr._utils.state_checks import (
-    Damaged,
-    require,
-    require_list,
-)
+from wekalr._utils.state_checks import Damaged, require, require_list
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
 from wekalr.learners.inner_models import check_inner_model

@@ -7,10 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import (
-    require_array,
-    require_number,
-)
+from wekalr._utils.state_checks import require_array, require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training

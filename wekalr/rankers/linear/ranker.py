@@ -10,9 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_choice, check_positive
-from wekalr._utils.state_checks import (
-    require_array,
-)
+from wekalr._utils.state_checks import require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training

@@ -6,10 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-)
+from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.errors import DataError

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import (
-    require,
-    require_number,
-)
+from wekalr._utils.state_checks import require, require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array

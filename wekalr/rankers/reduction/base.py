@@ -9,10 +9,7 @@ import numpy as np
 
 from wekalr._utils.batches import row_batches
 from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import (
-    require,
-    require_list,
-)
+from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
@@ -128,12 +125,12 @@ class Reduction(Ranker):
         super().check_state()
         require_list(self.subsets_, "subsets_", tuple)
         require_list(self.models_, "models_", SubsetModel | None, len(self.subsets_))
-        labels, may_tie = range(len(self.labels_)), self._may_tie
+        labels = range(len(self.labels_))
         for subset, model in zip(self.subsets_, self.models_, strict=True):
             require_list(subset, "subsets_", int)
             require(len(set(subset).intersection(labels)) == len(subset) > 1, "subsets_")
             if model is not None:
-                model.check_state(subset, self._schema, may_tie)
+                model.check_state(subset, self._schema, self._may_tie)
         require(0 < len(set(self.subsets_)) == len(self.subsets_), "subsets_")
 
     def predict(self, X: Any) -> Array:

@@ -153,6 +153,5 @@ class LR2MC(Reduction):
         ):
             warn(
                 f"{count} of {len(training.weights)} rows are left out of the subsets that they "
-                f"do not "
-                'order fully; incomplete="weight" (--incomplete weight) would use them'
+                'do not order fully; incomplete="weight" (--incomplete weight) would use them'
             )

@@ -5,9 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import (
-    require,
-)
+from wekalr._utils.state_checks import require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction

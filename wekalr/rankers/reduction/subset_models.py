@@ -9,10 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-)
+from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.bridge.models import Model

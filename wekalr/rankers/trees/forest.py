@@ -7,9 +7,7 @@ import numpy as np
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import (
-    require,
-)
+from wekalr._utils.state_checks import require
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.jit import jit
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-    require_number,
-)
+from wekalr._utils.state_checks import require, require_array, require_list, require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads, thread_count
 from wekalr._utils.types import Array

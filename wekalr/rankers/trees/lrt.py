@@ -6,12 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_number,
-    require_permutations,
-)
+from wekalr._utils.state_checks import require, require_array, require_number, require_permutations
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array

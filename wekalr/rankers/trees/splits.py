@@ -5,11 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalr._utils.jit import jit
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_permutations,
-)
+from wekalr._utils.state_checks import require, require_array, require_permutations
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
 from wekalr.rankers.trees.growth import goes_left
