@@ -1,6 +1,7 @@
 """The field's rankers: neighbours against scikit-lr, the forest against RPC, and growth."""
 
 import json
+import os
 import subprocess
 import tempfile
 from functools import partial
@@ -37,13 +38,17 @@ def neighbors(options) -> None:
         np.savez(path := Path(folder, "segment.npz"), X, y.astype(int), X_test)
         command = [options.scikit_lr, Path(__file__).with_name("scikit_lr.py"), path]
         pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
-            for model in ("mallows", "plackett-luce"):
-                _race_neighbors(process, model, X, y, X_test, options.rounds)
+        for n_jobs in (1, 2):  # scikit-lr searches with OpenMP, on every core unless it is told
+            print(f" {n_jobs} of the cores for each")
+            env = os.environ | {"OMP_NUM_THREADS": str(n_jobs)}
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=env) as process:
+                for model in ("mallows", "plackett-luce"):
+                    ranker = wekalr.NeighborsRanker(10, model=model, scale=False, n_jobs=n_jobs)
+                    _race_neighbors(process, ranker, X, y, X_test, options.rounds)
 
 
-def _race_neighbors(process, model: str, X, y, X_test, rounds: int) -> None:
-    answers = {}
+def _race_neighbors(process, ranker, X, y, X_test, rounds: int) -> None:
+    answers, model = {}, ranker.model
 
     def theirs() -> SelfTimed:
         print(model.replace("-", "_"), file=process.stdin, flush=True)
@@ -51,7 +56,6 @@ def _race_neighbors(process, model: str, X, y, X_test, rounds: int) -> None:
         return SelfTimed(seconds)
 
     def ours() -> None:
-        ranker = wekalr.NeighborsRanker(10, model=model, scale=False)
         answers["ours"] = ranker.fit(X, y).predict(X_test)
 
     race(contenders := {"theirs": theirs, "ours": ours}, 2)

@@ -3,10 +3,12 @@
 import json
 import sys
 import time
+import warnings
 
 import numpy as np
 from sklr.neighbors import KNeighborsLabelRanker
 
+warnings.filterwarnings("ignore", "The parameter vector")  # most rows use all 1,000 rounds
 X, y, X_test = np.load(sys.argv[1]).values()
 for model in sys.stdin:
     start = time.perf_counter()

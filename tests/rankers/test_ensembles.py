@@ -89,6 +89,33 @@ def test_boosting_keeps_a_first_member_that_is_perfect():
     assert len(ranker.estimators_) == 1 and ranker.predict([[1]]).tolist() == [[1, 2]]
 
 
+def _log_agreement(y, weights):
+    """The weight of the rows' preferences, times log2 of the share that a greedy ordering keeps."""
+    wins = np.tensordot(weights, y[:, :, None] < y[:, None, :], 1)
+    remaining, kept = list(range(y.shape[1])), 0
+    while remaining:
+        best = max(remaining, key=lambda label: (wins - wins.T)[label, remaining].sum())
+        remaining.remove(best)
+        kept += wins[best, remaining].sum()
+    return wins.sum() * np.log2(kept / wins.sum())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lrt_finds_the_best_cut_though_it_skips_most(seed):
+    rng = np.random.default_rng(seed)
+    X, weights = rng.random((40, 6)), rng.uniform(0.5, 1, 40)
+    y = ranks_by_score(X @ rng.random((6, 5)) + rng.random((40, 5)) / 2)
+    y[np.arange(40), rng.integers(5, size=40)] = nan
+    qualities = {
+        (feature, value): sum(_log_agreement(y[side], weights[side]) for side in (left, ~left))
+        for feature, column in enumerate(X.T)
+        for value in np.sort(column)[1:-2]
+        for left in [column <= value]
+    }
+    tree = LRT(max_depth=1).fit(X, y, sample_weight=weights)._tree
+    assert qualities[tree.feature[0], tree.value[0]] == pytest.approx(max(qualities.values()))
+
+
 def test_lrt_stops_at_its_depth(commute):
     lines = str(LRT(max_depth=2).fit(commute.X, commute.y)).splitlines()
     assert max(line.count("|") for line in lines) == 1

@@ -11,14 +11,15 @@ from wekalr.data.features import Features, Schema
 
 def typical_values(features: Features, weights: Array) -> Array:
     """Each feature's weighted mean or mode; 0 if it is always missing."""
-    typical = np.zeros(features.values.shape[1])
+    typical, has_weight = np.zeros(features.values.shape[1]), weights > 0
     for at, levels in enumerate(features.schema.level_counts):
-        known = ~np.isnan(features.values[:, at]) & (weights > 0)
-        values = features.values[known, at]
+        values, own = features.values[:, at], weights
+        if not (known := has_weight & ~np.isnan(values)).all():
+            values, own = values[known], weights[known]
         if levels:
-            typical[at] = np.bincount(values.astype(int), weights[known], levels).argmax()
-        elif known.any():
-            typical[at] = np.average(values, weights=weights[known])
+            typical[at] = np.bincount(values.astype(int), own, levels).argmax()
+        elif len(values):
+            typical[at] = (values * own).sum() / own.sum()
     return typical
 
 

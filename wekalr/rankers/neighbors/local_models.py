@@ -119,60 +119,59 @@ def mallows_centres(
 
 
 @jit
-def _add_stages(
-    spread: Array,
-    order: Array,
-    count: int,
-    strengths: Array,
-    weight: float,
-    sums: Array,
-    stage: Array,
-) -> None:
-    """Add, for each label, weight / the summed strengths of each stage that it takes part in."""
-    below, so_far = 0.0, 0.0
-    for at in range(count - 1, -1, -1):
-        if at + 1 < count and spread[order[at]] != spread[order[at + 1]]:
-            below = so_far
-        total = strengths[order[at]] + below
-        is_last = spread[order[at]] == spread[order[count - 1]]
-        stage[at] = 0.0 if is_last or total <= 0 else weight / total
-        so_far += strengths[order[at]]
-    above, so_far = 0.0, 0.0
-    for at in range(count):
-        if at and spread[order[at]] != spread[order[at - 1]]:
-            above = so_far
-        sums[order[at]] += above + stage[at]
-        so_far += stage[at]
+def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Array:
+    """Hunter's MM algorithm. `ranks` are those of the labels in `orders`, in the same places."""
+    n_rankings, m = orders.shape
+    wins, strengths, sums, stage = np.zeros(m), np.full(m, 1 / m), np.empty(m), np.empty(m)
+    n_winners = np.zeros(n_rankings, np.int64)  # the labels above the last bucket
+    for i in range(n_rankings):
+        for at in range(counts[i]):
+            if ranks[i, at] < ranks[i, counts[i] - 1]:
+                n_winners[i] += 1
+                wins[orders[i, at]] += weights[i]
+    for _ in range(_PLACKETT_LUCE_ROUNDS if wins.any() else 0):
+        sums[:] = 0.0
+        # Each label gets weight / the summed strengths of every stage that it takes part in.
+        for i in range(n_rankings):
+            below, so_far = 0.0, 0.0
+            for at in range(counts[i] - 1, n_winners[i] - 1, -1):
+                stage[at] = 0.0
+                so_far += strengths[orders[i, at]]
+            for at in range(n_winners[i] - 1, -1, -1):
+                below = so_far if ranks[i, at] != ranks[i, at + 1] else below
+                total = strengths[orders[i, at]] + below
+                stage[at] = weights[i] / total if total > 0 else 0.0
+                so_far += strengths[orders[i, at]]
+            above, so_far, previous = 0.0, 0.0, 0.0
+            for at in range(counts[i]):
+                above = so_far if ranks[i, at] != previous else above
+                sums[orders[i, at]] += above + stage[at]
+                so_far, previous = so_far + stage[at], ranks[i, at]
+        total, step = 0.0, 0.0
+        for label in range(m):
+            sums[label] = wins[label] / sums[label] if wins[label] and sums[label] else 0.0
+            total += sums[label]
+        for label in range(m):
+            strength = sums[label] / total
+            step, strengths[label] = max(step, abs(strength - strengths[label])), strength
+        if step < _PLACKETT_LUCE_STEP:
+            break
+    return strengths
 
 
 @jit
 def plackett_luce_ranks(
     spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
 ) -> Array:
-    """Ranks from 1, by the strengths that Hunter's MM algorithm finds."""
+    """Ranks from 1, by the strengths of the most likely Plackett-Luce model."""
     m, place_of = spread.shape[1], np.full(len(spread), -1)
     ranks = np.empty((len(neighbours), m))
-    wins, strengths, sums, stage = np.empty((4, m))
     for row in range(len(neighbours)):
         rankings, summed = _merge(neighbours[row], weights[row], place_of)
-        wins[:], strengths[:] = 0.0, 1 / m
-        for at, i in enumerate(rankings):
-            for label in orderings[i, : counts[i]]:
-                wins[label] += summed[at] * (
-                    spread[i, label] < spread[i, orderings[i, counts[i] - 1]]
-                )
-        for _ in range(_PLACKETT_LUCE_ROUNDS if wins.any() else 0):
-            sums[:] = 0.0
-            for at, i in enumerate(rankings):
-                _add_stages(spread[i], orderings[i], counts[i], strengths, summed[at], sums, stage)
-            total, step = 0.0, 0.0
-            for label in range(m):
-                sums[label] = wins[label] / sums[label] if wins[label] and sums[label] else 0.0
-                total += sums[label]
-            for label in range(m):
-                step = max(step, abs(sums[label] / total - strengths[label]))
-                strengths[label] = sums[label] / total
-            if step < _PLACKETT_LUCE_STEP:
-                break
+        # Numba checks a signed index for counting from the end.
+        orders, in_order = orderings[rankings].astype(np.uint32), spread[rankings]
+        for at, ranking in enumerate(rankings):
+            in_order[at] = spread[ranking][orders[at]]
+        strengths = _strengths(orders, counts[rankings], in_order, summed)
         ranks[row] = _places(-np.log(np.maximum(strengths, 1e-300))) + 1
     return ranks

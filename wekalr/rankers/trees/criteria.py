@@ -16,14 +16,15 @@ PAIRS, WEIGHT, ROWS = -3, -2, -1
 
 
 def margin_cells(rankings: Array) -> tuple[Array, Array]:
-    """For `rank`: a flat m × m matrix of wins minus losses, and each row's number of pairs."""
+    """For `rank`: each pair's first label's win minus loss, and each row's number of pairs."""
     n_rows, m = rankings.shape[:2]
-    margins, n_pairs = np.empty((n_rows, m, m), np.int8), np.empty(n_rows, np.intp)
+    first, second = np.triu_indices(m, 1)
+    margins, n_pairs = np.empty((n_rows, len(first)), np.int8), np.empty(n_rows, np.intp)
     for rows in row_batches(n_rows, m * m):
-        wins = to_preferences(rankings[rows])
-        margins[rows] = wins.view(np.int8) - wins.view(np.int8).transpose(0, 2, 1)
-        n_pairs[rows] = np.count_nonzero(wins, axis=(1, 2))
-    return margins.reshape(n_rows, -1), n_pairs
+        wins = to_preferences(rankings[rows]).view(np.int8)
+        margins[rows] = wins[:, first, second] - wins[:, second, first]
+        n_pairs[rows] = np.count_nonzero(margins[rows], axis=1)
+    return margins, n_pairs
 
 
 def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:
@@ -33,23 +34,32 @@ def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:
 
 
 @jit
-def add(tally: Array, cells: Array, n_pairs: int, weight: float) -> None:
+def add(tally: Array, cells: Array, n_pairs: Array, weights: Array, row: int) -> None:
     """A row of weight w > 1 counts as w rows, as if it were repeated."""
-    for at in range(len(cells)):
-        tally[at] += cells[at] * weight
-    tally[PAIRS] += n_pairs * weight
+    weight = weights[row]
+    for at in range(cells.shape[1]):
+        tally[at] += cells[row, at] * weight
+    tally[PAIRS] += n_pairs[row] * weight
     tally[WEIGHT] += weight
     tally[ROWS] += max(weight, 1.0)
 
 
 @jit
-def rank(tally: Array, parent: Array, ordering: Array, net: Array) -> float:
-    """Fill in the greedy ordering, and return the share of preferences that agree with it."""
-    m, slack = len(parent), 1e-11 * tally[PAIRS]
+def rank(tally: Array, parent: Array, ordering: Array, scratch: Array) -> float:
+    """Fill in the greedy ordering, and return the share of preferences that agree with it.
+
+    `scratch` is (m + 1, m), with zeros on its diagonal.
+    """
+    m, slack, pair = len(parent), 1e-11 * tally[PAIRS], 0
+    margins, net = scratch[:m], scratch[m]
+    for label in range(m):
+        for other in range(label + 1, m):
+            margins[label, other], margins[other, label] = tally[pair], -tally[pair]
+            pair += 1
     for label in range(m):
         total = 0.0
         for other in range(m):
-            total += tally[label * m + other]
+            total += margins[label, other]
         net[label] = total
     surplus = 0.0
     for place in range(m):
@@ -58,16 +68,28 @@ def rank(tally: Array, parent: Array, ordering: Array, net: Array) -> float:
             if net[label] > most:
                 best, most = label, net[label] + slack
         if best < 0:  # wins equal losses for all that remain
-            for label in parent:
-                if net[label] > -np.inf:
-                    best = label
+            for at in range(m):
+                if net[parent[at]] > -np.inf:
+                    best = parent[at]
                     break
         ordering[place] = best
         surplus += net[best]
         for label in range(m):
-            net[label] += tally[best * m + label]
+            net[label] += margins[best, label]
         net[best] = -np.inf
     return float(0.5 + 0.5 * surplus / tally[PAIRS])
+
+
+@jit
+def majority_share(left: Array, right: Array) -> float:
+    """The share of preferences that agree with their pair's majority on their own side.
+
+    No ordering agrees with more, and the logarithm is concave, so this bounds a cut's quality.
+    """
+    surplus = 0.0
+    for pair in range(len(left) + PAIRS):
+        surplus += abs(left[pair]) + abs(right[pair])
+    return float(0.5 + 0.5 * surplus / (left[PAIRS] + right[PAIRS]))
 
 
 @jit

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalr._utils.jit import jit
+from wekalr._utils.prefetch import prefetch
 from wekalr._utils.types import Array
-from wekalr.rankers.trees.criteria import PAIRS, ROWS, WEIGHT, add, agreement, rank
+from wekalr.rankers.trees.criteria import PAIRS, ROWS, WEIGHT, add, agreement, majority_share, rank
 
 _MIN_GAIN = 1e-6
+_LOOK_AHEAD = 8  # rows
 UNLIMITED = 2**62
 
 
@@ -37,11 +39,11 @@ def sorted_rows(columns: Array) -> Array:
 
 
 @jit
-def _quality(tally: Array, rules: Rules, parent: Array, ordering: Array, net: Array) -> float:
+def _quality(tally: Array, rules: Rules, parent: Array, ordering: Array, scratch: Array) -> float:
     """0 for rows that all agree, and less the more they differ."""
     if rules.n_outcomes:
         return agreement(tally, rules.n_outcomes) - 1
-    return float(np.log2(rank(tally, parent, ordering, net)))
+    return float(np.log2(rank(tally, parent, ordering, scratch)))
 
 
 @jit
@@ -51,22 +53,26 @@ def _score_cuts(
     by_value: Array,
     total: Array,
     ranking: Array,
+    to_beat: float,
     rules: Rules,
     rng: Any,
     cuts: Array,
 ) -> None:
-    """Note each cut in `cuts`, at the first row of its value: quality, value and missing side."""
+    """Note each cut in `cuts`, at the first row of its value: quality, value and missing side.
+
+    One whose quality cannot exceed `to_beat` may be left out.
+    """
     column, is_nominal = sample.columns[feature], sample.is_nominal[feature]
     cells, n_pairs, weights = sample.cells, sample.n_pairs, sample.weights
     passed, missing, left, right = np.zeros((4, len(total)))
-    scratch, net = np.empty_like(ranking), np.empty(len(ranking))
+    ordering, scratch = np.empty_like(ranking), np.zeros((len(ranking) + 1, len(ranking)))
+    least_share = 2.0**to_beat
     for row in by_value:
         cuts[row, 0] = -np.inf
     n_known, first_row = len(by_value), -1
     while n_known and np.isnan(column[by_value[n_known - 1]]):
         n_known -= 1
-        row = by_value[n_known]
-        add(missing, cells[row], n_pairs[row], weights[row])
+        add(missing, cells, n_pairs, weights, by_value[n_known])
     if not n_known or column[by_value[0]] == column[by_value[n_known - 1]]:
         return
     drawn = -np.inf
@@ -74,7 +80,13 @@ def _score_cuts(
         drawn = rng.uniform(column[by_value[0]], column[by_value[n_known - 1]])
     for at in range(n_known):
         row = by_value[at]
-        add(passed, cells[row], n_pairs[row], weights[row])
+        ahead = by_value[min(at + _LOOK_AHEAD, n_known - 1)]  # sorted rows lie scattered
+        prefetch(cells, ahead)
+        prefetch(n_pairs, ahead)
+        prefetch(weights, ahead)
+        prefetch(column, ahead)
+        prefetch(cuts, ahead)
+        add(passed, cells, n_pairs, weights, row)
         first_row = row if first_row < 0 else first_row
         value, following = column[row], column[by_value[at + 1]] if at + 1 < n_known else np.inf
         if following == value or following <= drawn:
@@ -84,9 +96,10 @@ def _score_cuts(
             left[cell] = passed[cell] + missing[cell] * missing_left
             right[cell] = total[cell] - left[cell]
         enough = min(left[ROWS], right[ROWS]) >= rules.min_rows - 1e-9
-        if enough and left[PAIRS] > 0 and right[PAIRS] > 1e-11 * total[PAIRS]:
-            quality = left[PAIRS] * _quality(left, rules, ranking, scratch, net)
-            quality += right[PAIRS] * _quality(right, rules, ranking, scratch, net)
+        enough = enough and left[PAIRS] > 0 and right[PAIRS] > 1e-11 * total[PAIRS]
+        if enough and (rules.n_outcomes or majority_share(left, right) > least_share):
+            quality = left[PAIRS] * _quality(left, rules, ranking, ordering, scratch)
+            quality += right[PAIRS] * _quality(right, rules, ranking, ordering, scratch)
             middle = value / 2 + following / 2
             value = middle if rules.halfway and not is_nominal and middle < following else value
             cuts[first_row, 0] = quality / total[PAIRS]
@@ -133,7 +146,8 @@ def grow(
     features, values = np.full(2 * n_rows, -1), np.zeros(2 * n_rows)
     missing_left, children = np.zeros(2 * n_rows, np.bool_), np.zeros(2 * n_rows, np.int64)
     spans, weights = np.zeros((2 * n_rows, 2), np.int32), np.zeros(2 * n_rows)
-    orderings, net = np.empty((2 * n_rows, rules.n_labels), np.int64), np.empty(rules.n_labels)
+    orderings = np.empty((2 * n_rows, rules.n_labels), np.int64)
+    square = np.zeros((rules.n_labels + 1, rules.n_labels))
     cuts, sent_left = np.empty((len(sample.weights), 3)), np.empty(len(sample.weights), np.bool_)
     scratch, candidates = np.empty(n_rows, np.int32), np.arange(n_features)
     total = np.empty(sample.cells.shape[1] - PAIRS)
@@ -143,9 +157,9 @@ def grow(
         start, end = spans[node]
         rows, total[:] = order[-1, start:end], 0.0
         for row in rows:
-            add(total, sample.cells[row], sample.n_pairs[row], sample.weights[row])
+            add(total, sample.cells, sample.n_pairs, sample.weights, row)
         inherited = orderings[parent] if parent >= 0 else np.arange(rules.n_labels)
-        quality = _quality(total, rules, inherited, orderings[node], net)
+        quality = _quality(total, rules, inherited, orderings[node], square)
         weights[node] = total[WEIGHT]
         if quality > -_MIN_GAIN or depth >= rules.max_depth:
             continue
@@ -158,7 +172,17 @@ def grow(
                 candidates[tried], candidates[other] = candidates[other], candidates[tried]
             feature = candidates[tried]
             by_value = order[feature, start:end]
-            _score_cuts(sample, feature, by_value, total, orderings[node], rules, rng, cuts)
+            _score_cuts(
+                sample,
+                feature,
+                by_value,
+                total,
+                orderings[node],
+                quality + best_gain,
+                rules,
+                rng,
+                cuts,
+            )
             for row in rows:  # cuts compete in the order in which their values first appear
                 if cuts[row, 0] - quality > best_gain + _MIN_GAIN:
                     best_gain, features[node] = cuts[row, 0] - quality, feature
