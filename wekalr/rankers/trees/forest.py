@@ -99,7 +99,7 @@ class RankingForest(PairwiseRanker):
 
     def estimated_seconds(self, shape: DataShape) -> float:
         steps = shape.sorting_steps * self._n_tried(shape.features) * (shape.labels**2 + 20)
-        return 2e-9 * steps * self.n_estimators
+        return (2e-9 if self.predicts_ties else 1e-9) * steps * self.n_estimators
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
