@@ -169,7 +169,7 @@ def test_published_figures_of_the_field_meet_their_level_and_method():
     cells.loc[cells.index[:2], "score"] -= 0.05
     scores = made_up(cells)
     report = papers.report_of("baselines").report(scores)
-    assert "within 0.03 of 46, higher than 0, and lower than 2" in report.findings[-1]
+    assert "within 0.03 of it in 46, higher in 0, and lower in 2" in report.findings[-1]
     (section,) = general.missing_labels(scores)
     means = [cell.value for cell in section.items[1].frame.iloc[0, 1:]]
     np.testing.assert_allclose(means, cells.groupby("missing")["score"].mean(), atol=6e-4)

@@ -43,6 +43,16 @@ def test_auto_goes_into_the_hundreds_for_noise_and_stays_low_for_detail():
     assert NeighborsRanker().fit(X, noisy).n_neighbors_ >= 100
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_auto_looks_past_the_sizes_that_rank_few_pairs(seed):
+    """With most labels missing, one neighbour can beat a few, though many beat both."""
+    rng = np.random.default_rng(seed)
+    X = rng.random((400, 1))
+    y = ranks_by_score(rng.normal(size=(400, 6)) - [0, 1, 2, 3, 5, 4])
+    y[rng.random(y.shape) < 0.8] = np.nan
+    assert NeighborsRanker(weights="dudani").fit(X, y).n_neighbors_ >= 50
+
+
 def test_rows_at_no_distance_take_all_the_weight():
     X, y = [[0], [0.01], [0.01], [0.01]], [[2, 1], [1, 2], [1, 2], [1, 2]]
     found = NeighborsRanker(4, weights="distance").fit(X, y).predict_pairwise([[0], [0.03]])

@@ -73,9 +73,10 @@ class SideBySide:
             rows.append([f"({blocks.BETTER} / {blocks.WORSE})", *tally])
             note += (
                 f" {blocks.BETTER} is better and {blocks.WORSE} is worse than {baseline}, by the "
-                f"corrected resampled t-test at {ALPHA}, as in Weka's Experimenter; on generated "
-                "data, by the plain paired t-test."
+                f"corrected resampled t-test at {ALPHA}, as in Weka's Experimenter."
             )
+            if not all(self.scores.overlap[dataset] for dataset in means.index):
+                note += " Generated data share no rows, so there it is the plain paired t-test."
         frame = pd.DataFrame(rows, columns=["dataset", *means], dtype=object)
         return ReportTable(slug("scores", self.name, metric), f"Scores: {metric}", frame, note)
 

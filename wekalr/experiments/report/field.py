@@ -7,7 +7,16 @@ import pandas as pd
 
 from wekalr.experiments import papers
 from wekalr.experiments.report import general
-from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, Shown, number, slug
+from wekalr.experiments.report.blocks import (
+    Plot,
+    Report,
+    ReportTable,
+    Section,
+    Shown,
+    counted,
+    number,
+    slug,
+)
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 
@@ -23,8 +32,8 @@ def report(scores: Scores, counterparts: Counterparts, metric: str, source: str)
         return found
     gaps = both["ours"] - both["published"]
     found.findings.append(
-        f"Of the {len(both)} published figures that these results match, we are within {NEAR} of "
-        f"{(gaps.abs() <= NEAR).sum()}, higher than {(gaps > NEAR).sum()}, and lower than "
+        f"Of {counted(len(both), 'result')} with a published counterpart, ours is within {NEAR} of "
+        f"it in {(gaps.abs() <= NEAR).sum()}, higher in {(gaps > NEAR).sum()}, and lower in "
         f"{(gaps < -NEAR).sum()}."
     )
     points = dict(list(both.groupby("pair", sort=False)))

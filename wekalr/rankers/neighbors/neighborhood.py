@@ -38,6 +38,11 @@ class Memory:
     def ranking_of(self, rows: Array) -> Array:
         return np.asarray(self._distinct[1][rows])
 
+    def known_share(self) -> float:
+        """The share of the pairs of labels that a row ranks, on average."""
+        m, counts = self.ranks.shape[1], np.count_nonzero(~np.isnan(self.ranks), axis=1)
+        return float((counts * (counts - 1)).mean() / (m * (m - 1)))
+
     @cached_property
     def _tree(self) -> KDTree:
         # It gives exact distances, and the same neighbours in whatever batch a row comes.

@@ -23,6 +23,7 @@ from wekalr.rankings.encodings import usable_rows
 
 _SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 _PATIENCE = 4  # "auto" stops after this many sizes that are no better
+_LEAST_VOTES = 7  # and not before the neighbours rank a pair this often, on average
 _VALIDATION_ROWS = 1_000
 _ROWS_PER_TASK = 128
 
@@ -38,7 +39,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     ----------
     n_neighbors : int or "auto"
         "auto" tries sizes from 1 to 500, and takes the one that best predicts up to 1,000 training
-        rows from the others. It stops after four sizes in a row that are no better.
+        rows from the others. It stops after four sizes in a row that are no better, once the
+        neighbours rank each pair of labels seven times on average.
     model : {"mallows", "plackett-luce"}
         IBLR (Cheng, Hühn and Hüllermeier, 2009), or IB-PL (Cheng, Dembczyński and Hüllermeier,
         2010).
@@ -77,6 +79,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     >>> ranker.predict(data.X[200:201])
     array([[4., 3., 1., 2.]])
     """
+
+    revision = 2
 
     def __init__(
         self,
@@ -149,11 +153,12 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         parts = self._in_parts(lambda part: memory.around_own(rows[part], sizes[-1]), len(rows))
         truth = Truth(memory.ranks[rows], memory.weights[rows])
         metric, scores = "tau_x" if self.predicts_ties else "kendall", []
+        known_share = memory.known_share()
         for size in sizes:
             nearest = [part.nearest(size) for part in parts]
             ranks = np.concatenate(map_in_threads(self._ranks_from, nearest, self.n_jobs))
             scores.append(round(truth.mean(truth.row_scores(ranks, [metric])[metric]), 12))
-            if len(scores) > _PATIENCE and max(scores[-_PATIENCE:]) < max(scores):
+            if size * known_share >= _LEAST_VOTES and max(scores[-_PATIENCE:]) < max(scores):
                 break
         # Of equally good sizes the middle one is the furthest from those that are worse.
         best = [size for score, size in zip(scores, sizes, strict=False) if score == max(scores)]
