@@ -15,8 +15,8 @@ from wekalr.cli import output
 from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
-from wekalr.experiments.report import general
-from wekalr.experiments.report.blocks import Plot, ReportTable
+from wekalr.experiments.report import general, table_files
+from wekalr.experiments.report.blocks import Plot, ReportTable, Shown
 from wekalr.experiments.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
@@ -203,6 +203,21 @@ def test_text_stays_text_in_every_table(odd_names):
 def test_the_latex_compiles(odd_names):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
     subprocess.run(command, cwd=odd_names, check=True)
+
+
+@pytest.mark.parametrize(
+    ("n_methods", "expected"),
+    [
+        (7, [r"a $\pm$ b & \textbf{0.5 $\pm$ 0.1 $\circ$} & 0.4 & "]),
+        (8, [r"a $\pm$ b & \textbf{0.5} & 0.4 & ", r" & $\pm$ 0.1 $\circ$ &  & "]),
+    ],
+)
+def test_a_wide_table_prints_its_deviations_under_the_means(tmp_path, n_methods, expected):
+    row = ["a ± b", Shown("0.5 ± 0.1 ◦", bold=True), *[Shown("0.4")] * (n_methods - 1)]
+    table_files.write_table(ReportTable("t", "", pd.DataFrame([row])), tmp_path)
+    lines = (tmp_path / "t.tex").read_text().splitlines()[4:-2]
+    assert [line[: len(start)] for line, start in zip(lines, expected, strict=True)] == expected
+    assert "**0.5 ± 0.1 ◦**" in (tmp_path / "t.md").read_text("utf-8")
 
 
 def test_an_unknown_baseline_is_refused():

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 BETTER, WORSE = "◦", "•"  # as Weka's Experimenter marks them in print
+PLUS_MINUS = "±"
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def number(value: float, signed: bool = False, digits: int = 3) -> Shown | None:
 
 
 def with_sd(mean: float, sd: float) -> str:
-    return f"{number(mean)}" if pd.isna(sd) else f"{number(mean)} ± {number(sd)}"
+    return f"{number(mean)}" if pd.isna(sd) else f"{number(mean)} {PLUS_MINUS} {number(sd)}"
 
 
 def p_value(p: float) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wekalr.experiments.report.blocks import BETTER, WORSE, Plot, ReportTable, Section
+from wekalr.experiments.report.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -16,7 +16,7 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",
         "*": "{*}",
-        "±": r"$\pm$",
+        PLUS_MINUS: r"$\pm$",
         "≤": r"$\le$",
         "×": r"$\times$",
         BETTER: r"$\circ$",
@@ -64,9 +64,9 @@ def document(title: str, paragraphs: list[str], sections: list[Section]) -> str:
 def _float(item: ReportTable | Plot) -> Iterator[str]:
     kind = "figure" if isinstance(item, Plot) else "table"
     yield rf"\begin{{{kind}}}[!htbp]\centering"
-    yield rf"\caption{{{escaped(f'{item.title}. {item.note}')}}}\smallskip"
+    caption = rf"\caption{{{escaped(f'{item.title}. {item.note}')}}}"
     if isinstance(item, Plot):
-        yield rf"\fitted{{\includegraphics{{figures/{item.name}.pdf}}}}"
+        yield from (rf"\fitted{{\includegraphics{{figures/{item.name}.pdf}}}}", caption)
     else:
-        yield rf"\fitted{{\input{{tables/{item.name}.tex}}}}"
+        yield from (caption, rf"\smallskip\fitted{{\input{{tables/{item.name}.tex}}}}")
     yield rf"\end{{{kind}}}"

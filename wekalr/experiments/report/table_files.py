@@ -10,10 +10,11 @@ import pandas as pd
 
 from wekalr._utils.files import write_text
 from wekalr.experiments.report import latex
-from wekalr.experiments.report.blocks import ReportTable, Shown
+from wekalr.experiments.report.blocks import PLUS_MINUS, ReportTable, Shown
 from wekalr.io.tables.delimited import write_rows
 
 ENDINGS = (".csv", ".md", ".tex")
+_WIDE = 8  # columns
 
 
 def shown_rows(frame: pd.DataFrame) -> list[list[Shown]]:
@@ -29,15 +30,34 @@ def _shown(cell: Any) -> Shown:
     return Shown(" ".join(str(cell).split()), float(cell) if isinstance(cell, Real) else None)
 
 
-def _marked_up(frame: pd.DataFrame, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
+def printed_rows(frame: pd.DataFrame) -> list[list[list[Shown]]]:
+    """Each row's lines. A wide table fits a page only with its deviations under their means."""
+    header, *rows = shown_rows(frame)
+    return [[header], *(_stacked(row) if len(row) > _WIDE else [row] for row in rows)]
+
+
+def _stacked(row: list[Shown]) -> list[list[Shown]]:
+    means, deviations = row[:1], [Shown("")]
+    for cell in row[1:]:
+        mean, sign, rest = cell.text.partition(f" {PLUS_MINUS} ")
+        means.append(Shown(mean, bold=cell.bold))
+        deviations.append(Shown(sign.lstrip() + rest))
+    return [means, deviations] if any(cell.text for cell in deviations) else [row]
+
+
+def _marked_up(
+    rows: list[list[Shown]], escaped: Callable[[str], str], bold: str
+) -> list[list[str]]:
     return [
         [bold % escaped(cell.text) if cell.bold else escaped(cell.text) for cell in row]
-        for row in shown_rows(frame)
+        for row in rows
     ]
 
 
 def markdown(frame: pd.DataFrame) -> str:
-    rows = _marked_up(frame, lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text), "**%s**")
+    rows = _marked_up(
+        shown_rows(frame), lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text), "**%s**"
+    )
     rows.insert(1, ["---"] * frame.shape[1])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -47,5 +67,6 @@ def write_table(table: ReportTable, folder: Path) -> None:
     typed = [[cell.text or None if cell.value is None else cell.value for cell in r] for r in rows]
     write_rows(folder / f"{table.name}.csv", [cell.text for cell in header], typed, ",")
     write_text(folder / f"{table.name}.md", markdown(table.frame))
-    rows_in_latex = _marked_up(table.frame, latex.escaped, r"\textbf{%s}")
+    lines = [line for row in printed_rows(table.frame) for line in row]
+    rows_in_latex = _marked_up(lines, latex.escaped, r"\textbf{%s}")
     write_text(folder / f"{table.name}.tex", latex.tabular(rows_in_latex))

@@ -107,7 +107,7 @@ def _write_pages(title: str, notices: list[str], report: Report, folder: Path) -
         title=title,
         notices=notices,
         report=report,
-        shown_rows=table_files.shown_rows,
+        printed_rows=table_files.printed_rows,
         data_url=data_url,
     )
     write_text(folder / "report.html", html)
