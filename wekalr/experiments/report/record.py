@@ -100,7 +100,9 @@ def what_was_run(protocol: StudyProtocol, summary: pd.DataFrame, results: pd.Dat
         "folds": f"{protocol.folds} (generated data has one test set instead)",
         "repetitions in the full protocol": protocol.repeats,
         "share of training labels deleted": ", ".join(map(percent, protocol.drop_levels)),
-        "processor minutes": number(results["seconds"].sum() / 60, digits=1),
+        "minutes in tasks, summed over the workers": number(
+            results["seconds"].sum() / 60, digits=1
+        ),
     }
     settings = pd.DataFrame(facts.items(), columns=["what", "value"])
     counts = summary.assign(label=column_labels(summary)).groupby(
