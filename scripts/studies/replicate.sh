@@ -7,8 +7,7 @@ shift
 run() { nice -n 19 wekalr replicate "$@" "${flags[@]}"; }
 flags=("$@")
 
-run lr2mc --out "$out/lr2mc" --learners j48
-run synthetic --out "$out/synthetic" --learners j48
 run lr2mc --out "$out/lr2mc"
+run synthetic --out "$out/synthetic" --learners j48
 run synthetic --out "$out/synthetic" --max-rows 2000
 run synthetic --out "$out/synthetic" --repeats 20
