@@ -4,14 +4,15 @@ Each row is a vector of small whole numbers, its cells. A set of rows is summed 
 weighted cells, then the weight of its known pairs, the weight of its rows, and their number.
 """
 
+from math import comb
+
 import numpy as np
 
 from wekalr._utils.batches import row_batches
 from wekalr._utils.jit import jit
 from wekalr._utils.prefetch import prefetch
 from wekalr._utils.types import Array
-from wekalr.rankings.encodings import to_preferences
-from wekalr.rankings.pairs import TIED, UNKNOWN
+from wekalr.rankings.pairs import AHEAD, BEHIND, TIED, UNKNOWN, outcomes_of
 
 PAIRS, WEIGHT, ROWS = -3, -2, -1
 
@@ -19,11 +20,10 @@ PAIRS, WEIGHT, ROWS = -3, -2, -1
 def margin_cells(rankings: Array) -> tuple[Array, Array]:
     """For `rank`: each pair's first label's win minus loss, and each row's number of pairs."""
     n_rows, m = rankings.shape[:2]
-    first, second = np.triu_indices(m, 1)
-    margins, n_pairs = np.empty((n_rows, len(first)), np.int8), np.empty(n_rows, np.intp)
+    margins, n_pairs = np.empty((n_rows, comb(m, 2)), np.int8), np.empty(n_rows, np.intp)
     for rows in row_batches(n_rows, m * m):
-        wins = to_preferences(rankings[rows]).view(np.int8)
-        margins[rows] = wins[:, first, second] - wins[:, second, first]
+        outcomes = outcomes_of(rankings[rows], False)
+        margins[rows] = np.subtract(outcomes == AHEAD, outcomes == BEHIND, dtype=np.int8)
         n_pairs[rows] = np.count_nonzero(margins[rows], axis=1)
     return margins, n_pairs
 

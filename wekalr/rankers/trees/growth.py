@@ -56,6 +56,7 @@ def _score_cuts(
     to_beat: float,
     rules: Rules,
     rng: Any,
+    square: Array,
     cuts: Array,
 ) -> None:
     """Note each cut in `cuts`, at the first row of its value: quality, value and missing side.
@@ -65,8 +66,7 @@ def _score_cuts(
     column, is_nominal = sample.columns[feature], sample.is_nominal[feature]
     cells, n_pairs, weights = sample.cells, sample.n_pairs, sample.weights
     passed, missing, left, right = np.zeros((4, len(total)))
-    ordering, scratch = np.empty_like(ranking), np.zeros((len(ranking) + 1, len(ranking)))
-    least_share = 2.0**to_beat
+    ordering, least_share = np.empty_like(ranking), 2.0**to_beat
     for row in by_value:
         cuts[row, 0] = -np.inf
     n_known, first_row = len(by_value), -1
@@ -101,8 +101,8 @@ def _score_cuts(
         enough = min(left[ROWS], right[ROWS]) >= rules.min_rows - 1e-9
         enough = enough and left[PAIRS] > 0 and right[PAIRS] > 1e-11 * total[PAIRS]
         if enough and (rules.n_outcomes or majority_share(left, right) > least_share):
-            quality = left[PAIRS] * _quality(left, rules, ranking, ordering, scratch)
-            quality += right[PAIRS] * _quality(right, rules, ranking, ordering, scratch)
+            quality = left[PAIRS] * _quality(left, rules, ranking, ordering, square)
+            quality += right[PAIRS] * _quality(right, rules, ranking, ordering, square)
             middle = value / 2 + following / 2
             value = middle if rules.halfway and not is_nominal and middle < following else value
             cuts[first_row, 0] = quality / total[PAIRS]
@@ -150,7 +150,7 @@ def grow(
     missing_left, children = np.zeros(2 * n_rows, np.bool_), np.zeros(2 * n_rows, np.int64)
     spans, weights = np.zeros((2 * n_rows, 2), np.int32), np.zeros(2 * n_rows)
     orderings = np.empty((2 * n_rows, rules.n_labels), np.int64)
-    square = np.zeros((rules.n_labels + 1, rules.n_labels))
+    square = np.zeros((rules.n_labels + 1, rules.n_labels))  # scratch for `rank`
     cuts, sent_left = np.empty((len(sample.weights), 3)), np.empty(len(sample.weights), np.bool_)
     scratch, candidates = np.empty(n_rows, np.int32), np.arange(n_features)
     total = np.empty(sample.cells.shape[1] - PAIRS)
@@ -185,6 +185,7 @@ def grow(
                 quality + best_gain,
                 rules,
                 rng,
+                square,
                 cuts,
             )
             for row in rows:  # cuts compete in the order in which their values first appear
