@@ -16,7 +16,7 @@ from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
 from wekalr.experiments.report import general, table_files
-from wekalr.experiments.report.blocks import Plot, ReportTable, Shown
+from wekalr.experiments.report.blocks import Plot, ReportTable, Shown, with_sd
 from wekalr.experiments.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
@@ -208,16 +208,22 @@ def test_the_latex_compiles(odd_names):
 @pytest.mark.parametrize(
     ("n_methods", "expected"),
     [
-        (7, [r"a $\pm$ b & \textbf{0.5 $\pm$ 0.1 $\circ$} & 0.4 & "]),
-        (8, [r"a $\pm$ b & \textbf{0.5} & 0.4 & ", r" & $\pm$ 0.1 $\circ$ &  & "]),
+        (7, [r"a $\pm$ b & \textbf{0.500 $\pm$ 0.100 $\circ$} & 0.4 & "]),
+        (8, [r"a $\pm$ b & \textbf{0.500} & 0.4 & ", r" & $\pm$ 0.100 $\circ$ &  & "]),
     ],
 )
 def test_a_wide_table_prints_its_deviations_under_the_means(tmp_path, n_methods, expected):
-    row = ["a ± b", Shown("0.5 ± 0.1 ◦", bold=True), *[Shown("0.4")] * (n_methods - 1)]
+    row = ["a ± b", with_sd(0.5, 0.1, " ◦", bold=True), *[Shown("0.4")] * (n_methods - 1)]
     table_files.write_table(ReportTable("t", "", pd.DataFrame([row])), tmp_path)
     lines = (tmp_path / "t.tex").read_text().splitlines()[4:-2]
     assert [line[: len(start)] for line, start in zip(lines, expected, strict=True)] == expected
-    assert "**0.5 ± 0.1 ◦**" in (tmp_path / "t.md").read_text("utf-8")
+    assert "**0.500 ± 0.100 ◦**" in (tmp_path / "t.md").read_text("utf-8")
+
+
+def test_a_wide_table_keeps_a_users_text_in_one_piece():
+    frame = pd.DataFrame([["iris", *["a ± b"] * 8]])
+    _, (line,) = table_files.printed_rows(frame)
+    assert [cell.text for cell in line] == list(frame.iloc[0])
 
 
 def test_an_unknown_baseline_is_refused():

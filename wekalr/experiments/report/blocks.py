@@ -18,6 +18,7 @@ class Shown:
     text: str
     value: float | None = None  # if the text is just this number
     bold: bool = False
+    deviation: str = ""  # the end of the text, which a wide table prints on a second line
 
     def __str__(self) -> str:
         return self.text
@@ -62,8 +63,9 @@ def number(value: float, signed: bool = False, digits: int = 3) -> Shown | None:
     return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded)
 
 
-def with_sd(mean: float, sd: float) -> str:
-    return f"{number(mean)}" if pd.isna(sd) else f"{number(mean)} {PLUS_MINUS} {number(sd)}"
+def with_sd(mean: float, sd: float, mark: str = "", bold: bool = False) -> Shown:
+    deviation = "" if pd.isna(sd) else f" {PLUS_MINUS} {number(sd)}{mark}"
+    return Shown(f"{number(mean)}{deviation or mark}", bold=bold, deviation=deviation)
 
 
 def p_value(p: float) -> str:

@@ -54,7 +54,7 @@ class SideBySide:
             if pd.isna(mean):
                 return None
             is_best = round(mean, 3) == round(means.loc[dataset].max(), 3) and means.shape[1] > 1
-            return Shown(blocks.with_sd(mean, sds.at[dataset, method]) + mark, bold=is_best)
+            return blocks.with_sd(mean, sds.at[dataset, method], mark, is_best)
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
         note = "Mean ± standard deviation over the folds."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wekalr._utils.files import write_text
 from wekalr.experiments.report import latex
-from wekalr.experiments.report.blocks import PLUS_MINUS, ReportTable, Shown
+from wekalr.experiments.report.blocks import ReportTable, Shown
 from wekalr.io.tables.delimited import write_rows
 
 ENDINGS = (".csv", ".md", ".tex")
@@ -37,11 +37,8 @@ def printed_rows(frame: pd.DataFrame) -> list[list[list[Shown]]]:
 
 
 def _stacked(row: list[Shown]) -> list[list[Shown]]:
-    means, deviations = row[:1], [Shown("")]
-    for cell in row[1:]:
-        mean, sign, rest = cell.text.partition(f" {PLUS_MINUS} ")
-        means.append(Shown(mean, bold=cell.bold))
-        deviations.append(Shown(sign.lstrip() + rest))
+    means = [Shown(cell.text.removesuffix(cell.deviation), bold=cell.bold) for cell in row]
+    deviations = [Shown(cell.deviation.lstrip()) for cell in row]
     return [means, deviations] if any(cell.text for cell in deviations) else [row]
 
 
