@@ -140,6 +140,14 @@ def test_the_synthetic_table_gives_the_papers_conclusions():
     assert verdicts_of("synthetic", made_up(paper, overlap=0))[:2] == ["does not hold"] * 2
 
 
+@pytest.mark.parametrize("paper", ["synthetic", "lr2mc"])
+def test_a_finding_says_that_its_leader_is_among_the_papers_methods(paper):
+    grid = {"utility-7x250": {"rpc-hard": 0.5, "lr2mc-3": 0.6, "rpc-soft": 0.9}}
+    findings = papers.report_of(paper).report(made_up(cells_of(grid, labels=7))).findings
+    (leader,) = [finding for finding in findings if "highest" in finding]
+    assert "lr2mc-3 has the highest" in leader and "of the paper's methods" in leader
+
+
 def test_the_selection_tables_give_the_papers_conclusions():
     paper = papers.figures("selection-spearman").rename(columns={"mean": "score"})
     names = paper["method"].str.partition("-")

@@ -14,8 +14,8 @@ HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "does not hold", "inconclusive
 _BY_SIDE = {1: HOLDS, -1: FAILS, 0: INCONCLUSIVE}
 _METHOD = (
     "A conclusion is judged by paired differences on the folds and datasets where both methods "
-    "ran. Their standard error has Nadeau and Bengio's correction, and concerns these datasets "
-    "alone. "
+    "ran. Their standard error has Nadeau and Bengio's correction where the folds share training "
+    "rows, and concerns these datasets alone. "
     '"Inconclusive" is a gap within its 95% interval. To refute a conclusion, a gap must also pass '
     "Bonferroni's correction for the number of gaps examined."
 )

@@ -9,7 +9,15 @@ import pandas as pd
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
 from wekalr.experiments.report import general, verdicts
-from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, listed, number
+from wekalr.experiments.report.blocks import (
+    Plot,
+    Report,
+    ReportTable,
+    Section,
+    counted,
+    listed,
+    number,
+)
 from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
@@ -109,7 +117,8 @@ def _leaders(scores: Scores) -> Iterator[str]:
             wins = grid.eq(grid.max(axis=1), axis=0).sum()
             yield (
                 f"With {_scope(learner, reading, scores)}, {wins.idxmax()} has the highest "
-                f"Kendall's tau most often: on {wins.max()} of {len(grid)} datasets."
+                f"Kendall's tau of the paper's methods most often: on {wins.max()} of "
+                f"{counted(len(grid), 'dataset')}."
             )
 
 

@@ -86,8 +86,8 @@ def _leaders(scores: Scores) -> Iterator[str]:
         if len(found := _growing(lr2mc_paper.papers_own(scores, learner))):
             wins = found.grid("match").idxmax(axis=1).value_counts()
             yield (
-                f"With {in_prose(learner)} and 7 labels, {wins.idxmax()} has the highest Match at "
-                f"{wins.max()} of {counted(wins.sum(), 'training size')}."
+                f"With {in_prose(learner)} and 7 labels, {wins.idxmax()} has the highest Match of "
+                f"the paper's methods at {wins.max()} of {counted(wins.sum(), 'training size')}."
             )
 
 
