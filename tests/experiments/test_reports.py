@@ -148,6 +148,12 @@ def test_a_finding_says_that_its_leader_is_among_the_papers_methods(paper):
     assert "lr2mc-3 has the highest" in leader and "of the paper's methods" in leader
 
 
+def test_the_findings_name_every_method_that_comes_second():
+    grid = {"x": {"a": 0.9, "b": 0.8, "c": 0.7}, "y": {"a": 0.9, "b": 0.7, "c": 0.8}}
+    findings = general.report(made_up(cells_of(grid))).findings
+    assert "a has the best mean rank in kendall, 1.00; b and c follow with 2.50." in findings[0]
+
+
 def test_the_selection_tables_give_the_papers_conclusions():
     paper = papers.figures("selection-spearman").rename(columns={"mean": "score"})
     names = paper["method"].str.partition("-")

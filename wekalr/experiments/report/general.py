@@ -70,9 +70,9 @@ def _leader(part: SideBySide) -> Iterator[str]:
         else:
             found = f"{listed(leaders)} {has} the best mean rank in {lead}, {ranks.min():.2f}"
         if len(others := ranks.drop(leaders)):
-            second = others.idxmin()
-            figure = number(means[second]) if len(grid) == 1 else f"{others.min():.2f}"
-            found += f"; {second} follows with {figure}"
+            next_best = statistics.best(-others)
+            figure = number(means[next_best[0]]) if len(grid) == 1 else f"{others.min():.2f}"
+            found += f"; {listed(next_best)} follow{'s' * (len(next_best) == 1)} with {figure}"
         yield f"Of {counted(grid.shape[1], 'method')}, {found}."
 
 
