@@ -41,6 +41,16 @@ def main_job(program: Path, environment: dict[str, str]) -> dict:
     return result["scores"]
 
 
+def survey_job(program: Path, environment: dict[str, str]) -> None:
+    header, *rows = (ROOT / "arff_datasets/commute-survey.csv").read_text().splitlines()
+    lines = [f"{row},p{at // 2},{1000 + at}" for at, row in enumerate(rows)]
+    for name, own in (("survey.csv", lines[:180]), ("later.csv", lines[180:])):
+        (program.parent / name).write_text("\n".join([f"{header},person,w", *own]))
+    command = [program, "evaluate", "survey.csv", "--weights", "w", "--group", "person", "--quiet"]
+    for more in ([], ["--test", "later.csv"]):
+        subprocess.run([*command, *more], cwd=program.parent, env=environment, check=True)
+
+
 def check_wheels(platform: str, folder: Path) -> None:
     """In two steps, or uv would go back to a version with a wheel, which pip does not do."""
     pins, target = (
@@ -65,6 +75,7 @@ def main() -> None:
         wheel = installed(folder / "wheel", f"{next(folder.glob('*.whl'))}[jre]")
         from_git = installed(folder / "git", f"wekalr[jre] @ git+{ROOT.as_uri()}")
         scores = [main_job(wheel, usual), main_job(wheel, no_java), main_job(from_git, usual)]
+        survey_job(wheel, usual)
     if scores[1:] != scores[:-1]:
         sys.exit("the installations give different scores")
 

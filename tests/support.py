@@ -20,6 +20,8 @@ from sklearn.ensemble import RandomForestRegressor
 import wekalr
 from wekalr.bridge import command_line, jvm
 from wekalr.cli import main
+from wekalr.data.dataset import part_of
+from wekalr.data.people import Side
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -135,6 +137,10 @@ def brute_force(votes, weights, m):
 
 def random_ranks(rng, n, m):
     return rng.random((n, m)).argsort(axis=1) + 1.0
+
+
+def rows_of(data, rows):
+    return part_of(data, Side(np.arange(len(data))[rows]))
 
 
 def values_of(X):

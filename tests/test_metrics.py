@@ -123,3 +123,18 @@ def test_metrics_are_chosen_by_name(utility):
     flags = ("evaluate", "demo-utility", "--method", "lrt", "--folds", 2, "--metrics")
     assert f"{expected:.4f}" in cli(*flags, "ulam,top1").out
     assert "a metric must be" in cli(*flags, "ulan").err
+
+
+def test_two_datasets_are_matched_by_their_labels_and_ids():
+    X, ids = np.zeros((3, 0)), np.array(["p", "q", "r"])
+    y, predicted = np.array([[1, 2, 3], [3, 1, 2], [2, 3, 1]]), np.tile([1, 3, 2], (3, 1))
+    predicted[0] = [1, 2, 3]
+    truth = wekalr.Dataset(X, y, ["a", "b", "c"], weights=[5, 1, 1], ids=ids)
+    turned = wekalr.Dataset(X, predicted[::-1, ::-1], ["c", "b", "a"], ids=ids[::-1])
+    for name in metrics.__all__:
+        expected = getattr(metrics, name)(y, predicted, sample_weight=[5, 1, 1])
+        assert getattr(metrics, name)(truth, turned) == pytest.approx(expected)
+    with pytest.raises(wekalr.DataError, match="ranks 'c'"):
+        metrics.kendall(truth, wekalr.Dataset(X, predicted, ["a", "b", "d"]))
+    with pytest.raises(wekalr.DataError, match="ids"):
+        metrics.kendall(truth, wekalr.Dataset(X, predicted, truth.labels, ids=[1, 2, 3]))

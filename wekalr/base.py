@@ -18,9 +18,11 @@ from wekalr._utils.state_checks import require, require_array, require_list
 from wekalr._utils.stored import form_of
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
-from wekalr.data.dataset import DataShape, default_labels
-from wekalr.data.features import Features, Schema, encode, encode_as
-from wekalr.errors import DataError, WekaLRError, counted
+from wekalr.data.dataset import Dataset, DataShape, check_label_names, default_labels, replaced
+from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
+from wekalr.data.matching import ranked_as
+from wekalr.data.people import People, Side
+from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
 
@@ -43,6 +45,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     # Under scikit-learn's metadata routing, take row weights without being told to.
     __metadata_request__fit: ClassVar = {"sample_weight": True}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
 
     _schema: Schema
     _min_features = 1
@@ -82,11 +85,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 break
         return False
 
-    def _learn_features(self, X: Any) -> Features:
-        # A fit that fails must not leave parts of the last one behind.
+    def _forget(self) -> None:
+        """A fit that fails must not leave parts of the last one behind."""
         for name in [name for name in vars(self) if name.endswith("_") or name == "_schema"]:
             delattr(self, name)
+
+    def _learn_features(self, X: Any) -> Features:
+        self._forget()
         return encode(X, self._min_features, takes_text=self._takes_text)
+
+    def _learn_rankings(self, X: Any, y: Any, sample_weight: Any) -> "Training":
+        if not isinstance(X, Dataset):
+            return Training.checked(self._learn_features(X), y, sample_weight)
+        _refuse_beside_dataset(y, sample_weight)
+        self._forget()
+        return Training.checked(encode_dataset(X, self._min_features), X, None)
 
     def _set_schema(self, schema: Schema) -> None:
         """The last step of a fit."""
@@ -124,7 +137,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _read_features(self, X: Any) -> Features:
         self.check_fitted()
-        return encode_as(X, self._schema, type(self).__name__)
+        return encode_as(X.X if isinstance(X, Dataset) else X, self._schema, type(self).__name__)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -132,10 +145,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+def _refuse_beside_dataset(y: Any, sample_weight: Any) -> None:
+    if y is not None or sample_weight is not None:
+        raise SettingError("a Dataset has its own rankings and weights; pass it alone")
+
+
 class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
     """Keeps some columns. Unlike scikit-learn's selectors, it leaves a DataFrame one."""
 
     support_: Array
+    takes_rankings = True  # and so a whole Dataset
 
     def check_state(self) -> None:
         super().check_state()
@@ -156,7 +175,9 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
         return np.asarray(np.array(names, dtype=object)[kept])
 
     def transform(self, X: Any) -> Any:
-        """The columns kept: a DataFrame with its types if given one, else an array."""
+        """The columns kept: a Dataset or a DataFrame if given one, else an array."""
+        if isinstance(X, Dataset):
+            return replaced(X, X=self.transform(X.X))
         kept = self.get_support(indices=True)
         if not isinstance(X, pd.DataFrame):
             values = self._read_features(X).values
@@ -181,18 +202,31 @@ class Training:
 
     features: Features
     rankings: Array  # (n, m) ranks, or (n, m, m) partial orders
-    weights: Array
+    labels: list[str]
+    people: People
     with_ties: bool = False  # whether a tie is an outcome to learn, or no preference
 
     @classmethod
-    def checked(
-        cls, features: Features, y: Any, sample_weight: Any, with_ties: bool = False
-    ) -> "Training":
-        rankings = encodings.check_rankings(y)
+    def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
+        """`y` may be the Dataset that the features were made from, which then says all else."""
+        if isinstance(y, Dataset):
+            rankings, labels, people = y.rankings, list(y.labels), y.people
+        else:
+            rankings, names = encodings.check_rankings(y), list(getattr(y, "columns", ()))
+            is_named = names not in ([], list(range(rankings.shape[1])))
+            labels = (
+                check_label_names(names, len(names))
+                if is_named
+                else default_labels(rankings.shape[1])
+            )
+            people = People(encodings.check_weights(sample_weight, len(features)))
         if len(rankings) != len(features):
             raise DataError(f"X has {len(features)} rows, but y has {len(rankings)}")
-        weights = encodings.check_weights(sample_weight, len(features))
-        return cls(features, rankings, weights, with_ties)
+        return cls(features, rankings, labels, people.for_training())
+
+    @property
+    def weights(self) -> Array:
+        return self.people.weights
 
     @property
     def n_labels(self) -> int:
@@ -218,16 +252,27 @@ class Training:
             )
         return ranks
 
-    def take(self, rows: Array) -> "Training":
-        return Training(
-            self.features.take(rows), self.rankings[rows], self.weights[rows], self.with_ties
+    def on(self, side: Side) -> "Training":
+        return replace(
+            self,
+            features=self.features.take(side.rows),
+            rankings=self.rankings[side.rows],
+            people=self.people.on(side),
         )
+
+    def where(self, kept: Array) -> "Training":
+        return self if kept.all() else self.on(Side(np.flatnonzero(kept)))
+
+    def to_dataset(self, X: Any) -> Dataset:
+        """With `X` as its features."""
+        weights, groups, counts = self.people.each_weight, self.people.groups, self.people.counts
+        return Dataset(X, self.rankings, self.labels, weights=weights, groups=groups, counts=counts)
 
     def usable(self) -> "Training":
         """The rows that there is something to learn from, of which there must be one."""
         rows = encodings.usable_rows(self.rankings, self.weights, self.with_ties)
         encodings.check_some_usable(rows)
-        return self if rows.all() else self.take(rows)
+        return self.where(rows)
 
 
 class Ranker(Estimator):
@@ -257,30 +302,30 @@ class Ranker(Estimator):
         check_choice("ties", self.ties, TIE_RULES)
         thread_count(getattr(self, "n_jobs", None))
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn from rankings.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            A Dataset comes alone, and brings its label names, weights, counts and groups.
             Categorical and boolean columns are nominal. NaN is missing.
         y : array of shape (n, m) or (n, m, m)
             Ranks (1 is best, NaN unknown, equal values tie), or partial orders.
         sample_weight : array of shape (n,), optional
+            If the positive weights average under 1, they are rescaled to 1.
 
         Returns
         -------
         self
         """
-        training = Training.checked(self._learn_features(X), y, sample_weight)
+        training = self._learn_rankings(X, y, sample_weight)
         self.check_settings(training.n_labels)
         training = replace(training, with_ties=self.predicts_ties)
         if self.predicts_ties:
             pairs.check_ties_known(training.rankings)
         training.usable()
-        names = list(getattr(y, "columns", ()))
-        named = names not in ([], list(range(training.n_labels)))
-        self.labels_ = list(map(str, names)) if named else default_labels(training.n_labels)
+        self.labels_ = training.labels
         self._fit(training)
         self._set_schema(training.features.schema)
         return self
@@ -301,12 +346,15 @@ class Ranker(Estimator):
     def _contents(self) -> list[str]:
         return []
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Kendall's tau of the predictions for `X` against the rankings `y`; tau_x with ties.
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Kendall's tau of the predictions for a Dataset, or for `X` against `y`; tau_x with ties.
 
-        The columns of a DataFrame `y` are matched by name, if they are those of training.
+        Labels are matched by name, if both the ranker and the rankings have names.
         """
         predicted, count = self.predict(X), len(self.labels_)
+        if isinstance(X, Dataset):
+            _refuse_beside_dataset(y, sample_weight)
+            y, sample_weight = ranked_as(X, self.labels_, "the ranker"), X.weights
         # A DataFrame made from an array has the columns 0, 1, ….
         y = encodings.in_order_of(y, range(count)) if self.labels_ == default_labels(count) else y
         return (metrics.tau_x if self.predicts_ties else metrics.kendall)(

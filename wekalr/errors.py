@@ -17,6 +17,10 @@ class DataError(WekaLRError, ValueError):
     """The data cannot be used as asked."""
 
 
+class CannotWeigh(DataError):
+    """The rows have weights, which a learner would ignore."""
+
+
 class FormatError(DataError):
     """A file cannot be read.
 

@@ -1,8 +1,8 @@
 """Agreement between true and predicted rankings; higher is better.
 
 Every metric is a mean over rows. Rows whose truth orders no pair are left out, except that
-`tau_x` counts a row whose labels all tie. Two DataFrames with the same set of columns are matched
-by name.
+`tau_x` counts a row whose labels all tie. Two Datasets are matched by the names of their labels
+and, if both have ids, by those. So are two DataFrames with the same set of columns.
 """
 
 from collections.abc import Callable, Iterable
@@ -14,6 +14,8 @@ import numpy as np
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset
+from wekalr.data.matching import matched
 from wekalr.errors import DataError
 from wekalr.rankings import encodings
 from wekalr.rankings.pairs import tied_pairs
@@ -26,12 +28,12 @@ def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true : array of shape (n, m) or (n, m, m)
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
         Ranks, with NaN for unknown places, or partial orders.
-    y_pred : array of shape (n, m)
+    y_pred : Dataset, or array of shape (n, m)
         Complete ranks. A tied pair counts as neither right nor wrong.
     sample_weight : array of shape (n,), optional
-        Row weights.
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
@@ -46,12 +48,12 @@ def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true : array of shape (n, m)
+    y_true : Dataset, or array of shape (n, m)
         Ranks, with NaN for unknown places. Ties and partial orders are refused.
-    y_pred : array of shape (n, m)
+    y_pred : Dataset, or array of shape (n, m)
         Complete ranks. Tied labels share their mean rank.
     sample_weight : array of shape (n,), optional
-        Row weights.
+        As for `kendall`.
 
     Returns
     -------
@@ -180,7 +182,9 @@ def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
-    y_pred = encodings.in_order_of(y_pred, getattr(y_true, "columns", ()))
+    if isinstance(y_true, Dataset) and sample_weight is None:
+        sample_weight = y_true.weights
+    y_true, y_pred = matched(y_true, y_pred)
     truth = Truth(encodings.check_rankings(y_true, "y_true"), sample_weight)
     if name not in truth.metrics:
         _refuse_ties(name, truth.not_a_chain, "y_true", y_true)
@@ -230,10 +234,9 @@ class Truth:
             if name in self.metrics and not (is_tied and METRICS[name].needs_strict_predictions)
         }
 
-    def mean(self, row_scores: Array, rows: Array | slice = slice(None)) -> float:
-        """The weighted mean over some rows; NaN if none of them can be scored."""
-        scores = row_scores[rows]
-        weights = self.weights[rows] * ~np.isnan(scores)
+    def mean(self, scores: Array) -> float:
+        """The weighted mean of the rows' scores; NaN if none of them can be scored."""
+        weights = self.weights * ~np.isnan(scores)
         total = weights.sum()
         return float(np.nansum(scores * weights) / total) if total else float("nan")
 

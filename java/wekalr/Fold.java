@@ -15,11 +15,11 @@ final class Fold {
 
   Fold(
       int[] allRows, int[] allClasses, double[] allWeights, String[] allNames, boolean keepUnseen,
-      boolean[] inTraining) {
+      double[] rowWeights) {
     int[] counts = new int[allNames.length];
     int size = 0;
     for (int i = 0; i < allRows.length; i++) {
-      if (inTraining[allRows[i]]) {
+      if (rowWeights[allRows[i]] * allWeights[i] > 0) {
         counts[allClasses[i]]++;
         size++;
       }
@@ -46,10 +46,10 @@ final class Fold {
     classes = new int[size];
     weights = new double[size];
     for (int i = 0, next = 0; i < allRows.length; i++) {
-      if (inTraining[allRows[i]]) {
+      if (rowWeights[allRows[i]] * allWeights[i] > 0) {
         rows[next] = allRows[i];
         classes[next] = renumbered[allClasses[i]];
-        weights[next++] = allWeights[i];
+        weights[next++] = rowWeights[allRows[i]] * allWeights[i];
       }
     }
   }

@@ -54,12 +54,13 @@ public final class Subproblem {
   }
 
   /**
-   * Null if training has fewer than two classes. With `columns`, the tree builder is tried first.
+   * Null if training has fewer than two classes. A row's weight multiplies those of its examples,
+   * and is 0 if it does not train. With `columns`, the tree builder is tried first.
    */
-  public Answer answer(boolean[] inTraining, int[] test, boolean soft, Columns columns)
+  public Answer answer(double[] rowWeights, int[] test, boolean soft, Columns columns)
       throws Exception {
     long start = System.nanoTime();
-    Fold fold = new Fold(rows, classes, weights, names, keepUnseen, inTraining);
+    Fold fold = new Fold(rows, classes, weights, names, keepUnseen, rowWeights);
     if (!fold.hasChoice) {
       return null;
     }

@@ -34,15 +34,22 @@ public final class Table {
     return levels == null ? new Attribute(name) : new Attribute(name, Arrays.asList(levels));
   }
 
-  /** Some rows with a class column after the features. Null weights are all 1. */
-  public Instances labelled(
+  /** With the class last. */
+  Instances labelled(
       int[] rows, double[] targets, double[] weights, String className, String[] classes) {
+    return labelled(rows, targets, weights, className, classes, width);
+  }
+
+  /** Some rows, with a class column at `classAt`. Null weights are all 1. */
+  public Instances labelled(
+      int[] rows, double[] targets, double[] weights, String className, String[] classes,
+      int classAt) {
     ArrayList<Attribute> all = new ArrayList<>(attributes);
-    all.add(attribute(className, classes));
+    all.add(classAt, attribute(className, classes));
     Instances data = new Instances("data", all, rows.length);
-    data.setClassIndex(width);
+    data.setClassIndex(classAt);
     for (int i = 0; i < rows.length; i++) {
-      data.add(instance(rows[i], width, targets[i], weights == null ? 1 : weights[i]));
+      data.add(instance(rows[i], classAt, targets[i], weights == null ? 1 : weights[i]));
     }
     return data;
   }

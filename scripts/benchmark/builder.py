@@ -15,9 +15,9 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import race, report, warm_up
 
 import wekalr
-from wekalr.evaluation.folds import make_folds
 from wekalr.evaluation.runner import SplitRunner
 from wekalr.factory import build_learner
+from wekalr.splitting.folds import make_folds
 
 # For each learner and dataset: the target over the floor, and the folds that the floor is timed on.
 CASES = {
@@ -39,19 +39,21 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
         (wekalr.make_expected_utility(4000), 7) if name == "synthetic" else (wekalr.load(name), 3)
     )
     (target, n_folds), X = CASES[learner].get(name, (1, 1)), data.X.to_numpy()
-    splits = make_folds(len(data), 10, 1, 0)[: options.folds or n_folds]
+    splits = make_folds(data.people, 10, 1, 0)[: options.folds or n_folds]
     ranker = wekalr.LR2MC(build_learner(learner), k=k)
 
     def ours(n_jobs: int) -> np.ndarray:
         result = wekalr.evaluate(ranker, data, n_jobs=n_jobs)
         assert result.engine == "builder"
-        return np.concatenate([result.predictions[0, split.test] for split in splits])
+        return np.concatenate([result.predictions[0, split.test.rows] for split in splits])
 
     def with_sklearn() -> None:
         with warnings.catch_warnings(action="ignore"):  # that there are many classes
             SplitRunner([wekalr.LR2MC(SKLEARN[learner], k=k)], data).run(splits)
 
-    folds = [(X[split.train], data.y[split.train], X[split.test]) for split in splits]
+    folds = [
+        (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits
+    ]
     floor = baselines.Floor(ranker.estimator.scheme().name, folder, folds, k)
     sample = wekalr.LR2MC(ranker.estimator, k=k, n_subsets=3)
     warm_up(

@@ -10,9 +10,9 @@ import numpy as np
 from timing import race, report, warm_up
 
 import wekalr
-from wekalr.evaluation.folds import make_folds
 from wekalr.evaluation.runner import SplitRunner
 from wekalr.factory import build_learner
+from wekalr.splitting.folds import make_folds
 
 # How many of the 10 folds are timed, so that the whole benchmark takes minutes and not hours.
 FOLDS = {("glass", "j48"): 10, ("segment", "j48"): 2, ("cpu-small", "j48"): 2, ("glass", "rf"): 3}
@@ -30,14 +30,16 @@ def cross_validation(options) -> None:
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data, estimator = wekalr.load(name), build_learner(learner)
     X, classname = data.X.to_numpy(), estimator.scheme().name
-    splits = make_folds(len(data), 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
-    folds = [(X[split.train], data.y[split.train], X[split.test]) for split in splits]
+    splits = make_folds(data.people, 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
+    folds = [
+        (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits
+    ]
 
     def ours(n_jobs: int, n_subsets: int | None = None) -> np.ndarray:
         ranker = wekalr.LR2MC(estimator, k=3, n_subsets=n_subsets)
         if len(splits) == 10:  # the public function, with its scores and baseline
             predicted = wekalr.evaluate(ranker, data, n_jobs=n_jobs, engine="weka").predictions[0]
-            return np.concatenate([predicted[split.test] for split in splits])
+            return np.concatenate([predicted[split.test.rows] for split in splits])
         return np.concatenate(
             [found.ranks for found in SplitRunner([ranker], data, n_jobs, "weka").run(splits)[0]]
         )

@@ -12,27 +12,26 @@ from support import benchmark, nan
 import wekalr
 from wekalr import J48, LR2MC, RPC, RandomForest, WekaClassifier
 from wekalr.bridge import jvm, subproblems
-from wekalr.bridge.subproblems import JavaLearner, Subproblem
+from wekalr.bridge.subproblems import JavaLearner, JavaSplit, Subproblem
 from wekalr.bridge.transfer import JavaTable
 from wekalr.data.features import encode
-from wekalr.evaluation.folds import Split, make_folds
 from wekalr.experiments import papers
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankings.problems import Problem, subset_problem
+from wekalr.splitting.folds import make_folds
 
 
 def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):
     """`n_classes` declares that many, seen or not."""
     orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
     problem = Problem(orderings, np.arange(len(X)), classes, weights * 1.0, n_classes is not None)
-    return compare(learner, JavaTable(encode(X)), problem, Split(in_training), ran)
+    return compare(learner, JavaTable(encode(X)), problem, np.flatnonzero(~in_training), ran)
 
 
-def compare(learner, table, problem, split, ran="builder"):
+def compare(learner, table, problem, test, ran="builder"):
     subproblem = Subproblem(JavaLearner(learner.scheme()), table, problem)
-    ours, wekas = (
-        subproblem.votes([split.in_java], True, engine)[0] for engine in ("auto", "weka")
-    )
+    split = JavaSplit(1.0 - np.bincount(test, minlength=problem.rows.max() + 1), test)
+    ours, wekas = (subproblem.votes([split], True, engine)[0] for engine in ("auto", "weka"))
     assert (ours.engine, wekas.engine) == (ran, "weka")
     assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
 
@@ -128,11 +127,11 @@ def test_a_subset_for_every_k_of_the_benchmarks(name, learner, request):
     table, n_labels = JavaTable(encode(data.X)), len(data.labels)
     for k in range(2, n_labels + 1):
         every = (
-            subset_problem(data.preferences, data.weights, s)
+            subset_problem(data.preferences, data.weights, s, "seen", "skip")
             for s in combinations(range(n_labels), k)
         )
         problem = max(every, key=lambda each: len(each.rows) - np.bincount(each.classes).max())
-        compare(learner, table, problem, make_folds(len(data), 10, 1, 0)[k])
+        compare(learner, table, problem, make_folds(data.people, 10, 1, 0)[k].test.rows)
 
 
 @pytest.mark.parametrize(

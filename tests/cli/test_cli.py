@@ -49,7 +49,7 @@ def test_evaluate_prints_json_and_writes_predictions(tmp_path, commute):
     assert printed["settings"]["voting"] == "hard" and all(
         printed["versions"][n] for n in ("wekalr", "weka", "java")
     )
-    assert list(written) == ["id", "repetition", "fold", "ranking"]
+    assert list(written) == ["id", "repetition", "fold", "ranking:walk;bike;bus;car"]
     assert list(written["id"]) == [*range(0, 480, 2)] * 2 and list(written["fold"]) == list(
         expected.test_fold.flat
     )

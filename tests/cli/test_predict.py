@@ -175,3 +175,25 @@ def test_what_a_model_cannot_give_is_refused_first(tmp_path, monkeypatch, method
     cli("train", "demo-commute", "-o", "m.wekalr", "--method", *method)
     ran = cli("predict", "m.wekalr", "demo-commute", "-o", "o.csv", *flags)
     assert ran.status == 2 and cause in ran.err and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_model_reads_new_rows_as_it_read_its_own(tmp_path):
+    rows = [f"{x},0{1 + x % 9}/02/2024,{'a>b' if x > 0 else 'b>a'}\n" for x in range(-5, 9)]
+    (tmp_path / "in.csv").write_text("x,day,ranking\n-99,refused,a>b\n" + "".join(rows))
+    (tmp_path / "new.csv").write_text("x,day\n-99,refused\n,13/02/2024\n-3,13/02/2024\n")
+    flags = ["--missing", "-99,refused", "--date-format", "dd/MM/yyyy", "--method", "lrt"]
+    for more in ([], ["--select", "infogain"], ["--tune", "max_depth=1,2"]):
+        assert cli("train", tmp_path / "in.csv", *flags, *more, "-o", tmp_path / "m").status == 0
+        ran = cli("predict", tmp_path / "m", tmp_path / "new.csv", "-o", tmp_path / "out.csv")
+        assert ran.status == 0, ran.err
+        assert (tmp_path / "out.csv").read_text().split()[1:] == ["a>b", "a>b", "b>a"]
+        frame = pd.DataFrame({"x": [-99, -3], "day": pd.NaT})
+        assert wekalr.load_model(tmp_path / "m").predict(frame).tolist() == [[1, 2], [2, 1]]
+
+
+def test_predictions_read_back_with_the_models_labels(tmp_path, commute):
+    cli("train", "demo-commute", "--method", "lrt", "-o", tmp_path / "m")
+    cli("predict", tmp_path / "m", "demo-commute", "-o", tmp_path / "out.csv")
+    found, expected = wekalr.read(tmp_path / "out.csv"), wekalr.LRT().fit(commute).score(commute)
+    assert found.labels == commute.labels
+    assert wekalr.metrics.kendall(commute.y, found.y) == expected > 0.8

@@ -14,15 +14,17 @@ from support import FIXTURES
 
 import wekalr
 from wekalr import J48, LR2MC, LRT, RPC, SVM, PairwiseSelector
+from wekalr.data.people import Side
 from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.running import keys
-from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.experiments.running.released_keys import released_digests
 from wekalr.experiments.running.store import Store
 from wekalr.experiments.running.tasks import Planner
+from wekalr.splitting.folds import Split
 
 RELEASED = FIXTURES / "v1-study"
 ROWS = [json.loads(line) for line in (RELEASED / "results.jsonl").read_text().splitlines()]
@@ -51,8 +53,10 @@ def digest_of(ranker):
 
 
 def runs_again(row):
-    """The user's own method has no stored source, and the other two have a new revision."""
-    return row["method"] == "mine" or row["learner"] == "svm" or row["method"].startswith("auto")
+    """The user's own method has no stored source, two have a new revision, and one took the former
+    default for incomplete rankings."""
+    is_revised = row["learner"] == "svm" or row["method"].startswith("auto")
+    return is_revised or row["method"] in ("mine", "sampled")
 
 
 @pytest.mark.slow
@@ -100,11 +104,51 @@ def test_released_rows_count_only_while_their_results_would_be_the_same(
     assert missing(released) == count(lambda row: row["learner"] == "j48")
 
 
+@pytest.mark.slow
+def test_a_study_of_the_second_release_resumes_where_its_results_hold(tmp_path):
+    folder = shutil.copytree(FIXTURES / "v2-study", tmp_path / "study")
+    rows = [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
+    before = pd.read_csv(folder / "summary.csv")
+    # With labels deleted, two defaults are new. The method "weighted" has stored LR2MC's.
+    moved = before["method"].isin(["consensus", "tuned"]) & (before["drop_labels"] > 0)
+    assert missing(folder) == 2 * moved.sum() == 4
+
+    text = (folder / "study.toml").read_text().replace('"lr2mc", ', "").replace('"consensus", ', "")
+    text += 'incomplete = "skip"\n[[methods]]\nname = "lr2mc"\nincomplete = "skip"\n'
+    text += '[[methods]]\nname = "consensus"\nmethod = "consensus"\naggregation = "borda"\n'
+    (folder / "study.toml").write_text(text)
+    done = wekalr.replicate(folder / "study.toml", folder)
+    assert (done.n_tasks, done.n_missing) == (len(rows), 0)
+
+    anew = wekalr.replicate(folder / "study.toml", tmp_path / "anew").results
+    steady = anew["method"] != "auto"  # its network's arithmetic differs between processors
+    np.testing.assert_allclose(anew["kendall"][steady], done.results["kendall"][steady], atol=1e-12)
+
+
+def test_a_key_covers_groups_counts_and_both_sides(commute):
+    def keys_of(**facts):
+        data = wekalr.Dataset(commute.X, commute.y, **facts)
+        return data_digest(data)
+
+    twos = np.full(240, 2)
+    found = [
+        keys_of(),
+        keys_of(weights=twos),
+        keys_of(counts=twos),
+        keys_of(ids=np.arange(240) // 2),
+    ]
+    assert len(set(found)) == 4 and keys_of(ids=np.arange(240)) == found[0]
+    train, tests = Side(np.arange(3)), [[3, 4], [3], [4]]
+    splits = [Split(train, Side(np.array(rows))) for rows in tests]
+    splits += [Split(train, Side(np.array([3, 4]), np.array([1, n]))) for n in (1, 2)]
+    assert len({split_digest(split, 5) for split in splits}) == 5
+
+
 def test_rows_of_a_later_format_or_of_none_are_refused(tmp_path):
     shutil.copy(FIXTURES / "v1-results.jsonl", tmp_path / "results.jsonl")
     assert [record["fold"] for record in Store(tmp_path).records.values()] == [8, 9]
     for line, cause in (
-        ('{"format_version": 3}', "later wekalr"),
+        ('{"format_version": 4}', "later wekalr"),
         ('{"format_version": 2}', "not a stored"),
     ):
         (tmp_path / "results.jsonl").write_text(line + "\n")
@@ -117,7 +161,13 @@ def test_the_keys_are_pinned(versions):
     with opened_study(RELEASED / "study.toml") as study:
         planner = Planner(study)
         cells = [cell for cell in planner.cells(Narrowing()) if cell.method.own is None]
-        found = [task.key for cell in cells for task in planner.tasks(cell)]
+        found = [
+            task.key_with(task.keyed.as_before.digest)
+            if cell.method.name == "sampled"
+            else task.key
+            for cell in cells
+            for task in planner.tasks(cell)
+        ]
     assert (found[0], digest(found)) == (
         "62f5e94dbbeb34c8632c7d5f4e7853ea",
         "d86912ac6fbd4b3670802ddb345ce339",

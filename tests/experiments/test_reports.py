@@ -118,8 +118,21 @@ def test_planted_differences_get_marks_bold_and_ranks():
     folds = scores.where(dataset="a", method="better").folds["kendall"]
     assert frame.at["a", "better"].text == f"{folds.mean():.3f} ± {folds.std():.3f} ◦"
     assert "better has the best mean rank" in report.findings[0] and "worse" in report.findings[1]
-    assert "mine is significantly better in 8 and significantly worse in 8" in report.findings[2]
+    assert "mine is significantly better in 8 and significantly worse in 8" in report.findings[3]
     assert tables["seconds-as-written"].frame.at[0, "mine"].value == 1.5
+
+
+def test_wilcoxons_test_does_not_wait_for_friedmans():
+    """One method always beats another a little, while a third is now first and now last."""
+    rows = {
+        f"set{n}": {"a": 0.51 + n / 1000, "b": 0.5, "wild": 0.9 if n % 2 else 0.1} for n in range(8)
+    }
+    report = general.report(made_up(cells_of(rows)))
+    table = tables_of(report)["wilcoxon-as-written"]
+    cell = table.frame.set_index("method").at["a", "b"]
+    assert "Friedman's test finds no difference" in report.findings[1]
+    assert cell.bold and cell.value == pytest.approx(3 * 2 / 2**8)
+    assert "tells a from b" in report.findings[2] and "exact" in table.note
 
 
 def test_a_test_with_no_power_says_so():

@@ -116,3 +116,15 @@ def test_the_sample_is_seeded_and_takes_a_small_share_of_a_long_study():
     seeds = checked(1)
     assert seeds == checked(1) != checked(2)
     assert 2 < len(set(seeds)) < len(seeds) / 5
+
+
+@pytest.mark.slow
+def test_a_tuned_method_is_compared_with_weka_and_warnings_are_listed_once(tmp_path):
+    (tmp_path / "study.toml").write_text(
+        'datasets = "demo-incomplete"\n[protocol]\nfolds = 2\n'
+        '[[methods]]\nmethod = "rpc"\nselect = "infogain"\ntune = { share = [0.2, 0.4] }\n'
+        '[[methods]]\nlearner = "logistic"\nincomplete = "skip"\n'
+    )
+    done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", n_jobs=1)
+    assert done.n_compared >= 1 and done.n_failed == 0
+    assert done.report.read_text("utf-8").count("166 of 240 rows are left out") == 1

@@ -312,6 +312,14 @@ def test_a_faulty_preflib_line_is_named(read, line, cause):
         read(f"# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n{line}\n", "t.toi")
 
 
+def test_a_preflib_file_that_is_cut_short_is_refused(read):
+    with pytest.raises(wekalr.FormatError, match="9 voters, but its counts add up to 2"):
+        read(
+            "# NUMBER VOTERS: 9\n# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n2: 1,2\n",
+            "t.soc",
+        )
+
+
 def test_preflib_does_not_lose_features_unasked(tmp_path, commute):
     with pytest.raises(wekalr.DataError, match="would lose the features"):
         wekalr.write(commute, tmp_path / "out.soc")

@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
-from support import assert_same_data, benchmark, nan
+from support import assert_same_data, benchmark, nan, rows_of
 
 import wekalr
-from wekalr.data.dataset import rows_of
 from wekalr.datasets.registry import benchmarks
 from wekalr.rankings.encodings import has_ties
 

@@ -194,12 +194,11 @@ def test_workbooks_with_several_sheets_or_unsaved_formulas(tmp_path):
 def test_a_loss_stops_the_conversion_unless_allowed(tmp_path):
     partial = np.zeros((1, 4, 4), dtype=bool)
     partial[0, 0, 1] = partial[0, 2, 3] = True
-    for y, weight, form, lost, kept in (
-        ([[1, 2]], 2, "ranking", "weights", [[1, 2]]),
-        ([[1, 1]], 1, "orderings", "ties", [[1, 2]]),
-        (partial, 1, "ranks", "partial order", [[1, 2, nan, nan]]),
+    for y, form, lost, kept in (
+        ([[1, 1]], "orderings", "ties", [[1, 2]]),
+        (partial, "ranks", "partial order", [[1, 2, nan, nan]]),
     ):
-        data, path = wekalr.Dataset([[0]], y, weights=[weight]), tmp_path / f"{form}.csv"
+        data, path = wekalr.Dataset([[0]], y), tmp_path / f"{form}.csv"
         with pytest.raises(wekalr.DataError, match=lost):
             wekalr.write(data, path, write_as=form)
         assert not path.exists()

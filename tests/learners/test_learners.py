@@ -294,8 +294,21 @@ def test_weights_that_are_no_counts_get_a_warning(commute, favourite, weight, sa
         lambda w: wekalr.RPC().fit(X, ranks, w),
         lambda w: wekalr.PairwiseSelector().fit(X, ranks, w),
         lambda w: wekalr.evaluate(wekalr.LR2MC(), wekalr.Dataset(X, ranks, weights=w), 2),
-    ):
+    )[: 1 if weight < 1 else None]:  # rankers and their selectors rescale small weights
         with pytest.warns(wekalr.WekaLRWarning) as caught:
             work(weights)
         assert any(f"{said} data" in str(each.message) for each in caught)
         work(weights / weights.mean())  # a warning would be an error
+
+
+def test_a_filters_column_numbers_count_the_features_alone(favourite):
+    X, y, _ = favourite
+    assert list(wekalr.WekaFilter("Remove", "-R last").fit_transform(X, y)) == list(X)[:-1]
+    assert (
+        wekalr.WekaFilter("Copy", "-R last").fit_transform(X, y).iloc[:, -1].equals(X["shoe size"])
+    )
+    cut = wekalr.WekaFilter("supervised.attribute.Discretize", "-R last").fit_transform(X, y)
+    assert cut["shoe size"].dtype == "category" and cut["age"].dtype == float
+    inner = '-F "weka.filters.supervised.attribute.Discretize -R last"'
+    with pytest.raises(wekalr.SettingError, match="would be the class"):
+        wekalr.WekaFilter("weka.filters.MultiFilter", inner).fit(X, y)

@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from support import predicted_indices, weka_main
 
 import wekalr
@@ -73,3 +74,40 @@ def test_mistakes(favourite):
         weka_evaluate(J48(), X, y, test=(X[:1], ["tram"]))
     with pytest.raises(wekalr.SettingError, match="regressor has none"):
         weka_evaluate(wekalr.WekaRegressor(), X, np.arange(240), costs=COSTS)
+
+
+def test_a_fitted_model_is_scored_as_it_is_like_wekas_l(tmp_path, favourite):
+    X, y, path = favourite
+    fitted = wekalr.J48().fit(X[:40], y[:40])
+    fitted.export(tmp_path / "tree.model")
+    theirs = weka_main("weka.classifiers.trees.J48", "-l", tmp_path / "tree.model", "-T", path)
+    result = wekalr.weka_evaluate(fitted, test=(X, y))
+    assert result.text.split("=== Summary ===")[1].split("\n\n")[1] in theirs
+    for found in (result, wekalr.weka_evaluate(fitted, X, y, test=(X, y))):
+        assert found.summary["percent_correct"] == pytest.approx(100 * fitted.score(X, y))
+        assert list(found.probabilities) == list(fitted.classes_) != list(y.cat.categories)
+        np.testing.assert_array_equal(found.probabilities, fitted.predict_proba(X))
+        assert list(found.confusion_matrix) == list(y.cat.categories)
+    assert (
+        wekalr.weka_evaluate(wekalr.J48(), X, y, test=(X, y)).summary["correct"]
+        > result.summary["correct"]
+    )
+    with pytest.raises(wekalr.SettingError, match="needs X and y"):
+        wekalr.weka_evaluate(wekalr.J48(), test=(X, y))
+
+
+def test_a_loaded_model_keeps_the_meaning_of_its_column_numbers(tmp_path, favourite):
+    X, y, _ = favourite
+    path, model = tmp_path / "first.arff", tmp_path / "first.model"
+    wekalr.write(wekalr.Dataset(pd.concat([y, X], axis=1)), path)
+    scheme = ["-F", "weka.filters.unsupervised.attribute.Remove -R 3-6", "-c", 1]
+    theirs = weka_main("weka.classifiers.meta.FilteredClassifier", "-t", path, "-d", model, *scheme)
+    correct = float(re.findall(r"Correctly Classified Instances +(\d+)", theirs)[-1])
+    loaded = wekalr.load_weka_model(model)
+    wekalr.save_model(loaded, tmp_path / "m.wekalr")
+    for each in (loaded, wekalr.load_model(tmp_path / "m.wekalr"), clone(loaded)):
+        assert wekalr.weka_evaluate(each, X, y).summary["correct"] == correct
+    assert wekalr.weka_evaluate(loaded, X.iloc[:, ::-1], y).summary["correct"] == correct
+    np.testing.assert_array_equal(clone(loaded).fit(X, y).predict(X), loaded.predict(X))
+    scored = wekalr.weka_evaluate(loaded, test=(X, y))
+    assert scored.summary["percent_correct"] == pytest.approx(100 * loaded.score(X, y))

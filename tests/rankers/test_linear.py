@@ -21,7 +21,7 @@ def problem(seed):
     y[:, :2][rng.random((N, 2)) < 0.3] = nan
     y[::5] = np.minimum(y[::5], 3)
     y[:, 3] += 0.5 * (y[:, 2] == y[:, 3])  # so every row orders a pair
-    return X, y, rng.random(N) + 0.5
+    return X, y, rng.random(N) + 0.75
 
 
 def plain_loss(name, utilities, y, weights):

@@ -1,10 +1,15 @@
 import pickle
 import sys
+from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 import sklearn
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -29,6 +34,7 @@ from wekalr import (
     catalog,
 )
 from wekalr.rankings.encodings import ranks_by_score
+from wekalr.splitting.folds import Split
 
 RANKERS = [
     *(quick(entry.estimator_class()) for entry in catalog.METHODS.values()),
@@ -79,7 +85,6 @@ class TestContract:
         )
         np.testing.assert_allclose(theirs, ours.folds["kendall"])
 
-    @pytest.mark.filterwarnings("ignore:.*left out")
     def test_shared_models_and_threads_change_nothing(self, ranker):
         data = wekalr.load("demo-incomplete")
         data.weights[:] = np.arange(240) % 3
@@ -99,9 +104,83 @@ class TestContract:
         fitted = clone(ranker).fit(commute.X, commute.y)
         with pytest.raises(wekalr.DataError, match="'age'"):
             fitted.predict(commute.X.drop(columns="age"))
+        weather, is_odd = commute.X["weather"].astype(object), np.arange(240) % 3 == 0
         with pytest.warns(wekalr.WekaLRWarning, match="'snow'"):
-            unseen = fitted.predict(commute.X.assign(weather="snow"))
-        np.testing.assert_array_equal(unseen, fitted.predict(commute.X.assign(weather=None)))
+            unseen = fitted.predict(commute.X.assign(weather=weather.mask(is_odd, "snow")))
+        blank = fitted.predict(commute.X.assign(weather=weather.mask(is_odd)))
+        np.testing.assert_array_equal(unseen, blank)
+        with pytest.raises(wekalr.DataError, match="160 of the 240 values of 'weather'"):
+            fitted.predict(commute.X.assign(weather=weather.where(is_odd, "snow")))
+        shouted = commute.X.assign(weather=" " + weather.str.upper())
+        np.testing.assert_array_equal(fitted.predict(shouted), fitted.predict(commute.X))
+
+    def test_a_dataset_brings_its_labels_and_weights(self, ranker, commute, tmp_path):
+        data = wekalr.Dataset(commute.X, commute.y, commute.labels, weights=np.arange(240) % 3)
+        wekalr.save_model(clone(ranker).fit(data), tmp_path / "m.wekalr")
+        loaded = wekalr.load_model(tmp_path / "m.wekalr")
+        by_arrays = clone(ranker).fit(data.X, data.y, data.weights)
+        assert loaded.labels_ == commute.labels
+        np.testing.assert_array_equal(loaded.predict(data), by_arrays.predict(data.X))
+        turned = wekalr.Dataset(data.X, data.y[:, ::-1], data.labels[::-1], weights=data.weights)
+        assert loaded.score(turned) == pytest.approx(by_arrays.score(data.X, data.y, data.weights))
+
+    @settings(max_examples=3)
+    @given(factor=st.floats(1e-6, 1e7), seed=st.integers(0, 99))
+    def test_the_unit_of_sampling_weights_changes_nothing(self, ranker, commute, factor, seed):
+        frame = wekalr.to_frame(commute)[:80]
+        weights = np.random.default_rng(seed).lognormal(size=80)
+        plain, scaled = (
+            wekalr.evaluate(ranker, wekalr.read(frame.assign(w=w), weights="w"), 2)
+            for w in (weights, weights * factor)
+        )
+        np.testing.assert_array_equal(scaled.predictions, plain.predictions)
+        assert scaled.scores["kendall"] == pytest.approx(plain.scores["kendall"])
+
+    def test_weights_that_sum_to_one_are_rescaled(self, ranker, commute):
+        weights = np.tile([0.5, 1.5], 120)
+        found, expected = (
+            clone(ranker).fit(commute.X, commute.y, w).predict(commute.X)
+            for w in (weights / 256, weights)
+        )
+        np.testing.assert_array_equal(found, expected)
+        data = wekalr.Dataset(commute.X, commute.y, weights=weights / 256)
+        result = wekalr.evaluate(ranker, data, 2)
+        test = result.test_fold[0] == 1
+        fitted = clone(ranker).fit(data.X[~test], data.y[~test], data.weights[~test])
+        np.testing.assert_array_equal(result.predictions[0, test], fitted.predict(data.X[test]))
+
+    @settings(max_examples=2)
+    @given(seed=st.integers(0, 99), depth=st.sampled_from(["boosted", "scaled", "selected"]))
+    def test_no_group_is_on_both_sides_at_any_depth(self, ranker, seed, depth):
+        rng = np.random.default_rng(seed)
+        who = rng.integers(0, 30, 90)
+        X = pd.DataFrame({"who": who * 1.0, "x": rng.random(90)})
+        data = wekalr.Dataset(X, random_ranks(rng, 30, 4)[who], ids=who)
+        inner = {
+            "boosted": wekalr.BoostLR(ranker, n_estimators=1),
+            "scaled": make_pipeline(StandardScaler(), ranker),
+            "selected": make_pipeline(wekalr.RankingSelector(share=1), ranker),
+        }[depth]
+        with splits_seen() as seen:
+            wekalr.evaluate(wekalr.Tuned(inner, {}, folds=2), data, folds=2, seed=seed)
+        assert len(seen) >= 6 and all(people.groups is not None for people, _ in seen)
+        for people, split in seen:
+            assert not set(people.groups[split.train.rows]) & set(people.groups[split.test.rows])
+        has_own = isinstance(ranker, AutoRanker | wekalr.NeighborsRanker)
+        assert (len(seen) > 6) == has_own
+
+
+@contextmanager
+def splits_seen():
+    """Every random split is made by this one method."""
+    seen, make = [], Split.holding_out
+
+    def watched(test, people):
+        seen.append((people, make(test, people)))
+        return seen[-1][1]
+
+    with mock.patch.object(Split, "holding_out", watched):
+        yield seen
 
 
 def test_grid_search_reaches_the_learner(utility):
@@ -150,14 +229,69 @@ class Recorder(ClassifierMixin, BaseEstimator):
 def test_the_two_treatments_of_incomplete_rows():
     X, y = np.arange(5.0)[:, None], [[3, 2, 1], [2, 1, nan], [1, 2, 2], [nan] * 3, [1, 2, 3]]
     with pytest.warns(wekalr.WekaLRWarning, match="3 of 5 rows"):
-        (skipping,) = LR2MC(Recorder()).fit(X, y).models_
+        (skipping,) = LR2MC(Recorder(), incomplete="skip").fit(X, y).models_
     assert skipping.orderings.tolist() == [[0, 1, 2], [2, 1, 0]]
     assert skipping.estimator.examples_ == ([0, 4], [1, 0], None)
-    (weighting,) = LR2MC(Recorder(), incomplete="weight").fit(X, y, [1, 3, 1, 1, 1]).models_
+    (weighting,) = LR2MC(Recorder()).fit(X, y, [1, 3, 1, 1, 1]).models_
     rows, classes, weights = weighting.estimator.examples_
     assert rows == [0, 1, 1, 1, 2, 2, 4] and weights.tolist() == [1, 1, 1, 1, 0.5, 0.5, 1]
     texts = ["".join(map(str, ordering)) for ordering in weighting.orderings[classes]]
     assert texts == ["210", "102", "120", "210", "012", "021", "012"]
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+def test_lr2mc_learns_from_top_k_answers_and_from_pairs():
+    whole = wekalr.make_expected_utility(500, 7, 3)
+    train, test = slice(300), slice(300, None)
+    top_two = np.minimum(whole.y, 3)
+    pair = np.where(random_ranks(np.random.default_rng(0), 500, 7) <= 2, whole.y, nan)
+    for y, least in ((top_two, 0.65), (pair, 0.55)):
+        assert LR2MC().fit(whole.X[train], y[train]).score(whole.X[test], whole.y[test]) > least
+    skipping, data = LR2MC(incomplete="skip"), wekalr.Dataset(whole.X, pair)
+    for work in (lambda: skipping.fit(data), lambda: wekalr.evaluate(skipping, data)):
+        with pytest.raises(wekalr.DataError, match="nothing to learn"):
+            work()
+    for learner in (KNeighborsClassifier(), wekalr.WekaClassifier("OneR")):
+        with pytest.raises(wekalr.DataError, match='incomplete="skip"'):
+            wekalr.evaluate(LR2MC(learner), data)
+
+
+def pairs_as_rows(wins):
+    """For each pair of a, b, c and d, how often either label won."""
+    y = np.full((2 * len(wins), 4), nan)
+    for at, pair in enumerate(wins):
+        y[2 * at : 2 * at + 2, ["abcd".index(label) for label in pair]] = [[1, 2], [2, 1]]
+    return np.empty((len(y), 0)), y, np.ravel(list(wins.values()))
+
+
+def test_the_consensus_follows_its_pairs_however_often_each_was_compared():
+    wins = {"ab": (7, 3), "ac": (7, 3), "ad": (9, 1), "bc": (6, 4), "bd": (80, 20), "cd": (70, 30)}
+    X, y, counts = pairs_as_rows(wins)
+    assert wekalr.Consensus().fit(X, y, counts).ranks_.tolist() == [1, 2, 3, 4]
+    assert AutoRanker().fit(X, y, counts).predict(X[:1]).tolist() == [[1, 2, 3, 4]]
+    assert wekalr.Consensus(aggregation="borda").fit(X, y, counts).ranks_.tolist() == [3, 1, 2, 4]
+    chain = pairs_as_rows({"dc": (6, 4), "cb": (90, 10), "ba": (2, 1)})
+    assert wekalr.Consensus().fit(*chain).ranks_.tolist() == [4, 3, 2, 1]
+
+
+@given(st.integers(0, 10**6))
+def test_the_consensus_of_rows_that_rank_every_label_is_the_borda_count(seed):
+    rng = np.random.default_rng(seed)
+    y, weights = np.minimum(random_ranks(rng, 6, 5), rng.integers(2, 6)), rng.integers(1, 3, 6)
+    mean_ranks = weights @ scipy.stats.rankdata(y, axis=1)
+    found = wekalr.Consensus().fit(np.empty((6, 0)), y, weights).ranks_
+    np.testing.assert_array_equal(found, scipy.stats.rankdata(mean_ranks, "ordinal"))
+
+
+def test_metadata_routing_gives_the_weights_to_score(utility):
+    weights, folds = np.arange(300) % 7 + 1.0, list(KFold(2).split(utility.X))
+    with sklearn.config_context(enable_metadata_routing=True):
+        found = cross_val_score(
+            LRT(), utility.X, utility.y, cv=folds, params={"sample_weight": weights}
+        )
+    X, y = utility.X.to_numpy(), utility.y
+    expected = [LRT().fit(X[a], y[a], weights[a]).score(X[b], y[b], weights[b]) for a, b in folds]
+    np.testing.assert_allclose(found, expected)
 
 
 def test_classes_go_by_label_index_and_not_by_name():
@@ -173,8 +307,7 @@ def test_pairs_with_one_class_or_no_rows():
     ranker = RPC().fit(X, y)
     assert ranker.predict_pairwise(X)[0].tolist() == [[0, 0.5, 0], [0.5, 0, 0.5], [1, 0.5, 0]]
     assert ranker.predict(X)[0].tolist() == [3, 2, 1]
-    with pytest.warns(wekalr.WekaLRWarning):
-        assert LR2MC(k=2).fit(X, y).predict(X)[0].tolist() == [3, 1, 2]
+    assert LR2MC(k=2).fit(X, y).predict(X)[0].tolist() == [3, 1, 2]
 
 
 def test_voting_sums_probabilities_or_wins(utility):

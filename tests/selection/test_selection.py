@@ -8,9 +8,9 @@ from support import benchmark, nan, random_ranks
 
 import wekalr
 from wekalr import LRT, RPC, PairwiseSelector, RankingSelector, selection
-from wekalr.evaluation.folds import make_folds
 from wekalr.rankings.encodings import ranks_by_score
 from wekalr.selection.rules import apply_rule
+from wekalr.splitting.folds import make_folds
 
 FILTERS = ("cfs", "infogain", "relieff")
 STUDY_SETS = ("cold", "diau", "heat", "german2005", "authorship")
@@ -133,7 +133,7 @@ def test_informative_features_come_first(selector):
 
 def test_test_rows_cannot_change_a_folds_selection(utility):
     model = make_pipeline(PairwiseSelector("relieff", share=0.3, rule="pooled"), LRT())
-    test = make_folds(len(utility), 2, 1, 0)[0].test
+    test = make_folds(utility.people, 2, 1, 0)[0].test.rows
     X, y = utility.X.copy(), utility.y.copy()
     y[test] = random_ranks(np.random.default_rng(0), len(test), 5)
     before = wekalr.evaluate(model, utility, folds=2).folds["selected"]

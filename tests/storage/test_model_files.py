@@ -63,6 +63,10 @@ def test_every_member_of_auto_ranker_can_be_saved(tmp_path, utility):
     np.testing.assert_allclose(found, ranker.predict_pairwise(utility.X))
 
 
+def rankings_in(path):
+    return path.read_text().splitlines()[1:]
+
+
 @pytest.mark.parametrize("name", ["lr2mc", "lrt"])
 def test_version_1_model_files_still_open(tmp_path, name):
     assert (
@@ -75,16 +79,20 @@ def test_version_1_model_files_still_open(tmp_path, name):
         ).status
         == 0
     )
-    assert (tmp_path / "out.csv").read_text() == (FIXTURES / f"v1-{name}.csv").read_text()
+    assert rankings_in(tmp_path / "out.csv") == rankings_in(FIXTURES / f"v1-{name}.csv")
 
 
-RELEASED = json.loads((FIXTURES / "v1-models/expected.json").read_text())
+RELEASED = {
+    f"{folder}/{name}": outputs
+    for folder in ("v1-models", "v2-models")
+    for name, outputs in json.loads((FIXTURES / folder / "expected.json").read_text()).items()
+}
 
 
 @pytest.mark.filterwarnings("ignore:the model was made with scikit-learn")
 @pytest.mark.parametrize("name", RELEASED)
 def test_every_released_type_gives_its_predictions_also_when_saved_again(tmp_path, commute, name):
-    model = load_model(FIXTURES / f"v1-models/{name}.wekalr")
+    model = load_model(FIXTURES / f"{name}.wekalr")
     save_model(model, tmp_path / "again.wekalr")
     for each in (model, load_model(tmp_path / "again.wekalr")):
         for method, expected in RELEASED[name].items():
@@ -98,10 +106,13 @@ def test_every_released_type_gives_its_predictions_also_when_saved_again(tmp_pat
 
 def test_every_estimator_of_the_catalog_is_declared():
     names = [form_of(kind).name for kind in catalog.estimator_classes()]
-    assert len(set(names)) == len(names) and set(names) >= set(RELEASED) - {
-        "Pipeline",
-        "AutoRanker-members",
-    }
+    released = {name.partition("/")[2].partition("-")[0] for name in RELEASED}
+    assert len(set(names)) == len(names) and set(names) >= released - {"Pipeline"}
+
+
+def test_a_released_model_keeps_the_defaults_that_it_was_fitted_with():
+    assert load_model(FIXTURES / "v2-models/LR2MC.wekalr").incomplete == "skip"
+    assert load_model(FIXTURES / "v2-models/Consensus.wekalr").aggregation == "borda"
 
 
 def test_a_later_field_gets_its_default_and_a_field_may_be_renamed(monkeypatch):
@@ -136,9 +147,11 @@ def test_a_fault_of_ours_is_not_blamed_on_the_file(monkeypatch, fault):
     assert not isinstance(caught.value, wekalr.WekaLRError)
 
 
-def test_version_1_subset_folders_still_open(tmp_path):
+def test_released_subset_folders_still_open(tmp_path):
     assert cli("aggregate", FIXTURES / "v1-subsets", "-o", tmp_path / "out.csv").status == 0
-    assert (tmp_path / "out.csv").read_text() == (FIXTURES / "v1-lr2mc.csv").read_text()
+    assert rankings_in(tmp_path / "out.csv") == rankings_in(FIXTURES / "v1-lr2mc.csv")
+    assert cli("aggregate", FIXTURES / "v2-subsets", "-o", tmp_path / "out.csv").status == 0
+    assert rankings_in(tmp_path / "out.csv") == rankings_in(FIXTURES / "v2-subsets.csv")
 
 
 def rewritten(source, target, change):
@@ -247,7 +260,11 @@ def test_train_and_predict_match_columns_by_name(tmp_path, commute):
         .fit(commute.X, commute.y)
         .predict(commute_without)
     )
-    assert ran.status == 0 and "'hail'" in ran.err and list(pd.read_csv(out)) == ["who", "ranking"]
+    assert (
+        ran.status == 0
+        and "'hail'" in ran.err
+        and list(pd.read_csv(out)) == ["who", "ranking:walk;bike;bus;car"]
+    )
     np.testing.assert_array_equal(wekalr.read(out, labels=commute.labels).y, expected)
     X.drop(columns="distance").to_csv(rows, index=False)
     assert "'distance'" in cli("predict", model, rows, "-o", out).err

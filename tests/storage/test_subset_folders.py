@@ -4,11 +4,10 @@ import arff
 import numpy as np
 import pandas as pd
 import pytest
-from support import benchmark, cli, predicted_indices, weka_main, weka_process
+from support import benchmark, cli, predicted_indices, rows_of, weka_main, weka_process
 
 import wekalr
 from wekalr import J48, LR2MC, RandomForest
-from wekalr.data.dataset import rows_of
 
 
 def decomposed(tmp_path, data, k):

@@ -1,5 +1,6 @@
 """Weka's filters and attribute selection."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,10 @@ from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.suitability import check_takes_weights
 from wekalr.bridge.transfer import frame_of
 from wekalr.errors import SettingError
+
+# Weka calls these unsupervised, but they work class by class if there is one.
+_GUIDED_BY_CLASS = ("StringToWordVector", "ClusterMembership")
+_RANGES = re.compile(r"(?:first|last|[0-9]|[-, ])+")
 
 
 @stored("TrainedFilter")
@@ -27,14 +32,17 @@ class TrainedFilter(serialisation.Serialisable):
 
     @classmethod
     def train(
-        cls, scheme: Scheme, instances: Any, weighted: bool
+        cls, made: Any, title: str, instances: Any, weighted: bool
     ) -> tuple["TrainedFilter", pd.DataFrame]:
-        trained = cls(scheme.create())
-        with jvm.session(scheme.title):
+        trained = cls(made)
+        with jvm.session(title):
             if weighted:
-                check_takes_weights(trained.java, scheme.title)
-            trained.java.setInputFormat(instances)
-        return trained, trained.apply(instances)
+                check_takes_weights(made, title)
+            made.setInputFormat(instances)
+        filtered = trained.apply(instances)
+        with jvm.session():
+            instances.delete()  # a filter that remembers one row would keep them all through it
+        return trained, filtered
 
     def apply(self, instances: Any) -> pd.DataFrame:
         """The filtered features, without the class."""
@@ -42,6 +50,35 @@ class TrainedFilter(serialisation.Serialisable):
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
             frame, at = frame_of(filtered), filtered.classIndex()
         return frame if at < 0 else frame.drop(columns=frame.columns[at])
+
+
+def uses_class(made: Any) -> bool:
+    """Other filters are not shown the class, which their column numbers would count."""
+    with jvm.session():
+        if hasattr(made, "getFilters"):
+            return any(map(uses_class, made.getFilters()))
+        is_supervised = isinstance(made, jvm.java_class("weka.filters.SupervisedFilter"))
+        return is_supervised or made.getClass().getSimpleName() in _GUIDED_BY_CLASS
+
+
+def count_without_class(made: Any, n_features: int) -> None:
+    """Have "last" in a filter's ranges mean the last feature, though the class follows it."""
+    with jvm.session():
+        if not isinstance(made, jvm.java_class("weka.core.OptionHandler")):
+            return
+        options = list(map(str, made.getOptions()))
+        if hasattr(made, "getFilters"):  # only they know how many columns each of them gets
+            if any(re.search(r"(?<![\w-])last\b", word) for word in options):
+                raise SettingError(
+                    f'inside {made.getClass().getSimpleName()}, "last" would be the class; give '
+                    "the column's number, or chain the filters in a Pipeline"
+                )
+        elif (counted := [_with_last_as(word, n_features) for word in options]) != options:
+            made.setOptions(counted)
+
+
+def _with_last_as(word: str, number: int) -> str:
+    return word.replace("last", str(number)) if _RANGES.fullmatch(word) else word
 
 
 def select_attributes(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.bridge import jvm
+from wekalr.bridge.models import Model
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.suitability import training
 
@@ -53,7 +54,7 @@ class WekaEvaluation:
         For each tested row, in the order given. It is missing for a row of weight 0, and for one
         that the scheme left unclassified.
     probabilities : DataFrame or None
-        The same rows, with a column for each class; None for regression.
+        The same rows, with a column for each class, sorted as `classes_` is; None for regression.
     """
 
     summary: dict[str, float]
@@ -69,39 +70,45 @@ class WekaEvaluation:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """A scheme, its training rows and how to score it."""
+class Scoring:
+    """How to score a scheme."""
 
-    scheme: Scheme
-    instances: Any
-    weighted: bool
     classes: Array | None
     costs: Array | None
 
-    def cross_validated(
-        self, folds: int, seed: int, rows: Array, index: pd.Index
+    def cross_validate(
+        self,
+        scheme: Scheme,
+        instances: Any,
+        weighted: bool,
+        folds: int,
+        seed: int,
+        rows: Array,
+        index: pd.Index,
     ) -> WekaEvaluation:
-        """`rows` are the places of the training rows in `index`."""
-        with training(self.scheme, self.instances, self.weighted) as classifier:
-            result, random = self._evaluation(), jvm.java_class("java.util.Random")(seed)
-            result.crossValidateModel(classifier, self.instances, folds, random)
-            order = np.array(jvm.java_class("wekalr.Scored").testOrder(self.instances, folds, seed))
+        """`rows` are the places of the instances in `index`."""
+        with training(scheme, instances, weighted) as classifier:
+            result, random = self._evaluation(instances), jvm.java_class("java.util.Random")(seed)
+            result.crossValidateModel(classifier, instances, folds, random)
+            order = np.array(jvm.java_class("wekalr.Scored").testOrder(instances, folds, seed))
             return self._summarised(result, rows[order], index)
 
-    def tested(self, test: Any, index: pd.Index) -> WekaEvaluation:
-        with training(self.scheme, self.instances, self.weighted) as classifier:
-            result = self._evaluation()
-            classifier.buildClassifier(self.instances)
-            result.evaluateModel(classifier, test)
+    def test(self, model: Model, trained_on: Any, test: Any, index: pd.Index) -> WekaEvaluation:
+        """The relative errors need the training instances. With None, Weka leaves them out."""
+        with jvm.session(), jvm.synchronized(model.java):
+            result = self._evaluation(test if trained_on is None else trained_on)
+            if trained_on is None:
+                result.useNoPriors()
+            result.evaluateModel(model.java, test)
             return self._summarised(result, np.arange(len(index)), index)
 
-    def _evaluation(self) -> Any:
+    def _evaluation(self, instances: Any) -> Any:
         matrix = None
         if self.costs is not None:
             matrix = jvm.java_class("weka.classifiers.CostMatrix")(len(self.costs))
             for (true, predicted), cost in np.ndenumerate(self.costs):
                 matrix.setElement(true, predicted, float(cost))
-        return jvm.java_class("weka.classifiers.Evaluation")(self.instances, matrix)
+        return jvm.java_class("weka.classifiers.Evaluation")(instances, matrix)
 
     def _summarised(self, result: Any, rows: Array, index: pd.Index) -> WekaEvaluation:
         classes, scored = self.classes, jvm.java_class("wekalr.Scored")
@@ -129,5 +136,5 @@ class Trial:
             classes[codes]
             if (codes >= 0).all()
             else np.append(classes.astype(object), [None])[codes],
-            pd.DataFrame(shares, index, classes),
+            pd.DataFrame(shares, index, classes).iloc[:, np.argsort(classes, kind="stable")],
         )

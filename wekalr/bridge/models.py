@@ -14,6 +14,8 @@ from wekalr.bridge.transfer import JavaTable, date_attribute, ints
 from wekalr.data.features import Schema
 from wekalr.errors import JavaError
 
+_CANOPY = "weka.clusterers.Canopy"
+
 
 class Trained(serialisation.Serialisable):
     """A trained scheme and the header of its training data, as in Weka's .model files."""
@@ -70,6 +72,18 @@ class Model(Trained):
         with jvm.session():
             return int(self.header.classAttribute().numValues())
 
+    @property
+    def class_name(self) -> str:
+        with jvm.session():
+            return str(self.header.classAttribute().name())
+
+    @property
+    def class_column(self) -> int | None:
+        """From 1; None if the class is the last."""
+        with jvm.session():
+            column = int(self.header.classIndex()) + 1
+            return None if column == self.header.numAttributes() else column
+
     def distributions(self, table: JavaTable, rows: Array) -> Array:
         """A row of class probabilities, or of one predicted number, for each row."""
         with jvm.session():
@@ -97,6 +111,8 @@ class Clusters(Trained):
         with training(scheme, instances, weighted) as clusterer:
             header = instances.stringFreeStructure()
             clusterer.buildClusterer(instances)
+            if isinstance(clusterer, jvm.java_class(_CANOPY)):
+                _drop_rows(clusterer)
         return cls(clusterer, header)
 
     @property
@@ -107,6 +123,14 @@ class Clusters(Trained):
     def assignments(self, table: JavaTable, rows: Array) -> Array:
         with jvm.session():
             return np.array(table.java.clusters(*self.objects, ints(rows)))
+
+
+def _drop_rows(canopy: Any) -> None:
+    """Canopy keeps its training rows twice, and predicts from neither."""
+    canopy.cleanUp()
+    distance = jvm.java_class(_CANOPY).class_.getDeclaredField("m_distanceFunction")
+    distance.setAccessible(True)
+    distance.get(canopy).clean()
 
 
 def check_classified(classified: Array) -> None:

@@ -121,6 +121,11 @@ def _matches(name: str, bases: Iterable[str]) -> list[str]:
     return _classes(bases, "." + name.lstrip("."))
 
 
+def classes_called(name: str) -> list[Any]:
+    """The schemes of any kind that a full or short name may stand for."""
+    return [_load(match) for match in _matches(name, KINDS.values())]
+
+
 @cache
 def find_class(name: str, kind: str | None = None) -> Any:
     bases = [KINDS[kind]] if kind else list(KINDS.values())

@@ -100,6 +100,10 @@ class Serialisable:
     def to_bytes(self) -> bytes:
         return self._held if isinstance(self._held, bytes) else to_bytes(self._held)
 
+    def holds_rows(self) -> bool:
+        """Java's stream names the class of every object in it."""
+        return b"weka.core.AbstractInstance" in self.to_bytes()
+
     @classmethod
     def from_untrusted(cls, content: bytes) -> Self:
         return cls(*from_bytes(content, cls.KINDS, trusted=False))

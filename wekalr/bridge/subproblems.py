@@ -29,11 +29,12 @@ class EnginesDiffer(WekaLRError):
 
 
 class JavaSplit:
-    """A training mask and the other rows, which cross once for all subsets."""
+    """Each row's weight in training, and the test rows. They cross once for all subsets."""
 
-    def __init__(self, in_training: Array, test: Array) -> None:
+    def __init__(self, weights: Array, test: Array) -> None:
+        self.is_weighted = is_weighted(weights[weights > 0])
         with jvm.session():
-            self.arguments = jvm.array("boolean", in_training), ints(test)
+            self.arguments = doubles(weights), ints(test)
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Subproblem:
     def votes(self, splits: Sequence[JavaSplit], soft: bool, engine: str) -> list[Vote | None]:
         """None where the training rows have fewer than two classes, which Weka cannot learn."""
         with jvm.session(self._learner.title), jvm.collector_paused:
+            if any(split.is_weighted for split in splits):
+                check_takes_weights(self._learner.made, self._learner.title)
             columns = self._table.columns if engine == "auto" and self.has_builder else None
             return [self._vote(split, soft, columns) for split in splits]
 

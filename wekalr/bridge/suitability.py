@@ -7,14 +7,14 @@ from typing import Any
 from wekalr.bridge import jvm
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.transfer import features_of
-from wekalr.errors import DataError, JavaError, shown
+from wekalr.errors import CannotWeigh, DataError, JavaError, shown
 
 _WORD_COUNTS = "-F weka.filters.unsupervised.attribute.StringToWordVector"
 
 
 def check_takes_weights(made: Any, title: str) -> None:
     if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
-        raise DataError(
+        raise CannotWeigh(
             f"Weka's {title} cannot use row weights (sample_weight); it would ignore them"
         )
 

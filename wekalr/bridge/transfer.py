@@ -30,8 +30,12 @@ def strings(texts: Sequence[str] | None) -> Any:
 class JavaTable:
     """A copy of some features in the JVM."""
 
-    def __init__(self, features: Features, class_name: str | None = None) -> None:
+    def __init__(
+        self, features: Features, class_name: str | None = None, class_at: int | None = None
+    ) -> None:
+        """A class is the last attribute, unless `class_at` gives its index."""
         schema = features.schema
+        self._class_at = len(schema.features) if class_at is None else class_at
         self.class_name = unused_name(class_name or "class", schema.names)
         self._values, self._columns, self._lock = features.values, None, threading.Lock()
         with jvm.session():
@@ -64,6 +68,7 @@ class JavaTable:
                 doubles(weights) if is_weighted(weights) else None,
                 self.class_name,
                 strings(classes),
+                self._class_at,
             )
 
     def unlabelled(self, rows: Array, weights: Array) -> Any:

@@ -3,8 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr._utils.files import check_output
-from wekalr.cli.options import AGGREGATIONS, Output
+from wekalr.cli.options import AGGREGATIONS, Force, Output, check_data_output
 from wekalr.cli.output import note
 
 
@@ -17,6 +16,7 @@ def command(
     aggregation: Annotated[
         str, Option(metavar=AGGREGATIONS, help="The last two are approximate.")
     ] = "exact",
+    force: Force = False,
 ) -> None:
     """Turn Weka's predictions for the subsets into rankings."""
     from wekalr.io.formats import format_for_predictions
@@ -25,8 +25,7 @@ def command(
     from wekalr.rankings.decoding import decode
     from wekalr.storage.subset_folder import SubsetFolder
 
-    format_for_predictions(output)
-    check_output(output, *folder.glob("*.arff"))
+    check_data_output(output, format_for_predictions(output), *folder.glob("*.arff"), force=force)
     stored = SubsetFolder(folder)
     outputs, n_rows = stored.outputs()
     check_method(

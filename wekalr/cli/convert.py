@@ -3,8 +3,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr._utils.files import check_output
-from wekalr.cli.options import AllowLoss, Data, ReadingFlags, WriteAs, path_of
+from wekalr.cli.options import (
+    AllowLoss,
+    Data,
+    Force,
+    ReadingFlags,
+    WriteAs,
+    check_data_output,
+    path_of,
+)
 from wekalr.cli.output import note
 
 
@@ -24,6 +31,7 @@ def command(
         float, Option(metavar="P", help="Delete each label of each row with this probability.")
     ] = 0.0,
     seed: Annotated[int, Option(help="The seed for --drop-labels.")] = 1,
+    force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Convert a dataset to another format."""
@@ -31,11 +39,10 @@ def command(
     from wekalr.io.formats import format_to_write
     from wekalr.io.writing import write
 
-    format_to_write(output, write_as)
-    check_output(output, path_of(source))
+    check_data_output(output, format_to_write(output, write_as), path_of(source), force=force)
     data = reading.load(source)
     data = transforms.without_labels(
         transforms.inverted(data) if invert else data, drop_labels, seed
     )
-    write(data, output, write_as=write_as, allow_loss=allow_loss)
+    write(data, output, write_as=write_as, allow_loss=allow_loss, force=force)
     note(f"Wrote {len(data)} rows to {output}")

@@ -1,28 +1,41 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from wekalr._utils.files import check_output
 from wekalr.cli.options import (
     AsJson,
     Data,
     Engine,
+    Force,
     Jobs,
     RankerFlags,
     ReadingFlags,
     Seed,
     added_up,
+    check_data_output,
     path_of,
 )
 from wekalr.cli.output import print_json, printable
+from wekalr.errors import FormatError, SettingError, shown
+
+if TYPE_CHECKING:
+    from wekalr.data.dataset import Dataset
+    from wekalr.evaluation.cross_validation import Evaluation
 
 
 def command(
     source: Data,
     *,
     method: RankerFlags,
-    folds: Annotated[int, Option(help="The number of folds.")] = 10,
+    folds: Annotated[
+        str | None,
+        Option(metavar="N|COLUMN", help="The number of folds (10), or the column of each row's."),
+    ] = None,
+    test: Annotated[
+        str | None, Option(metavar="DATA", help="Train on all rows, and score on these instead.")
+    ] = None,
     repeats: Annotated[int, Option(help="How often to repeat, on other folds.")] = 1,
     seed: Seed = 1,
     drop_labels: Annotated[
@@ -38,34 +51,45 @@ def command(
         Path | None, Option(help="Write each row's prediction to this file.")
     ] = None,
     as_json: AsJson = False,
+    force: Force = False,
     reading: ReadingFlags,
 ) -> None:
-    """Cross-validate a ranker."""
-    from wekalr.evaluation.cross_validation import evaluate
+    """Score a ranker, by cross-validation or on a second file."""
+    from wekalr.data.dataset import is_weighted
+    from wekalr.evaluation.cross_validation import DEFAULT_FOLDS, evaluate
     from wekalr.factory import settings_of
     from wekalr.io.formats import format_for_predictions
 
     ranker = method.build(seed)
+    if test and folds:
+        raise SettingError("give either --folds or --test, not both")
     if predictions:
-        format_for_predictions(predictions)
-        check_output(predictions, path_of(source))
-    data = reading.load_rankings(source)
+        inputs = map(path_of, filter(None, [source, test]))
+        check_data_output(predictions, format_for_predictions(predictions), *inputs, force=force)
+    column = folds if folds and not folds.lstrip("-").isdecimal() else None
+    if column:
+        data, fold_of = _with_folds(source, column, reading)
+    else:
+        data, fold_of = reading.load_rankings(source), int(folds or DEFAULT_FOLDS)
+    later = reading.load_rankings(test, strict=False) if test else None
     result = evaluate(
         ranker,
         data,
-        folds,
+        fold_of,
         repeats,
         seed,
         drop_labels=drop_labels,
         n_jobs=jobs,
         engine=engine,
         metrics=added_up(metrics),
+        test=later,
     )
     settings = settings_of(ranker, len(data.labels))
     if predictions:
-        _write_predictions(predictions, data, result)
+        _write_predictions(predictions, data if later is None else later, data.labels, result)
     if as_json:
-        protocol = {"folds": folds, "repeats": repeats, "seed": seed, "drop_labels": drop_labels}
+        split = {"test": test} if test else {"folds": column or fold_of}
+        protocol = split | {"repeats": repeats, "seed": seed, "drop_labels": drop_labels}
         print_json(
             {
                 "scores": result.scores,
@@ -75,12 +99,13 @@ def command(
                 "settings": settings | protocol,
                 "versions": result.versions,
                 "engine": result.engine,
+                "notes": result.notes,
             }
         )
         return
     print(
         f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, "
-        f"{len(data.labels)} labels"
+        f"{len(data.labels)} labels{', weighted' * is_weighted(data.weights)}"
     )
     print(
         ", ".join(
@@ -92,28 +117,57 @@ def command(
     )
     dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
     engine_used = f", engine {result.engine}" if result.engine else ""
+    how = f"{repeats} x {len(result.folds) // repeats} folds{f' by {column}' * bool(column)}"
+    if later is not None:
+        how = f"tested on the {len(later)} rows of {later.name}"
     print(
-        f"{repeats} x {folds} folds, seed {seed}{dropped}{engine_used}; the baseline always "
-        "predicts the consensus\n"
+        f"{printable(how)}, seed {seed}{dropped}{engine_used}; the baseline always predicts the "
+        "consensus\n"
     )
     print(result)
     if "choice" in result.folds:
         print("\nChosen in each fold:", *result.folds["choice"], sep="\n  ")
 
 
-def _write_predictions(path: Path, data: Any, result: Any) -> None:
+def _with_folds(source: str, column: str, reading: ReadingFlags) -> tuple["Dataset", Any]:
+    """The data without the column of folds, and that column."""
+    from wekalr.data.dataset import replaced
+
+    kept = reading.keep and [*reading.keep, column]
+    flags: dict[str, Any] = {"nominal": [*(reading.nominal or ()), column], "keep": kept}
+    try:
+        data = replace(reading, **flags).load_rankings(source)
+    except FormatError as error:
+        named = f"names {shown(column)}"
+        cause = error.cause.replace(f"--nominal {named}", f"--folds {named}")
+        raise FormatError(cause, error.path, error.line) from None
+    for values in (data.X.get(column), data.groups, data.ids):
+        if values is not None and values.name == column:
+            return replaced(data, X=data.X.drop(columns=column, errors="ignore")), values
+    raise SettingError(f"--folds names {shown(column)}, which has another role")
+
+
+def _write_predictions(
+    path: Path, data: "Dataset", labels: list[str], result: "Evaluation"
+) -> None:
+    """A line for each time that a row was tested, with its count where that was dealt."""
     import numpy as np
     import pandas as pd
 
     from wekalr.data.dataset import unused_name
     from wekalr.io.writing import write_predictions
 
-    repeats, n_rows, n_labels = result.predictions.shape
-    leading = {
-        "repetition": pd.Series(np.repeat(np.arange(repeats), n_rows)),
-        "fold": pd.Series(result.test_fold.ravel()),
-    }
+    parts = []
+    for each in result.tested:
+        places = {"repetition": each.repetition, "fold": each.fold}
+        counts = data.people.on(each.test).counts
+        parts.append(pd.DataFrame(places, each.test.rows))
+        if counts is not None:
+            parts[-1] = parts[-1].assign(row=each.test.rows + 1, count=counts)
+    table = pd.concat(parts)
+    order = np.lexsort([table["fold"], table.index, table["repetition"]])
+    table = table.iloc[order]
     if data.ids is not None:
-        ids = pd.concat([data.ids] * repeats, ignore_index=True)
-        leading = {unused_name(data.ids.name, leading): ids} | leading
-    write_predictions(path, result.predictions.reshape(-1, n_labels), data.labels, leading)
+        table.insert(0, unused_name(data.ids.name, table), data.ids.array[table.index])
+    ranks = np.concatenate([each.ranks for each in result.tested])[order]
+    write_predictions(path, ranks, labels, dict(table.reset_index(drop=True).items()))

@@ -2,8 +2,18 @@ from typing import Annotated
 
 from typer import Option
 
-from wekalr.cli.options import AsJson, Data, Jobs, Plot, RankerFlags, ReadingFlags, Seed, path_of
-from wekalr.cli.output import print_json, print_table
+from wekalr.cli.options import (
+    AsJson,
+    Data,
+    Force,
+    Jobs,
+    Plot,
+    RankerFlags,
+    ReadingFlags,
+    Seed,
+    path_of,
+)
+from wekalr.cli.output import print_json, print_table, printable
 from wekalr.errors import FormatError
 
 
@@ -17,6 +27,7 @@ def command(
     jobs: Jobs = -1,
     plot: Plot = None,
     as_json: AsJson = False,
+    force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Show which features a ranker relies on."""
@@ -27,19 +38,21 @@ def command(
 
     ranker = method.build(seed, jobs)
     if plot:
-        rendering.check_figure_path(plot, path_of(source))
+        rendering.check_figure_path(plot, path_of(source), force=force)
     data = reading.load_rankings(source)
     if not data.X.shape[1]:
         raise FormatError("has no features, so there is nothing to explain", source)
     table = importance(ranker, data, folds=folds, repeats=repeats, seed=seed)
-    metric = table.attrs["metric"]
+    metric, notes = table.attrs["metric"], table.attrs["notes"]
     if as_json:
         protocol = {"folds": folds, "repeats": repeats, "seed": seed}
         settings = settings_of(ranker, len(data.labels)) | protocol
-        print_json({"importance": table.to_dict("index"), "metric": metric, "settings": settings})
+        found = {"importance": table.to_dict("index"), "metric": metric, "settings": settings}
+        print_json(found | {"notes": notes})
     else:
         print(f"How far {metric} falls on held-out rows when a feature is shuffled")
-        print(f"({folds} folds, {repeats} shuffles in each, seed {seed})\n")
+        print(f"({folds} folds, {repeats} shuffles in each, seed {seed})")
+        print(*map(printable, notes), "", sep="\n")
         rows = table.sort_values("mean", ascending=False, kind="stable").itertuples()
         print_table(
             [("feature", "  mean", "   sd"), *((n, f"{m:z6.3f}", f"{sd:.3f}") for n, m, sd in rows)]

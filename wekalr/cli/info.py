@@ -1,14 +1,19 @@
 from collections import Counter
 from typing import Any
 
-from wekalr.cli.options import AsJson, Data, Plot, ReadingFlags, path_of
+from wekalr.cli.options import AsJson, Data, Force, Plot, ReadingFlags, path_of
 from wekalr.cli.output import print_json, print_table
 
 _MAX_TABLE_LABELS = 30
 
 
 def command(
-    source: Data, *, plot: Plot = None, as_json: AsJson = False, reading: ReadingFlags
+    source: Data,
+    *,
+    plot: Plot = None,
+    as_json: AsJson = False,
+    force: Force = False,
+    reading: ReadingFlags,
 ) -> None:
     """Describe a dataset."""
     from wekalr import plots
@@ -16,7 +21,7 @@ def command(
     from wekalr.plots import rendering
 
     if plot:
-        rendering.check_figure_path(plot, path_of(source))
+        rendering.check_figure_path(plot, path_of(source), force=force)
     data = reading.load_rankings(source) if plot else reading.load(source)
     if plot:
         rendering.save(plots.preferences(data), plot)
@@ -31,6 +36,7 @@ def command(
     rows = [
         ("name", facts["name"]),
         ("rows", f"{facts['rows']}{', weighted' * facts['weighted']}"),
+        *((name, facts[name]) for name in ("people", "groups") if facts[name] is not None),
         ("features", f"{len(features)} ({kinds})" if features else 0),
         ("missing values", sum(feature["missing"] for feature in features)),
     ]

@@ -5,7 +5,7 @@ import inspect
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import Field, asdict, dataclass, fields, is_dataclass, make_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,9 +14,11 @@ from typer import Argument, Option
 from wekalr import catalog
 from wekalr.cli.output import notes_shown
 from wekalr.errors import FormatError, SettingError
+from wekalr.io.options import ReadOptions, Repeated
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
+    from wekalr.io.formats import Format
     from wekalr.io.model_input import ModelInput
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file, a benchmark or a demo set.")]
@@ -35,7 +37,15 @@ Plot = Annotated[
     Path | None, Option(metavar="FILE", help="Also draw a plot, as .png, .svg or .pdf.")
 ]
 AllowLoss = Annotated[
-    bool, Option("--allow-loss", help="Write even if weights, ties or partial orders are lost.")
+    bool, Option("--allow-loss", help="Write even if ties, partial orders or features are lost.")
+]
+Force = Annotated[
+    bool,
+    Option("--force", help="Replace even a file of another kind, or a workbook of several sheets."),
+]
+Incomplete = Annotated[
+    str | None,
+    Option(metavar="weight|skip", help="What to do with a row that does not order a subset fully."),
 ]
 Share = Annotated[
     float | None, Option(help="The share of features that a scoring filter keeps (0.7).")
@@ -63,10 +73,14 @@ def path_of(source: str) -> Path:
     return locate(source)[0]
 
 
+def check_data_output(path: Path, found: "Format", *inputs: Path | None, force: bool) -> None:
+    from wekalr.io.replacing import check_replaceable, data_kind
+
+    check_replaceable(path, data_kind(found), *inputs, force=force)
+
+
 def added_up(value: Any) -> Any:
     """The one value of a flag that takes a list, or all its values if it was repeated."""
-    from wekalr.io.options import Repeated
-
     if not isinstance(value, list):
         return value
     return Repeated(value) if len(value) > 1 else next(iter(value), None)
@@ -81,55 +95,33 @@ def parse_k(values: list[str] | None) -> int | tuple[int, ...] | None:
     return sizes[0] if sizes and len(sizes) == 1 else sizes
 
 
+def _flag_for(option: Field[Any]) -> tuple[str, Any, None]:
+    about = option.metadata
+    kind = list[str] | None if about["is_list"] else str | None
+    return option.name, Annotated[kind, _text(about["metavar"], about["help"])], None
+
+
+_ReadingFields: Any = make_dataclass(
+    "_ReadingFields", map(_flag_for, fields(ReadOptions)), frozen=True
+)
+
+
 @dataclass(frozen=True)
-class ReadingFlags:
-    columns: Annotated[
-        str | None, _text("ranks|orderings|scores|costs", "What the label columns hold.")
-    ] = None
-    labels: Annotated[
-        list[str] | None, _text("N|NAMES", "The number of trailing label columns, or their names.")
-    ] = None
-    notation: Annotated[
-        str | None, _text("letters|spaces", "Rankings like e>abd, where letters tie, or tea milk.")
-    ] = None
-    unranked: Annotated[str | None, _text("unknown|last", "What a blank rank means.")] = None
-    unranked_code: Annotated[
-        str | None, _text("TEXT", "What stands for a blank rank, like 0 or -99.")
-    ] = None
-    id: Annotated[str | None, _text("COLUMN", "The column that identifies rows.")] = None
-    ignore: Annotated[
-        list[str] | None, _text("COLUMNS", "Columns to leave out, with commas between.")
-    ] = None
-    keep: Annotated[
-        list[str] | None, _text("COLUMNS", "The features; all other columns are ignored.")
-    ] = None
-    nominal: Annotated[list[str] | None, _text("COLUMNS", "Columns to read as nominal.")] = None
-    missing: Annotated[
-        list[str] | None, _text("TEXTS", "What stands for a missing feature value.")
-    ] = None
-    date_format: Annotated[
-        str | None, _text("PATTERN", "How dates are written, like dd/MM/yyyy.")
-    ] = None
-    target: Annotated[str | None, _text("COLUMN", "An ordinary class, in place of rankings.")] = (
-        None
-    )
-    header: Annotated[str | None, _text("LINE|none", "The header's line, from 1.")] = None
-    sheet: Annotated[str | None, _text("NAME", "The sheet of an Excel workbook.")] = None
-    delimiter: Annotated[str | None, _text("CHARACTER", "What stands between cells.")] = None
-    encoding: Annotated[str | None, _text("NAME", "A text file's encoding, like cp1250.")] = None
+class ReadingFlags(_ReadingFields):  # type: ignore[misc]
     quiet: Quiet = False
 
     def _options(self) -> dict[str, Any]:
         return {name: added_up(value) for name, value in vars(self).items() if name != "quiet"}
 
-    def load(self, name: str) -> "Dataset":
-        from wekalr.datasets.loading import load
+    def load(self, name: str, strict: bool = True) -> "Dataset":
+        """Unless `strict`, the flags were given for another file, whose columns this may lack."""
+        from wekalr.datasets.loading import load_dataset
 
         with notes_shown(not self.quiet):
-            return load(name, **self._options())
+            return load_dataset(name, self._options(), strict)
 
-    def load_rankings(self, name: str) -> "Dataset":
-        data = self.load(name)
+    def load_rankings(self, name: str, strict: bool = True) -> "Dataset":
+        data = self.load(name, strict)
         if not data.labels:
             raise FormatError(
                 "has no rankings. Expected a column like b>a>c, or label columns given by "
@@ -139,7 +131,6 @@ class ReadingFlags:
         return data
 
     def load_features(self, name: str, model: "ModelInput") -> "Dataset":
-        from wekalr.io.options import ReadOptions
         from wekalr.io.reading import read_features
 
         with notes_shown(not self.quiet):
@@ -168,10 +159,7 @@ class RankerFlags:
     decode: Annotated[
         str | None, _text("hard|kendall|spearman|match", "Use probabilities, toward this metric.")
     ] = None
-    incomplete: Annotated[
-        str | None,
-        _text("skip|weight", "What to do with a row that does not order a subset fully."),
-    ] = None
+    incomplete: Incomplete = None
     budget: Annotated[
         float | None, Option(help="AutoRanker's work, in about seconds on one core (40).")
     ] = None

@@ -3,8 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr._utils.files import check_output
-from wekalr.cli.options import Data, Output, ReadingFlags, path_of
+from wekalr.cli.options import Data, Force, Output, ReadingFlags, check_data_output, path_of
 from wekalr.cli.output import note
 from wekalr.errors import FormatError, SettingError
 
@@ -21,6 +20,7 @@ def command(
         Path | None,
         Option(metavar="FILE", help="Also write how likely each label is to precede each other."),
     ] = None,
+    force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
@@ -30,11 +30,11 @@ def command(
     from wekalr.io.writing import write_predictions, write_probabilities
     from wekalr.storage.model_file import input_schema, load_model
 
-    format_for_predictions(output, write_as)
-    check_output(output, path_of(source), model_file)
+    inputs = path_of(source), model_file
+    check_data_output(output, format_for_predictions(output, write_as), *inputs, force=force)
     if probabilities:
-        format_for_predictions(probabilities)
-        check_output(probabilities, path_of(source), model_file)
+        found = format_for_predictions(probabilities)
+        check_data_output(probabilities, found, *inputs, force=force)
         if probabilities.resolve() == output.resolve():
             raise SettingError("--probabilities and --output need different files")
     model = load_model(model_file)

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from wekalr.cli.options import Engine, Jobs, Quiet, added_up
 from wekalr.cli.output import duration, notes_shown
+from wekalr.errors import counted
 from wekalr.experiments import papers
 
 Names = Annotated[
@@ -44,6 +45,9 @@ def command(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only count the tasks and estimate their time.")
     ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace even files in the folder that no study wrote.")
+    ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Run a study, or what is missing of it, and write a report."""
@@ -66,6 +70,7 @@ def command(
             engine=engine,
             max_folds=max_folds,
             baseline=baseline,
+            force=force,
         )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")
@@ -75,6 +80,8 @@ def command(
         print(f"{stored}, {done.n_missing} to run. Rough estimate: {time} on one core.")
         return
     print(f"{stored}, {done.n_missing - done.n_failed} run, {done.n_failed} failed.")
+    if done.results is not None and (count := done.results["warnings"].explode().nunique()):
+        print(f"The report lists {counted(count, 'warning')} from the tasks.")
     if done.n_compared:
         print(f"Weka also trained {done.n_compared} of the tree builder's models; all were equal.")
     print(f"Report: {done.report}" if done.report else f"Tables: {Path(out or '') / 'tables'}")

@@ -3,7 +3,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from wekalr._utils.files import check_output
 from wekalr.cli import options
 from wekalr.cli.output import print_json, print_table
 
@@ -21,28 +20,28 @@ def command(
     write_as: options.WriteAs = "ranking",
     allow_loss: options.AllowLoss = False,
     as_json: options.AsJson = False,
+    force: options.Force = False,
     reading: options.ReadingFlags,
 ) -> None:
     """Select features on all rows.
 
     To score a selection, use `evaluate --select`, which keeps the test rows out of it.
     """
-    from wekalr.data.dataset import replaced
     from wekalr.factory import build_selector
     from wekalr.io.formats import format_to_write
     from wekalr.io.writing import write
 
     selector = build_selector(filter, options.given(share=share, rule=rule, min_pairs=min_pairs))
     if output:
-        format_to_write(output, write_as)
-        check_output(output, options.path_of(source))
+        found = format_to_write(output, write_as)
+        options.check_data_output(output, found, options.path_of(source), force=force)
     data = reading.load_rankings(source)
-    reduced = selector.fit(data.X, data.rankings, data.weights).transform(data.X)
+    reduced = selector.fit(data).transform(data)
     if output:
-        write(replaced(data, X=reduced), output, write_as=write_as, allow_loss=allow_loss)
-    kept, by_pairs = list(reduced.columns), hasattr(selector, "pair_counts_")
-    found = selector.pair_scores_.mean(axis=0) if by_pairs else selector.scores_
-    scores = dict(zip(data.X.columns, found.tolist(), strict=True))
+        write(reduced, output, write_as=write_as, allow_loss=allow_loss, force=force)
+    kept, by_pairs = list(reduced.X.columns), hasattr(selector, "pair_counts_")
+    means = selector.pair_scores_.mean(axis=0) if by_pairs else selector.scores_
+    scores = dict(zip(data.X.columns, means.tolist(), strict=True))
     document: dict[str, Any] = {"selected": kept, "scores": scores}
     if by_pairs:
         counts = selector.pair_counts_.tolist()

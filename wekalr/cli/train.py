@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from wekalr._utils.files import check_new_folder, check_output
-from wekalr.cli.options import Data, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr._utils.files import check_new_folder
+from wekalr.cli.options import Data, Force, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
 from wekalr.cli.output import note
 
 
@@ -19,26 +19,29 @@ def command(
         Path | None,
         Option(metavar="FOLDER", help="Also write each subset's Weka .model file here."),
     ] = None,
+    force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Train a ranker on all rows, and save it."""
     from wekalr.base import steps_of
-    from wekalr.learners.weighting import weight_arguments
+    from wekalr.io.replacing import MODEL, check_replaceable
+    from wekalr.learners.fitting import fit_on
+    from wekalr.storage.disclosure import rows_in_words
     from wekalr.storage.exporting import export_models, exportable
     from wekalr.storage.model_file import check_storable, save_model
 
     model = method.build(seed, jobs)
-    check_output(output, path_of(source))
+    check_replaceable(output, MODEL, path_of(source), force=force)
     ranker = steps_of(model)[-1]
     if export:
         exportable(ranker)
         check_new_folder(export)
     check_storable(model)
     data = reading.load_rankings(source)
-    model.fit(data.X, data.rankings, **weight_arguments(model, data.weights))
-    ranker.labels_ = data.labels
-    save_model(model, output)
+    save_model(fit_on(model, data), output, force=force)
     note(f"Wrote {output}")
+    if held := rows_in_words(model):
+        note(held)
     if export:
         export_models(model, export)
     print(ranker.describe())

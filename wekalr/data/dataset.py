@@ -13,6 +13,7 @@ import pandas as pd
 
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
+from wekalr.data.people import People, Side, check_counts, numbered
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
 
@@ -55,8 +56,17 @@ class DataShape:
         return self.rows * log2(self.rows + 1)
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """How a file's cells were read, so that further rows can be read alike."""
+
+    missing: tuple[str, ...] = ()
+    date_format: str | None = None
+    unranked_last: bool = False
+
+
 class Dataset:
-    """Features with a ranking of labels for each row.
+    """Features with a ranking of labels for each row, and all else that is known of the rows.
 
     Parameters
     ----------
@@ -67,18 +77,25 @@ class Dataset:
     labels : list of str, optional
         The label names: by default the columns of `y` if it is a DataFrame, else L1, L2, ….
     weights : array of shape (n,), optional
-        Row weights; 1 by default.
+        The weight of a row or, with `counts`, of each of its people; 1 by default.
     ids : Series, optional
         An identifier per row, which is carried along and is not a feature.
     target : Series, optional
         An ordinary class or number to predict, in place of `y`.
     name : str, optional
         The name of the relation.
+    groups : Series or "none", optional
+        Rows with the same value belong together, like one person's, and stay on one side of every
+        split. By default they are the rows with the same id.
+    counts : array of shape (n,), optional
+        How many people gave each row. They are dealt among the folds.
 
     Attributes
     ----------
-    X, labels, weights, ids, target, name
-        As above; `X` is always a DataFrame.
+    X, labels, ids, target, name, groups, counts
+        As above; `X` is always a DataFrame. `groups` is None if no rows belong together.
+    weights : ndarray of shape (n,)
+        What training gets: the weights times the counts.
     notes : list of str
         What was inferred when it was read, as short sentences.
     """
@@ -93,15 +110,24 @@ class Dataset:
         ids: Any = None,
         target: Any = None,
         name: str = "data",
+        groups: Any = None,
+        counts: Any = None,
     ) -> None:
         self.X: pd.DataFrame = _as_frame(X)
-        self.weights: Array = encodings.check_weights(weights, len(self.X))
+        self.weights: Array = encodings.check_weights(weights, len(self))
+        self.counts: Array | None = None
+        if counts is not None:
+            self.counts = check_counts(counts, len(self))
+            self.weights = encodings.check_weights(self.weights * self.counts, len(self))
         self.ids: pd.Series | None = self._as_column(ids, "id")
+        self.groups: pd.Series | None = self._as_groups(groups)
         self.target: pd.Series | None = self._as_column(target, "class")
         self.name = name
         self.labels: list[str] = []
         self.notes: list[str] = []
         self.column_order: list[str] = []  # of ordinary data's file, which writing keeps
+        self.conventions = Conventions()
+        self.weight_name, self.count_name = _name_of(weights, "weight"), _name_of(counts, "count")
         self._rankings: Array | None = None
         if y is not None:
             self._set_rankings(y, getattr(y, "columns", None) if labels is None else labels)
@@ -112,7 +138,21 @@ class Dataset:
         column = pd.Series(values).reset_index(drop=True)
         if len(column) != len(self):
             raise DataError(f"X has {len(self)} rows, but the {name} column has {len(column)}")
-        return column.rename(name if column.name is None else str(column.name))
+        return column.rename(_name_of(column, name))
+
+    def _as_groups(self, groups: Any) -> "pd.Series | None":
+        if groups is None:
+            return groups_by(self.ids)
+        if not isinstance(groups, str):
+            return self._as_column(groups, "group")
+        if groups != "none":
+            raise SettingError(f'groups must be a value for each row, or "none"; got {groups!r}')
+        return None
+
+    @property
+    def people(self) -> People:
+        groups = None if self.groups is None else numbered(self.groups)
+        return People(self.weights, self.counts, groups)
 
     def _set_rankings(self, y: Any, labels: Sequence[str] | None) -> None:
         rankings = encodings.check_rankings(y)
@@ -175,6 +215,16 @@ class Dataset:
         return as_html(table, f"{self.name}: {shape}.", None)
 
 
+def _name_of(values: Any, default: str) -> str:
+    name = getattr(values, "name", None)
+    return default if name is None else str(name)
+
+
+def groups_by(ids: "pd.Series | None") -> "pd.Series | None":
+    """The ids, if any of them repeats."""
+    return ids if ids is not None and ids.dropna().duplicated().any() else None
+
+
 def in_words(ranking: Array, labels: list[str]) -> str:
     (ranks,), (exact,) = (
         encodings.to_ranks(ranking[None]) if ranking.ndim == 2 else ([ranking], [True])
@@ -185,9 +235,11 @@ def in_words(ranking: Array, labels: list[str]) -> str:
     return " > ".join(" = ".join(compress(labels, ranks == place)) for place in places)
 
 
-def check_dataset(data: Any) -> None:
+def check_dataset(data: Any, name: str = "data") -> None:
     if not isinstance(data, Dataset):
-        raise SettingError("data must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)")
+        raise SettingError(
+            f"{name} must be a Dataset, from wekalr.load, wekalr.read or Dataset(X, y)"
+        )
 
 
 def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -> Dataset:
@@ -200,10 +252,19 @@ def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -
     return changed
 
 
-def rows_of(data: Dataset, rows: Array) -> Dataset:
-    """The features, rankings and weights of some rows."""
-    X, y = data.X.iloc[rows], data.rankings[rows]
-    return Dataset(X, y, data.labels, weights=data.weights[rows], name=data.name)
+def part_of(data: Dataset, side: Side) -> Dataset:
+    """Some rows, with all that is known of them."""
+
+    def taken(table: Any) -> Any:
+        return None if table is None else table.iloc[side.rows].reset_index(drop=True)
+
+    part, people = copy.copy(data), People(data.weights, data.counts).on(side)
+    part.X, part.ids, part.target, part.groups = map(
+        taken, (data.X, data.ids, data.target, data.groups)
+    )
+    part.weights, part.counts = people.weights, people.counts
+    part._rankings = None if data._rankings is None else data._rankings[side.rows]
+    return part
 
 
 def is_weighted(weights: Array) -> bool:

@@ -1,5 +1,6 @@
 """Features as Weka holds them: one float per cell, and a schema that says what it means."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,11 +12,12 @@ from pandas.api import types
 from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.data.dataset import default_features, first_repeat
-from wekalr.errors import DataError, shown, warn
+from wekalr.data.dataset import Dataset, default_features, first_repeat
+from wekalr.errors import DataError, listed, shown, warn
 from wekalr.rankings.encodings import in_order_of
 
 _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
+_LEAST_REFUSED = 3  # fewer unknown values are too few to tell a wrong column by
 
 
 @stored("Feature", "name", "kind", "levels")
@@ -34,19 +36,30 @@ class Feature:
         require(self.kind == "nominal" or not self.levels, what)
 
 
-@stored("Schema", "features", "named", later={"counts_empty_columns": False})
+@stored(
+    "Schema",
+    *("features", "named"),
+    later={"counts_empty_columns": False, "missing": (), "date_format": None},
+)
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]
     named: bool = True  # false for arrays, whose columns are matched by position
     # In a table with no header. Older models were trained with such columns left out.
     counts_empty_columns: bool = True
+    # What the training file had for a missing value, and how it wrote dates.
+    missing: tuple[str, ...] = ()
+    date_format: str | None = None
 
     def check_state(self) -> None:
         require_list(self.features, "a schema", Feature)
         for feature in self.features:
             feature.check_state()
         require_list([self.named, self.counts_empty_columns], "a schema", bool)
+        require_list(self.missing, "a schema", str)
+        require(
+            type(self.missing) is tuple and isinstance(self.date_format, str | None), "a schema"
+        )
         require(type(self.features) is tuple and first_repeat(self.names) is None, "a schema")
 
     @property
@@ -146,13 +159,20 @@ def describe(column: pd.Series, name: str) -> Feature:
     return Feature(name, "text")
 
 
-def encode_column(column: pd.Series, feature: Feature) -> Array:
+def encode_column(column: pd.Series, feature: Feature, missing: Sequence[str] = ()) -> Array:
+    """`missing` are codes that stand for no value."""
     if feature.kind == "nominal":
-        return _level_indices(column, feature)
+        return _level_indices(column, feature, missing)
     if feature.kind == "date":
         stamps = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
         return np.where(np.isnat(stamps), np.nan, stamps.view(np.int64))
-    return np.asarray(column.to_numpy(float, na_value=np.nan))
+    return _without_codes(np.asarray(column.to_numpy(float, na_value=np.nan)), missing)
+
+
+def _without_codes(values: Array, codes: Sequence[str]) -> Array:
+    if not codes:
+        return values
+    return np.where(np.isin(values, pd.to_numeric(list(codes), errors="coerce")), np.nan, values)
 
 
 def encode_texts(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
@@ -170,17 +190,40 @@ def decode_column(feature: Feature, values: Array) -> Any:
     return values
 
 
-def _level_indices(column: pd.Series, feature: Feature) -> Array:
+def folded(text: str) -> str:
+    """What is left of a value without its letter case and outer spaces."""
+    return text.strip().casefold()
+
+
+def _level_indices(column: pd.Series, feature: Feature, missing: Sequence[str]) -> Array:
     codes, found = pd.factorize(column)
-    index_of = {level: float(index) for index, level in enumerate(feature.levels)}
     texts = [level_text(value) for value in found]
-    # Python writes True, and Weka and R write TRUE.
-    truths = {level.lower(): level for level in index_of if level.lower() in ("true", "false")}
-    texts = [text if text in index_of else truths.get(text.lower(), text) for text in texts]
-    if unseen := [text for text in texts if text not in index_of]:
-        listed = ", ".join(map(shown, unseen[:5])) + ", …" * (len(unseen) > 5)
-        warn(f"{shown(feature.name)} has values unseen in training, taken as missing: {listed}")
+    index_of = dict.fromkeys(missing, np.nan) | {x: at for at, x in enumerate(feature.levels)}
+    if not index_of.keys() >= set(texts):
+        spellings = Counter(map(folded, feature.levels))
+        alike = {folded(x): at for at, x in enumerate(feature.levels) if spellings[folded(x)] == 1}
+        index_of = {x: alike[folded(x)] for x in texts if folded(x) in alike} | index_of
+        _check_unseen(feature, texts, np.array([x not in index_of for x in texts]), codes)
     return np.asarray(np.array([*(index_of.get(text, np.nan) for text in texts), np.nan])[codes])
+
+
+def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: Array) -> None:
+    rows = is_unseen[codes[codes >= 0]]
+    name, unseen = shown(feature.name), listed(np.array(texts, object)[is_unseen], 5)
+    if rows.sum() >= _LEAST_REFUSED and rows.mean() > 0.5:
+        raise DataError(
+            f"{rows.sum():,} of the {len(rows):,} values of {name} are unseen in training: "
+            f"{unseen}. Write them as training did ({listed(feature.levels)}), or leave them blank"
+        )
+    if rows.any():
+        warn(f"{name} has values unseen in training, taken as missing: {unseen}")
+
+
+def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = False) -> Features:
+    """A dataset's training features, whose schema remembers how they were read."""
+    found, how = encode(data.X, min_features, takes_text=takes_text), data.conventions
+    schema = replace(found.schema, missing=how.missing, date_format=how.date_format)
+    return replace(found, schema=schema)
 
 
 def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Features:
@@ -226,7 +269,7 @@ def encode_as(X: Any, schema: Schema, owner: str) -> Features:
         return _encode_columns([column for _, column in frame.items()], schema, len(frame))
     values = _numeric_array(X, 0, min_rows=0)
     _check_width(values.shape[1], schema, owner)
-    return _finite(Features(schema, values))
+    return _finite(Features(schema, _without_codes(values, schema.missing)))
 
 
 def _check_width(width: int, schema: Schema, owner: str) -> None:
@@ -245,7 +288,7 @@ def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -
             continue
         kind = feature.kind if feature.kind == "nominal" else describe(column, feature.name).kind
         if kind == feature.kind:
-            values[:, at] = encode_column(column, feature)
+            values[:, at] = encode_column(column, feature, schema.missing)
         elif column.notna().any():
             raise DataError(
                 f"the column {shown(feature.name)} was {feature.kind} in training, "

@@ -11,10 +11,13 @@ from wekalr.rankings import encodings
 
 
 def summarise(data: Dataset) -> dict[str, Any]:
+    people = data.people
     summary: dict[str, Any] = {
         "name": data.name,
         "rows": len(data),
         "weighted": is_weighted(data.weights),
+        "people": None if data.counts is None else people.size,
+        "groups": None if people.groups is None else len(np.unique(people.groups)),
         "features": [
             {"name": name, "type": describe(column, name).kind, "missing": int(column.isna().sum())}
             for name, column in data.X.items()

@@ -6,7 +6,8 @@ from typing import Any
 from wekalr._utils.notes import heard_by
 from wekalr.data.dataset import Dataset
 from wekalr.datasets import registry
-from wekalr.io.reading import read
+from wekalr.io.options import ReadOptions
+from wekalr.io.reading import read_dataset
 
 
 def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
@@ -24,12 +25,19 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
     -------
     Dataset
     """
+    return load_dataset(name, options)
+
+
+def load_dataset(
+    name: str | os.PathLike[str], options: dict[str, Any], strict: bool = True
+) -> Dataset:
     path, known = registry.locate(name)
     if known is None:
-        return read(path, **options)
+        return read_dataset(path, ReadOptions(**options), strict)
     benchmark = registry.benchmarks().get(known)
     given = {option: value for option, value in options.items() if value is not None}
     with heard_by(None):
-        data = read(path, **(benchmark.options if benchmark else {}) | given)
+        settled = ReadOptions(**(benchmark.options if benchmark else {}) | given)
+        data = read_dataset(path, settled, strict)
     data.name, data.notes = known, []  # how these files read is known, and not inferred
     return data

@@ -1,1 +1,1 @@
-"""Folds, the one cross-validation loop, and comparing methods over datasets."""
+"""Scoring rankers on held-out rows, and comparing methods over datasets."""

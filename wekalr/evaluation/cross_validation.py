@@ -1,7 +1,8 @@
-"""Repeated cross-validation."""
+"""Scoring a ranker by cross-validation, or on rows set aside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -15,16 +16,28 @@ from wekalr.base import predicts_ties
 from wekalr.bridge.versions import versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, check_dataset
-from wekalr.errors import DataError, SettingError, warn
-from wekalr.evaluation.folds import Split, make_folds
+from wekalr.data.people import People, Side
+from wekalr.errors import DataError, SettingError, counted, warn
 from wekalr.evaluation.runner import SplitRunner, engine_name
+from wekalr.evaluation.scoring import FoldScorer
 from wekalr.io.options import split_names
 from wekalr.metrics import METRICS, Truth, chosen_metrics
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.rankings.decoding import consensus_by
 from wekalr.rankings.encodings import has_ties
+from wekalr.splitting.folds import Split, folds_in_words, make_folds
+from wekalr.splitting.given import given_splits, with_test_rows
 
+DEFAULT_FOLDS = 10
 Scores = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class TestedFold:
+    repetition: int
+    fold: int
+    test: Side
+    ranks: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,9 +56,12 @@ class Evaluation:
     folds : DataFrame
         A row per fold: its repetition and number, both from 0, and its scores.
     predictions : ndarray of shape (repeats, n, m)
-        The ranks predicted for each row while it was a test row.
+        The ranks predicted for each row when it was first a test row; NaN if it never was. With
+        `test`, the rows are those of `test`.
     test_fold : ndarray of shape (repeats, n)
-        The fold in which that was.
+        The fold in which that was, or -1.
+    notes : list of str
+        What was done about groups and counts.
     versions : dict
         Of wekalr, Weka and Java. Java's is None if it was not started.
     engine : {"builder", "weka", "builder+weka"} or None
@@ -59,26 +75,28 @@ class Evaluation:
     test_fold: Array
     versions: dict[str, str | None]
     engine: str | None
+    notes: list[str]
+    tested: list[TestedFold]
 
     def __repr__(self) -> str:
         lines = [f"{'metric':<10}{'mean':>8}{'sd':>8}{'baseline':>10}"]
         for name, score in self.scores.items():
             base = self.baseline[name]["mean"]
-            lines.append(f"{name:<10}{score['mean']:>8.4f}{score['sd']:>8.4f}{base:>10.4f}")
-        return "\n".join(lines)
+            sd = "-" if np.isnan(score["sd"]) else f"{score['sd']:.4f}"
+            lines.append(f"{name:<10}{score['mean']:>8.4f}{sd:>8}{base:>10.4f}")
+        return "\n".join([*lines, *self.notes])
 
     def _repr_html_(self) -> str:
         baseline = {name: score["mean"] for name, score in self.baseline.items()}
         table = pd.DataFrame(self.scores).T.assign(baseline=pd.Series(baseline))
-        return as_html(
-            table, f"{len(self.folds)} folds. The baseline always predicts the consensus."
-        )
+        opening = f"{counted(len(self.folds), 'fold')}. The baseline always predicts the consensus."
+        return as_html(table, " ".join([opening, *self.notes]))
 
 
 def evaluate(
     ranker: Any,
     data: Dataset,
-    folds: int = 10,
+    folds: Any = DEFAULT_FOLDS,
     repeats: int = 1,
     seed: int = 1,
     *,
@@ -86,6 +104,7 @@ def evaluate(
     n_jobs: int | None = None,
     engine: str = "auto",
     metrics: str | Sequence[str] | None = None,
+    test: Dataset | None = None,
 ) -> Evaluation:
     """Cross-validate a ranker. Every ranker gets the same folds for the same seed.
 
@@ -94,8 +113,13 @@ def evaluate(
     ranker : object with fit and predict
         It is copied for each fold. A pipeline with a selector selects inside each training fold.
     data : Dataset
-    folds, repeats, seed : int
-        Repetition r cuts ``default_rng([seed, r]).permutation(n)`` into unstratified folds.
+        Its weights count in training and in scoring. Each of its groups stays in one fold, and
+        where it has none, its counts are dealt among the folds.
+    folds : int, array of shape (n,) or scikit-learn splitter
+        A number of random, unstratified folds; or each row's fold; or an object whose `split`
+        gives the training and test rows. Folds that cut through a group are refused.
+    repeats, seed : int
+        How often to draw the folds anew, and from what.
     drop_labels : float
         Delete each training label with this probability. Test rows keep theirs.
     n_jobs : int, optional
@@ -105,52 +129,86 @@ def evaluate(
         They equal Weka's to the bit. "weka" has Weka train every model.
     metrics : list of str, optional
         The names of those in `wekalr.metrics` to report, in place of the usual ones.
+    test : Dataset, optional
+        Train once on all of `data`, and score on these rows. Features and labels go by name.
 
     Returns
     -------
     Evaluation
     """
     check_dataset(data)
-    repetitions = [
-        make_folds(len(data), folds, seed, r) for r in range(check_count("repeats", repeats))
-    ]
-    with_ties, truth = predicts_ties(ranker), Truth(data.rankings, data.weights)
-    names = _defined(chosen_metrics(split_names(metrics, []), with_ties), truth, data.name)
+    both, repetitions = _splits(data, folds, check_count("repeats", repeats), seed, test)
+    scored = data if test is None else test
+    first_scored, with_ties = len(both) - len(scored), predicts_ties(ranker)
+    truth = Truth(both.rankings[first_scored:], scored.weights)
+    names = _defined(chosen_metrics(split_names(metrics, []), with_ties), truth, scored.name)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
-    training = transforms.without_labels(data, drop_labels, seed)
+    training = transforms.without_labels(both, drop_labels, seed)
     runner = SplitRunner([ranker], training, n_jobs, engine)
 
-    predictions = np.empty((repeats, len(data), len(data.labels)))
-    test_fold = np.empty((repeats, len(data)), dtype=int)
-    constant, done = np.empty(predictions.shape), []
-    with progress("Cross-validating", repeats * folds * runner.steps_per_split) as advance:
-        for repetition, splits in enumerate(repetitions):
-            (outcomes,) = runner.run(splits, advance)
-            done += outcomes
-            for fold, (split, outcome) in enumerate(zip(splits, outcomes, strict=True)):
-                test, weights = split.test, data.weights * split.in_training
-                predictions[repetition, test], test_fold[repetition, test] = outcome.ranks, fold
-                constant[repetition, test] = consensus_by(
-                    "best" if with_ties else "never", training.rankings, weights
-                )
-    if has_ties(predictions.reshape(-1, len(data.labels))).any():
+    splits = [split for each in repetitions for split in each]
+    with progress("Cross-validating", len(splits) * runner.steps_per_split) as advance:
+        outcomes = [found for each in repetitions for found in runner.run(each, advance)[0]]
+    if any(has_ties(outcome.ranks).any() for outcome in outcomes):
         strict = [name for name in names if METRICS[name].needs_strict_predictions]
         names = _without(names, strict, "predictions with ties")
-    found, baseline = (
-        _fold_scores(truth, names, ranks, repetitions) for ranks in (predictions, constant)
-    )
-    if empty := found[names[0]].isna().sum():
+
+    found, baseline, tested = [], [], []
+    places = [(at, fold) for at, each in enumerate(repetitions) for fold in range(len(each))]
+    for (repetition, fold), split, outcome in zip(places, splits, outcomes, strict=True):
+        scorer = FoldScorer(both, split.test)
+        scores = scorer.scores(outcome.ranks, names)
+        found.append({"repetition": repetition, "fold": fold, **scores, **outcome.record})
+        baseline.append(scorer.scores(_consensus_for(training, split, with_ties), names))
+        side = Side(split.test.rows - first_scored, split.test.counts)
+        tested.append(TestedFold(repetition, fold, side, outcome.ranks))
+    table = pd.DataFrame(found)
+    if empty := table[names[0]].isna().sum():
         warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")
     return Evaluation(
-        _summary(found[names]),
-        _summary(baseline[names]),
-        found.join(pd.DataFrame([outcome.record for outcome in done])),
-        predictions,
-        test_fold,
+        _summary(table[names]),
+        _summary(pd.DataFrame(baseline, columns=names)),
+        table,
+        *_by_row(tested, scored, len(both.labels)),
         versions(),
-        engine_name(done),
+        engine_name(outcomes),
+        folds_in_words(data, isinstance(folds, Number)) if test is None else [],
+        tested,
     )
+
+
+def _splits(
+    data: Dataset, folds: Any, repeats: int, seed: int, test: Dataset | None
+) -> tuple[Dataset, list[list[Split]]]:
+    """The rows to split, and each repetition's splits of them."""
+    is_number = isinstance(folds, Number)
+    if test is None and is_number:
+        return data, [make_folds(data.people, folds, seed, r) for r in range(repeats)]
+    if repeats > 1:
+        raise SettingError("repeats needs a number of folds; a given split is the same every time")
+    if test is None:
+        return data, [given_splits(data, folds)]
+    if not is_number or folds != DEFAULT_FOLDS:
+        raise SettingError("give either folds or rows to test on, not both")
+    check_dataset(test, "test")
+    both, split = with_test_rows(data, test)
+    return both, [[split]]
+
+
+def _consensus_for(data: Dataset, split: Split, with_ties: bool) -> Array:
+    weights = People(data.weights, data.counts).training_weights(split.train)
+    ranks = consensus_by("best" if with_ties else "never", data.rankings, weights)
+    return np.tile(ranks, (len(split.test.rows), 1))
+
+
+def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:
+    shape = tested[-1].repetition + 1, len(data)
+    predictions, test_fold = np.full((*shape, n_labels), np.nan), np.full(shape, -1)
+    for each in reversed(tested):
+        predictions[each.repetition, each.test.rows] = each.ranks
+        test_fold[each.repetition, each.test.rows] = each.fold
+    return predictions, test_fold
 
 
 def _defined(names: list[str], truth: Truth, data_name: str) -> list[str]:
@@ -167,18 +225,6 @@ def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
     if undefined:
         warn(f"{listed} {verb} left out: not defined for {cause}")
     return [name for name in names if name not in undefined]
-
-
-def _fold_scores(
-    truth: Truth, names: list[str], ranks: Array, repetitions: list[list[Split]]
-) -> pd.DataFrame:
-    records = []
-    for repetition, splits in enumerate(repetitions):
-        by_row = truth.row_scores(ranks[repetition], names)
-        for fold, split in enumerate(splits):
-            scores = {name: truth.mean(found, split.test) for name, found in by_row.items()}
-            records.append({"repetition": repetition, "fold": fold, **scores})
-    return pd.DataFrame(records, columns=["repetition", "fold", *names])
 
 
 def _summary(folds: pd.DataFrame) -> Scores:

@@ -9,11 +9,14 @@ from wekalr._utils.checks import check_count
 from wekalr._utils.progress import progress
 from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
-from wekalr.data.dataset import Dataset, check_dataset
+from wekalr.data.dataset import Dataset, check_dataset, part_of
+from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError
-from wekalr.evaluation.folds import make_folds
 from wekalr.evaluation.runner import check_ranker, fitted_on, ranks_by
+from wekalr.evaluation.scoring import FoldScorer
 from wekalr.metrics import Truth, chosen_metrics
+from wekalr.splitting.folds import Split, folds_in_words, make_folds
+from wekalr.splitting.loop import run_on_splits
 
 
 def importance(
@@ -55,44 +58,49 @@ def importance(
     check_dataset(data)
     check_ranker(ranker)
     check_count("repeats", repeats)
-    splits = make_folds(len(data), folds, seed, 0)
+    splits = make_folds(data.people, folds, seed, 0)
     metric = chosen_metrics([], predicts_ties(ranker))[0]
-    if len(splits[-1].test) < 2:
+    if min(data.people.on(split.test).size for split in splits) < 2:
         raise SettingError(f"{folds} folds leave a fold with one row, which cannot be shuffled")
     counted = Truth(data.rankings, data.weights).counted(metric)
-    splits = [split for split in splits if counted[split.test].any()]
+    splits = [split for split in splits if counted[split.test.rows].any()]
     if not splits:
         raise DataError(f"no row of {data.name} orders a pair of labels")
-    rng, n_features = np.random.default_rng(seed), data.X.shape[1]
-    falls = np.empty((n_features, len(splits), repeats))
-    with progress("Shuffling features", len(splits) * (n_features + 1)) as advance:
-        for fold, split in enumerate(splits):
-            held_out = _HeldOut(fitted_on(ranker, data, split.train), data, split.test, metric)
-            whole = held_out.score(held_out.X)
+    rng, names = np.random.default_rng(seed), data.X.columns
+
+    def falls_in(ranker: Any, split: Split) -> Array:
+        held_out = _HeldOut(fitted_on(ranker, data, split.train), data, split.test, metric)
+        whole, falls = held_out.score(held_out.X), np.empty((len(names), repeats))
+        for at, name in enumerate(names):
+            falls[at] = [whole - held_out.score_without(name, rng) for _ in range(repeats)]
             advance()
-            for at, name in enumerate(data.X.columns):
-                falls[at, fold] = [
-                    whole - held_out.score_without(name, rng) for _ in range(repeats)
-                ]
-                advance()
-    falls = falls.reshape(n_features, len(splits) * repeats)
+        return falls
+
+    with progress("Shuffling features", len(splits) * (len(names) + 1)) as advance:
+        falls = np.hstack(run_on_splits(falls_in, [ranker], splits, None, advance)[0])
     by_feature = pd.DataFrame(falls, pd.Index(data.X.columns, name="feature"))
     table = pd.DataFrame({"mean": by_feature.mean(axis=1), "sd": by_feature.std(axis=1)})
-    table.attrs["metric"] = metric
+    table.attrs.update(metric=metric, notes=folds_in_words(data))
     return table
 
 
 class _HeldOut:
-    def __init__(self, fitted: Any, data: Dataset, rows: Array, metric: str) -> None:
+    def __init__(self, fitted: Any, data: Dataset, test: Side, metric: str) -> None:
         self._fitted, self._labels, self._metric = fitted, data.labels, metric
-        self._truth = Truth(data.rankings[rows], data.weights[rows])
-        self.X = data.X.iloc[rows]
+        self._scorer, rows = FoldScorer(data, test), part_of(data, test)
+        self.X, self._people = rows.X, rows.people
 
     def score(self, X: pd.DataFrame) -> float:
-        by_row = self._truth.row_scores(ranks_by(self._fitted, X, self._labels), [self._metric])
-        return self._truth.mean(by_row[self._metric])
+        ranks = ranks_by(self._fitted, X, self._labels)
+        return self._scorer.scores(ranks, [self._metric])[self._metric]
 
     def score_without(self, name: str, rng: np.random.Generator) -> float:
-        shuffled = self.X.copy(deep=False)
-        shuffled[name] = self.X[name].array[rng.permutation(len(self.X))]
+        people, shuffled = self._people, self.X.copy(deep=False)
+        if people.are_counted:  # a row takes the value of a random person, not of a random row
+            others = rng.choice(
+                len(people), len(people), p=people.unweighted().weights / people.size
+            )
+        else:
+            others = rng.permutation(len(people))
+        shuffled[name] = self.X[name].array[others]
         return self.score(shuffled)

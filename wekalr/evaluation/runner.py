@@ -1,4 +1,4 @@
-"""Training on some rows and predicting others: the one loop behind `evaluate` and the studies."""
+"""Training on some rows and predicting others: for `evaluate`, `Tuned` and the studies."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,18 +9,20 @@ from sklearn.pipeline import Pipeline
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.clock import Stopwatch
-from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Ranker, Selector, steps_of
+from wekalr.base import Estimator, Ranker, steps_of
 from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
-from wekalr.data.dataset import Dataset, replaced, rows_of
+from wekalr.data.dataset import Dataset, part_of
+from wekalr.data.people import Side
 from wekalr.errors import SettingError
-from wekalr.evaluation.folds import Split
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
-from wekalr.learners.weighting import weight_arguments
+from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
 from wekalr.metrics import check_predictions
 from wekalr.rankers.reduction.base import Reduction, as_reduction
 from wekalr.rankings.encodings import in_order_of
+from wekalr.rankings.problems import nothing_to_learn
+from wekalr.splitting.folds import Split
+from wekalr.splitting.loop import run_on_splits
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,22 @@ class Choice:
     engines: frozenset[str]
 
 
+@dataclass
+class SpotCheck:
+    """Asks a run to train one of the tree builder's models with Weka too, and says if it did."""
+
+    seed: int
+    compared: int = 0
+    seconds: float = 0.0
+
+
 class Choosing(Ranker):
     """A ranker that only chooses another, which the loop can then run in its own fast way."""
 
-    def choose(self, data: Dataset, engine: str) -> Choice:
+    def candidates(self) -> list[Any]:
+        raise NotImplementedError
+
+    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         raise NotImplementedError
 
 
@@ -57,15 +71,6 @@ def check_ranker(ranker: Any) -> None:
 def engine_name(outcomes: Iterable[Outcome]) -> str | None:
     """builder, weka or builder+weka; None if no Weka model was trained."""
     return "+".join(sorted({name for outcome in outcomes for name in outcome.engines})) or None
-
-
-@dataclass
-class SpotCheck:
-    """Asks a run to train one of the tree builder's models with Weka too, and says if it did."""
-
-    seed: int
-    compared: int = 0
-    seconds: float = 0.0
 
 
 class SplitRunner:
@@ -96,40 +101,39 @@ class SplitRunner:
         self, splits: Sequence[Split], advance: Callable[[], None] = lambda: None
     ) -> list[list[Outcome]]:
         """For each ranker, its outcome on each split."""
-        step, check = self._pool.splits_at_once(splits, self._n_jobs), self._check
+        step = self._pool.splits_at_once(splits, self._n_jobs)
         outcomes: list[list[Outcome]] = [[] for _ in self._rankers]
         for start in range(0, len(splits), step):
-            found = self._run_together(splits[start : start + step], advance, check)
+            found = self._run_together(splits[start : start + step], advance)
             for own, more in zip(outcomes, found, strict=True):
                 own += more
-            check = None
         return outcomes
 
     def _run_together(
-        self, splits: Sequence[Split], advance: Callable[[], None], check: SpotCheck | None
+        self, splits: Sequence[Split], advance: Callable[[], None]
     ) -> list[list[Outcome]]:
-        votes = self._pool.votes(splits, self._n_jobs, advance)
+        votes, check = self._pool.votes(splits, self._n_jobs, advance), self._check
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
-        if check is not None and built:
-            watch, (key, at) = Stopwatch(), built[check.seed % len(built)]
-            self._pool.check_engines(key, splits[at])
+        if check is not None and built and not check.compared:
+            watch = Stopwatch()
+            self._pool.check_engines(*built[check.seed % len(built)])
             check.compared += 1
             check.seconds += watch.lap()
 
-        def finish(task: tuple[int, int]) -> Outcome:
-            index, at = task
+        def finish(index: int, split: Split) -> Outcome:
             if index not in self._reductions:
-                return self._run_alone(self._rankers[index], splits[at])
+                return self._run_alone(self._rankers[index], split)
             reduction, keys = self._reductions[index]
-            return self._combine(reduction, [votes[key, at] for key in keys], splits[at])
+            return self._combine(reduction, [votes[key, split] for key in keys], split)
 
-        tasks = [(index, at) for index in range(len(self._rankers)) for at in range(len(splits))]
-        done = map_in_threads(finish, tasks, self._n_jobs, advance)
-        return [done[start : start + len(splits)] for start in range(0, len(done), len(splits))]
+        return run_on_splits(finish, range(len(self._rankers)), splits, self._n_jobs, advance)
 
     def _combine(self, reduction: Reduction, votes: list[Vote], split: Split) -> Outcome:
         watch, outputs = Stopwatch(), [vote.output for vote in votes if vote.output is not None]
-        ranks = reduction.combine_in_batches(outputs, len(split.test), len(self._data.labels))
+        n_labels = len(self._data.labels)
+        if not outputs:
+            raise nothing_to_learn(reduction.plan(n_labels).incomplete)
+        ranks = reduction.combine_in_batches(outputs, len(split.test.rows), n_labels)
         predicting = watch.lap() + sum(vote.predict_seconds for vote in votes)
         engines = frozenset(vote.engine for vote in votes if vote.engine)
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
@@ -143,7 +147,7 @@ class SplitRunner:
 
     def _choose_and_run(self, chooser: Choosing, split: Split) -> Outcome:
         watch = Stopwatch()
-        choice = chooser.choose(rows_of(self._data, split.train), self._engine)
+        choice = chooser.choose(part_of(self._data, split.train), self._engine, self._check)
         choosing = watch.lap()
         runner = SplitRunner([choice.ranker], self._data, None, self._engine, self._check)
         ((outcome,),) = runner.run([split])
@@ -156,11 +160,9 @@ class SplitRunner:
 
     def _select_and_pool(self, pipeline: Any, split: Split) -> Outcome:
         """Select on the training rows, and then treat the reduction as one with fewer features."""
-        data, train, head, watch = self._data, split.train, clone(pipeline[:-1]), Stopwatch()
-        head.fit(
-            data.X.iloc[train], data.rankings[train], **weight_arguments(head, data.weights[train])
-        )
-        selecting, reduced = watch.lap(), replaced(data, X=head.transform(data.X))
+        head, watch = steps_of(clone(pipeline[:-1])), Stopwatch()
+        reduced = selected(head, part_of(self._data, split.train), self._data)
+        selecting = watch.lap()
         runner = SplitRunner(
             [pipeline[-1]], reduced, pipeline[-1].n_jobs, self._engine, self._check
         )
@@ -172,16 +174,13 @@ class SplitRunner:
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
         data, watch = self._data, Stopwatch()
         fitted = fitted_on(ranker, data, split.train)
-        fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test], data.labels)
+        fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
         engines = frozenset([WEKA] * _holds_weka(fitted))
         return Outcome(ranks, fitting, watch.lap(), engines, _record_of(fitted))
 
 
-def fitted_on(ranker: Any, data: Dataset, rows: Array) -> Any:
-    fitted = clone(ranker, safe=False)
-    weights = weight_arguments(fitted, data.weights[rows])
-    fitted.fit(data.X.iloc[rows], data.rankings[rows], **weights)
-    return fitted
+def fitted_on(ranker: Any, data: Dataset, train: Side) -> Any:
+    return fit_on(clone(ranker, safe=False), part_of(data, train))
 
 
 def ranks_by(fitted: Any, X: Any, labels: list[str]) -> Array:
@@ -191,7 +190,7 @@ def ranks_by(fitted: Any, X: Any, labels: list[str]) -> Array:
 def _selects_then_reduces(ranker: Any) -> bool:
     if type(ranker) is not Pipeline or len(ranker) < 2 or as_reduction(ranker[-1]) is None:
         return False
-    return all(isinstance(step, Selector) and step.runs_own_code for _, step in ranker.steps[:-1])
+    return are_plain_selectors([step for _, step in ranker.steps[:-1]])
 
 
 def _holds_weka(value: Any) -> bool:

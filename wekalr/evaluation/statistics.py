@@ -13,7 +13,11 @@ from scipy import stats
 from scipy.spatial.distance import squareform
 
 ALPHA = 0.05
-_MOST_ENUMERATED = 13
+_MOST_ENUMERATED, _MOST_EXACT = 13, 50
+WILCOXON_METHOD = (
+    f"Its p-values are exact up to {_MOST_ENUMERATED} datasets, and up to {_MOST_EXACT} if no "
+    "differences tie or are zero; otherwise they come from the normal approximation."
+)
 _SAME = 10  # decimals to which two means of the same fold scores agree
 
 
@@ -48,7 +52,7 @@ class PairTests:
 
     p_values: pd.DataFrame
     datasets_needed: int  # with fewer, no scores whatever could make a pair differ
-    allowed: bool  # whether Friedman's test found any difference
+    allowed: bool = True  # false for a test that must follow Friedman's, if that found nothing
 
     def differ(self, a: str, b: str) -> bool:
         return self.allowed and bool(self.p_values.at[a, b] < ALPHA)
@@ -80,7 +84,7 @@ class Comparison:
 
 
 def compare(grid: pd.DataFrame) -> Comparison | None:
-    """Friedman's test, then Nemenyi's and Wilcoxon's, on the columns with no gaps."""
+    """On the columns with no gaps: Friedman's test and then Nemenyi's; and Wilcoxon's by itself."""
     full = grid.dropna(axis=1).round(_SAME)
     n, k = full.shape
     if n < 2 or k < 2:
@@ -89,17 +93,18 @@ def compare(grid: pd.DataFrame) -> Comparison | None:
     full, friedman_p = full[mean_ranks.index], _friedman(full)
     allowed = friedman_p is None or friedman_p < ALPHA
 
-    def tests(p_values: list[float], datasets_needed: int) -> PairTests:
-        square = squareform(np.array(p_values)) + np.eye(k)
-        return PairTests(pd.DataFrame(square, full.columns, full.columns), datasets_needed, allowed)
+    def square(p_values: list[float]) -> pd.DataFrame:
+        return pd.DataFrame(squareform(np.array(p_values)) + np.eye(k), full.columns, full.columns)
 
     spread, q = sqrt(k * (k + 1) / 12), stats.studentized_range.ppf(1 - ALPHA, k, np.inf)
     gaps = [(b - a) * sqrt(n) / spread for a, b in combinations(mean_ranks, 2)]
-    nemenyi = tests(
-        stats.studentized_range.sf(gaps, k, np.inf), int((q * spread / (k - 1)) ** 2) + 1
+    nemenyi = PairTests(
+        square(stats.studentized_range.sf(gaps, k, np.inf)),
+        int((q * spread / (k - 1)) ** 2) + 1,
+        allowed,
     )
-    wilcoxon = tests(
-        _holm([wilcoxon_p(full[a] - full[b]) for a, b in combinations(full, 2)]),
+    wilcoxon = PairTests(
+        square(_holm([wilcoxon_p(full[a] - full[b]) for a, b in combinations(full, 2)])),
         next(size for size in count(1) if 2 / 2**size * comb(k, 2) < ALPHA),
     )
     return Comparison(n, mean_ranks, friedman_p, q * spread / sqrt(n), nemenyi, wilcoxon)
@@ -117,8 +122,10 @@ def wilcoxon_p(differences: pd.Series) -> float:
     values = np.array(sorted(differences.round(_SAME), key=abs))
     values = values[np.count_nonzero(values == 0) % 2 :]
     if len(values) > _MOST_ENUMERATED and values.any():
-        return float(stats.wilcoxon(values, zero_method="zsplit").pvalue)
-    # SciPy tries every choice of signs here too, but takes seconds for it where ranks tie.
+        is_plain = values.all() and len(np.unique(np.abs(values))) == len(values)
+        method = "exact" if is_plain and len(values) <= _MOST_EXACT else "approx"
+        return float(stats.wilcoxon(values, zero_method="zsplit", method=method).pvalue)
+    # SciPy can try every choice of signs too, but takes seconds for it where ranks tie.
     signed = (stats.rankdata(np.abs(values)) * np.sign(values))[values != 0]
     sums = np.zeros(1)
     for rank in signed:

@@ -5,23 +5,27 @@ freed as soon as it has predicted, since a forest with many classes can take gig
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial
 
+import numpy as np
+
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible, map_in_threads, thread_count
+from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.bridge.subproblems import Subproblem, Vote
+from wekalr.bridge.subproblems import WEKA, JavaSplit, Subproblem, Vote
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
-from wekalr.evaluation.folds import Split
+from wekalr.data.people import People
 from wekalr.learners.inputs import Inputs
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
-from wekalr.rankings.encodings import check_some_usable, usable_rows
+from wekalr.rankings.encodings import check_some_usable, is_complete, usable_rows
 from wekalr.rankings.problems import MAX_ENUMERATED_K, Problem
 from wekalr.rankings.subsets import Subset
+from wekalr.splitting.folds import Split
 
 _ProblemKey = tuple[Subset, Plan]
 ModelKey = tuple[_ProblemKey, Hashable]
@@ -41,8 +45,24 @@ class _Need:
 class _Model:
     key: ModelKey
     need: _Need
-    problem: Problem  # on all rows
+    problem: Problem  # on all rows, each with a weight of 1
     in_java: Subproblem | None
+
+
+class _Fold:
+    """A split in the form that all subsets share."""
+
+    def __init__(self, split: Split, people: People) -> None:
+        self.split, self.test = split, split.test.rows
+        self.weights: Array = people.training_weights(split.train)
+        self.counts: Array | None = None
+        if people.are_counted:
+            self.counts = np.zeros(len(people), np.int64)
+            self.counts[split.train.rows] = people.on(split.train).counts
+
+    @cached_property
+    def in_java(self) -> JavaSplit:
+        return JavaSplit(self.weights, self.test)
 
 
 class SubsetPool:
@@ -52,7 +72,17 @@ class SubsetPool:
 
     @cached_property
     def _rows(self) -> Training:
-        return Training(encode(self._data.X), self._data.rankings, self._data.weights)
+        return Training.checked(encode(self._data.X), self._data, None)
+
+    @cached_property
+    def _unit_rows(self) -> Training:
+        """Weights differ from fold to fold, so they are put in last."""
+        return replace(self._rows, people=People((self._data.weights > 0).astype(float)))
+
+    @cached_property
+    def _is_complete(self) -> bool:
+        y = self._data.rankings
+        return y.ndim == 2 and bool(is_complete(y).all())
 
     @cached_property
     def _inputs(self) -> Inputs:
@@ -82,7 +112,7 @@ class SubsetPool:
             for (subset, plan), needs in self._needs.items()
             for need in needs.values()
         )
-        per_split = per_row * max(len(split.test) for split in splits)
+        per_split = per_row * max(len(split.test.rows) for split in splits)
         return (
             max(thread_count(n_jobs), _MOST_PROBABILITIES // per_split)
             if per_split
@@ -90,69 +120,74 @@ class SubsetPool:
         )
 
     def _most_classes(self, plan: Plan) -> int:
-        is_one_per_row = plan.classes == "seen" and plan.incomplete == "skip"
+        is_one_per_row = plan.classes == "seen" and (plan.incomplete == "skip" or self._is_complete)
         return len(self._data) if is_one_per_row else factorial(MAX_ENUMERATED_K)
 
     def votes(
         self, splits: Sequence[Split], n_jobs: int | None, advance: Callable[[], None]
-    ) -> dict[tuple[ModelKey, int], Vote]:
+    ) -> dict[tuple[ModelKey, Split], Vote]:
         if not self._needs:
             return {}
         inputs, with_ties = self._inputs, all(plan.with_ties for _, plan in self._needs)
         usable = usable_rows(self._data.rankings, self._data.weights, with_ties)
-        for split in splits:
-            check_some_usable(usable & split.in_training)
+        folds = [self._fold(split) for split in splits]
+        for fold in folds:
+            check_some_usable(usable & (fold.weights > 0))
 
-        def vote(task: tuple[_Model, range]) -> list[tuple[tuple[ModelKey, int], Vote]]:
-            model, places = task
-            found = _votes(model, inputs, [splits[at] for at in places], self._engine)
-            for _ in places:
+        def vote(task: tuple[_Model, list[_Fold]]) -> list[tuple[tuple[ModelKey, Split], Vote]]:
+            model, own = task
+            found = _votes(model, inputs, own, self._engine)
+            for _ in own:
                 advance()
-            return [((model.key, at), each) for at, each in zip(places, found, strict=True)]
+            return [((model.key, fold.split), each) for fold, each in zip(own, found, strict=True)]
 
-        def tasks() -> Iterator[tuple[_Model, range]]:
+        def tasks() -> Iterator[tuple[_Model, list[_Fold]]]:
             for model in self._models():
                 is_quick = self._engine == "auto" and model.in_java and model.in_java.has_builder
                 step = 1 + _LEAST_CELLS_PER_TASK // inputs.features.values.size if is_quick else 1
                 for start in range(0, len(splits), step):
-                    yield model, range(len(splits))[start : start + step]
+                    yield model, folds[start : start + step]
 
         return dict(pair for found in map_in_threads(vote, tasks(), n_jobs) for pair in found)
 
     def _problem(self, subset: Subset, plan: Plan) -> Problem:
-        return plan.problem(subset, self._rows)
+        return plan.problem(subset, self._unit_rows)
+
+    def _fold(self, split: Split) -> _Fold:
+        return _Fold(split, People(self._data.weights, self._data.counts))
 
     def _models(self) -> Iterator[_Model]:
+        are_counted = self._rows.people.are_counted
         # Larger subsets take longer, so they go first.
         for key in sorted(self._needs, key=lambda key: -len(key[0])):
             problem = self._problem(*key)
             for identity, need in self._needs[key].items():
-                yield _Model(
-                    (key, identity), need, problem, need.trainer.in_java(self._inputs, problem)
-                )
+                # Counts cut the examples into other pieces in every fold.
+                in_java = None if are_counted else need.trainer.in_java(self._inputs, problem)
+                yield _Model((key, identity), need, problem, in_java)
 
     def check_engines(self, key: ModelKey, split: Split) -> None:
         """Train with Weka too a model that the tree builder has grown."""
         problem = self._problem(*key[0])
         in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
         assert in_java is not None
-        interruptible(in_java.check_engines, split.in_java)
+        interruptible(in_java.check_engines, self._fold(split).in_java)
 
 
-def _votes(model: _Model, inputs: Inputs, splits: list[Split], engine: str) -> list[Vote]:
-    found: list[Vote | None] = [None] * len(splits)
+def _votes(model: _Model, inputs: Inputs, folds: list[_Fold], engine: str) -> list[Vote]:
+    found: list[Vote | None] = [None] * len(folds)
     if model.in_java is not None:
-        found = model.in_java.votes([split.in_java for split in splits], model.need.soft, engine)
+        found = model.in_java.votes([fold.in_java for fold in folds], model.need.soft, engine)
     return [
-        vote or _vote_by_fit(model, inputs, split)
-        for vote, split in zip(found, splits, strict=True)
+        vote or _vote_by_fit(model, inputs, fold) for vote, fold in zip(found, folds, strict=True)
     ]
 
 
-def _vote_by_fit(model: _Model, inputs: Inputs, split: Split) -> Vote:
+def _vote_by_fit(model: _Model, inputs: Inputs, fold: _Fold) -> Vote:
     watch, need = Stopwatch(), model.need
-    fitted = need.trainer.fit(inputs, model.problem.within(split.in_training))
+    fitted = need.trainer.fit(inputs, model.problem.within(fold.weights), fold.counts)
     fitting = watch.lap()
     if fitted is None:
         return Vote(None, fitting, 0)
-    return Vote(fitted.output(inputs, split.test, need.soft), fitting, watch.lap())
+    engine = WEKA if need.trainer.is_weka and fitted.estimator is not None else None
+    return Vote(fitted.output(inputs, fold.test, need.soft), fitting, watch.lap(), engine)

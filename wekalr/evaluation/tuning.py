@@ -24,11 +24,12 @@ from wekalr.base import (
 from wekalr.data.dataset import Dataset, DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
-from wekalr.evaluation.folds import make_folds
-from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, check_ranker
+from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, SpotCheck, check_ranker
+from wekalr.evaluation.scoring import FoldScorer
+from wekalr.learners.fitting import fit_on
 from wekalr.learners.inner_models import check_labels, check_steps
-from wekalr.learners.weighting import weight_arguments
 from wekalr.metrics import METRICS, Truth
+from wekalr.splitting.folds import inner_folds
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -41,8 +42,8 @@ def _gives_pairwise(tuned: "Tuned") -> bool:
 class Tuned(Choosing):
     """Tries each combination of parameters by shuffled cross-validation, and keeps the best.
 
-    The inner folds are those of `evaluate` on the training rows. Of equally good combinations the
-    first wins. The winner is then fitted to all training rows.
+    The inner folds are those of `evaluate` on the training rows, so they keep groups whole. Of
+    equally good combinations the first wins. The winner is then fitted to all training rows.
 
     Parameters
     ----------
@@ -76,7 +77,7 @@ class Tuned(Choosing):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> wekalr.Tuned(wekalr.LRT(), {"max_depth": [1, 5]}).fit(data.X, data.y).best_params_
+    >>> wekalr.Tuned(wekalr.LRT(), {"max_depth": [1, 5]}).fit(data).best_params_
     {'max_depth': 5}
     """
 
@@ -97,7 +98,7 @@ class Tuned(Choosing):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _combinations(self) -> list[dict[str, Any]]:
+    def combinations(self) -> list[dict[str, Any]]:
         from sklearn.model_selection import ParameterGrid  # slow to import
 
         try:
@@ -117,19 +118,19 @@ class Tuned(Choosing):
         except (TypeError, ValueError, AttributeError) as error:
             raise SettingError(f"cannot tune {', '.join(parameters)}: {error}") from error
 
-    def _rankers(self) -> list[Any]:
-        return [self._with(parameters) for parameters in self._combinations()]
+    def candidates(self) -> list[Any]:
+        return [self._with(parameters) for parameters in self.combinations()]
 
     @property
     def predicts_ties(self) -> bool:
-        return any(map(predicts_ties, self._rankers()))
+        return any(map(predicts_ties, self.candidates()))
 
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings()
         check_count("folds", self.folds, 2)
         check_count("random_state", self.random_state, 0)
         check_choice("metric", self._metric, METRICS)
-        for ranker in self._rankers():
+        for ranker in self.candidates():
             for step in own_steps(ranker):
                 step.check_settings(n_labels)
 
@@ -138,17 +139,19 @@ class Tuned(Choosing):
         return self.metric or ("tau_x" if self.predicts_ties else "kendall")
 
     def estimated_seconds(self, shape: DataShape) -> float:
-        steps = [step for ranker in self._rankers() for step in own_steps(ranker)]
+        steps = [step for ranker in self.candidates() for step in own_steps(ranker)]
         return self.folds * sum(step.estimated_seconds(shape) for step in steps)
 
     def is_approximate(self, n_labels: int) -> bool:
-        lasts = [steps_of(ranker)[-1] for ranker in self._rankers()]
+        lasts = [steps_of(ranker)[-1] for ranker in self.candidates()]
         return any(isinstance(last, Ranker) and last.is_approximate(n_labels) for last in lasts)
 
     def fold_record(self) -> dict[str, Any]:
         return {"choice": _as_text(self.best_params_)}
 
-    def _scored(self, data: Dataset, engine: str) -> tuple[list[dict[str, Any]], frozenset[str]]:
+    def _scored(
+        self, data: Dataset, engine: str, check: SpotCheck | None = None
+    ) -> tuple[list[dict[str, Any]], frozenset[str]]:
         """Each combination with its score, and what trained their Weka models."""
         self.check_settings(len(data.labels))
         truth, metric = Truth(data.rankings, data.weights), self._metric
@@ -156,34 +159,31 @@ class Tuned(Choosing):
             raise DataError(
                 f"cannot tune for {metric}: it is not defined for ties or partial orders"
             )
-        if len(data) < self.folds:
-            raise DataError(f"tuning has more folds ({self.folds}) than n_samples={len(data)} rows")
-        splits = make_folds(len(data), self.folds, self.random_state, 0)
-        runner, scored = SplitRunner(self._rankers(), data, self.n_jobs, engine), []
+        if (size := data.people.size) < self.folds:
+            raise DataError(f"tuning has more folds ({self.folds}) than n_samples={size} rows")
+        splits = inner_folds(data.people, self.folds, self.random_state)
+        scorers = [FoldScorer(data, split.test) for split in splits]
+        runner, scored = SplitRunner(self.candidates(), data, self.n_jobs, engine, check), []
         with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
             found = runner.run(splits, advance)
-        for parameters, outcomes in zip(self._combinations(), found, strict=True):
-            ranks = np.empty(data.rankings.shape[:2])
-            for split, outcome in zip(splits, outcomes, strict=True):
-                ranks[split.test] = outcome.ranks
-            if not (by_row := truth.row_scores(ranks, [metric])):
+        for parameters, outcomes in zip(self.combinations(), found, strict=True):
+            by_fold = [s.scores(o.ranks, [metric]) for s, o in zip(scorers, outcomes, strict=True)]
+            if not all(by_fold):
                 raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
-            score = np.nanmean([truth.mean(by_row[metric], split.test) for split in splits])
+            score = np.nanmean([scores[metric] for scores in by_fold])
             scored.append({"params": parameters, "score": float(score)})
         return scored, frozenset(name for each in found for one in each for name in one.engines)
 
-    def choose(self, data: Dataset, engine: str) -> Choice:
-        scored, engines = self._scored(data, engine)
+    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+        scored, engines = self._scored(data, engine, check)
         best = _best_of(scored)
         return Choice(self._with(best), {"choice": _as_text(best)}, engines)
 
     def _fit(self, training: Training) -> None:
-        X, y, weights = training.features.to_frame(), training.rankings, training.weights
-        self.candidates_, _ = self._scored(Dataset(X, y, weights=weights), "auto")
+        data = training.to_dataset(training.features.to_frame())
+        self.candidates_, _ = self._scored(data, "auto")
         self.best_params_ = _best_of(self.candidates_)
-        best = self._with(self.best_params_)
-        best.fit(X, y, **weight_arguments(best, weights))
-        self.best_estimator_ = best
+        self.best_estimator_ = fit_on(self._with(self.best_params_), data)
 
     def check_state(self) -> None:
         super().check_state()

@@ -19,9 +19,10 @@ from wekalr.errors import FormatError, SettingError, warn
 from wekalr.experiments.definition.methods import OwnMethod
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
+from wekalr.experiments.report.folder import StudyFolder
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.writing import write_report
-from wekalr.experiments.running import batches, executors, store
+from wekalr.experiments.running import batches, executors, predictions, store
 from wekalr.experiments.running.jobs import Result
 from wekalr.experiments.running.results import collect_results, other_levels
 from wekalr.experiments.running.spot_checks import with_spot_checks
@@ -88,6 +89,7 @@ def replicate(
     engine: str = "auto",
     max_folds: int | None = None,
     baseline: str | None = None,
+    force: bool = False,
 ) -> Replication:
     """Run a study, or what is missing of it, and write its report.
 
@@ -122,6 +124,8 @@ def replicate(
     baseline : str, optional
         The method that the report marks the others against, in place of the study's. By default
         it is your first own method, or else the study's first.
+    force : bool
+        Replace even files in `out` that no study wrote. The study's inputs are never replaced.
 
     Returns
     -------
@@ -145,7 +149,8 @@ def replicate(
         planner.check(cells, needs_java=scheduler is None and not dry_run)
         if dry_run or folder is None:
             return _dry_run(planner, cells, store.Store(folder) if folder else None)
-        return _run_and_report(planner, cells, folder, n_workers, scheduler)
+        own_folder = StudyFolder(folder, definition.input_files, force)
+        return _run_and_report(planner, cells, own_folder, n_workers, scheduler)
 
 
 def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[Cell]:
@@ -174,10 +179,12 @@ def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store | None) ->
 
 
 def _run_and_report(
-    planner: Planner, cells: list[Cell], folder: Path, n_workers: int, scheduler: str | None
+    planner: Planner, cells: list[Cell], folder: StudyFolder, n_workers: int, scheduler: str | None
 ) -> Replication:
     tasks = [task for cell in cells for task in planner.tasks(cell)]
-    with store.opened(folder) as stored:
+    folder.check()
+    with store.opened(folder.path) as stored:
+        folder.claim(predictions.FILE_NAME)
         missing = [task for task in tasks if not stored.is_done(task)]
         n_compared = _run(planner, missing, stored, n_workers, scheduler)
         results = collect_results(planner, stored)
@@ -211,7 +218,7 @@ def _run(
     with progress(f"Running {len(distinct):,} tasks", work) as advance:
 
         def keep(batch: batches.Batch, results: list[Result]) -> None:
-            records, predictions = [], {}
+            records, ranks = [], {}
             if difference := next(filter(None, (result.difference for result in results)), None):
                 raise EnginesDiffer(
                     f"{difference} of {batch.tasks[0].cell.source.name}. Do not use this folder's "
@@ -226,9 +233,9 @@ def _run(
                 }
                 records.append({"key": task.key, **task.columns, **result.fields, **context})
                 if result.predictions is not None:
-                    predictions[task.key] = result.predictions
+                    ranks[task.key] = result.predictions
                 advance(planner.seconds(task.cell))
-            stored.add(records, predictions)
+            stored.add(records, ranks)
 
         if scheduler is None:
             executors.run_locally(grouped, keep, n_workers)

@@ -13,11 +13,12 @@ class Content:
     name: str
     leading: dict[str, pd.Series]  # the id, the features and an ordinary target
     ranked: dict[str, pd.Series] = field(default_factory=dict)  # the rankings as columns
-    weights: Array | None = None
+    weights: Array | None = None  # for a format that has row weights of its own
     identifiers: Container[str] = ()  # leading columns that others join on, beside an id: column
     # In place of `ranked`, for a form that the format has a type of its own for.
     rankings: Array | None = None
     labels: Sequence[str] = ()
+    weights_are_counts: bool = False
 
     @property
     def columns(self) -> dict[str, pd.Series]:

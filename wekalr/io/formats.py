@@ -36,7 +36,7 @@ class Format:
     column_forms: tuple[str, ...] = COLUMN_FORMS  # the ways of writing rankings as columns
     own_forms: tuple[str, ...] = ()  # those for which the format has a type of its own
     is_text: bool = True  # it may be gzipped
-    keeps_weights: bool = False
+    has_row_weights: bool = False
     keeps_rows: bool = True  # false if it holds only how often each ranking occurs
     options: tuple[str, ...] = ("encoding",)  # of those that apply to only some formats
 
@@ -53,9 +53,9 @@ FORMATS = {
         _ARFF_START,
         column_forms=(),
         own_forms=("ranking",),
-        keeps_weights=True,
+        has_row_weights=True,
     ),
-    "ARFF": Format((".arff",), read_arff, write_arff, own_forms=("fantail",), keeps_weights=True),
+    "ARFF": Format((".arff",), read_arff, write_arff, own_forms=("fantail",), has_row_weights=True),
     "CSV": Format(
         (".csv", ".txt"),
         partial(read_delimited, usual=","),
@@ -95,7 +95,7 @@ FORMATS = {
         rb"(?:\xef\xbb\xbf)?(?:#.*\n)*?# DATA TYPE: [st]o[ci]\s",
         column_forms=(),
         own_forms=("ranking",),
-        keeps_weights=True,
+        has_row_weights=True,
         keeps_rows=False,
     ),
 }

@@ -9,7 +9,10 @@ RANKING = "ranking"
 RANK = "rank:"
 ORDERING = "ordering:"
 ID = "id:"
+WEIGHT, COUNT, GROUP = "weight:", "count:", "group:"
 AS_IS = "as-is:"
+
+_NAMING = (AS_IS, ID, WEIGHT, COUNT, GROUP)  # a column's own name follows each of these
 
 _RANKING = re.compile(r"ranking(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _ORDERING = re.compile(r"ordering: ?([0-9]{1,4})(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -29,7 +32,7 @@ def ordering_place(header: str) -> int | None:
 
 
 def is_reserved(header: str) -> bool:
-    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, ID, AS_IS))
+    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, *_NAMING))
     return prefixed or is_ranking(header)
 
 
@@ -45,8 +48,8 @@ def declared_labels(header: str) -> list[str] | None:
 
 
 def plain_name(header: str) -> str:
-    """A header without the prefix that marks an id, or a feature with a reserved name."""
-    for prefix in (AS_IS, ID):
+    """A header without the prefix that gives it a role, or that says it has none."""
+    for prefix in _NAMING:
         if has_prefix(header, prefix):
             return header[len(prefix) :]
     return header

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, default_labels
+from wekalr.data.dataset import Dataset, default_labels, groups_by, is_weighted
 from wekalr.data.features import texts_of
 from wekalr.errors import FormatError
 from wekalr.io import headers, ranking_text
@@ -16,12 +16,34 @@ from wekalr.io.tables import cells
 from wekalr.rankings import encodings
 
 
-def leading_columns(data: Dataset, form: str | None) -> dict[str, pd.Series]:
-    """The id, the features and an ordinary target, with no header that implies another role.
+def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
+    """The groups, weights and counts, where the ids and a format's row weights do not say them."""
+    columns, weights, implied = {}, data.people.each_weight, groups_by(data.ids)
+    if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
+        columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
+    elif data.groups is not None and not data.groups.equals(implied):
+        columns[f"{headers.GROUP}{data.groups.name}"] = data.groups
+    if is_weighted(weights) and not has_row_weights:
+        columns[headers.WEIGHT + data.weight_name] = pd.Series(weights)
+    if data.counts is not None and not (has_row_weights and has_only_counts(data)):
+        columns[headers.COUNT + data.count_name] = pd.Series(data.counts)
+    return columns
+
+
+def has_only_counts(data: Dataset) -> bool:
+    return data.counts is not None and np.array_equal(data.weights, data.counts)
+
+
+def leading_columns(
+    data: Dataset, form: str | None, has_row_weights: bool = False
+) -> dict[str, pd.Series]:
+    """The id, the people's columns, the features and an ordinary target, each under a header that
+    implies no other role.
 
     `form` is that of the ranking columns to follow, or None if the format declares its rankings.
     """
     columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
+    columns |= people_columns(data, has_row_weights)
     plain = [series for _, series in data.X.items()]
     plain += [] if data.target is None else [data.target]
     if not data.labels:
@@ -53,12 +75,11 @@ def _in_their_order(
             series
         )
     place_of = {name: place for place, name in enumerate(data.column_order)}
-    if any(headers.plain_name(name) not in place_of for name in columns):
+    if any(str(series.name) not in place_of for series in plain):
         return columns
-    return {
-        name: columns[name]
-        for name in sorted(columns, key=lambda n: place_of[headers.plain_name(n)])
-    }
+    # Weka takes the last attribute for the class, so columns that the file lacked go first.
+    names = sorted(columns, key=lambda name: place_of.get(headers.plain_name(name), -1))
+    return {name: columns[name] for name in names}
 
 
 def _rank_lookalikes(columns: list[pd.Series], labels: list[str]) -> set[str]:

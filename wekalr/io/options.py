@@ -1,13 +1,19 @@
-"""What the user says about how to read a table."""
+"""What the user says about how to read a table.
+
+Each option is declared here alone. The arguments of `read`, the commands' flags and the keys of a
+study's dataset are made from these fields.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
+from typing import Any
 
 from wekalr._utils.checks import check_choice, check_count
 from wekalr.errors import SettingError
 
 Names = str | Sequence[str | int] | None
+Codes = str | int | float | Sequence[str | int | float] | None
 
 MEANINGS = ("ranks", "orderings", "scores", "costs")
 NOTATIONS = ("letters", "spaces")
@@ -17,24 +23,47 @@ class Repeated(tuple[str, ...]):
     """The values of a flag that was given several times. Each may itself list several names."""
 
 
-@dataclass(frozen=True)
+def _option(metavar: str, help: str, *, is_list: bool = False) -> Any:
+    return field(default=None, metadata={"metavar": metavar, "help": help, "is_list": is_list})
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    columns: str | None = None
-    labels: int | Names = None
-    unranked: str | None = None
-    id: str | None = None
-    ignore: Names = None
-    nominal: Names = None
-    sheet: str | None = None
-    target: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    header: int | str | None = None
-    notation: str | None = None
-    unranked_code: str | int | float | None = None
-    missing: str | int | float | Sequence[str | int | float] | None = None
-    date_format: str | None = None
-    keep: Names = None
+    columns: str | None = _option(
+        "|".join(MEANINGS), "What the label columns hold. A high score is good, and a low cost."
+    )
+    labels: int | Names = _option(
+        "N|NAMES",
+        "The number of trailing label columns; or the names of those, of the ranking column, of a "
+        "survey's question, or of the labels themselves.",
+        is_list=True,
+    )
+    unranked: str | None = _option("unknown|last", "The place of a label that a row leaves out.")
+    id: str | None = _option("COLUMN", "The column that identifies rows.")
+    ignore: Names = _option("COLUMNS", "Columns to leave out.", is_list=True)
+    nominal: Names = _option("COLUMNS", "Columns to read as categories.", is_list=True)
+    sheet: str | None = _option("NAME", "The sheet of an Excel workbook.")
+    target: str | None = _option("COLUMN", "An ordinary class, in place of rankings.")
+    encoding: str | None = _option("NAME", "A text file's encoding, like cp1250.")
+    delimiter: str | None = _option("CHARACTER", "What stands between cells.")
+    header: int | str | None = _option("LINE|none", "The header's line, from 1.")
+    notation: str | None = _option(
+        "|".join(NOTATIONS), "For rankings like e>abd, where letters tie, or like tea milk."
+    )
+    unranked_code: str | int | float | None = _option(
+        "TEXT", "What stands for an unranked label, like 0 or -99."
+    )
+    missing: Codes = _option("TEXTS", "What stands for a missing feature value.", is_list=True)
+    date_format: str | None = _option(
+        "PATTERN", "How dates are written, in Java's letters like dd/MM/yyyy, or in strftime's."
+    )
+    keep: Names = _option("COLUMNS", "The features; all other columns are left out.", is_list=True)
+    weights: str | None = _option("COLUMN", "Sampling weights. They are rescaled to a mean of 1.")
+    counts: str | None = _option("COLUMN", "How many people gave each row.")
+    group: str | None = _option(
+        "COLUMN|none",
+        "Rows that stay together in every split, like one person's. By default, those with one id.",
+    )
 
     def __post_init__(self) -> None:
         for name, choices in (
@@ -44,6 +73,9 @@ class ReadOptions:
         ):
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
+        for name in ("id", "target", "weights", "counts", "group"):
+            if not isinstance(getattr(self, name), str | None):
+                raise SettingError(f"{name} must be the name of a column")
         if self.label_count is not None:
             check_count("labels", self.label_count, 2)
         if self.header not in (None, "none") and not self.header_line:
@@ -85,6 +117,10 @@ class ReadOptions:
         return split_names(str(self.missing) if is_number else self.missing, [])  # type: ignore[arg-type]
 
     @property
+    def group_column(self) -> str | None:
+        return None if self.group == "none" else self.group
+
+    @property
     def describes_rankings(self) -> bool:
         given = (self.columns, self.labels, self.unranked, self.notation, self.unranked_code)
         return any(value is not None for value in given)
@@ -98,14 +134,15 @@ class ReadOptions:
         """What the user calls columns. A line that holds these is a header."""
         listed = (self.ignore, self.nominal, self.keep)
         named = {name for names in listed for name in split_names(names, known)}
-        return {*named, *self.label_names(known), *filter(None, (self.id, self.target))}
+        single = (self.id, self.target, self.weights, self.counts, self.group_column)
+        return {*named, *self.label_names(known), *filter(None, single)}
 
     @property
     def keeps_empty_rows(self) -> bool:
         return False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PredictOptions(ReadOptions):
     """For rows to predict: each must get its answer, and the model names its columns."""
 

@@ -1,4 +1,4 @@
-"""PrefLib's orders: .soc, .soi, .toc and .toi. A line's count is its row's weight."""
+"""PrefLib's orders: .soc, .soi, .toc and .toi."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.errors import DataError, FormatError, listed, shown, warn
+from wekalr.errors import DataError, FormatError, listed, shown
 from wekalr.io.content import Content
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import check_labels
@@ -45,10 +45,14 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
         raise FormatError("has no lines like # ALTERNATIVE NAME 1: tea", path)
     stated = facts.get("NUMBER VOTERS", "")
     if stated.isdecimal() and int(stated) != sum(counts):
-        warn(f"{path} says that it has {stated} voters, but its counts add up to {sum(counts):.0f}")
+        raise FormatError(
+            f"says that it has {stated} voters, but its counts add up to {sum(counts):.0f}. If it "
+            "is not cut short, correct its line NUMBER VOTERS",
+            path,
+        )
     table.name, table.labels = facts.get("TITLE") or table.name, _distinct(names, table)
     check_labels(table.labels, len(orders), table.path, None)
-    table.rankings, table.weights = _ranks(orders, sorted(names), table), np.array(counts)
+    table.rankings, table.counts = _ranks(orders, sorted(names), table), np.array(counts)
     return table
 
 

@@ -23,6 +23,7 @@ class Column:
     is_metadata: bool = False  # a timestamp, an address or the like
     is_id: bool = False
     is_nominal: bool = False
+    is_index: bool = False  # of a DataFrame
 
 
 @dataclass
@@ -33,7 +34,8 @@ class RawTable:
     lines: Any  # the line or spreadsheet row of each row
     header_line: int | None = None
     has_header: bool = True
-    weights: Array | None = None
+    weights: Array | None = None  # Weka's
+    counts: Array | None = None
     missing_is_unknown: bool = False  # the format has no blank ranks, only unknown ones
     default_target: Column | None = None  # set by a format that declares its columns' types
     label_count: int | None = None  # of the trailing label columns, if the file states it

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from wekalr.errors import FormatError
 
+MODEL, PICTURE = "a wekalr model", "a PDF or a picture"
+JAVA_OBJECT = "a Weka model or another serialised Java object"
 _UNPACK, _EXPORT = "unpack it first", "save its table as CSV"
 _BY_START = {
     rb"BZh[1-9]1AY&SY": ("a bzip2 archive", _UNPACK),
@@ -15,19 +17,19 @@ _BY_START = {
     rb"\x28\xb5\x2f\xfd": ("a Zstandard archive", _UNPACK),
     rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|(?s:.{257})ustar[\x00 ]": ("an archive", _UNPACK),
     rb"RD[XAB][23]\n|X\n\x00\x00\x00": ("R's data", "save its table with write.csv"),
-    rb"\xac\xed\x00\x05": ("a Weka model or another serialised Java object", "give a file of data"),
+    rb"\xac\xed\x00\x05": (JAVA_OBJECT, "give a file of data"),
     rb"\x80[\x02-\x05]": ("a Python pickle", _EXPORT),
     rb"\x93NUMPY": ("a NumPy array", "pass numpy.load's result to wekalr.read"),
     rb"MATLAB \d|\x89HDF\r\n": ("a MATLAB or HDF5 file", _EXPORT),
     rb"\$FL[23]@|<stata_dta>": ("an SPSS or Stata file", _EXPORT),
     rb"ARROW1\x00": ("a Feather file", "save it as Parquet"),
     rb"SQLite format 3\x00": ("an SQLite database", _EXPORT),
-    rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": ("a PDF or a picture", "give a file of data"),
+    rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": (PICTURE, "give a file of data"),
     rb"(?i)\s*<(\?xml|!doctype html|html)\b": ("an XML or HTML document", _EXPORT),
     rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': ("a JSON document", _EXPORT),
 }
 _BY_MEMBER = {
-    "manifest.json": ("a wekalr model", "give a file of data"),
+    "manifest.json": (MODEL, "give a file of data"),
     "content.xml": ("an OpenDocument file", "save it as .xlsx or CSV"),
     "word/document.xml": ("a Word document", _EXPORT),
 }
@@ -51,9 +53,15 @@ def refuse_if_unreadable(path: Path, suffix: str, start: bytes) -> None:
                 f"weka.core.converters.{loader} {shlex.quote(str(path))} > data.arff",
                 path,
             )
-    kind = next((found for pattern, found in _BY_START.items() if re.match(pattern, start)), None)
-    if kind := kind or (start.startswith(b"PK\x03\x04") and _zip_kind(path)) or None:
+    if kind := kind_of(path, start):
         raise FormatError(f"is {kind[0]}, which wekalr does not read as data; {kind[1]}", path)
+
+
+def kind_of(path: Path, start: bytes) -> tuple[str, str] | None:
+    """What the file is, and what to do about it; None if it may be data."""
+    if start.startswith(b"PK\x03\x04"):
+        return _zip_kind(path)
+    return next((found for pattern, found in _BY_START.items() if re.match(pattern, start)), None)
 
 
 def _zip_kind(path: Path) -> tuple[str, str] | None:

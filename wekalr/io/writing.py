@@ -3,30 +3,39 @@
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array, PathLike
-from wekalr.data.dataset import Dataset, is_weighted, unused_name
+from wekalr.data.dataset import Dataset, check_dataset, unused_name
 from wekalr.errors import DataError, counted, warn
-from wekalr.io import headers, layout
+from wekalr.io import layout
 from wekalr.io.content import Content
 from wekalr.io.formats import COLUMN_FORMS, FORMATS, Format, format_for_predictions, format_to_write
-from wekalr.io.ranking_text import escape, format_rankings
+from wekalr.io.ranking_text import escape
+from wekalr.io.reading import read
+from wekalr.io.replacing import check_replaceable, data_kind
 from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
 
 
 def write(
-    data: Dataset, path: PathLike, *, write_as: str = "ranking", allow_loss: bool = False
+    data: Any,
+    path: PathLike,
+    *,
+    write_as: str = "ranking",
+    allow_loss: bool = False,
+    force: bool = False,
 ) -> None:
     """Write a dataset, whole or not at all.
 
     Parameters
     ----------
-    data : Dataset
+    data : Dataset or DataFrame
+        A DataFrame is first read, as by `read`.
     path : path
         Its ending picks the format: .xarff, .arff, .csv, .tsv, PrefLib's .soc, .soi, .toc or .toi
         (each also with .gz), .xlsx or .parquet.
@@ -34,22 +43,28 @@ def write(
         One column like ``b>a>c``, a rank column per label, a column per place, or, in .arff,
         Fantail's relational attribute.
     allow_loss : bool
-        Write, with a warning, even if the format cannot hold the weights, ties, partial orders or
-        features.
+        Write, with a warning, even if the format cannot hold the ties, partial orders or features.
+    force : bool
+        Replace even a file of another kind, or a workbook with several sheets.
     """
     found = format_to_write(path, write_as)
+    check_replaceable(path, data_kind(found), force=force)
+    data = read(data) if isinstance(data, pd.DataFrame) else data
+    check_dataset(data)
     rankings = _fit_to_format(data, write_as, found, allow_loss, str(path))
-    if write_as in found.own_forms:
-        leading = layout.leading_columns(data, None)
-        content = Content(data.name, leading, {}, data.weights, (), rankings, data.labels)
-    else:
-        content = _as_columns(data, rankings, write_as)
-    write_content(path, content)
+    write_content(path, _content(data, rankings, write_as, found))
 
 
-def _as_columns(data: Dataset, rankings: Array | None, form: str) -> Content:
-    ranked = {} if rankings is None else layout.ranking_columns(rankings, data.labels, form)
-    return Content(data.name, layout.leading_columns(data, form), ranked, data.weights)
+def _content(data: Dataset, rankings: Array | None, form: str, found: Format) -> Content:
+    is_declared = form in found.own_forms
+    leading = layout.leading_columns(data, None if is_declared else form, found.has_row_weights)
+    # Weka should see the counts, and would take a column of them for a feature.
+    are_counts = layout.has_only_counts(data) or not found.keeps_rows
+    weights = data.weights if are_counts else data.people.each_weight
+    content = Content(data.name, leading, weights=weights, weights_are_counts=are_counts)
+    if is_declared or rankings is None:
+        return replace(content, rankings=rankings, labels=data.labels)
+    return replace(content, ranked=layout.ranking_columns(rankings, data.labels, form))
 
 
 def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = False) -> pd.DataFrame:
@@ -67,8 +82,9 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     DataFrame
     """
     check_choice("write_as", write_as, COLUMN_FORMS)
-    rankings = _fit_to_format(data, write_as, FORMATS["Parquet"], allow_loss, "a DataFrame")
-    return as_frame(_as_columns(data, rankings, write_as))
+    found = FORMATS["Parquet"]
+    rankings = _fit_to_format(data, write_as, found, allow_loss, "a DataFrame")
+    return as_frame(_content(data, rankings, write_as, found))
 
 
 def write_predictions(
@@ -81,10 +97,7 @@ def write_predictions(
     """Write rankings after some columns that identify the rows."""
     if form in format_for_predictions(path, form).own_forms:
         X = pd.DataFrame(leading, index=range(len(ranks)))
-        write(Dataset(X, ranks, labels, name="predictions"), path)
-    elif form == "ranking":  # under a plain header, since others join on this file
-        texts = pd.Series(format_rankings(ranks, labels), dtype="category")
-        write_content(path, _predicted(leading, {headers.RANKING: texts}))
+        write(Dataset(X, ranks, labels, name="predictions"), path, force=True)
     else:
         write_content(path, _predicted(leading, layout.ranking_columns(ranks, labels, form)))
 
@@ -117,8 +130,6 @@ def _fit_to_format(
 ) -> Array | None:
     """The rankings as the form can hold them, after saying what is lost."""
     losses = []
-    if is_weighted(data.weights) and not found.keeps_weights:
-        losses.append("the row weights")
     rankings = data.rankings if data.labels or not found.keeps_rows else None
     if not found.keeps_rows:
         losses += _beside_rankings(data)
@@ -152,6 +163,7 @@ def _beside_rankings(data: Dataset) -> list[str]:
     held = {
         "the features": data.X.shape[1] or data.target is not None,
         "the ids": data.ids is not None,
+        "the groups": data.groups is not None and not data.groups.equals(data.ids),
         f"{counted(n_empty, 'row')} with no ranking or no weight": n_empty,
     }
     return [what for what, is_held in held.items() if is_held]

@@ -13,7 +13,12 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.base import Estimator, Selector
-from wekalr.bridge.attributes import TrainedFilter, select_attributes
+from wekalr.bridge.attributes import (
+    TrainedFilter,
+    count_without_class,
+    select_attributes,
+    uses_class,
+)
 from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.transfer import java_instances
 from wekalr.data.dataset import is_weighted, unused_name
@@ -28,9 +33,9 @@ from wekalr.rankings.encodings import check_weights
 class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     """Any Weka filter that changes columns. It learns from the training rows alone.
 
-    A supervised filter needs `y`: floats are a numeric class, anything else a nominal one. Filters
-    that add, remove or shuffle rows are refused, since `y` would no longer match; they work inside
-    ``WekaClassifier("FilteredClassifier …")``.
+    Column numbers, and "last", count the columns of `X`. A supervised filter needs `y`: floats are
+    a numeric class, anything else a nominal one. Filters that add, remove or shuffle rows are
+    refused, since `y` would no longer match; they work inside Weka's FilteredClassifier.
 
     Parameters
     ----------
@@ -48,6 +53,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     [[0.0], [0.25], [1.0]]
     """
 
+    revision = 2
     libraries = ("weka",)
     _takes_text = True
 
@@ -70,7 +76,8 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         features = self._learn_features(X)
         self._class: Feature | None = None
         classes = np.full(len(features), np.nan)
-        if y is not None and np.ndim(y) == 1:
+        if y is not None and np.ndim(y) == 1 and uses_class(made):
+            count_without_class(made, len(features.schema.features))
             target = any_target(y, len(features))
             name = unused_name("class", features.schema.names)
             kind = "numeric" if target.names is None else "nominal"
@@ -78,7 +85,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         weights = check_weights(sample_weight, len(features))
         instances = self._instances(features, classes, weights)
         self._filter, frame = interruptible(
-            TrainedFilter.train, scheme, instances, is_weighted(weights)
+            TrainedFilter.train, made, scheme.title, instances, is_weighted(weights)
         )
         if is_by_row or len(frame) != len(features):
             raise SettingError(
@@ -170,6 +177,7 @@ class WekaSelector(Selector):
     """
 
     libraries = ("weka",)
+    takes_rankings = False
 
     def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
         self.evaluator = evaluator

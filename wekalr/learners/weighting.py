@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import is_weighted
-from wekalr.errors import DataError, warn
+from wekalr.errors import CannotWeigh, warn
 
 
 def warn_if_not_counts(weights: Array) -> None:
@@ -19,7 +19,7 @@ def warn_if_not_counts(weights: Array) -> None:
         warn(
             f"Weka takes row weights as counts of rows, and these average {mean:.1g}, so it sees "
             f"{'less' if mean < 1 else 'more'} data than there is. Unless they are counts, divide "
-            "them by their mean: weights / weights.mean()"
+            "them by their mean, as --weights does: weights / weights.mean()"
         )
 
 
@@ -29,7 +29,7 @@ def weight_arguments(estimator: Any, weights: Array) -> dict[str, Array]:
         return {}
     names = _weight_names(estimator)
     if not names:
-        raise DataError(
+        raise CannotWeigh(
             f"the rows have weights, but {type(_last_step(estimator)).__name__}.fit takes "
             "no sample_weight"
         )

@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from wekalr._utils.checks import check_count
 from wekalr._utils.files import atomic_file
 from wekalr._utils.state_checks import require, require_array, require_permutations
 from wekalr._utils.stored import stored
@@ -18,6 +19,7 @@ from wekalr.bridge.transfer import JavaTable
 from wekalr.data.dataset import DataShape, is_weighted
 from wekalr.data.features import Features, Schema
 from wekalr.errors import DataError, SettingError
+from wekalr.io.replacing import WEKA_MODEL, check_replaceable
 from wekalr.learners import model_costs
 from wekalr.learners.targets import Target, class_target, number_target
 from wekalr.learners.weighting import warn_if_not_counts
@@ -37,16 +39,30 @@ class TrainingRows:
     weighted: bool
 
     @classmethod
-    def of(cls, features: Features, target: Target | None, sample_weight: Any) -> "TrainingRows":
+    def of(
+        cls,
+        features: Features,
+        target: Target | None,
+        sample_weight: Any,
+        class_column: int | None = None,
+    ) -> "TrainingRows":
         weights = check_weights(sample_weight, len(features))
         warn_if_not_counts(weights)
         rows = np.flatnonzero(weights)
         if target is None:
             instances = JavaTable(features).unlabelled(rows, weights[rows])
         else:
-            table = JavaTable(features, target.name)
+            table = JavaTable(features, target.name, _index_of(class_column, features.schema))
             instances = table.labelled(rows, target.values[rows], weights[rows], target.names)
         return cls(instances, rows, is_weighted(weights[rows]))
+
+
+def _index_of(class_column: int | None, schema: Schema) -> int | None:
+    if class_column is None:
+        return None
+    if check_count("class_column", class_column) > (count := len(schema.features) + 1):
+        raise SettingError(f"class_column is {class_column}, but X and y have only {count} columns")
+    return int(class_column) - 1
 
 
 class WekaScheme(Estimator):
@@ -107,8 +123,12 @@ class WekaModel(WekaScheme, Generic[M]):
         self.check_fitted()
         return self._model.java
 
-    def export(self, path: PathLike) -> None:
-        """Write the fitted model as a .model file that Weka opens, with the class last."""
+    def export(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the fitted model as a .model file that Weka opens.
+
+        It replaces a file of another kind only with `force`.
+        """
+        check_replaceable(path, WEKA_MODEL, force=force)
         dates = self.schema.names_of("date")
         with atomic_file(path) as draft:
             draft.write_bytes(self._model.with_dates(dates).to_bytes())
@@ -116,9 +136,18 @@ class WekaModel(WekaScheme, Generic[M]):
 
 class WekaPredictor(WekaModel[Model]):
     _model_type = Model
+    class_column: int | None = None  # a parameter of those that take any scheme
+
+    def trained_target(self) -> Target:
+        """With no values."""
+        return Target(np.zeros(0), None, self._model.class_name)
 
     def read_target(self, y: Any, n_rows: int) -> Target:
         raise NotImplementedError
+
+    def check_state(self) -> None:
+        super().check_state()
+        self.class_column = self._model.class_column  # the header knows, and not every file says
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train in Weka.
@@ -139,7 +168,7 @@ class WekaPredictor(WekaModel[Model]):
         target = self.read_target(y, len(features))
         if target.classes is not None and len(target.classes) < 2:
             raise DataError("y has only one class, and Weka needs at least two")
-        data = TrainingRows.of(features, target, sample_weight)
+        data = TrainingRows.of(features, target, sample_weight, self.class_column)
         model = interruptible(Model.train, self.scheme(), data.instances, data.weighted)
         return self.adopt(model, features.schema, target.classes)
 
@@ -147,6 +176,9 @@ class WekaPredictor(WekaModel[Model]):
 class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
     def read_target(self, y: Any, n_rows: int) -> Target:
         return class_target(y, n_rows)
+
+    def trained_target(self) -> Target:
+        return Target(np.zeros(0), self._weka_classes, self._model.class_name)
 
     def seconds_per_model(self, shape: DataShape, k: int, engine: str) -> float:
         return model_costs.seconds_per_model(self.scheme(), shape, k, engine)
@@ -194,6 +226,9 @@ class WekaClassifier(WekaClassifierBase):
         them.
     options : str
         Weka's options; none gives Weka's defaults.
+    class_column : int, optional
+        Where `y` stands among the columns that the options count, from 1, like Weka's ``-c``. By
+        default it is the last.
 
     Attributes
     ----------
@@ -213,9 +248,16 @@ class WekaClassifier(WekaClassifierBase):
     ['car', 'bus', 'bus']
     """
 
-    def __init__(self, classname: str = "weka.classifiers.trees.J48", options: str = "") -> None:
+    def __init__(
+        self,
+        classname: str = "weka.classifiers.trees.J48",
+        options: str = "",
+        *,
+        class_column: int | None = None,
+    ) -> None:
         self.classname = classname
         self.options = options
+        self.class_column = class_column
 
     def scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)
@@ -230,7 +272,7 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
 
     Parameters
     ----------
-    classname, options : str
+    classname, options, class_column
         As for `WekaClassifier`.
 
     References
@@ -246,10 +288,15 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     """
 
     def __init__(
-        self, classname: str = "weka.classifiers.functions.LinearRegression", options: str = ""
+        self,
+        classname: str = "weka.classifiers.functions.LinearRegression",
+        options: str = "",
+        *,
+        class_column: int | None = None,
     ) -> None:
         self.classname = classname
         self.options = options
+        self.class_column = class_column
 
     def scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from wekalr._utils.checks import import_extra
-from wekalr._utils.files import atomic_file, check_output
+from wekalr._utils.files import atomic_file
 from wekalr.errors import SettingError
+from wekalr.io.replacing import PICTURE, check_replaceable
 
 # Okabe and Ito's colours, less the pale yellow. Colour never tells series apart by itself.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -71,10 +72,10 @@ def _as_png(figure: Any) -> bytes:
     return stream.getvalue()
 
 
-def check_figure_path(path: Path, *inputs: Path) -> None:
-    check_output(path, *inputs)
+def check_figure_path(path: Path, *inputs: Path, force: bool) -> None:
     if path.suffix.lower() not in _METADATA:
         raise SettingError(f"{path}: a plot's file must end in {', '.join(_METADATA)}")
+    check_replaceable(path, PICTURE, *inputs, force=force)
     import_extra("matplotlib", "report")
 
 

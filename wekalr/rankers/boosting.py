@@ -1,5 +1,6 @@
 """Boosting for label ranking."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape
+from wekalr.data.dataset import DataShape, part_of
 from wekalr.data.features import Features
+from wekalr.data.people import People, Side
 from wekalr.errors import counted
+from wekalr.learners.fitting import fit_on
 from wekalr.learners.inner_models import check_inner_model, check_labels
 from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.metrics import Truth, check_predictions
@@ -101,13 +104,15 @@ class BoostLR(PairwiseRanker):
         used, rng = training.usable(), np.random.default_rng(self.random_state)
         inputs, truth = Inputs(used.features), Truth(used.rankings)
         chances, votes = used.weights / used.weights.sum(), []
+        no_features = np.empty((len(chances), 0))  # each member gets them in its own form
+        unweighted = replace(used, people=used.people.unweighted()).to_dataset(no_features)
         self.estimators_: list[Any] = []
         with progress("Boosting", self.n_estimators) as advance:
             for _ in range(self.n_estimators):
                 check_not_stopped()
-                drawn = np.repeat(np.arange(len(chances)), rng.multinomial(len(chances), chances))
+                drawn = _sample(rng.multinomial(used.people.size, chances), used.people)
                 member = clone(self.learner)
-                member.fit(inputs.rows_for(member, drawn), used.rankings[drawn])
+                fit_on(member, part_of(unweighted, drawn), inputs.rows_for(member, drawn.rows))
                 loss = 1 - truth.row_scores(self._ask(member, inputs), ["kendall"])["kendall"]
                 loss /= loss.max() or 1
                 error = float((chances * loss).sum())
@@ -155,3 +160,10 @@ class BoostLR(PairwiseRanker):
 
     def _ranks(self, features: Features) -> Array:
         return by_votes(self._pairwise(features))
+
+
+def _sample(draws: Array, people: People) -> Side:
+    """Rows that stand for many people get new counts, since repeating them would take too long."""
+    if people.are_counted:
+        return Side(np.flatnonzero(draws), draws[draws > 0])
+    return Side(np.repeat(np.arange(len(draws)), draws))

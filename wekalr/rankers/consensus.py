@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.state_checks import require_array, require_ranks
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import DataShape, in_words
 from wekalr.rankings import decoding, pairs
+from wekalr.rankings.encodings import borda_count
 
 
 @stored("Consensus", "labels_", "ranks_", "_shares")
@@ -19,8 +21,11 @@ class Consensus(Ranker):
     Parameters
     ----------
     ties : {"never", "best", "pivot"}
-        "never" is the Borda count: labels are sorted by their pairwise wins minus losses. The
-        others rank with ties, from each pair's shares of ahead, tied and behind.
+        Unless "never", this rule ranks with ties, by each pair's shares of ahead, tied and behind.
+    aggregation : {"shares", "borda"}
+        How to rank without ties. "shares" goes by each pair's share of wins, however often the
+        pair was compared. "borda" sums the wins minus losses of all rows, as the field's papers do.
+        They are the same if every row ranks every label.
 
     Attributes
     ----------
@@ -43,8 +48,13 @@ class Consensus(Ranker):
     array([4., 3., 1., 2.])
     """
 
-    def __init__(self, *, ties: str = "never") -> None:
+    def __init__(self, *, ties: str = "never", aggregation: str = "shares") -> None:
         self.ties = ties
+        self.aggregation = aggregation
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_choice("aggregation", self.aggregation, ("shares", "borda"))
 
     def estimated_seconds(self, shape: DataShape) -> float:
         return 1e-8 * shape.rows * shape.labels**2
@@ -54,7 +64,10 @@ class Consensus(Ranker):
 
     def _fit(self, training: Training) -> None:
         shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
-        self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
+        if self.aggregation == "borda" and not self.predicts_ties:
+            self.ranks_ = borda_count(training.rankings, training.weights)
+        else:
+            self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
         self._shares = pairs.even_if_unknown(shares)[0]
 
     def _contents(self) -> list[str]:

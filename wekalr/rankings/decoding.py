@@ -109,7 +109,7 @@ def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
 
 
 def consensus_by(ties: str, y: Array, weights: Array) -> Array:
-    """One row of ranks for weighted rankings: the Borda count, or else by a rule for ties."""
+    """One row of ranks for weighted rankings: their consensus, or else by a rule for ties."""
     if ties == "never":
         return consensus(y, weights)
     shares = overall_shares(outcomes_of(y, True), weights, y.shape[1])

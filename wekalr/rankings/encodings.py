@@ -158,10 +158,32 @@ def preference_totals(y: Array, weights: Array) -> Array:
     return np.array([np.einsum("i,ij->j", weights, beaten) for beaten in rows])
 
 
-def consensus(y: Array, weights: Array) -> Array:
-    """The ranks of the labels by pairwise wins minus losses: the Borda count."""
+def borda_count(y: Array, weights: Array) -> Array:
+    """The ranks of the labels by pairwise wins minus losses, summed over all rows."""
     totals = preference_totals(y, weights)
     return np.asarray(ranks_by_score((totals - totals.T).sum(axis=1)[None])[0])
+
+
+def consensus(y: Array, weights: Array) -> Array:
+    """One ranking, in which a pair counts the same however often it was compared.
+
+    The labels get the scores whose differences are nearest, by least squares, to each compared
+    pair's share of wins minus losses. That is the Borda count if every row ranks every label.
+    """
+    totals = preference_totals(y, weights)
+    if y.ndim == 3:
+        compared = totals + totals.T
+    else:
+        ranked = ~np.isnan(y)
+        compared = np.array([np.einsum("i,ij->j", weights * own, ranked) for own in ranked.T])
+        np.fill_diagonal(compared, 0)
+    margins, is_compared = totals - totals.T, compared > 0
+    if len(np.unique(compared[np.triu_indices(len(compared), 1)])) == 1:
+        return np.asarray(ranks_by_score(margins.sum(axis=1)[None])[0])
+    shares = np.divide(margins, compared, out=np.zeros(margins.shape), where=is_compared)
+    laplacian = np.diag(is_compared.sum(axis=1)) - is_compared
+    scores: Array = np.linalg.lstsq(laplacian, shares.sum(axis=1), rcond=1e-9)[0]
+    return np.asarray(ranks_by_score(np.round(scores, 9)[None])[0])
 
 
 def distinct_rows(array: Array) -> tuple[Array, Array]:

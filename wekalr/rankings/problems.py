@@ -3,18 +3,19 @@
 A class is an ordering of label indices. The tie of a pair (a, b) is written ``[a, ~b]``.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
 
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.errors import SettingError
+from wekalr.errors import DataError, SettingError, warn
 from wekalr.rankings.encodings import distinct_rows, usable_rows
 from wekalr.rankings.pairs import UNKNOWN, outcomes_of
 from wekalr.rankings.subsets import Subset
 
+TREATMENTS = ("weight", "skip")  # of a row that does not order a subset fully
 MAX_ENUMERATED_K = 8
 MAX_WEIGHTED_ROWS = 20_000_000
 
@@ -28,16 +29,34 @@ class Problem:
     classes: Array
     weights: Array
     all_declared: bool = False
+    has_shares: bool = False  # whether a row stands for several orderings
 
-    def within(self, in_training: Array) -> "Problem":
-        """The problem on the rows where a mask is true."""
-        kept = in_training[self.rows]
+    def within(self, row_weights: Array) -> "Problem":
+        """The problem with each row's examples multiplied by a weight. 0 leaves the row out."""
+        weights = row_weights[self.rows] * self.weights
+        kept = weights > 0
         orderings, classes = self.orderings, self.classes[kept]
         if not self.all_declared:
             seen = np.bincount(classes, minlength=len(orderings)) > 0
             if not seen.all():
                 orderings, classes = orderings[seen], (seen.cumsum() - 1)[classes]
-        return Problem(orderings, self.rows[kept], classes, self.weights[kept], self.all_declared)
+        return replace(
+            self, orderings=orderings, rows=self.rows[kept], classes=classes, weights=weights[kept]
+        )
+
+    def in_pieces(self, counts: Array | None) -> "Problem":
+        """With each example of a row that many people gave cut into several of equal weight.
+
+        Learners count examples as well as weight. J48 cuts a number only in a node that has at
+        least 4 examples, and one for every 10 of its weight, up to 50.
+        """
+        if counts is None:
+            return self
+        pieces = np.minimum(counts, np.minimum(2 + counts // 10, 50))[self.rows]
+        rows, classes, weights = (
+            np.repeat(each, pieces) for each in (self.rows, self.classes, self.weights / pieces)
+        )
+        return replace(self, rows=rows, classes=classes, weights=weights)
 
     @property
     def has_choice(self) -> bool:
@@ -59,26 +78,29 @@ def labels_and_places(orderings: Array) -> tuple[Array, Array]:
     return np.sort(listed[0]), np.take_along_axis(places, np.argsort(listed, axis=1), axis=1)
 
 
-def check_enumerable(k: int, setting: str) -> None:
+def check_enumerable(k: int) -> None:
     if k > MAX_ENUMERATED_K:
-        raise SettingError(f"{setting} lists all k! orderings, so k is at most {MAX_ENUMERATED_K}")
+        raise SettingError(
+            f'classes="all" lists all k! orderings, so k is at most {MAX_ENUMERATED_K}'
+        )
 
 
 def subset_problem(
     preferences: Array,
     weights: Array,
     subset: Subset,
-    classes: str = "seen",
-    incomplete: str = "skip",
+    classes: str,
+    incomplete: str,
 ) -> Problem:
     """Build a subset's problem from (n, m, m) preferences. Rows of weight 0 are left out."""
     k, labels = len(subset), np.array(subset, dtype=np.int16)
     among = preferences[:, labels[:, None], labels]
-    if incomplete == "weight":
+    beaten_by = among.sum(axis=1, dtype=np.int16)
+    n_ordered, n_pairs = beaten_by.sum(axis=1) * (weights > 0), k * (k - 1) // 2
+    if has_shares := incomplete == "weight" and bool((n_ordered % n_pairs).any()):
         rows, places, shares = _compatible_orderings(among, weights)
     else:
-        beaten_by = among.sum(axis=1, dtype=np.int16)
-        rows = np.flatnonzero((beaten_by.sum(axis=1) == k * (k - 1) // 2) & (weights > 0))
+        rows = np.flatnonzero(n_ordered == n_pairs)
         places, shares = np.argsort(beaten_by[rows], axis=1), np.ones(len(rows))
     if classes == "all":
         declared = _all_orderings(k)
@@ -87,7 +109,9 @@ def subset_problem(
         keys, codes = np.unique(_sort_keys(places), return_inverse=True)
         declared = np.empty((len(keys), k), dtype=places.dtype)
         declared[codes] = places
-    return Problem(labels[declared], rows, codes, weights[rows] * shares, classes == "all")
+    return Problem(
+        labels[declared], rows, codes, weights[rows] * shares, classes == "all", has_shares
+    )
 
 
 def tie_problem(rankings: Array, weights: Array, pair: Subset) -> Problem:
@@ -98,14 +122,27 @@ def tie_problem(rankings: Array, weights: Array, pair: Subset) -> Problem:
     return Problem(np.array([[a, b], [b, a], [a, ~b]], np.int16)[seen], rows, codes, weights[rows])
 
 
-def rows_left_out(preferences: Array, subsets: list[Subset]) -> int:
-    """How many rows fail to order at least one of the subsets fully."""
+def warn_of_skipped(preferences: Array, subsets: list[Subset]) -> None:
+    """Say how many rows fail to order one of the subsets fully."""
     needed = np.zeros(preferences.shape[1:], dtype=bool)
     for subset in subsets:
         needed[np.array(subset)[:, None], subset] = True
     first, second = np.nonzero(np.triu(needed, 1))
     ordered = preferences[:, first, second] | preferences[:, second, first]
-    return int((~ordered.all(axis=1)).sum())
+    if count := int((~ordered.all(axis=1)).sum()):
+        warn(
+            f"{count} of {len(preferences)} rows are left out of the subsets that they do not "
+            'order fully, as incomplete="skip" asks'
+        )
+
+
+def nothing_to_learn(incomplete: str) -> DataError:
+    if incomplete == "skip":
+        return DataError(
+            "no training row orders any subset of the labels fully, so there is nothing to learn "
+            'from; lower k, or use incomplete="weight" (--incomplete weight)'
+        )
+    return DataError("no training row orders a pair within a subset; raise n_subsets")
 
 
 def _sort_keys(places: Array) -> Array:
@@ -123,11 +160,14 @@ def _all_orderings(k: int) -> Array:
 
 def _compatible_orderings(among: Array, weights: Array) -> tuple[Array, Array, Array]:
     """Each row's compatible orderings with equal shares, if it orders any pair at all."""
+    if among.shape[1] > MAX_ENUMERATED_K:
+        raise SettingError(
+            "a row that does not order a subset fully counts as all its compatible orderings, so k "
+            f'is at most {MAX_ENUMERATED_K}; lower k, or leave such rows out with incomplete="skip"'
+        )
     candidates = _all_orderings(among.shape[1])
     positions = np.argsort(candidates, axis=1)
     rows = np.flatnonzero(usable_rows(among, weights))
-    if not len(rows):
-        return rows, candidates[:0], np.ones(0)
     first, pattern_of = distinct_rows(among[rows])
     rows_per_pattern, total = np.bincount(pattern_of), 0
     compatible = []

@@ -7,7 +7,7 @@ import numpy as np
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.state_checks import require_array, require_list
 from wekalr._utils.stored import stored
-from wekalr.base import Selector, Training
+from wekalr.base import Selector
 from wekalr.data.dataset import DataShape
 from wekalr.errors import SettingError, warn
 from wekalr.learners.weighting import warn_if_not_counts
@@ -83,13 +83,13 @@ class PairwiseSelector(Selector):
     def estimated_seconds(self, shape: DataShape) -> float:
         return _relieff_seconds(shape) if self.filter == "relieff" else 0.0
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Select, from features, ranks or partial orders, and optional row weights."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
-        training = Training.checked(self._learn_features(X), y, sample_weight)
+        training = self._learn_rankings(X, y, sample_weight)
         features, preferences, weights = training.features, training.preferences, training.weights
         if self.filter != "relieff":  # the others discretise, by a rule that counts rows
-            warn_if_not_counts(weights)
+            warn_if_not_counts(training.people.each_weight)
         first, second = np.triu_indices(preferences.shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0
@@ -163,10 +163,10 @@ class RankingSelector(Selector):
     def estimated_seconds(self, shape: DataShape) -> float:
         return _relieff_seconds(shape)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Select, from features, ranks or partial orders, and optional row weights."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
-        rows = Training.checked(self._learn_features(X), y, sample_weight).usable()
+        rows = self._learn_rankings(X, y, sample_weight).usable()
         self.scores_ = filters.kendall_relieff_scores(rows.features, rows.preferences, rows.weights)
         self.support_ = rules.top_share(self.scores_, self.share)
         self._set_schema(rows.features.schema)

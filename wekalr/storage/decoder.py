@@ -18,6 +18,7 @@ from wekalr.base import Estimator
 from wekalr.bridge.serialisation import Serialisable
 from wekalr.data.features import Schema
 from wekalr.errors import DataError, SettingError
+from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 
 _SKIPPED = (None, "passthrough")  # in place of a Pipeline's step
 
@@ -102,7 +103,8 @@ class Decoder:
             return kind.from_untrusted(self._read(_part(node, "entry", str)))
         if not issubclass(kind, Estimator):
             return kind(**_attributes(self._each(node, "fields"), form))
-        parameters, declared = self._each(node, "params"), inspect.signature(kind).parameters
+        parameters = FORMER_DEFAULTS.get(form.name, {}) | self._each(node, "params")
+        declared = inspect.signature(kind).parameters
         _refuse_unknown(parameters, declared, form)
         needed = {name for name, each in declared.items() if each.default is each.empty}
         if absent := needed - set(parameters):

@@ -23,12 +23,14 @@ from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
 from wekalr.io import limits
+from wekalr.io.replacing import MODEL, check_replaceable
 from wekalr.learners.inner_models import check_steps
 from wekalr.learners.inputs import parts_of
 from wekalr.learners.weka import WekaModel
 from wekalr.storage import sklearn_models
 from wekalr.storage.decoder import Decoder
 from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
+from wekalr.storage.paths import forget_paths
 
 HISTORY = FormatHistory()
 MANIFEST = "manifest.json"
@@ -84,8 +86,13 @@ def check_storable(model: Any) -> None:
         raise DataError(f"{_UNSAFE}: {error}") from error
 
 
-def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = None) -> None:
+def save_model(
+    model: Any, path: PathLike, *, labels: Sequence[str] | None = None, force: bool = False
+) -> None:
     """Write a fitted model to a file that is safe to load.
+
+    It holds no ids, and training rows only if the model predicts from them, as neighbours, support
+    vector machines, RankingForest and some members of AutoRanker do.
 
     Parameters
     ----------
@@ -96,6 +103,8 @@ def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = Non
     labels : list of str, optional
         The label names, such as ``data.labels``, for `wekalr predict` to write. By default the
         ranker's `labels_`, which are L1, L2, … if it was fitted on an array of ranks.
+    force : bool
+        Replace even a file that is no model.
 
     Raises
     ------
@@ -103,6 +112,7 @@ def save_model(model: Any, path: PathLike, *, labels: Sequence[str] | None = Non
         If `load_model` would refuse the file. Nothing is then written.
     """
     last = fitted_last_step(model)
+    check_replaceable(path, MODEL, force=force)
     names = last.labels_ if isinstance(last, Ranker) else []
     if labels is not None:
         names = check_label_names(labels, len(names))
@@ -190,6 +200,9 @@ def _load(archive: zipfile.ZipFile, path: PathLike) -> Any:
         jvm.start()  # a missing Java is no fault of the file
     try:
         model = Decoder(read, learners).estimator(manifest.schemas, manifest.model)
+        forget_paths(model)
+    except SettingError as error:
+        raise Damaged(str(error)) from error
     except RecursionError as error:
         raise Damaged("it is nested too deeply") from error
     except JavaError as error:

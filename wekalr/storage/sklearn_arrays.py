@@ -1,6 +1,5 @@
 """The arrays of stored scikit-learn models, which their compiled code follows unchecked."""
 
-from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
@@ -8,12 +7,13 @@ import numpy as np
 
 from wekalr._utils.state_checks import require, require_array, require_permutations
 from wekalr._utils.types import Array
+from wekalr.storage.parts import stored_parts
 
 _TREE = "a scikit-learn tree"
 
 
 def check_arrays(learners: list[Any]) -> None:
-    for part in _parts(learners, set()):
+    for part in stored_parts(learners):
         held = vars(part)
         if "classes_" in held and isinstance(held.get("n_classes_"), Integral):
             require(np.shape(part.classes_) == (part.n_classes_,), "a scikit-learn model's classes")
@@ -33,22 +33,6 @@ def check_arrays(learners: list[Any]) -> None:
         if "estimators_" in held and hasattr(part, "apply"):  # a forest checks X for its trees
             widths = {tree.n_features_in_ for tree in np.array(part.estimators_, object).flat}
             require(widths == {part.n_features_in_}, "a scikit-learn forest")
-
-
-def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
-        for item in value.flat if isinstance(value, np.ndarray) else value:
-            yield from _parts(item, seen)
-    elif isinstance(value, dict):
-        for item in value.values():
-            yield from _parts(item, seen)
-    elif type(value).__module__.startswith("sklearn.") and hasattr(value, "__dict__"):
-        yield value
-        for item in vars(value).values():
-            yield from _parts(item, seen)
 
 
 def _check_tree(model: Any) -> None:

@@ -14,13 +14,13 @@ from wekalr._utils.format_history import FormatHistory
 from wekalr._utils.progress import progress
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
-from wekalr.data.features import Feature, Features, encode, encode_as, texts_of
+from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
 from wekalr.errors import FormatError, shown
 from wekalr.io import limits
 from wekalr.io.arff.writer import ArffColumn, encoded_column, write_relation
 from wekalr.io.text_files import open_text
 from wekalr.rankings.decoding import SubsetOutput
-from wekalr.rankings.problems import Problem, class_names, subset_problem
+from wekalr.rankings.problems import Problem, class_names, nothing_to_learn, subset_problem
 from wekalr.rankings.subsets import Subset
 
 HISTORY = FormatHistory()
@@ -29,17 +29,23 @@ _PREDICTION = re.compile(r"\s*([0-9]+)\s+(?:[0-9]+:\S*|\?)\s+(?:([0-9]+):(\S*)|(
 
 
 def write_folder(
-    folder: PathLike, data: Dataset, subsets: list[Subset], test: Dataset | None = None
+    folder: PathLike,
+    data: Dataset,
+    subsets: list[Subset],
+    test: Dataset | None = None,
+    incomplete: str = "weight",
 ) -> dict[str, Any]:
     """Write the folder, whole or not at all, and return its manifest."""
-    features, preferences = encode(data.X), data.preferences
+    features, preferences = encode_dataset(data), data.preferences
+    weights = data.people.for_training().weights
     training = _feature_columns(features)
     testing = None if test is None else _feature_columns(encode_as(test.X, features.schema, "it"))
     class_name = unused_name("class", features.schema.names)
     entries = []
     with atomic_folder(folder) as draft, progress("Writing", len(subsets)) as advance:
         for number, subset in enumerate(subsets):
-            problem, stem = subset_problem(preferences, data.weights, subset), f"{number:05d}"
+            problem = subset_problem(preferences, weights, subset, "seen", incomplete)
+            problem, stem = problem.in_pieces(data.counts), f"{number:05d}"
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):
                 columns = [
@@ -55,6 +61,8 @@ def write_folder(
                 _write(draft / f"{stem}.test.arff", stem, [*testing, unknown], None)
             entries.append(_entry(stem, subset, problem))
             advance()
+        if not any(entry["classes"] for entry in entries):
+            raise nothing_to_learn(incomplete)
         ids = None if test is None else test.ids
         manifest = {
             "format_version": HISTORY.current,

@@ -37,7 +37,8 @@ def load_weka_model(path: PathLike, *, trusted: bool = False) -> Any:
     -------
     WekaClassifier, WekaRegressor or WekaClusterer
         Fitted. It takes a DataFrame's columns by name, and an array's in the order of the
-        attributes, without the class.
+        attributes, without the class. Its `class_column` is the file's, so that column numbers in
+        its options keep their meaning if it is fitted again.
 
     Raises
     ------
@@ -64,7 +65,11 @@ def _estimator(model: Model | Clusters) -> Any:
     target = features.pop(model.header.classIndex())
     if target.kind == "nominal":
         classes = np.array(target.levels, dtype=object)
-        return WekaClassifier(*settings).adopt(model, Schema(tuple(features)), classes)
+        return WekaClassifier(*settings, class_column=model.class_column).adopt(
+            model, Schema(tuple(features)), classes
+        )
     if target.kind == "text":
         raise DataError("its class is a string attribute, which wekalr cannot predict")
-    return WekaRegressor(*settings).adopt(model, Schema(tuple(features)))
+    return WekaRegressor(*settings, class_column=model.class_column).adopt(
+        model, Schema(tuple(features))
+    )

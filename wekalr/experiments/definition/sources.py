@@ -11,12 +11,13 @@ import numpy as np
 
 from wekalr._utils.checks import check_choice
 from wekalr.data.dataset import Dataset, DataShape
+from wekalr.data.people import Side
 from wekalr.datasets import registry
 from wekalr.datasets.generators import make_expected_utility
 from wekalr.datasets.loading import load
-from wekalr.evaluation.folds import Split, make_folds
 from wekalr.experiments.definition.tables import Strict, as_list, checked
 from wekalr.io.options import ReadOptions
+from wekalr.splitting.folds import Split, folds_in_words, make_folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,10 @@ class FileSource:
         return 1 / (folds - 1)
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
-        return make_folds(len(self._loaded), folds, seed, repetition)
+        return make_folds(self._loaded.people, folds, seed, repetition)
+
+    def folds_in_words(self) -> list[str]:
+        return folds_in_words(self._loaded)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +80,11 @@ class GeneratedSource:
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
         # Test rows come first, so that every training size is scored on the same ones.
-        return [Split(np.arange(self.test_rows + self.shape.rows) >= self.test_rows)]
+        rows = np.arange(self.test_rows + self.shape.rows)
+        return [Split(Side(rows[self.test_rows :]), Side(rows[: self.test_rows]))]
+
+    def folds_in_words(self) -> list[str]:
+        return []
 
 
 Source = FileSource | GeneratedSource

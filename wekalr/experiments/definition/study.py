@@ -9,7 +9,7 @@ from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import SettingError
 from wekalr.experiments.definition.methods import MethodEntry, OwnMethod, StudyMethod
-from wekalr.experiments.definition.sources import Source
+from wekalr.experiments.definition.sources import FileSource, Source
 from wekalr.experiments.definition.tables import Strict, as_list
 from wekalr.metrics import METRICS
 
@@ -98,6 +98,11 @@ class Study:
         """Where the user's modules are looked for, in order."""
         places = () if self.path is None else (self.path.parent.resolve(), Path.cwd())
         return list(dict.fromkeys(map(str, places)))
+
+    @property
+    def input_files(self) -> list[Path]:
+        files = [Path(source.location) for source in self.sources if isinstance(source, FileSource)]
+        return files if self.path is None else [self.path, *files]
 
     @property
     def baseline(self) -> str | None:

@@ -95,9 +95,9 @@ class SideBySide:
         if tests.friedman_p is not None:
             yield self._p_values("nemenyi", "Nemenyi's test", tests.nemenyi)
         name = "Wilcoxon's test with Holm's correction"
-        yield self._p_values("wilcoxon", name, tests.wilcoxon)
+        yield self._p_values("wilcoxon", name, tests.wilcoxon, statistics.WILCOXON_METHOD)
 
-    def _p_values(self, name: str, test: str, found: PairTests) -> ReportTable:
+    def _p_values(self, name: str, test: str, found: PairTests, how: str = "") -> ReportTable:
         assert self.tests is not None
 
         def cell(a: str, b: str) -> Shown | None:
@@ -114,7 +114,7 @@ class SideBySide:
         else:
             note = f"Methods go by mean rank. Pairs that differ at {ALPHA} are in bold."
         title = f"P-values of {test}: {self.scores.lead}"
-        return ReportTable(slug(name, self.name), title, _by_method(frame), note)
+        return ReportTable(slug(name, self.name), title, _by_method(frame), f"{note} {how}".strip())
 
     def no_power(self, test: str, found: PairTests) -> str:
         assert self.tests is not None

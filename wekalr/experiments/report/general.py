@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 import pandas as pd
 
@@ -24,12 +25,13 @@ from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 
 AS_WRITTEN = READINGS[0]
+_MOST_PAIRS = 4
 
 
 def report(scores: Scores) -> Report:
     parts = list(_parts(scores, scores.levels))
     first = parts[0][1]
-    findings = [*_leader(first), *_tests(first), *_against_baseline(first)]
+    findings = [*_leader(first), *_tests(first), *_pairs_apart(first), *_against_baseline(first)]
     if len(parts) > 1:
         findings[:1] = [f"These findings are for {parts[0][0].lower()}. {' '.join(findings[:1])}"]
         findings += [f"{parts[-1][0]}: {sentence}" for sentence in _leader(parts[-1][1])]
@@ -96,6 +98,16 @@ def _tests(part: SideBySide) -> Iterator[str]:
             f"Friedman's test finds that the methods differ ({p_value(tests.friedman_p)}), and "
             f"{name} puts {leader} ahead of {listed(behind) or 'no single one'}."
         )
+
+
+def _pairs_apart(part: SideBySide) -> Iterator[str]:
+    """Friedman's test depends on what else is in the study, and can miss a pair that differs."""
+    if (tests := part.tests) is None or tests.friedman_p is None:
+        return
+    pairs = combinations(tests.mean_ranks.index, 2)
+    if apart := [f"{a} from {b}" for a, b in pairs if tests.wilcoxon.differ(a, b)]:
+        named = listed(apart) if len(apart) <= _MOST_PAIRS else f"{len(apart)} pairs apart"
+        yield f"Wilcoxon's test with Holm's correction tells {named}."
 
 
 def _against_baseline(part: SideBySide) -> Iterator[str]:

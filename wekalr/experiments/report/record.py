@@ -49,6 +49,9 @@ def notices(
     levels = planner.protocol.drop_levels
     if planner.study.paper and levels[0]:
         yield f"Our figures beside the paper's have {percent(levels[0])} of the labels deleted."
+    for source in planner.study.sources:
+        if source.name in set(results["dataset"]):
+            yield from (f"{source.name}: {sentence}" for sentence in source.folds_in_words())
     if other_levels:
         yield (
             f"The folder also holds results with {listed(list(map(percent, other_levels)))} of "
@@ -83,6 +86,15 @@ def failures(results: pd.DataFrame) -> Iterator[Section]:
         frame = failed.groupby([*keys, "error"], sort=False).size().reset_index(name="tasks")
         table = ReportTable("failures", "Causes", _less_defaults(frame.head(_MAX_FAILURES_SHOWN)))
         yield Section("Failed tasks", [table])
+
+
+def warnings_given(results: pd.DataFrame) -> Iterator[Section]:
+    """Methods that share models run together, so a warning cannot be put down to one of them."""
+    each = results[["warnings", "dataset"]].explode("warnings").dropna()
+    if len(each):
+        datasets = each.groupby("warnings", sort=False)["dataset"].unique().map(", ".join)
+        frame = datasets.rename_axis("warning").reset_index(name="datasets")
+        yield Section("Warnings", [ReportTable("warnings", "What the tasks warned of", frame)])
 
 
 def _less_defaults(frame: pd.DataFrame) -> pd.DataFrame:

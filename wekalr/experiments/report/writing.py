@@ -2,18 +2,18 @@
 
 import base64
 import json
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from wekalr._utils.checks import import_extra
-from wekalr._utils.files import make_folder, write_text
+from wekalr._utils.files import write_text
 from wekalr.errors import WekaLRError, warn
 from wekalr.experiments import papers
 from wekalr.experiments.report import general, latex, record, table_files
 from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section
+from wekalr.experiments.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.running.results import summarise
 from wekalr.experiments.running.tasks import Planner
@@ -25,33 +25,35 @@ _FIGURE_ENDINGS = (".svg", ".pdf")
 
 
 def write_report(
-    planner: Planner, results: pd.DataFrame, other_levels: list[float], folder: Path
+    planner: Planner, results: pd.DataFrame, other_levels: list[float], folder: StudyFolder
 ) -> Path | None:
     """Write the results, the tables and, with the [report] extra, the figures and the page."""
     summary = summarise(results)
-    _write_frame(results.assign(selected=_as_json(results["selected"])), folder / "results.csv")
-    _write_frame(summary, folder / "summary.csv")
+    folder.claim(*TABLES_OF_RESULTS)
+    as_json = {name: _as_json(results[name]) for name in ("selected", "warnings")}
+    for name, frame in zip(TABLES_OF_RESULTS, (results.assign(**as_json), summary), strict=True):
+        _write_frame(frame, folder.path / name)
     report = _composed(planner, summary, results)
     items = [item for section in report.sections for item in section.items]
     tables = [item for item in items if isinstance(item, ReportTable)]
-    _prepare(folder / "tables", [table.name for table in tables], table_files.ENDINGS)
+    place = folder.subfolder("tables", [table.name for table in tables], table_files.ENDINGS)
     for table in tables:
-        table_files.write_table(table, folder / "tables")
+        table_files.write_table(table, place)
     try:
         import_extra("jinja2", "report")
         import_extra("matplotlib", "report")
     except WekaLRError as missing:
         warn(f"the tables are written, but no HTML report: {missing}")
-        for stale in ("report.html", "report.tex"):  # they would no longer match the tables
-            (folder / stale).unlink(missing_ok=True)
+        folder.remove(*PAGES)  # they would no longer match the tables
         return None
     plots = {item.name: item for item in (report.figure, *items) if isinstance(item, Plot)}
-    _prepare(folder / "figures", plots, _FIGURE_ENDINGS)
+    place = folder.subfolder("figures", plots, _FIGURE_ENDINGS)
     for name, plot in plots.items():
-        paths = [folder / f"figures/{name}{ending}" for ending in _FIGURE_ENDINGS]
+        paths = [place / f"{name}{ending}" for ending in _FIGURE_ENDINGS]
         rendering.save(rendering.drawn(plot.draw), *paths)
     notices = list(record.notices(planner, summary, results, other_levels))
-    return _write_pages(planner.study.title, notices, report, folder)
+    folder.claim(*PAGES)
+    return _write_pages(planner.study.title, notices, report, folder.path)
 
 
 def _as_json(column: pd.Series) -> pd.Series:
@@ -74,7 +76,7 @@ def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) ->
         report.findings.insert(0, record.what_was_compared(scores, protocol))
         report.sections += general.missing_labels(scores)
     last = record.what_was_run(protocol, summary, results)
-    sections = [*record.failures(results), *report.sections, last]
+    sections = [*record.failures(results), *report.sections, *record.warnings_given(results), last]
     opening = report.figure.name if report.figure else None
     return replace(report, sections=[_without_plot(section, opening) for section in sections])
 
@@ -82,17 +84,6 @@ def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) ->
 def _without_plot(section: Section, name: str | None) -> Section:
     kept = [item for item in section.items if not (isinstance(item, Plot) and item.name == name)]
     return replace(section, items=kept)
-
-
-def _prepare(folder: Path, names: Collection[str], endings: Collection[str]) -> None:
-    """Files of an earlier report that this one lacks are removed; others are left alone."""
-    make_folder(folder)
-    index = folder / ".written"
-    stale = set(index.read_text("utf-8").split() if index.exists() else []) - set(names)
-    for path in folder.iterdir():
-        if path.stem in stale and path.suffix in endings:
-            path.unlink()
-    write_text(index, "\n".join(names))
 
 
 def _write_pages(title: str, notices: list[str], report: Report, folder: Path) -> Path:

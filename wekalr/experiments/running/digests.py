@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, is_weighted
 from wekalr.data.features import describe, encode_column
+from wekalr.splitting.folds import Split
 
 
 def digest(description: Any) -> str:
@@ -34,4 +35,22 @@ def data_digest(data: Dataset) -> str:
             else array_digest(encode_column(column, feature))
         )
         columns.append([name, feature.kind, feature.levels, values])
-    return digest([columns, array_digest(data.rankings), array_digest(data.weights)])
+    parts: list[Any] = [columns, array_digest(data.rankings), array_digest(data.weights)]
+    people = data.people
+    if not people.are_independent or is_weighted(data.weights):
+        parts += [_numbers_digest(people.counts), _numbers_digest(people.groups)]
+    return digest(parts)
+
+
+def split_digest(split: Split, n_rows: int) -> str:
+    """Of both sides. The training rows say it all where the test rows are all the others."""
+    in_training = np.bincount(split.train.rows, minlength=n_rows) > 0
+    is_rest = np.array_equal(split.test.rows, np.flatnonzero(~in_training))
+    if is_rest and split.test.counts is None:
+        return array_digest(in_training)
+    sides = (split.train, split.test)
+    return digest([_numbers_digest(part) for side in sides for part in (side.rows, side.counts)])
+
+
+def _numbers_digest(numbers: Array | None) -> str | None:
+    return None if numbers is None else array_digest(numbers.astype("<i8"))

@@ -19,12 +19,16 @@ from wekalr.bridge.subproblems import EnginesDiffer
 from wekalr.bridge.versions import library_versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
+from wekalr.data.people import Side
 from wekalr.errors import WekaLRError, WekaLRWarning
-from wekalr.evaluation.folds import Split
 from wekalr.evaluation.runner import Outcome, SplitRunner, SpotCheck, engine_name
+from wekalr.evaluation.scoring import FoldScorer
 from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.running.predictions import packed
 from wekalr.metrics import METRICS, Truth
+from wekalr.splitting.folds import Split
+
+_MOST_WARNINGS = 20
 
 
 @dataclass(frozen=True)
@@ -42,16 +46,14 @@ def _explain(error: BaseException) -> str:
     return str(error) if isinstance(error, WekaLRError) else f"{type(error).__name__}: {error}"
 
 
-class FoldScorer:
-    def __init__(self, data: Dataset, test: Array) -> None:
-        self._truth = Truth(data.rankings[test])
-        self._truth.weights = data.weights[test]  # which may all be 0
+class TaskScorer:
+    def __init__(self, data: Dataset, test: Side) -> None:
+        self._fold = FoldScorer(data, test)
         self._defined = Truth(data.rankings).metrics  # by all rows, so that all folds have the same
 
     def scores(self, ranks: Array) -> dict[str, float | None]:
         """Every metric's score on the test rows; None where it is not defined."""
-        by_row = self._truth.row_scores(ranks, self._defined)
-        found = {name: self._truth.mean(scores) for name, scores in by_row.items()}
+        found = self._fold.scores(ranks, self._defined)
         return dict.fromkeys(METRICS) | {name: x for name, x in found.items() if not math.isnan(x)}
 
 
@@ -96,13 +98,18 @@ class Job:
         )
         rankers = [self.rankers[index] for index in indices]
         check = None if self.check_seed is None else SpotCheck(self.check_seed)
-        with sklearn.config_context(**self.sklearn_configuration):
+        with (
+            sklearn.config_context(**self.sklearn_configuration),
+            warnings.catch_warnings(record=True) as caught,  # they would repeat for every task
+        ):
+            warnings.simplefilter("default", WekaLRWarning)
             outcomes = SplitRunner(rankers, training, None, self.engine, check).run([self.split])
         shared = {
             "status": "done",
             "seconds": round(watch.lap() / len(indices), 4),
             "java": jvm.running_version(),
             "architecture": platform.machine(),
+            "warnings": list(dict.fromkeys(str(each.message) for each in caught))[:_MOST_WARNINGS],
         }
         results = [self._result(outcome, shared) for (outcome,) in outcomes]
         if check is not None:
@@ -110,8 +117,8 @@ class Job:
         return results
 
     @cached_property
-    def _scorer(self) -> FoldScorer:
-        return FoldScorer(self.data, self.split.test)
+    def _scorer(self) -> TaskScorer:
+        return TaskScorer(self.data, self.split.test)
 
     def _result(self, outcome: Outcome, shared: dict[str, Any]) -> Result:
         fields = (
@@ -133,7 +140,6 @@ class Job:
 
 def run_payload(payload: bytes, n_tasks: int, folders: Sequence[str] = ()) -> list[Result]:
     """`folders` are put on Python's path meanwhile, for a worker that outlives the study."""
-    warnings.filterwarnings("ignore", category=WekaLRWarning)  # it would repeat for every task
     with importable(folders):
         try:
             job: Job = pickle.loads(payload)

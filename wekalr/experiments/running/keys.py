@@ -5,7 +5,7 @@ import secrets
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -16,11 +16,12 @@ import sklearn
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.stored import form_of
-from wekalr.base import Estimator
+from wekalr.base import Estimator, predicts_ties
 from wekalr.bridge.versions import library_versions
 from wekalr.experiments.definition.imports import is_users_module
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.user_code import UserCode
+from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 
 
 class KeyedRanker:
@@ -29,21 +30,37 @@ class KeyedRanker:
     Attributes
     ----------
     settings
-        The ranker as JSON, without the parameters of ours that are at their defaults.
+        The ranker as JSON, without the parameters of ours that are at their first defaults.
     versions
         Of the libraries that it uses. wekalr is not one: each estimator has its own revision.
     code
         The user's code in it. If some of that has no source, the digest is new every time.
     """
 
-    def __init__(self, ranker: Any) -> None:
-        self.ranker, self.code = ranker, UserCode()
+    def __init__(self, ranker: Any, as_before: bool = False) -> None:
+        """`as_before` takes every parameter whose default has changed to be at the former one."""
+        self.ranker, self.code, self._as_before = ranker, UserCode(), as_before
         self.versions: dict[str, str] = {}
         self._around: list[Any] = []  # the values that are being described
         self._described_code: dict[Any, str] = {}
         self.settings = self._describe(ranker)
         sources = self.code.sources if self.code.has_source else secrets.token_hex()
         self.digest = digest([self.settings, self.versions, sources])
+
+    @cached_property
+    def as_before(self) -> "KeyedRanker":
+        """The same ranker, as far as complete rankings can tell."""
+        return KeyedRanker(self.ranker, as_before=True)
+
+    def parameters_of(self, estimator: Estimator) -> dict[str, Any]:
+        """Those that differ from their first defaults."""
+        changed = estimator.changed_params()
+        for form in filter(None, map(form_of, type(estimator).__mro__)):
+            for name, former in FORMER_DEFAULTS.get(form.name, {}).items():
+                changed[name] = value = getattr(estimator, name)
+                if value == former or self._as_before or predicts_ties(estimator):
+                    del changed[name]
+        return changed
 
     def _describe(self, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
@@ -85,7 +102,7 @@ class KeyedRanker:
     def _describe_state(self, value: Any) -> Any:
         if hasattr(value, "get_params"):
             is_ours = isinstance(value, Estimator)
-            parameters = value.changed_params() if is_ours else value.get_params(deep=False)
+            parameters = self.parameters_of(value) if is_ours else value.get_params(deep=False)
             state = {name: each for name, each in parameters.items() if name != "n_jobs"}
             if sklearn.get_config()["enable_metadata_routing"] and hasattr(
                 value, "_metadata_request"

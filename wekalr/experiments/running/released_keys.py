@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from wekalr._utils.stored import form_of
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.keys import KeyedRanker
+from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 
 _PARAMETERS = {
     "LR2MC": "estimator k classes n_subsets sampling aggregation decode incomplete random_state",
@@ -37,7 +38,7 @@ class _NotAsReleased(Exception):
 def released_digests(keyed: KeyedRanker, versions_seen: Iterable[dict[str, str]]) -> list[str]:
     """The ranker's old digest under each set of versions that gives today's results."""
     try:
-        settings = _describe(keyed.ranker)
+        settings = _describe(keyed.ranker, keyed)
     except _NotAsReleased:
         return []
     return [
@@ -47,21 +48,23 @@ def released_digests(keyed: KeyedRanker, versions_seen: Iterable[dict[str, str]]
     ]
 
 
-def _describe(value: Any) -> Any:
+def _describe(value: Any, keyed: KeyedRanker) -> Any:
     if value is None or isinstance(value, bool | int | str):
         return value
     if isinstance(value, float | np.generic | range):
         return repr(value)
     if isinstance(value, list | tuple):
-        return [_describe(item) for item in value]
+        return [_describe(item, keyed) for item in value]
     if type(value) is Pipeline:
         rest = {"memory": None, "transform_input": None, "verbose": False}
-        return ["sklearn.pipeline.Pipeline", {"steps": _describe(value.steps), **rest}]
+        return ["sklearn.pipeline.Pipeline", {"steps": _describe(value.steps, keyed), **rest}]
     form = form_of(type(value))
     if form is None or form.name not in _PARAMETERS or value.revision != 1:
         raise _NotAsReleased
-    names, changed = _PARAMETERS[form.name].split(), value.changed_params()
+    names, changed = _PARAMETERS[form.name].split(), keyed.parameters_of(value)
     if set(changed) - {*names, "n_jobs"}:
         raise _NotAsReleased
-    _describe(changed.get("estimator"))  # the learner that None stands for has a revision too
-    return [form.name, {name: _describe(getattr(value, name)) for name in names}]
+    _describe(changed.get("estimator"), keyed)  # the learner that None stands for has a revision
+    former = {k: v for k, v in FORMER_DEFAULTS.get(form.name, {}).items() if k not in changed}
+    values = {name: getattr(value, name) for name in names} | former
+    return [form.name, {name: _describe(each, keyed) for name, each in values.items()}]

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from wekalr.experiments.definition.study import Narrowing
-from wekalr.experiments.running.jobs import FoldScorer
+from wekalr.experiments.running.jobs import TaskScorer
 from wekalr.experiments.running.store import Record, Store
 from wekalr.experiments.running.tasks import Planner, Task
 from wekalr.metrics import METRICS
@@ -21,6 +21,7 @@ _NOTED = [
     *_TIMES,
     "status",
     "error",
+    "warnings",
     "java",
     "architecture",
     "engine",
@@ -60,9 +61,8 @@ def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -
         return {}
     cell = task.cell
     data = planner.data(cell.source, cell.reading, task.repetition)
-    scores = FoldScorer(data, planner.splits(cell.source, task.repetition)[task.fold].test).scores(
-        ranks
-    )
+    split = planner.splits(cell.source, task.repetition)[task.fold]
+    scores = TaskScorer(data, split.test).scores(ranks)
     return {name: scores[name] for name in absent}
 
 

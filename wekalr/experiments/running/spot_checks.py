@@ -6,11 +6,14 @@ The choice follows the study's seed and estimates of cost, never the clock.
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from wekalr.base import steps_of
+from wekalr.bridge.schemes import Scheme
 from wekalr.bridge.subproblems import ENGINES
+from wekalr.evaluation.runner import Choosing
 from wekalr.experiments.running.batches import Batch
 from wekalr.learners import model_costs
 from wekalr.learners.weka import WekaClassifierBase
@@ -29,11 +32,8 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
     budgets: dict[Hashable, float] = defaultdict(float)
     for at, batch in enumerate(batches):
         task = batch.tasks[0]
-        shape, reduction = task.cell.source.shape, as_reduction(steps_of(task.keyed.ranker)[-1])
-        if reduction is None or not isinstance(reduction.learner, WekaClassifierBase):
-            continue
-        scheme, k = reduction.learner.scheme(), max(reduction.model_counts(shape.labels))
-        if model_costs.has_builder(scheme):
+        shape = task.cell.source.shape
+        for scheme, k in _largest_subsets(task.keyed.ranker, shape.labels).items():
             group: Hashable = (task.cell.source, scheme)
             cost = sum(
                 model_costs.seconds_per_model(scheme, shape, k, engine) for engine in ENGINES
@@ -50,6 +50,17 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
         for at in chosen:
             checked[at] = replace(batches[at], check_seed=int(rng.integers(1 << 31)))
     return [checked[at] for at in sorted(range(len(batches)), key=lambda at: at not in first)]
+
+
+def _largest_subsets(ranker: Any, n_labels: int) -> dict[Scheme, int]:
+    """For each scheme of a ranker, or of those that it chooses from, that the builder may serve."""
+    found: dict[Scheme, int] = {}
+    for each in ranker.candidates() if isinstance(ranker, Choosing) else [ranker]:
+        reduction = as_reduction(steps_of(each)[-1])
+        if reduction is not None and isinstance(reduction.learner, WekaClassifierBase):
+            scheme = reduction.learner.scheme()
+            found[scheme] = max(found.get(scheme, 0), *reduction.model_counts(n_labels))
+    return {scheme: k for scheme, k in found.items() if model_costs.has_builder(scheme)}
 
 
 def _within(budget: float, costs: dict[int, float], rng: np.random.Generator) -> list[int]:

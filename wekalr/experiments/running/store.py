@@ -22,6 +22,7 @@ from wekalr.experiments.running.released_keys import released_digests
 from wekalr.experiments.running.tasks import Task
 
 FILE_NAME = "results.jsonl"
+_LINE_START = b'{"format_version"'
 
 Record = dict[str, Any]
 
@@ -32,7 +33,16 @@ def _from_version_1(record: Record) -> Record:
     return dict.fromkeys(added) | {"engine": engine, "compared": 0} | record
 
 
-HISTORY = FormatHistory(_from_version_1)
+def _from_version_2(record: Record) -> Record:
+    return {"warnings": []} | record
+
+
+def _fell_back_on_borda(record: Record) -> bool:
+    """Where AutoRanker finds nothing it predicts the consensus, which was the Borda count."""
+    return record["format_version"] < 3 and record.get("choice") == "the consensus ranking"
+
+
+HISTORY = FormatHistory(_from_version_1, _from_version_2)
 
 
 class _Needed(msgspec.Struct):
@@ -55,13 +65,16 @@ class Store:
         content = self._path.read_bytes() if self._path.exists() else b""
         # A kill in the middle of a write leaves a last line with no end.
         self._whole_bytes = content.rfind(b"\n") + 1
+        cut_short = content[self._whole_bytes :].strip(b"\0 \r")[: len(_LINE_START)]
+        if not self._whole_bytes and not _LINE_START.startswith(cut_short):
+            raise FormatError("is not a study's results; use another folder", self._path)
         for number, line in enumerate(content[: self._whole_bytes].splitlines(), 1):
             if line.strip():
                 record = self._parse(line, number)
                 self.records[record["key"]] = record
         old = [r.get("versions", {}) for r in self.records.values() if r["format_version"] == 1]
         self._released_versions = list({digest(versions): versions for versions in old}.values())
-        self._released_digests: dict[KeyedRanker, list[str]] = {}
+        self._digests: dict[KeyedRanker, list[str]] = {}
 
     def _parse(self, line: bytes, number: int) -> Record:
         try:
@@ -73,14 +86,17 @@ class Store:
         return record
 
     def find(self, task: Task) -> Record | None:
-        """The task's record under its key, or else under the one that version 1 gave it."""
-        if task.keyed not in self._released_digests:
-            self._released_digests[task.keyed] = released_digests(
-                task.keyed, self._released_versions
-            )
-        keys = [task.key, *map(task.key_with, self._released_digests[task.keyed])]
-        found = [self.records[key] for key in keys if key in self.records]
+        """The task's record under its key, or else under one that says the same."""
+        alike = [task.keyed, *([task.keyed.as_before] if task.is_complete else [])]
+        digests = [found for keyed in alike for found in self._digests_of(keyed)]
+        records = filter(None, (self.records.get(task.key_with(each)) for each in digests))
+        found = [each for each in records if task.is_complete or not _fell_back_on_borda(each)]
         return min(found, key=lambda record: record["status"] != "done", default=None)
+
+    def _digests_of(self, keyed: KeyedRanker) -> list[str]:
+        if keyed not in self._digests:
+            self._digests[keyed] = [keyed.digest, *released_digests(keyed, self._released_versions)]
+        return self._digests[keyed]
 
     def is_done(self, task: Task) -> bool:
         return (found := self.find(task)) is not None and found["status"] == "done"

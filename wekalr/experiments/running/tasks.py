@@ -11,14 +11,15 @@ from wekalr.base import Estimator, Ranker, own_steps, predicts_ties, steps_of
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, DataShape
 from wekalr.errors import JavaError, SettingError
-from wekalr.evaluation.folds import Split
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, Study
-from wekalr.experiments.running.digests import array_digest, data_digest, digest
+from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.metrics import chosen_metrics
 from wekalr.rankers.reduction.base import as_reduction
+from wekalr.rankings.encodings import is_complete
+from wekalr.splitting.folds import Split
 
 LARGE_ROWS = 5_000  # max_folds applies above this
 _OVERHEAD_SECONDS = 0.005
@@ -41,7 +42,8 @@ class Task:
     repetition: int
     fold: int
     keyed: KeyedRanker
-    split_digest: str  # of the data's values, the labels deleted and the training rows
+    split_digest: str  # of the data's values, the labels deleted and both sides
+    is_complete: bool  # whether every training row puts every label in a place of its own
 
     @cached_property
     def key(self) -> str:
@@ -72,7 +74,7 @@ class Planner:
         self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
-        self._split_digests: dict[tuple[Source, str, float, int], list[str]] = {}
+        self._split_digests: dict[tuple[Source, str, float, int], list[tuple[str, bool]]] = {}
         self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
     def cells(self, narrowing: Narrowing) -> list[Cell]:
@@ -153,7 +155,7 @@ class Planner:
     def tasks_of(self, cell: Cell, repetition: int) -> list[Task]:
         keyed = self.ranker(cell.method, repetition)
         splits = self._digests_of_splits(cell, repetition)
-        return [Task(cell, repetition, at, keyed, split) for at, split in enumerate(splits)]
+        return [Task(cell, repetition, at, keyed, *split) for at, split in enumerate(splits)]
 
     def repeats_planned(self, cell: Cell) -> int:
         """How many repetitions of the cell's dataset have had their tasks listed."""
@@ -161,13 +163,16 @@ class Planner:
             (r + 1 for source, *_, r in self._split_digests if source is cell.source), default=0
         )
 
-    def _digests_of_splits(self, cell: Cell, repetition: int) -> list[str]:
+    def _digests_of_splits(self, cell: Cell, repetition: int) -> list[tuple[str, bool]]:
+        """Each with whether its training rankings are complete."""
         key = (cell.source, cell.reading, cell.drop_labels, repetition)
         if key not in self._split_digests:
-            data = data_digest(self.data(cell.source, cell.reading, repetition))
+            data = self.data(cell.source, cell.reading, repetition)
+            values, y = data_digest(data), data.rankings
             dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
+            complete = not dropping and y.ndim == 2 and bool(is_complete(y).all())
             self._split_digests[key] = [
-                digest([data, dropping, array_digest(split.in_training)])
+                (digest([values, dropping, split_digest(split, len(data))]), complete)
                 for split in self.splits(cell.source, repetition)
             ]
         return self._split_digests[key]

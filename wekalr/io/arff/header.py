@@ -12,6 +12,7 @@ from wekalr.io.arff.java_dates import DEFAULT_PATTERN, DateFormat
 from wekalr.io.arff.tokens import BadLine, split, unquote
 from wekalr.io.ranking_text import check_labels
 
+COUNTS_COMMENT = "% wekalr: each row's weight is a count of people"
 _RANGE = re.compile(r"[\[(].*[\])]")
 
 
@@ -33,6 +34,7 @@ class Header:
     attributes: list[Attribute]
     data_line: int
     first_row: str  # what follows @data on its line
+    weights_are_counts: bool
 
 
 class _Lines:
@@ -40,11 +42,12 @@ class _Lines:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.number, self.text = 0, ""
+        self.number, self.text, self.says_counts = 0, "", False
 
     def __iter__(self) -> Iterator[list[str]]:
         while line := self._stream.readline():
             self.number, self.text = self.number + 1, line
+            self.says_counts |= line.strip() == COUNTS_COMMENT
             if tokens := split(line):
                 yield tokens
 
@@ -65,7 +68,8 @@ def read_header(stream: TextIO, path: str) -> Header:
                 if not attributes:
                     raise BadLine("@data must follow the attributes")
                 first_row = lines.text[lines.text.lower().index("@data") + len("@data") :]
-                return Header(relation, list(attributes.values()), lines.number, first_row)
+                declared = list(attributes.values())
+                return Header(relation, declared, lines.number, first_row, lines.says_counts)
             else:
                 attribute = _attribute(tokens, lines)
                 if attribute.name in attributes:

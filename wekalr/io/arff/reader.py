@@ -12,6 +12,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.features import Feature, decode_column
+from wekalr.data.people import is_count
 from wekalr.errors import FormatError, shown
 from wekalr.io import limits
 from wekalr.io.arff.header import Attribute, Header, read_header
@@ -219,9 +220,15 @@ class _Rows:
                 table.columns.append(Column(attribute.name, series))
         if self._ranked is None:
             table.default_target = table.columns[-1]
-        if self._weights:
-            table.weights = np.ones(self._n_rows)
-            table.weights[list(self._weights)] = list(self._weights.values())
+        weights = np.ones(self._n_rows)
+        weights[list(self._weights)] = list(self._weights.values())
+        if self._header.weights_are_counts:
+            if not (valid := is_count(weights)).all():
+                cause = "the row's weight is no whole number, but the header says it is a count"
+                raise table.error(cause, int(valid.argmin()))
+            table.counts = weights
+        elif self._weights:
+            table.weights = weights
         return table
 
 

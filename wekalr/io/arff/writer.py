@@ -12,6 +12,7 @@ from wekalr._utils.types import Array
 from wekalr.data.dataset import unused_name
 from wekalr.data.features import Feature, describe, encode_column, level_text
 from wekalr.io import headers
+from wekalr.io.arff.header import COUNTS_COMMENT
 from wekalr.io.arff.tokens import MISSING, quote
 from wekalr.io.content import Content
 from wekalr.io.ranking_text import format_rankings
@@ -100,6 +101,8 @@ def write_xarff(path: Path, content: Content) -> None:
 def _write(path: Path, content: Content, named: dict[str, pd.Series], *last: ArffColumn) -> None:
     columns = [_series_column(name, series) for name, series in named.items()]
     with create_text(path) as stream:
+        if content.weights_are_counts:
+            stream.write(f"{COUNTS_COMMENT}\n")
         write_relation(stream, content.name, [*columns, *last], content.weights)
 
 

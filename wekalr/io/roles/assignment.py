@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, first_repeat, unused_name
+from wekalr.data.dataset import Conventions, Dataset, first_repeat, groups_by, unused_name
 from wekalr.data.features import Schema
 from wekalr.errors import FormatError, listed, shown
 from wekalr.io import headers
@@ -15,13 +15,14 @@ from wekalr.io.options import Names, ReadOptions, split_names
 from wekalr.io.raw_table import Column, RawTable, is_called
 from wekalr.io.roles.column_types import ColumnTypes, as_nominal, blanked
 from wekalr.io.roles.label_columns import Rankings
+from wekalr.io.roles.people_columns import read_counts, read_weights
 from wekalr.io.roles.ranking_finder import RankingFinder
 from wekalr.rankings.encodings import to_preferences
 
 
 class Roles:
     def __init__(self, table: RawTable, options: ReadOptions, strict: bool = True) -> None:
-        """Unless `strict`, a column to ignore, keep or make nominal need not be there."""
+        """Unless `strict`, a column that an option names need not be there, except the id."""
         self._table, self._options, self._strict = table, options, strict
         self._types = ColumnTypes(table, options.date_format)
         self._nominal = self._named(options.nominal, "--nominal")
@@ -29,6 +30,9 @@ class Roles:
         ignored = self._named(options.ignore, "--ignore")
         self._free = [column for column in table.columns if column not in ignored]
         self._ids = self._take_ids()
+        self._weights: pd.Series | None = None
+        self._counts: pd.Series | None = None
+        self._groups: pd.Series | str | None = None
 
     def _named(self, names: Names, flag: str) -> list[Column]:
         columns = self._table.columns
@@ -64,16 +68,62 @@ class Roles:
             role = "is left out" if column not in (None, first) else "is taken as the id"
             self._table.notes.append(f"The first column, which has no name, {role}.")
             column = column or first
+        index = [c for c in free if c.is_index and c in self._free]
+        if index and column is None:
+            column = index[0]
+            self._table.notes.append(f"The index, {shown(column.header)}, is taken as the id.")
         if column is None and (column := next((c for c in free if c.is_id), None)):
             self._table.notes.append(f"The column {shown(column.header)} is taken as the id.")
         self._id_column = column
         if column is None:
             return None
         self._free = [other for other in self._free if other is not column]
-        ids = (
-            pd.Series(self._types.texts(column), dtype="string") if column.is_raw else column.values
-        )
-        return ids.rename(headers.plain_name(column.header) or "id")
+        return self._as_written(column, "id")
+
+    def _as_written(self, column: Column, unnamed: str) -> pd.Series:
+        values = column.values
+        if column.is_raw:
+            values = pd.Series(self._types.texts(column), dtype="string")
+        return values.rename(headers.plain_name(column.header) or unnamed)
+
+    def _take(self, name: str | None, prefix: str, flag: str) -> Column | None:
+        """The column that an option names, or else the one whose header states the role."""
+        table = self._table
+        stated = [c for c in self._free if headers.has_prefix(c.header, prefix)]
+        stated = [column for column in stated if column not in (self._kept or ())]
+        if name is None and len(stated) > 1:
+            raise table.header_error(f"several columns start with {prefix}; name one with {flag}")
+        self._free = [column for column in self._free if column not in stated]
+        if name is None:
+            table.notes += [
+                f"The header {shown(c.header)} gives its column a role ({flag})." for c in stated
+            ]
+            return next(iter(stated), None)
+        column = next((c for c in table.columns if is_called(c, name)), None)
+        if column is None and self._strict:
+            raise self._unknown(name, flag, table.columns)
+        if column is None:
+            table.notes.append(f"There is no column {shown(name)}, so {flag} does not apply here.")
+        self._free = [other for other in self._free if other is not column]
+        return column
+
+    def _take_people(self) -> None:
+        table, types, options = self._table, self._types, self._options
+        counted = self._take(options.counts, headers.COUNT, "--counts")
+        weighing = self._take(options.weights, headers.WEIGHT, "--weights")
+        grouping = self._take(options.group_column, headers.GROUP, "--group")
+        self._counts = read_counts(table, types, counted)
+        self._weights = read_weights(table, types, weighing, self._counts, bool(options.weights))
+        shares = [each for each in (self._weights, self._counts) if each is not None]
+        if shares and len(table.lines) and not np.prod(shares, axis=0).any():
+            raise table.error("all row weights are zero")
+        groups = None if grouping is None else self._as_written(grouping, "group")
+        is_blank = groups is not None and groups.isna().all()
+        self._groups = "none" if options.group == "none" or is_blank else groups
+        if self._groups is None and (ids := groups_by(self._ids)) is not None:
+            table.notes.append(
+                f"Rows with the same {shown(ids.name)} are taken to belong together (--group)."
+            )
 
     def _typed(self, column: Column) -> pd.Series:
         wanted = column in self._nominal or column.is_nominal
@@ -96,11 +146,12 @@ class Roles:
             if column.is_raw and not column.header:
                 raise table.header_error("a column has values but no name")
             features[unused_name(headers.plain_name(column.header), features)] = self._typed(column)
-        if table.weights is not None and len(table.weights) and not table.weights.any():
-            raise table.error("all row weights are zero")
         X = pd.DataFrame(features, index=pd.RangeIndex(len(table.lines)), copy=False)
-        data = Dataset(
-            X, y, labels, weights=table.weights, ids=self._ids, target=target, name=table.name
+        people = {"weights": self._weights, "counts": self._counts, "groups": self._groups}
+        data = Dataset(X, y, labels, ids=self._ids, target=target, name=table.name, **people)
+        options = self._options
+        data.conventions = Conventions(
+            tuple(options.missing_texts), options.date_format, options.unranked == "last"
         )
         data.notes = list(dict.fromkeys(table.notes))
         return data
@@ -108,10 +159,11 @@ class Roles:
     def dataset(self) -> Dataset:
         table, options = self._table, self._options
         target = None if options.target is None else self._find(options.target, "--target")
+        self._take_people()
         own = [
             c
             for c in self._free
-            if c.is_metadata and c is not target and c not in (self._kept or ())
+            if (c.is_metadata or c.is_index) and c is not target and c not in (self._kept or ())
         ]
         self._free = [column for column in self._free if column not in own]
         if self._kept is None:
@@ -144,7 +196,7 @@ class Roles:
                 for c in table.columns
                 if c in (*features, target, self._id_column)
             ]
-        if options.date_format is not None and not self._types.used_date_format:
+        if options.date_format is not None and self._strict and not self._types.used_date_format:
             raise table.error(
                 f"no column holds dates like {options.date_format}, as --date-format says"
             )

@@ -99,6 +99,17 @@ class ColumnTypes:
             self._numbers[column] = self._parse_numbers(column)
         return self._numbers[column]
 
+    def plain_numbers(self, column: Column, meaning: str) -> Array:
+        """The same for a column that must hold numbers, though its type may be text or nominal."""
+        if (numbers := self.numbers(column)) is not None:
+            return numbers
+        texts = self.texts(column)
+        for row, text in enumerate(texts):
+            if text is not None and not cells.is_number(text):
+                cause = f"{shown(text)} in the column {shown(column.header)} is not {meaning}"
+                raise self._table.error(cause, row)
+        return np.array([np.nan if text is None else cells.number_in(text) for text in texts])
+
     def _parse_numbers(self, column: Column) -> Array | None:
         raw = column.values.to_numpy()
         if _PLAIN_NUMBERS.fullmatch("".join(raw)) and not self._has_decimal_commas:

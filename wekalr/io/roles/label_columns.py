@@ -215,16 +215,7 @@ class LabelColumns:
     def _numbers(self, meaning: str) -> Array:
         if self.numbers is not None:
             return self.numbers
-        for column in self.columns:
-            for row, text in enumerate(self._types.texts(column)):
-                if text is not None and not cells.NUMBER.fullmatch(text):
-                    cause = f"{shown(text)} in the column {shown(column.header)} is not {meaning}"
-                    raise self._table.error(cause, row)
-        # Numbers kept as text or as a nominal attribute.
-        texts = [self._types.texts(column) for column in self.columns]
-        return np.array(
-            [[np.nan if t is None else float(t.replace("−", "-")) for t in c] for c in texts]
-        ).T
+        return np.column_stack([self._types.plain_numbers(c, meaning) for c in self.columns])
 
     def _from_zero(self, indices: Array) -> tuple[Array, list[str]]:
         valid = np.isnan(indices) | (

@@ -120,7 +120,7 @@ def rows_of_values(content: Content) -> Iterable[Sequence[Any]]:
     columns = []
     for name, series in content.leading.items():
         values = cell_values(series)
-        if name in content.identifiers or headers.has_prefix(name, headers.ID):
+        if name in content.identifiers or name.startswith((headers.ID, headers.GROUP)):
             values = [Identifier(x) if isinstance(x, str) else x for x in values]
         columns.append(values)
     for series in content.ranked.values():

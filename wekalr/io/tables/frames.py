@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekalr._utils.checks import import_extra
 from wekalr._utils.files import atomic_file
-from wekalr.data.dataset import default_features
+from wekalr.data.dataset import default_features, unused_name
 from wekalr.data.features import texts_of
 from wekalr.errors import DataError, FormatError
 from wekalr.io import limits
@@ -32,9 +32,26 @@ def table_from_frame(source: Any, path: str = "the table", name: str = "data") -
         Column(header, _as_text(values.reset_index(drop=True)))
         for header, (_, values) in zip(names, frame.items(), strict=True)
     ]
+    columns = [*_index_columns(frame.index, columns), *columns]
     table = RawTable(path, name, columns, range(1, len(frame) + 1), has_header=has_header)
     table.missing_is_unknown = getattr(source, "attrs", {}).get(UNRANKED_KEY) == "unknown"
     return table
+
+
+def _index_columns(index: pd.Index, columns: list[Column]) -> list[Column]:
+    """The levels of an index that says more than the rows' numbers, and is not also a column."""
+    if index.names == [None] and index.equals(pd.RangeIndex(len(index))):
+        return []
+    by_header, levels = {column.header: column for column in columns}, []
+    for at, name in enumerate(index.names):
+        values = _as_text(pd.Series(index.get_level_values(at)))
+        twin = by_header.get(str(name))
+        if twin is not None and twin.values.equals(values):
+            twin.is_index = True
+        else:
+            header = unused_name("index" if name is None else str(name), by_header)
+            levels.append(by_header.setdefault(header, Column(header, values, is_index=True)))
+    return levels
 
 
 def _as_text(column: pd.Series) -> pd.Series:

@@ -41,7 +41,7 @@ class Workload:
     @property
     def folds_used(self) -> int:
         """Large data needs only some of the folds to judge the members."""
-        return min(FOLDS, self.rows, ceil(FOLDS * _ENOUGH_HELD_OUT / self.rows))
+        return min(FOLDS, ceil(FOLDS * _ENOUGH_HELD_OUT / self.rows))
 
     @property
     def most_held_out(self) -> int:

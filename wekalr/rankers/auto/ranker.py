@@ -31,6 +31,8 @@ from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.decoding import consensus_by
 from wekalr.rankings.pairs import as_pairwise
+from wekalr.splitting.folds import Split, all_tested, inner_folds
+from wekalr.splitting.loop import run_on_splits
 
 _MIN_ROWS = 10
 
@@ -117,13 +119,13 @@ class AutoRanker(OnNumbers, PairwiseRanker):
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
-        used = replace(used, weights=used.weights / used.weights.mean())
+        used = replace(used, people=used.people.rescaled())
         self._consensus = consensus_by(self.ties, used.rankings, used.weights)
         self._learn_scaling(training.features, training.weights)
         self._members: list[Member] = []
         self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
         self.candidates_: list[dict[str, Any]] = []
-        if len(used.weights) >= _MIN_ROWS and len(self._centre):
+        if used.people.size >= _MIN_ROWS and len(self._centre):
             with one_blas_thread:
                 self._blend(self._numbers(used.features), used)
         kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
@@ -134,25 +136,21 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     def _blend(self, numbers: Array, training: Training) -> None:
         shape = menu.Workload.of(training, numbers.shape[1])
         members = menu.affordable(shape, self.budget, self.random_state)
-        order = np.random.default_rng(self.random_state).permutation(shape.rows)
-        folds = np.array_split(order, menu.FOLDS)[: shape.folds_used]
-        tests = [fold[: shape.most_held_out] for fold in folds]
+        splits = inner_folds(training.people, menu.FOLDS, self.random_state, shape.most_held_out)
+        splits = splits[: shape.folds_used]
 
-        def held_out(task: tuple[Member, Array]) -> Array:
-            member, test = task
-            train = np.setdiff1d(order, test)
-            fitted = member.fitted(numbers[train], training.take(train))
-            features = training.features.take(test)
-            return fitted.margins(features, numbers[test], shape.labels, self.predicts_ties)
+        def held_out(member: Member, split: Split) -> Array:
+            fitted = member.fitted(numbers[split.train.rows], training.on(split.train))
+            features, rows = training.features.take(split.test.rows), numbers[split.test.rows]
+            return fitted.margins(features, rows, shape.labels, self.predicts_ties)
 
-        tasks = [(member, test) for member in members for test in tests]
-        with progress("Choosing", len(tasks)) as advance:
-            found = np.concatenate(map_in_threads(held_out, tasks, self.n_jobs, advance))
-        if not np.isfinite(found).all():
+        with progress("Choosing", len(members) * len(splits)) as advance:
+            by_member = run_on_splits(held_out, members, splits, self.n_jobs, advance)
+        margins = np.array([np.concatenate(each) for each in by_member])
+        if not np.isfinite(margins).all():
             raise DataError("the features are too large to compute with; rescale them")
-        tested = training.take(np.concatenate(tests))
+        tested = training.on(all_tested(splits))
         signs, pairs = pair_signs(tested), shape.pairs
-        margins = found.reshape(len(members), *signs.shape)
         ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
         tying = blended(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares

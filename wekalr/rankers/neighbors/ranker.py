@@ -13,18 +13,22 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
+from wekalr.data.people import People, Side
 from wekalr.errors import SettingError, counted
 from wekalr.metrics import Truth
 from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.decoding import ranks_from_pairs
-from wekalr.rankings.encodings import usable_rows
+from wekalr.rankings.encodings import distinct_rows, usable_rows
+from wekalr.splitting.folds import Split, all_tested, inner_folds
+from wekalr.splitting.loop import run_on_splits
 
 _SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 _PATIENCE = 4  # "auto" stops after this many sizes that are no better
 _LEAST_VOTES = 7  # and not before the neighbours rank a pair this often, on average
 _VALIDATION_ROWS = 1_000
+_FOLDS = 5  # where rows have groups
 _ROWS_PER_TASK = 128
 
 
@@ -39,8 +43,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     ----------
     n_neighbors : int or "auto"
         "auto" tries sizes from 1 to 500, and takes the one that best predicts up to 1,000 training
-        rows from the others. It stops after four sizes in a row that are no better, once the
-        neighbours rank each pair of labels seven times on average.
+        rows from the others, or from other groups. Without groups and counts, it stops after four
+        sizes in a row that are no better, once the neighbours rank an average pair seven times.
     model : {"mallows", "plackett-luce"}
         IBLR (Cheng, Hühn and Hüllermeier, 2009), or IB-PL (Cheng, Dembczyński and Hüllermeier,
         2010).
@@ -123,12 +127,32 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
 
     def _fit(self, training: Training) -> None:
         # As in the papers, a row is a neighbour however few labels it ranks.
-        rows = training.take(training.weights > 0)
+        rows = training.where(training.weights > 0)
         self._learn_scaling(rows.features, rows.weights, bool(self.scale))
+        is_plain = rows.people.are_independent
+        if rows.people.are_counted:
+            rows = rows.on(self._one_by_one(rows))
         ranks = rows.ranks("NeighborsRanker")
-        self._memory = Memory(self._numbers(rows.features), ranks, rows.weights)
-        wanted = self._best_size() if self.n_neighbors == "auto" else int(self.n_neighbors)
+        self._memory = Memory(self._numbers(rows.features), ranks, rows.weights.copy())
+        wanted = (
+            self._best_size(rows.people, is_plain)
+            if self.n_neighbors == "auto"
+            else int(self.n_neighbors)
+        )
         self.n_neighbors_ = min(wanted, len(ranks))
+
+    def _one_by_one(self, rows: Training) -> Side:
+        """A row for each person, but of those with the same features only as many as can be asked.
+
+        They are shuffled, since the search takes any few of the people at one distance.
+        """
+        most = 1.2 * (_SIZES[-1] if self.n_neighbors == "auto" else int(self.n_neighbors)) + 10
+        rng, counts = np.random.default_rng(self.random_state), rows.people.unweighted().weights
+        _, point = distinct_rows(np.column_stack([rows.features.values, np.zeros(len(counts))]))
+        share = np.minimum(most / np.bincount(point, counts), 1)[point]
+        copies = np.floor(counts * share + rng.random(len(counts))).astype(int)
+        people = rng.permutation(np.repeat(np.arange(len(counts)), copies))
+        return Side(people, np.ones(len(people), np.int64))
 
     def _contents(self) -> list[str]:
         return [
@@ -143,22 +167,45 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         self._memory.check_state(len(self._centre), len(self.labels_))
         require_number(self.n_neighbors_, "n_neighbors_", int, (1, len(self._memory.ranks)))
 
-    def _best_size(self) -> int:
+    def _around_themselves(self) -> tuple[list[Neighborhood], Side, list[int]]:
+        """Leaving out one row at a time needs no split: each is only no neighbour of its own."""
         memory = self._memory
         rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self.predicts_ties))
         rows = np.random.default_rng(self.random_state).permutation(rows)[:_VALIDATION_ROWS]
         sizes = [size for size in _SIZES if size < len(memory.ranks)]
-        if not sizes:
-            return 1
         parts = self._in_parts(lambda part: memory.around_own(rows[part], sizes[-1]), len(rows))
-        truth = Truth(memory.ranks[rows], memory.weights[rows])
+        return parts, Side(rows), sizes
+
+    def _around_held_out(self, people: People) -> tuple[list[Neighborhood], Side, list[int]]:
+        splits = inner_folds(people, _FOLDS, self.random_state, _VALIDATION_ROWS // _FOLDS)
+        most = min(_SIZES[-1], *(len(split.train.rows) for split in splits))
+
+        def around(memory: Memory, split: Split) -> Neighborhood:
+            rows, weights = split.train.rows, people.on(split.train).weights
+            others = Memory(memory.numbers[rows], memory.ranks[rows], weights)
+            return others.around(memory.numbers[split.test.rows], most)
+
+        (parts,) = run_on_splits(around, [self._memory], splits, self.n_jobs)
+        return parts, all_tested(splits), [*(size for size in _SIZES if size < most), most]
+
+    def _best_size(self, people: People, stops_early: bool) -> int:
+        memory = self._memory
+        if len(people) == 1:
+            return 1
+        parts, tested, sizes = (
+            self._around_themselves() if people.are_independent else self._around_held_out(people)
+        )
+        truth = Truth(memory.ranks[tested.rows], people.on(tested).weights)
         metric, scores = "tau_x" if self.predicts_ties else "kendall", []
         known_share = memory.known_share()
         for size in sizes:
             nearest = [part.nearest(size) for part in parts]
             ranks = np.concatenate(map_in_threads(self._ranks_from, nearest, self.n_jobs))
-            scores.append(round(truth.mean(truth.row_scores(ranks, [metric])[metric]), 12))
-            if size * known_share >= _LEAST_VOTES and max(scores[-_PATIENCE:]) < max(scores):
+            score = truth.mean(truth.row_scores(ranks, [metric])[metric])
+            scores.append(round(float(np.nan_to_num(score)), 12))
+            # One person's rows, or a row's people, can fill many sizes and hide a later gain.
+            may_stop = stops_early and size * known_share >= _LEAST_VOTES
+            if may_stop and max(scores[-_PATIENCE:]) < max(scores):
                 break
         # Of equally good sizes the middle one is the furthest from those that are worse.
         best = [size for score, size in zip(scores, sizes, strict=False) if score == max(scores)]

@@ -23,7 +23,7 @@ from wekalr.learners.weka_presets import J48
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
-from wekalr.rankings.problems import Problem, subset_problem, tie_problem
+from wekalr.rankings.problems import Problem, nothing_to_learn, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
 
 REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
@@ -35,7 +35,7 @@ class Plan:
 
     subsets: list[Subset] = field(compare=False)  # plans are equal if they pose a subset alike
     classes: str = "seen"
-    incomplete: str = "skip"
+    incomplete: str = "weight"
     with_ties: bool = False  # for pairs only
 
     def problem(self, subset: Subset, training: Training) -> Problem:
@@ -74,7 +74,7 @@ class Reduction(Ranker):
 
     def warn_of_data(self, training: Training, plan: Plan) -> None:
         if isinstance(self.learner, WekaModel):
-            warn_if_not_counts(training.weights)
+            warn_if_not_counts(training.people.each_weight)
 
     @property
     def learner(self) -> Any:
@@ -99,10 +99,12 @@ class Reduction(Ranker):
         self.warn_of_data(training, plan)
 
         def train(subset: Subset) -> SubsetModel | None:
-            return trainer.fit(inputs, plan.problem(subset, training))
+            return trainer.fit(inputs, plan.problem(subset, training), training.people.counts)
 
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
+        if not any(self.models_):
+            raise nothing_to_learn(plan.incomplete)
         self.subsets_ = plan.subsets
 
     def _contents(self) -> list[str]:

@@ -7,7 +7,6 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.errors import warn
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
 from wekalr.rankings import aggregation, decoding, problems, subsets
 from wekalr.rankings.decoding import SubsetOutput
@@ -17,7 +16,7 @@ from wekalr.rankings.decoding import SubsetOutput
 class LR2MC(Reduction):
     """One multiclass model per subset of k labels, whose predictions are aggregated.
 
-    The defaults are the paper's method.
+    On complete rankings, the defaults are the paper's method.
 
     Parameters
     ----------
@@ -36,9 +35,9 @@ class LR2MC(Reduction):
     decode : {"hard", "kendall", "spearman", "match"}
         Aggregate the predicted classes, or use the class probabilities to minimise the expected
         Kendall loss, Spearman loss, or 0/1 loss on the subsets.
-    incomplete : {"skip", "weight"}
-        A subset uses the rows that order it fully, or counts a row as all its compatible
-        orderings, with weights that sum to one.
+    incomplete : {"weight", "skip"}
+        A row that does not order a subset fully counts as all its compatible orderings, with
+        weights that sum to its own, or is left out of that subset.
     random_state : int
         The seed for sampling subsets.
     n_jobs : int, optional
@@ -78,7 +77,7 @@ class LR2MC(Reduction):
         sampling: str = "random",
         aggregation: str = "exact",
         decode: str = "hard",
-        incomplete: str = "skip",
+        incomplete: str = "weight",
         random_state: int | None = 1,
         n_jobs: int | None = None,
     ) -> None:
@@ -97,16 +96,14 @@ class LR2MC(Reduction):
         super().check_settings()
         check_choice("classes", self.classes, ("seen", "all"))
         check_choice("decode", self.decode, decoding.DECODINGS)
-        check_choice("incomplete", self.incomplete, ("skip", "weight"))
+        check_choice("incomplete", self.incomplete, problems.TREATMENTS)
         check_choice("sampling", self.sampling, subsets.SAMPLINGS)
         check_choice("aggregation", self.aggregation, aggregation.METHODS)
         if n_labels is None:
             return
         sizes = list(self.model_counts(n_labels))
         if self.classes == "all":
-            problems.check_enumerable(max(sizes), 'classes="all"')
-        if self.incomplete == "weight":
-            problems.check_enumerable(max(sizes), 'incomplete="weight"')
+            problems.check_enumerable(max(sizes))
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
 
     def check_state(self) -> None:
@@ -148,10 +145,5 @@ class LR2MC(Reduction):
 
     def warn_of_data(self, training: Training, plan: Plan) -> None:
         super().warn_of_data(training, plan)
-        if plan.incomplete == "skip" and (
-            count := problems.rows_left_out(training.preferences, plan.subsets)
-        ):
-            warn(
-                f"{count} of {len(training.weights)} rows are left out of the subsets that they "
-                'do not order fully; incomplete="weight" (--incomplete weight) would use them'
-            )
+        if plan.incomplete == "skip":
+            problems.warn_of_skipped(training.preferences, plan.subsets)

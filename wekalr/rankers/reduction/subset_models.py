@@ -1,7 +1,8 @@
 """Training one subset's model with any learner, and asking it about rows."""
 
 import copy
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ from wekalr.bridge.models import Model
 from wekalr.bridge.subproblems import Subproblem, java_learner
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Schema
-from wekalr.errors import DataError
+from wekalr.errors import CannotWeigh, DataError
 from wekalr.learners.inner_models import check_inner_model
 from wekalr.learners.inputs import Inputs, parts_of
 from wekalr.learners.weighting import weight_arguments
@@ -29,7 +30,8 @@ from wekalr.rankings.subsets import Subset
 
 def _is_weka(estimator: Any) -> bool:
     """Whether the shared table can stand in for the estimator's own fit and predict."""
-    return isinstance(estimator, WekaClassifierBase) and estimator.runs_own_code
+    is_plain = isinstance(estimator, WekaClassifierBase) and estimator.runs_own_code
+    return is_plain and estimator.class_column is None
 
 
 @stored("SubsetModel", "orderings", "estimator", "prior")
@@ -102,6 +104,20 @@ class SubsetModel:
         return np.asarray(codes)
 
 
+@contextmanager
+def _blaming_shares(problem: Problem) -> Iterator[None]:
+    """The user may have given no weights at all."""
+    try:
+        yield
+    except CannotWeigh as error:
+        if not problem.has_shares:
+            raise
+        raise DataError(
+            f"{error}. A row with an incomplete ranking counts as several weighted orderings; take "
+            'another learner, or RPC, or leave such rows out with incomplete="skip"'
+        ) from error
+
+
 class Trainer:
     """Fits copies of one learner."""
 
@@ -110,20 +126,26 @@ class Trainer:
         self._scheme = estimator.scheme() if _is_weka(estimator) else None
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
+        self.is_weka = self._scheme is not None
 
     def in_java(self, inputs: Inputs, problem: Problem) -> Subproblem | None:
         """A faster way to cross-validate a subset, if the learner is Weka's and has work to do."""
         if self._scheme is None or not inputs.features.schema.features or not problem.has_choice:
             return None
-        return Subproblem(java_learner(self._scheme), inputs.table, problem)
+        with _blaming_shares(problem):
+            return Subproblem(java_learner(self._scheme), inputs.table, problem)
 
-    def fit(self, inputs: Inputs, problem: Problem) -> SubsetModel | None:
+    def fit(self, inputs: Inputs, problem: Problem, counts: Array | None) -> SubsetModel | None:
         """None if the subset has no rows, and so casts no vote."""
         if not len(problem.rows):
             return None
         if not problem.has_choice or not inputs.features.schema.features:
             totals = np.bincount(problem.classes, problem.weights, len(problem.orderings))
             return SubsetModel(problem.orderings, prior=totals / totals.sum())
+        with _blaming_shares(problem):
+            return self._learn(inputs, problem.in_pieces(counts))
+
+    def _learn(self, inputs: Inputs, problem: Problem) -> SubsetModel:
         names = class_names(problem.orderings)
         if self._scheme is not None:
             instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)

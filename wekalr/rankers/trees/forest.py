@@ -32,7 +32,7 @@ class RankingForest(PairwiseRanker):
     Parameters
     ----------
     n_estimators : int
-        The number of trees. Each draws as many rows as there are, in proportion to their weights.
+        The number of trees. Each draws as many people as there are, in proportion to their weights.
     max_features : {"sqrt", "log2"}, int, float or None
         How many random features a node tries, or what share of them; it goes on to others if none
         of those helps. None tries all, which is plain bagging.
@@ -116,7 +116,7 @@ class RankingForest(PairwiseRanker):
         order, chances = growth.sorted_rows(sample.columns), used.weights / used.weights.sum()
 
         def grow(rng: np.random.Generator) -> RowTree:
-            draws = rng.multinomial(len(chances), chances).astype(float)
+            draws = rng.multinomial(used.people.size, chances).astype(float)
             return RowTree.grown(sample._replace(weights=draws), order, rules, rng)
 
         generators = np.random.default_rng(self.random_state).spawn(self.n_estimators)

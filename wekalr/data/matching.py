@@ -1,0 +1,61 @@
+"""Setting one dataset's rankings beside another's: labels by name, and rows by id."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset, default_labels
+from wekalr.data.features import texts_of
+from wekalr.errors import DataError, listed
+from wekalr.rankings.encodings import in_order_of
+
+
+def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
+    """The rankings over the labels of an `owner`, matched by name, or by place if one side has
+    only the names that an array gets.
+    """
+    sides = (set(labels), set(data.labels))
+    is_unnamed = sides[0] != sides[1] and set(default_labels(len(labels))) in sides
+    if is_unnamed and len(labels) == len(data.labels):
+        return data.rankings
+    if unknown := [label for label in data.labels if label not in labels]:
+        raise DataError(
+            f"{data.name} ranks {listed(unknown)}, but the labels of {owner} are {listed(labels)}"
+        )
+    own, y = pd.Index(data.labels).get_indexer(list(labels)), data.rankings
+    absent, is_last = own < 0, data.conventions.unranked_last
+    if y.ndim == 3:
+        preferences = y[:, own][:, :, own] & ~absent & ~absent[:, None]
+        named = preferences.any(axis=2)
+        return np.asarray(preferences | (named[:, :, None] & absent & is_last))
+    if not is_last:
+        return np.where(absent, np.nan, y[:, own])
+    # A label that the file never names joins those that a row leaves out, if it has any.
+    lowest = np.fmax.reduce(y, axis=1, keepdims=True)
+    place = lowest + ((y == lowest).sum(axis=1, keepdims=True) == 1)
+    return np.where(absent, place, y[:, own])
+
+
+def matched(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
+    """True and predicted rankings with their labels, and their rows, in one order."""
+    if not isinstance(y_pred, Dataset):
+        if isinstance(y_true, Dataset):
+            return y_true.rankings, in_order_of(y_pred, y_true.labels)
+        return y_true, in_order_of(y_pred, getattr(y_true, "columns", ()))
+    if not isinstance(y_true, Dataset):
+        return in_order_of(y_true, y_pred.labels), y_pred.rankings
+    return ranked_as(y_true, y_pred.labels, y_pred.name), y_pred.rankings[_rows_for(y_true, y_pred)]
+
+
+def _rows_for(truth: Dataset, predicted: Dataset) -> Array | slice:
+    if truth.ids is None or predicted.ids is None:
+        return slice(None)
+    wanted, found = (pd.Index(texts_of(ids), dtype=object) for ids in (truth.ids, predicted.ids))
+    if wanted.equals(found):
+        return slice(None)
+    if not found.is_unique or not wanted.isin(found).all():
+        raise DataError(f"the ids of {predicted.name} do not give one row for each of {truth.name}")
+    return np.asarray(found.get_indexer(wanted))

@@ -1,0 +1,1 @@
+"""The one way to split rows into training and test, and the one loop that runs the splits."""

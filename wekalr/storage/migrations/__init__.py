@@ -1,0 +1,1 @@
+"""What must be known of earlier releases to open their files."""

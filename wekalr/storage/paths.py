@@ -1,0 +1,54 @@
+"""A loaded model must not read or write where its author chose, if it is fitted again."""
+
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from wekalr.bridge.path_options import without_paths
+from wekalr.evaluation.tuning import Tuned
+from wekalr.learners.transformers import WekaSelector
+from wekalr.storage.parts import stored_parts
+
+
+def forget_paths(model: Any) -> None:
+    for part in list(stored_parts(model)):
+        if isinstance(part, Tuned):
+            _forget_in_grid(part)
+        else:
+            vars(part).update(_cleaned(part))
+
+
+def _cleaned(part: Any) -> dict[str, Any]:
+    """New values for those of its own parameters that hold a path."""
+    if isinstance(part, Pipeline):
+        return {} if part.memory is None else {"memory": None}
+    if isinstance(part, WekaSelector):
+        found = {name: _without(getattr(part, name), "") for name in ("evaluator", "search")}
+        return {name: " ".join(scheme) for name, scheme in found.items() if scheme}
+    scheme = _without(getattr(part, "classname", None), getattr(part, "options", None))
+    return {"classname": scheme[0], "options": scheme[1]} if scheme else {}
+
+
+def _without(classname: Any, options: Any) -> tuple[str, str] | None:
+    """None if there is nothing to take out."""
+    if not isinstance(classname, str) or not isinstance(options, str) or not classname.split():
+        return None
+    name, *inline = classname.split(None, 1)
+    whole = " ".join([*inline, options]).strip()
+    return None if (kept := without_paths(name, whole)) == whole else (name, kept)
+
+
+def _forget_in_grid(tuned: Tuned) -> None:
+    """A grid's texts mean something only in the estimator that they are set on."""
+    grid, has_paths = [], False
+    for values, candidate in zip(tuned.combinations(), tuned.candidates(), strict=True):
+        forget_in = {"": candidate} | {f"{k}__": v for k, v in candidate.get_params().items()}
+        cleaned = {
+            prefix + name: value
+            for prefix, part in forget_in.items()
+            for name, value in _cleaned(part).items()
+        }
+        has_paths |= not cleaned.keys().isdisjoint(values)
+        grid.append({name: [value] for name, value in (values | cleaned).items()})
+    if has_paths:
+        tuned.grid = grid
