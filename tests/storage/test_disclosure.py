@@ -95,7 +95,7 @@ def test_a_grid_and_a_pipelines_cache_lose_their_paths(tmp_path, utility):
     cached = make_pipeline(StandardScaler(), LogisticRegression(), memory=f"{target}-cache")
     for model in (
         wekalr.Tuned(wekalr.RPC(learner), grid, folds=2),
-        wekalr.RPC(BaggingClassifier(cached, 2, random_state=0)),
+        wekalr.RPC(BaggingClassifier(cached, 2, bootstrap=False)),
     ):
         wekalr.save_model(model.fit(utility), tmp_path / "m")
         loaded = wekalr.load_model(tmp_path / "m")

@@ -57,7 +57,10 @@ def uses_class(made: Any) -> bool:
     with jvm.session():
         if hasattr(made, "getFilters"):
             return any(map(uses_class, made.getFilters()))
-        is_supervised = isinstance(made, jvm.java_class("weka.filters.SupervisedFilter"))
+        # Some filters of that package lack the interface.
+        is_supervised = ".supervised." in made.getClass().getName() or isinstance(
+            made, jvm.java_class("weka.filters.SupervisedFilter")
+        )
         return is_supervised or made.getClass().getSimpleName() in _GUIDED_BY_CLASS
 
 

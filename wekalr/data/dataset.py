@@ -253,10 +253,10 @@ def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -
 
 
 def part_of(data: Dataset, side: Side) -> Dataset:
-    """Some rows, with all that is known of them."""
+    """Some rows, with all that is known of them. They keep their numbers as their index."""
 
     def taken(table: Any) -> Any:
-        return None if table is None else table.iloc[side.rows].reset_index(drop=True)
+        return None if table is None else table.iloc[side.rows]
 
     part, people = copy.copy(data), People(data.weights, data.counts).on(side)
     part.X, part.ids, part.target, part.groups = map(

@@ -170,6 +170,8 @@ def consensus(y: Array, weights: Array) -> Array:
     The labels get the scores whose differences are nearest, by least squares, to each compared
     pair's share of wins minus losses. That is the Borda count if every row ranks every label.
     """
+    if y.ndim == 2 and not np.isnan(y).any():
+        return borda_count(y, weights)
     totals = preference_totals(y, weights)
     if y.ndim == 3:
         compared = totals + totals.T
