@@ -24,6 +24,7 @@ PARTS = {
     "approximation": components.approximation,
     "startup": components.startup,
     "reader": components.reader,
+    "tables": components.tables,
     "selection": components.selection,
     "lrt": components.lrt,
     "neighbors": rankers.neighbors,

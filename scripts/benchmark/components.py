@@ -4,13 +4,15 @@ import compileall
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, repeat
 from pathlib import Path
 
 import arff
 import baselines
 import numpy as np
+import pandas as pd
 from timing import added_megabytes, race, report
 
 import wekalr
@@ -109,6 +111,58 @@ def reader(options) -> None:
         report("liac-arff / ours, 400,000 rows", seconds["liac"], seconds["ours"], ">= 2")
         report("memory / the file's size", memory, large.stat().st_size / 1e6, "<= 4", "MB")
         report("400,000 rows / 40,000", seconds["ours"], seconds["small"], "<= 12")
+
+
+def _long_table(path: Path, n_people: int) -> None:
+    made, m = wekalr.make_expected_utility(n_people, 5), 5
+    columns = {
+        "person": np.repeat(np.arange(n_people), m),
+        "age": np.repeat(made.X.iloc[:, 0].round(6), m).to_numpy(),
+        "item": np.tile(made.labels, n_people),
+        "price": made.X.iloc[:, 1 : m + 1].round(6).to_numpy().ravel(),
+        "rank": made.y.ravel().astype(int),
+    }
+    pd.DataFrame(columns).to_csv(path, index=False)
+
+
+def tables(options) -> None:
+    made = wekalr.make_expected_utility(500_000, 5)
+    long = {"long": "person,item,rank", "columns": "ranks"}
+    with tempfile.TemporaryDirectory() as name:
+        given = {"t.csv": {}, "t.xarff": {}, "long.csv": long, "short.csv": long}
+        paths = {file: Path(name, file) for file in (*given, "huge.csv")}
+        for file in ("t.csv", "t.xarff"):
+            wekalr.write(wekalr.Dataset(made.X.round(6), made.y), paths[file])
+        _long_table(paths["long.csv"], 200_000)
+        _long_table(paths["short.csv"], 20_000)
+        with paths["huge.csv"].open("w") as stream:
+            stream.writelines(repeat("1," * 999 + "1\n", 250_001))
+
+        def read(file: str) -> None:
+            with suppress(*[wekalr.FormatError] * (file == "huge.csv")):
+                assert wekalr.read(paths[file], **given.get(file, {})).labels == made.labels
+
+        seconds = race({file: partial(read, file) for file in paths}, options.rounds)
+        setup = "from contextlib import suppress; from wekalr import FormatError, read"
+        memory = {
+            file: added_megabytes(
+                setup,
+                f"with suppress(FormatError): d = read({str(path)!r}, **{given.get(file, {})})",
+            )
+            for file, path in paths.items()
+        }
+        for title, one, other, target in (
+            ("CSV / XARFF, 500,000 rows", "t.csv", "t.xarff", "<= 2"),
+            ("a long table of 1,000,000 rows / 100,000", "long.csv", "short.csv", "<= 12"),
+            (
+                "refusing a table past the limit of cells / reading that CSV",
+                "huge.csv",
+                "t.csv",
+                "<= 1",
+            ),
+        ):
+            report(f"{title}: time", seconds[one], seconds[other], target)
+            report(f"{title}: memory", memory[one], memory[other], target, "MB")
 
 
 def selection(options) -> None:

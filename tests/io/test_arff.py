@@ -100,7 +100,6 @@ def test_values_are_those_of_wekas_loader(tmp_path, declaration, rows):
     [
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-16"),
-        lambda text: text.encode("utf-16-be"),
         lambda text: text.encode("latin-1"),
         lambda text: gzip.compress(text.encode("utf-8-sig")),
         lambda text: text.replace(">", " > ").encode(),

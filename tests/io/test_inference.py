@@ -81,7 +81,7 @@ def read(tmp_path):
         ("b,c,a\na,b,c\nc,a,b\n", {"labels": 3}, {}, "--labels 3", "a b c", [[3, 1, 2], [1, 2, 3], [2, 3, 1]]),
         ("x,a,b,c\n9,1,2,\n8,2,3,1\n", {"labels": 3, "columns": "ranks", "unranked": "last"}, {}, "--labels 3", "a b c", [[1, 2, 3], [2, 3, 1]]),
         ("Poll\nx\torder\nn\tc;a;b;\ns\tb;c;a;\n", {}, None, "", "a b c", [[2, 3, 1], [3, 1, 2]]),
-        ("Poll\n\nwon\nc>b\na>b\nc>a\n", {}, None, "", "a b c", [[nan, 2, 1], [1, 2, nan], [2, nan, 1]]),
+        ("Poll\n\nwon\nc>b\na>b\nc>a\n", {"unranked": "unknown"}, {}, "--unranked", "a b c", [[nan, 2, 1], [1, 2, nan], [2, nan, 1]]),
         (",b>a\n1,a>b\n", {}, None, "", "a b", [[2, 1], [1, 2]]),
         ("p q\ny z\nz y\n", {"labels": 2}, None, "", "y z", [[1, 2], [2, 1]]),
         ("made,by,us\nx,1,2\n0.5,2,1\n", {"header": 2, "columns": "ranks"}, None, "", "1 2", [[2, 1]]),
@@ -157,8 +157,9 @@ def test_an_arff_attribute_that_merely_holds_the_sign(read):
     assert (data.labels, data.target.name) == ([], "y") and "--labels base would" in " ".join(
         data.notes
     )
-    assert read(text, "t.arff", labels="base").labels == ["A", "C", "G"]
-    assert read(ARFF.format("y numeric", "base string") + "1,A>G\n2,G>C\n3,C>A\n", "t.arff").labels
+    assert read(text, "t.arff", labels="base", unranked="last").labels == ["A", "C", "G"]
+    last = ARFF.format("y numeric", "base string") + "1,A>G\n2,G>C\n3,C>A\n"
+    assert read(last, "t.arff", unranked="unknown").labels
     news = ARFF.format("y numeric", "text string") + "".join(
         f"1,'<{n}> up {n}'\n" for n in range(3)
     )
@@ -192,6 +193,9 @@ def test_encodings_and_delimiters_can_be_stated(read):
     assert list(read(text.encode("cp1250"), encoding="cp1250", delimiter=":").X["x"]) == ["Łódź"]
     with pytest.raises(wekalr.FormatError, match="--encoding"):
         read(b"x,ranking\n\x81,a>b\n")
+    with pytest.raises(wekalr.FormatError, match="--encoding utf-16-le"):
+        read("x,ranking\n1,a>b\n".encode("utf-16-le"))
+    assert read("x,ranking\n1,a>b\n".encode("utf-16-le"), encoding="utf-16-le").labels == ["a", "b"]
     assert list(read("x,ranking\n\xa0€😀é😀,a>b\n").X["x"]) == ["€😀é😀"]
 
 

@@ -7,7 +7,7 @@ from support import assert_same_data, weka_load
 
 import wekalr
 
-TABLE = "who,home,w,n,x,ranking\n1,p,2000,1,5,a>b\n1,p,6000,2,6,b>a\n2,q,1000,5,7,a>b\n"
+TABLE = "who,home,w,k,x,ranking\n1,p,2000,1,5,a>b\n1,p,6000,2,6,b>a\n2,q,1000,5,7,a>b\n"
 
 
 @pytest.fixture
@@ -22,9 +22,9 @@ def together(data):
 
 def test_sampling_weights_have_a_mean_of_one_over_the_people(path):
     data = wekalr.read(path, weights="w", id="who", group="home")
-    assert list(data.X) == ["n", "x"] and data.weights == pytest.approx([2 / 3, 2, 1 / 3])
+    assert list(data.X) == ["k", "x"] and data.weights == pytest.approx([2 / 3, 2, 1 / 3])
     assert list(data.groups) == ["p", "p", "q"] and data.counts is None
-    both = wekalr.read(path, weights="w", counts="n")
+    both = wekalr.read(path, weights="w", counts="k")
     assert both.counts.tolist() == [1, 2, 5]
     assert both.weights == pytest.approx(np.array([2, 12, 5]) * 8 / 19)
 
@@ -58,8 +58,8 @@ def test_a_bad_weight_or_count_is_named(path, cell, option, cause):
     "options",
     [
         {"weights": "w", "group": "home", "id": "who"},
-        {"counts": "n", "id": "who"},
-        {"weights": "w", "counts": "n", "id": "who", "group": "none"},
+        {"counts": "k", "id": "who"},
+        {"weights": "w", "counts": "k", "id": "who", "group": "none"},
     ],
 )
 def test_they_survive_every_format(path, suffix, options):
@@ -80,7 +80,7 @@ def test_wekas_weights_stay_as_written_and_weka_sees_counts_as_weights(path):
     wekalr.write(data, copy)
     found = wekalr.read(copy)
     assert found.weights.tolist() == [0.1, 7] and found.counts is None
-    wekalr.write(wekalr.read(path, counts="n"), copy.with_suffix(".arff"))
+    wekalr.write(wekalr.read(path, counts="k"), copy.with_suffix(".arff"))
     theirs = weka_load(copy.with_suffix(".arff"))
     assert [row.weight() for row in theirs] == [1, 2, 5] and theirs.attribute("count:n") is None
 

@@ -11,8 +11,6 @@ import wekalr
 from wekalr.datasets.registry import benchmarks
 from wekalr.rankings.encodings import has_ties
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*read as different values")
-
 FORMS = [
     ("xarff", "ranking"),
     ("xarff.gz", "ranking"),

@@ -6,12 +6,17 @@ from collections import Counter
 import numpy as np
 import pytest
 from preflibtools.instances import OrdinalInstance
+from scipy.stats import rankdata
 from support import SHARED, assert_same_data, nan, shared
 
 import wekalr
 
-INDEX = SHARED / "table-cases/cases.json"
-CASES = json.loads(INDEX.read_text()) if INDEX.exists() else {"absent": {}}
+CASES = {
+    f"{folder}/{name}": case
+    for folder in ("table-cases", "export-cases")
+    for index in [SHARED / folder / "cases.json"]
+    for name, case in (json.loads(index.read_text()) if index.exists() else {"absent": {}}).items()
+}
 
 
 def assert_as_expected(data, case):
@@ -20,15 +25,19 @@ def assert_as_expected(data, case):
         part in label for part, label in zip(case.get("labels", ()), data.labels, strict=True)
     )
     if "ranks" in case:
-        np.testing.assert_array_equal(data.y, np.array(case["ranks"], float))
+        expected = rankdata(np.array(case["ranks"], float), "dense", axis=1, nan_policy="omit")
+        np.testing.assert_array_equal(data.y, expected)
     for found, pairs in zip(
         data.preferences if "pairs" in case else (), case.get("pairs", ()), strict=True
     ):
         assert {data.labels[a] + data.labels[b] for a, b in np.argwhere(found)} == set(pairs)
+    if "weights" in case:
+        scale = np.mean(case["weights"]) if "weights" in case["options"] else 1
+        np.testing.assert_allclose(data.weights * scale, case["weights"])
     facts = {
         "features": list(data.X),
         "target": getattr(data.target, "name", None),
-        "weights": list(data.weights),
+        "ids": None if data.ids is None else list(data.ids),
         "rows": len(data),
         "missing_cells": data.X.isna().sum().sum(),
     }
@@ -38,8 +47,8 @@ def assert_as_expected(data, case):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_table_cases(name):
-    path, case = shared(f"table-cases/{name}"), CASES[name]
+def test_cases(name):
+    path, case = shared(name), CASES[name]
     assert_as_expected(wekalr.read(path, **case["options"]), case)
     for careless in case.get("careless", ()):
         needed = [
@@ -50,7 +59,7 @@ def test_table_cases(name):
         try:
             assert_as_expected(wekalr.read(path, **careless), case)
         except wekalr.FormatError as error:
-            assert any(flag in error.cause for flag in needed)
+            assert any(flag in error.cause for flag in needed), error.cause
 
 
 def test_other_forms_in_use():

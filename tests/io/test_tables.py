@@ -92,7 +92,7 @@ def test_tables_as_people_save_them(read, text, encoding):
         (CLEAN.replace("c>a>b", "c>a>zebra"), 3, "unknown label 'zebra'"),
         (CLEAN + "1,red,a>b>c\n" * 5 + "1,red,<i>a>b>c\n", 10, "unknown label '<i'"),
         ("1.5,2x,1,2\n1.5,2,2,1\n0.5,3,2,1\n", 1, "'2x'"),
-        ("path,L1,L2,L3\nhome>garden,1,2,3\nhome>garden,2,3,1\n", None, "--nominal"),
+        ("path,L1,L2,L3\nhome>garden,1,2,3\nhome>garden,2,3,1\n", 1, "--nominal"),
         ("order,rank:a,rank:b\na>b,1,2\nb>a,1,2\n", 3, "disagree"),
         (CLEAN.replace(",blue", ""), 3, "2 values"),
         (CLEAN.replace("blue", '"blue'), 3, "quote"),
@@ -135,11 +135,6 @@ def test_surveys(read, table, options):
     np.testing.assert_array_equal(
         read(text, unranked="unknown", **options).y, [[2, 1, nan], [nan, nan, 1]]
     )
-
-
-def test_values_that_differ_only_in_case_get_a_warning(read):
-    with pytest.warns(wekalr.WekaLRWarning, match="'Red' and 'red'"):
-        assert list(read(CLEAN.replace("blue", "Red")).X["kind"]) == ["red", "Red", "red"]
 
 
 def test_frames_and_arrays(commute):

@@ -10,7 +10,7 @@ from wekalr.cli.output import print_table
 from wekalr.errors import WekaLRError
 
 _EXTRAS = {
-    "tables": "openpyxl xlrd pyarrow",
+    "tables": "openpyxl xlrd pyarrow pyreadstat",
     "report": "jinja2 matplotlib",
     "cluster": "distributed",
 }

@@ -1,9 +1,10 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from wekalr.cli.options import Data, Force, Output, ReadingFlags, check_data_output, path_of
+from wekalr.cli.options import Data, Force, ReadingFlags, check_data_output, path_of
 from wekalr.cli.output import note
 from wekalr.errors import FormatError, SettingError
 
@@ -12,7 +13,9 @@ def command(
     model_file: Annotated[Path, Argument(metavar="MODEL", help="A file that `train` wrote.")],
     source: Data,
     *,
-    output: Output,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The file to write; by default, CSV is printed.")
+    ] = None,
     write_as: Annotated[
         str, Option(metavar="ranking|ranks|orderings", help="The form of the rankings.")
     ] = "ranking",
@@ -27,15 +30,17 @@ def command(
     from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
     from wekalr.io.formats import format_for_predictions
     from wekalr.io.model_input import ModelInput
-    from wekalr.io.writing import write_predictions, write_probabilities
+    from wekalr.io.writing import predictions_as_csv, write_predictions, write_probabilities
     from wekalr.storage.model_file import input_schema, load_model
 
     inputs = path_of(source), model_file
-    check_data_output(output, format_for_predictions(output, write_as), *inputs, force=force)
+    found = format_for_predictions(output or "output.csv", write_as)
+    if output:
+        check_data_output(output, found, *inputs, force=force)
     if probabilities:
         found = format_for_predictions(probabilities)
         check_data_output(probabilities, found, *inputs, force=force)
-        if probabilities.resolve() == output.resolve():
+        if output and probabilities.resolve() == output.resolve():
             raise SettingError("--probabilities and --output need different files")
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
@@ -53,8 +58,11 @@ def command(
     data = reading.load_features(source, ModelInput(schema, trained_on, ranker.labels_))
     X = data.X if schema.named else data.X.to_numpy()
     ids = {} if data.ids is None else {data.ids.name: data.ids}
-    write_predictions(output, model.predict(X), ranker.labels_, ids, write_as)
-    note(f"Wrote {len(data)} rankings to {output}")
+    if output:
+        write_predictions(output, model.predict(X), ranker.labels_, ids, write_as)
+        note(f"Wrote {len(data)} rankings to {output}")
+    else:
+        sys.stdout.writelines(predictions_as_csv(model.predict(X), ranker.labels_, ids, write_as))
     if probabilities:
         write_probabilities(probabilities, predict_pairwise(model, X), ranker.labels_, ids)
         note(f"Wrote their pairwise probabilities to {probabilities}")

@@ -39,7 +39,7 @@ class Feature:
 @stored(
     "Schema",
     *("features", "named"),
-    later={"counts_empty_columns": False, "missing": (), "date_format": None},
+    later={"counts_empty_columns": False, "missing": (), "date_format": None, "id_name": None},
 )
 @dataclass(frozen=True)
 class Schema:
@@ -50,6 +50,7 @@ class Schema:
     # What the training file had for a missing value, and how it wrote dates.
     missing: tuple[str, ...] = ()
     date_format: str | None = None
+    id_name: str | None = None  # the header of its ids, which `predict` looks for
 
     def check_state(self) -> None:
         require_list(self.features, "a schema", Feature)
@@ -60,6 +61,7 @@ class Schema:
         require(
             type(self.missing) is tuple and isinstance(self.date_format, str | None), "a schema"
         )
+        require(isinstance(self.id_name, str | None), "a schema")
         require(type(self.features) is tuple and first_repeat(self.names) is None, "a schema")
 
     @property
@@ -222,7 +224,10 @@ def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: A
 def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = False) -> Features:
     """A dataset's training features, whose schema remembers how they were read."""
     found, how = encode(data.X, min_features, takes_text=takes_text), data.conventions
-    schema = replace(found.schema, missing=how.missing, date_format=how.date_format)
+    id_name = None if data.ids is None else str(data.ids.name)
+    schema = replace(
+        found.schema, missing=how.missing, date_format=how.date_format, id_name=id_name
+    )
     return replace(found, schema=schema)
 
 

@@ -18,6 +18,7 @@ from wekalr.io.raw_table import RawTable
 from wekalr.io.tables.delimited import read_delimited, write_delimited
 from wekalr.io.tables.excel import read_excel, write_excel
 from wekalr.io.tables.frames import read_parquet, write_parquet
+from wekalr.io.tables.labelled import read_labelled
 from wekalr.io.text_files import open_bytes
 from wekalr.io.unreadable import refuse_if_unreadable
 
@@ -88,6 +89,8 @@ FORMATS = {
     "Parquet": Format(
         (".parquet",), read_parquet, write_parquet, rb"PAR1\x15", is_text=False, options=()
     ),
+    "SPSS": Format((), partial(read_labelled, reader="read_sav"), None, rb"\$FL[23]@"),
+    "Stata": Format((".dta",), partial(read_labelled, reader="read_dta"), None, rb"<stata_dta>"),
     "PrefLib": Format(
         (".soc", ".soi", ".toc", ".toi"),
         read_preflib,

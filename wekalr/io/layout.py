@@ -1,17 +1,23 @@
 """From a dataset to named columns that read back as the same dataset."""
 
-from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, default_labels, groups_by, is_weighted
-from wekalr.data.features import texts_of
+from wekalr.data.dataset import Dataset, groups_by, is_weighted
 from wekalr.errors import FormatError
-from wekalr.io import headers, ranking_text
-from wekalr.io.roles import signs
-from wekalr.io.roles.column_types import as_nominal
+from wekalr.io import headers, tools
+from wekalr.io.coded import coded
+from wekalr.io.options import ReadOptions
+from wekalr.io.ranking_text import format_rankings
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.roles import audit
+from wekalr.io.roles.column_types import ColumnTypes, as_nominal
+from wekalr.io.roles.label_columns import LabelColumns
+from wekalr.io.roles.questions import Questions
+from wekalr.io.roles.second_copy import second_copy
 from wekalr.io.tables import cells
 from wekalr.rankings import encodings
 
@@ -48,12 +54,7 @@ def leading_columns(
     plain += [] if data.target is None else [data.target]
     if not data.labels:
         return _in_their_order(data, plain, columns)
-    lookalikes = set()
-    if form == "ranking":
-        lookalikes = _rank_lookalikes(plain, data.labels)
-    elif form is not None:
-        texts = {c.name: texts_of(c.iloc[: signs.SAMPLE]) for c in plain}
-        lookalikes = {name for name in texts if signs.looks_like_rankings(texts[name])}
+    lookalikes = set() if form is None else _lookalikes(data, plain, form)
     for series in plain:
         name = str(series.name)
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
@@ -82,56 +83,46 @@ def _in_their_order(
     return {name: columns[name] for name in names}
 
 
-def _rank_lookalikes(columns: list[pd.Series], labels: list[str]) -> set[str]:
-    """Features that a reader would take for a second copy of the rankings."""
-    names, m = [str(column.name) for column in columns], len(labels)
-    groups = [set(group) & set(names) for group in (labels, default_labels(m + 1))]
-    found = {name for group in groups if len(group) >= m for name in group}
-    first_row = [
-        column.iloc[0] if len(column) and pd.api.types.is_any_real_numeric_dtype(column) else None
-        for column in columns
-    ]
-    for start in range(len(columns) - m + 1):
-        run = {None if pd.isna(value) else value for value in first_row[start : start + m]}
-        if run in (set(range(m)), set(range(1, m + 1))):
-            block = np.sort(
-                pd.concat(columns[start : start + m], axis=1).to_numpy(float, na_value=np.nan)
-            )
-            if (block == block[0]).all():
-                found.update(names[start : start + m])
-    return found
+def _lookalikes(data: Dataset, features: list[pd.Series], form: str) -> set[str]:
+    """The features that a reader would give another role, refuse, or spell otherwise."""
+    types = _as_read({str(series.name): series for series in features}, len(data))
+    columns = types.table.columns
+    tools.mark_columns(types.table)
+    found = {column for column in columns if column.is_metadata or audit.is_id(types, column)}
+    found |= {column for column, _ in audit.objections(types, columns, data.rankings, data.labels)}
+    found |= {c for c in columns if types.quick_numbers(c) is None and types.is_tidied(c)}
+    if form == "ranking":
+        while copy := second_copy(types, [c for c in columns if c not in found], data.labels):
+            found.update(copy)
+    else:
+        questions = Questions(types, ReadOptions()).in_cells(columns)
+        found |= {question.columns[0] for question in questions if question.is_sure}
+    return {column.header for column in found}
+
+
+def _as_read(columns: dict[str, pd.Series], n_rows: int) -> ColumnTypes:
+    typed = [Column(header, values) for header, values in columns.items()]
+    return ColumnTypes(RawTable("", "", typed, range(n_rows)))
 
 
 def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, pd.Series]:
     if form == "ranks":
         return {headers.RANK + label: pd.Series(rankings[:, at]) for at, label in enumerate(labels)}
-    lines = range(len(rankings))
     if form == "ranking":
-        texts = ranking_text.format_rankings(rankings, labels)
-        header = _header(headers.RANKING, labels, lambda: ranking_text.labels_in(texts, "", lines))
-        return {header: as_nominal(texts)}
-    orderings = encodings.orderings_of(rankings)
-    orderings[np.isnan(np.sort(rankings, axis=1))] = -1
-
-    def inferred() -> list[str]:
-        rows = [[labels[at] for at in row if at >= 0] for row in orderings.tolist()]
-        return (
-            [] if any(map(cells.is_number, labels)) else ranking_text.infer_labels(rows, "", lines)
-        )
-
-    names = [f"{headers.ORDERING}{place}" for place in range(1, len(labels) + 1)]
-    names[0] = _header(names[0], labels, inferred)
-    return {
-        name: pd.Series(pd.Categorical.from_codes(orderings[:, at], labels))
-        for at, name in enumerate(names)
-    }
-
-
-def _header(plain: str, labels: list[str], inferred: Callable[[], list[str]]) -> str:
-    """Declare the labels unless a reader finds the same ones: their order breaks ties."""
-    try:
-        if inferred() == labels:
-            return plain
-    except FormatError:
-        pass
-    return headers.declaring(plain, labels)
+        columns = {headers.RANKING: as_nominal(coded([format_rankings(rankings, labels)]))}
+    else:
+        orderings = encodings.orderings_of(rankings)
+        orderings[np.isnan(np.sort(rankings, axis=1))] = -1
+        columns = {
+            f"{headers.ORDERING}{place}": pd.Series(pd.Categorical.from_codes(codes, labels))
+            for place, codes in enumerate(orderings.T, 1)
+        }
+    # The labels are declared unless a reader finds the same ones: their order breaks ties.
+    types = _as_read(columns, len(rankings))
+    reader = LabelColumns(types, types.table.columns, ReadOptions())
+    with suppress(FormatError):
+        found = reader.as_cells(None) if form == "ranking" else reader.as_orderings(None)
+        if found.labels == labels and (form == "ranking" or not any(map(cells.is_number, labels))):
+            return columns
+    first = next(iter(columns))
+    return {headers.declaring(first, labels): columns.pop(first)} | columns

@@ -34,8 +34,8 @@ class ReadOptions:
     )
     labels: int | Names = _option(
         "N|NAMES",
-        "The number of trailing label columns; or the names of those, of the ranking column, of a "
-        "survey's question, or of the labels themselves.",
+        "The number of label columns; or the names of those, of the ranking column or of a "
+        "survey's question; or the labels themselves, alone or after such names.",
         is_list=True,
     )
     unranked: str | None = _option("unknown|last", "The place of a label that a row leaves out.")
@@ -50,8 +50,8 @@ class ReadOptions:
     notation: str | None = _option(
         "|".join(NOTATIONS), "For rankings like e>abd, where letters tie, or like tea milk."
     )
-    unranked_code: str | int | float | None = _option(
-        "TEXT", "What stands for an unranked label, like 0 or -99."
+    unranked_code: Codes = _option(
+        "TEXTS", "What stands for an unranked label, like 0 or undervote.", is_list=True
     )
     missing: Codes = _option("TEXTS", "What stands for a missing feature value.", is_list=True)
     date_format: str | None = _option(
@@ -64,6 +64,12 @@ class ReadOptions:
         "COLUMN|none",
         "Rows that stay together in every split, like one person's. By default, those with one id.",
     )
+    long: Names = _option(
+        "ID,ITEM,VALUE", "The columns of a table with a row for each id and item.", is_list=True
+    )
+    shown: Names = _option("COLUMNS", "The items that each row was shown.", is_list=True)
+    best: str | None = _option("COLUMN", "The best item: its name, or its letter among the shown.")
+    worst: str | None = _option("COLUMN", "The worst item, likewise. The others tie between.")
 
     def __post_init__(self) -> None:
         for name, choices in (
@@ -73,9 +79,15 @@ class ReadOptions:
         ):
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
-        for name in ("id", "target", "weights", "counts", "group"):
+        for name in ("id", "target", "weights", "counts", "group", "best", "worst"):
             if not isinstance(getattr(self, name), str | None):
                 raise SettingError(f"{name} must be the name of a column")
+        if self.long is not None and len(set(split_names(self.long, []))) != 3:
+            raise SettingError("long needs three columns: the id, the item and its value")
+        if self.shown is not None and not self.picks_ends:
+            raise SettingError("shown needs best or worst, the columns with the answers")
+        if self.picks_ends and (self.long or self.columns):
+            raise SettingError("best and worst do not go with long or columns")
         if self.label_count is not None:
             check_count("labels", self.label_count, 2)
         if self.header not in (None, "none") and not self.header_line:
@@ -113,8 +125,15 @@ class ReadOptions:
 
     @property
     def missing_texts(self) -> list[str]:
-        is_number = isinstance(self.missing, int | float)
-        return split_names(str(self.missing) if is_number else self.missing, [])  # type: ignore[arg-type]
+        return _code_texts(self.missing)
+
+    @property
+    def unranked_texts(self) -> list[str]:
+        return _code_texts(self.unranked_code)
+
+    @property
+    def picks_ends(self) -> bool:
+        return self.best is not None or self.worst is not None
 
     @property
     def group_column(self) -> str | None:
@@ -132,10 +151,10 @@ class ReadOptions:
 
     def column_names(self, known: Sequence[str] = ()) -> set[str]:
         """What the user calls columns. A line that holds these is a header."""
-        listed = (self.ignore, self.nominal, self.keep)
+        listed = (self.ignore, self.nominal, self.keep, self.long, self.shown)
         named = {name for names in listed for name in split_names(names, known)}
         single = (self.id, self.target, self.weights, self.counts, self.group_column)
-        return {*named, *self.label_names(known), *filter(None, single)}
+        return {*named, *self.label_names(known), *filter(None, (*single, self.best, self.worst))}
 
     @property
     def keeps_empty_rows(self) -> bool:
@@ -154,6 +173,10 @@ class PredictOptions(ReadOptions):
     @property
     def keeps_empty_rows(self) -> bool:
         return True
+
+
+def _code_texts(codes: Any) -> list[str]:
+    return split_names(str(codes) if isinstance(codes, int | float) else codes, [])
 
 
 def split_names(names: Names, known: Sequence[str]) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
     names: dict[int, str] = {}
     orders, counts = [], []
     with open_text(path, encoding=options.encoding, notes=table.notes) as stream:
-        for number, line in enumerate(map(str.strip, stream), 1):
+        for number, line in enumerate(_in_todays_layout(map(str.strip, stream)), 1):
             if found := _ORDER.fullmatch(line):
                 counts.append(float(found[1]))
                 orders.append(found[2])
@@ -38,22 +39,33 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
                 facts[fact[1]] = fact[3].strip()
             elif line and not line.startswith("#"):
                 cause = f"expected a comment or an order like 5: 2,{{1,3}}, found {shown(line)}"
-                raise FormatError(
-                    f"{cause}; PrefLib's layout from before 2022 is not read", path, number
-                )
+                raise FormatError(cause, path, number)
     if not names:
         raise FormatError("has no lines like # ALTERNATIVE NAME 1: tea", path)
     stated = facts.get("NUMBER VOTERS", "")
     if stated.isdecimal() and int(stated) != sum(counts):
         raise FormatError(
             f"says that it has {stated} voters, but its counts add up to {sum(counts):.0f}. If it "
-            "is not cut short, correct its line NUMBER VOTERS",
+            "is not cut short, correct that number",
             path,
         )
     table.name, table.labels = facts.get("TITLE") or table.name, _distinct(names, table)
     check_labels(table.labels, len(orders), table.path, None)
     table.rankings, table.counts = _ranks(orders, sorted(names), table), np.array(counts)
     return table
+
+
+def _in_todays_layout(lines: Iterator[str]) -> Iterator[str]:
+    """Before 2022, a file had the number of alternatives, their names, the totals, and orders."""
+    first = next(lines, "")
+    if not re.fullmatch("[0-9]{1,9}", first):
+        yield from chain([first], lines)
+        return
+    yield ""
+    for line in islice(lines, int(first)):
+        yield re.sub(r'^([0-9]+)\s*,\s*("?)(.*)\2$', r"# ALTERNATIVE NAME \1: \3", line)
+    yield re.sub(r"^[0-9]+\s*,\s*([0-9]+)\s*,\s*[0-9]+$", r"# NUMBER VOTERS: \1", next(lines, ""))
+    yield from (line.replace(",", ":", 1) for line in lines)
 
 
 def _distinct(names: dict[int, str], table: RawTable) -> list[str]:
@@ -82,9 +94,9 @@ def _ranks(orders: list[str], numbers: list[int], table: RawTable) -> Array:
 def write_preflib(path: Path, content: Content) -> None:
     """Rows with the same ranking become one line, as the format requires."""
     assert content.rankings is not None and content.weights is not None
-    kind, counts = path.name.lower().removesuffix(".gz")[-3:], Counter[str]()
+    counts = Counter[str]()
     used = (content.weights > 0) & ~np.isnan(content.rankings).all(axis=1)
-    _check_fits(path, kind, content.rankings[used], content.weights, content.labels)
+    kind = _narrowest_kind(path, content.rankings[used], content.weights, content.labels)
     for ranks, weight in zip(content.rankings[used], content.weights[used], strict=True):
         counts[_order_text(ranks)] += int(weight)
     facts = {
@@ -116,7 +128,9 @@ def write_preflib(path: Path, content: Content) -> None:
         stream.writelines(f"{count}: {order}\n" for order, count in counts.items())
 
 
-def _check_fits(path: Path, kind: str, ranks: Array, weights: Array, labels: Sequence[str]) -> None:
+def _narrowest_kind(path: Path, ranks: Array, weights: Array, labels: Sequence[str]) -> str:
+    """Refuses what the file's ending cannot hold."""
+    kind = path.name.lower().removesuffix(".gz")[-3:]
     needed = "st"[bool(has_ties(ranks).any())] + "o" + "ci"[bool(np.isnan(ranks).any())]
     if needed[0] > kind[0] or needed[2] > kind[2]:
         cause = f"these rankings have ties or leave labels out, and need a .{needed} file"
@@ -125,7 +139,7 @@ def _check_fits(path: Path, kind: str, ranks: Array, weights: Array, labels: Seq
     elif odd := [label for label in labels if label.strip().splitlines() != [label]]:
         cause = f"the label {shown(odd[0])} has a line break, or a space at one end"
     else:
-        return
+        return needed
     raise DataError(f"cannot write {path}: {cause}")
 
 

@@ -1,8 +1,8 @@
 """Rankings as text: ``b>a>c``, ``b;a;c;``, ``a=b>c`` and ``a>b|c>d``."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -25,6 +25,7 @@ class BadRanking(Exception):
     """A cell is no ranking. The caller knows the file and the line."""
 
 
+@lru_cache(maxsize=4096)
 def escape(label: str) -> str:
     return _TO_ESCAPE.sub(r"\\\g<0>", label)
 
@@ -69,15 +70,21 @@ def parse(text: str, declared: Iterable[str] = ()) -> list[Chain]:
     if text in declared and not re.search(r"[>|\\]", text):
         return [[[text]]]
     if is_survey_list(text):
-        chains = [[[label] for label in split_labels(text)]]
-    else:
-        chains = [
-            [
-                [_label(part)] if _label(part) in declared else [*map(_label, _split(part, "="))]
-                for part in _split(chain, ">")
-            ]
-            for chain in _split(text, "|")
+        return [[[label] for label in split_labels(text)]]
+    return [
+        [
+            [_label(part)] if _label(part) in declared else [*map(_label, _split(part, "="))]
+            for part in _split(chain, ">")
         ]
+        for chain in _split(text, "|")
+    ]
+
+
+def as_text(chains: list[Chain]) -> str:
+    return "|".join(">".join("=".join(map(escape, tied)) for tied in chain) for chain in chains)
+
+
+def _checked(chains: list[Chain], text: str) -> list[Chain]:
     for chain in chains:
         labels = [label for group in chain for label in group]
         if "" in labels:
@@ -114,69 +121,6 @@ def natural_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=key)
 
 
-def infer_labels(rows: Sequence[Iterable[str]], path: str, lines: Sequence[int]) -> list[str]:
-    """The labels that some rows name, in natural order, unless one looks like a typing error."""
-    sets = [frozenset(row) for row in rows]
-    counts = Counter(found for found in sets if found)
-    labels = natural_order(frozenset().union(*counts))
-    if max(map(len, counts), default=0) < 2:
-        raise FormatError(
-            "no row ranks two labels; a ranking is written like b>a>c, or with --notation spaces "
-            "like b a c",
-            path,
-        )
-    usual, n_usual = counts.most_common(1)[0]
-    n_odd = sum(count for found, count in counts.items() if found - usual)
-    is_longest = len(usual) == max(map(len, counts))
-    if 2 * n_usual > counts.total() and n_odd and (is_longest or 4 * n_odd < n_usual):
-        row = next(row for row, found in enumerate(sets) if found - usual)
-        raise FormatError(
-            f"unknown label {shown(min(sets[row] - usual))}: most rows rank "
-            f"{shown(', '.join(natural_order(usual)), 200)}. If it is right, list all labels "
-            "with --labels",
-            path,
-            lines[row],
-        )
-    return labels
-
-
-def labels_in(cells: Sequence[str | None], path: str, lines: Sequence[int]) -> list[str]:
-    """Infer the labels of a ranking column."""
-    named: dict[str | None, frozenset[str]] = {None: frozenset()}
-    for cell, line in zip(cells, lines, strict=True):
-        if cell is not None and cell not in named:
-            try:
-                chains = parse(cell)
-            except BadRanking as error:
-                raise FormatError(str(error), path, line) from None
-            named[cell] = frozenset(x for chain in chains for group in chain for x in group)
-    if joined := _joined_letters({cell: found for cell, found in named.items() if cell}):
-        raise FormatError(
-            f"{shown(joined[1])} in {shown(joined[0])} may be one label, or letters that tie. Say "
-            "--notation letters for ties (notation= in Python), or list the labels with --labels",
-            path,
-            lines[cells.index(joined[0])],
-        )
-    return infer_labels([named[cell] for cell in cells], path, lines)
-
-
-def _joined_letters(named: dict[str, frozenset[str]]) -> tuple[str, str] | None:
-    """A cell and a label in it, if the labels make more sense as groups of one-letter labels."""
-    labels = frozenset().union(*named.values())
-    letters = "".join(labels)
-    if len(set(letters)) == len(letters) or not letters.isalnum():
-        return None  # no letter stands in two labels
-    spelled = ["".join(sorted("".join(found))) for found in named.values()]
-    if any(len(set(row)) < len(row) for row in spelled):
-        return None
-    # Every row has the same letters, or letters that are joined here stand alone elsewhere.
-    if len(set(spelled)) > 1 and not any(
-        len(label) > 1 and labels >= set(label) for label in labels
-    ):
-        return None
-    return next((cell, x) for cell, found in named.items() for x in sorted(found) if len(x) > 1)
-
-
 def check_labels(labels: Sequence[str], n_rows: int, path: str, line: int | None) -> None:
     if not 2 <= len(labels) <= limits.LABELS:
         cause = f"a ranking has from 2 labels to a limit of {limits.LABELS:,}, not {len(labels):,}"
@@ -206,7 +150,7 @@ class RankingParser:
     def feed(self, cells: Sequence[str | None], lines: Sequence[int]) -> None:
         code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
         codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
-        ranks = self._all_complete(list(code_of))
+        ranks = self.all_complete(list(code_of))
         if ranks is None:
             ranks = np.zeros((len(code_of), len(self._index)), dtype=np.int16)
             for cell, code in code_of.items():
@@ -219,11 +163,11 @@ class RankingParser:
                         self._named[row] = odd[0]
                         if odd[1] is not None:
                             self._partial[row] = odd[1]
-                    self._check_partial_size(len(self._partial))
+                    limits.check_pairs(len(self._partial), len(self._index), self._path)
         self._batches.append(ranks[codes])
         self._n_rows += len(cells)
 
-    def _all_complete(self, cells: list[str | None]) -> Array | None:
+    def all_complete(self, cells: Sequence[str | None]) -> Array | None:
         """The fast way, if every cell is a plain chain of all labels."""
         m, texts = len(self._index), [cell or "" for cell in cells]
         if {text.count(">") for text in texts} != {m - 1}:
@@ -244,7 +188,7 @@ class RankingParser:
         try:
             chains = [
                 [[self._index[label] for label in group] for group in chain]
-                for chain in parse(cell, self._index)
+                for chain in _checked(parse(cell, self._index), cell)
             ]
         except KeyError as error:
             raise BadRanking(
@@ -273,11 +217,6 @@ class RankingParser:
         ranks[:] = np.nan_to_num(as_ranks[0])
         return None if (named == (ranks > 0)).all() else (named, None)
 
-    def _check_partial_size(self, n_rows: int) -> None:
-        if n_rows * len(self._index) ** 2 > 4 * limits.CELLS:
-            cause = f"the partial orders are past the limit of {4 * limits.CELLS:,} label pairs"
-            raise FormatError(cause, self._path)
-
     def named(self) -> Array | None:
         """Which labels each row names; None if those are just the ones that it has ranks for."""
         if not self._named:
@@ -292,7 +231,7 @@ class RankingParser:
         ranks[ranks == 0] = np.nan
         if not self._partial:
             return ranks
-        self._check_partial_size(len(ranks))
+        limits.check_pairs(len(ranks), len(self._index), self._path)
         preferences = encodings.to_preferences(ranks)
         for row, partial in self._partial.items():
             preferences[row] = np.unpackbits(partial, axis=1, count=len(partial))

@@ -10,12 +10,14 @@ from typing import Any
 from wekalr._utils.notes import announce
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
+from wekalr.io import tools
 from wekalr.io.formats import format_to_read
 from wekalr.io.model_input import ModelInput
-from wekalr.io.options import PredictOptions, ReadOptions
+from wekalr.io.options import PredictOptions, ReadOptions, split_names
 from wekalr.io.raw_table import RawTable
 from wekalr.io.roles import positions
 from wekalr.io.roles.assignment import Roles
+from wekalr.io.roles.responses import drop_previews
 from wekalr.io.tables.frames import table_from_frame
 
 
@@ -35,7 +37,7 @@ def _with_each_option(function: Any) -> None:
 
 
 def read(source: Any, **options: Any) -> Dataset:
-    """Read XARFF, ARFF, CSV, TSV, Excel, Parquet or PrefLib, or a table in memory.
+    """Read XARFF, ARFF, CSV, TSV, Excel, Parquet, SPSS, Stata or PrefLib, or a table in memory.
 
     What you say comes first, then what the file declares, and only then inference. Whatever was
     inferred is in the dataset's `notes`. Several names or texts are a list, or have commas between.
@@ -65,6 +67,7 @@ def read_dataset(source: Any, options: ReadOptions, strict: bool = True) -> Data
     """Unless `strict`, the options were given for another file, whose columns this may lack."""
     table = _read_table(source, options)
     positions.settle_columns(table)
+    drop_previews(table, split_names(options.ignore, [column.header for column in table.columns]))
     data = Roles(table, options, strict).dataset()
     announce(table.path, data.notes)
     return data
@@ -80,15 +83,22 @@ def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
     options = PredictOptions(**vars(given) | learned)
     table = _read_table(path, options)
     positions.settle_for_model(table, model, options)
-    data = Roles(table, options, strict=False).features_only(model.needed)
+    data = Roles(table, options, strict=False).features_only(model.needed, model.trained_on.id_name)
     announce(table.path, data.notes)
     return data
 
 
 def _read_table(source: Any, options: ReadOptions) -> RawTable:
-    if not isinstance(source, str | os.PathLike):
-        return table_from_frame(source)
-    path = Path(source)
+    is_file = isinstance(source, str | os.PathLike)
+    table = _read_file(Path(source), options) if is_file else table_from_frame(source)
+    if table.rankings is None and table.default_target is None:
+        tools.mark_columns(table)
+    elif table.rankings is not None and (options.long or options.picks_ends):
+        raise table.error("declares its rankings, so --long, --best and --worst do not apply")
+    return table
+
+
+def _read_file(path: Path, options: ReadOptions) -> RawTable:
     found = format_to_read(path)
     if options.sheet is not None and "sheet" not in found.options:
         raise FormatError("is not an Excel workbook, so --sheet does not apply", path)

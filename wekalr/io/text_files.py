@@ -15,7 +15,7 @@ from wekalr.errors import DataError, FormatError
 from wekalr.io import limits
 
 _BLOCK = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 
 
 @contextmanager
@@ -48,12 +48,7 @@ def _survey(path: Path) -> bool:
     with open_bytes(path) as stream:
         _check_stated_size(path, isinstance(stream, gzip.GzipFile))
         while block := stream.read(_BLOCK):
-            # UTF-16 with no mark is valid UTF-8 too, but every other byte is 0.
-            is_utf8 = (
-                is_utf8
-                and _decodes(utf8, block)
-                and bool(size or block[:64].count(0) <= len(block[:64]) // 3)
-            )
+            is_utf8 = is_utf8 and _decodes(utf8, block)
             size += len(block)
             _check_size(size, path)
             ends = [at for at in (block.find(b"\n"), block.find(b"\r")) if at >= 0]
@@ -73,14 +68,21 @@ def _other_encoding(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     with open_bytes(path) as stream:
-        matches = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS)
-    # Bytes that are read in pairs by mistake have no line ends.
-    found = next((match for match in matches if re.search("[\r\n]", str(match))), None)
+        found = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS).best()
     if found is None:
         raise FormatError(
             "is not text in UTF-8, UTF-16 or cp1252; name its encoding with --encoding", path
         )
     return found.encoding
+
+
+def check_cells(stream: TextIO, width: int, path: Path) -> None:
+    """Count the rows that are left to read, so that too many are refused before they are held."""
+    start, n_rows = stream.tell(), 0
+    while block := stream.read(1 << 20):
+        n_rows += block.count("\n") - block.count("\n\n") - block.count("\n%")
+        limits.check_cells(n_rows * width, path)
+    stream.seek(start)
 
 
 def _check_stated_size(path: Path, zipped: bool) -> None:
@@ -116,6 +118,10 @@ def open_text(
 ) -> Iterator[TextIO]:
     """An encoding that had to be inferred is added to `notes`."""
     is_utf8 = _survey(path)
+    with open_bytes(path) as stream:
+        if encoding is None and re.match(rb"\0?([\t-~]\0){4}", stream.read(9)):
+            cause = "may be UTF-16 with no byte-order mark; say --encoding utf-16-le or utf-16-be"
+            raise FormatError(cause, path)
     if encoding is None and not is_utf8:
         encoding = _other_encoding(path)
         if notes is not None:
@@ -133,11 +139,16 @@ def open_text(
 @contextmanager
 def create_text(path: Path) -> Iterator[TextIO]:
     """Write UTF-8 atomically, gzipped if the name ends in .gz."""
-    with atomic_file(path) as draft, draft.open("wb") as raw:
-        zipped = path.suffix.lower() == ".gz"
-        stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if zipped else raw
+    with atomic_file(path) as draft:
         try:
-            with io.TextIOWrapper(cast(IO[bytes], stream), "utf-8", newline="") as text:
-                yield text
+            with draft.open("wb") as raw:
+                zipped = path.suffix.lower() == ".gz"
+                stream = gzip.GzipFile("", "wb", 6, raw, mtime=0) if zipped else raw
+                with io.TextIOWrapper(cast(IO[bytes], stream), "utf-8", newline="") as text:
+                    yield text
+            if draft.is_file():
+                _survey(draft)  # so that it can be read
         except UnicodeError as error:
             raise DataError(f"cannot write {path}: some text is not valid Unicode") from error
+        except FormatError as error:
+            raise DataError(f"cannot write {path}: {error.cause}") from None

@@ -21,7 +21,6 @@ _BY_START = {
     rb"\x80[\x02-\x05]": ("a Python pickle", _EXPORT),
     rb"\x93NUMPY": ("a NumPy array", "pass numpy.load's result to wekalr.read"),
     rb"MATLAB \d|\x89HDF\r\n": ("a MATLAB or HDF5 file", _EXPORT),
-    rb"\$FL[23]@|<stata_dta>": ("an SPSS or Stata file", _EXPORT),
     rb"ARROW1\x00": ("a Feather file", "save it as Parquet"),
     rb"SQLite format 3\x00": ("an SQLite database", _EXPORT),
     rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": (PICTURE, "give a file of data"),

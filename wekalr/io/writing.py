@@ -1,5 +1,6 @@
 """Writing a dataset in any format."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -11,13 +12,15 @@ import pandas as pd
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, check_dataset, unused_name
-from wekalr.errors import DataError, counted, warn
-from wekalr.io import layout
+from wekalr.errors import DataError, FormatError, counted, warn
+from wekalr.io import layout, limits
 from wekalr.io.content import Content
 from wekalr.io.formats import COLUMN_FORMS, FORMATS, Format, format_for_predictions, format_to_write
-from wekalr.io.ranking_text import escape
+from wekalr.io.ranking_text import check_labels, escape
 from wekalr.io.reading import read
 from wekalr.io.replacing import check_replaceable, data_kind
+from wekalr.io.tables.cells import rows_of_values
+from wekalr.io.tables.delimited import lines_of
 from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
 
@@ -52,7 +55,19 @@ def write(
     data = read(data) if isinstance(data, pd.DataFrame) else data
     check_dataset(data)
     rankings = _fit_to_format(data, write_as, found, allow_loss, str(path))
+    _check_limits(data, path)
     write_content(path, _content(data, rankings, write_as, found))
+
+
+def _check_limits(data: Dataset, path: PathLike) -> None:
+    """Refuse what `read` would. The limits on text are checked as it is written."""
+    try:
+        limits.check_cells(len(data) * (data.X.shape[1] + len(data.labels)), path)
+        if data.labels:
+            check_labels(data.labels, len(data), str(path), None)
+            limits.check_pairs(len(data) * (data.rankings.ndim == 3), len(data.labels), path)
+    except FormatError as error:
+        raise DataError(f"cannot write {path}: {error.cause}") from None
 
 
 def _content(data: Dataset, rankings: Array | None, form: str, found: Format) -> Content:
@@ -102,6 +117,13 @@ def write_predictions(
         write_content(path, _predicted(leading, layout.ranking_columns(ranks, labels, form)))
 
 
+def predictions_as_csv(
+    ranks: Array, labels: list[str], leading: dict[str, pd.Series], form: str
+) -> Iterator[str]:
+    content = _predicted(leading, layout.ranking_columns(ranks, labels, form))
+    return lines_of(list(content.columns), rows_of_values(content), ",")
+
+
 def write_probabilities(
     path: PathLike, pairwise: Array, labels: list[str], leading: dict[str, pd.Series]
 ) -> None:
@@ -122,6 +144,8 @@ def _predicted(leading: dict[str, pd.Series], answers: dict[str, pd.Series]) -> 
 def write_content(path: PathLike, content: Content) -> None:
     writer = format_to_write(path).write
     assert writer is not None
+    if len(content.columns) + (content.rankings is not None) > limits.COLUMNS:
+        raise DataError(f"cannot write {path}: more columns than the limit of {limits.COLUMNS:,}")
     writer(Path(path), content)
 
 

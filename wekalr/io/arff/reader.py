@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,12 @@ from wekalr._utils.types import Array
 from wekalr.data.features import Feature, decode_column
 from wekalr.data.people import is_count
 from wekalr.errors import FormatError, shown
-from wekalr.io import limits
 from wekalr.io.arff.header import Attribute, Header, read_header
 from wekalr.io.arff.tokens import MISSING, BadLine, plain_columns, quote, split, unquote
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import RankingParser, from_notation
 from wekalr.io.raw_table import Column, RawTable
-from wekalr.io.text_files import open_text
+from wekalr.io.text_files import check_cells, open_text
 
 _BATCH_CHARACTERS = 1 << 17
 _BATCH_CELLS = 1 << 20
@@ -32,7 +31,8 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
     notes: list[str] = []
     with open_text(path, encoding=options.encoding, notes=notes) as stream:
         header = read_header(stream, str(path))
-        _check_cells(stream, header, path)
+        width = sum(len(a.values) if a.ranks_labels else 1 for a in header.attributes)
+        check_cells(stream, width, path)  # before a sparse file is made dense
         rows = _Rows(header, str(path), options.notation)
         number = header.data_line
         rows.add([header.first_row], number)
@@ -43,18 +43,6 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
                 rows.add(batch[start : start + most], number + start + 1)
             number += len(batch)
     return rows.table(notes)
-
-
-def _check_cells(stream: TextIO, header: Header, path: Path) -> None:
-    """Count the rows first, so that a sparse file is refused before it is made dense."""
-    width = sum(len(a.values) if a.ranks_labels else 1 for a in header.attributes)
-    start, most = stream.tell(), limits.CELLS // width
-    n_rows = 0
-    while block := stream.read(1 << 20):
-        n_rows += block.count("\n") - block.count("\n\n") - block.count("\n%")
-        if n_rows > most:
-            raise FormatError(f"the rows are past the limit of {limits.CELLS:,} cells", path)
-    stream.seek(start)
 
 
 def parse_number(token: str) -> float:

@@ -1,9 +1,7 @@
 """Giving a column of spreadsheet text its type: number, date, nominal or free text."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,52 +11,47 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.features import Feature, decode_column, describe, level_text, texts_of
-from wekalr.errors import FormatError, SettingError, shown, warn
+from wekalr.data.features import Feature, decode_column, describe, folded, level_text, texts_of
+from wekalr.errors import FormatError, SettingError, shown
+from wekalr.io import words
 from wekalr.io.arff.java_dates import DateFormat
 from wekalr.io.arff.tokens import BadLine
+from wekalr.io.coded import JOINT, Coded, RawCells, coded
 from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.tables import cells
 
+Texts = Coded[str | None]
+
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_PLAIN_NUMBERS = re.compile(r"[0-9eE+\-. ]*")
+_PLAIN_NUMBERS = re.compile(rf"[0-9eE+\-. {JOINT}]*")
+_COMMENTS = {"comment", "comments", "remark", "remarks", "feedback", "notes", "why"}
 _MAX_LEVELS_OF_ANY_COLUMN = 20
+_ROWS_SAMPLED = 400
 _HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out"
 
 
-def as_nominal(texts: Sequence[str | None]) -> pd.Series:
-    levels = natural_order({text for text in texts if text is not None})
+def as_nominal(texts: Texts) -> pd.Series:
+    levels = natural_order(text for text in texts.values if text is not None)
     # Not pandas' own hashing, which in some versions ends a text at its first NUL.
     code_of = {level: code for code, level in enumerate([None, *levels], -1)}
-    return pd.Series(pd.Categorical.from_codes([code_of[text] for text in texts], levels))
+    return pd.Series(pd.Categorical.from_codes(texts.array(code_of.get, np.int32), levels))
 
 
-def _warn_of_lookalikes(header: str, levels: set[str]) -> None:
-    seen: dict[str, str] = {}
-    for level in sorted(levels):
-        twin = seen.setdefault(unicodedata.normalize("NFKC", level).casefold().rstrip("."), level)
-        if twin != level:
-            warn(
-                f"{shown(twin)} and {shown(level)} in {shown(header)} are read as different values"
-            )
-            return
+def as_free_text(texts: Texts) -> pd.Series:
+    return pd.Series(texts.at(slice(None)), dtype="string")
 
 
-def blanked(column: Column, codes: Sequence[str]) -> Column:
-    """The column with the cells that hold one of some codes emptied."""
-    if not codes:
-        return column
-    texts = column.values.tolist() if column.is_raw else texts_of(column.values)
-    coded = {text for text in set(texts) if text and cells.is_code(cells.literal(text), codes)}
-    if not coded:
-        return column
-    values = column.values.mask([text in coded for text in texts], "" if column.is_raw else None)
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        values = values.cat.remove_categories(
-            [c for c in values.cat.categories if level_text(c) in coded]
-        )
-    return replace(column, values=values)
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each text that differs from a commoner one only in case or outer spaces, that one."""
+    usual: dict[str, str] = {}
+    for text in sorted(counts, key=lambda text: -counts[text]):
+        usual.setdefault(folded(text), text)
+    return {text: usual[folded(text)] for text in counts if usual[folded(text)] != text}
+
+
+def are_country_codes(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(re.fullmatch("[A-Z]{2}", text) for text in texts)
 
 
 def _date_parser(pattern: str) -> Callable[[str], float]:
@@ -78,84 +71,159 @@ class ColumnTypes:
     """Types the columns of one table, whose columns share a way of writing decimals."""
 
     def __init__(self, table: RawTable, date_format: str | None = None) -> None:
-        self._table, self._date_format = table, date_format
-        self._numbers: dict[Column, Array | None] = {}
+        self.table, self._date_format = table, date_format
+        self._plain: dict[Column, Array | None] = {}
+        self._cells: dict[Column, Coded[str]] = {}
+        self._texts: dict[Column, Texts] = {}
         self.used_date_format = False
 
-    def texts(self, column: Column) -> list[str | None]:
-        if not column.is_raw:
-            return texts_of(column.values)
-        raw = column.values.tolist()
-        text_of = {cell: cells.text_of(cell) for cell in set(raw)}
-        return [text_of[cell] for cell in raw]
+    @property
+    def sampled_rows(self) -> Array:
+        """Spread over the table, which may be sorted."""
+        n_rows = len(self.table.lines)
+        return np.linspace(0, n_rows - 1, min(n_rows, _ROWS_SAMPLED)).astype(int)
+
+    def cells(self, column: Column) -> Coded[str]:
+        """Of a raw column, as they are written."""
+        if column not in self._cells:
+            self._cells[column] = coded(column.values.batches())
+        return self._cells[column]
+
+    def texts(self, column: Column) -> Texts:
+        if column not in self._texts:
+            self._texts[column] = (
+                self.cells(column).map(cells.text_of)
+                if column.is_raw
+                else coded([texts_of(column.values)])
+            )
+        return self._texts[column]
+
+    def sample(self, column: Column) -> list[str | None]:
+        if (numbers := self.quick_numbers(column)) is not None:
+            return [None if x != x else level_text(x) for x in numbers[self.sampled_rows].tolist()]
+        return self.texts(column).at(self.sampled_rows)
+
+    def categories(self, column: Column, known: Container[str] | None = None) -> Texts:
+        """Its texts, where NA is one if it is a `known` value, or stands among country codes."""
+        if not column.is_raw or "NA" not in map(str.strip, self.cells(column).values):
+            return self.texts(column)
+        if not (are_country_codes(self._filled(column)) if known is None else "NA" in known):
+            return self.texts(column)
+        self.table.notes.append(f"NA in {shown(column.header)} is read as a code (--missing).")
+        return self.cells(column).map(lambda c: "NA" if c.strip() == "NA" else cells.text_of(c))
+
+    def blanked(self, column: Column, codes: Sequence[str]) -> Column:
+        """The column with the cells that hold one of some codes emptied."""
+        if not codes:
+            return column
+        written = coded(column.values.batches()) if column.is_raw else self.texts(column)
+        found = {x for x in written.values if x and cells.is_code(cells.literal(x), codes)}
+        if not found:
+            return column
+        if column.is_raw:
+            kept = ["" if cell in found else cell or "" for cell in written.at(slice(None))]
+            return replace(column, values=RawCells(kept))
+        values = column.values.mask(written.array(found.__contains__, bool), None)
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            unused = [level for level in values.cat.categories if level_text(level) in found]
+            values = values.cat.remove_categories(unused)
+        return replace(column, values=values)
+
+    def quick_numbers(self, column: Column) -> Array | None:
+        """The column as floats, if it plainly is such."""
+        if column not in self._plain:
+            self._plain[column] = None
+            if not column.is_raw:
+                if pd.api.types.is_any_real_numeric_dtype(column.values):
+                    self._plain[column] = column.values.to_numpy(float, na_value=np.nan)
+            elif all(map(_PLAIN_NUMBERS.fullmatch, column.values.joined())):
+                with suppress(ValueError):
+                    batches = map(_floats, column.values.batches())
+                    self._plain[column] = np.concatenate([np.zeros(0), *batches])
+        return self._plain[column]
 
     def numbers(self, column: Column) -> Array | None:
         """The column as floats, or None if it holds anything but numbers and blanks."""
-        if not column.is_raw:
-            if not pd.api.types.is_any_real_numeric_dtype(column.values):
-                return None
-            return np.asarray(column.values.to_numpy(float, na_value=np.nan))
-        if column not in self._numbers:
-            self._numbers[column] = self._parse_numbers(column)
-        return self._numbers[column]
+        quick = self.quick_numbers(column)
+        if not column.is_raw or (quick is not None and not self._has_decimal_commas):
+            return quick
+        filled = self._filled(column)
+        if not all(map(cells.is_number, filled)):
+            return None
+        self._check_separators(column, filled)
+        return self.cells(column).array(
+            lambda c: np.nan if cells.is_blank(c) else cells.number_in(c)
+        )
 
     def plain_numbers(self, column: Column, meaning: str) -> Array:
         """The same for a column that must hold numbers, though its type may be text or nominal."""
         if (numbers := self.numbers(column)) is not None:
             return numbers
         texts = self.texts(column)
-        for row, text in enumerate(texts):
+        for text in texts.values:
             if text is not None and not cells.is_number(text):
-                cause = f"{shown(text)} in the column {shown(column.header)} is not {meaning}"
-                raise self._table.error(cause, row)
-        return np.array([np.nan if text is None else cells.number_in(text) for text in texts])
-
-    def _parse_numbers(self, column: Column) -> Array | None:
-        raw = column.values.to_numpy()
-        if _PLAIN_NUMBERS.fullmatch("".join(raw)) and not self._has_decimal_commas:
-            try:
-                return np.array([float(cell) if cell else np.nan for cell in raw])
-            except ValueError:
-                pass
-        filled = self._filled(column)
-        if not all(map(cells.is_number, filled)):
-            return None
-        self._check_separators(column, filled)
-        value_of = {cell: cells.number_in(cell) for cell in filled}
-        return np.array([value_of.get(cell, np.nan) for cell in raw])
+                raise self.text_error(column, text, f"is not {meaning}")
+        return texts.array(lambda text: np.nan if text is None else cells.number_in(text))
 
     def typed(self, column: Column) -> pd.Series:
         if self._date_format is not None and (dates := self._formatted_dates(column)) is not None:
             self.used_date_format = True
             return dates
         if not column.is_raw:
-            return column.values
+            return pd.Series(column.values)
         if (numbers := self.numbers(column)) is not None:
-            return pd.Series(numbers)
+            return pd.Series(numbers, copy=False)
         filled = self._filled(column)
         if all(cells.ISO_DATE.fullmatch(cell.strip()) for cell in filled):
             return self._dates(column)
         self._refuse_near_misses(column, filled)
-        texts = self.texts(column)
-        if len(filled) > max(_MAX_LEVELS_OF_ANY_COLUMN, len(texts) // 2):
-            return pd.Series(texts, dtype="string")
-        _warn_of_lookalikes(column.header, {text for text in texts if text})
-        return as_nominal(texts)
+        texts = self.categories(column)
+        counts = {text: count for text, count in texts.counts.items() if text is not None}
+        respelled = {} if column.is_as_is else usual_spellings(counts)
+        if self._is_free_text(column, counts, len(counts) - len(respelled)):
+            return as_free_text(texts)
+        for odd, usual in list(respelled.items())[:1]:
+            self.table.notes.append(
+                f"Values of {shown(column.header)} that differ only in case, like {shown(odd)} and "
+                f"{shown(usual)}, are read as one (--nominal)."
+            )
+        return as_nominal(texts.map(lambda text: text and respelled.get(text, text)))
 
-    @staticmethod
-    def _filled(column: Column) -> list[str]:
-        return [cell for cell in dict.fromkeys(column.values.tolist()) if not cells.is_blank(cell)]
+    def is_tidied(self, column: Column) -> bool:
+        """Whether a typed column would not come back from a sheet as it is, but for as-is:."""
+        counts = {text: count for text, count in self.texts(column).counts.items() if text}
+        if len(counts) > max(_MAX_LEVELS_OF_ANY_COLUMN, len(self.table.lines) // 2):
+            return False
+        is_nominal = isinstance(column.values.dtype, pd.CategoricalDtype)
+        return bool(usual_spellings(counts)) or (
+            is_nominal and self._is_free_text(column, counts, len(counts))
+        )
+
+    def _is_free_text(self, column: Column, counts: dict[str, int], n_values: int) -> bool:
+        n_filled = sum(counts.values())
+        n_rows = len(self.table.lines) if column.is_as_is else n_filled
+        if n_values > max(_MAX_LEVELS_OF_ANY_COLUMN, n_rows // 2):
+            return True
+        said = words.words_of(f"{column.header} {column.question}")
+        is_for_comments = 2 * n_filled <= len(self.table.lines) or _COMMENTS.intersection(said)
+        # People who have nothing to say do so alike, in a word.
+        phrases = [count for text, count in counts.items() if " " in text]
+        are_own = 2 * len(phrases) >= len(counts) and 4 * len(phrases) > 3 * sum(phrases)
+        return bool(is_for_comments and are_own) and not column.is_as_is
+
+    def _filled(self, column: Column) -> list[str]:
+        return [cell for cell in self.cells(column).values if not cells.is_blank(cell)]
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
         """Whether some number in the table has a comma that cannot be grouping thousands."""
-        for column in self._table.columns:
-            if column.is_raw and "," in "".join(column.values.to_numpy()):
+        for column in self.table.columns:
+            if column.is_raw and any("," in batch for batch in column.values.joined()):
                 filled = self._filled(column)
                 if all(map(cells.is_number, filled)) and any(
                     "," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in filled
                 ):
-                    self._table.notes.append("Commas in numbers are read as decimal marks.")
+                    self.table.notes.append("Commas in numbers are read as decimal marks.")
                     return True
         return False
 
@@ -178,7 +246,8 @@ class ColumnTypes:
         if not column.is_raw and describe(column.values, "").kind != "text":
             return None
         texts, parse = self.texts(column), _date_parser(self._date_format or "")
-        distinct, stamps = [text for text in dict.fromkeys(texts) if text is not None], {}
+        distinct = [text for text in texts.values if text is not None]
+        stamps: dict[str | None, float] = {}
         for at, text in enumerate(distinct):
             with suppress(ValueError):
                 stamps[text] = parse(text)
@@ -192,25 +261,23 @@ class ColumnTypes:
         ):
             return None
         if odd is not None:
-            cause = (
-                f"{shown(odd)} in the column {shown(column.header)} is not a date like "
-                f"{self._date_format}"
-            )
-            raise self._table.error(cause, texts.index(odd))
-        values = np.array([np.nan if text is None else stamps[text] for text in texts])
+            raise self.text_error(column, odd, f"is not a date like {self._date_format}")
+        values = texts.array(lambda text: stamps.get(text, np.nan))
         return pd.Series(decode_column(Feature("", "date"), values))
 
     def _dates(self, column: Column) -> pd.Series:
-        texts = pd.Series(self.texts(column), dtype=object)
+        texts = pd.Series(self.texts(column).at(slice(None)), dtype=object)
         dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
         if (invalid := dates.isna() & texts.notna()).any():
-            raise self._error(column, column.values[invalid.idxmax()], "is not a date")
+            raise self.text_error(column, texts[invalid.idxmax()], "is not a date")
         return dates.dt.tz_localize(None).dt.as_unit("ms")
 
     def _refuse_near_misses(self, column: Column, filled: list[str]) -> None:
         """A column of numbers or dates must not turn nominal because of how some are written."""
-        tally = Counter(column.values.tolist())
-        counts = np.array([tally[cell] for cell in filled])
+        if broken := next(filter(cells.ERROR.fullmatch, filled), None):
+            cause = f"is a spreadsheet's error; mend it, or say --missing '{broken}'"
+            raise self._error(column, broken, cause)
+        counts = np.array([self.cells(column).counts[cell] for cell in filled])
 
         def mostly(test: Callable[[str], object]) -> bool:
             passing = [bool(test(cell.strip())) for cell in filled]
@@ -220,18 +287,20 @@ class ColumnTypes:
 
         if mostly(lambda cell: cells.ISO_DATE.fullmatch(cell) or cells.OTHER_DATE.fullmatch(cell)):
             odd = next(cell for cell in filled if not cells.ISO_DATE.fullmatch(cell.strip()))
-            raise self._error(
-                column,
-                odd,
-                "is not a date written like 2024-12-31; give its pattern with "
-                f"--date-format. {_HINT}",
-            )
+            cause = "is not a date written like 2024-12-31; give its pattern with --date-format"
+            raise self._error(column, odd, f"{cause}. {_HINT}")
         if mostly(lambda cell: cells.is_number(cell) or cells.DRESSED_NUMBER.fullmatch(cell)):
             odd = next(cell for cell in filled if not cells.is_number(cell))
-            raise self._error(
-                column, odd, f"is not a plain number; --missing names codes for missing. {_HINT}"
-            )
+            cause = "is not a plain number; --missing names codes for missing"
+            raise self._error(column, odd, f"{cause}. {_HINT}")
 
     def _error(self, column: Column, cell: str, cause: str) -> FormatError:
-        row = int((column.values == cell).to_numpy().argmax())
-        return self._table.error(f"{shown(cell)} in the column {shown(column.header)} {cause}", row)
+        return self.table.cell_error(column, self.cells(column).row_of(cell), cell, cause)
+
+    def text_error(self, column: Column, text: str, cause: str) -> FormatError:
+        return self.table.cell_error(column, self.texts(column).row_of(text), text, cause)
+
+
+def _floats(batch: Sequence[str]) -> Array:
+    filled = [cell or "nan" for cell in batch] if "" in batch else batch
+    return np.fromiter(map(float, filled), float, len(batch))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from wekalr.data.dataset import default_features
 from wekalr.errors import counted
+from wekalr.io.coded import coded
 from wekalr.io.model_input import ModelInput
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import Column, RawTable
@@ -66,7 +67,10 @@ def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -
 
 def _may_be_rankings(columns: list[Column], labels: Sequence[str], options: ReadOptions) -> bool:
     texts = {
-        text for c in columns for text in map(cells.text_of, set(c.values)) if text is not None
+        text
+        for c in columns
+        for text in map(cells.text_of, coded(c.values.batches()).values)
+        if text is not None
     }
     if not texts or texts <= set(labels):
         return True

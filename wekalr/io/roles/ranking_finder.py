@@ -1,69 +1,65 @@
 """Finding the rankings among a table's columns, without guessing what they mean."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from wekalr.data.dataset import default_labels, first_repeat
 from wekalr.errors import FormatError, listed, shown
-from wekalr.io import headers, ranking_text
+from wekalr.io import headers, words
 from wekalr.io.options import ReadOptions
-from wekalr.io.rank_words import rank_in
-from wekalr.io.raw_table import Column, RawTable, is_called
+from wekalr.io.raw_table import Column, is_called
+from wekalr.io.roles.answers import Rankings
 from wekalr.io.roles.column_types import ColumnTypes
-from wekalr.io.roles.label_columns import LabelColumns, Rankings, holds_permutations
-from wekalr.io.roles.signs import Signs
-from wekalr.io.tables import cells
-from wekalr.rankings import encodings
+from wekalr.io.roles.label_columns import LabelColumns
+from wekalr.io.roles.questions import Question, Questions
+from wekalr.io.roles.second_copy import check_agreement, second_copy
+from wekalr.io.roles.wording import Wording
 
 
 class RankingFinder:
-    """Takes the columns that hold the rankings out of `free`, and leaves the features."""
+    """`taken` gets the columns that hold the rankings."""
 
     def __init__(
-        self,
-        table: RawTable,
-        types: ColumnTypes,
-        free: list[Column],
-        options: ReadOptions,
-        features: list[Column],
+        self, types: ColumnTypes, free: list[Column], options: ReadOptions, features: list[Column]
     ) -> None:
         """`features` are the columns that the user has said are features."""
-        self._table, self._types, self._free, self._options = table, types, free, options
-        self._named = options.label_names(
-            [n for column in free for n in (column.header, column.question)]
-        )
-        self._features = features
-        self._signs = Signs(table, types, options, features)
+        self._table, self._types, self._options = types.table, types, options
+        self._all, self._free = free, [c for c in free if not c.is_metadata and not c.is_index]
+        self._open = [c for c in self._free if c not in features and not c.is_as_is]
+        self._questions = Questions(types, options)
+        self._is_listed = False
+        self.taken: list[Column] = []
+
+    @cached_property
+    def found(self) -> list[Question]:
+        return self._questions.among(self._open)
 
     def find(self) -> Rankings | None:
-        table = self._table
-        if table.rankings is not None:
-            unclear = np.zeros(len(table.rankings), dtype=bool)
-            return Rankings(table.rankings, table.labels, unclear, table.named)
-        chosen = self._stated_columns() or self._chosen_columns()
-        column = self._ranking_column(chosen)
+        chosen, labels = self._named_columns()
+        column = chosen.pop() if len(chosen) == 1 else self._own_column()
+        is_said = bool(column)
+        chosen = (stated := self._stated_columns()) or chosen
+        chosen = chosen or self._counted_columns(labels, is_said)
+        is_said |= bool(chosen)
+        if column is None and (stated or not chosen):
+            in_cells = self._only([q for q in self.found if q.is_sure and len(q.columns) == 1])
+            column = next(iter(in_cells), None)
         if column is not None:
-            self._free.remove(column)
-            return self._from_ranking_column(column, chosen)
-        if not chosen and (chosen := self._signs.label_columns(self._free)):
-            table.notes.append(
-                f"The label columns are taken to be {listed(c.header for c in chosen)} (--labels)."
-            )
+            return self._from_cells(column, chosen, labels, is_said)
+        chosen = chosen or self._inferred_columns()
         if not chosen:
-            self._signs.refuse_near_misses(self._free)
+            if labels:
+                raise self._no_such(labels)
             return None
-        found = self._take(chosen)
-        rankings = self._from_columns(found)
-        is_ours = headers.is_reserved(chosen[0].header)
-        if found.base is not None and not found.in_words and (found.base == 0 or not is_ours):
-            table.notes.append(f"The numbers in the label columns count from {found.base}.")
-        return rankings
-
-    def _take(self, columns: Sequence[Column]) -> LabelColumns:
-        for column in columns:
-            self._free.remove(column)
-        return LabelColumns(self._table, self._types, columns, self._options)
+        self.taken = chosen
+        return self._from_columns(
+            LabelColumns(self._types, chosen, self._options, self._is_listed), labels
+        )
 
     def _stated_columns(self) -> list[Column]:
         ranks = [c for c in self._free if headers.has_prefix(c.header, headers.RANK)]
@@ -78,103 +74,157 @@ class RankingFinder:
             raise self._table.header_error("the numbers of the ordering: columns have a gap")
         return ranks or [places[place] for place in ordered]
 
-    def _chosen_columns(self) -> list[Column]:
-        """The label columns that --labels counts or names."""
-        by_header = {column.header: column for column in self._free}
-        by_header = {c.item: c for c in self._free if c.item} | by_header
-        count = self._options.label_count or (None if self._named else self._table.label_count)
-        if len(grid := [c for c in self._free if c.item and [c.question] == self._named]) > 1:
-            return grid
-        if len(self._named) > 1 and all(name in by_header for name in self._named):
-            if len(set(self._named)) < len(self._named):
-                raise self._table.header_error("--labels names a column twice")
-            return [by_header[name] for name in self._named]
-        if count is None and (self._table.has_header or len(self._named) < 2):
-            return []
-        count = count or len(self._named)
-        candidates = [column for column in self._free if not self._signs.holds_rankings(column)]
-        if len(candidates) < len(self._free):  # they may only repeat a ranking column
-            return candidates[-count:] if self._are_permutations(candidates[-count:]) else []
-        if count > len(candidates):
-            raise self._table.header_error(
-                f"--labels asks for {count} of {len(candidates)} columns"
-            )
-        return candidates[-count:]
+    def _own_column(self) -> Column | None:
+        def is_numeric(column: Column) -> bool:
+            numbers = self._types.numbers(column)
+            return numbers is not None and not np.isnan(numbers).all()
 
-    def _ranking_column(self, chosen: list[Column]) -> Column | None:
-        others = [column for column in self._free if column not in chosen]
-        found = [
-            column
-            for column in others
-            if len(self._named) == 1 and is_called(column, self._named[0])
+        own = [c for c in self._free if headers.is_ranking(c.header) and not is_numeric(c)]
+        return next(iter(self._only([Question([column], True) for column in own])), None)
+
+    def _called(self, name: str, is_alone: bool) -> list[Column]:
+        """A column by its header or its item; or all those of a question."""
+        grid = [
+            c
+            for c in self._free
+            if c.item
+            and (f"{c.question} - ".startswith(f"{name} - ") or c.header.startswith(f"{name}_"))
         ]
-        found = found or [
-            c for c in others if headers.is_ranking(c.header) and not self._is_numeric(c)
-        ]
-        if not found and (found := self._signs.ranking_columns(others)):
-            self._table.notes.append(
-                f"The rankings are taken to be the column {shown(found[0].header)} (--labels)."
-            )
-        if len(found) > 1:
-            both = " and ".join(shown(column.header) for column in found)
-            raise self._table.header_error(f"{both} hold rankings; name one with --labels")
-        if not found and self._named and not chosen:
-            known = {column.header for column in self._free}
-            absent = next((name for name in self._named if name not in known), self._named[0])
+        ways = (
+            [c for c in self._all if name in (c.header, headers.plain_name(c.header))],
+            grid if is_alone else [],
+            [c for c in self._free if name == c.item or (is_called(c, name) and not c.item)],
+            [c for c in self._all if is_called(c, name) and is_alone],
+        )
+        found = next(filter(None, ways), [])
+        if len({column.question for column in found}) > 1:
+            questions = dict.fromkeys(column.question for column in found)
             raise self._table.header_error(
-                f"--labels names {shown(absent)}, but no column has that name"
+                f"--labels names {shown(name)}, which fits the questions {listed(questions)}"
             )
-        return found[0] if found else None
+        return found
 
-    def _is_numeric(self, column: Column) -> bool:
-        numbers = self._types.numbers(column)
-        return numbers is not None and not np.isnan(numbers).all()
+    def _named_columns(self) -> tuple[list[Column], list[str]]:
+        """--labels may name columns, labels, or the one and then the other."""
+        known = [name for column in self._all for name in (column.header, column.question)]
+        names = self._options.label_names(known)
+        if first_repeat(names) is not None:
+            raise self._table.header_error(f"--labels names {shown(first_repeat(names))} twice")
+        leading = list(takewhile(bool, (self._called(x, at == 0) for at, x in enumerate(names))))
+        columns, labels = [column for each in leading for column in each], names[len(leading) :]
+        if len(names) == 1 and labels:
+            raise self._no_such(names)
+        if labels and not (len(labels) > 1 and self._mention(columns, labels)):
+            return [], names
+        self._is_listed = len(leading) > 1
+        return columns, labels
 
-    def _are_permutations(self, columns: Sequence[Column]) -> bool:
-        if len(columns) < 2 or any(headers.has_prefix(c.header, headers.AS_IS) for c in columns):
-            return False
-        numbers = LabelColumns(self._table, self._types, columns, self._options).numbers
-        return numbers is not None and holds_permutations(numbers)
+    def _mention(self, columns: Sequence[Column], labels: list[str]) -> bool:
+        texts = {text.lower() for c in columns for text in self._types.sample(c) if text}
+        return any(label.lower() in text for label in labels for text in texts)
 
-    def _from_columns(self, found: LabelColumns, labels: list[str] | None = None) -> Rankings:
-        names = [column.header for column in found.columns]
-        meaning = self._options.columns
-        stated = None
-        if headers.has_prefix(names[0], headers.RANK):
-            stated, names = "ranks", [name[len(headers.RANK) :] for name in names]
-        elif headers.ordering_place(names[0]) is not None:
-            stated = "orderings"
-        else:
-            names = self._label_names(found.columns)
-            stated = None if meaning else self._inferred_meaning(found)
-        if stated and meaning not in (None, stated):
-            raise self._table.header_error(
-                f"the headers say {stated}, but --columns says {meaning}"
-            )
-        if (stated or meaning) == "ranks":
-            return found.as_ranks(names)
-        if meaning in ("scores", "costs"):
-            return found.as_costs(names, -1 if meaning == "scores" else 1)
-        if (stated or meaning) is None:
-            return found.undecided(names)
-        declared = headers.declared_labels(names[0])
-        given = labels or (self._named if stated and self._names_labels(found) else None)
-        rankings = found.as_orderings(declared or (given if found.holds_names else None))
-        if not declared and not found.holds_names:  # numbers refer to labels by position
-            positional = labels or (self._named if not self._table.has_header else None)
-            if positional and len(positional) == len(rankings.labels):
-                rankings.labels = positional
-        return rankings
-
-    def _names_labels(self, found: LabelColumns) -> bool:
-        """Whether --labels lists the labels, and not these columns."""
-        return not all(
-            any(is_called(c, name) or c.item == name for c in found.columns) for name in self._named
+    def _no_such(self, names: list[str]) -> FormatError:
+        absent = next((name for name in names if not self._called(name, False)), names[0])
+        return self._table.header_error(
+            f"--labels names {shown(absent)}, but no column has that name"
         )
 
-    def _label_names(self, columns: list[Column]) -> list[str]:
+    def _counted_columns(self, labels: list[str], has_cells: bool) -> list[Column]:
+        """The last so many; or a question of that size, if the last cannot be one."""
+        table, meaning = self._table, self._options.columns
+        count = self._options.label_count or (None if labels else table.label_count)
+        if count is None and (table.has_header or not labels):
+            return []
+        count = count or len(labels)
+        in_cells = [q.columns[0] for q in self.found if q.is_sure and len(q.columns) == 1]
+        others = [c for c in self._free if c not in in_cells and not headers.is_ranking(c.header)]
+        last = others[-count:]
+        fitting = [q for q in self.found if len(q.columns) == count]
+        if any(q.columns == last and (q.is_sure or not in_cells) for q in fitting):
+            return last
+        are_ranks = all(self._questions.ranks(column) is not None for column in last)
+        elsewhere = [
+            q for q in fitting if q.is_sure and (not are_ranks or set(q.columns) & set(last))
+        ]
+        if elsewhere and meaning not in ("scores", "costs"):
+            return self._noted(self._only(elsewhere))
+        if has_cells or (
+            in_cells and (len(last) < count or not (meaning and self._are_numbers(last)))
+        ):
+            return []
+        if count > len(others):
+            raise table.header_error(f"--labels asks for {count} of {len(others)} columns")
+        return last
+
+    def _are_numbers(self, columns: Sequence[Column]) -> bool:
+        return all(self._types.numbers(column) is not None for column in columns)
+
+    def _only(self, questions: list[Question]) -> list[Column]:
+        if len(questions) > 1:
+            raise self._table.header_error(
+                f"{listed(question.name for question in questions)} hold rankings; name one with "
+                "--labels. What --nominal names is a feature"
+            )
+        return questions[0].columns if questions else []
+
+    def _noted(self, columns: list[Column]) -> list[Column]:
+        names = listed(column.header for column in columns)
+        self._table.notes.append(f"The label columns are taken to be {names} (--labels).")
+        return columns
+
+    def _inferred_columns(self) -> list[Column]:
+        for question in self.found:
+            wording = Wording(self._table, question.columns, None, False)
+            ends = sorted(p.end for p in wording.header_places or () if p.number is None)
+            if ends == [-1, 1] and len(self.found) > 1 and len(question.columns) == 2:
+                raise wording.needs_ends()
+        if columns := self._only([question for question in self.found if question.is_sure]):
+            return self._noted(columns)
+        for question in self.found:
+            found = LabelColumns(self._types, question.columns, self._options)
+            if len(found.columns) > 1 and not (found.holds_names or found.in_words):
+                found.numbers()  # a bad cell is the likelier cause
+            is_last = (
+                len(found.columns) > 1 and question.columns == self._free[-len(found.columns) :]
+            )
+            name = len(question.columns) if is_last else shlex.quote(question.name)
+            raise self._table.header_error(
+                f"{listed(c.header for c in question.columns)} may hold rankings. Say so with "
+                f"--labels {name}, and with --columns and --unranked as needed; or name an "
+                "ordinary class with --target"
+            )
+        return []
+
+    def _from_columns(self, found: LabelColumns, labels: list[str]) -> Rankings:
+        table, first, meaning = self._table, found.columns[0].header, self._options.columns
+        stated, names = None, self._label_names(found.columns, labels)
+        if headers.has_prefix(first, headers.RANK):
+            stated, names = "ranks", [c.header[len(headers.RANK) :] for c in found.columns]
+        elif headers.ordering_place(first) is not None:
+            stated = "orderings"
+        if stated and meaning not in (None, stated):
+            raise table.header_error(f"the headers say {stated}, but --columns says {meaning}")
+        meaning = stated or meaning or self._inferred_meaning(found)
+        if meaning == "orderings" or (meaning in ("scores", "costs") and found.holds_names):
+            declared = headers.declared_labels(first) or (labels if found.holds_names else None)
+            if found.holds_names and labels and not self._mention(found.columns, labels):
+                raise self._no_such(labels)
+            rankings = found.as_orderings(declared or None)
+            if not declared and len(labels) == len(rankings.labels):
+                rankings.labels = labels  # numbers refer to them by position
+        elif labels and table.has_header:
+            raise self._no_such(labels)
+        elif meaning in ("scores", "costs"):
+            rankings = found.as_costs(names, -1 if meaning == "scores" else 1)
+        else:
+            rankings = found.as_ranks(names) if meaning else found.undecided(names)
+        if found.base == 0 or (found.base and not stated):
+            table.notes.append(f"The numbers in the label columns count from {found.base}.")
+        return replace(rankings, is_stated=bool(stated))
+
+    def _label_names(self, columns: list[Column], labels: list[str]) -> list[str]:
         if not self._table.has_header:
-            return self._named or default_labels(len(columns))
+            return labels or default_labels(len(columns))
         items = [column.item for column in columns]
         is_grid = all(items) and first_repeat(items) is None
         return items if is_grid else [column.header for column in columns]
@@ -183,11 +233,10 @@ class RankingFinder:
         """Only where the cells, or the kind of export, leave no doubt."""
         items = [column.item for column in found.columns]
         # In a grid, the items are either the labels or the places.
-        items_are_places = all(
-            rank_in(item, surely=True) or cells.is_number(item) for item in items
-        )
-        of_labels = all(items) and not items_are_places
-        if found.in_words or (of_labels and found.holds_top_ranks):
+        of_labels = all(items) and not all(words.place_in(words.words_of(x), True) for x in items)
+        of_labels &= not found.wording.names_places
+        is_ranked = any(q.is_sure and set(q.columns) == set(self.taken) for q in self.found)
+        if found.in_words or (of_labels and is_ranked and not found.holds_names):
             self._table.notes.append(
                 "Each label column is read as the ranks of one label (--columns)."
             )
@@ -196,106 +245,40 @@ class RankingFinder:
             return None
         if of_labels:
             raise self._table.header_error(
-                f"the columns are a grid of {listed(items)}, but their cells are not ranks "
-                "that wekalr "
-                "knows, like 1 or 1st choice. Write them as numbers, or say --columns orderings if "
-                "the cells are the labels"
+                f"the columns are a grid of {listed(items)}, but their cells are not ranks that "
+                "wekalr knows, like 1 or 1st choice. Write them as numbers, or say --columns "
+                "orderings if the cells are the labels"
             )
         self._table.notes.append(
             "The label columns are read as orderings: each cell names a label."
         )
         return "orderings"
 
-    def _from_ranking_column(self, column: Column, chosen: list[Column]) -> Rankings:
-        table, texts = self._table, self._signs.ranking_texts(column)
-        given = self._named if len(self._named) > 1 and not chosen else None
-        labels = given or headers.declared_labels(column.header)
-        labels = labels or ranking_text.labels_in(texts, table.path, table.lines)
-        ranking_text.check_labels(labels, len(texts), table.path, table.header_line)
-        if self._options.label_count not in (None, len(labels)):
-            cause = (
-                f"--labels says {self._options.label_count}, but the rankings have {len(labels)}"
-            )
-            raise table.header_error(cause)
-        chosen = chosen or self._twin_columns(labels)
-        if not chosen and not headers.is_ranking(column.header) and not self._named:
-            chosen = self._signs.trailing_columns(
-                self._free
-            )  # the column may only look like rankings
-        if chosen:
-            named = [
-                c.header[len(headers.RANK) :] if headers.is_reserved(c.header) else c.header
-                for c in chosen
-            ]
-            labels = named if set(named) == set(labels) else labels
-        parser = ranking_text.RankingParser(labels, table.path)
-        parser.feed(texts, table.lines)
-        y = parser.result()
-        unclear = np.array(
-            [text is not None and ranking_text.is_survey_list(text) for text in texts], dtype=bool
-        )
-        unclear &= y.ndim == 2 and np.isnan(y).any(axis=1)
-        rankings = Rankings(y, labels, unclear, parser.named())
-        if chosen:
-            self._check_agreement(rankings, self._take(chosen), texts)
+    def _from_cells(
+        self, column: Column, chosen: list[Column], labels: list[str], is_said: bool
+    ) -> Rankings:
+        table, count = self._table, self._options.label_count
+        if not is_said:
             table.notes.append(
-                f"The columns {listed(c.header for c in chosen)} repeat the rankings, and "
-                "are left out."
+                f"The rankings are taken to be the column {shown(column.header)} (--labels)."
             )
+        if labels and not self._mention([column], labels) and any(self._types.sample(column)):
+            raise self._no_such(labels)
+        cells = LabelColumns(self._types, [column], self._options)
+        declared = labels or headers.declared_labels(column.header)
+        rankings = cells.as_cells(declared)
+        if count not in (None, len(rankings.labels)):
+            cause = f"--labels says {count}, but the rankings have {len(rankings.labels)}"
+            raise table.header_error(cause)
+        chosen = chosen or second_copy(self._types, self._open, rankings.labels)
+        if not is_said:
+            others = [q for q in self.found if q.is_sure and q.columns not in ([column], chosen)]
+            self._only([Question([column], True), *others])
+        if chosen:
+            copy = LabelColumns(self._types, chosen, self._options)
+            names = [c.header[len(headers.RANK) * copy.wording.is_ours :] for c in chosen]
+            if set(names) == set(rankings.labels) and names != rankings.labels:
+                rankings = cells.as_cells(names)
+            check_agreement(self._types, rankings, column, copy, self._options.columns)
+        self.taken = [column, *chosen]
         return rankings
-
-    def _twin_columns(self, labels: list[str]) -> list[Column]:
-        """Columns beside a ranking column that give the same ranks again."""
-        # One name too many, so that a longer run of L1, L2, … is not taken in part.
-        for names in (labels, default_labels(len(labels) + 1)):
-            named = [column for column in self._free if column.header in names]
-            if len(named) == len(labels) and all(map(self._is_rank_like, named)):
-                return named
-        m = len(labels)
-        rank_like = [self._is_rank_like(column) for column in self._free]
-        for start in reversed(range(len(self._free) - m + 1)):
-            run = self._free[start : start + m]
-            if all(rank_like[start : start + m]) and self._are_permutations(run):
-                return run
-        return []
-
-    def _is_rank_like(self, column: Column) -> bool:
-        numbers = self._types.numbers(column) if column not in self._features else None
-        return numbers is not None and bool((np.nan_to_num(numbers) % 0.5 == 0).all())
-
-    def _check_agreement(
-        self, rankings: Rankings, twin: LabelColumns, texts: Sequence[str | None]
-    ) -> None:
-        """The ranking column settles whether its twin holds ranks or orderings."""
-        expected, labels = encodings.to_preferences(rankings.y), rankings.labels
-        readings = []
-        if not twin.holds_names and len(twin.columns) != len(labels):
-            raise self._disagreement(twin, "they have different numbers of labels", None)
-        if self._options.columns or headers.is_reserved(twin.columns[0].header):
-            readings.append(self._from_columns(twin, labels).y)
-        elif twin.holds_names:
-            readings.append(twin.as_orderings(labels).y)
-        else:
-            readings.append(twin.as_ranks([column.header for column in twin.columns]).y)
-            if encodings.is_complete(readings[0]).all() and twin.columns[0].header not in labels:
-                readings.append(encodings.ranks_of(readings[0]))
-        if readings[0].shape[1] != len(labels):
-            raise self._disagreement(twin, "the columns number more labels", None)
-        wrong = min(
-            ((encodings.to_preferences(y) != expected).any(axis=(1, 2)) for y in readings),
-            key=np.count_nonzero,
-        )
-        if wrong.any():
-            row = int(wrong.argmax())
-            values = ",".join(self._types.texts(column)[row] or "" for column in twin.columns)
-            raise self._disagreement(
-                twin, f"{shown(texts[row] or cells.UNKNOWN)} against {values}", row
-            )
-
-    def _disagreement(self, twin: LabelColumns, detail: str, row: int | None) -> FormatError:
-        names = shown(",".join(column.header for column in twin.columns))
-        return self._table.error(
-            f"the ranking column and the columns {names} disagree: {detail}. "
-            "Mend the file, leave one out with --ignore, or make the text a feature with --nominal",
-            row,
-        )

@@ -15,6 +15,7 @@ from wekalr.io.content import Content
 UNKNOWN = "?"
 GUARD = "'"
 BLANKS = frozenset({"", UNKNOWN, "na", "n/a", "#n/a", "<na>", "nan", "null"})
+ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
 NUMBER = re.compile(
     r"[+\-−]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+\-−]?[0-9]++)?|inf(?:inity)?)", re.I | re.A

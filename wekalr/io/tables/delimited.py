@@ -2,8 +2,10 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, dropwhile, islice
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from wekalr.io.ranking_text import is_chain
 from wekalr.io.raw_table import RawTable
 from wekalr.io.tables import cells
 from wekalr.io.tables.sheet import Row, table_from_rows
-from wekalr.io.text_files import create_text, open_text
+from wekalr.io.text_files import check_cells, create_text, open_text
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "spaces"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 1 << 15
@@ -30,12 +32,14 @@ def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTab
     with open_text(path, "", options.encoding, notes) as stream:
         sample = list(islice(stream, (options.header_line or 1) - 1 + _SAMPLE_LINES))
         stated = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+        lines = [line for line in sample[(options.header_line or 1) - 1 :] if line.strip()]
         delimiter = options.separator or (stated[1] if stated else None)
         if delimiter is None:
-            delimiter = _find_delimiter(sample[(options.header_line or 1) - 1 :], usual, options)
+            delimiter = _find_delimiter(lines, options) or usual
             if delimiter != usual:
                 notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (--delimiter).")
         stream.seek(0)
+        check_cells(stream, _usual_width(lines, delimiter)[0], path)
         rows = islice(_rows(stream, delimiter, path), bool(stated), None)
         return table_from_rows(rows, path, options, notes)
 
@@ -66,70 +70,43 @@ def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
         raise FormatError(f"is not a table of text ({error})", path, line) from error
 
 
-def _find_delimiter(sample: list[str], usual: str, options: ReadOptions) -> str:
-    """A table of one column gets the usual one."""
-    lines = [line for line in sample if line.strip()]
+def _usual_width(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """The commonest number of cells that a delimiter makes, if above 1, and in how many rows."""
+    widths = Counter[int]()
+    with suppress(csv.Error):
+        widths.update(len(row) for row in _reader(lines, delimiter) if len(row) > 1)
+    return widths.most_common(1)[0] if widths else (1, 0)
+
+
+def _find_delimiter(lines: list[str], options: ReadOptions) -> str | None:
+    """CleverCSV chooses among those that split the most lines alike. None for one column."""
     first = lines[0].strip() if lines else ""
     if not first or _LONE_RANKING.fullmatch(first) or first in options.column_names([first]):
-        return usual
-    # The Sniffer would split rankings like a;b;c; at their semicolons.
-    evident = (each for each in ("\t", usual, " ", ";") if _is_evident(each, lines))
-    candidates = chain(evident, map(_sniff, [lines]))
-    return next((each for each in candidates if _makes_columns(each, lines, options)), usual)
-
-
-def _sniff(lines: list[str]) -> str:
+        return None
+    unquoted = re.sub('"[^"]*"', "q", "".join(lines)).splitlines()
+    unquoted = [re.sub(r" ?([\t,|]) ?", r"\1", line) for line in unquoted]
+    even = {each: _usual_width(unquoted, each)[1] for each in _DELIMITERS}
+    # These two also stand inside the values of a lone column, as in a>b|a>c and New York.
+    even["|"] *= not all(map(is_chain, unquoted[-1].split("|")))
+    even[" "] *= _has_cells_between_spaces(lines, options)
+    candidates = [each for each in even if even[each] == max(even.values()) > 0]
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
     from clevercsv import Sniffer
 
-    text = "".join(lines).replace("\x00", "")[:_SAMPLE_CHARACTERS]
-    dialect = Sniffer().sniff(text[: text.rfind("\n") + 1] or text, delimiters=list(_DELIMITERS))
-    return str(dialect.delimiter or "") if dialect is not None else ""
+    text = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
+    dialect = Sniffer().sniff(text, delimiters=candidates)
+    return (dialect.delimiter or None) if dialect else None
 
 
-def _makes_columns(delimiter: str, lines: list[str], options: ReadOptions) -> bool:
-    """The check of sense: | and spaces also stand inside the values of a single column."""
-    if delimiter == "|":
-        rows = _cells(lines, delimiter)
-        return not (rows and all(map(is_chain, rows[-1])))  # as in a>b|a>c
-    if delimiter == " ":
-        has_columns = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1
-        return options.notation != "spaces" and bool(has_columns or _is_table(_cells(lines, " ")))
-    return bool(delimiter)
-
-
-def _is_evident(delimiter: str, lines: list[str]) -> bool:
-    """Whether it splits the rows under any titles alike, and the first holds no rival."""
-    rows = list(dropwhile(lambda row: len(row) < 2, _cells(lines, delimiter)))[: _SAMPLE_LINES // 2]
-    if 2 * len(rows) < min(len(lines), _SAMPLE_LINES // 2) or len(set(map(len, rows))) != 1:
+def _has_cells_between_spaces(lines: list[str], options: ReadOptions) -> bool:
+    first, last = lines[0].split(), lines[-1].split()
+    if options.notation == "spaces" or len(first) < 2 or ">" in last:
         return False
-    unquoted = re.sub('"[^"]*"', "", "".join(lines)).splitlines()
-    first = next((line for line in unquoted if delimiter in line), None)
-    rivals = set() if delimiter == "\t" else set(_DELIMITERS) - {delimiter, " "}
-    return first is not None and not rivals & set(first)
-
-
-def _cells(lines: list[str], delimiter: str) -> list[list[str]]:
-    try:
-        return list(_reader(lines, delimiter))
-    except csv.Error:
-        return []
-
-
-def _is_table(rows: list[list[str]]) -> bool:
-    """Whether spaces stand between cells, and not inside one column's values, as in New York."""
-    arrows = {tuple(i for i, cell in enumerate(row) if ">" in cell) for row in rows} - {()}
-    if not rows or len(rows[-1]) < 2 or ">" in rows[-1] or len(arrows) > 1:
-        return False
-    values = [_is_value(cell) for cell in rows[-1] if cell]
-    if not any(values):  # text alone needs a header that states a role
-        return len(rows[0]) > 1 and any(map(headers.is_reserved, rows[0]))
-    first_whole = next(row for row in rows if len(row) == len(rows[-1]))
-    is_header = not any(map(_is_value, first_whole))
-    return first_whole is rows[0] or is_header or all(values)
-
-
-def _is_value(cell: str) -> bool:
-    return cells.is_number(cell) or is_chain(cell) or cell.endswith(";")
+    is_stated = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1
+    return bool(
+        is_stated or any(map(cells.is_number, last)) or any(map(headers.is_reserved, first))
+    )
 
 
 def write_delimited(path: Path, content: Content, delimiter: str) -> None:
@@ -139,12 +116,13 @@ def write_delimited(path: Path, content: Content, delimiter: str) -> None:
 def write_rows(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
 ) -> None:
-    def line(values: Sequence[Any]) -> str:
-        return delimiter.join([_quoted(cells.cell_text(value)) for value in values]) + "\n"
-
     with create_text(path) as stream:
-        stream.write(line(header))
-        stream.writelines(map(line, rows))
+        stream.writelines(lines_of(header, rows, delimiter))
+
+
+def lines_of(header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> Iterator[str]:
+    for values in chain([header], rows):
+        yield delimiter.join([_quoted(cells.cell_text(value)) for value in values]) + "\n"
 
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')

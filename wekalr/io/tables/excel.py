@@ -80,6 +80,7 @@ def _xlsx_rows(path: Path, sheet: str | None) -> Iterator[Row]:
 
     with opened(data_only=False) as book, opened(data_only=True) as computed:
         name = _pick_sheet({page.title: page.values for page in book.worksheets}, sheet, path)
+        merged = _Merged(_xlsx_ranges(content, name))
         results = enumerate(computed[name].iter_rows(), 1)
         for line, row in enumerate(book[name].iter_rows(), 1):
             if any(cell.data_type == "f" for cell in row):
@@ -89,7 +90,42 @@ def _xlsx_rows(path: Path, sheet: str | None) -> Iterator[Row]:
                         cause = "a formula has no stored result; open and save the file in Excel"
                         raise FormatError(cause, path, line)
                 row = result
-            yield line, [_xlsx_text(cell) for cell in row]
+            yield line, merged.spread(line, [_xlsx_text(cell) for cell in row])
+
+
+class _Merged:
+    """Gives each cell of a merged range the value of its first. A merged title stays one cell."""
+
+    def __init__(self, ranges: Iterable[tuple[int, int, int, int]]) -> None:
+        """Each is its first and last row, from 1, and a slice's ends for its columns."""
+        self._waiting = sorted(ranges, reverse=True)
+        self._open: list[tuple[int, int, int, str]] = []
+
+    def spread(self, line: int, row: list[str]) -> list[str]:
+        is_title = not self._open and sum(map(bool, row)) == 1
+        while self._waiting and self._waiting[-1][0] <= line:
+            _, last, start, stop = self._waiting.pop()
+            if not is_title and start < len(row):
+                self._open.append((last, start, min(stop, _MAX_COLUMNS), row[start]))
+        for _, start, stop, value in self._open:
+            row += [""] * (stop - len(row))
+            row[start:stop] = [value] * (stop - start)
+        self._open = [each for each in self._open if each[0] > line]
+        return row
+
+
+def _xlsx_ranges(content: bytes, sheet: str) -> Iterator[tuple[int, int, int, int]]:
+    """openpyxl gives merged ranges only with the whole workbook in memory."""
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.utils import range_boundaries
+
+    reader = ExcelReader(io.BytesIO(content), read_only=True)
+    reader.read_manifest()
+    reader.read_workbook()
+    target = next(to.target for page, to in reader.parser.find_sheets() if page.name == sheet)
+    for found in re.finditer(rb"mergeCell ref=.([A-Z0-9:]+)", reader.archive.read(target)):
+        left, top, right, bottom = range_boundaries(found[1].decode())
+        yield top, bottom, left - 1, right
 
 
 def _xlsx_text(cell: Any) -> str:
@@ -108,7 +144,9 @@ def _value_text(value: Any) -> str:
 
 def _xls_rows(path: Path, sheet: str | None) -> Iterator[Row]:
     xlrd = import_extra("xlrd", "tables")
-    book = xlrd.open_workbook(file_contents=path.read_bytes(), logfile=io.StringIO())
+    book = xlrd.open_workbook(
+        file_contents=path.read_bytes(), logfile=io.StringIO(), formatting_info=True
+    )
     sheets: dict[str, Iterable[Any]] = {
         p.name: map(p.row_values, range(p.nrows)) for p in book.sheets()
     }
@@ -118,9 +156,12 @@ def _xls_rows(path: Path, sheet: str | None) -> Iterator[Row]:
         xlrd.XL_CELL_BOOLEAN: bool,
         xlrd.XL_CELL_ERROR: xlrd.error_text_from_code.get,
     }
+    merged = _Merged(
+        (top + 1, bottom, left, right) for top, bottom, left, right in page.merged_cells
+    )
     for line, row in enumerate(page.get_rows(), 1):
         values = [readers[c.ctype](c.value) if c.ctype in readers else c.value for c in row]
-        yield line, [_value_text(value) for value in values]
+        yield line, merged.spread(line, [_value_text(value) for value in values])
 
 
 def write_excel(path: Path, content: Content) -> None:

@@ -1,32 +1,14 @@
-"""Layouts that announce themselves: survey tools' exports, and the benchmarks' own files."""
+"""Headers of several rows: survey tools' exports, and the benchmarks' own files."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
-import pandas as pd
-
-from wekalr.io import headers
 from wekalr.io.raw_table import Column
 from wekalr.io.tables import cells
+from wekalr.io.tools import QUALTRICS, SURVEYMONKEY, squeezed
 
 _TYPES = {"DOUBLE", "NUMERIC", "REAL", "INTEGER", "NOMINAL", "STRING"}
-_GRID_HEADER = re.compile(r"(.*?)\s*\[(.+)\]", re.DOTALL)
-
-# Each tool's own columns, in lower case and without what is not a letter or a digit.
-_QUALTRICS = {
-    *("startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds", "finished"),
-    *("recordeddate", "responseid", "recipientlastname", "recipientfirstname", "recipientemail"),
-    *("externalreference", "externaldatareference", "locationlatitude", "locationlongitude"),
-    *("locationaccuracy", "distributionchannel", "userlanguage", "responseset", "emailaddress"),
-}
-_SURVEYMONKEY = {
-    *("respondentid", "collectorid", "startdate", "enddate", "ipaddress", "emailaddress"),
-    *("firstname", "lastname", "customdata", "customdata1", "custom1"),
-}
-_GOOGLE_FORMS = {"timestamp", "emailaddress", "username"}
 
 
 @dataclass(frozen=True)
@@ -36,14 +18,7 @@ class Heading:
     n_rows: int
     columns: list[Column]
     note: str = ""
-
-
-def _plain(text: str) -> str:
-    return re.sub("[^a-z0-9]", "", text.lower())
-
-
-def _column(header: str, **facts: Any) -> Column:
-    return Column(header, pd.Series(dtype=object), is_raw=True, **facts)
+    is_export: bool = False
 
 
 def heading_of(top: list[list[str]], width: int) -> Heading:
@@ -51,100 +26,83 @@ def heading_of(top: list[list[str]], width: int) -> Heading:
     first, second, third = (
         [cells.literal(cell) for cell in (row + [""] * width)[:width]] for row in [*top, [], []][:3]
     )
-    if found := _qualtrics(first, second, third) or _surveymonkey(first, second):
+    if found := _qualtrics(first, second, third) or _items_under_questions(first, second):
         return found
     stated = [cell.upper() for name, cell in zip(first, second, strict=True) if name]
     if len(stated) > 1 and set(stated) <= _TYPES and not _TYPES & set(map(str.upper, third)):
         columns = [
-            _column(name, is_nominal=kind.upper() == "NOMINAL")
+            Column(name, is_nominal=kind.upper() == "NOMINAL")
             for name, kind in zip(first, second, strict=True)
         ]
         return Heading(2, columns, "The row of types under the header is left out.")
-    return _with_grids(first)
+    return Heading(1, list(map(Column, first)))
 
 
-def is_export(top: list[list[str]]) -> bool:
-    """Whether the first rows are a survey tool's headers, however short some of them are."""
-    return heading_of(top, len(top[0])).n_rows > 1
+def has_several_headers(top: list[list[str]]) -> bool:
+    """Whether the first rows are all headers, however short some of them are."""
+    return heading_of(top, max(map(len, top[:2]))).n_rows > 1
 
 
 def _qualtrics(ids: list[str], texts: list[str], third: list[str]) -> Heading | None:
     has_third = any(cell.startswith('{"ImportId"') for cell in third)
-    own = [{_plain(name), _plain(text)} & _QUALTRICS for name, text in zip(ids, texts, strict=True)]
-    if not has_third and not any(_plain(text) in ("responseid", "startdate") for text in texts):
+    if not has_third and not any(squeezed(text) in ("responseid", "startdate") for text in texts):
         return None
-    stems = Counter(name.rpartition("_")[0] for name in ids)
-    columns = []
-    for name, text, known in zip(ids, texts, own, strict=True):
-        stem = name.rpartition("_")[0]
-        siblings = [t for n, t in zip(ids, texts, strict=True) if n.rpartition("_")[0] == stem]
-        question, item = (
-            _question_and_item(text, siblings) if stem and stems[stem] > 1 else (text, "")
-        )
+    columns = list(map(Column, ids))
+    add_questions(columns, texts)
+    for column, text in zip(columns, texts, strict=True):
+        name, known = column.header, {squeezed(column.header), squeezed(text)} & QUALTRICS
         # A question may well be worded like one of the tool's columns, but it has a number.
-        is_own = name.startswith("Q_") or bool(
-            re.fullmatch("V[0-9]+", name) or (known and not re.match("Q[0-9]", name))
+        column.is_metadata = bool(
+            re.match("Q_|V[0-9]+$", name) or (known and not re.match("Q[0-9]", name))
         )
-        columns.append(
-            _column(
-                name, question=question, item=item, is_metadata=is_own, is_id="responseid" in known
-            )
-        )
-    return Heading(
-        2 + has_third,
-        columns,
-        f"It is read as Qualtrics' export, with {2 + has_third} header rows.",
-    )
+        column.is_id = "responseid" in known
+    note = f"It is read as Qualtrics' export, with {2 + has_third} header rows."
+    return Heading(2 + has_third, columns, note, True)
 
 
-def _question_and_item(text: str, siblings: list[str]) -> tuple[str, str]:
-    """The question is what the texts share, up to a dash. An item may have dashes of its own."""
-    shared = "".join(
-        c[0] for c in takewhile(lambda c: len(set(c)) == 1, zip(*siblings, strict=False))
-    )
-    question, dash, _ = shared.rpartition(" - " if " - " in shared else "-")
-    return (question, text[len(question + dash) :].strip()) if dash else (text, "")
+def add_questions(columns: list[Column], texts: list[str]) -> None:
+    """Columns like Q1_1 and Q1_2 have a question, which their texts share, and an item each."""
+    by_stem: dict[str, list[tuple[Column, str]]] = {}
+    for column, text in zip(columns, texts, strict=True):
+        column.question, name = text, column.header
+        if name.endswith("_RANK"):  # of "pick, group and rank"
+            name, text = f"RANK {name.removesuffix('_RANK')}", text.removesuffix(" - Rank")
+        by_stem.setdefault(name.rpartition("_")[0], []).append((column, text))
+    for stem, siblings in by_stem.items():
+        # An item may have dashes of its own.
+        letters = zip(*(text for _, text in siblings), strict=False)
+        shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, letters))
+        question, dash, _ = shared.rpartition(" - " if " - " in shared else "-")
+        for column, text in siblings if stem and dash and len(siblings) > 1 else ():
+            column.question, column.item = question, text[len(question + dash) :].strip()
 
 
-def _surveymonkey(questions: list[str], answers: list[str]) -> Heading | None:
-    if (
-        _plain(questions[0]) not in ("respondentid", "collectorid")
-        or answers[0]
-        or not any(answers)
-    ):
-        return None
-    if any(map(cells.is_number, answers)) and all(questions):
-        return None  # a row of data that lacks its id
-    columns, question = [], ""
-    for at, (header, answer) in enumerate(zip(questions, answers, strict=True)):
-        question = header or question
-        shares_question = not header or not [*questions, "end"][at + 1]
-        if answer and shares_question and answer not in ("Response", "Open-Ended Response"):
-            columns.append(_column(f"{question} - {answer}", question=question, item=answer))
+def _items_under_questions(first: list[str], second: list[str]) -> Heading | None:
+    """SurveyMonkey's way, and that of a workbook whose question is merged over its items."""
+    # Merged cells come with their value repeated.
+    headers = ["" if name == before else name for before, name in pairwise(["", *first])]
+    items = ["" if item == name else item for name, item in zip(first, second, strict=True)]
+    columns, question, unexplained = [], "", False
+    for header, after, item in zip(headers, [*headers[1:], "end"], items, strict=True):
+        question, is_plain = header or question, item in ("", "Response", "Open-Ended Response")
+        if question and not is_plain and not (header and after):
+            columns.append(Column(f"{question} - {item}", question=question, item=item))
         else:
-            is_own = not answer and _plain(header) in _SURVEYMONKEY
             columns.append(
-                _column(header, is_metadata=is_own, is_id=_plain(header) == "respondentid")
+                Column(header, is_metadata=not item and squeezed(header) in SURVEYMONKEY)
             )
-    return Heading(2, columns, "It is read as SurveyMonkey's export, with 2 header rows.")
-
-
-def _with_grids(names: list[str]) -> Heading:
-    """Google Forms heads each column of a grid "Question [item]"."""
-    grids = [
-        _GRID_HEADER.fullmatch(name) if not headers.is_reserved(name) else None for name in names
-    ]
-    sizes = Counter(grid[1] for grid in grids if grid)
-    is_form = "timestamp" in map(_plain, names) and max(sizes.values(), default=0) > 1
-    return Heading(
-        1,
-        [
-            _column(name, question=grid[1] or "[]", item=grid[2])
-            if grid and sizes[grid[1]] > 1
-            else _column(name, is_metadata=is_form and _plain(name) in _GOOGLE_FORMS)
-            for name, grid in zip(names, grids, strict=True)
-        ],
-    )
+            unexplained |= not is_plain
+    if squeezed(first[0]) in ("respondentid", "collectorid") and not items[0] and any(items):
+        if any(map(cells.is_number, items)) and all(headers):
+            return None  # a row of data that lacks its id
+        for column in columns:
+            column.is_id = squeezed(column.header) == "respondentid"
+        return Heading(2, columns, "It is read as SurveyMonkey's export, with 2 header rows.", True)
+    n_items = sum(bool(column.item) for column in columns)
+    if unexplained or not 1 < n_items < sum(bool(column.header) for column in columns):
+        return None
+    columns = [replace(column, is_metadata=False) for column in columns]
+    return Heading(2, columns, "It has 2 header rows: questions, and their items under them.")
 
 
 def stated_counts(first: list[str], second: list[str]) -> tuple[int, int, int] | None:

@@ -11,6 +11,7 @@ from wekalr.io.tables import cells
 
 MAX_TITLE_ROWS = 20
 ROWS_SAMPLED = 200
+TOP_ROWS = MAX_TITLE_ROWS + ROWS_SAMPLED
 _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+")
 
 
