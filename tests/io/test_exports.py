@@ -143,7 +143,7 @@ def test_a_feature_that_should_be_none(read, tmp_path, name, values, flag):
 
 
 def test_the_questions_other_columns_are_no_features(read):
-    with pytest.raises(wekalr.FormatError, match="'Pick 3'.* repeat the answer"):
+    with pytest.raises(wekalr.FormatError, match=r"'Pick 3'.* repeat the answer"):
         read(rows("Pick 1/Pick 2/Pick 3", ORDERS), labels="Pick 1,Pick 2", unranked="last")
     with pytest.raises(wekalr.FormatError, match="'time elk' repeats the answer"):
         read(rows("time elk/time ox/time yak/ranking", np.array(RANKS) * 1.7, CHAINS))
@@ -153,7 +153,7 @@ def test_an_id_is_known_by_its_name(read):
     data = read(table(ParticipantID=[7, 7, 8] * 4, x=range(12), ranking=CHAINS))
     assert (list(data.X), list(data.groups)[:3]) == (["x"], ["7", "7", "8"])
     text = table(No=range(12), respondent=list("abcdef") * 2, ranking=CHAINS)
-    with pytest.raises(wekalr.FormatError, match="'respondent' looks like an id.*--group"):
+    with pytest.raises(wekalr.FormatError, match=r"'respondent' looks like an id.*--group"):
         read(text)
     assert list(read(text, group="respondent").X) == []
 
@@ -214,7 +214,7 @@ def test_a_code_is_known_by_how_it_pads(read):
     text = rows(
         "Pick 1/Pick 2/Pick 3", [*ORDERS[:2], ["ox", "leer", "leer"], ["elk", "leer", "leer"]]
     )
-    with pytest.raises(wekalr.FormatError, match="'leer'.*--unranked-code"):
+    with pytest.raises(wekalr.FormatError, match=r"'leer'.*--unranked-code"):
         read(text, unranked="last", labels=3)
     assert read(text, unranked="last", unranked_code="leer,x").y[2].tolist() == [2, 1, 2]
 
@@ -280,7 +280,9 @@ def test_merged_cells_and_errors_in_a_workbook(tmp_path):
     for cells in ("A1:D1", "A2:A3", "B2:D2", "A4:A5"):
         book.active.merge_cells(cells)
     book.save(path)
-    with pytest.raises(wekalr.FormatError, match="line 6: '#REF!' in the column 'farm'.*--missing"):
+    with pytest.raises(
+        wekalr.FormatError, match=r"line 6: '#REF!' in the column 'farm'.*--missing"
+    ):
         wekalr.read(path)
     data = wekalr.read(path, missing="#REF!")
     assert (values_of(data.X), data.labels) == ([["Dale", "Dale", None]], LABELS)

@@ -18,6 +18,7 @@ Chain = list[list[str]]  # groups of tied labels, best first
 _ESCAPE = re.compile(r"\\([\\>|;=\s])")
 _TO_ESCAPE = re.compile(r"[\\>|;=]|^\s|\s\Z")
 _CHAIN = re.compile(r"[^>]*[^>\s=<-]\s*>\s*[^>=\s].*", re.DOTALL)
+_MORE_THAN_A_CHAIN = re.compile(r"[\\|;=]")
 _PIECES = re.compile(r"\\[\\>|;=\s]|.", re.DOTALL)
 
 
@@ -67,6 +68,8 @@ def is_survey_list(text: str) -> bool:
 
 def parse(text: str, declared: Iterable[str] = ()) -> list[Chain]:
     """Split a cell into chains. Declared labels may hold ``=`` and ``;`` with no escape."""
+    if not _MORE_THAN_A_CHAIN.search(text):
+        return [[[part.strip()] for part in text.split(">")]]
     if text in declared and not re.search(r"[>|\\]", text):
         return [[[text]]]
     if is_survey_list(text):

@@ -72,22 +72,22 @@ class Answers:
         for names, count in self._names.counts.items():
             for name in dict.fromkeys(filter(None, names)):
                 counts[name] += count
-        self._respelled = self._spellings(counts, declared)
-        for odd, usual in list(self._respelled.items())[:1]:
+        self.respelled = self._spellings(counts, declared)
+        for odd, usual in list(self.respelled.items())[:1]:
             self._table.notes.append(
                 f"Items that differ only in case, like {shown(odd)} and {shown(usual)}, are one."
             )
         self._sets = self._names.map(
-            lambda names: frozenset(self._respelled.get(name, name) for name in names if name)
+            lambda names: frozenset(self.respelled.get(name, name) for name in names if name)
         )
         self.labels = list(declared) if declared else self._inferred_labels()
         known = set(self.labels)
-        if odd := next((x for x in counts if self._respelled.get(x, x) not in known), ""):
+        if odd := next((x for x in counts if self.respelled.get(x, x) not in known), ""):
             raise self._error(odd, f"the labels are {shown(', '.join(self.labels), 200)}")
 
     def rankings(self, chains_of: Callable[[Any], list[Chain]] | None = None) -> Rankings:
         """`chains_of` takes the place of the first, for answers that depend on the labels."""
-        respelled, n_twice = self._respelled, 0
+        respelled, n_twice = self.respelled, 0
 
         def text_of(row: Any) -> str | None:
             nonlocal n_twice

@@ -267,11 +267,12 @@ class LabelColumns:
         def chains_of(text: str | None) -> list[Chain]:
             return [each[::step] for each in syntax.chains(text)] if text is not None else []
 
-        found = Answers(types, self.columns, texts, chains_of, declared).rankings()
-        if self.wording.is_ours and syntax.separator is None:
-            found.is_stated = True
-            found.unclear &= texts.array(lambda t: ranking_text.is_survey_list(t or ""), bool)
-        return found
+        answers = Answers(types, self.columns, texts, chains_of, declared)
+        if not self.wording.is_ours or syntax.separator is not None or step < 0:
+            return answers.rankings()
+        found = answers.rankings() if answers.respelled else parsed(types, texts, answers.labels)
+        found.unclear &= texts.array(lambda t: ranking_text.is_survey_list(t or ""), bool)
+        return replace(found, is_stated=True)
 
     def _spread(self, rows: Coded[tuple[str, ...]]) -> Rankings:
         """From lists that have a number for each label."""

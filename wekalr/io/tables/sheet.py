@@ -17,7 +17,8 @@ from wekalr.io.tables import cells, exports, header_line
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
-_BATCH_CELLS = 1 << 12
+_BATCH_CELLS = 1 << 20
+_BATCH_ROWS = 256  # with more, the garbage collector keeps looking them over
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -72,8 +73,9 @@ def _filled_rows(
     """The rows that hold something. Of each other one, `empty` gets its line and its length."""
     has_begun = False
     for line, row in numbered:
-        limits.check_columns(len(row), path, line)
-        if "".join(row).strip().strip("\x1a"):
+        if len(row) > limits.COLUMNS:
+            limits.check_columns(len(row), path, line)
+        if (row and row[0].isalnum()) or "".join(row).strip().strip("\x1a"):
             has_begun = True
             yield line, row
         elif len(row) > 1 or has_begun:
@@ -84,7 +86,7 @@ def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) 
     """Empty cells past the first row's width are harmless; missing ones are not."""
     width, lines, last = len(table.columns), array("i"), first
     has_names = table.has_header and not all(map(cells.is_number, first))
-    while batch := list(islice(rows, max(_BATCH_CELLS // width, 64))):
+    while batch := list(islice(rows, min(_BATCH_CELLS // width, _BATCH_ROWS))):
         numbers, grid = zip(*batch, strict=True)
         lines.extend(numbers)
         limits.check_cells(len(lines) * width, table.path)
