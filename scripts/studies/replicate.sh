@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the two LR2MC studies into a folder, at low priority. Run it again to resume.
+# Runs the two papers' studies into a folder, at low priority. Run it again to resume.
 # Usage: scripts/studies/replicate.sh FOLDER [more flags for wekalr replicate]
 set -euo pipefail
 out=$1
@@ -7,7 +7,9 @@ shift
 run() { nice -n 19 wekalr replicate "$@" "${flags[@]}"; }
 flags=("$@")
 
-run lr2mc --out "$out/lr2mc"
+run lr2mc --out "$out/lr2mc" --learners j48
+run selection --out "$out/selection"
 run synthetic --out "$out/synthetic" --learners j48
+run lr2mc --out "$out/lr2mc"
 run synthetic --out "$out/synthetic" --max-rows 2000
 run synthetic --out "$out/synthetic" --repeats 20

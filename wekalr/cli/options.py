@@ -51,7 +51,7 @@ Share = Annotated[
     float | None, Option(help="The share of features that a scoring filter keeps (0.7).")
 ]
 Rule = Annotated[
-    str | None, Option(metavar="per-pair|score-share|pooled", help="What that share means.")
+    str | None, Option(metavar="per-pair|score-share|pooled|discard", help="What that share means.")
 ]
 MinPairs = Annotated[int | None, Option(help="Keep features that this many pairs chose (1).")]
 FILTER_NAMES = "|".join(catalog.FILTERS)

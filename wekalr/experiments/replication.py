@@ -140,7 +140,11 @@ def replicate(
     folder, n_workers = None if out is None else Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
         protocol = definition.protocol
-        protocol = msgspec.structs.replace(protocol, baseline=baseline or protocol.baseline)
+        # A run may ask for a reading that the protocol lacks.
+        ways = tuple(dict.fromkeys([*protocol.readings, *(narrowing.readings or ())]))
+        protocol = msgspec.structs.replace(
+            protocol, baseline=baseline or protocol.baseline, readings=ways
+        )
         entries = [*definition.entries, *own]
         planner = Planner(
             replace(definition, entries=entries, protocol=protocol), engine, max_folds

@@ -1,4 +1,4 @@
-"""Three readings of "keep 70% of the features". Shares round up; ties go to the lower column."""
+"""Readings of "70% of the features". Shares round up; ties go to the lower column."""
 
 from math import ceil
 from numbers import Real
@@ -8,7 +8,7 @@ import numpy as np
 from wekalr._utils.types import Array
 from wekalr.errors import SettingError
 
-RULES = ("per-pair", "score-share", "pooled")
+RULES = ("per-pair", "score-share", "pooled", "discard")
 _DECIMALS = 12  # scores that differ only by rounding must tie
 
 
@@ -33,9 +33,14 @@ def _score_share(scores: Array, share: float) -> Array:
     return _best(scores, min(int(short.sum()) + 1, len(positive)))
 
 
+def _all_but_share(scores: Array, share: float) -> Array:
+    n_discarded = ceil(round(share * len(scores), 9))
+    return _best(scores, min(len(scores) - n_discarded, int((scores.round(_DECIMALS) > 0).sum())))
+
+
 def apply_rule(pair_scores: Array, share: float, rule: str) -> Array:
     """For each pair, a mask of the features that it keeps."""
     if rule == "pooled":
         return np.tile(top_share(pair_scores.mean(axis=0), share), (len(pair_scores), 1))
-    keep = top_share if rule == "per-pair" else _score_share
+    keep = {"per-pair": top_share, "score-share": _score_share, "discard": _all_but_share}[rule]
     return np.array([keep(scores, share) for scores in pair_scores])

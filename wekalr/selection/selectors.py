@@ -30,9 +30,10 @@ class PairwiseSelector(Selector):
     filter : {"cfs", "infogain", "relieff"}
     share : float
         How much InfoGain and ReliefF keep. CFS chooses its own subset.
-    rule : {"per-pair", "score-share", "pooled"}
+    rule : {"per-pair", "score-share", "pooled", "discard"}
         What `share` means: the top share of each pair's features; each pair's best features until
-        they reach that share of its total positive score; or the top share by mean score.
+        they reach that share of its total positive score; the top share by mean score; or the
+        share that each pair discards, beside all features with no positive score.
     min_pairs : int
         Keep the features that at least this many pairs kept.
 
@@ -58,6 +59,8 @@ class PairwiseSelector(Selector):
     >>> wekalr.PairwiseSelector("cfs").fit(data.X, data.y).get_feature_names_out().tolist()
     ['distance', 'weather', 'owns car', 'age']
     """
+
+    _most_labels: int | None = None
 
     def __init__(
         self, filter: str = "cfs", *, share: float = 0.7, rule: str = "per-pair", min_pairs: int = 1
@@ -90,7 +93,7 @@ class PairwiseSelector(Selector):
         features, preferences, weights = training.features, training.preferences, training.weights
         if self.filter != "relieff":  # the others discretise, by a rule that counts rows
             warn_if_not_counts(training.people.each_weight)
-        first, second = np.triu_indices(preferences.shape[1], 1)
+        first, second = np.triu_indices(preferences[:, : self._most_labels].shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0
         problems[preferences[:, second, first].T & (weights > 0)] = 1

@@ -13,6 +13,15 @@ from wekalr.errors import SettingError
 from wekalr.evaluation.runner import check_ranker
 from wekalr.experiments.definition.tables import Strict, as_list, checked
 from wekalr.factory import build_ranker, module_of_learner
+from wekalr.selection.selectors import PairwiseSelector
+
+FIRST_FOUR = "first-four"
+
+
+class FirstFourLabels(PairwiseSelector):
+    """Filters only the pairs among the first four labels, as the paper on selection may have."""
+
+    _most_labels = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +31,20 @@ class StudyMethod:
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
     own: Any = None  # the user's ranker
+    filters_first_four: bool = False
 
     @property
     def identity(self) -> dict[str, str]:
         entry = catalog.METHODS.get(self.settings.get("method", ""))
         is_tuned = "learner" in self.settings.get("tune", ())
+        rules = self.settings.get("rule", ""), FIRST_FOUR * self.filters_first_four
         return {
             "method": self.name,
             "learner": self.settings.get(
                 "learner", entry.learner if entry and not is_tuned else ""
             ),
             "filter": self.settings.get("select", "none"),
-            "rule": self.settings.get("rule", ""),
+            "rule": " ".join(filter(None, rules)),
         }
 
     @property
@@ -44,7 +55,10 @@ class StudyMethod:
         if self.own is not None:
             return self.own
         # Each repetition draws other subsets, so that no one lucky sample decides.
-        return build_ranker(self.settings, seed + repetition * self.samples_subsets)
+        ranker = build_ranker(self.settings, seed + repetition * self.samples_subsets)
+        if self.filters_first_four:
+            ranker.set_params(select=FirstFourLabels(**ranker["select"].get_params()))
+        return ranker
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +66,7 @@ class MethodGrid:
     """An entry of `methods`. A list of values gives a method for each."""
 
     entry: dict[str, Any]
+    filters_first_four: bool = False
 
     def expand(self, n_labels: int) -> list[StudyMethod]:
         axes = {key: as_list(value) for key, value in self.entry.items() if key != "name"}
@@ -73,7 +88,7 @@ class MethodGrid:
                 settings["n_subsets"] = comb(n_labels, 2)
                 if sum(comb(n_labels, abs(size)) for size in sizes) <= settings["n_subsets"]:
                     continue
-            methods.append(StudyMethod(name, settings))
+            methods.append(StudyMethod(name, settings, None, self.filters_first_four))
         return methods
 
     def _name(self, settings: dict[str, Any]) -> str:

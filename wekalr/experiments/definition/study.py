@@ -9,18 +9,17 @@ from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import SettingError
 from wekalr.experiments.definition.methods import MethodEntry, OwnMethod, StudyMethod
+from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
 from wekalr.experiments.definition.sources import FileSource, Source
 from wekalr.experiments.definition.tables import Strict, as_list
 from wekalr.metrics import METRICS
-
-READINGS = ("as-written", "inverted")
 
 
 class StudyProtocol(Strict, frozen=True):
     folds: int = 10
     repeats: int = 1
     seed: int = 1
-    readings: tuple[str, ...] = ("as-written",)
+    readings: tuple[str, ...] = (AS_WRITTEN,)
     drop_labels: float | list[float] = 0.0
     metrics: list[str] | None = None  # those that the report shows
     metric: str | None = None  # the one that it leads with
@@ -58,6 +57,8 @@ class Narrowing(Strict, frozen=True):
         for name in ("max_rows", "repeats"):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))
+        for reading in self.readings or ():
+            check_choice("a reading", reading, READINGS)
 
     def over(self, defaults: "Narrowing") -> "Narrowing":
         stated = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
@@ -135,7 +136,6 @@ class Study:
             "datasets": {source.name for source in self.sources},
             "learners": {method.identity["learner"] for method in methods} - {""},
             "methods": {name for method in methods for name in _names_of(method)},
-            "readings": set(self.protocol.readings),
         }
         for dimension, allowed in known.items():
             if unknown := set(getattr(narrowing, dimension) or ()) - allowed:

@@ -16,7 +16,7 @@ from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, SettingError
 from wekalr.experiments import papers
 from wekalr.experiments.definition.imports import importable
-from wekalr.experiments.definition.methods import modules_of, parse_method
+from wekalr.experiments.definition.methods import FIRST_FOUR, MethodGrid, modules_of, parse_method
 from wekalr.experiments.definition.sources import parse_sources
 from wekalr.experiments.definition.study import Narrowing, Study, StudyProtocol
 from wekalr.experiments.definition.tables import BadKey, Strict, as_list, checked
@@ -61,8 +61,13 @@ def opened_study(name: PathLike) -> Iterator[Study]:
 def _built_in(name: str) -> Study:
     check_choice("extends", name, papers.names())
     path = papers.study_file(name)
-    file = checked(tomllib.loads(path.read_text("utf-8")), _StudyFile, "the study")
-    return _extended(Study(name, paper=name), file, path.parent)
+    stated = tomllib.loads(path.read_text("utf-8"))
+    first_four = stated.pop(FIRST_FOUR, [])  # a step of one paper's, which is not for other studies
+    file = checked(stated, _StudyFile, "the study")
+    study = _extended(Study(name, paper=name), file, path.parent)
+    return replace(
+        study, entries=[*study.entries, *(MethodGrid(each, True) for each in first_four)]
+    )
 
 
 @contextmanager

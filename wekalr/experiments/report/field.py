@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from wekalr.experiments import papers
+from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general
 from wekalr.experiments.report.blocks import (
     Plot,
@@ -59,7 +60,7 @@ def beside_published(
         .assign(method=ours, pair=f"{ours} ({name}, {file})")
         for (file, name), ours in counterparts.items()
     ).rename(columns={"score": "published"})
-    rows = summary[(summary["reading"] == general.AS_WRITTEN) & (summary["filter"] == "none")]
+    rows = summary[(summary["reading"] == AS_WRITTEN) & (summary["filter"] == "none")]
     rows = rows.assign(missing=(100 * rows["drop_labels"]).round(6), ours=rows[metric])
     keys = ["dataset", "method", "missing"]
     rows = rows[[*keys, "ours"]].drop_duplicates(keys).dropna()

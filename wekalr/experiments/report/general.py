@@ -7,7 +7,7 @@ from itertools import combinations
 import pandas as pd
 
 from wekalr.evaluation import statistics
-from wekalr.experiments.definition.study import READINGS
+from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report.blocks import (
     Plot,
     Report,
@@ -24,7 +24,6 @@ from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 
-AS_WRITTEN = READINGS[0]
 _MOST_PAIRS = 4
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from wekalr.bridge.versions import library_versions
+from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
 from wekalr.experiments.definition.study import Narrowing, StudyProtocol
 from wekalr.experiments.report.blocks import ReportTable, Section, counted, listed, number, percent
-from wekalr.experiments.report.general import AS_WRITTEN
 from wekalr.experiments.report.scores import Scores, column_labels
 from wekalr.experiments.running.results import CELL
 from wekalr.experiments.running.tasks import LARGE_ROWS, Planner
@@ -36,10 +36,9 @@ def what_was_compared(scores: Scores, protocol: StudyProtocol) -> str:
             f" Of the training labels, {listed(list(map(percent, scores.levels)))} were deleted."
         )
     if scores.values("reading") != [AS_WRITTEN]:
-        text += ' "Inverted" reads each row\'s ranks as an ordering, in training and scoring alike'
-        text += (
-            '; "as written" reads the file as it is.' if len(scores.values("reading")) > 1 else "."
-        )
+        for name in scores.values("reading"):
+            text += f' "{name.replace("-", " ").capitalize()}" {READINGS[name].description}.'
+        text += " Compare new methods on the data as written."
     return text
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from wekalr._utils.checks import check_count
 from wekalr.base import Estimator, Ranker, own_steps, predicts_ties, steps_of
-from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, DataShape
 from wekalr.errors import JavaError, SettingError
 from wekalr.experiments.definition.methods import StudyMethod
+from wekalr.experiments.definition.readings import READINGS
 from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
@@ -129,8 +129,7 @@ class Planner:
         return (step if isinstance(step, Estimator) else Ranker()).estimated_seconds(shape)
 
     def data(self, source: Source, reading: str, repetition: int) -> Dataset:
-        data = source.data(self.protocol.seed, repetition)
-        return transforms.inverted(data) if reading == "inverted" else data
+        return READINGS[reading].apply(source.data(self.protocol.seed, repetition))
 
     def splits(self, source: Source, repetition: int) -> list[Split]:
         splits = source.splits(self.protocol.folds, self.protocol.seed, repetition)

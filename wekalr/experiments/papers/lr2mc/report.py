@@ -8,6 +8,7 @@ import pandas as pd
 
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
+from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.blocks import (
     Plot,
@@ -40,9 +41,11 @@ def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
     judged, plots = list(_verdicts(scores)), list(_k_plots(scores))
     note = (
-        "The files are right as written. That the paper read them inverted is an inference from "
-        "how much nearer those scores come, not something it states."
-    ) * (len(scores.values("reading")) > 1)
+        "The files are right as written, and new methods should be compared on them so. That the "
+        "paper read them inverted, with rows of unit length, is an inference from how much nearer "
+        "those scores come, not something it states. It has no free parameter, and it holds on the "
+        "sets that were not used to find it."
+    ) * (scores.values("reading") != [AS_WRITTEN])
     sections = [
         verdicts.conclusions(judged),
         Section("Published and ours", [*_published_tables(scores), *plots], note),
@@ -71,13 +74,13 @@ def by_learner_and_reading(scores: Scores) -> Iterator[tuple[str, str, Scores]]:
                 yield learner, reading, found
 
 
-def _scope(learner: str, reading: str, scores: Scores) -> str:
+def scope_of(learner: str, reading: str, scores: Scores) -> str:
     return ", ".join(filter(None, [in_prose(learner), general.reading_title(reading, scores)]))
 
 
 def comparisons(scores: Scores) -> Iterator[Section]:
     for learner, reading, found in by_learner_and_reading(scores):
-        title = f"All scores: {_scope(learner, reading, scores)}".removesuffix(": ")
+        title = f"All scores: {scope_of(learner, reading, scores)}".removesuffix(": ")
         yield SideBySide(found, f"{learner} {reading}", _BESIDE).section(title, folded=True)
 
 
@@ -116,7 +119,7 @@ def _leaders(scores: Scores) -> Iterator[str]:
             grid = found.grid("kendall")
             wins = grid.eq(grid.max(axis=1), axis=0).sum()
             yield (
-                f"With {_scope(learner, reading, scores)}, {wins.idxmax()} has the highest "
+                f"With {scope_of(learner, reading, scores)}, {wins.idxmax()} has the highest "
                 f"Kendall's tau of the paper's methods most often: on {wins.max()} of "
                 f"{counted(len(grid), 'dataset')}."
             )
@@ -158,7 +161,7 @@ def normalised_ranks(scores: Scores) -> Iterator[ReportTable]:
             if len(scoped := _within(whole, scope)):
                 grid = scoped.grid(metric)
                 where = {
-                    "scope": _scope(learner, reading, scores),
+                    "scope": scope_of(learner, reading, scores),
                     "datasets": f"{scope} ({len(grid)})",
                     "metric": metric,
                 }
@@ -185,7 +188,7 @@ def _sampling_changes(scores: Scores) -> dict[str, pd.Series]:
 
 def _control_table(scores: Scores) -> Iterator[ReportTable]:
     frames = {
-        _scope(learner, reading, scores): pd.DataFrame(changes).groupby("dataset").mean()
+        scope_of(learner, reading, scores): pd.DataFrame(changes).groupby("dataset").mean()
         for learner, reading, found in by_learner_and_reading(scores)
         if (changes := _sampling_changes(found))
     }
@@ -235,7 +238,7 @@ def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
     for learner, (reading, found) in product(LEARNERS, scores.by("reading")):
-        scope, own = _scope(learner, reading, scores), papers_own(found, learner)
+        scope, own = scope_of(learner, reading, scores), papers_own(found, learner)
         yield from correlation_verdicts(scope, own)
         claim = "For Match and Hamming, k = 4 or 5 is best"
         yield verdicts.is_best(claim, scope, own, ("match", "hamming"), ("lr2mc-4", "lr2mc-5"))

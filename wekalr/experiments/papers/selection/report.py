@@ -7,13 +7,14 @@ from functools import partial
 import pandas as pd
 
 from wekalr.experiments import papers
+from wekalr.experiments.definition.methods import FIRST_FOUR
+from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, counted, with_sd
 from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.plots import figures
-from wekalr.selection.rules import RULES
 
 _SOURCE = (
     'After Sánchez-Maroño and Pérez-Sánchez, "Feature selection for label ranking", ESANN 2018.'
@@ -21,6 +22,14 @@ _SOURCE = (
 _FILTERS = ("cfs", "infogain", "relieff")
 _METHODS = ["rpc-logistic", "rpc-j48", "rpc-svm", "lrt"]
 _TOLERANCE = 0.005
+_PLAIN_RULES = ("per-pair", "score-share", "pooled")
+_STEPS = ("discard", f"discard {FIRST_FOUR}")
+_INFERENCE = (
+    'The paper states neither step. That its "70%" is the share discarded, so that each pair keeps '
+    "its top 30% of those with a positive score, is well supported on the two sets with four "
+    "labels. That only the pairs among the first four labels were filtered is merely plausible: it "
+    "was found in a search of thousands of variants."
+)
 _BEST = {
     "cold": "rpc-svm",
     "diau": "rpc-svm",
@@ -35,13 +44,21 @@ def report(every_level: Scores) -> Report:
     own = _papers_own(scores)
     counts = _counts(own)
     rule, choice = _nearest_rule(counts)
-    main = _under(own, rule)
-    judged = [*_count_verdicts(counts, rule), *_score_verdicts(main, rule)]
-    others = [t for r in RULES if r != rule and r in own.values("rule") for t in _table(own, r)]
+    ran = [each for each in own.values("rule") if each not in ("", FIRST_FOUR)]
+    judged_rules = [rule, *(each for each in _STEPS if each in ran)]
+    judged = [
+        verdict
+        for each in judged_rules
+        for verdict in (*_count_verdicts(counts, each), *_score_verdicts(_under(own, each), each))
+    ]
+    others = [table for each in ran if each != rule for table in _table(own, each)]
     tables = [replace(table, name="published") for table in _table(own, rule)]
     sections = [
         verdicts.conclusions(judged),
         Section("Published and ours", [*tables, *_count_table(counts)], choice),
+        Section(
+            "Two steps that the paper may have taken", [*_gap_table(own, counts, ran)], _INFERENCE
+        ),
         Section("The other readings of 70%", [*others], folded=True),
         *(
             SideBySide(found, f"all methods {reading}").section(
@@ -51,7 +68,11 @@ def report(every_level: Scores) -> Report:
         ),
         *general.further_levels(every_level),
     ]
-    findings = [*_distances(main, counts, rule), verdicts.tally(judged)]
+    findings = [
+        *_distances(_under(own, rule), counts, rule),
+        *_with_steps(counts, ran),
+        verdicts.tally(judged),
+    ]
     return Report(findings, _count_plot(counts, rule), [s for s in sections if s.items], _SOURCE)
 
 
@@ -60,12 +81,19 @@ def _papers_own(scores: Scores) -> Scores:
     folds = scores.folds
     names = (folds["method"] + "-" + folds["learner"]).str.removesuffix("-")
     return replace(scores, folds=folds.assign(method=names, learner="")).where(
-        reading=general.AS_WRITTEN, method=_METHODS, dataset=list(_BEST), filter=["none", *_FILTERS]
+        reading=AS_WRITTEN, method=_METHODS, dataset=list(_BEST), filter=["none", *_FILTERS]
     )
 
 
+def _is_under(table: pd.DataFrame, rule: str) -> "pd.Series[bool]":
+    """CFS has no rule for 70%, but it may filter only the first labels."""
+    of_cfs = FIRST_FOUR * rule.endswith(FIRST_FOUR)
+    is_cfs = table["filter"] == "cfs"
+    return is_cfs & (table["rule"] == of_cfs) | ~is_cfs & table["rule"].isin(["", rule])
+
+
 def _under(scores: Scores, rule: str) -> Scores:
-    found = scores.where(rule=["", rule])
+    found = scores.where(_is_under(scores.folds, rule))
     return replace(found, folds=found.folds.assign(rule=""))
 
 
@@ -87,16 +115,15 @@ def _counts(scores: Scores) -> pd.DataFrame:
 
 
 def _nearest_rule(counts: pd.DataFrame) -> tuple[str, str]:
-    ruled = counts[counts["rule"] != ""]
+    ruled = counts[counts["rule"].isin(_PLAIN_RULES)]
     gaps = (ruled["union"] - ruled["published"]).abs().groupby(ruled["rule"], sort=False).mean()
     if len(gaps) < 2:
-        return next(iter(gaps.index), RULES[0]), ""
+        return next(iter(gaps.index), _PLAIN_RULES[0]), ""
     rule, found = gaps.idxmin(), ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
     return rule, (
-        f'The paper\'s "70% of features" is ambiguous, and {len(gaps)} readings of it were run. '
-        f"The "
-        f"main table uses {rule}, chosen because its counts are nearest the published ones (mean "
-        f"absolute difference: {found})."
+        f'The paper\'s "70% of features" is ambiguous. Of {len(gaps)} readings in which 70% are '
+        f"kept, the main table uses {rule}, because its counts are nearest the published ones "
+        f"(mean absolute difference: {found})."
     )
 
 
@@ -113,14 +140,39 @@ def _count_table(counts: pd.DataFrame) -> Iterator[ReportTable]:
     )
     note = (
         "The union over pairs and folds, as the paper describes its counts, and in brackets the "
-        "mean count per fold. CFS has no rule."
+        "mean count per fold. CFS has no rule for 70%."
     )
     yield ReportTable("published-counts", "Table 1: features kept", frame.reset_index(), note)
 
 
+def _count_gaps(counts: pd.DataFrame, rule: str) -> "pd.Series[float]":
+    rows = counts[_is_under(counts, rule)]
+    return (rows["union"] - rows["published"]).abs()
+
+
+def _gap_table(scores: Scores, counts: pd.DataFrame, rules: list[str]) -> Iterator[ReportTable]:
+    records = []
+    for rule in rules if set(rules) - set(_PLAIN_RULES) else ():
+        both, gaps = _beside_published(_under(scores, rule)), _count_gaps(counts, rule)
+        rho = (both["spearman"] - both["mean"]).abs().mean()
+        records.append((rule, f"{gaps.mean():.1f}", len(gaps), f"{rho:.4f}", len(both)))
+    if records:
+        frame = pd.DataFrame(records, columns=["rule", "features kept", "counts", "rho", "scores"])
+        yield ReportTable("published-gaps", "Mean absolute difference from Tables 1 and 2", frame)
+
+
+def _with_steps(counts: pd.DataFrame, rules: list[str]) -> Iterator[str]:
+    if _STEPS[-1] in rules:
+        gaps = _count_gaps(counts, _STEPS[-1])
+        yield (
+            f"With two steps that we infer, the features kept are {gaps.mean():.1f} from the "
+            f"published number on average, over {counted(len(gaps), 'count')}."
+        )
+
+
 def _count_plot(counts: pd.DataFrame, rule: str) -> Plot | None:
     names = {"published": "published", "union": "our union over folds", "mean": "our mean per fold"}
-    shown = counts[counts["rule"].isin(["", rule])].set_index("dataset")
+    shown = counts[_is_under(counts, rule)].set_index("dataset")
     panels = {
         name: (100 * rows[list(names)].div(rows["features"], axis=0)).rename(columns=names)
         for name, rows in shown.groupby("filter")
@@ -157,7 +209,7 @@ def _distances(scores: Scores, counts: pd.DataFrame, rule: str) -> Iterator[str]
             f"{(both['spearman'] - both['mean']).abs().mean():.3f}, over "
             f"{counted(len(both), 'cell')}."
         )
-    shown = counts[counts["rule"].isin(["", rule])]
+    shown = counts[_is_under(counts, rule)]
     for who, rows in shown.groupby(shown["filter"].map(lambda name: name == "cfs"), sort=False):
         union, mean = ((rows[name] - rows["published"]).abs().mean() for name in ("union", "mean"))
         yield (
@@ -170,16 +222,16 @@ def _distances(scores: Scores, counts: pd.DataFrame, rule: str) -> Iterator[str]
 def _count_verdicts(counts: pd.DataFrame, rule: str) -> Iterator[Verdict]:
     claim = "Selection drops over 25% of the features on four of the five sets"
     for name in _FILTERS:
-        rows = counts[(counts["filter"] == name) & counts["rule"].isin(["", rule])]
+        rows = counts[(counts["filter"] == name) & _is_under(counts, rule)]
         if len(rows) < len(_BEST):
-            yield Verdict(claim, name)
+            yield Verdict(claim, f"{name}, {rule}")
             continue
         union, mean = (int((rows[c] < 0.75 * rows["features"]).sum()) for c in ("union", "mean"))
         evidence = (
             f"It does on {union} by the union over folds, and on {mean} by the mean per fold."
         )
         outcome = verdicts.HOLDS if union >= 4 else verdicts.FAILS
-        yield Verdict(claim, name if name == "cfs" else f"{name}, {rule}", outcome, evidence)
+        yield Verdict(claim, f"{name}, {rule}", outcome, evidence)
 
 
 def _score_verdicts(scores: Scores, rule: str) -> Iterator[Verdict]:
@@ -189,9 +241,9 @@ def _score_verdicts(scores: Scores, rule: str) -> Iterator[Verdict]:
         changes = [
             folds[f"{m} {name}"] - folds[m] for m in _METHODS if {m, f"{m} {name}"} <= {*folds}
         ]
-        scope = name if name == "cfs" else f"{name}, {rule}"
+        scope = f"{name}, {rule}"
         yield verdicts.loses_little(claim, scope, scores, changes, _TOLERANCE)
     for dataset, expected in _BEST.items():
         claim = f"{expected}{' with no selection' * (' ' not in expected)} is best on {dataset}"
         found = scores.where(dataset=dataset)
-        yield verdicts.is_best(claim, dataset, found, ["spearman"], [expected])
+        yield verdicts.is_best(claim, f"{dataset}, {rule}", found, ["spearman"], [expected])

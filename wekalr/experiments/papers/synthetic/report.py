@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
 from wekalr.experiments import papers
+from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
-from wekalr.experiments.papers.lr2mc.report import in_prose
+from wekalr.experiments.papers.lr2mc.report import in_prose, scope_of
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.blocks import (
     Plot,
@@ -30,21 +31,25 @@ _BEST_K = {"j48": 4, "rf": 3}
 
 def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
-    plain = scores.where(reading=general.AS_WRITTEN)
-    judged, plots = list(_verdicts(plain)), list(_curves(plain))
+    judged, plots = list(_verdicts(scores)), list(_curves(scores))
     note = (
         "These datasets share their utility matrices, so tests over datasets overstate the "
         "evidence."
     )
-    ranks = lr2mc_paper.normalised_ranks(_more_labels(plain))
+    inference = (
+        "That the paper's learners saw only nine of the ten probabilities is an inference, not "
+        "something it states. It fits well, but another loss of the same size could fit too. New "
+        "methods should be compared on the data as written."
+    ) * ("nine-features" in scores.values("reading"))
+    ranks = lr2mc_paper.normalised_ranks(_more_labels(scores))
     sections = [
         verdicts.conclusions(judged),
-        Section("Published and ours", [*_published_tables(plain), *plots]),
+        Section("Published and ours", [*_published_tables(scores), *plots], inference),
         Section("Normalised ranks in scenario two", [*ranks], folded=True),
         *(replace(section, note=note) for section in lr2mc_paper.comparisons(scores)),
         *general.further_levels(every_level),
     ]
-    findings = [*_distance(plain), *_leaders(plain), verdicts.tally(judged)]
+    findings = [*_distance(scores), *_leaders(scores), verdicts.tally(judged)]
     source = (
         f"{lr2mc_paper.SOURCE} Scenario one has 7 labels and more and more training rows; scenario "
         "two has 2,000 rows and 3 to 7 labels."
@@ -72,22 +77,24 @@ def _published_cells(scores: Scores) -> Scores:
 
 
 def _distance(scores: Scores) -> Iterator[str]:
-    if len(ours := _published_cells(scores)):
-        match, hamming = ((ours.grid(m, "rows") - _published(m)).stack() for m in _GROWING_METRICS)
+    for reading, ours in _published_cells(scores).by("reading"):
+        gaps = [(ours.grid(m, "rows") - _published(m)).stack().dropna() for m in _GROWING_METRICS]
         yield (
-            f"With J48, our scores differ from the published ones by {match.mean():+.3f} in Match "
-            f"and {hamming.mean():+.3f} in Hamming, on average over "
-            f"{counted(match.count(), 'cell')}."
+            f"With {scope_of('j48', reading, scores)}, our scores differ from the published ones "
+            f"by {gaps[0].mean():+.3f} in Match and {gaps[1].mean():+.3f} in Hamming, on average "
+            f"over {counted(len(gaps[0]), 'cell')} each. The mean absolute difference is "
+            f"{pd.concat(gaps).abs().mean():.3f}."
         )
 
 
 def _leaders(scores: Scores) -> Iterator[str]:
-    for learner in _BEST_K:
-        if len(found := _growing(lr2mc_paper.papers_own(scores, learner))):
-            wins = found.grid("match").idxmax(axis=1).value_counts()
+    for learner, (reading, found) in product(_BEST_K, scores.by("reading")):
+        if len(growing := _growing(lr2mc_paper.papers_own(found, learner))):
+            wins = growing.grid("match").idxmax(axis=1).value_counts()
             yield (
-                f"With {in_prose(learner)} and 7 labels, {wins.idxmax()} has the highest Match of "
-                f"the paper's methods at {wins.max()} of {counted(wins.sum(), 'training size')}."
+                f"With {scope_of(learner, reading, scores)} and 7 labels, {wins.idxmax()} has the "
+                f"highest Match of the paper's methods at {wins.max()} of "
+                f"{counted(wins.sum(), 'training size')}."
             )
 
 
@@ -99,43 +106,44 @@ def _published_tables(scores: Scores) -> Iterator[ReportTable]:
         "and for scenario two are not available."
     )
     for metric in _GROWING_METRICS if len(ours) else ():
-        means = ours.grid(metric, "rows")
-        errors = ours.grid(f"{metric}_sd", "rows") / ours.grid("repetitions", "rows") ** 0.5
-        parts = {"published": _published(metric).reindex_like(means), "ours": means}
-        both = pd.concat(parts | {"standard error": errors}, names=["from", "rows"]).swaplevel()
+        parts = {"published": _published(metric).loc[sorted(ours.values("rows"))]}
+        for reading, found in ours.by("reading"):
+            title = general.reading_title(reading, scores)
+            parts[title or "ours"] = found.grid(metric, "rows")
+            errors = found.grid(f"{metric}_sd", "rows") / found.grid("repetitions", "rows") ** 0.5
+            parts[", ".join(filter(None, [title, "standard error"]))] = errors
+        both = pd.concat(parts, names=["from", "rows"]).swaplevel()
         frame = both.sort_index(level=0, sort_remaining=False).dropna(how="all").map(number)
         title = f"Table 4: {metric.capitalize()} in scenario one, with J48"
         yield ReportTable(f"published-{metric}", title, frame.reset_index(), note)
 
 
 def _curves(scores: Scores) -> Iterator[Plot]:
-    for learner, _, found in lr2mc_paper.by_learner_and_reading(scores):
-        draw, name = partial(figures.line_panels, y_label="score"), slug(learner)
+    for learner, reading, found in lr2mc_paper.by_learner_and_reading(scores):
+        draw, scope = (
+            partial(figures.line_panels, y_label="score"),
+            scope_of(learner, reading, scores),
+        )
+        name = slug(learner, reading * (reading != AS_WRITTEN))
         if len(growing := _growing(found)):
             panels = {m: growing.grid(m, "rows").sort_index() for m in _GROWING_METRICS}
             curves = partial(draw, panels=panels, x_label="training rows", log_x=True)
-            yield Plot(
-                f"rows-{name}", f"Scenario one: learning curves with {in_prose(learner)}", curves
-            )
+            yield Plot(f"rows-{name}", f"Scenario one: learning curves with {scope}", curves)
         if len(widening := _more_labels(found)):
             panels = {m: widening.grid(m, "labels").sort_index() for m in ("kendall", "spearman")}
-            title = f"Scenario two: score against the number of labels, with {in_prose(learner)}"
+            title = f"Scenario two: score against the number of labels, with {scope}"
             yield Plot(f"labels-{name}", title, partial(draw, panels=panels, x_label="labels"))
 
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
-    for learner, k in _BEST_K.items():
-        own = lr2mc_paper.papers_own(scores, learner)
+    for (learner, k), (reading, found) in product(_BEST_K.items(), scores.by("reading")):
+        own, whose = lr2mc_paper.papers_own(found, learner), scope_of(learner, reading, scores)
         growing = _growing(own)
-        scope = (
-            f"{in_prose(learner)}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
-        )
+        scope = f"{whose}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
         claim = f"For Match and Hamming, k = {k} is best with {in_prose(learner)}"
         yield verdicts.is_best(claim, scope, growing, _GROWING_METRICS, [f"lr2mc-{k}"])
         yield _order_is_kept(scope, growing)
-        yield from lr2mc_paper.correlation_verdicts(
-            f"{in_prose(learner)}, scenario two", _more_labels(own)
-        )
+        yield from lr2mc_paper.correlation_verdicts(f"{whose}, scenario two", _more_labels(own))
 
 
 def _order_is_kept(scope: str, scores: Scores) -> Verdict:
