@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 from wekalr._utils.files import atomic_file
-from wekalr.bridge.installation import HELPER_JAR, weka_jar
+from wekalr.weka.bridge.installation import HELPER_JAR, weka_jar
 
 SOURCES = sorted((Path(__file__).resolve().parents[1] / "java").rglob("*.java"))
 HASH_ENTRY = "wekalr/source.sha256"

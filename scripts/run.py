@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-FIND_JAVA = "from wekalr.bridge.installation import find_java; find_java()"
+FIND_JAVA = "from wekalr.weka.bridge.installation import find_java; find_java()"
 
 
 def install(extra: str) -> None:

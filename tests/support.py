@@ -18,10 +18,10 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 import wekalr
-from wekalr.bridge import command_line, jvm
 from wekalr.cli import main
 from wekalr.data.dataset import part_of
 from wekalr.data.people import Side
+from wekalr.weka.bridge import command_line, jvm
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

@@ -43,8 +43,16 @@ def test_the_examples_run(page, tmp_path):
 @pytest.mark.slow
 def test_the_pictures_can_be_drawn_again(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/make_pictures.py", tmp_path], check=True)
-    made, kept = ({path.name for path in f.iterdir()} for f in (tmp_path, ROOT / "docs/pictures"))
-    assert made == kept
+    made, kept = (
+        {path.name: _words_in(path.read_text("utf-8")) for path in folder.iterdir()}
+        for folder in (tmp_path, ROOT / "docs/pictures")
+    )
+    assert made == kept and all(kept.values())
+
+
+def _words_in(picture):
+    """Its titles, names and figures. The strokes differ between versions of Matplotlib."""
+    return sorted(map("".join, re.findall(r"<!-- (.*?) -->|>([^<>]+)</text>", picture)))
 
 
 @pytest.mark.slow

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from wekalr._utils.state_checks import array_of
 from wekalr._utils.stored import stored
 from wekalr.base import Ranker, Training
 from wekalr.rankings.encodings import consensus
 
 
-@stored("Constant", "labels_", "ranks_")
+@stored("Constant", "labels_", ranks_=array_of(float, "labels"))
 class Constant(Ranker):
     def __init__(self, *, reverse: bool = False) -> None:
         self.reverse = reverse

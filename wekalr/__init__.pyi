@@ -1,11 +1,6 @@
 from . import metrics as metrics
 from . import plots as plots
 from . import selection as selection
-from .bridge.jvm import configure as configure
-from .bridge.schemes import list_schemes as list_schemes
-from .bridge.schemes import scheme_options as scheme_options
-from .bridge.transfer import from_instances as from_instances
-from .bridge.transfer import to_instances as to_instances
 from .data.dataset import Dataset as Dataset
 from .datasets.generators import make_expected_utility as make_expected_utility
 from .datasets.loading import load as load
@@ -23,16 +18,6 @@ from .io.reading import read as read
 from .io.writing import to_frame as to_frame
 from .io.writing import write as write
 from .learners.svm import SVM as SVM
-from .learners.transformers import WekaFilter as WekaFilter
-from .learners.transformers import WekaSelector as WekaSelector
-from .learners.unsupervised import WekaAssociator as WekaAssociator
-from .learners.unsupervised import WekaClusterer as WekaClusterer
-from .learners.weka import WekaClassifier as WekaClassifier
-from .learners.weka import WekaRegressor as WekaRegressor
-from .learners.weka_evaluation import weka_evaluate as weka_evaluate
-from .learners.weka_presets import J48 as J48
-from .learners.weka_presets import Logistic as Logistic
-from .learners.weka_presets import RandomForest as RandomForest
 from .rankers.auto.ranker import AutoRanker as AutoRanker
 from .rankers.boosting import BoostLR as BoostLR
 from .rankers.consensus import Consensus as Consensus
@@ -49,6 +34,21 @@ from .selection.selectors import RankingSelector as RankingSelector
 from .storage.exporting import export_models as export_models
 from .storage.model_file import load_model as load_model
 from .storage.model_file import save_model as save_model
-from .storage.weka_files import load_weka_model as load_weka_model
+from .weka.bridge.jvm import configure as configure
+from .weka.bridge.schemes import list_schemes as list_schemes
+from .weka.bridge.schemes import scheme_options as scheme_options
+from .weka.bridge.transfer import from_instances as from_instances
+from .weka.bridge.transfer import to_instances as to_instances
+from .weka.estimators import WekaClassifier as WekaClassifier
+from .weka.estimators import WekaRegressor as WekaRegressor
+from .weka.evaluation import weka_evaluate as weka_evaluate
+from .weka.files import load_weka_model as load_weka_model
+from .weka.presets import J48 as J48
+from .weka.presets import Logistic as Logistic
+from .weka.presets import RandomForest as RandomForest
+from .weka.transformers import WekaFilter as WekaFilter
+from .weka.transformers import WekaSelector as WekaSelector
+from .weka.unsupervised import WekaAssociator as WekaAssociator
+from .weka.unsupervised import WekaClusterer as WekaClusterer
 
 __version__: str

@@ -14,11 +14,11 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import require, require_array, require_list
+from wekalr._utils.state_checks import require
 from wekalr._utils.stored import form_of
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, DataShape, check_label_names, default_labels, replaced
+from wekalr.data.dataset import Dataset, check_label_names, default_labels, replaced
 from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
 from wekalr.data.matching import ranked_as
 from wekalr.data.people import People, Side
@@ -26,19 +26,13 @@ from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
 
-_ENTRY_POINTS = frozenset({"fit", "_fit", "predict", "predict_proba", "transform"})
-
 
 class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]
     pass
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    """Remembers the training features, and reads new rows the same way.
-
-    The command line, studies and the cross-validation loop learn what they need of an estimator
-    from the members here, and from its `stored` declaration, never from its type.
-    """
+    """Remembers the training features, and reads new rows the same way."""
 
     revision: ClassVar[int] = 1  # raised with any change to results, so that studies run again
     libraries: ClassVar[tuple[str, ...]] = ()  # of weka and scikit-learn, those behind its results
@@ -54,36 +48,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def check_settings(self, n_labels: int | None = None) -> None:
         """Refuse parameters that cannot work, at all or with this number of labels."""
 
-    def effective_params(self) -> dict[str, Any]:
-        """The parameters, with the estimator that a None stands for filled in."""
-        return dict(self.get_params(deep=False))
-
-    def changed_params(self) -> dict[str, Any]:
-        """The effective parameters, less those at their defaults."""
-        declared = inspect.signature(type(self)).parameters
-        return {
-            name: value
-            for name, value in self.effective_params().items()
-            if name not in declared or repr(value) != repr(declared[name].default)
-        }
-
-    def estimated_seconds(self, shape: DataShape) -> float:
-        """A rough guess at the time of one fold on one core, for `--dry-run`."""
-        return 0.0
-
     def fold_record(self) -> dict[str, Any]:
         """What a fold notes of the fitted estimator: `selected` features, or a `choice`."""
         return {}
 
     @property
     def runs_own_code(self) -> bool:
-        """False for a subclass that fits or predicts in its own way, which no shortcut may skip."""
-        for kind in type(self).__mro__:
-            if form_of(kind) is not None:
-                return True
-            if not _ENTRY_POINTS.isdisjoint(vars(kind)):
-                break
-        return False
+        """False for a user's subclass, whose `fit` and `predict` no shortcut may skip."""
+        return form_of(type(self)) is not None
 
     def _forget(self) -> None:
         """A fit that fails must not leave parts of the last one behind."""
@@ -114,17 +86,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.check_fitted()
         return self._schema
 
-    def restore(self, attributes: Mapping[str, Any], schema: Schema) -> None:
+    def restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
         """Take on the fitted state that a model file held."""
-        for name, value in attributes.items():
+        for name, value in fields.items():
             setattr(self, name, value)
         self._set_schema(schema)
 
     def check_state(self) -> None:
-        """Refuse a restored state that no fit could have left, with `state_checks`.
+        """Refuse a restored state that no fit could have left, beyond the shapes of its fields.
 
-        The estimators inside it have been checked. It must not call `check_settings`, which
-        would hand a stranger's options to Weka.
+        Those, and the estimators inside it, have been checked. It must not call `check_settings`,
+        which would hand a stranger's options to Weka.
         """
         require(self._takes_text or not self._schema.names_of("text"), "the schema")
 
@@ -155,10 +127,6 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
 
     support_: Array
     takes_rankings = True  # and so a whole Dataset
-
-    def check_state(self) -> None:
-        super().check_state()
-        require_array(self.support_, "support_", bool, [self.n_features_in_])
 
     def fold_record(self) -> dict[str, Any]:
         return {"selected": list(self.get_feature_names_out())}
@@ -297,8 +265,6 @@ class Ranker(Estimator):
 
     def check_state(self) -> None:
         super().check_state()
-        require_list(self.labels_, "labels_", str)
-        require(len(self.labels_) >= 2, "labels_")
         check_choice("ties", self.ties, TIE_RULES)
         thread_count(getattr(self, "n_jobs", None))
 
@@ -361,13 +327,6 @@ class Ranker(Estimator):
             encodings.in_order_of(y, self.labels_), predicted, sample_weight=sample_weight
         )
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return 2e-8 * shape.sorting_steps * max(shape.features, 1) * shape.labels
-
-    def resolved_params(self, n_labels: int) -> dict[str, Any]:
-        """The parameters as they work out for this number of labels, for a user's records."""
-        return self.effective_params()
-
     def is_approximate(self, n_labels: int) -> bool:
         """Whether a search may return another ranking than the best one."""
         return False
@@ -377,6 +336,24 @@ class Ranker(Estimator):
         tags.target_tags.required = True
         tags.target_tags.multi_output, tags.target_tags.single_output = True, False
         return tags
+
+
+def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, Any]:
+    """With the learner that a None stands for. If `changed`, only those not at their defaults."""
+    found, declared = (
+        estimator.get_params(deep=False),
+        inspect.signature(type(estimator)).parameters,
+    )
+    found |= (
+        {"estimator": estimator.learner}
+        if hasattr(estimator, "learner") and "estimator" in found
+        else {}
+    )
+    return {
+        name: value
+        for name, value in found.items()
+        if not changed or name not in declared or repr(value) != repr(declared[name].default)
+    }
 
 
 def steps_of(model: Any) -> list[Any]:

@@ -48,9 +48,9 @@ METHODS = {
     "auto": Entry("wekalr.rankers.auto.ranker:AutoRanker"),
 }
 LEARNERS = {
-    "j48": Entry("wekalr.learners.weka_presets:J48"),
-    "rf": Entry("wekalr.learners.weka_presets:RandomForest"),
-    "logistic": Entry("wekalr.learners.weka_presets:Logistic"),
+    "j48": Entry("wekalr.weka.presets:J48"),
+    "rf": Entry("wekalr.weka.presets:RandomForest"),
+    "logistic": Entry("wekalr.weka.presets:Logistic"),
     "svm": Entry("wekalr.learners.svm:SVM"),
 }
 FILTERS = {
@@ -62,12 +62,12 @@ FILTERS = {
 # These take any of Weka's schemes by its own name, or another ranker.
 WRAPPERS = (
     Entry("wekalr.evaluation.tuning:Tuned"),
-    Entry("wekalr.learners.weka:WekaClassifier"),
-    Entry("wekalr.learners.weka:WekaRegressor"),
-    Entry("wekalr.learners.unsupervised:WekaClusterer"),
-    Entry("wekalr.learners.unsupervised:WekaAssociator"),
-    Entry("wekalr.learners.transformers:WekaFilter"),
-    Entry("wekalr.learners.transformers:WekaSelector"),
+    Entry("wekalr.weka.estimators:WekaClassifier"),
+    Entry("wekalr.weka.estimators:WekaRegressor"),
+    Entry("wekalr.weka.unsupervised:WekaClusterer"),
+    Entry("wekalr.weka.unsupervised:WekaAssociator"),
+    Entry("wekalr.weka.transformers:WekaFilter"),
+    Entry("wekalr.weka.transformers:WekaSelector"),
 )
 DEFAULT_METHOD = "lr2mc"
 

@@ -1,12 +1,32 @@
 """The errors and warnings that wekalr raises."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable
+
+_IN_PYTHON = " (in Python: "
+_FLAG = re.compile(r"(?<![\w'/-])--([a-z][a-z-]*[a-z])\b")
+_NO_ARGUMENTS = ("select", "set", "tune", "method", "output", "probabilities", "quiet", "export")
+
+
+def _with_arguments(message: str) -> str:
+    """A message names flags, and the arguments that stand for them in Python follow it."""
+    flags = [flag for flag in dict.fromkeys(_FLAG.findall(message)) if flag not in _NO_ARGUMENTS]
+    arguments = ", ".join(f"{flag.replace('-', '_')}=" for flag in flags)
+    return f"{without_arguments(message)}{_IN_PYTHON}{arguments})" if flags else message
+
+
+def without_arguments(message: str) -> str:
+    """The message for the command line."""
+    return re.sub(rf"{re.escape(_IN_PYTHON)}[\w=, ]*\)", "", message)
 
 
 class WekaLRError(Exception):
     """Base class of every error that wekalr raises."""
+
+    def __str__(self) -> str:
+        return _with_arguments(super().__str__())
 
 
 class SettingError(WekaLRError, ValueError):
@@ -42,7 +62,7 @@ class FormatError(DataError):
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
-        return f"{place}: {self.cause}"
+        return _with_arguments(f"{place}: {self.cause}")
 
 
 class JavaError(WekaLRError):

@@ -10,11 +10,12 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import catalog
 from wekalr._utils.checks import check_choice
-from wekalr.base import Estimator, Ranker, steps_of
+from wekalr.base import Estimator, Ranker, parameters_of, steps_of
 from wekalr.errors import SettingError
 from wekalr.evaluation.tuning import Tuned
-from wekalr.learners.weka import WekaClassifier, WekaModel, WekaRegressor
-from wekalr.learners.weka_presets import RandomForest
+from wekalr.rankings.subsets import subset_sizes
+from wekalr.weka.estimators import WekaClassifier, WekaModel, WekaRegressor
+from wekalr.weka.presets import RandomForest
 
 _OF_THE_LEARNER = "estimator__"
 
@@ -157,7 +158,9 @@ def settings_of(model: Any, n_labels: int) -> dict[str, Any]:
         fixed = {k: v for k, v in settings_of(model.ranker, n_labels).items() if k not in tuned}
         return fixed | {"tune": tuned, "approximate": model.is_approximate(n_labels)}
     *selectors, ranker = steps_of(model)
-    resolved = ranker.resolved_params(n_labels)
+    resolved = parameters_of(ranker)
+    if resolved.get("k", 0) is None:
+        resolved["k"] = subset_sizes(None, n_labels)[0]
     settings: dict[str, Any] = {"method": catalog.name_of(ranker, catalog.METHODS)}
     for name in inspect.signature(type(ranker)).parameters:
         if name == "estimator" and isinstance(resolved[name], Ranker):
@@ -177,7 +180,10 @@ def _learner_settings(learner: Any) -> dict[str, Any]:
     if isinstance(learner, WekaModel):
         return {"learner": f"{learner.scheme().name} {learner.scheme().options}".strip()}
     if isinstance(learner, Estimator):
-        name, changed = catalog.name_of(learner, catalog.LEARNERS), learner.changed_params()
+        name, changed = (
+            catalog.name_of(learner, catalog.LEARNERS),
+            parameters_of(learner, changed=True),
+        )
     else:
         kind, defaults = type(learner), type(learner)().get_params()
         name = f"{kind.__module__.partition('._')[0]}:{kind.__qualname__}"

@@ -14,7 +14,7 @@ import extremes
 import rankers
 import training
 
-from wekalr.bridge.installation import find_java, weka_version
+from wekalr.weka.bridge.installation import find_java, weka_version
 
 PARTS = {
     "builder": builder.cross_validation,

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from timing import SelfTimed
 
-from wekalr.bridge import jvm, settings
-from wekalr.bridge.installation import find_java
+from wekalr.weka.bridge import jvm, settings
+from wekalr.weka.bridge.installation import find_java
 
 
 @dataclass

@@ -16,7 +16,7 @@ import pandas as pd
 from timing import added_megabytes, race, report
 
 import wekalr
-from wekalr.bridge import jvm
+from wekalr.weka.bridge import jvm
 
 FILTERS = {
     "cfs": "CfsSubsetEval",

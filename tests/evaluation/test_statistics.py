@@ -6,9 +6,9 @@ import pytest
 import scikit_posthocs
 from scipy import stats
 
-from wekalr.bridge import jvm
 from wekalr.evaluation import statistics
 from wekalr.evaluation.gaps import Gap
+from wekalr.weka.bridge import jvm
 
 # The ranks of his Table 6, for C4.5 and three variants on 14 datasets.
 DEMSAR = -pd.DataFrame(

@@ -14,13 +14,13 @@ import pytest
 from support import ROOT
 
 import wekalr
-from wekalr.bridge.installation import HELPER_JAR
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.running import batches
 from wekalr.experiments.running.spot_checks import with_spot_checks
 from wekalr.experiments.running.tasks import Planner
 from wekalr.metrics import METRICS
+from wekalr.weka.bridge.installation import HELPER_JAR
 
 STUDY = """
 datasets = ["demo-utility", { generator = "expected-utility", rows = 80, labels = 3 }]
@@ -66,7 +66,7 @@ def test_a_fault_planted_in_the_builder_stops_a_study(tmp_path):
     shutil.copytree(ROOT / "arff_datasets", tmp_path / "faulty/arff_datasets")
     with (
         zipfile.ZipFile(HELPER_JAR) as jar,
-        zipfile.ZipFile(copy / "bridge/helper.jar", "w") as faulty,
+        zipfile.ZipFile(copy / "weka/bridge/helper.jar", "w") as faulty,
     ):
         for name in jar.namelist():
             content = jar.read(name)

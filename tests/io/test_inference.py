@@ -15,7 +15,7 @@ import scipy.io.arff
 from support import FIXTURES, cli, nan, values_of, weka_load, weka_process
 
 import wekalr
-from wekalr.bridge import command_line
+from wekalr.weka.bridge import command_line
 
 RANKS = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
 ARFF = "@relation r\n@attribute {}\n@attribute {}\n@data\n"

@@ -154,9 +154,14 @@ def check_mutations(path, count):
             )
         path.write_bytes(content)
         try:
-            assert isinstance(wekalr.read(path), wekalr.Dataset)
-        except wekalr.FormatError:
+            data = wekalr.read(path)
+        except wekalr.FormatError as error:
+            assert error.path == str(path) and (error.line or 1) <= len(content.splitlines()) + 1
             refused += 1
+        else:  # whatever was made of it is a sound dataset
+            wekalr.write(data, copy := path.with_name("copy.xarff"))
+            if data.labels:
+                assert_same_data(wekalr.read(copy), data)
     assert refused
 
 

@@ -11,7 +11,7 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 import wekalr
-from wekalr._utils.progress import displayed_by
+from wekalr._utils.listeners import displayed_by
 from wekalr.rankings import aggregation, solvers
 from wekalr.rankings.encodings import transitive_closure
 

@@ -9,8 +9,8 @@ from support import ROOT, cli
 
 import wekalr
 from wekalr import WekaClassifier, WekaFilter, load_model, save_model
-from wekalr.bridge import jvm, serialisation
 from wekalr.data.features import Feature, Schema
+from wekalr.weka.bridge import jvm, serialisation
 
 REFUSED = {
     *("AddExpression", "MathExpression", "SubsetByExpression", "NumericTransform", "KernelFilter"),

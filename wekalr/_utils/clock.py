@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from wekalr._utils.shared_context import SharedContext
+from wekalr._utils.process_wide import SharedContext
 
 _set_up_seconds = 0.0
 

@@ -1,7 +1,8 @@
 """Checks of what a model file held. Compiled code follows indices and shapes unchecked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,13 @@ from wekalr.errors import DataError
 
 # What the compiled loops take.
 _DTYPES = {float: ("f8",), int: ("i1", "i2", "i4", "i8"), bool: ("?",)}
+
+
+# A size is a number, None for any, or a name. "labels", "features" and "columns", which counts a
+# nominal feature's levels, are known. Any other name is set by the first field that has it.
+Size = int | str | None
+Shape = Callable[[Any, str, dict[str, int]], None]
+_FINITE = (-math.inf, math.inf)
 
 
 class Damaged(DataError):
@@ -26,7 +34,7 @@ def require_array(
     what: str,
     kind: type,
     shape: Sequence[int | None],
-    within: tuple[float, float] | None = (-math.inf, math.inf),
+    within: tuple[float, float] | None = _FINITE,
 ) -> None:
     """None in `shape` is any length. Unless `within` is None, values are finite and within it."""
     require(
@@ -67,3 +75,39 @@ def require_ranks(ranks: Any, what: str, n_labels: int, with_ties: bool) -> None
     places = np.unique(ranks)
     require_permutations(places - 1, what)
     require(with_ties or len(places) == n_labels, what)
+
+
+def require_shape(value: Any, what: str, shape: Any, sizes: dict[str, int]) -> None:
+    if isinstance(shape, FunctionType):
+        shape(value, what, sizes)
+    else:
+        require(isinstance(value, shape), what)
+
+
+def _size(wanted: Size, found: int, sizes: dict[str, int]) -> int | None:
+    return sizes.setdefault(wanted, found) if isinstance(wanted, str) else wanted
+
+
+def array_of(kind: type, *axes: Size, within: tuple[float, float] | None = _FINITE) -> Shape:
+    def check(value: Any, what: str, sizes: dict[str, int]) -> None:
+        require(type(value) is np.ndarray and value.ndim == len(axes), what)
+        wanted = [_size(axis, found, sizes) for axis, found in zip(axes, value.shape, strict=True)]
+        require_array(value, what, kind, wanted, within)
+
+    return check
+
+
+def list_of(kinds: Any, length: Size = None) -> Shape:
+    def check(value: Any, what: str, sizes: dict[str, int]) -> None:
+        require_list(value, what, kinds)
+        require(_size(length, len(value), sizes) in (None, len(value)), what)
+
+    return check
+
+
+def optional(shape: Any) -> Shape:
+    def check(value: Any, what: str, sizes: dict[str, int]) -> None:
+        if value is not None:
+            require_shape(value, what, shape, sizes)
+
+    return check

@@ -10,36 +10,26 @@ C = TypeVar("C", bound=type)
 @dataclass(frozen=True)
 class StoredForm:
     name: str
-    attributes: Mapping[str, str]  # for each field's name in the file
-    defaults: Mapping[str, Any]
+    shapes: Mapping[str, Any]  # by field
 
 
 _forms: dict[type, StoredForm] = {}
 
 
-def stored(
-    name: str,
-    *fields: str,
-    renamed: Mapping[str, str] | None = None,
-    later: Mapping[str, Any] | None = None,
-) -> Callable[[C], C]:
+def stored(name: str, /, *fields: str, **shaped: Any) -> Callable[[C], C]:
     """Put a class, but not its subclasses, on the allow-list of model files.
 
     Parameters
     ----------
     name, *fields : str
         The names in the file, which never change. An estimator's parameters are stored besides.
-    renamed : dict, optional
-        The attribute that holds a field, where it has another name.
-    later : dict, optional
-        More fields, added after a release, each with its value for the files that lack it.
+    **shaped
+        Further fields of an estimator, each with the type or the `state_checks` shape that loading
+        demands of it.
     """
 
     def declare(kind: C) -> C:
-        attributes = {
-            field: (renamed or {}).get(field, field) for field in (*fields, *(later or {}))
-        }
-        _forms[kind] = StoredForm(name, attributes, later or {})
+        _forms[kind] = StoredForm(name, dict.fromkeys(fields, object) | shaped)
         return kind
 
     return declare

@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wekalr._utils.progress import displayed_by
+from wekalr._utils.listeners import displayed_by
 from wekalr._version import __version__
 from wekalr.cli import (
     aggregate,
@@ -34,7 +34,7 @@ from wekalr.cli import (
 )
 from wekalr.cli.options import flattened
 from wekalr.cli.output import progress_bar, progress_lines, show_warning
-from wekalr.errors import SettingError, WekaLRError
+from wekalr.errors import SettingError, WekaLRError, without_arguments
 
 _INTERRUPTED = 130
 
@@ -131,7 +131,7 @@ def main() -> None:
             warnings.showwarning = show_warning
             app(prog_name="wekalr")
     except WekaLRError as error:
-        _fail(str(error), 2 if isinstance(error, SettingError) else 1)
+        _fail(without_arguments(str(error)), 2 if isinstance(error, SettingError) else 1)
     except MemoryError:
         _fail("out of memory", 1)
     except OSError as error:

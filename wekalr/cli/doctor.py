@@ -34,15 +34,15 @@ def command() -> None:
 
 
 def _java() -> str:
-    from wekalr.bridge.installation import find_java
+    from wekalr.weka.bridge.installation import find_java
 
     java = find_java()
     return f"{java.version} in {java.home}, found through {java.found_by}"
 
 
 def _weka() -> str:
-    from wekalr.bridge import installation, jvm
-    from wekalr.learners.weka_presets import J48
+    from wekalr.weka.bridge import installation, jvm
+    from wekalr.weka.presets import J48
 
     jvm.start()
     J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file, a benchmark or a demo set.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Jobs = Annotated[int, Option("--jobs", "--n-jobs", "-j", help="How many cores to use; -1 is all.")]
+Jobs = Annotated[int, Option("--jobs", "-j", help="How many cores to use; -1 is all.")]
 Seed = Annotated[int, Option(help="The seed for folds and sampling; Weka's learners keep theirs.")]
 Engine = Annotated[
     str, Option(metavar="auto|weka", help="weka turns off the faster, identical tree builder.")

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from wekalr._utils.notes import heard_by
-from wekalr._utils.progress import Advance
+from wekalr._utils.listeners import Advance, report_to
 
 SECONDS_BETWEEN_LINES = 60.0
 _shown_warnings: set[str] = set()
@@ -40,7 +39,7 @@ def notes_shown(wanted: bool) -> AbstractContextManager[None]:
     def show(path: str, notes: Sequence[str]) -> None:
         note(printable(f"note: {path}: {' '.join(notes)}"))
 
-    return heard_by(show if wanted else None)
+    return report_to(show if wanted else None)
 
 
 def show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:

@@ -13,7 +13,7 @@ app = Typer(
 @app.command("list")
 def show() -> None:
     """List the installed packages."""
-    from wekalr.bridge import packages, settings
+    from wekalr.weka.bridge import packages, settings
 
     found, folder = packages.installed(), settings.packages_folder()
     if not found:
@@ -27,8 +27,8 @@ def show() -> None:
 @app.command()
 def install(path: Annotated[Path, Argument(metavar="ZIP")]) -> None:
     """Install a package from its zip file. Like any program, it can run any code."""
-    from wekalr.bridge import packages, settings
     from wekalr.errors import listed, warn
+    from wekalr.weka.bridge import packages, settings
 
     package = packages.install(path)
     note(f"Installed {package.name} {package.version} in {settings.packages_folder()}")
@@ -39,7 +39,7 @@ def install(path: Annotated[Path, Argument(metavar="ZIP")]) -> None:
 @app.command()
 def remove(name: Annotated[str, Argument(metavar="NAME")]) -> None:
     """Remove an installed package."""
-    from wekalr.bridge import packages
+    from wekalr.weka.bridge import packages
 
     packages.remove(name)
     note(f"Removed {name}")

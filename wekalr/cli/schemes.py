@@ -18,6 +18,6 @@ def command(
     ] = None,
 ) -> None:
     """List Weka's schemes, or show one's options."""
-    from wekalr.bridge.schemes import list_schemes, scheme_options
+    from wekalr.weka.bridge.schemes import list_schemes, scheme_options
 
     print(scheme_options(name) if name else "\n".join(list_schemes(kind)))

@@ -36,11 +36,7 @@ class Feature:
         require(self.kind == "nominal" or not self.levels, what)
 
 
-@stored(
-    "Schema",
-    *("features", "named"),
-    later={"counts_empty_columns": False, "missing": (), "date_format": None, "id_name": None},
-)
+@stored("Schema", "features", "named", "counts_empty_columns", "missing", "date_format", "id_name")
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from wekalr._utils.notes import heard_by
+from wekalr._utils.listeners import report_to
 from wekalr.data.dataset import Dataset
 from wekalr.datasets import registry
 from wekalr.io.options import ReadOptions
@@ -36,7 +36,7 @@ def load_dataset(
         return read_dataset(path, ReadOptions(**options), strict)
     benchmark = registry.benchmarks().get(known)
     given = {option: value for option, value in options.items() if value is not None}
-    with heard_by(None):
+    with report_to(None):
         settled = ReadOptions(**(benchmark.options if benchmark else {}) | given)
         data = read_dataset(path, settled, strict)
     data.name, data.notes = known, []  # how these files read is known, and not inferred

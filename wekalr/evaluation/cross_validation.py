@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.checks import check_count
+from wekalr._utils.listeners import progress
 from wekalr._utils.notebook import as_html
-from wekalr._utils.progress import progress
 from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
-from wekalr.bridge.versions import versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.people import People, Side
@@ -27,6 +26,7 @@ from wekalr.rankings.decoding import consensus_by
 from wekalr.rankings.encodings import has_ties
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows
+from wekalr.weka.bridge.versions import versions
 
 DEFAULT_FOLDS = 10
 Scores = dict[str, dict[str, float]]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.progress import progress
+from wekalr._utils.listeners import progress
 from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data.dataset import Dataset, check_dataset, part_of

@@ -10,8 +10,7 @@ from sklearn.pipeline import Pipeline
 from wekalr._utils.checks import check_choice
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Ranker, steps_of
-from wekalr.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
+from wekalr.base import Estimator, Ranker, parameters_of, steps_of
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.people import Side
 from wekalr.errors import SettingError
@@ -23,6 +22,7 @@ from wekalr.rankings.encodings import in_order_of
 from wekalr.rankings.problems import nothing_to_learn
 from wekalr.splitting.folds import Split
 from wekalr.splitting.loop import run_on_splits
+from wekalr.weka.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
 
 
 @dataclass(frozen=True)
@@ -139,36 +139,24 @@ class SplitRunner:
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
 
     def _run_alone(self, ranker: Any, split: Split) -> Outcome:
+        """A choice of a ranker or of features is made on the training rows, and then run."""
+        data, watch, n_jobs = self._data, Stopwatch(), None
         if isinstance(ranker, Choosing) and ranker.runs_own_code:
-            return self._choose_and_run(ranker, split)
-        if _selects_then_reduces(ranker):
-            return self._select_and_pool(ranker, split)
-        return self._fit_and_predict(ranker, split)
-
-    def _choose_and_run(self, chooser: Choosing, split: Split) -> Outcome:
-        watch = Stopwatch()
-        choice = chooser.choose(part_of(self._data, split.train), self._engine, self._check)
+            choice = ranker.choose(part_of(data, split.train), self._engine, self._check)
+        elif _selects_then_reduces(ranker):
+            head, n_jobs = steps_of(clone(ranker[:-1])), ranker[-1].n_jobs
+            data = selected(head, part_of(data, split.train), data)
+            choice = Choice(ranker[-1], head[0].fold_record(), frozenset())
+        else:
+            return self._fit_and_predict(ranker, split)
         choosing = watch.lap()
-        runner = SplitRunner([choice.ranker], self._data, None, self._engine, self._check)
+        runner = SplitRunner([choice.ranker], data, n_jobs, self._engine, self._check)
         ((outcome,),) = runner.run([split])
         return replace(
             outcome,
             fit_seconds=choosing + outcome.fit_seconds,
             engines=choice.engines | outcome.engines,
             record=outcome.record | choice.record,
-        )
-
-    def _select_and_pool(self, pipeline: Any, split: Split) -> Outcome:
-        """Select on the training rows, and then treat the reduction as one with fewer features."""
-        head, watch = steps_of(clone(pipeline[:-1])), Stopwatch()
-        reduced = selected(head, part_of(self._data, split.train), self._data)
-        selecting = watch.lap()
-        runner = SplitRunner(
-            [pipeline[-1]], reduced, pipeline[-1].n_jobs, self._engine, self._check
-        )
-        ((outcome,),) = runner.run([split])
-        return replace(
-            outcome, fit_seconds=selecting + outcome.fit_seconds, record=head[0].fold_record()
         )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
@@ -195,7 +183,7 @@ def _selects_then_reduces(ranker: Any) -> bool:
 
 def _holds_weka(value: Any) -> bool:
     if isinstance(value, Estimator):
-        return WEKA in value.libraries or any(map(_holds_weka, value.effective_params().values()))
+        return WEKA in value.libraries or any(map(_holds_weka, parameters_of(value).values()))
     return isinstance(value, BaseEstimator) and any(map(_holds_weka, value.get_params().values()))
 
 

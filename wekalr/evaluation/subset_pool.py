@@ -15,17 +15,17 @@ from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible, map_in_threads, thread_count
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.bridge.subproblems import WEKA, JavaSplit, Subproblem, Vote
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
 from wekalr.data.people import People
-from wekalr.learners.inputs import Inputs
+from wekalr.rankers.inputs import Inputs
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.rankings.encodings import check_some_usable, is_complete, usable_rows
 from wekalr.rankings.problems import MAX_ENUMERATED_K, Problem
 from wekalr.rankings.subsets import Subset
 from wekalr.splitting.folds import Split
+from wekalr.weka.bridge.subproblems import WEKA, JavaSplit, Subproblem, Vote
 
 _ProblemKey = tuple[Subset, Plan]
 ModelKey = tuple[_ProblemKey, Hashable]

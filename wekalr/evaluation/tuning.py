@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import require, require_list
+from wekalr._utils.listeners import progress
+from wekalr._utils.state_checks import list_of, require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import (
@@ -21,14 +21,14 @@ from wekalr.base import (
     predicts_ties,
     steps_of,
 )
-from wekalr.data.dataset import Dataset, DataShape
+from wekalr.data.dataset import Dataset
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
 from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, SpotCheck, check_ranker
 from wekalr.evaluation.scoring import FoldScorer
 from wekalr.learners.fitting import fit_on
-from wekalr.learners.inner_models import check_labels, check_steps
 from wekalr.metrics import METRICS, Truth
+from wekalr.rankers.inner_models import check_labels, check_steps
 from wekalr.splitting.folds import inner_folds
 
 Grid = Mapping[str, Sequence[Any]]
@@ -38,7 +38,7 @@ def _gives_pairwise(tuned: "Tuned") -> bool:
     return gives_pairwise(getattr(tuned, "best_estimator_", tuned.ranker))
 
 
-@stored("Tuned", "labels_", "best_params_", "best_estimator_", "candidates_")
+@stored("Tuned", "labels_", "best_estimator_", best_params_=dict, candidates_=list_of(dict))
 class Tuned(Choosing):
     """Tries each combination of parameters by shuffled cross-validation, and keeps the best.
 
@@ -138,10 +138,6 @@ class Tuned(Choosing):
     def _metric(self) -> str:
         return self.metric or ("tau_x" if self.predicts_ties else "kendall")
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        steps = [step for ranker in self.candidates() for step in own_steps(ranker)]
-        return self.folds * sum(step.estimated_seconds(shape) for step in steps)
-
     def is_approximate(self, n_labels: int) -> bool:
         lasts = [steps_of(ranker)[-1] for ranker in self.candidates()]
         return any(isinstance(last, Ranker) and last.is_approximate(n_labels) for last in lasts)
@@ -188,8 +184,6 @@ class Tuned(Choosing):
     def check_state(self) -> None:
         super().check_state()
         check_choice("metric", self._metric, METRICS)
-        require(isinstance(self.best_params_, dict), "best_params_")
-        require_list(self.candidates_, "candidates_", dict)
         for candidate in self.candidates_:
             require(isinstance(candidate.get("params"), dict), "candidates_")
             require(isinstance(candidate.get("score"), float), "candidates_")

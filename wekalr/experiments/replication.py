@@ -9,12 +9,11 @@ import msgspec
 import pandas as pd
 
 from wekalr._utils.checks import check_choice
+from wekalr._utils.listeners import progress
 from wekalr._utils.notebook import as_html
-from wekalr._utils.progress import progress
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr._version import __version__
-from wekalr.bridge.subproblems import ENGINES, EnginesDiffer
 from wekalr.errors import FormatError, SettingError, warn
 from wekalr.experiments.definition.methods import OwnMethod
 from wekalr.experiments.definition.study import Narrowing
@@ -28,6 +27,7 @@ from wekalr.experiments.running.results import collect_results, other_levels
 from wekalr.experiments.running.spot_checks import with_spot_checks
 from wekalr.experiments.running.tasks import Cell, Planner, Task
 from wekalr.io.options import split_names
+from wekalr.weka.bridge.subproblems import ENGINES, EnginesDiffer
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from wekalr._utils.notes import announce
+from wekalr._utils.listeners import announce
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
 from wekalr.io import tools

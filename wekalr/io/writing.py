@@ -173,7 +173,7 @@ def _fit_to_format(
     if losses and not allow_loss:
         raise DataError(
             f"writing {destination} would lose {' and '.join(losses)}. XARFF keeps everything; "
-            "to write anyway, give --allow-loss (allow_loss=True in Python)"
+            "to write anyway, give --allow-loss"
         )
     if losses:
         warn(f"{destination} loses {' and '.join(losses)}")

@@ -10,7 +10,6 @@ from wekalr._utils.state_checks import require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Estimator
-from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError
 from wekalr.learners.preparation import as_numbers, check_typical, typical_values
@@ -18,7 +17,7 @@ from wekalr.learners.targets import class_target
 from wekalr.rankings.encodings import check_weights
 
 
-@stored("SVM", "_svc", "_typical", "classes_", later={"_merges_two_levels": False})
+@stored("SVM", "_typical", "_svc", classes_=np.ndarray, _merges_two_levels=bool)
 class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A support vector machine with an RBF kernel and the defaults of Weka's LibSVM.
 
@@ -53,9 +52,6 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.C = C
         self.gamma = gamma
 
-    def seconds_per_model(self, shape: DataShape, k: int, engine: str) -> float:
-        return 5e-8 * shape.rows**2
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train. A row's weight scales its C."""
         features = self._learn_features(X)
@@ -77,8 +73,7 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     def check_state(self) -> None:
         super().check_state()
         check_typical(self._typical, self._schema)
-        require(type(self._merges_two_levels) is bool, "_merges_two_levels")
-        require(isinstance(self.classes_, np.ndarray) and self.classes_.ndim == 1, "classes_")
+        require(self.classes_.ndim == 1, "classes_")
         width, svc = self._numbers(Features.blank(self._schema)).shape[1], self._svc
         require(type(svc) is SVC and getattr(svc, "n_features_in_", None) == width, "_svc")
         require(np.array_equal(svc.classes_, np.arange(len(self.classes_))), "classes_")

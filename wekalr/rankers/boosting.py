@@ -7,20 +7,24 @@ import numpy as np
 from sklearn.base import clone
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import require, require_array, require_list
+from wekalr._utils.listeners import progress
+from wekalr._utils.state_checks import (
+    array_of,
+    list_of,
+    require,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape, part_of
+from wekalr.base import Training
+from wekalr.data.dataset import part_of
 from wekalr.data.features import Features
 from wekalr.data.people import People, Side
 from wekalr.errors import counted
 from wekalr.learners.fitting import fit_on
-from wekalr.learners.inner_models import check_inner_model, check_labels
-from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.metrics import Truth, check_predictions
+from wekalr.rankers.inner_models import check_inner_model, check_labels
+from wekalr.rankers.inputs import Inputs, check_learner
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.trees.lrt import LRT
 from wekalr.rankings.decoding import by_votes
@@ -29,7 +33,12 @@ from wekalr.rankings.encodings import to_preferences
 _DEPTH = 8
 
 
-@stored("BoostLR", "labels_", "estimators_", "estimator_weights_")
+@stored(
+    "BoostLR",
+    "labels_",
+    estimators_=list_of(object, "members"),
+    estimator_weights_=array_of(float, "members", within=(0, np.inf)),
+)
 class BoostLR(PairwiseRanker):
     """AdaBoost.R2 with a ranking loss (Dery and Shmueli, 2020).
 
@@ -85,17 +94,10 @@ class BoostLR(PairwiseRanker):
     def learner(self) -> Any:
         return LRT(max_depth=_DEPTH) if self.estimator is None else self.estimator
 
-    def effective_params(self) -> dict[str, Any]:
-        return super().effective_params() | {"estimator": self.learner}
-
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings()
         check_count("n_estimators", self.n_estimators)
         check_learner(self.learner, "a ranker, like LRT()", n_labels)
-
-    def estimated_seconds(self, shape: DataShape) -> float:
-        member = self.learner if isinstance(self.learner, Ranker) else Ranker()
-        return member.estimated_seconds(shape) * self.n_estimators
 
     def is_approximate(self, n_labels: int) -> bool:
         return False
@@ -136,10 +138,7 @@ class BoostLR(PairwiseRanker):
 
     def check_state(self) -> None:
         super().check_state()
-        votes = self.estimator_weights_
-        require_array(votes, "estimator_weights_", float, [None], (0, np.inf))
-        require(votes.any(), "estimator_weights_")
-        require_list(self.estimators_, "estimators_", length=len(votes))
+        require(self.estimator_weights_.any(), "estimator_weights_")
         for member in self.estimators_:
             check_inner_model(member, self._schema, "estimators_")
             check_labels(member, len(self.labels_), "estimators_")

@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import require_array, require_ranks
+from wekalr._utils.state_checks import array_of, require_ranks
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape, in_words
+from wekalr.data.dataset import in_words
 from wekalr.rankings import decoding, pairs
 from wekalr.rankings.encodings import borda_count
 
 
-@stored("Consensus", "labels_", "ranks_", "_shares")
+@stored(
+    "Consensus", "labels_", "ranks_", _shares=array_of(float, "labels", "labels", within=(0, 1))
+)
 class Consensus(Ranker):
     """Predicts the training rows' consensus, whatever the features. It is the baseline to beat.
 
@@ -56,9 +58,6 @@ class Consensus(Ranker):
         super().check_settings()
         check_choice("aggregation", self.aggregation, ("shares", "borda"))
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return 1e-8 * shape.rows * shape.labels**2
-
     def is_approximate(self, n_labels: int) -> bool:
         return self.predicts_ties and decoding.searches_locally(self.ties, n_labels)
 
@@ -75,9 +74,7 @@ class Consensus(Ranker):
 
     def check_state(self) -> None:
         super().check_state()
-        n_labels = len(self.labels_)
-        require_ranks(self.ranks_, "ranks_", n_labels, self.predicts_ties)
-        require_array(self._shares, "_shares", float, [n_labels, n_labels], (0, 1))
+        require_ranks(self.ranks_, "ranks_", len(self.labels_), self.predicts_ties)
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""

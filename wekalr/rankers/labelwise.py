@@ -7,23 +7,26 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import require, require_list, require_number
+from wekalr._utils.listeners import progress
+from wekalr._utils.state_checks import (
+    list_of,
+    require,
+    require_number,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError, counted
-from wekalr.learners.inner_models import check_inner_model
-from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.learners.preparation import check_typical, filled, typical_values
 from wekalr.learners.weighting import weight_arguments
+from wekalr.rankers.inner_models import check_inner_model
+from wekalr.rankers.inputs import Inputs, check_learner
 from wekalr.rankings.encodings import ranks_by_score, spread_ranks
 
 
-@stored("Labelwise", "labels_", "models_", "_typical")
+@stored("Labelwise", "labels_", "_typical", models_=list_of(object, "labels"))
 class Labelwise(Ranker):
     """Predicts each label's position with a regressor of its own, and sorts by those.
 
@@ -75,17 +78,11 @@ class Labelwise(Ranker):
 
         return RandomForestRegressor(random_state=self.random_state)
 
-    def effective_params(self) -> dict[str, Any]:
-        return super().effective_params() | {"estimator": self.learner}
-
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings()
         check_learner(self.learner, "a regressor, like WekaRegressor()")
         if is_classifier(self.learner):
             raise SettingError(f"Labelwise needs a regressor, and {self.learner!r} is a classifier")
-
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return shape.labels * (0.1 + 3e-6 * shape.sorting_steps * shape.features)
 
     def _fit(self, training: Training) -> None:
         targets, learner = spread_ranks(training.ranks("Labelwise")), self.learner
@@ -119,7 +116,6 @@ class Labelwise(Ranker):
 
     def check_state(self) -> None:
         super().check_state()
-        require_list(self.models_, "models_", length=len(self.labels_))
         if self._typical is not None:
             check_typical(self._typical, self._schema)
         for model in self.models_:

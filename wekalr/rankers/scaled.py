@@ -2,15 +2,19 @@
 
 import numpy as np
 
-from wekalr._utils.state_checks import require_array
+from wekalr._utils.state_checks import array_of
 from wekalr._utils.types import Array
 from wekalr.base import Ranker
 from wekalr.data.features import Features
 from wekalr.errors import DataError
 from wekalr.learners.preparation import as_numbers, check_typical, typical_values
 
-SCALING_FIELDS = ("_typical", "_centre", "_spread")
 _LEAST_SPREAD = 1e-162  # the root of the least float
+SCALING_FIELDS = {
+    "_typical": object,
+    "_centre": array_of(float, "columns"),
+    "_spread": array_of(float, "columns", within=(_LEAST_SPREAD, np.inf)),
+}
 
 
 class OnNumbers(Ranker):
@@ -32,9 +36,6 @@ class OnNumbers(Ranker):
     def check_state(self) -> None:
         super().check_state()
         check_typical(self._typical, self._schema)
-        width = int(np.maximum(self._schema.level_counts, 1).sum())
-        require_array(self._centre, "_centre", float, [width])
-        require_array(self._spread, "_spread", float, [width], (_LEAST_SPREAD, np.inf))
 
     def _numbers(self, features: Features) -> Array:
         return np.asarray((as_numbers(features, self._typical) - self._centre) / self._spread)

@@ -8,7 +8,7 @@ import numpy as np
 from wekalr._utils.batches import short_calls
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
-from wekalr._utils.progress import progress
+from wekalr._utils.listeners import progress
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
 from wekalr.errors import DataError, SettingError, warn

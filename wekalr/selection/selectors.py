@@ -5,20 +5,22 @@ from typing import Any, Self
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import require_array, require_list
+from wekalr._utils.state_checks import array_of, list_of
 from wekalr._utils.stored import stored
 from wekalr.base import Selector
-from wekalr.data.dataset import DataShape
 from wekalr.errors import SettingError, warn
 from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.selection import filters, rules
 
 
-def _relieff_seconds(shape: DataShape) -> float:
-    return 2e-9 * shape.rows**2 * shape.features
-
-
-@stored("PairwiseSelector", "support_", "pairs_", "pair_scores_", "pair_support_", "pair_counts_")
+@stored(
+    "PairwiseSelector",
+    support_=array_of(bool, "features"),
+    pairs_=list_of(tuple, "pairs"),
+    pair_scores_=array_of(float, "pairs", "features", within=None),
+    pair_support_=array_of(bool, "pairs", "features"),
+    pair_counts_=array_of(int, "features", within=(0, np.inf)),
+)
 class PairwiseSelector(Selector):
     """Run a filter on each label pair's binary problem, and keep the union.
 
@@ -83,9 +85,6 @@ class PairwiseSelector(Selector):
                 "min_pairs does not apply to the rule pooled, where pairs do not choose"
             )
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return _relieff_seconds(shape) if self.filter == "relieff" else 0.0
-
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
@@ -118,16 +117,12 @@ class PairwiseSelector(Selector):
         self._set_schema(features.schema)
         return self
 
-    def check_state(self) -> None:
-        super().check_state()
-        require_list(self.pairs_, "pairs_", tuple)
-        shape = len(self.pairs_), len(self.support_)
-        require_array(self.pair_scores_, "pair_scores_", float, shape, None)
-        require_array(self.pair_support_, "pair_support_", bool, shape)
-        require_array(self.pair_counts_, "pair_counts_", int, shape[1:], (0, shape[0]))
 
-
-@stored("RankingSelector", "support_", "scores_")
+@stored(
+    "RankingSelector",
+    support_=array_of(bool, "features"),
+    scores_=array_of(float, "features", within=None),
+)
 class RankingSelector(Selector):
     """Score features against whole rankings, with no decomposition, and keep the best.
 
@@ -163,9 +158,6 @@ class RankingSelector(Selector):
     def check_settings(self, n_labels: int | None = None) -> None:
         rules.check_share(self.share)
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return _relieff_seconds(shape)
-
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
@@ -174,7 +166,3 @@ class RankingSelector(Selector):
         self.support_ = rules.top_share(self.scores_, self.share)
         self._set_schema(rows.features.schema)
         return self
-
-    def check_state(self) -> None:
-        super().check_state()
-        require_array(self.scores_, "scores_", float, self.support_.shape, None)

@@ -1,6 +1,5 @@
 """From JSON and blobs to estimators. Only classes with a `stored` declaration are ever rebuilt."""
 
-import copy
 import inspect
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,13 +11,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from wekalr import catalog
-from wekalr._utils.state_checks import Damaged, require_list
+from wekalr._utils.state_checks import Damaged, list_of, require, require_list, require_shape
 from wekalr._utils.stored import StoredForm, class_named, form_of
-from wekalr.base import Estimator
-from wekalr.bridge.serialisation import Serialisable
+from wekalr.base import Estimator, Ranker
 from wekalr.data.features import Schema
 from wekalr.errors import DataError, SettingError
+from wekalr.storage.migrations import models
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
+from wekalr.weka.bridge.serialisation import Serialisable
 
 _SKIPPED = (None, "passthrough")  # in place of a Pipeline's step
 
@@ -102,7 +102,7 @@ class Decoder:
         if issubclass(kind, Serialisable):
             return kind.from_untrusted(self._read(_part(node, "entry", str)))
         if not issubclass(kind, Estimator):
-            return kind(**_attributes(self._each(node, "fields"), form))
+            return kind(**_whole(self._each(node, "fields"), form))
         parameters = FORMER_DEFAULTS.get(form.name, {}) | self._each(node, "params")
         declared = inspect.signature(kind).parameters
         _refuse_unknown(parameters, declared, form)
@@ -112,8 +112,10 @@ class Decoder:
         estimator = kind(**parameters)
         if "fitted" in node:
             schema = _item(self._schemas, _part(node, "schema", int), "schema")
-            fitted = _attributes(self._each(node, "fitted"), form)
             try:
+                fitted, schema = models.upgraded(form.name, self._each(node, "fitted"), schema)
+                fitted = _whole(fitted, form)
+                _check_shapes(fitted, form, schema, isinstance(estimator, Ranker))
                 estimator.restore(fitted, schema)
                 estimator.check_state()
             except (Damaged, SettingError) as error:
@@ -127,12 +129,21 @@ def _is_step(step: Any) -> bool:
     return hasattr(step[1], "fit") or (isinstance(step[1], str | None) and step[1] in _SKIPPED)
 
 
-def _attributes(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
-    _refuse_unknown(fields, form.attributes, form)
-    fields = copy.deepcopy(dict(form.defaults)) | fields
-    if absent := set(form.attributes) - set(fields):
+def _whole(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
+    _refuse_unknown(fields, form.shapes, form)
+    fields = models.ADDED_FIELDS.get(form.name, {}) | fields
+    if absent := set(form.shapes) - set(fields):
         raise Damaged(f"a {form.name} has no {min(absent)!r}")
-    return {attribute: fields[name] for name, attribute in form.attributes.items()}
+    return fields
+
+
+def _check_shapes(fields: dict[str, Any], form: StoredForm, schema: Schema, ranks: bool) -> None:
+    sizes = {"features": len(schema.features), "columns": len(schema.one_hot_names)}
+    if ranks:
+        list_of(str, "labels")(fields["labels_"], "labels_", sizes)
+        require(sizes["labels"] >= 2, "labels_")
+    for name, shape in form.shapes.items():
+        require_shape(fields[name], name, shape, sizes)
 
 
 def _refuse_unknown(found: Iterable[str], known: Iterable[str], form: StoredForm) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wekalr.bridge.serialisation import Serialisable
 from wekalr.rankers.auto.ranker import AutoRanker
 from wekalr.rankers.auto.utilities import Utilities
 from wekalr.rankers.neighbors.neighborhood import Memory
 from wekalr.rankers.trees.grove import Grove
 from wekalr.storage.parts import stored_parts
+from wekalr.weka.bridge.serialisation import Serialisable
 
 _FEATURES, _RANKINGS = "features", "rankings"
 _SKLEARNS_ROWS = {"support_vectors_", "_fit_X", "X_fit_", "X_train_"}

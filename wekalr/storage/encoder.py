@@ -9,10 +9,10 @@ from sklearn.pipeline import Pipeline
 
 from wekalr._utils.stored import StoredForm, form_of
 from wekalr.base import Estimator
-from wekalr.bridge.serialisation import Serialisable
 from wekalr.data.features import Schema
 from wekalr.errors import DataError
 from wekalr.storage import sklearn_models
+from wekalr.weka.bridge.serialisation import Serialisable
 
 SKOPS_ENTRY = "sklearn.skops"
 _SMALL_ARRAY = 200
@@ -72,9 +72,7 @@ class Encoder:
 
     def _state(self, value: Any, form: StoredForm) -> dict[str, Any]:
         def fields() -> dict[str, Any]:
-            return self._each(
-                {name: getattr(value, held) for name, held in form.attributes.items()}
-            )
+            return self._each({name: getattr(value, name) for name in form.shapes})
 
         if isinstance(value, Serialisable):
             return {"entry": self._blob("model", value.to_bytes())}

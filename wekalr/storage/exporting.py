@@ -7,9 +7,9 @@ from typing import Any
 from wekalr._utils.files import atomic_folder
 from wekalr._utils.types import PathLike
 from wekalr.errors import SettingError
-from wekalr.learners.weka import WekaModel
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.storage.model_file import fitted_last_step
+from wekalr.weka.estimators import WekaModel
 
 _INDEX_VERSION = 1
 

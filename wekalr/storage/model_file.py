@@ -13,24 +13,24 @@ import msgspec
 import sklearn
 
 from wekalr._utils.files import atomic_file
-from wekalr._utils.format_history import FormatHistory
 from wekalr._utils.state_checks import Damaged
 from wekalr._utils.types import PathLike
 from wekalr.base import Estimator, Ranker, Selector, steps_of
-from wekalr.bridge import jvm, serialisation
-from wekalr.bridge.versions import versions
 from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
 from wekalr.io import limits
 from wekalr.io.replacing import MODEL, check_replaceable
-from wekalr.learners.inner_models import check_steps
-from wekalr.learners.inputs import parts_of
-from wekalr.learners.weka import WekaModel
+from wekalr.rankers.inner_models import check_steps
+from wekalr.rankers.inputs import parts_of
 from wekalr.storage import sklearn_models
 from wekalr.storage.decoder import Decoder
 from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
+from wekalr.storage.migrations.history import FormatHistory
 from wekalr.storage.paths import forget_paths
+from wekalr.weka.bridge import jvm, serialisation
+from wekalr.weka.bridge.versions import versions
+from wekalr.weka.estimators import WekaModel
 
 HISTORY = FormatHistory()
 MANIFEST = "manifest.json"

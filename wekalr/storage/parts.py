@@ -25,7 +25,7 @@ def stored_parts(model: Any) -> Iterator[Any]:
             pending += value.values()
         elif (form := form_of(type(value))) is not None:
             yield value
-            pending += [getattr(value, name, None) for name in form.attributes.values()]
+            pending += [getattr(value, name, None) for name in form.shapes]
             pending += value.get_params(False).values() if isinstance(value, Estimator) else []
         elif type(value).__module__.startswith("sklearn.") and hasattr(value, "__dict__"):
             yield value

@@ -4,10 +4,10 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from wekalr.bridge.path_options import without_paths
 from wekalr.evaluation.tuning import Tuned
-from wekalr.learners.transformers import WekaSelector
 from wekalr.storage.parts import stored_parts
+from wekalr.weka.bridge.path_options import without_paths
+from wekalr.weka.transformers import WekaSelector
 
 
 def forget_paths(model: Any) -> None:

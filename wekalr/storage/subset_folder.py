@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.files import atomic_folder
-from wekalr._utils.format_history import FormatHistory
-from wekalr._utils.progress import progress
+from wekalr._utils.listeners import progress
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
 from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
@@ -22,6 +21,7 @@ from wekalr.io.text_files import open_text
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names, nothing_to_learn, subset_problem
 from wekalr.rankings.subsets import Subset
+from wekalr.storage.migrations.history import FormatHistory
 
 HISTORY = FormatHistory()
 MANIFEST = "manifest.json"

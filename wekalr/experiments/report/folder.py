@@ -30,7 +30,7 @@ class StudyFolder:
         if not is_ours and not self._force:
             raise WekaLRError(
                 f"{path} exists, and no study wrote it; give --out another folder, or replace the "
-                "file with --force (force=True in Python)"
+                "file with --force"
             )
 
     def check(self) -> None:

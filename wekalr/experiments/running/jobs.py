@@ -14,9 +14,6 @@ import sklearn
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
 from wekalr._version import __version__
-from wekalr.bridge import jvm
-from wekalr.bridge.subproblems import EnginesDiffer
-from wekalr.bridge.versions import library_versions
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
 from wekalr.data.people import Side
@@ -27,6 +24,9 @@ from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.running.predictions import packed
 from wekalr.metrics import METRICS, Truth
 from wekalr.splitting.folds import Split
+from wekalr.weka.bridge import jvm
+from wekalr.weka.bridge.subproblems import EnginesDiffer
+from wekalr.weka.bridge.versions import library_versions
 
 _MOST_WARNINGS = 20
 

@@ -13,15 +13,16 @@ from typing import Any
 import joblib
 import numpy as np
 import sklearn
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.stored import form_of
-from wekalr.base import Estimator, predicts_ties
-from wekalr.bridge.versions import library_versions
+from wekalr.base import Estimator, parameters_of, predicts_ties
 from wekalr.experiments.definition.imports import is_users_module
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.user_code import UserCode
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
+from wekalr.weka.bridge.versions import library_versions
 
 
 class KeyedRanker:
@@ -54,7 +55,7 @@ class KeyedRanker:
 
     def parameters_of(self, estimator: Estimator) -> dict[str, Any]:
         """Those that differ from their first defaults."""
-        changed = estimator.changed_params()
+        changed = parameters_of(estimator, changed=True)
         for form in filter(None, map(form_of, type(estimator).__mro__)):
             for name, former in FORMER_DEFAULTS.get(form.name, {}).items():
                 changed[name] = value = getattr(estimator, name)
@@ -104,9 +105,7 @@ class KeyedRanker:
             is_ours = isinstance(value, Estimator)
             parameters = self.parameters_of(value) if is_ours else value.get_params(deep=False)
             state = {name: each for name, each in parameters.items() if name != "n_jobs"}
-            if sklearn.get_config()["enable_metadata_routing"] and hasattr(
-                value, "_metadata_request"
-            ):
+            if sklearn.get_config()["enable_metadata_routing"] and isinstance(value, BaseEstimator):
                 state["requests"] = str(value.get_metadata_routing())
             return self._describe(state)
         if isinstance(value, partial):

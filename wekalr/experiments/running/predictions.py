@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from wekalr._utils.format_history import FormatHistory
 from wekalr._utils.types import Array
 from wekalr.errors import FormatError, WekaLRError
 from wekalr.rankings.encodings import dense_ranks
+from wekalr.storage.migrations.history import FormatHistory
 
 FILE_NAME = "predictions.sqlite"
 _HISTORY = FormatHistory()

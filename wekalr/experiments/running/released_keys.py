@@ -1,7 +1,4 @@
-"""The keys that version 1 of the store gave our own methods, whose rows hold no settings.
-
-Such a key covered every parameter that the class then had, so those are listed here for good.
-"""
+"""The keys that version 1 of the store gave our own methods, whose rows hold no settings."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,22 +10,7 @@ from wekalr._utils.stored import form_of
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
-
-_PARAMETERS = {
-    "LR2MC": "estimator k classes n_subsets sampling aggregation decode incomplete random_state",
-    "RPC": "estimator voting",
-    "LRT": "",
-    "AutoRanker": "budget random_state",
-    "J48": "confidence min_samples_leaf unpruned binary_splits laplace",
-    "RandomForest": "n_estimators max_features max_depth min_samples_leaf seed",
-    "Logistic": "ridge max_iter",
-    "SVM": "C gamma",
-    "WekaClassifier": "classname options",
-    "WekaFilter": "classname options",
-    "WekaSelector": "evaluator search",
-    "PairwiseSelector": "filter share rule min_pairs",
-    "RankingSelector": "share",
-}
+from wekalr.storage.migrations.results import VERSION_1_PARAMETERS
 
 
 class _NotAsReleased(Exception):
@@ -59,9 +41,9 @@ def _describe(value: Any, keyed: KeyedRanker) -> Any:
         rest = {"memory": None, "transform_input": None, "verbose": False}
         return ["sklearn.pipeline.Pipeline", {"steps": _describe(value.steps, keyed), **rest}]
     form = form_of(type(value))
-    if form is None or form.name not in _PARAMETERS or value.revision != 1:
+    if form is None or form.name not in VERSION_1_PARAMETERS or value.revision != 1:
         raise _NotAsReleased
-    names, changed = _PARAMETERS[form.name].split(), keyed.parameters_of(value)
+    names, changed = VERSION_1_PARAMETERS[form.name].split(), keyed.parameters_of(value)
     if set(changed) - {*names, "n_jobs"}:
         raise _NotAsReleased
     _describe(changed.get("estimator"), keyed)  # the learner that None stands for has a revision

@@ -6,9 +6,10 @@ import pandas as pd
 
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.running.jobs import TaskScorer
-from wekalr.experiments.running.store import Record, Store
+from wekalr.experiments.running.store import Store
 from wekalr.experiments.running.tasks import Planner, Task
 from wekalr.metrics import METRICS
+from wekalr.storage.migrations.results import Record
 
 CELL = [
     *("dataset", "rows", "features", "labels", "reading"),

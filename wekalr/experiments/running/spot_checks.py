@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from wekalr.base import steps_of
-from wekalr.bridge.schemes import Scheme
-from wekalr.bridge.subproblems import ENGINES
 from wekalr.evaluation.runner import Choosing
 from wekalr.experiments.running.batches import Batch
-from wekalr.learners import model_costs
-from wekalr.learners.weka import WekaClassifierBase
+from wekalr.experiments.running.costs import has_builder, seconds_per_model
 from wekalr.rankers.reduction.base import as_reduction
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.subproblems import ENGINES
+from wekalr.weka.estimators import WekaClassifierBase
 
 _SHARE_OF_TIME = 0.07  # under a tenth, as the estimates are rough
 _LONGEST_SECONDS = 120  # a Weka model that takes longer may also fill the heap
@@ -35,9 +35,7 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
         shape = task.cell.source.shape
         for scheme, k in _largest_subsets(task.keyed.ranker, shape.labels).items():
             group: Hashable = (task.cell.source, scheme)
-            cost = sum(
-                model_costs.seconds_per_model(scheme, shape, k, engine) for engine in ENGINES
-            )
+            cost = sum(seconds_per_model(scheme, shape, k, engine) for engine in ENGINES)
             groups.setdefault(group, {})[at] = cost
             budgets[group] += _SHARE_OF_TIME * max(
                 planner.seconds(each.cell) for each in batch.tasks
@@ -60,7 +58,7 @@ def _largest_subsets(ranker: Any, n_labels: int) -> dict[Scheme, int]:
         if reduction is not None and isinstance(reduction.learner, WekaClassifierBase):
             scheme = reduction.learner.scheme()
             found[scheme] = max(found.get(scheme, 0), *reduction.model_counts(n_labels))
-    return {scheme: k for scheme, k in found.items() if model_costs.has_builder(scheme)}
+    return {scheme: k for scheme, k in found.items() if has_builder(scheme)}
 
 
 def _within(budget: float, costs: dict[int, float], rng: np.random.Generator) -> list[int]:

@@ -6,43 +6,21 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import filelock
 import msgspec
 
 from wekalr._utils.files import naming
-from wekalr._utils.format_history import FormatHistory
-from wekalr.bridge.subproblems import WEKA
 from wekalr.errors import FormatError, WekaLRError
 from wekalr.experiments.running.digests import digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.experiments.running.predictions import Predictions
 from wekalr.experiments.running.released_keys import released_digests
 from wekalr.experiments.running.tasks import Task
+from wekalr.storage.migrations.results import HISTORY, Record, fell_back_on_borda
 
 FILE_NAME = "results.jsonl"
 _LINE_START = b'{"format_version"'
-
-Record = dict[str, Any]
-
-
-def _from_version_1(record: Record) -> Record:
-    added = ("settings", "drop_labels", "architecture", "fit_seconds", "predict_seconds")
-    engine = WEKA if record.get("learner") not in ("", "svm") else None
-    return dict.fromkeys(added) | {"engine": engine, "compared": 0} | record
-
-
-def _from_version_2(record: Record) -> Record:
-    return {"warnings": []} | record
-
-
-def _fell_back_on_borda(record: Record) -> bool:
-    """Where AutoRanker finds nothing it predicts the consensus, which was the Borda count."""
-    return record["format_version"] < 3 and record.get("choice") == "the consensus ranking"
-
-
-HISTORY = FormatHistory(_from_version_1, _from_version_2)
 
 
 class _Needed(msgspec.Struct):
@@ -90,7 +68,7 @@ class Store:
         alike = [task.keyed, *([task.keyed.as_before] if task.is_complete else [])]
         digests = [found for keyed in alike for found in self._digests_of(keyed)]
         records = filter(None, (self.records.get(task.key_with(each)) for each in digests))
-        found = [each for each in records if task.is_complete or not _fell_back_on_borda(each)]
+        found = [each for each in records if task.is_complete or not fell_back_on_borda(each)]
         return min(found, key=lambda record: record["status"] != "done", default=None)
 
     def _digests_of(self, keyed: KeyedRanker) -> list[str]:

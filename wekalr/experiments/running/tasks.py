@@ -7,17 +7,17 @@ from itertools import product
 from typing import Any
 
 from wekalr._utils.checks import check_count
-from wekalr.base import Estimator, Ranker, own_steps, predicts_ties, steps_of
-from wekalr.data.dataset import Dataset, DataShape
+from wekalr.base import own_steps, predicts_ties
+from wekalr.data.dataset import Dataset
 from wekalr.errors import JavaError, SettingError
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.readings import READINGS
 from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, Study
+from wekalr.experiments.running import costs
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.metrics import chosen_metrics
-from wekalr.rankers.reduction.base import as_reduction
 from wekalr.rankings.encodings import is_complete
 from wekalr.splitting.folds import Split
 
@@ -117,16 +117,9 @@ class Planner:
         """A rough guess for one fold on one core. A model that methods share counts for each."""
         key, shape = (cell.method, cell.source), cell.source.shape
         if key not in self._seconds:
-            steps = steps_of(self.ranker(cell.method, 0).ranker)
-            self._seconds[key] = _OVERHEAD_SECONDS + sum(
-                self._step_seconds(s, shape) for s in steps
-            )
+            ranker = self.ranker(cell.method, 0).ranker
+            self._seconds[key] = _OVERHEAD_SECONDS + costs.seconds_of(ranker, shape, self.engine)
         return self._seconds[key]
-
-    def _step_seconds(self, step: Any, shape: DataShape) -> float:
-        if (reduction := as_reduction(step)) is not None:
-            return reduction.estimated_seconds(shape, self.engine)
-        return (step if isinstance(step, Estimator) else Ranker()).estimated_seconds(shape)
 
     def data(self, source: Source, reading: str, repetition: int) -> Dataset:
         return READINGS[reading].apply(source.data(self.protocol.seed, repetition))

@@ -11,8 +11,8 @@ from typing import Any
 import loky
 import loky.backend
 
-from wekalr.bridge import settings
 from wekalr.experiments.running.jobs import Result, failure, run_payload
+from wekalr.weka.bridge import settings
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ATTEMPTS = 2
@@ -65,7 +65,8 @@ class LocalWorker:
 def _prepare(lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the study, which then stops us
     os.dup2(2, 1)  # what a user's ranker or a Weka scheme prints is no result
-    # loky would take the JVM's heap for a leak, and start the process again and again.
+    # loky would take the JVM's heap for a leak, and start the process again and again. It has
+    # no public switch for that, so its version is pinned.
     loky.process_executor._MEMORY_LEAK_CHECK_DELAY = math.inf
     threading.Thread(target=_end_with_the_study, args=[lifeline], daemon=True).start()
 

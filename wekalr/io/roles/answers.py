@@ -130,7 +130,7 @@ class Answers:
         if joined := _joined_letters(list(rows)) if len(self._columns) == 1 else None:
             raise table.error(
                 f"{shown(joined)} may be one label, or letters that tie. Say --notation letters "
-                "for ties (notation= in Python), or list the labels with --labels",
+                "for ties, or list the labels with --labels",
                 self._row_of(joined),
             )
         if max(map(len, rows), default=0) < 2 and len(self._columns) == 1:

@@ -151,7 +151,7 @@ class Roles:
 
     def _typed(self, column: Column, known: Sequence[str] | None = None) -> pd.Series:
         wanted = column in self._nominal or column.is_nominal
-        column = self._types.blanked(column, self._options.missing_texts)
+        column = self._types.blank_out(column, self._options.missing_texts)
         if wanted and (column.is_raw or not isinstance(column.values.dtype, pd.CategoricalDtype)):
             return as_nominal(self._types.categories(column, known))
         return self._types.typed(column)
@@ -260,7 +260,7 @@ class Roles:
     def _audit(self, features: list[Column], found: Rankings, taken: list[Column]) -> None:
         """What the user has listed as features stands."""
         if self._kept is None:
-            features = [self._types.blanked(c, self._options.missing_texts) for c in features]
+            features = [self._types.blank_out(c, self._options.missing_texts) for c in features]
             check_leftovers(self._types, self._options, features, taken, found.labels)
             has_costs = self._options.columns in ("scores", "costs")
             for column, cause in audit.objections(
@@ -314,7 +314,7 @@ class Roles:
             if found.unclear.any():
                 raise self._table.error(
                     "the row leaves some labels unranked. Say with --unranked unknown or "
-                    "--unranked last (unranked= in Python) whether their place is unknown, or "
+                    "--unranked last whether their place is unknown, or "
                     "below the others",
                     int(found.unclear.argmax()),
                 )

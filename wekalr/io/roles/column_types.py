@@ -112,7 +112,7 @@ class ColumnTypes:
         self.table.notes.append(f"NA in {shown(column.header)} is read as a code (--missing).")
         return self.cells(column).map(lambda c: "NA" if c.strip() == "NA" else cells.text_of(c))
 
-    def blanked(self, column: Column, codes: Sequence[str]) -> Column:
+    def blank_out(self, column: Column, codes: Sequence[str]) -> Column:
         """The column with the cells that hold one of some codes emptied."""
         if not codes:
             return column

@@ -49,7 +49,7 @@ class LabelColumns:
     ) -> None:
         """`is_listed` says that the user has named the columns, in this order."""
         self._table, self._types, self._options = types.table, types, options
-        self.columns = [types.blanked(column, options.unranked_texts) for column in columns]
+        self.columns = [types.blank_out(column, options.unranked_texts) for column in columns]
         self._is_coded = self.columns != list(columns)
         self.wording = Wording(self._table, columns, options.columns, is_listed)
         self.base: int | None = None  # what the numbers were found to count from
@@ -228,7 +228,7 @@ class LabelColumns:
         if not differs.any() or (np.nan_to_num(values) % 1).any() or (values > len(labels)).any():
             raise self._table.error(
                 "the label columns may hold ranks, orderings, scores or costs. Say which with "
-                "--columns (columns= in Python)"
+                "--columns"
             )
         row = int(differs.argmax())
         one, other = ranking_text.format_rankings(
@@ -237,7 +237,7 @@ class LabelColumns:
         raise self._table.error(
             f"the label columns may hold ranks or orderings: {self.row_text(row)} is {one} as "
             f"ranks, but {other} as orderings. Say which with --columns ranks or --columns "
-            "orderings (columns= in Python)",
+            "orderings",
             row,
         )
 
@@ -257,7 +257,7 @@ class LabelColumns:
             if self._options.columns is None and syntax.separator not in (None, ";"):
                 raise self._table.error(
                     f"the lists in {shown(column.header)} may hold ranks or orderings. Say which "
-                    "with --columns ranks or --columns orderings (columns= in Python)"
+                    "with --columns ranks or --columns orderings"
                 )
         step = self.wording.direction(max(map(len, items), default=0)) or 1
         labels = declared or ranking_text.natural_order(set(chain(*items[:1])))

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_count, check_positive
-from wekalr._utils.progress import progress
+from wekalr._utils.listeners import progress
+from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.state_checks import (
+    array_of,
+    list_of,
+    optional,
     require,
-    require_array,
     require_list,
     require_number,
     require_ranks,
@@ -21,7 +23,6 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import DataError
 from wekalr.rankers.auto import menu
@@ -39,9 +40,15 @@ _MIN_ROWS = 10
 
 @stored(
     "AutoRanker",
-    *("labels_", "choice_", "candidates_", "_members", "_coefficients", "_consensus"),
-    *SCALING_FIELDS,
-    later={"_tie_coefficients": None, "_tie_bias": 0.0},
+    "labels_",
+    "_consensus",
+    "_tie_bias",
+    choice_=str,
+    candidates_=list_of(dict),
+    _members=list_of(Member, "members"),
+    _coefficients=array_of(float, "members"),
+    _tie_coefficients=optional(array_of(float, "members")),
+    **SCALING_FIELDS,
 )
 class AutoRanker(OnNumbers, PairwiseRanker):
     """Blends linear and kernel models, trees and a neural network, by inner cross-validation.
@@ -111,9 +118,6 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         check_positive("budget", self.budget, math.inf)
         check_count("random_state", self.random_state, 0)
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return min(self.budget, 2.0 + 3e-3 * shape.rows) + 1e-4 * shape.rows
-
     def fold_record(self) -> dict[str, Any]:
         return {"choice": self.choice_}
 
@@ -171,17 +175,12 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         super().check_state()
         n_labels, blank = len(self.labels_), Features.blank(self._schema)
         require_ranks(self._consensus, "_consensus", n_labels, True)
-        require_list(self._members, "_members", Member)
         numbers = self._numbers(blank)
         for member in self._members:
             member.check_state(blank, numbers, n_labels)
-        require_array(self._coefficients, "_coefficients", float, [len(self._members)])
         if self._tie_coefficients is not None:
-            require_array(self._tie_coefficients, "_tie_coefficients", float, [len(self._members)])
             require(all(member.decomposition == "own" for member in self._members), "_members")
         require_number(self._tie_bias, "_tie_bias")
-        require(isinstance(self.choice_, str), "choice_")
-        require_list(self.candidates_, "candidates_", dict)
         for each in self.candidates_:
             require(isinstance(each.get("name"), str), "candidates_")
             require_list([each.get("share"), each.get("kendall")], "candidates_", int | float)

@@ -9,7 +9,7 @@ import sklearn
 from wekalr._utils.state_checks import Damaged, require, require_list
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
-from wekalr.learners.inner_models import check_inner_model
+from wekalr.rankers.inner_models import check_inner_model
 
 _SUREST = 0.98  # keeps a unanimous vote finite as log-odds
 

@@ -12,7 +12,7 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.rankers.linear.losses import pair_loss
-from wekalr.rankers.linear.solver import minimised, with_intercept
+from wekalr.rankers.linear.solver import minimise, with_intercept
 
 MAX_STEPS = 100
 _CLIP = 4.0  # standard deviations, beyond which a square would let an outlier rule
@@ -50,7 +50,7 @@ class Utilities:
         # The pairs of a row are far from independent, so together they count as its labels do.
         weights = self.C * training.weights * 2 / training.n_labels
         loss = partial(pair_loss, outcomes=training.outcomes, weights=weights, rounding=0.0)
-        found = minimised([loss], columns, weights, training.n_labels, 1e-7, MAX_STEPS)
+        found = minimise([loss], columns, weights, training.n_labels, 1e-7, MAX_STEPS)
         if whitening is not None:
             found = np.vstack([whitening @ found[:-1], found[-1]])
         return replace(model, coefficients=found)

@@ -8,15 +8,14 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.utils.metaestimators import available_if
 
-from wekalr._utils.blas import one_blas_thread
 from wekalr._utils.checks import check_choice, check_positive
-from wekalr._utils.state_checks import require_array
+from wekalr._utils.process_wide import one_blas_thread
+from wekalr._utils.state_checks import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.data.dataset import DataShape
 from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
-from wekalr.rankers.linear.solver import Loss, minimised, with_intercept
+from wekalr.rankers.linear.solver import Loss, minimise, with_intercept
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.encodings import orderings_of, ranks_by_score
 
@@ -25,7 +24,13 @@ _ROUNDINGS = {"log-linear": [0.0], "hinge": [1.0, 0.1, 1e-2, 1e-3, 1e-4]}
 _LOSSES = ("plackett-luce", *_ROUNDINGS)
 
 
-@stored("LinearRanker", "labels_", "coef_", "intercept_", *SCALING_FIELDS)
+@stored(
+    "LinearRanker",
+    "labels_",
+    coef_=array_of(float, "labels", "columns"),
+    intercept_=array_of(float, "labels"),
+    **SCALING_FIELDS,
+)
 class LinearRanker(OnNumbers):
     """Sorts the labels by a utility that is linear in the scaled features.
 
@@ -76,18 +81,12 @@ class LinearRanker(OnNumbers):
         check_choice("loss", self.loss, _LOSSES)
         check_positive("C", self.C)
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        steps = 2_000 if self.loss == "hinge" else 200
-        return steps * (
-            1e-4 + 1e-9 * shape.rows * shape.labels * (shape.features + 5 * shape.labels)
-        )
-
     def _fit(self, training: Training) -> None:
         used = training.usable()
         self._learn_scaling(used.features, used.weights)
         columns, weights = with_intercept(self._numbers(used.features)), self.C * used.weights
         with one_blas_thread:
-            found = minimised(self._losses(used, weights), columns, weights, used.n_labels)
+            found = minimise(self._losses(used, weights), columns, weights, used.n_labels)
         self.coef_, self.intercept_ = found[:-1].T.copy(), found[-1]
 
     def _contents(self) -> list[str]:
@@ -102,8 +101,6 @@ class LinearRanker(OnNumbers):
     def check_state(self) -> None:
         super().check_state()
         check_choice("loss", self.loss, _LOSSES)
-        require_array(self.coef_, "coef_", float, [len(self.labels_), len(self._centre)])
-        require_array(self.intercept_, "intercept_", float, [len(self.labels_)])
 
     def _losses(self, rows: Training, weights: Array) -> list[Loss]:
         if self.loss == "plackett-luce":

@@ -16,7 +16,7 @@ def with_intercept(numbers: Array) -> Array:
     return np.column_stack([numbers, np.ones(len(numbers))])
 
 
-def minimised(
+def minimise(
     losses: Sequence[Loss],
     columns: Array,
     weights: Array,

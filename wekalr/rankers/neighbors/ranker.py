@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import require, require_number
+from wekalr._utils.state_checks import require_number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.data.people import People, Side
 from wekalr.errors import SettingError, counted
@@ -32,7 +31,7 @@ _FOLDS = 5  # where rows have groups
 _ROWS_PER_TASK = 128
 
 
-@stored("NeighborsRanker", "labels_", "n_neighbors_", "_memory", *SCALING_FIELDS)
+@stored("NeighborsRanker", "labels_", n_neighbors_=int, _memory=Memory, **SCALING_FIELDS)
 class NeighborsRanker(OnNumbers, PairwiseRanker):
     """Sums up the rankings of the nearest training rows, by Euclidean distance.
 
@@ -116,9 +115,6 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         if self.predicts_ties and self.model != "mallows":
             raise SettingError(f'the model {self.model} cannot predict ties; set ties="never"')
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        return 0.3 + 1e-10 * shape.rows**2 * shape.features
-
     def is_approximate(self, n_labels: int) -> bool:
         return self.predicts_ties and super().is_approximate(n_labels)
 
@@ -163,7 +159,6 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     def check_state(self) -> None:
         super().check_state()
         self.check_settings()  # it holds no other estimator
-        require(type(self._memory) is Memory, "_memory")
         self._memory.check_state(len(self._centre), len(self.labels_))
         require_number(self.n_neighbors_, "n_neighbors_", int, (1, len(self._memory.ranks)))
 

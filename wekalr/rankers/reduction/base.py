@@ -8,23 +8,21 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.batches import row_batches
-from wekalr._utils.progress import progress
+from wekalr._utils.listeners import progress
 from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.data.dataset import DataShape
 from wekalr.errors import counted
-from wekalr.learners import model_costs
-from wekalr.learners.inputs import Inputs, check_learner
 from wekalr.learners.weighting import warn_if_not_counts
-from wekalr.learners.weka import WekaModel
-from wekalr.learners.weka_presets import J48
+from wekalr.rankers.inputs import Inputs, check_learner
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
 from wekalr.rankings.problems import Problem, nothing_to_learn, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
+from wekalr.weka.estimators import WekaModel
+from wekalr.weka.presets import J48
 
 REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
 
@@ -80,18 +78,9 @@ class Reduction(Ranker):
     def learner(self) -> Any:
         return J48() if self.estimator is None else self.estimator
 
-    def effective_params(self) -> dict[str, Any]:
-        return super().effective_params() | {"estimator": self.learner}
-
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings()
         check_learner(self.learner, "a classifier, like J48()")
-
-    def estimated_seconds(self, shape: DataShape, engine: str = "weka") -> float:
-        per_model = getattr(self.learner, "seconds_per_model", model_costs.seconds_of_any_learner)
-        return sum(
-            per_model(shape, k, engine) * n for k, n in self.model_counts(shape.labels).items()
-        )
 
     def _fit(self, training: Training) -> None:
         plan = self.plan(training.n_labels)

@@ -114,10 +114,6 @@ class LR2MC(Reduction):
         check_choice("decode", self.decode, decoding.DECODINGS)
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
 
-    def resolved_params(self, n_labels: int) -> dict[str, Any]:
-        k = subsets.subset_sizes(None, n_labels)[0] if self.k is None else self.k
-        return super().resolved_params(n_labels) | {"k": k}
-
     def is_approximate(self, n_labels: int) -> bool:
         return self.aggregation != "exact"
 

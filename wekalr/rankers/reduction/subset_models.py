@@ -13,19 +13,19 @@ from sklearn.base import clone
 from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.bridge.models import Model
-from wekalr.bridge.subproblems import Subproblem, java_learner
 from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Schema
 from wekalr.errors import CannotWeigh, DataError
-from wekalr.learners.inner_models import check_inner_model
-from wekalr.learners.inputs import Inputs, parts_of
 from wekalr.learners.weighting import weight_arguments
-from wekalr.learners.weka import WekaClassifierBase
+from wekalr.rankers.inner_models import check_inner_model
+from wekalr.rankers.inputs import Inputs, parts_of
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.encodings import distinct_rows
 from wekalr.rankings.problems import Problem, class_names
 from wekalr.rankings.subsets import Subset
+from wekalr.weka.bridge.models import Model
+from wekalr.weka.bridge.subproblems import Subproblem, java_learner
+from wekalr.weka.estimators import WekaClassifierBase
 
 
 def _is_weka(estimator: Any) -> bool:

@@ -6,13 +6,11 @@ from numbers import Integral, Real
 import numpy as np
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.progress import progress
-from wekalr._utils.state_checks import require
+from wekalr._utils.listeners import progress
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
-from wekalr.data.dataset import DataShape
 from wekalr.data.features import Features
 from wekalr.errors import SettingError, counted
 from wekalr.rankers.pairwise import PairwiseRanker
@@ -22,7 +20,7 @@ from wekalr.rankers.trees.splits import columns_of
 from wekalr.rankings.pairs import shares_of
 
 
-@stored("RankingForest", "labels_", "_grove")
+@stored("RankingForest", "labels_", _grove=Grove)
 class RankingForest(PairwiseRanker):
     """Unpruned label-ranking trees on bootstrap samples, whose leaves' preferences are averaged.
 
@@ -97,10 +95,6 @@ class RankingForest(PairwiseRanker):
             f"{self.max_features!r}"
         )
 
-    def estimated_seconds(self, shape: DataShape) -> float:
-        steps = shape.sorting_steps * self._n_tried(shape.features) * (shape.labels**2 + 20)
-        return (2e-9 if self.predicts_ties else 1e-9) * steps * self.n_estimators
-
     def _fit(self, training: Training) -> None:
         used = training.usable()
         rules = growth.Rules(
@@ -133,7 +127,6 @@ class RankingForest(PairwiseRanker):
 
     def check_state(self) -> None:
         super().check_state()
-        require(type(self._grove) is Grove, "_grove")
         self._grove.check_state(self.n_estimators, self.n_features_in_, len(self.labels_))
 
     def _pairwise(self, features: Features) -> Array:

@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.state_checks import require, require_array, require_number, require_permutations
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_number,
+    require_permutations,
+)
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -23,7 +28,7 @@ class Tree(Splits):
     weight: Array
 
 
-@stored("LRT", "labels_", "_tree", "n_leaves_")
+@stored("LRT", "labels_", "n_leaves_", _tree=Tree)
 class LRT(Ranker):
     """A label-ranking tree (Cheng, Hühn and Hüllermeier, 2009), grown as WEKA-LR grows it.
 
@@ -74,7 +79,6 @@ class LRT(Ranker):
     def check_state(self) -> None:
         super().check_state()
         tree = self._tree
-        require(type(tree) is Tree, "_tree")
         tree.check_splits(self.n_features_in_)
         is_leaf = tree.feature < 0
         require_array(tree.weight, "a leaf's weight", float, is_leaf.shape, None)
@@ -92,16 +96,10 @@ class LRT(Ranker):
             self._tree.ordering[self._tree.leaves(values, self._schema.level_counts > 0)]
         )
 
-    def describe(self, labels: list[str] | None = None) -> str:
-        """The tree as text, with each leaf's ranking and weight of rows.
-
-        Parameters
-        ----------
-        labels : list of str, optional
-            The label names to show, if not `labels_`.
-        """
+    def describe(self) -> str:
+        """The tree as text, with each leaf's ranking and weight of rows."""
         self.check_fitted()
-        tree, names, lines = self._tree, labels or self.labels_, []
+        tree, names, lines = self._tree, self.labels_, []
         pending = [(0, -1, "")]
         while pending:
             node, depth, condition = pending.pop()

@@ -1,0 +1,209 @@
+"""The tree builder against live Weka. Stored outputs would not do: Math.log differs by platform."""
+
+import tomllib
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from support import benchmark, nan
+
+import wekalr
+from wekalr import J48, LR2MC, RPC, RandomForest, WekaClassifier
+from wekalr.data.features import encode
+from wekalr.experiments import papers
+from wekalr.learners.weighting import weight_arguments
+from wekalr.rankings.problems import Problem, subset_problem
+from wekalr.splitting.folds import make_folds
+from wekalr.weka.bridge import jvm, subproblems
+from wekalr.weka.bridge.subproblems import JavaLearner, JavaSplit, Subproblem
+from wekalr.weka.bridge.transfer import JavaTable
+
+
+def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):
+    """`n_classes` declares that many, seen or not."""
+    orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
+    problem = Problem(orderings, np.arange(len(X)), classes, weights * 1.0, n_classes is not None)
+    return compare(learner, JavaTable(encode(X)), problem, np.flatnonzero(~in_training), ran)
+
+
+def compare(learner, table, problem, test, ran="builder"):
+    subproblem = Subproblem(JavaLearner(learner.scheme()), table, problem)
+    split = JavaSplit(1.0 - np.bincount(test, minlength=problem.rows.max() + 1), test)
+    ours, wekas = (subproblem.votes([split], True, engine)[0] for engine in ("auto", "weka"))
+    assert (ours.engine, wekas.engine) == (ran, "weka")
+    assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
+
+
+def awkward_column(rng, classes):
+    n = len(classes)
+    signal = np.sin(classes * rng.normal()) * rng.choice([0, 1, 5]) + rng.normal(size=n)
+    kinds = [
+        lambda: signal,
+        lambda: signal.round(rng.integers(0, 2)),  # ties, and zeros of both signs
+        lambda: np.full(n, 3.0),
+        lambda: signal.round(1) * 1e-4,  # gaps round J48's least one
+        lambda: 2.0**53 + 2 * signal.round(),  # midpoints that round to either end
+        lambda: 1 + signal.round() * 2.0**-52,
+        lambda: pd.Categorical.from_codes(abs(signal).astype(int) % 2, ["no", "it's so"]),
+        lambda: pd.Categorical.from_codes(abs(2 * signal).astype(int) % 5 + 1, list("abcdefg")),
+        lambda: pd.Categorical(
+            (signal * min(n, 200) / 8).round()
+        ),  # about as many levels as J48 tolerates
+    ]
+    return kinds[rng.integers(len(kinds))]()
+
+
+def awkward_problem(seed, n=None, n_classes=None):
+    rng = np.random.default_rng(seed)
+    n = n or int(rng.choice([6, 20, 60, 200, 700]))
+    classes = rng.integers(0, n_classes or rng.choice([2, 3, 6, 40]), n)
+    in_training = rng.random(n) < 0.75
+    classes[:2], in_training[:3] = [0, 1], [True, True, False]
+    X = pd.DataFrame(
+        {f"x{at}": awkward_column(rng, classes) for at in range(rng.choice([1, 2, 4, 9, 25]))}
+    )
+    if rng.random() < 0.5:
+        X["twin"] = X["x0"]
+    X = X.mask(~in_training[:, None] & (rng.random(X.shape) < rng.choice([0, 0.3])))
+    weights = rng.integers(1, rng.choice([2, 2, 4, 300]), n)
+    return X, classes, weights, in_training, rng.choice([None, int(classes.max()) + 3])
+
+
+def some_j48(rng):
+    return J48(
+        confidence=rng.choice([0.25, 0.25, 0.5, 0.01]),
+        min_samples_leaf=rng.choice([2, 2, 1, 5, 30]),
+        **{name: rng.random() < 0.3 for name in ("unpruned", "binary_splits", "laplace")},
+    )
+
+
+def some_forest(rng):
+    return RandomForest(
+        n_estimators=4,
+        max_features=rng.choice([None, None, 1, 3, 100]),
+        max_depth=rng.choice([None, None, 1, 4]),
+        min_samples_leaf=rng.choice([1, 1, 0, 2.5]),
+        seed=rng.choice([1, 77, 2**31 - 2]),
+    )
+
+
+@pytest.fixture(params=[1, 10**7], ids=["proven margin", "wide margin"])
+def margin(request):
+    """Real data hardly ever comes within the proven margin, so a wide one tests that case."""
+    jvm.start()
+    factor = jvm.java_class("wekalr.trees.EntropyTable").class_.getDeclaredField("marginFactor")
+    factor.setAccessible(True)
+    factor.setLong(None, request.param)
+    yield
+    factor.setLong(None, 1)
+
+
+@pytest.mark.parametrize("learner", [some_j48, some_forest])
+def test_generated_problems(learner, margin, request):
+    for seed in range(5000 if request.config.getoption("--full") else 300):
+        print("seed", seed)
+        assert_equal_to_weka(learner(np.random.default_rng([seed, 1])), *awkward_problem(seed))
+
+
+@pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=2)], ids=repr)
+@pytest.mark.parametrize(("n", "n_classes"), [(2000, 5000), (9000, 4)])
+@pytest.mark.slow
+def test_thousands_of_classes_or_rows(learner, n, n_classes):
+    for seed in range(2):
+        assert_equal_to_weka(learner, *awkward_problem(seed, n, n_classes))
+
+
+@pytest.mark.parametrize("learner", [J48(), RandomForest()], ids=repr)
+@pytest.mark.parametrize(
+    "name",
+    tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"],
+)
+def test_a_subset_for_every_k_of_the_benchmarks(name, learner, request):
+    if name not in ("glass", "wine") and not request.config.getoption("--full"):
+        pytest.skip("runs with --full")
+    compare_for_every_k(learner, benchmark(name))
+
+
+@pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=10)], ids=repr)
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
+def test_the_same_on_generated_sets_of_the_benchmarks_sizes(learner, seed):
+    """These need no download. Rounding gives the equal values that real features have."""
+    rng = np.random.default_rng(seed)
+    rows, labels, features = rng.integers([500, 4, 4], [4000, 7, 25]).tolist()
+    made = wekalr.make_expected_utility(rows, labels, features, seed=seed)
+    noisy = made.y + rng.normal(0, seed / 2, made.y.shape)
+    compare_for_every_k(learner, wekalr.Dataset(made.X.round(2 + seed), noisy))
+
+
+def compare_for_every_k(learner, data):
+    table, n_labels = JavaTable(encode(data.X)), len(data.labels)
+    for k in range(2, n_labels + 1):
+        every = (
+            subset_problem(data.preferences, data.weights, s, "seen", "skip")
+            for s in combinations(range(n_labels), k)
+        )
+        problem = max(every, key=lambda each: len(each.rows) - np.bincount(each.classes).max())
+        compare(learner, table, problem, make_folds(data.people, 10, 1, 0)[k].test.rows)
+
+
+@pytest.mark.parametrize(
+    ("command", "ran"),
+    [
+        *(
+            (command, "builder")
+            for command in ("J48 -C 0.1 -M 3 -B -A", "J48 -U", "RandomForest -I 3 -S 5")
+        ),
+        *(
+            (f"J48 {option}", "weka")
+            for option in ("-S", "-O", "-J", "-M 0", "-doNotMakeSplitPointActualValue")
+        ),
+        *((f"RandomForest -I 3 {option}", "weka") for option in ("-P 50", "-B", "-N 3", "-O")),
+        ("RandomTree", "weka"),
+    ],
+)
+def test_options_that_the_builder_does_not_follow_go_to_weka(command, ran):
+    assert_equal_to_weka(WekaClassifier(command), *awkward_problem(0, 80), ran=ran)
+
+
+def test_data_that_the_builder_does_not_cover_goes_to_weka():
+    rng = np.random.default_rng(0)
+    X, classes, ones = rng.normal(size=(40, 2)), rng.integers(0, 3, 40), np.ones(40)
+    for first, weight in ((nan, 1), (1.5e308, 1), (0, 0.5), (0, 10**7)):
+        X[0, 0], ones[0] = first, weight
+        assert_equal_to_weka(J48(), X, classes, ones, np.arange(40) < 30, ran="weka")
+
+
+def test_the_result_says_which_engine_ran(utility, commute, monkeypatch):
+    def engine(ranker, data=utility, **options):
+        return wekalr.evaluate(ranker, data, folds=2, **options).engine
+
+    assert (engine(LR2MC()), engine(LR2MC(), engine="weka")) == ("builder", "weka")
+    assert (engine(RPC(wekalr.Logistic())), engine(LR2MC(), commute), engine(wekalr.LRT())) == (
+        "weka",
+        "weka",
+        None,
+    )
+    X = utility.X.copy()
+    X.iloc[0, 0] = nan  # in the training rows of one fold
+    assert engine(RPC(), wekalr.Dataset(X, utility.y)) == "builder+weka"
+    monkeypatch.setattr(subproblems, "TESTED_VERSIONS", ("3.9.6",))
+    assert engine(LR2MC()) == "weka"
+    with pytest.raises(wekalr.SettingError, match="engine must be"):
+        engine(LR2MC(), engine="fast")
+
+
+@pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=5)], ids=repr)
+def test_evaluate_predicts_as_the_models_that_weka_fits(commute, learner):
+    data = wekalr.Dataset(commute.X.drop(columns="age"), commute.y, weights=np.arange(240) % 3)
+    for model in (
+        LR2MC(learner, decode="kendall"),
+        make_pipeline(wekalr.PairwiseSelector(), RPC(learner)),
+    ):
+        result = wekalr.evaluate(model, data, folds=2, n_jobs=2)
+        test = result.test_fold[0] == 0
+        model.fit(data.X[~test], data.y[~test], **weight_arguments(model, data.weights[~test]))
+        assert result.engine == "builder"
+        np.testing.assert_array_equal(result.predictions[0, test], model.predict(data.X[test]))

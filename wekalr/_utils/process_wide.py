@@ -1,0 +1,34 @@
+"""Changing a process-wide setting for the length of some work that several threads may do."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from threadpoolctl import threadpool_limits
+
+
+class SharedContext:
+    """Like `contextmanager`, but the first thread in starts it and the last one out ends it."""
+
+    def __init__(self, change: Callable[[], Iterator[None]]) -> None:
+        self._change = contextmanager(change)
+        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(self._change())
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+@SharedContext
+def one_blas_thread() -> Iterator[None]:
+    """Sums that are split over more threads round differently."""
+    with threadpool_limits(1):
+        yield

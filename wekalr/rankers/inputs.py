@@ -1,0 +1,63 @@
+"""Features in the form that each kind of learner takes."""
+
+import threading
+from typing import Any
+
+from wekalr._utils.types import Array
+from wekalr.base import Estimator, own_steps
+from wekalr.data.features import Features
+from wekalr.errors import SettingError
+from wekalr.weka.bridge.transfer import JavaTable
+
+
+class Inputs:
+    """Features in each form that a learner may want, made once and shared by all threads."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self._forms: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def _form(self, name: str, make: Any) -> Any:
+        with self._lock:
+            if name not in self._forms:
+                self._forms[name] = make()
+            return self._forms[name]
+
+    @property
+    def table(self) -> JavaTable:
+        table: JavaTable = self._form("table", lambda: JavaTable(self.features))
+        return table
+
+    def rows_for(self, estimator: Any, rows: Array) -> Any:
+        if isinstance(estimator, Estimator) and estimator.runs_own_code:
+            return self.features.take(rows)
+        if self.features.schema.named and _reads_categories(estimator):
+            return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
+        return self._form("numbers", self.features.one_hot)[rows]
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    return [estimator, *estimator.get_params().values()]
+
+
+def _reads_categories(estimator: Any) -> bool:
+    """Whether the estimator, or one inside it, deals with a DataFrame's nominal columns itself."""
+    from sklearn.compose import ColumnTransformer  # slow to import, and Weka never needs them
+    from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+
+    return any(
+        isinstance(part, Estimator | ColumnTransformer | OneHotEncoder | OrdinalEncoder)
+        or hasattr(part, "categorical_features")
+        for part in parts_of(estimator)
+    )
+
+
+def check_learner(learner: Any, wanted: str, n_labels: int | None = None) -> None:
+    """`wanted` is like "a classifier, like J48()"."""
+    if isinstance(learner, type) or not all(
+        hasattr(learner, name) for name in ("fit", "predict", "get_params")
+    ):
+        raise SettingError(f"the learner must be {wanted}; got {learner!r}")
+    for step in own_steps(learner):
+        step.check_settings(n_labels)

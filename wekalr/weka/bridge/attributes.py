@@ -1,0 +1,109 @@
+"""Weka's filters and attribute selection."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.errors import SettingError
+from wekalr.weka.bridge import jvm, serialisation
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.suitability import check_takes_weights
+from wekalr.weka.bridge.transfer import frame_of
+
+# Weka calls these unsupervised, but they work class by class if there is one.
+_GUIDED_BY_CLASS = ("StringToWordVector", "ClusterMembership")
+_RANGES = re.compile(r"(?:first|last|[0-9]|[-, ])+")
+
+
+@stored("TrainedFilter")
+class TrainedFilter(serialisation.Serialisable):
+    """A filter that has seen its first batch, from which it learns."""
+
+    KINDS = ("weka.filters.Filter",)
+
+    @property
+    def java(self) -> Any:
+        jvm.start()
+        return self.objects[0]
+
+    @classmethod
+    def train(
+        cls, made: Any, title: str, instances: Any, weighted: bool
+    ) -> tuple["TrainedFilter", pd.DataFrame]:
+        trained = cls(made)
+        with jvm.session(title):
+            if weighted:
+                check_takes_weights(made, title)
+            made.setInputFormat(instances)
+        filtered = trained.apply(instances)
+        with jvm.session():
+            instances.delete()  # a filter that remembers one row would keep them all through it
+        return trained, filtered
+
+    def apply(self, instances: Any) -> pd.DataFrame:
+        """The filtered features, without the class."""
+        with jvm.session(self.java.getClass().getSimpleName()), jvm.synchronized(self.java):
+            filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
+            frame, at = frame_of(filtered), filtered.classIndex()
+        return frame if at < 0 else frame.drop(columns=frame.columns[at])
+
+
+def uses_class(made: Any) -> bool:
+    """Other filters are not shown the class, which their column numbers would count."""
+    with jvm.session():
+        if hasattr(made, "getFilters"):
+            return any(map(uses_class, made.getFilters()))
+        # Some filters of that package lack the interface.
+        is_supervised = ".supervised." in made.getClass().getName() or isinstance(
+            made, jvm.java_class("weka.filters.SupervisedFilter")
+        )
+        return is_supervised or made.getClass().getSimpleName() in _GUIDED_BY_CLASS
+
+
+def count_without_class(made: Any, n_features: int) -> None:
+    """Have "last" in a filter's ranges mean the last feature, though the class follows it."""
+    with jvm.session():
+        if not isinstance(made, jvm.java_class("weka.core.OptionHandler")):
+            return
+        options = list(map(str, made.getOptions()))
+        if hasattr(made, "getFilters"):  # only they know how many columns each of them gets
+            if any(re.search(r"(?<![\w-])last\b", word) for word in options):
+                raise SettingError(
+                    f'inside {made.getClass().getSimpleName()}, "last" would be the class; give '
+                    "the column's number, or chain the filters in a Pipeline"
+                )
+        elif (counted := [_with_last_as(word, n_features) for word in options]) != options:
+            made.setOptions(counted)
+
+
+def _with_last_as(word: str, number: int) -> str:
+    return word.replace("last", str(number)) if _RANGES.fullmatch(word) else word
+
+
+def select_attributes(
+    evaluator: Scheme, search: Scheme, instances: Any, weighted: bool
+) -> tuple[Array, Array | None, str]:
+    """The selected columns; each column's score if the search ranks them; Weka's report."""
+    made, searcher = evaluator.create(), search.create()
+    with jvm.session(evaluator.title):
+        if isinstance(made, jvm.java_class("weka.attributeSelection.AttributeTransformer")):
+            raise SettingError(f"{evaluator.title} makes new features; use it through WekaFilter")
+        if weighted:
+            check_takes_weights(made, evaluator.title)
+        selection = jvm.java_class("weka.attributeSelection.AttributeSelection")()
+        selection.setEvaluator(made)
+        selection.setSearch(searcher)
+        selection.SelectAttributes(instances)
+        n_features = instances.numAttributes() - 1
+        chosen, scores = np.array(selection.selectedAttributes()), None
+        ranks = jvm.java_class("weka.attributeSelection.RankedOutputSearch")
+        if isinstance(searcher, ranks) and searcher.getGenerateRanking():
+            scores = np.full(n_features + 1, np.nan)
+            for column, score in searcher.rankedAttributes():
+                scores[int(column)] = score
+            scores = scores[:n_features]
+        return np.sort(chosen[chosen < n_features]), scores, selection.toResultsString()

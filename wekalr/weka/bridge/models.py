@@ -1,0 +1,138 @@
+"""Training a Weka classifier or clusterer, and predicting in bulk."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.data.features import Schema
+from wekalr.errors import JavaError
+from wekalr.weka.bridge import jvm, serialisation
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.suitability import training
+from wekalr.weka.bridge.transfer import JavaTable, date_attribute, ints
+
+_CANOPY = "weka.clusterers.Canopy"
+
+
+class Trained(serialisation.Serialisable):
+    """A trained scheme and the header of its training data, as in Weka's .model files."""
+
+    @property
+    def java(self) -> Any:
+        return self.objects[0]
+
+    @property
+    def header(self) -> Any:
+        return self.objects[1]
+
+    def takes(self, schema: Schema) -> bool:
+        """Whether its attributes are of the schema's kinds, with as many levels."""
+        is_text = np.array([feature.kind == "text" for feature in schema.features], bool)
+        with jvm.session():
+            found = np.array(jvm.java_class("wekalr.Bulk").levelCounts(self.header))
+        return np.array_equal(found, schema.level_counts - is_text)
+
+    def description(self) -> str:
+        with jvm.session():
+            return str(self.java.toString())
+
+    def graph(self) -> str | None:
+        with jvm.session():
+            drawable = jvm.java_class("weka.core.Drawable")
+            if not isinstance(self.java, drawable) or self.java.graphType() != drawable.TREE:
+                return None
+            return str(self.java.graph())
+
+    def with_dates(self, names: Sequence[str]) -> Self:
+        """Dates train as numbers, which every scheme takes, but Weka checks a file's types."""
+        with jvm.session():
+            header = jvm.java_class("weka.core.Instances")(self.header, 0)
+            for name in names:
+                header.replaceAttributeAt(date_attribute(name), header.attribute(name).index())
+        return type(self)(self.java, header)
+
+
+@stored("Model")
+class Model(Trained):
+    KINDS = ("weka.classifiers.Classifier", "weka.core.Instances")
+
+    @classmethod
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
+        with training(scheme, instances, weighted) as classifier:
+            header = instances.stringFreeStructure()
+            classifier.buildClassifier(instances)
+        return cls(classifier, header)
+
+    @property
+    def n_classes(self) -> int:
+        """0 unless the class is nominal."""
+        with jvm.session():
+            return int(self.header.classAttribute().numValues())
+
+    @property
+    def class_name(self) -> str:
+        with jvm.session():
+            return str(self.header.classAttribute().name())
+
+    @property
+    def class_column(self) -> int | None:
+        """From 1; None if the class is the last."""
+        with jvm.session():
+            column = int(self.header.classIndex()) + 1
+            return None if column == self.header.numAttributes() else column
+
+    def distributions(self, table: JavaTable, rows: Array) -> Array:
+        """A row of class probabilities, or of one predicted number, for each row."""
+        with jvm.session():
+            flat = table.java.distributions(*self.objects, ints(rows))
+            return np.array(flat).reshape(len(rows), self.header.numClasses())
+
+    def probabilities(self, table: JavaTable, rows: Array) -> Array:
+        found = self.distributions(table, rows)
+        check_classified(found.sum(axis=1) > 0)
+        return found
+
+    def classes(self, table: JavaTable, rows: Array) -> Array:
+        with jvm.session():
+            found = np.array(table.java.classes(*self.objects, ints(rows)))
+        check_classified(found >= 0)
+        return found
+
+
+@stored("Clusters")
+class Clusters(Trained):
+    KINDS = ("weka.clusterers.Clusterer", "weka.core.Instances")
+
+    @classmethod
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Clusters":
+        with training(scheme, instances, weighted) as clusterer:
+            header = instances.stringFreeStructure()
+            clusterer.buildClusterer(instances)
+            if isinstance(clusterer, jvm.java_class(_CANOPY)):
+                _drop_rows(clusterer)
+        return cls(clusterer, header)
+
+    @property
+    def count(self) -> int:
+        with jvm.session():
+            return int(self.java.numberOfClusters())
+
+    def assignments(self, table: JavaTable, rows: Array) -> Array:
+        with jvm.session():
+            return np.array(table.java.clusters(*self.objects, ints(rows)))
+
+
+def _drop_rows(canopy: Any) -> None:
+    """Canopy keeps its training rows twice, and predicts from neither."""
+    canopy.cleanUp()
+    distance = jvm.java_class(_CANOPY).class_.getDeclaredField("m_distanceFunction")
+    distance.setAccessible(True)
+    distance.get(canopy).clean()
+
+
+def check_classified(classified: Array) -> None:
+    if not classified.all():
+        raise JavaError(f"the Weka model left row {classified.argmin()} unclassified")

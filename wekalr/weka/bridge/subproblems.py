@@ -1,0 +1,119 @@
+"""Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.data.dataset import is_weighted
+from wekalr.errors import WekaLRError
+from wekalr.rankings.decoding import SubsetOutput
+from wekalr.rankings.problems import Problem, class_names, labels_and_places
+from wekalr.weka.bridge import jvm
+from wekalr.weka.bridge.models import check_classified
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.suitability import check_takes_weights
+from wekalr.weka.bridge.transfer import JavaTable, doubles, ints, strings
+
+ENGINES = ("auto", "weka")
+BUILDER, WEKA = "builder", "weka"  # what ran
+# The versions of Weka whose trees the builder was found to equal.
+TESTED_VERSIONS = ("3.9.7",)
+
+
+class EnginesDiffer(WekaLRError):
+    """The tree builder and Weka gave different answers."""
+
+
+class JavaSplit:
+    """Each row's weight in training, and the test rows. They cross once for all subsets."""
+
+    def __init__(self, weights: Array, test: Array) -> None:
+        self.is_weighted = is_weighted(weights[weights > 0])
+        with jvm.session():
+            self.arguments = doubles(weights), ints(test)
+
+
+@dataclass(frozen=True)
+class Vote:
+    """What one subset's model says of one split's test rows."""
+
+    output: SubsetOutput | None  # None if the subset had no training rows
+    fit_seconds: float
+    predict_seconds: float
+    engine: str | None = None  # None for a learner that is not Weka's, or with nothing to learn
+
+
+class JavaLearner:
+    """A scheme as the JVM holds it, made once for all its subproblems."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        self.title, self.made = scheme.title, scheme.create()
+        with jvm.session():
+            self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
+            self._is_covered = bool(jvm.java_class("wekalr.trees.TreeBuilder").covers(self.made))
+            self._version = jvm.running_weka_version()
+
+    @property
+    def has_builder(self) -> bool:
+        return self._is_covered and self._version in TESTED_VERSIONS
+
+
+java_learner = lru_cache(maxsize=64)(JavaLearner)
+
+
+class Subproblem:
+    """A subset's examples in the JVM, where each split takes one call and keeps no model."""
+
+    def __init__(self, learner: JavaLearner, table: JavaTable, problem: Problem) -> None:
+        self._learner, self._table, self._orderings = learner, table, problem.orderings
+        self.has_builder = learner.has_builder
+        with jvm.session():
+            if is_weighted(problem.weights):
+                check_takes_weights(learner.made, learner.title)
+            examples = ints(problem.rows), ints(problem.classes), doubles(problem.weights)
+            classes = (
+                table.class_name,
+                strings(class_names(problem.orderings)),
+                problem.all_declared,
+            )
+            self._java = jvm.java_class("wekalr.Subproblem")(
+                table.java, *examples, *classes, learner.made, learner.options
+            )
+
+    def votes(self, splits: Sequence[JavaSplit], soft: bool, engine: str) -> list[Vote | None]:
+        """None where the training rows have fewer than two classes, which Weka cannot learn."""
+        with jvm.session(self._learner.title), jvm.collector_paused:
+            if any(split.is_weighted for split in splits):
+                check_takes_weights(self._learner.made, self._learner.title)
+            columns = self._table.columns if engine == "auto" and self.has_builder else None
+            return [self._vote(split, soft, columns) for split in splits]
+
+    def _vote(self, split: JavaSplit, soft: bool, columns: Any) -> Vote | None:
+        found = self._java.answer(*split.arguments, soft, columns)
+        if found is None:
+            return None
+        classes, shares = np.array(memoryview(found.classes)), None
+        check_classified(classes >= 0)
+        if soft:
+            shares = np.array(memoryview(found.distributions)).reshape(len(classes), -1)
+        output, ran = (
+            SubsetOutput(self._orderings, classes, shares),
+            BUILDER if found.byBuilder else WEKA,
+        )
+        return Vote(output, float(found.fitSeconds), float(found.predictSeconds), ran)
+
+    def check_engines(self, split: JavaSplit) -> None:
+        """Train with both, and refuse predicted distributions that differ in any bit."""
+        ours, wekas = (self.votes([split], True, engine)[0] for engine in ENGINES)
+        assert ours and ours.output and wekas and wekas.output
+        differing = (ours.output.distribution() != wekas.output.distribution()).any(axis=1)
+        if differing.any():
+            labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
+            raise EnginesDiffer(
+                f"wekalr's tree builder and Weka's {self._learner.title} differ on "
+                f"{differing.sum()} of {len(differing)} test rows, for the labels {labels}"
+            )

@@ -1,0 +1,62 @@
+"""Whether a scheme suits the data, and what to use where it does not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from wekalr.errors import CannotWeigh, DataError, JavaError, shown
+from wekalr.weka.bridge import jvm
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.transfer import features_of
+
+_WORD_COUNTS = "-F weka.filters.unsupervised.attribute.StringToWordVector"
+
+
+def check_takes_weights(made: Any, title: str) -> None:
+    if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
+        raise CannotWeigh(
+            f"Weka's {title} cannot use row weights (sample_weight); it would ignore them"
+        )
+
+
+@contextmanager
+def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
+    """Yield a new scheme, for the block to train on these rows."""
+    made = scheme.create()
+    try:
+        with jvm.session(scheme.title), jvm.collector_paused:
+            if weighted:
+                check_takes_weights(made, scheme.title)
+            if instances.checkForStringAttributes() and not _handles(made, "STRING_ATTRIBUTES"):
+                raise _text_refusal(scheme, made, instances)
+            yield made
+    except JavaError as error:
+        raise JavaError(f"{error}{_other_estimator(scheme, made, instances)}") from None
+
+
+def _handles(made: Any, capability: str) -> bool:
+    wanted = jvm.java_class("weka.core.Capabilities$Capability").valueOf(capability)
+    return bool(made.getCapabilities().handles(wanted))
+
+
+def _text_refusal(scheme: Scheme, made: Any, instances: Any) -> DataError:
+    name = next(feature.name for feature in features_of(instances) if feature.kind == "text")
+    wrapper = f"Filtered{scheme.kind.capitalize()} {_WORD_COUNTS} -W {made.getClass().getName()}"
+    return DataError(
+        f"the column {shown(name)} is free text, which Weka's {scheme.title} cannot use. To have "
+        f"its words counted, use the scheme {wrapper!r}. If it holds a few values that repeat, "
+        "make it nominal with .astype('category')"
+    )
+
+
+def _other_estimator(scheme: Scheme, made: Any, instances: Any) -> str:
+    if scheme.kind != "classifier":
+        return ""
+    with jvm.session():
+        is_nominal = instances.classAttribute().isNominal()
+        classifies, regresses = _handles(made, "BINARY_CLASS"), _handles(made, "NUMERIC_CLASS")
+    if is_nominal and regresses and not classifies:
+        return " It predicts numbers, so WekaRegressor takes it."
+    if not is_nominal and classifies and not regresses:
+        return " It predicts classes, so WekaClassifier takes it."
+    return ""

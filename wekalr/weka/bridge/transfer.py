@@ -1,0 +1,194 @@
+"""Features into the JVM and back, as whole arrays."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._utils.types import Array
+from wekalr.data.dataset import first_repeat, is_weighted, unused_name
+from wekalr.data.features import Feature, Features, Schema, describe, encode_column, encode_texts
+from wekalr.errors import DataError, shown
+from wekalr.rankings.encodings import check_weights
+from wekalr.weka.bridge import jvm
+
+
+def doubles(values: Array) -> Any:
+    return jvm.array("double", np.require(values, np.float64, ["C", "W"]).ravel())
+
+
+def ints(values: Array) -> Any:
+    return jvm.array("int", values.astype(np.int32))
+
+
+def strings(texts: Sequence[str] | None) -> Any:
+    return None if texts is None else jvm.array("java.lang.String", list(texts))
+
+
+class JavaTable:
+    """A copy of some features in the JVM."""
+
+    def __init__(
+        self, features: Features, class_name: str | None = None, class_at: int | None = None
+    ) -> None:
+        """A class is the last attribute, unless `class_at` gives its index."""
+        schema = features.schema
+        self._class_at = len(schema.features) if class_at is None else class_at
+        self.class_name = unused_name(class_name or "class", schema.names)
+        self._values, self._columns, self._lock = features.values, None, threading.Lock()
+        with jvm.session():
+            levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
+            texts = [strings(features.texts.get(name)) for name in schema.names]
+            self.java = jvm.java_class("wekalr.Table")(
+                doubles(features.values),
+                strings(schema.names),
+                jvm.array("java.lang.String", levels, 2),
+                jvm.array("java.lang.String", texts, 2),
+            )
+
+    @property
+    def columns(self) -> Any:
+        """The same features sorted, as the tree builder takes them."""
+        with self._lock:
+            if self._columns is None:
+                order = np.argsort(np.ascontiguousarray(self._values.T), axis=1)
+                self._columns = self.java.columns(ints(order.ravel()), self.class_name)
+            return self._columns
+
+    def labelled(
+        self, rows: Array, targets: Array, weights: Array, classes: Sequence[str] | None
+    ) -> Any:
+        """Instances of some rows. With no classes, the target is a number."""
+        with jvm.session():
+            return self.java.labelled(
+                ints(rows),
+                doubles(targets),
+                doubles(weights) if is_weighted(weights) else None,
+                self.class_name,
+                strings(classes),
+                self._class_at,
+            )
+
+    def unlabelled(self, rows: Array, weights: Array) -> Any:
+        with jvm.session():
+            return self.java.unlabelled(ints(rows), doubles(weights))
+
+
+def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
+    names = [str(name) for name in frame.columns]
+    if (repeat := first_repeat(names)) is not None:
+        raise DataError(f"two columns are named {shown(repeat)}")
+    values = np.empty(frame.shape)
+    with jvm.session():
+        attributes = jvm.java_class("java.util.ArrayList")()
+        for at, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
+            attribute, values[:, at] = _attribute_for(column, name)
+            attributes.add(attribute)
+        instances = jvm.java_class("weka.core.Instances")("data", attributes, len(frame))
+        jvm.java_class("wekalr.Bulk").append(instances, doubles(values), doubles(weights))
+    return instances
+
+
+def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
+    attribute, feature = jvm.java_class("weka.core.Attribute"), describe(column, name)
+    if feature.kind == "text":
+        codes, texts = encode_texts(column)
+        return jvm.java_class("wekalr.Bulk").strings(name, strings(texts)), codes
+    if feature.kind == "nominal":
+        made = attribute(name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels)))
+    else:
+        made = date_attribute(name) if feature.kind == "date" else attribute(name)
+    return made, encode_column(column, feature)
+
+
+def date_attribute(name: str) -> Any:
+    return jvm.java_class("weka.core.Attribute")(name, "yyyy-MM-dd'T'HH:mm:ss.SSSX")
+
+
+def _values_of(attribute: Any) -> tuple[str, ...]:
+    return tuple(jvm.java_class("wekalr.Bulk").values(attribute))
+
+
+def features_of(instances: Any) -> list[Feature]:
+    """Each attribute, the class too."""
+    with jvm.session():
+        return [_feature_of(instances.attribute(at)) for at in range(instances.numAttributes())]
+
+
+def _feature_of(attribute: Any) -> Feature:
+    name = attribute.name()
+    if attribute.isRelationValued():
+        raise DataError(f"the relational attribute {shown(name)} has no form in a DataFrame")
+    if attribute.isNominal():
+        return Feature(name, "nominal", _values_of(attribute))
+    return Feature(
+        name, "text" if attribute.isString() else "date" if attribute.isDate() else "numeric"
+    )
+
+
+def frame_of(instances: Any) -> pd.DataFrame:
+    features = features_of(instances)
+    with jvm.session():
+        cells = np.array(jvm.java_class("wekalr.Bulk").cells(instances))
+        texts = {
+            feature.name: _values_of(instances.attribute(at))
+            for at, feature in enumerate(features)
+            if feature.kind == "text"
+        }
+        values = cells.reshape(instances.numInstances(), len(features))
+    return Features(Schema(tuple(features)), values, texts).to_frame()
+
+
+def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) -> Any:
+    """Convert a DataFrame to python-weka-wrapper3's ``Instances``, in bulk.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Categorical and boolean columns become nominal; text and dates keep their types.
+    target : str, optional
+        The column to set as the class.
+    weights : array of shape (n,), optional
+        Row weights.
+
+    Returns
+    -------
+    weka.core.dataset.Instances
+    """
+    frame = pd.DataFrame(frame)
+    if target is not None and target not in frame.columns:
+        raise DataError(f"there is no column {shown(target)}")
+    instances = java_instances(frame, check_weights(weights, len(frame)))
+    if target is not None:
+        instances.setClassIndex(list(frame.columns).index(target))
+    from weka.core.dataset import Instances  # only now: the JVM's start keeps it from logging
+
+    return Instances(instances)
+
+
+def from_instances(instances: Any, *, weights: str | None = None) -> pd.DataFrame:
+    """Convert python-weka-wrapper3's ``Instances``, or Java's, to a DataFrame, in bulk.
+
+    Parameters
+    ----------
+    instances : Instances
+    weights : str, optional
+        The name of a last column for the row weights. Needed if any of them is not 1.
+
+    Returns
+    -------
+    DataFrame
+    """
+    java = getattr(instances, "jobject", instances)
+    with jvm.session():
+        if not isinstance(java, jvm.java_class("weka.core.Instances")):
+            raise DataError(f"expected Weka's Instances, not {type(instances).__name__}")
+        row_weights = np.array(jvm.java_class("wekalr.Bulk").weights(java))
+    frame = frame_of(java)
+    if weights is None and is_weighted(row_weights):
+        raise DataError("the rows have weights; name a column for them with weights=")
+    if weights in frame.columns:
+        raise DataError(f"there is a column {shown(weights)} already")
+    return frame if weights is None else frame.assign(**{weights: row_weights})

@@ -1,0 +1,310 @@
+"""Any Weka classifier or regressor as a scikit-learn estimator."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from wekalr._utils.checks import check_count
+from wekalr._utils.files import atomic_file
+from wekalr._utils.state_checks import require, require_array, require_permutations
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array, PathLike
+from wekalr.base import Estimator
+from wekalr.data.dataset import is_weighted
+from wekalr.data.features import Features, Schema
+from wekalr.errors import DataError, SettingError
+from wekalr.io.replacing import WEKA_MODEL, check_replaceable
+from wekalr.learners.targets import Target, class_target, number_target
+from wekalr.learners.weighting import warn_if_not_counts
+from wekalr.rankings.encodings import check_weights
+from wekalr.weka.bridge.models import Model, Trained
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.transfer import JavaTable
+
+CLASSIFIER_FIELDS = ("_model", "_weka_classes", "_sorting", "classes_")
+
+M = TypeVar("M", bound=Trained)
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """Weka's form of training data, without the rows of weight 0."""
+
+    instances: Any
+    rows: Array
+    weighted: bool
+
+    @classmethod
+    def of(
+        cls,
+        features: Features,
+        target: Target | None,
+        sample_weight: Any,
+        class_column: int | None = None,
+    ) -> "TrainingRows":
+        weights = check_weights(sample_weight, len(features))
+        warn_if_not_counts(weights)
+        rows = np.flatnonzero(weights)
+        if target is None:
+            instances = JavaTable(features).unlabelled(rows, weights[rows])
+        else:
+            table = JavaTable(features, target.name, _index_of(class_column, features.schema))
+            instances = table.labelled(rows, target.values[rows], weights[rows], target.names)
+        return cls(instances, rows, is_weighted(weights[rows]))
+
+
+def _index_of(class_column: int | None, schema: Schema) -> int | None:
+    if class_column is None:
+        return None
+    if check_count("class_column", class_column) > (count := len(schema.features) + 1):
+        raise SettingError(f"class_column is {class_column}, but X and y have only {count} columns")
+    return int(class_column) - 1
+
+
+class WekaScheme(Estimator):
+    libraries = ("weka",)
+    _takes_text = True  # the scheme itself may not
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        self.scheme()
+
+    def scheme(self) -> Scheme:
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.describe() if self.__sklearn_is_fitted__() else repr(self)
+
+
+class WekaModel(WekaScheme, Generic[M]):
+    """A scheme whose trained Java object is kept."""
+
+    _model: M
+    _model_type: type[M]
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(type(self._model) is self._model_type, "_model")
+        require(self._model.takes(self._schema), "the schema")
+
+    @property
+    def bridge_model(self) -> M:
+        return self._model
+
+    def adopt(self, model: M, schema: Schema, classes: Array | None = None) -> Self:
+        self._model = model
+        self._set_schema(schema)
+        return self
+
+    def _table(self, X: Any) -> tuple[JavaTable, Array]:
+        features = self._read_features(X)
+        return JavaTable(features), np.arange(len(features))
+
+    def describe(self) -> str:
+        """Weka's own description of the fitted model."""
+        self.check_fitted()
+        return interruptible(self._model.description)  # a worker has stack enough for a deep tree
+
+    def to_graphviz(self) -> str:
+        """The Graphviz source of a fitted tree."""
+        self.check_fitted()
+        if (graph := interruptible(self._model.graph)) is None:
+            raise SettingError(f"{self.scheme().title} is not a tree, so it has no graph")
+        return graph
+
+    def to_java(self) -> Any:
+        """The fitted Java object."""
+        self.check_fitted()
+        return self._model.java
+
+    def export(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the fitted model as a .model file that Weka opens.
+
+        It replaces a file of another kind only with `force`.
+        """
+        check_replaceable(path, WEKA_MODEL, force=force)
+        dates = self.schema.names_of("date")
+        with atomic_file(path) as draft:
+            draft.write_bytes(self._model.with_dates(dates).to_bytes())
+
+
+class WekaPredictor(WekaModel[Model]):
+    _model_type = Model
+    class_column: int | None = None  # a parameter of those that take any scheme
+
+    def trained_target(self) -> Target:
+        """With no values."""
+        return Target(np.zeros(0), None, self._model.class_name)
+
+    def read_target(self, y: Any, n_rows: int) -> Target:
+        raise NotImplementedError
+
+    def check_state(self) -> None:
+        super().check_state()
+        self.class_column = self._model.class_column  # the header knows, and not every file says
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train in Weka.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            A column of text needs a scheme that takes string attributes.
+        y : array of shape (n,)
+        sample_weight : array of shape (n,), optional
+            Counts of rows. Refused if the scheme cannot use them.
+
+        Returns
+        -------
+        self
+        """
+        features = self._learn_features(X)
+        target = self.read_target(y, len(features))
+        if target.classes is not None and len(target.classes) < 2:
+            raise DataError("y has only one class, and Weka needs at least two")
+        data = TrainingRows.of(features, target, sample_weight, self.class_column)
+        model = interruptible(Model.train, self.scheme(), data.instances, data.weighted)
+        return self.adopt(model, features.schema, target.classes)
+
+
+class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
+    def read_target(self, y: Any, n_rows: int) -> Target:
+        return class_target(y, n_rows)
+
+    def trained_target(self) -> Target:
+        return Target(np.zeros(0), self._weka_classes, self._model.class_name)
+
+    def adopt(self, model: Model, schema: Schema, classes: Array | None = None) -> Self:
+        assert classes is not None
+        # scikit-learn's scorers assume sorted classes, whatever order Weka has them in.
+        self._weka_classes, self._sorting = classes, np.argsort(classes, kind="stable")
+        self.classes_ = classes[self._sorting]
+        return super().adopt(model, schema, classes)
+
+    @property
+    def weka_classes(self) -> list[Any]:
+        """The classes in Weka's order."""
+        return list(self._weka_classes.tolist())
+
+    def check_state(self) -> None:
+        super().check_state()
+        classes, count = self._weka_classes, self._model.n_classes
+        require(isinstance(classes, np.ndarray) and classes.shape == (count,), "_weka_classes")
+        require_array(self._sorting, "_sorting", int, [count])
+        require_permutations(self._sorting, "_sorting")
+        require(isinstance(self.classes_, np.ndarray), "classes_")
+        require(self.classes_.tolist() == classes[self._sorting].tolist(), "classes_")
+
+    def predict(self, X: Any) -> Array:
+        """The class of each row, as Weka's command line gives it."""
+        table, rows = self._table(X)
+        return np.asarray(self._weka_classes[interruptible(self._model.classes, table, rows)])
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probability of each of `classes_`, for each row."""
+        table, rows = self._table(X)
+        return interruptible(self._model.probabilities, table, rows)[:, self._sorting]
+
+
+@stored("WekaClassifier", *CLASSIFIER_FIELDS)
+class WekaClassifier(WekaClassifierBase):
+    """Any Weka classifier.
+
+    Parameters
+    ----------
+    classname : str
+        A full class name or a unique short one. Options may follow it, as the Explorer copies
+        them.
+    options : str
+        Weka's options; none gives Weka's defaults.
+    class_column : int, optional
+        Where `y` stands among the columns that the options count, from 1, like Weka's ``-c``. By
+        default it is the last.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        Sorted. Weka has them in the order of `y`'s categories, if it has any.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> wekalr.WekaClassifier("IBk", "-K 3").fit(data.X, best).predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
+    """
+
+    def __init__(
+        self,
+        classname: str = "weka.classifiers.trees.J48",
+        options: str = "",
+        *,
+        class_column: int | None = None,
+    ) -> None:
+        self.classname = classname
+        self.options = options
+        self.class_column = class_column
+
+    def scheme(self) -> Scheme:
+        return Scheme.parse("classifier", self.classname, self.options)
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        self.scheme().create()  # only Weka knows its names and options
+
+
+@stored("WekaRegressor", "_model")
+class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
+    """Any Weka scheme that predicts a number. As in Weka, rows with no target are passed over.
+
+    Parameters
+    ----------
+    classname, options, class_column
+        As for `WekaClassifier`.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> model = wekalr.WekaRegressor("LinearRegression").fit([[0], [1], [2]], [1.0, 3.0, 5.0])
+    >>> model.predict([[10]]).round(3)
+    array([21.])
+    """
+
+    def __init__(
+        self,
+        classname: str = "weka.classifiers.functions.LinearRegression",
+        options: str = "",
+        *,
+        class_column: int | None = None,
+    ) -> None:
+        self.classname = classname
+        self.options = options
+        self.class_column = class_column
+
+    def scheme(self) -> Scheme:
+        return Scheme.parse("classifier", self.classname, self.options)
+
+    def read_target(self, y: Any, n_rows: int) -> Target:
+        return number_target(y, n_rows)
+
+    def check_state(self) -> None:
+        super().check_state()
+        require(not self._model.n_classes, "_model")
+
+    def predict(self, X: Any) -> Array:
+        """The number predicted for each row."""
+        table, rows = self._table(X)
+        return interruptible(self._model.distributions, table, rows)[:, 0]

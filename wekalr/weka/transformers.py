@@ -1,0 +1,194 @@
+"""Weka's filters and attribute selection as scikit-learn transformers."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import TransformerMixin
+
+from wekalr._utils.state_checks import array_of, list_of, optional
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array
+from wekalr.base import Estimator, Selector
+from wekalr.data.dataset import is_weighted, unused_name
+from wekalr.data.features import Feature, Features, decode_column, encode
+from wekalr.errors import SettingError
+from wekalr.learners.targets import any_target
+from wekalr.rankings.encodings import check_weights
+from wekalr.weka.bridge.attributes import (
+    TrainedFilter,
+    count_without_class,
+    select_attributes,
+    uses_class,
+)
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.transfer import java_instances
+from wekalr.weka.estimators import TrainingRows
+
+
+@stored("WekaFilter", _filter=TrainedFilter, _class=Feature | None, _names_out=list_of(str))
+class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
+    """Any Weka filter that changes columns. It learns from the training rows alone.
+
+    Column numbers, and "last", count the columns of `X`. A supervised filter needs `y`: floats are
+    a numeric class, anything else a nominal one. Filters that add, remove or shuffle rows are
+    refused, since `y` would no longer match; they work inside Weka's FilteredClassifier.
+
+    Parameters
+    ----------
+    classname, options : str
+        As for `WekaClassifier`.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.WekaFilter("Normalize").fit_transform([[2.0], [3.0], [6.0]]).tolist()
+    [[0.0], [0.25], [1.0]]
+    """
+
+    revision = 2
+    libraries = ("weka",)
+    _takes_text = True
+
+    def __init__(
+        self, classname: str = "weka.filters.unsupervised.attribute.Normalize", options: str = ""
+    ) -> None:
+        self.classname = classname
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from the training rows. Rankings as `y` are passed over."""
+        self.fit_transform(X, y, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """Learn from the training rows, and filter them."""
+        scheme = Scheme.parse("filter", self.classname, self.options)
+        made = scheme.create()
+        is_by_row = ".instance." in made.getClass().getName()
+        features = self._learn_features(X)
+        self._class: Feature | None = None
+        classes = np.full(len(features), np.nan)
+        if y is not None and np.ndim(y) == 1 and uses_class(made):
+            count_without_class(made, len(features.schema.features))
+            target = any_target(y, len(features))
+            name = unused_name("class", features.schema.names)
+            kind = "numeric" if target.names is None else "nominal"
+            self._class, classes = Feature(name, kind, tuple(target.names or ())), target.values
+        weights = check_weights(sample_weight, len(features))
+        instances = self._instances(features, classes, weights)
+        self._filter, frame = interruptible(
+            TrainedFilter.train, made, scheme.title, instances, is_weighted(weights)
+        )
+        if is_by_row or len(frame) != len(features):
+            raise SettingError(
+                f"{scheme.title} works on rows, which a transformer must leave in place; "
+                "use it inside Weka's FilteredClassifier"
+            )
+        self._names_out = list(frame.columns)
+        self._set_schema(features.schema)
+        return _like(X, frame)
+
+    def transform(self, X: Any) -> Any:
+        """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
+        features = self._read_features(X)
+        instances = self._instances(
+            features, np.full(len(features), np.nan), np.ones(len(features))
+        )
+        return _like(X, interruptible(self._filter.apply, instances))
+
+    def check_state(self) -> None:
+        super().check_state()
+        if self._class is not None:
+            self._class.check_state()
+
+    def _instances(self, features: Features, classes: Array, weights: Array) -> Any:
+        frame = features.to_frame()
+        if self._class is not None:
+            frame[self._class.name] = decode_column(self._class, classes)
+        instances = java_instances(frame, weights)
+        instances.setClassIndex(-1 if self._class is None else frame.shape[1] - 1)
+        return instances
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """The names that Weka gives the filtered columns."""
+        self.check_fitted()
+        return np.array(self._names_out, dtype=object)
+
+    def to_java(self) -> Any:
+        """The fitted Java object."""
+        self.check_fitted()
+        return self._filter.java
+
+
+def _like(X: Any, frame: pd.DataFrame) -> Any:
+    return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else encode(frame).values
+
+
+@stored(
+    "WekaSelector",
+    support_=array_of(bool, "features"),
+    scores_=optional(array_of(float, "features", within=None)),
+    _report=str,
+)
+class WekaSelector(Selector):
+    """Weka's attribute selection, for an ordinary class.
+
+    Parameters
+    ----------
+    evaluator, search : str
+        Each a full or short class name, with any options after it.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+        The features kept.
+    scores_ : ndarray or None
+        Each feature's score, if the search ranks them.
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> selector = wekalr.WekaSelector("InfoGainAttributeEval", "Ranker -N 2")
+    >>> list(selector.fit_transform(data.X, best))
+    ['distance', 'owns car']
+    """
+
+    libraries = ("weka",)
+    takes_rankings = False
+
+    def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
+        self.evaluator = evaluator
+        self.search = search
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Select. Floats in `y` are a numeric class, anything else a nominal one."""
+        features = self._learn_features(X)
+        data = TrainingRows.of(features, any_target(y, len(features)), sample_weight)
+        evaluator, search = (
+            Scheme.parse("evaluator", self.evaluator),
+            Scheme.parse("search", self.search),
+        )
+        chosen, self.scores_, self._report = interruptible(
+            select_attributes, evaluator, search, data.instances, data.weighted
+        )
+        self.support_ = np.isin(np.arange(features.values.shape[1]), chosen)
+        self._set_schema(features.schema)
+        return self
+
+    def describe(self) -> str:
+        """Weka's own report of the selection."""
+        self.check_fitted()
+        return self._report

@@ -1,0 +1,152 @@
+"""Weka's clusterers and associators, which learn with no target."""
+
+from typing import Any, Self
+
+import pandas as pd
+from sklearn.base import ClusterMixin
+
+from wekalr._utils.state_checks import (
+    require,
+    require_array,
+    require_list,
+)
+from wekalr._utils.stored import stored
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array
+from wekalr.errors import SettingError
+from wekalr.learners.targets import class_target
+from wekalr.weka.bridge.associations import mine
+from wekalr.weka.bridge.models import Clusters
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.estimators import TrainingRows, WekaModel, WekaScheme
+
+
+@stored("WekaClusterer", "_model", "labels_")
+class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
+    """Any Weka clusterer.
+
+    Parameters
+    ----------
+    classname, options : str
+        As for `WekaClassifier`.
+
+    Attributes
+    ----------
+    labels_ : ndarray of int
+        The cluster of each training row, numbered from 0 as in Weka, or -1 for noise. It is
+        empty for a model from `load_weka_model`.
+    n_clusters_ : int
+
+    References
+    ----------
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.WekaClusterer("SimpleKMeans", "-N 2").fit_predict([[0], [1], [9], [10]]).tolist()
+    [1, 1, 0, 0]
+    """
+
+    labels_: Array
+    _model_type = Clusters
+
+    def __init__(self, classname: str = "weka.clusterers.SimpleKMeans", options: str = "") -> None:
+        self.classname = classname
+        self.options = options
+
+    def scheme(self) -> Scheme:
+        return Scheme.parse("clusterer", self.classname, self.options)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find clusters in the rows of `X`. As in scikit-learn, `y` is passed over."""
+        features = self._learn_features(X)
+        data = TrainingRows.of(features, None, sample_weight)
+        model = interruptible(Clusters.train, self.scheme(), data.instances, data.weighted)
+        self.labels_ = self.adopt(model, features.schema).predict(features)
+        return self
+
+    def check_state(self) -> None:
+        super().check_state()
+        require_array(self.labels_, "labels_", int, [None], (-1, self._model.count - 1))
+
+    @property
+    def n_clusters_(self) -> int:
+        self.check_fitted()
+        return self._model.count
+
+    def predict(self, X: Any) -> Array:
+        """The cluster of each row."""
+        table, rows = self._table(X)
+        return interruptible(self._model.assignments, table, rows)
+
+
+@stored("WekaAssociator", _rules=dict | None, _report=str)
+class WekaAssociator(WekaScheme):
+    """Any Weka scheme that finds association rules. They need nominal columns.
+
+    Parameters
+    ----------
+    classname, options : str
+        As for `WekaClassifier`.
+
+    Attributes
+    ----------
+    rules_ : DataFrame
+        A row for each rule, in Weka's order. `premise` and `consequence` are tuples of texts like
+        "weather=rain". `premise_count`, `consequence_count` and `count` are the rows that match
+        either side and both, and `support` is the share that match both. `confidence`, `lift`,
+        `leverage` and `conviction` are as Weka defines them.
+
+    References
+    ----------
+    Agrawal and Srikant, "Fast algorithms for mining association rules", VLDB 1994.
+
+    Frank, Hall and Witten, "The WEKA workbench", online appendix to Data Mining, 4th edition, 2016.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> found = wekalr.WekaAssociator("Apriori").fit(data.X[["weather", "owns car"]], best)
+    >>> found.rules_.loc[0, ["premise", "consequence"]].tolist()
+    [('weather=light rain', 'class=car'), ('owns car=yes',)]
+    """
+
+    def __init__(self, classname: str = "weka.associations.Apriori", options: str = "") -> None:
+        self.classname = classname
+        self.options = options
+
+    def scheme(self) -> Scheme:
+        return Scheme.parse("associator", self.classname, self.options)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find rules in the rows of `X`. A class `y` becomes the last column."""
+        features = self._learn_features(X)
+        target = None if y is None else class_target(y, len(features))
+        data = TrainingRows.of(features, target, sample_weight)
+        self._rules, self._report = interruptible(
+            mine, self.scheme(), data.instances, data.weighted
+        )
+        self._set_schema(features.schema)
+        return self
+
+    def check_state(self) -> None:
+        if self._rules is not None:
+            require_list(list(self._rules.values()), "_rules", list)
+            require(len(set(map(len, self._rules.values()))) == 1, "_rules")
+
+    @property
+    def rules_(self) -> pd.DataFrame:
+        self.check_fitted()
+        if self._rules is None:
+            raise SettingError(
+                f"{self.scheme().title} gives its rules only as text; use describe()"
+            )
+        return pd.DataFrame(self._rules)
+
+    def describe(self) -> str:
+        """Weka's own report of the rules."""
+        self.check_fitted()
+        return self._report
