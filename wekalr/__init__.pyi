@@ -52,3 +52,6 @@ from .weka.unsupervised import WekaAssociator as WekaAssociator
 from .weka.unsupervised import WekaClusterer as WekaClusterer
 
 __version__: str
+from .evaluation.calibration import Calibrated as Calibrated
+from .inference.effect import effects as effects
+from .inference.worth import worths as worths

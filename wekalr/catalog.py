@@ -62,6 +62,7 @@ FILTERS = {
 # These take any of Weka's schemes by its own name, or another ranker.
 WRAPPERS = (
     Entry("wekalr.evaluation.tuning:Tuned"),
+    Entry("wekalr.evaluation.calibration:Calibrated"),
     Entry("wekalr.weka.estimators:WekaClassifier"),
     Entry("wekalr.weka.estimators:WekaRegressor"),
     Entry("wekalr.weka.unsupervised:WekaClusterer"),

@@ -7,7 +7,17 @@ from collections.abc import Iterable
 
 _IN_PYTHON = " (in Python: "
 _FLAG = re.compile(r"(?<![\w'/-])--([a-z][a-z-]*[a-z])\b")
-_NO_ARGUMENTS = ("select", "set", "tune", "method", "output", "probabilities", "quiet", "export")
+_NO_ARGUMENTS = (
+    "select",
+    "set",
+    "tune",
+    "method",
+    "output",
+    "probabilities",
+    "first",
+    "quiet",
+    "export",
+)
 
 
 def _with_arguments(message: str) -> str:

@@ -10,6 +10,7 @@ import platform
 
 import builder
 import components
+import estimates
 import extremes
 import rankers
 import training
@@ -25,6 +26,7 @@ PARTS = {
     "startup": components.startup,
     "reader": components.reader,
     "tables": components.tables,
+    "inference": estimates.inference,
     "selection": components.selection,
     "lrt": components.lrt,
     "neighbors": rankers.neighbors,

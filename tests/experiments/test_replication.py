@@ -384,8 +384,8 @@ def test_the_full_protocols(tmp_path):
     # Per learner, RPC twice and every k: for the 12 sets 24 + 47 methods, and 6 controls.
     expected = {
         "lr2mc": 77 * 2 * 2 * 50,
-        "synthetic": (7 * 8 + 4 + 5 + 6 + 7) * 2 * 100,
-        "selection": 5 * 4 * 8 * 5,
+        "synthetic": (7 * 8 + 4 + 5 + 6 + 7) * 2 * 2 * 100,
+        "selection": 5 * 4 * (10 + 5) * 5,
     }
     for study, count in expected.items():
         assert wekalr.replicate(study, tmp_path, dry_run=True).n_tasks == count
@@ -404,7 +404,7 @@ def test_a_narrowed_paper_study_with_an_added_method(tmp_path):
         and "This is a sample" in (tmp_path / "report.html").read_text()
     )
     assert published["lr2mc-3"]["wine"].tolist()[:2] == [0.838, 0.896] and len(published) == 3
-    assert "lrt" in pd.read_csv(tmp_path / "tables/scores-j48-inverted-kendall.csv")
+    assert "lrt" in pd.read_csv(tmp_path / "tables/scores-j48-inverted-unit-rows-kendall.csv")
 
 
 def test_the_generator():

@@ -15,11 +15,12 @@ from wekalr.cli import output
 from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
-from wekalr.experiments.report import general, table_files
-from wekalr.experiments.report.blocks import Plot, ReportTable, Shown, with_sd
+from wekalr.experiments.report import general
 from wekalr.experiments.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
+from wekalr.reports import table_files
+from wekalr.reports.blocks import Plot, ReportTable, Shown, with_sd
 
 USUAL = {
     **{"rows": 100, "features": 5, "labels": 4, "reading": "as-written", "learner": "j48"},

@@ -90,7 +90,7 @@ def datasets(draw, form):
 def test_hostile_datasets_survive(tmp_path, suffix, form, source):
     data, path = source.draw(datasets(form)), tmp_path / f"data.{suffix}"
     wekalr.write(data, path, write_as=form)
-    note(path.read_bytes()[:300])
+    note(wekalr.to_frame(data).to_csv())
     assert_same_data(wekalr.read(path), data)
 
 

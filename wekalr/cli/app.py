@@ -27,6 +27,7 @@ from wekalr.cli import (
     packages,
     predict,
     replicate,
+    report,
     schemes,
     select,
     train,
@@ -48,6 +49,7 @@ app = typer.Typer(
 for _module in (
     evaluate,
     explain,
+    report,
     train,
     predict,
     select,

@@ -1,8 +1,12 @@
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wekalr.cli.options import AsJson, Data, Force, Plot, ReadingFlags, path_of
-from wekalr.cli.output import print_json, print_table
+from wekalr.cli.output import print_json, print_table, printable
+from wekalr.errors import DataError
+
+if TYPE_CHECKING:
+    from wekalr.data.dataset import Dataset
 
 _MAX_TABLE_LABELS = 30
 
@@ -25,7 +29,7 @@ def command(
     data = reading.load_rankings(source) if plot else reading.load(source)
     if plot:
         rendering.save(plots.preferences(data), plot)
-    facts = summarise(data)
+    facts = summarise(data) | (_overall_order(data) if data.labels else {})
     if as_json:
         print_json(facts)
         return
@@ -60,6 +64,31 @@ def command(
         )
     if labels:
         _print_preferences(facts)
+        _print_order(facts)
+
+
+def _overall_order(data: "Dataset") -> dict[str, Any]:
+    from wekalr.inference.worth import estimate_worths
+
+    try:
+        found = estimate_worths(data)
+    except DataError as error:
+        return {"worths": [], "worths_notes": [f"There is no overall order: {error}."]}
+    table = found.table.sort_values("worth", ascending=False, kind="stable").reset_index()
+    return {"worths": table.to_dict("records"), "worths_notes": found.notes}
+
+
+def _print_order(facts: dict[str, Any]) -> None:
+    print()
+    if facts["worths"]:
+        print("The overall order, by each label's Plackett-Luce worth:")
+        rows = [
+            (x["label"], f"{x['worth']:.3f}", f"{x['low']:.3f} to {x['high']:.3f}")
+            for x in facts["worths"]
+        ]
+        print_table([("label", "worth", "95% interval"), *rows])
+    for note in facts["worths_notes"]:
+        print(printable(note))
 
 
 def _print_preferences(facts: dict[str, Any]) -> None:

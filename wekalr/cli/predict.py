@@ -23,33 +23,40 @@ def command(
         Path | None,
         Option(metavar="FILE", help="Also write how likely each label is to precede each other."),
     ] = None,
+    first: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write how likely each label is to be first.")
+    ] = None,
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
     from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
+    from wekalr.evaluation.calibration import Calibrated, first_chances
     from wekalr.io.formats import format_for_predictions
     from wekalr.io.model_input import ModelInput
-    from wekalr.io.writing import predictions_as_csv, write_predictions, write_probabilities
+    from wekalr.io.writing import (
+        predictions_as_csv,
+        write_first_chances,
+        write_predictions,
+        write_probabilities,
+    )
     from wekalr.storage.model_file import input_schema, load_model
 
     inputs = path_of(source), model_file
-    found = format_for_predictions(output or "output.csv", write_as)
-    if output:
-        check_data_output(output, found, *inputs, force=force)
-    if probabilities:
-        found = format_for_predictions(probabilities)
-        check_data_output(probabilities, found, *inputs, force=force)
-        if output and probabilities.resolve() == output.resolve():
-            raise SettingError("--probabilities and --output need different files")
+    format_for_predictions(output or "output.csv", write_as)
+    paths = [path for path in (output, probabilities, first) if path]
+    for path in paths:
+        check_data_output(path, format_for_predictions(path), *inputs, force=force)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise SettingError("--output, --probabilities and --first need different files")
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
     if not isinstance(ranker, Ranker):
         raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
-    if probabilities and not gives_pairwise(ranker):
+    if (probabilities or first) and not gives_pairwise(ranker):
         raise SettingError(
             f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
-            "rpc, lr2mc, forest and auto are among the methods that do"
+            "train it again, and let it be calibrated"
         )
     if write_as == "orderings" and ranker.predicts_ties:
         raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
@@ -66,3 +73,8 @@ def command(
     if probabilities:
         write_probabilities(probabilities, predict_pairwise(model, X), ranker.labels_, ids)
         note(f"Wrote their pairwise probabilities to {probabilities}")
+    if first:
+        write_first_chances(first, first_chances(model, X), ranker.labels_, ids)
+        note(f"Wrote each label's chance of being first to {first}")
+    if (probabilities or first) and not isinstance(ranker, Calibrated):
+        note("The model is uncalibrated, so its probabilities may be far too sure; train it again.")

@@ -19,11 +19,15 @@ def command(
         Path | None,
         Option(metavar="FOLDER", help="Also write each subset's Weka .model file here."),
     ] = None,
+    calibrate: Annotated[
+        bool, Option(help="Learn honest probabilities, which trains up to five more times.")
+    ] = True,
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Train a ranker on all rows, and save it."""
     from wekalr.base import steps_of
+    from wekalr.evaluation.calibration import Calibrated, TooFewRows
     from wekalr.io.replacing import MODEL, check_replaceable
     from wekalr.learners.fitting import fit_on
     from wekalr.storage.disclosure import rows_in_words
@@ -38,10 +42,16 @@ def command(
         check_new_folder(export)
     check_storable(model)
     data = reading.load_rankings(source)
-    save_model(fit_on(model, data), output, force=force)
+    fitted = None
+    try:
+        fitted = Calibrated(model, random_state=seed).fit(data) if calibrate else None
+    except TooFewRows as error:
+        note(f"The probabilities are left uncalibrated: {error}.")
+    model = fit_on(model, data) if fitted is None else fitted
+    save_model(model, output, force=force)
     note(f"Wrote {output}")
     if held := rows_in_words(model):
         note(held)
     if export:
         export_models(model, export)
-    print(ranker.describe())
+    print(steps_of(model)[-1].describe())

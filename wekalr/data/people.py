@@ -1,5 +1,6 @@
 """Who stands behind each row: its weight, how many people gave it, and its group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,6 +63,34 @@ class People:
             return People(self.each_weight[side.rows] * side.counts, side.counts, groups)
         counts = None if self.counts is None else self.counts[side.rows]
         return People(self.weights[side.rows], counts, groups)
+
+    def where(self, kept: Array) -> "People":
+        return self.on(Side(np.flatnonzero(kept)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["People"]) -> "People":
+        def whole(name: str) -> Any:
+            found = [getattr(part, name) for part in parts]
+            return None if found[0] is None else np.concatenate(found)
+
+        return cls(whole("weights"), whole("counts"), whole("groups"))
+
+    @property
+    def n_units(self) -> int:
+        """The number of groups, or else of people, who answer independently."""
+        return self.size if self.groups is None else len(np.unique(self.groups))
+
+    def by_unit(self, values: Array) -> Array:
+        """Weighted sums of values for each such unit, whose squares add up to a variance."""
+        if self.groups is None:
+            counts = 1 if self.counts is None else self.counts
+            return np.asarray(values * (self.each_weight * np.sqrt(counts))[:, None])
+        return np.asarray(pd.DataFrame(values * self.weights[:, None]).groupby(self.groups).sum())
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's: so many units of equal weight would tell as much."""
+        return float(self.weights.sum() ** 2 / (self.by_unit(np.ones((len(self), 1))) ** 2).sum())
 
     def unweighted(self) -> "People":
         weights = np.ones(len(self)) if self.counts is None else self.counts.astype(float)

@@ -6,6 +6,7 @@ A grid has a row per dataset and a column per method.
 from dataclasses import dataclass
 from itertools import combinations, count
 from math import comb, sqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -104,7 +105,7 @@ def compare(grid: pd.DataFrame) -> Comparison | None:
         allowed,
     )
     wilcoxon = PairTests(
-        square(_holm([wilcoxon_p(full[a] - full[b]) for a, b in combinations(full, 2)])),
+        square(holm([wilcoxon_p(full[a] - full[b]) for a, b in combinations(full, 2)])),
         next(size for size in count(1) if 2 / 2**size * comb(k, 2) < ALPHA),
     )
     return Comparison(n, mean_ranks, friedman_p, q * spread / sqrt(n), nemenyi, wilcoxon)
@@ -133,7 +134,7 @@ def wilcoxon_p(differences: pd.Series) -> float:
     return float((np.abs(sums) >= abs(signed.sum())).mean())
 
 
-def _holm(p_values: list[float]) -> list[float]:
+def holm(p_values: Any) -> list[float]:
     order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return list(np.minimum(adjusted, 1))

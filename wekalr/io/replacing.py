@@ -13,6 +13,7 @@ from wekalr.io.formats import FORMATS, Format
 from wekalr.io.text_files import open_bytes
 
 MODEL, WEKA_MODEL, PICTURE = unreadable.MODEL, unreadable.JAVA_OBJECT, unreadable.PICTURE
+PAGE = unreadable.PAGE
 _TEXT, _WORKBOOK = "a file of text", "a workbook"
 _SVG = rb"(?s)\s*<(\?xml.*<)?svg\b"
 

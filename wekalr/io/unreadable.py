@@ -9,6 +9,7 @@ from pathlib import Path
 from wekalr.errors import FormatError
 
 MODEL, PICTURE = "a wekalr model", "a PDF or a picture"
+PAGE = "an XML or HTML document"
 JAVA_OBJECT = "a Weka model or another serialised Java object"
 _UNPACK, _EXPORT = "unpack it first", "save its table as CSV"
 _BY_START = {
@@ -24,7 +25,7 @@ _BY_START = {
     rb"ARROW1\x00": ("a Feather file", "save it as Parquet"),
     rb"SQLite format 3\x00": ("an SQLite database", _EXPORT),
     rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": (PICTURE, "give a file of data"),
-    rb"(?i)\s*<(\?xml|!doctype html|html)\b": ("an XML or HTML document", _EXPORT),
+    rb"(?i)\s*<(\?xml|!doctype html|html)\b": (PAGE, _EXPORT),
     rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': ("a JSON document", _EXPORT),
 }
 _BY_MEMBER = {

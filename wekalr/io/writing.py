@@ -132,6 +132,19 @@ def write_probabilities(
         f"P({escape(labels[a])}>{escape(labels[b])})": pd.Series(pairwise[:, a, b])
         for a, b in permutations(range(len(labels)), 2)
     }
+    _write_numbers(path, leading, columns)
+
+
+def write_first_chances(
+    path: PathLike, chances: Array, labels: list[str], leading: dict[str, pd.Series]
+) -> None:
+    columns = {f"P({label} first)": pd.Series(chances[:, at]) for at, label in enumerate(labels)}
+    _write_numbers(path, leading, columns)
+
+
+def _write_numbers(
+    path: PathLike, leading: dict[str, pd.Series], columns: dict[str, pd.Series]
+) -> None:
     content = _predicted(leading, columns)
     write_content(path, replace(content, leading=content.columns, ranked={}))
 

@@ -36,8 +36,7 @@ def preferences(data: Dataset) -> Any:
     matplotlib.figure.Figure
     """
     check_dataset(data)
-    order = orderings_of(consensus(data.rankings, data.weights)[None])[0]
-    return drawn(partial(_preferences, data=data, order=order))
+    return drawn(partial(draw_preferences, data=data))
 
 
 def importance(table: pd.DataFrame) -> Any:
@@ -54,21 +53,24 @@ def importance(table: pd.DataFrame) -> Any:
     """
     if not isinstance(table, pd.DataFrame) or not {"mean", "sd"} <= set(table) or table.empty:
         raise SettingError("the table must be one from wekalr.importance, with a feature or more")
-    return drawn(partial(_importance, table=table))
+    metric = "tau_x" if table.attrs.get("metric") == "tau_x" else "Kendall's tau"
+    x_label = f"fall in {metric} when the feature is shuffled (mean ± sd)"
+    return drawn(partial(draw_importance, table=table, x_label=x_label))
 
 
-def _shortened(name: object) -> str:
+def shortened(name: object) -> str:
     """Survey questions often differ only in their last words."""
     text, half = " ".join(str(name).split()), _LONGEST_NAME // 2
     return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
-def _margin(names: Sequence[str]) -> float:
+def margin_for(names: Sequence[str]) -> float:
     return _INCHES_PER_LETTER * max(map(len, names))
 
 
-def _preferences(figure: Any, data: Dataset, order: Array) -> None:
-    m, names = len(order), [_shortened(data.labels[label]) for label in order]
+def draw_preferences(figure: Any, data: Dataset) -> None:
+    order = orderings_of(consensus(data.rankings, data.weights)[None])[0]
+    m, names = len(order), [shortened(data.labels[label]) for label in order]
     numbers = [str(place) for place in range(1, m + 1)]
     if max(map(len, names)) > _LONGEST_HEADING:
         names = [f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]
@@ -76,9 +78,9 @@ def _preferences(figure: Any, data: Dataset, order: Array) -> None:
     else:
         headings = names
     side = min(max(0.36 * m, 2.4), 4.6)
-    upright = _margin(headings) > 0.9 * side / min(m, _MOST_NAMED)
+    upright = margin_for(headings) > 0.9 * side / min(m, _MOST_NAMED)
     figure.set_size_inches(
-        2 * side + 1.3 + _margin(names), side + 0.8 + upright * _margin(headings)
+        2 * side + 1.3 + margin_for(names), side + 0.8 + upright * margin_for(headings)
     )
     left, right = figure.subplots(1, 2, sharey=True)
     _share_grid(left, pairwise_shares(data)[np.ix_(order, order)], 1)
@@ -116,12 +118,11 @@ def _share_grid(axes: Any, shares: Array, darkest: float) -> None:
             axes.text(column, row, f"{100 * share:.0f}", color=colour, **centred)
 
 
-def _importance(figure: Any, table: pd.DataFrame) -> None:
+def draw_importance(figure: Any, table: pd.DataFrame, x_label: str) -> None:
     shown = table.sort_values("mean", ascending=False, kind="stable").head(_MOST_FEATURES)
-    names, places = [_shortened(name) for name in shown.index], range(len(shown))
-    figure.set_size_inches(4.6 + _margin(names), 0.9 + 0.24 * len(shown))
-    metric = "tau_x" if table.attrs.get("metric") == "tau_x" else "Kendall's tau"
-    axes = figure.add_subplot(xlabel=f"fall in {metric} when the feature is shuffled (mean ± sd)")
+    names, places = [shortened(name) for name in shown.index], range(len(shown))
+    figure.set_size_inches(4.6 + margin_for(names), 0.9 + 0.24 * len(shown))
+    axes = figure.add_subplot(xlabel=x_label)
     axes.axvline(0, color="0.6", linewidth=0.8)
     axes.errorbar(shown["mean"], places, xerr=shown["sd"], fmt="o", color=COLOURS[0])
     axes.set_yticks(places, names)

@@ -14,7 +14,7 @@ _WIDTH = 9
 _HATCHES = ("", "///", "...", "xxx", "---")
 
 
-def _legend(figure: Any, handles: Mapping[str, Any], beside: bool = False) -> None:
+def add_legend(figure: Any, handles: Mapping[str, Any], beside: bool = False) -> None:
     place = "outside right upper" if beside else "outside upper center"
     columns = 1 if beside else min(len(handles), 8)
     legend = figure.legend(handles.values(), ["."] * len(handles), loc=place, ncols=columns)
@@ -42,7 +42,7 @@ def line_panels(
             axes.minorticks_off()
         axes.set_xticks(frame.index, map("{:g}".format, frame.index))
         axes.set_ylabel(y_label if place % n_columns == 0 else "")
-    _legend(figure, lines, beside=n_columns <= 2)
+    add_legend(figure, lines, beside=n_columns <= 2)
 
 
 def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) -> None:
@@ -58,7 +58,7 @@ def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) ->
             bars[name] = axes.bar(middles, values, width, **style)
         axes.set_xticks(range(len(frame)), frame.index, rotation=30, ha="right")
         axes.set_ylabel(y_label * (place == 0))
-    _legend(figure, bars)
+    add_legend(figure, bars)
 
 
 def dot_panels(figure: Any, means: pd.DataFrame, spreads: pd.DataFrame, x_label: str) -> None:
@@ -110,4 +110,4 @@ def against_published(figure: Any, points: Mapping[str, pd.DataFrame], metric: s
         (handles[name],) = axes.plot(frame["published"], frame["ours"], **style)
     start = min(frame["published"].min() for frame in points.values())
     axes.axline((start, start), slope=1, color="0.6", linewidth=0.8, zorder=0)
-    _legend(figure, handles, beside=True)
+    add_legend(figure, handles, beside=True)

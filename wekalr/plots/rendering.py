@@ -61,14 +61,14 @@ def drawn(draw: Callable[[Any], None]) -> Any:
         figure = Figure(layout="constrained")
         draw(figure)
     # A notebook shows a figure by itself only once pyplot has been used.
-    vars(figure)["_repr_png_"] = partial(_as_png, figure)
+    vars(figure)["_repr_png_"] = partial(as_bytes, figure, ".png")
     return figure
 
 
-def _as_png(figure: Any) -> bytes:
+def as_bytes(figure: Any, ending: str) -> bytes:
     stream = io.BytesIO()
     with _styled():
-        figure.savefig(stream, format="png", dpi=figure.dpi)
+        figure.savefig(stream, format=ending[1:], dpi=figure.dpi, metadata=_METADATA[ending])
     return stream.getvalue()
 
 

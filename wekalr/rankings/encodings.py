@@ -126,6 +126,13 @@ def spread_ranks(ranks: Array) -> Array:
     return np.where(known, (ranks.shape[1] + 1 + balance * scale) / 2, np.nan)
 
 
+def first_places(preferences: Array) -> tuple[Array, Array]:
+    """Each row's first labels, as shares of 1; and the labels that it compares."""
+    is_beaten, beats = preferences.any(axis=1), preferences.any(axis=2)
+    first = beats & ~is_beaten
+    return first / np.maximum(first.sum(axis=1, keepdims=True), 1), beats | is_beaten
+
+
 def has_ties(ranks: Array) -> Array:
     ascending = np.sort(ranks, axis=1)
     return np.asarray((ascending[:, 1:] == ascending[:, :-1]).any(axis=1))

@@ -7,6 +7,7 @@ from typing import Any
 from wekalr._utils.files import atomic_folder
 from wekalr._utils.types import PathLike
 from wekalr.errors import SettingError
+from wekalr.evaluation.calibration import uncalibrated
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.storage.model_file import fitted_last_step
 from wekalr.weka.estimators import WekaModel
@@ -33,11 +34,11 @@ def export_models(model: Any, folder: PathLike) -> None:
     Parameters
     ----------
     model : LR2MC or RPC
-        Fitted with a Weka learner; or a Pipeline that ends in one.
+        Fitted with a Weka learner; or a Pipeline that ends in one, or a `Calibrated` round one.
     folder : path
         New or empty.
     """
-    ranker = exportable(fitted_last_step(model))
+    ranker = exportable(fitted_last_step(uncalibrated(model)))
     entries = []
     with atomic_folder(folder) as draft:
         for number, (subset, fitted) in enumerate(

@@ -19,6 +19,7 @@ from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
+from wekalr.evaluation.calibration import uncalibrated
 from wekalr.io import limits
 from wekalr.io.replacing import MODEL, check_replaceable
 from wekalr.rankers.inner_models import check_steps
@@ -58,7 +59,10 @@ def fitted_last_step(model: Any) -> Estimator:
 
 def input_schema(model: Any) -> Schema:
     """The columns that a fitted model needs. Those that a selector drops are not among them."""
-    steps = steps_of(model)
+    is_named = isinstance(model, Estimator) and model.schema.named
+    steps = steps_of(
+        uncalibrated(model) if is_named and _selects_first(uncalibrated(model)) else model
+    )
     first = next((step for step in steps if not isinstance(step, Selector)), steps[-1])
     if isinstance(steps[0], Estimator):
         uses_names = isinstance(first, Estimator) and steps[0].schema.named
@@ -70,6 +74,10 @@ def input_schema(model: Any) -> Schema:
         else names
     )
     return Schema(tuple(Feature(str(name)) for name in listed), named=names is not None)
+
+
+def _selects_first(model: Any) -> bool:
+    return isinstance(steps_of(model)[0], Selector)
 
 
 def check_storable(model: Any) -> None:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from wekalr.evaluation import statistics
 from wekalr.evaluation.statistics import ALPHA, Comparison, PairTests
-from wekalr.experiments.report import blocks
-from wekalr.experiments.report.blocks import Plot, ReportTable, Section, Shown, number, slug
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
+from wekalr.reports import blocks
+from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, number, slug
 
 _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
 

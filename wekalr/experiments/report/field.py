@@ -5,21 +5,21 @@ from functools import partial
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.experiments import papers
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general
-from wekalr.experiments.report.blocks import (
+from wekalr.experiments.report.scores import Scores
+from wekalr.plots import figures
+from wekalr.reports.blocks import (
     Plot,
     Report,
     ReportTable,
     Section,
     Shown,
-    counted,
     number,
     slug,
 )
-from wekalr.experiments.report.scores import Scores
-from wekalr.plots import figures
 
 NEAR = 0.03  # other folds alone can move a figure on a small set this far
 

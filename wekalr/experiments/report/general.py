@@ -6,23 +6,23 @@ from itertools import combinations
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.evaluation import statistics
 from wekalr.experiments.definition.readings import AS_WRITTEN
-from wekalr.experiments.report.blocks import (
+from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.scores import Scores
+from wekalr.plots import figures
+from wekalr.reports.blocks import (
     Plot,
     Report,
     ReportTable,
     Section,
-    counted,
     listed,
     number,
     p_value,
     percent,
     slug,
 )
-from wekalr.experiments.report.comparison import SideBySide
-from wekalr.experiments.report.scores import Scores
-from wekalr.plots import figures
 
 _MOST_PAIRS = 4
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
 from wekalr.experiments.definition.study import Narrowing, StudyProtocol
-from wekalr.experiments.report.blocks import ReportTable, Section, counted, listed, number, percent
 from wekalr.experiments.report.scores import Scores, column_labels
 from wekalr.experiments.running.results import CELL
 from wekalr.experiments.running.tasks import LARGE_ROWS, Planner
+from wekalr.reports.blocks import ReportTable, Section, listed, number, percent
 from wekalr.weka.bridge.versions import library_versions
 
 _MAX_FAILURES_SHOWN = 200

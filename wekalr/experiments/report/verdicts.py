@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.evaluation.gaps import Gap
-from wekalr.experiments.report.blocks import ReportTable, Section, counted, listed
 from wekalr.experiments.report.scores import Scores
+from wekalr.reports.blocks import ReportTable, Section, listed
 
 HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "does not hold", "inconclusive", "not tested"
 _BY_SIDE = {1: HOLDS, -1: FAILS, 0: INCONCLUSIVE}

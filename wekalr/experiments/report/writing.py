@@ -1,6 +1,5 @@
 """Putting a study's report together, and writing its files."""
 
-import base64
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +10,7 @@ from wekalr._utils.checks import import_extra
 from wekalr._utils.files import write_text
 from wekalr.errors import WekaLRError, warn
 from wekalr.experiments import papers
-from wekalr.experiments.report import general, latex, record, table_files
-from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section
+from wekalr.experiments.report import general, record
 from wekalr.experiments.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.running.results import summarise
@@ -20,8 +18,16 @@ from wekalr.experiments.running.tasks import Planner
 from wekalr.io.content import Content
 from wekalr.io.writing import write_content
 from wekalr.plots import rendering
+from wekalr.reports import latex, table_files
+from wekalr.reports.blocks import Plot, Report, ReportTable, Section
+from wekalr.reports.page import page_of
 
 _FIGURE_ENDINGS = (".svg", ".pdf")
+_FOOTER = (
+    'The folder "tables" has every table as CSV, Markdown and LaTeX, and "figures" has every '
+    "figure "
+    "as PDF and SVG. report.tex puts them together. Every fold's scores are in results.csv."
+)
 
 
 def write_report(
@@ -87,21 +93,10 @@ def _without_plot(section: Section, name: str | None) -> Section:
 
 
 def _write_pages(title: str, notices: list[str], report: Report, folder: Path) -> Path:
-    import jinja2
+    def saved(plot: Plot) -> bytes:
+        return (folder / f"figures/{plot.name}.svg").read_bytes()
 
-    def data_url(plot: Plot) -> str:
-        image = (folder / f"figures/{plot.name}.svg").read_bytes()
-        return f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}"
-
-    source = Path(__file__).with_name("page.html").read_text("utf-8")
-    html = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
-        title=title,
-        notices=notices,
-        report=report,
-        printed_rows=table_files.printed_rows,
-        data_url=data_url,
-    )
-    write_text(folder / "report.html", html)
+    write_text(folder / "report.html", page_of(title, report, notices, _FOOTER, saved))
     opening = Section(
         "Findings", [report.figure] if report.figure else [], " ".join(report.findings)
     )

@@ -9,6 +9,7 @@ from typing import Any
 
 from wekalr.base import Selector, steps_of
 from wekalr.data.dataset import DataShape
+from wekalr.evaluation.calibration import Calibrated
 from wekalr.evaluation.tuning import Tuned
 from wekalr.learners.svm import SVM
 from wekalr.rankers.auto.ranker import AutoRanker
@@ -70,6 +71,8 @@ def _step(step: Any, shape: DataShape, engine: str) -> float:
             return sum(n * _subset_model(step.learner, shape, k, engine) for k, n in counts.items())
         case Tuned():
             return step.folds * sum(seconds_of(each, shape, engine) for each in step.candidates())
+        case Calibrated():
+            return seconds_of(step.ranker, shape, engine)
         case BoostLR():
             return step.n_estimators * seconds_of(step.learner, shape, "weka")
         case AutoRanker():

@@ -158,7 +158,7 @@ class LabelColumns:
         """NA is a blank, unless it is a declared label, or stands where only a label would."""
         if not all(column.is_raw for column in self.columns):
             return side_by_side([self._types.texts(column) for column in self.columns])
-        written = side_by_side([self._types.cells(c).map(str.strip) for c in self.columns])
+        written = side_by_side([self._types.cells(c).map(cells.stripped) for c in self.columns])
         rows, used = [row for row in written.values if any(row)], set(chain(*written.values))
         blanks = set(filter(cells.is_blank, used)) - {"", cells.UNKNOWN}
         has_countries = are_country_codes([cell for cell in used if not cells.is_blank(cell)])

@@ -21,11 +21,8 @@ def second_copy(types: ColumnTypes, columns: Sequence[Column], labels: list[str]
         if types.quick_numbers(column) is not None or all(
             cells.is_number(text or "0") for text in types.texts(column).values
         ):
-            numbers = types.numbers(column)
-            if (
-                numbers is not None
-                and not (np.nan_to_num(numbers[types.sampled_rows], posinf=0, neginf=0) % 0.5).any()
-            ):
+            numbers = types.plain_numbers(column, "a rank")
+            if not (np.nan_to_num(numbers[types.sampled_rows], posinf=0, neginf=0) % 0.5).any():
                 ranks[column] = numbers
     # One name too many, so that a longer run of L1, L2, … is not taken in part.
     for names in (set(labels), set(default_labels(m + 1))):

@@ -60,6 +60,10 @@ def is_blank(cell: str) -> bool:
     return cell.strip().lower() in BLANKS
 
 
+def stripped(cell: str) -> str:
+    return cell if is_guarded(cell) else cell.strip()
+
+
 def literal(cell: str) -> str:
     return cell[1:] if is_guarded(cell) else cell.strip()
 

@@ -54,7 +54,7 @@ class LRT(Ranker):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> print(wekalr.LRT(max_depth=1).fit(data.X, data.y).describe(data.labels))
+    >>> print(wekalr.LRT(max_depth=1).fit(data).describe())
     distance <= 2.1: walk>bike>bus>car (45)
     distance > 2.1: bus>car>bike>walk (195)
     """

@@ -1,8 +1,8 @@
 """The field's usual baselines, beside three papers' figures for them."""
 
 from wekalr.experiments.report import field
-from wekalr.experiments.report.blocks import Report
 from wekalr.experiments.report.scores import Scores
+from wekalr.reports.blocks import Report
 
 COUNTERPARTS = {
     ("cheng-2009", "IBLR"): "ib-mallows",

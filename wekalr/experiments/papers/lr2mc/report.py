@@ -6,24 +6,24 @@ from itertools import product
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
-from wekalr.experiments.report.blocks import (
-    Plot,
-    Report,
-    ReportTable,
-    Section,
-    counted,
-    listed,
-    number,
-)
 from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.metrics import USUAL_METRICS
 from wekalr.plots import figures
+from wekalr.reports.blocks import (
+    Plot,
+    Report,
+    ReportTable,
+    Section,
+    listed,
+    number,
+)
 
 SOURCE = (
     'After Brinker and Hüllermeier, "A Reduction of Label Ranking to Multiclass Classification".'

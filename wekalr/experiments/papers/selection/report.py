@@ -6,15 +6,16 @@ from functools import partial
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.experiments import papers
 from wekalr.experiments.definition.methods import FIRST_FOUR
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
-from wekalr.experiments.report.blocks import Plot, Report, ReportTable, Section, counted, with_sd
 from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.plots import figures
+from wekalr.reports.blocks import Plot, Report, ReportTable, Section, with_sd
 
 _SOURCE = (
     'After Sánchez-Maroño and Pérez-Sánchez, "Feature selection for label ranking", ESANN 2018.'

@@ -7,23 +7,23 @@ from itertools import combinations, product
 
 import pandas as pd
 
+from wekalr.errors import counted
 from wekalr.experiments import papers
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
 from wekalr.experiments.papers.lr2mc.report import in_prose, scope_of
 from wekalr.experiments.report import general, verdicts
-from wekalr.experiments.report.blocks import (
+from wekalr.experiments.report.scores import Scores
+from wekalr.experiments.report.verdicts import Verdict
+from wekalr.plots import figures
+from wekalr.reports.blocks import (
     Plot,
     Report,
     ReportTable,
     Section,
-    counted,
     number,
     slug,
 )
-from wekalr.experiments.report.scores import Scores
-from wekalr.experiments.report.verdicts import Verdict
-from wekalr.plots import figures
 
 _GROWING_METRICS = ("match", "hamming")
 _BEST_K = {"j48": 4, "rf": 3}

@@ -1,8 +1,8 @@
 """The usual baselines for rankings with ties, beside Alfaro, Aledo and Gámez's figures."""
 
 from wekalr.experiments.report import field
-from wekalr.experiments.report.blocks import Report
 from wekalr.experiments.report.scores import Scores
+from wekalr.reports.blocks import Report
 
 COUNTERPARTS = {
     ("alfaro-2021", "ZeroR"): "consensus-pivot",

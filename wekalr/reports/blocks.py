@@ -76,12 +76,16 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def share_of(share: float) -> str:
+    return f"{100 * share:.{0 if share >= 0.095 else 1}f}%"
 
 
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def quoted(name: object) -> str:
+    return f"“{name}”"
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def slug(*parts: str) -> str:

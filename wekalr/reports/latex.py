@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wekalr.experiments.report.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section
+from wekalr.reports.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from wekalr._utils.files import write_text
-from wekalr.experiments.report import latex
-from wekalr.experiments.report.blocks import ReportTable, Shown
 from wekalr.io.tables.delimited import write_rows
+from wekalr.reports import latex
+from wekalr.reports.blocks import ReportTable, Shown
 
 ENDINGS = (".csv", ".md", ".tex")
 _WIDE = 8  # columns

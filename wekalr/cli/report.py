@@ -1,0 +1,36 @@
+from typing import Annotated
+
+from typer import Option
+
+from wekalr.cli.options import Data, Force, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr.cli.output import note
+from wekalr.errors import SettingError
+
+
+def command(
+    source: Data,
+    *,
+    output: Output,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Compare the groups of this feature.")
+    ] = None,
+    method: RankerFlags,
+    seed: Seed = 1,
+    jobs: Jobs = -1,
+    force: Force = False,
+    reading: ReadingFlags,
+) -> None:
+    """Write one page on what people prefer, who differs, and how sure that is."""
+    from wekalr._utils.checks import import_extra
+    from wekalr._utils.files import write_text
+    from wekalr.io.replacing import PAGE, check_replaceable
+    from wekalr.reports.survey import survey_page
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"{output}: a report's file must end in .html")
+    check_replaceable(output, PAGE, path_of(source), force=force)
+    for package in ("jinja2", "matplotlib"):
+        import_extra(package, "report")
+    ranker, data = method.build(seed), reading.load_rankings(source)
+    write_text(output, survey_page(data, ranker, " ".join(repr(ranker).split()), by, seed, jobs))
+    note(f"Wrote {output}")

@@ -1,0 +1,325 @@
+"""A ranker whose probabilities mean what they say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.base import clone
+
+from wekalr._utils.batches import row_batches
+from wekalr._utils.checks import check_count
+from wekalr._utils.listeners import progress
+from wekalr._utils.process_wide import one_blas_thread
+from wekalr._utils.state_checks import array_of, require
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import (
+    Ranker,
+    Selector,
+    Training,
+    gives_pairwise,
+    own_steps,
+    predict_pairwise,
+    predicts_ties,
+    steps_of,
+)
+from wekalr.data.dataset import Dataset
+from wekalr.data.features import Features
+from wekalr.data.people import People
+from wekalr.errors import DataError, SettingError
+from wekalr.evaluation import calibrators
+from wekalr.evaluation.runner import Choice, Choosing, SpotCheck, check_ranker, fitted_on, ranks_by
+from wekalr.learners.fitting import fit_on
+from wekalr.rankers.inner_models import check_labels, check_steps
+from wekalr.rankings import encodings, pairs
+from wekalr.splitting.folds import Split, inner_folds
+from wekalr.splitting.loop import run_on_splits
+
+LEAST_PEOPLE = 20
+_ENOUGH_ROWS, _MOST_PAIRS = 5_000, 400_000
+_LEVELS = 1_000  # at which the sets' thresholds are kept
+
+
+class TooFewRows(DataError):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class _HeldOut:
+    rows: Training
+    said: Array
+    ranks: Array
+    # The shares of the rows that trained.
+    overall: Array
+    firsts: Array
+
+    @property
+    def pair_terms(self) -> Array:
+        return calibrators.pair_terms(self.said, self.ranks, self.overall)
+
+
+@stored(
+    "Calibrated",
+    "labels_",
+    "ranker_",
+    _overall=array_of(float, "labels", "labels", within=(0, 1)),
+    _firsts=array_of(float, "labels", within=(1e-300, 1)),
+    _pair_weights=array_of(float, calibrators.N_PAIR_TERMS, within=(0, 1e6)),
+    _first_weights=array_of(float, calibrators.N_FIRST_TERMS, within=(0, 1e6)),
+    _thresholds=array_of(float, _LEVELS, within=(0, 1)),
+)
+class Calibrated(Choosing):
+    """Gives any ranker probabilities that come true as often as they say.
+
+    It learns from the ranker's predictions for rows that it was not trained on, in folds that keep
+    groups whole. Of large data, a few thousand rows are enough. The ranker is then fitted to all
+    rows, and its predictions stay as they are.
+
+    Parameters
+    ----------
+    ranker : ranker
+        Or a Pipeline that ends in one. It need give no probabilities of its own.
+    folds : int
+    random_state : int
+        The seed of the folds.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    ranker_ : ranker
+        Fitted. Its attributes can be read here too.
+    labels_ : list of str
+
+    See Also
+    --------
+    worths : The overall order, with intervals.
+
+    References
+    ----------
+    Platt, "Probabilistic outputs for support vector machines", 1999.
+
+    Vovk, "Cross-conformal predictors", Annals of Mathematics and Artificial Intelligence 74, 2015.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> model = wekalr.Calibrated(wekalr.LRT()).fit(data)
+    >>> model.labels_[model.predict_first(data.X[:1]).argmax()]
+    'car'
+    """
+
+    def __init__(
+        self, ranker: Any, *, folds: int = 5, random_state: int = 1, n_jobs: int | None = None
+    ) -> None:
+        self.ranker = ranker
+        self.folds = folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __getattr__(self, name: str) -> Any:
+        is_fitted_state = name.endswith("_") and not name.startswith(("_", "feature_names"))
+        if not is_fitted_state or "ranker_" not in vars(self):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(steps_of(self.ranker_)[-1], name)
+
+    @property
+    def predicts_ties(self) -> bool:
+        return predicts_ties(self.ranker)
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_ranker(self.ranker)
+        check_count("folds", self.folds, 2)
+        check_count("random_state", self.random_state, 0)
+        for step in own_steps(self.ranker):
+            step.check_settings(n_labels)
+
+    def candidates(self) -> list[Any]:
+        return [self.ranker]
+
+    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+        """Where only the rankings are scored, there is nothing to calibrate."""
+        return Choice(self.ranker, {}, frozenset())
+
+    def _fit(self, training: Training) -> None:
+        if (size := training.usable().people.n_units) < LEAST_PEOPLE:
+            raise TooFewRows(
+                f"calibrating needs rankings of {LEAST_PEOPLE} people or groups, not {size}"
+            )
+        data = training.to_dataset(training.features.to_frame())
+        self.ranker_ = fit_on(clone(self.ranker, safe=False), data)
+        try:
+            held_out = self._held_out(training, data)
+        except DataError as error:
+            raise TooFewRows(f"without the rows held out for calibrating, {error}") from error
+        self._overall, self._firsts = _overall_shares(training), _first_shares(training)
+        with one_blas_thread:
+            self._pair_weights = self._fit_pairs(held_out)
+            self._fit_firsts(held_out)
+
+    def _held_out(self, training: Training, data: Dataset) -> list[_HeldOut]:
+        most = min(_ENOUGH_ROWS, max(2 * _MOST_PAIRS // training.n_labels**2, 2 * LEAST_PEOPLE))
+        splits = inner_folds(data.people, self.folds, self.random_state, most)
+        sizes = np.cumsum([len(split.test.rows) for split in splits])
+        splits = (
+            splits[: np.searchsorted(sizes, most) + 1] if training.people.counts is None else splits
+        )
+
+        def predicted(ranker: Any, split: Split) -> _HeldOut:
+            X, trained = data.X.iloc[split.test.rows], training.on(split.train)
+            pairwise, ranks = _answers(fitted_on(ranker, data, split.train), X, data.labels)
+            shares = _overall_shares(trained), _first_shares(trained)
+            return _HeldOut(training.on(split.test), pairwise, ranks, *shares)
+
+        with progress("Calibrating", len(splits)) as advance:
+            return run_on_splits(predicted, [self.ranker], splits, self.n_jobs, advance)[0]
+
+    def _fit_pairs(self, held_out: list[_HeldOut]) -> Array:
+        outcomes = np.concatenate([each.rows.outcomes for each in held_out])
+        weights = np.concatenate([each.rows.weights for each in held_out])
+        rows, at = np.nonzero((outcomes != pairs.UNKNOWN) & (weights > 0)[:, None])
+        if not len(rows):
+            raise TooFewRows("none of the rows held out for calibrating orders a pair of labels")
+        n_outcomes = pairs.TIED + self.predicts_ties
+        terms = np.concatenate([each.pair_terms[:, :, :n_outcomes] for each in held_out])[rows, at]
+        chosen = outcomes[rows, at, None] == np.arange(n_outcomes)
+        return calibrators.fit_weights(terms, chosen, np.ones_like(chosen), weights[rows])
+
+    def _fit_firsts(self, held_out: list[_HeldOut]) -> None:
+        terms = np.concatenate(
+            [
+                calibrators.first_terms(self._pairwise(e.pair_terms), e.ranks, e.firsts)
+                for e in held_out
+            ]
+        )
+        people = People.joined([each.rows.people for each in held_out])
+        chosen, offered = encodings.first_places(
+            np.concatenate([each.rows.preferences for each in held_out])
+        )
+        is_whole = offered.all(axis=1) & (people.weights > 0)
+        is_seen = people.where(is_whole).n_units >= LEAST_PEOPLE
+        used = is_whole if is_seen else offered.any(axis=1) & (people.weights > 0)
+        people = people.where(used)
+        self._first_weights = calibrators.fit_weights(
+            terms[used], chosen[used], offered[used], people.weights
+        )
+        # As for new rows: a ranker with few different answers must meet the thresholds exactly.
+        chances = np.concatenate([self._chances(e.said, e.ranks) for e in held_out])[used]
+        # Where few rows show the first of all labels, the model's own chances must stand in.
+        shares = (chosen[used] if is_seen else chances) * people.weights[:, None]
+        self._thresholds = _thresholds(chances.ravel(), shares.ravel(), people.effective_size)
+
+    def check_state(self) -> None:
+        super().check_state()
+        check_ranker(self.ranker_)
+        check_steps(self.ranker_, "ranker_", Features.blank(self._schema).to_frame())
+        check_labels(self.ranker_, len(self.labels_), "ranker_")
+        require(self.predicts_ties == predicts_ties(self.ranker_), "ranker_")
+
+    def _rows(self, X: Any) -> pd.DataFrame:
+        """The columns that a selector drops need not be there."""
+        self.check_fitted()
+        X, first = X.X if isinstance(X, Dataset) else X, steps_of(self.ranker_)[0]
+        if isinstance(X, pd.DataFrame) and isinstance(first, Selector) and self._schema.named:
+            unneeded = set(self._schema.names) - {*first.get_feature_names_out(), *X.columns}
+            X = X.assign(**dict.fromkeys(unneeded, np.nan))
+        return self._read_features(X).to_frame()
+
+    def predict(self, X: Any) -> Array:
+        """The ranks that the ranker predicts."""
+        rows = self._rows(X)
+        return np.asarray(self.ranker_.predict(rows))
+
+    def _pairwise(self, terms: Array) -> Array:
+        return calibrators.pairwise_from(
+            terms, self._pair_weights, len(self.labels_), self.predicts_ties
+        )
+
+    def _calibrated_pairs(self, said: Array, ranks: Array) -> Array:
+        return self._pairwise(calibrators.pair_terms(said, ranks, self._overall))
+
+    def _chances(self, said: Array, ranks: Array) -> Array:
+        terms = calibrators.first_terms(self._calibrated_pairs(said, ranks), ranks, self._firsts)
+        # Of labels that are alike in all else, a set then takes the one more often first.
+        return np.asarray(softmax(terms @ self._first_weights + 1e-4 * self._firsts, axis=1))
+
+    def _in_batches(self, X: Any, answer: Callable[[Array, Array], Array]) -> Array:
+        rows = self._rows(X)
+        batches = row_batches(len(rows), 4 * len(self.labels_) ** 2)
+        return np.concatenate(
+            [answer(*_answers(self.ranker_, rows.iloc[each], self.labels_)) for each in batches]
+        )
+
+    def predict_pairwise(self, X: Any) -> Array:
+        """The probability that label a precedes label b, at ``[row, a, b]``.
+
+        For a ranker that predicts ties, what the two orders leave of 1 is that of a tie. For any
+        other, it is the probability among those who order the pair.
+        """
+        return self._in_batches(X, self._calibrated_pairs)
+
+    def predict_first(self, X: Any) -> Array:
+        """The chance that each label comes first, of shape (n, m)."""
+        return self._in_batches(X, self._chances)
+
+    def predict_set(self, X: Any, level: float = 0.9) -> Array:
+        """Booleans of shape (n, m): labels that hold the true first for a share `level` of people.
+
+        That holds over all rows like the training rows, and not for each one. No set is empty.
+        """
+        if not isinstance(level, Real) or not 0 < level < 1:
+            raise SettingError(f"level must be above 0 and below 1; got {level!r}")
+        chances = self.predict_first(X)
+        least = self._thresholds[ceil(round(level * _LEVELS, 6)) - 1]
+        return np.asarray(chances >= np.minimum(least, chances.max(axis=1, keepdims=True)))
+
+    def describe(self) -> str:
+        """What the fitted ranker holds."""
+        self.check_fitted()
+        last = steps_of(self.ranker_)[-1]
+        return last.describe() if isinstance(last, Ranker) else super().describe()
+
+
+def uncalibrated(model: Any) -> Any:
+    """The fitted ranker inside a `Calibrated`; any other model as it is."""
+    return getattr(model, "ranker_", model) if isinstance(model, Calibrated) else model
+
+
+def first_chances(model: Any, X: Any) -> Array:
+    """Of a `Calibrated`; or, of any model with pairwise probabilities, as if those were right."""
+    if isinstance(model, Calibrated):
+        return model.predict_first(X)
+    unbeaten = calibrators.log_unbeaten(predict_pairwise(model, X))
+    return np.asarray(softmax(unbeaten.sum(axis=2), axis=1))
+
+
+def _answers(fitted: Any, X: pd.DataFrame, labels: list[str]) -> tuple[Array, Array]:
+    ranks = encodings.dense_ranks(ranks_by(fitted, X, labels))
+    if not gives_pairwise(fitted):
+        return encodings.to_preferences(ranks).astype(float), ranks
+    return np.clip(pairs.even_if_unknown(predict_pairwise(fitted, X)), 0, 1), ranks
+
+
+def _overall_shares(rows: Training) -> Array:
+    totals = encodings.preference_totals(rows.rankings, rows.weights) + 0.5
+    return np.asarray(totals / (totals + totals.T))
+
+
+def _first_shares(rows: Training) -> Array:
+    first, offered = encodings.first_places(rows.preferences)
+    return np.asarray((rows.weights @ first + 0.5) / (rows.weights @ offered + 1))
+
+
+def _thresholds(chances: Array, weights: Array, size: float) -> Array:
+    """For each level, the chance that so many true labels reach, with one more person unseen."""
+    order = np.argsort(-chances, kind="stable")
+    reached = np.cumsum(weights[order]) / weights.sum() * size / (size + 1)
+    at = np.searchsorted(reached, np.arange(1, _LEVELS + 1) / _LEVELS - 1e-12)
+    return np.asarray(np.append(chances[order] * (1 - 1e-9), 0)[at])

@@ -1,0 +1,1 @@
+"""Estimates with their uncertainty, under the Plackett-Luce model."""

@@ -1,0 +1,113 @@
+"""Rankings as a series of choices: each label is chosen from itself and those that it precedes.
+
+That is the exact Plackett-Luce likelihood of complete, incomplete and top-k rankings. For other
+ties and for partial orders it is a composite one, which needs sandwich errors.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset, is_weighted
+from wekalr.data.people import People, Side
+from wekalr.errors import DataError, listed
+from wekalr.rankings import encodings
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    labels: list[str]  # those that can be estimated
+    set_aside: dict[str, str]  # the others, each with the cause
+    rows: Array  # for each line of `ranks`, the dataset's row
+    ranks: Array
+    people: People  # of each line, with the lines of one row as a group
+    are_exact: bool
+
+    @cached_property
+    def orderings(self) -> Array:
+        return encodings.orderings_of(self.ranks)
+
+    @cached_property
+    def needs_sandwich(self) -> bool:
+        people = self.people
+        return people.groups is not None or is_weighted(people.each_weight) or not self.are_exact
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """A sandwich is itself estimated, from as many units as count by their weights."""
+        return max(self.people.effective_size - 1, 1) if self.needs_sandwich else np.inf
+
+    @property
+    def notes(self) -> list[str]:
+        causes = dict.fromkeys(self.set_aside.values())
+        return [
+            f"Set aside, with no finite estimate, as each {cause}: "
+            f"{listed((x for x in self.set_aside if self.set_aside[x] == cause), 20)}."
+            for cause in causes
+        ]
+
+
+def choices_of(data: Dataset, kept: Array) -> Choices:
+    """Of the rows that a mask keeps."""
+    rows = np.flatnonzero(kept & encodings.usable_rows(data.rankings, data.weights))
+    if not len(rows):
+        raise DataError(f"no row of {data.name} that can be used orders a pair of labels")
+    y = data.rankings[rows]
+    is_kept, set_aside = _estimable(
+        encodings.preference_totals(y, np.ones(len(y))) > 0, data.labels
+    )
+    people, has_partial = data.people, False
+    if y.ndim == 2:
+        ranks = y[:, is_kept]
+    else:
+        ranks, sources = _lines_of(y[:, is_kept][:, :, is_kept])
+        rows, has_partial = rows[sources], len(np.unique(sources)) < len(sources)
+    if has_partial and people.groups is None:  # with counts, this errs on the safe side
+        people = People(people.weights, people.counts, np.arange(len(people)))
+    useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
+    rows, ranks = rows[useful], np.ascontiguousarray(ranks[useful])
+    above_last = np.where(ranks < np.nanmax(ranks, axis=1, keepdims=True), ranks, np.nan)
+    are_exact = not (has_partial or encodings.has_ties(above_last).any())
+    labels = list(compress(data.labels, is_kept))
+    return Choices(labels, set_aside, rows, ranks, people.on(Side(rows)), are_exact)
+
+
+def _lines_of(preferences: Array) -> tuple[Array, Array]:
+    """Ranks, with a line for each choice of a row that ranks cannot express; and their rows."""
+    ranks, exact = encodings.to_ranks(preferences)
+    rows, chosen = np.nonzero(preferences.any(axis=2) & ~exact[:, None])
+    lines = np.where(preferences[rows, chosen], 2.0, np.nan)
+    lines[np.arange(len(rows)), chosen] = 1
+    return np.vstack([ranks[exact], lines]), np.concatenate([np.flatnonzero(exact), rows])
+
+
+def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
+    """Worths are finite only among labels that each beat every other, through some chain."""
+    is_kept, set_aside = np.ones(len(labels), bool), {}
+    while True:
+        wins, loses = beats[:, is_kept].any(axis=1), beats[is_kept].any(axis=0)
+        if not (odd := is_kept & ~(wins & loses)).any():
+            break
+        for at in np.flatnonzero(odd):
+            cause = "never loses" if wins[at] else "never wins" if loses[at] else "meets no other"
+            set_aside[labels[at]] = cause
+        is_kept &= ~odd
+    if not is_kept.any():
+        raise DataError("no two rankings disagree, so no label has a finite worth")
+    names, among = np.array(labels, object)[is_kept], beats[np.ix_(is_kept, is_kept)]
+    for kind, relation in (
+        ("weak", "are never compared with"),
+        ("strong", "only ever win, or only lose, against"),
+    ):
+        count, parts = connected_components(among, connection=kind)
+        if count > 1:
+            one, others = listed(names[parts == parts[0]]), listed(names[parts != parts[0]])
+            raise DataError(
+                f"the labels {one} {relation} {others}, so no one scale holds both sets. Estimate "
+                "each set by itself"
+            )
+    return is_kept, set_aside

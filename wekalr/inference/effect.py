@@ -1,0 +1,210 @@
+"""How features move people's preferences."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from wekalr._utils.notebook import as_html
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset, check_dataset
+from wekalr.data.features import Features, encode
+from wekalr.errors import SettingError, counted, listed, shown, warn
+from wekalr.inference.choices import Choices, choices_of
+from wekalr.inference.logit import Logit
+from wekalr.rankings.encodings import usable_rows
+
+INTERCEPT, ALL_LABELS = "(intercept)", "(all)"
+_DAY = 86_400_000  # milliseconds
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Effects:
+    """The result of `effects`. Printing gives the table.
+
+    Attributes
+    ----------
+    table : DataFrame
+        By (feature, label): the `coef`, its `se` and its `p`. A value of a nominal feature is named
+        like "town = north", the intercepts are "(intercept)", and a coefficient for all labels has
+        the label "(all)".
+    reference : str
+        The label whose coefficients are 0.
+    reference_levels : dict
+        For each nominal feature, the value that its others are compared with.
+    log_likelihood : float
+    notes : list of str
+        The labels and rows that were left out.
+    """
+
+    table: pd.DataFrame
+    reference: str
+    reference_levels: dict[str, str]
+    log_likelihood: float
+    notes: list[str]
+
+    def _closing(self) -> list[str]:
+        levels = "".join(f", {name} = {level}" for name, level in self.reference_levels.items())
+        return [f"Against the label {self.reference}{levels}.", *self.notes]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.table.to_string(float_format="{:.4g}".format), *self._closing()])
+
+    def _repr_html_(self) -> str:
+        return as_html(self.table, " ".join(self._closing()), None)
+
+
+def effects(
+    data: Dataset, *, reference: str | None = None, per_label: str | Sequence[str] | None = None
+) -> Effects:
+    """Fit the rank-ordered logit, with no penalty.
+
+    A coefficient is the rise in a label's log-odds against the reference, for one unit of a
+    feature, or one day of a date. Rows with a missing feature are left out, with a warning. Counts,
+    groups and weights are treated as in `worths`.
+
+    Parameters
+    ----------
+    data : Dataset
+    reference : str, optional
+        A label; by default the last.
+    per_label : str or list of str, optional
+        Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
+        one coefficient.
+
+    Returns
+    -------
+    Effects
+
+    Raises
+    ------
+    DataError
+        If features are collinear, or separate some choices without fail.
+
+    See Also
+    --------
+    worths : The same model with no features.
+    LinearRanker : The same with a penalty, for predicting.
+
+    References
+    ----------
+    Beggs, Cardell and Hausman, "Assessing the potential demand for electric cars", Journal of
+    Econometrics 17, 1981.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> data.X = data.X[["distance"]]
+    >>> bool(wekalr.effects(data).table.loc[("distance", "walk"), "coef"] < 0)
+    True
+    """
+    check_dataset(data)
+    shared = [per_label] if isinstance(per_label, str) else list(per_label or ())
+    headers = [_columns_for(name, data) for name in shared]
+    features = encode(data.X.drop(columns=[header for each in headers for header in each]))
+    by_label = _values_by_label(data, headers)
+    y = data.rankings
+    is_ranked = ~np.isnan(y) if y.ndim == 2 else y.any(axis=1) | y.any(axis=2)
+    has_blank = np.isnan(features.values).any(axis=1)
+    has_blank |= (np.isnan(by_label).any(axis=2) & is_ranked).any(axis=1)
+    choices = _with_last(choices_of(data, ~has_blank), reference)
+    n_left_out = int((has_blank & usable_rows(y, data.weights)).sum())
+    notes = [f"{counted(n_left_out, 'row')} with a missing feature left out."] * bool(n_left_out)
+
+    names, columns, reference_levels = _design(features.take(choices.rows))
+    by_label = np.nan_to_num(
+        by_label[choices.rows][:, list(map(data.labels.index, choices.labels))]
+    )
+    # Standardised columns keep the steps well conditioned; the estimates go back to their units.
+    centre, spread = columns.mean(axis=0), _spread(columns, 0)
+    back = np.block(
+        [
+            [np.ones((1, 1)), -centre[None] / spread],
+            [np.zeros((len(names), 1)), np.diag(1 / spread)],
+        ]
+    )
+    scaled = np.column_stack([np.ones(len(columns)), (columns - centre) / spread])
+    units, others = _spread(by_label, (0, 1)), choices.labels[:-1]
+    found = Logit(choices, scaled, by_label / units, [INTERCEPT, *names, *shared]).fit()
+    found = found.mapped(linalg.block_diag(np.kron(back, np.eye(len(others))), np.diag(1 / units)))
+
+    terms = [(name, label) for name in (INTERCEPT, *names) for label in others]
+    index = pd.MultiIndex.from_tuples(
+        [*terms, *((name, ALL_LABELS) for name in shared)], names=["feature", "label"]
+    )
+    table = {
+        "coef": found.values,
+        "se": found.errors,
+        "p": found.p_values(found.values, found.errors),
+    }
+    for note in (notes := notes + choices.notes):
+        warn(note)
+    return Effects(
+        pd.DataFrame(table, index),
+        choices.labels[-1],
+        reference_levels,
+        found.log_likelihood,
+        notes,
+    )
+
+
+def _spread(values: Array, axis: int | tuple[int, int]) -> Array:
+    return np.asarray(np.where(np.ptp(values, axis=axis) > 0, values.std(axis=axis), 1.0))
+
+
+def _columns_for(name: str, data: Dataset) -> list[str]:
+    """The labels may have a prefix of their own, as ch.Bus has beside price.Bus."""
+    prefix = os.path.commonprefix(data.labels)  # noqa: RUF071
+    cut = max(map(prefix.rfind, "._: ")) + 1
+    for labels in (data.labels, [label[cut:] for label in data.labels]):
+        for joint in "._: ":
+            if set(headers := [f"{name}{joint}{label}" for label in labels]) <= set(data.X):
+                return headers
+    wanted = listed(f"{name}.{label}" for label in data.labels)
+    raise SettingError(f"per_label names {shown(name)}, which needs the features {wanted}")
+
+
+def _values_by_label(data: Dataset, headers: list[list[str]]) -> Array:
+    values = np.zeros((len(data), len(data.labels), len(headers)))
+    for at, names in enumerate(headers):
+        features = encode(data.X[names])
+        for each in features.schema.features:
+            if each.kind != "numeric" and each.levels != ("False", "True"):
+                raise SettingError(
+                    f"per_label needs numbers, and {shown(each.name)} is {each.kind}"
+                )
+        values[:, :, at] = features.values
+    return values
+
+
+def _with_last(choices: Choices, reference: str | None) -> Choices:
+    labels = choices.labels
+    if reference is None:
+        return choices
+    if reference not in labels:
+        cause = choices.set_aside.get(reference, "is no label")
+        raise SettingError(
+            f"the reference {shown(reference)} {cause}; choose among {listed(labels)}"
+        )
+    order = sorted(range(len(labels)), key=lambda at: labels[at] == reference)
+    ranks = np.ascontiguousarray(choices.ranks[:, order])
+    return replace(choices, labels=[labels[at] for at in order], ranks=ranks)
+
+
+def _design(features: Features) -> tuple[list[str], Array, dict[str, str]]:
+    """A nominal feature gets a column for each value that occurs, but the first."""
+    names, columns, reference_levels = [], [np.zeros((len(features), 0))], {}
+    for feature, values in zip(features.schema.features, features.values.T, strict=True):
+        if feature.kind == "nominal":
+            first, *others = np.unique(values).astype(int)
+            reference_levels[feature.name] = feature.levels[first]
+            names += [f"{feature.name} = {feature.levels[code]}" for code in others]
+            columns.append(values[:, None] == np.array(others))
+        else:
+            names.append(feature.name)
+            columns.append(values[:, None] / (_DAY if feature.kind == "date" else 1))
+    return names, np.hstack(columns), reference_levels

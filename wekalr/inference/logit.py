@@ -1,0 +1,189 @@
+"""The rank-ordered logit, by Newton's method, with the covariance of its estimates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, stats
+
+from wekalr._utils.batches import row_batches
+from wekalr._utils.jit import jit
+from wekalr._utils.process_wide import one_blas_thread
+from wekalr._utils.types import Array
+from wekalr.errors import DataError, listed
+from wekalr.inference.choices import Choices
+from wekalr.rankers.linear.losses import plackett_luce_loss
+
+MOST_COEFFICIENTS = 5_000
+_MOST_STEPS = 200
+_FLAT = 1e-9  # a curvature this small, beside that at the start, is none
+
+
+@jit
+def _curvatures(utilities: Array, orderings: Array, ranks: Array, weights: Array) -> Array:
+    """For each row, the second derivatives of `plackett_luce_loss` by the utilities."""
+    n, m = utilities.shape
+    found, share, stay = np.zeros((n, m, m)), np.empty(m), np.empty(m)
+    for row in range(n):
+        order, rank, u = orderings[row], ranks[row], utilities[row]
+        count = m - np.isnan(rank).sum()
+        strength = np.exp(np.maximum(u - u[order[:count]].max(), -300.0))
+        below, so_far = 0.0, 0.0
+        for at in range(count - 1, -1, -1):
+            if at + 1 == count or rank[order[at]] != rank[order[at + 1]]:
+                below = so_far
+            share[at] = 1 / (strength[order[at]] + below) ** 2
+            so_far += strength[order[at]]
+        so_far = 0.0
+        for at in range(count):
+            is_tied = at > 0 and rank[order[at]] == rank[order[at - 1]]
+            stay[at] = stay[at - 1] if is_tied else so_far  # of the choices that it was left in
+            so_far += share[at]
+            a = order[at]
+            for b in order[at + 1 : count]:
+                together = stay[at] + share[at] * (rank[b] > rank[a])
+                bend = weights[row] * strength[a] * together * strength[b]
+                found[row, a, b] = found[row, b, a] = -bend
+                found[row, a, a] += bend
+                found[row, b, b] += bend
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    values: Array
+    covariance: Array
+    log_likelihood: float
+    degrees_of_freedom: float
+
+    def mapped(self, matrix: Array) -> "Estimates":
+        covariance = matrix @ self.covariance @ matrix.T
+        return Estimates(
+            matrix @ self.values, covariance, self.log_likelihood, self.degrees_of_freedom
+        )
+
+    @property
+    def errors(self) -> Array:
+        return np.asarray(np.sqrt(np.maximum(self.covariance.diagonal(), 0)))
+
+    def p_values(self, values: Array, errors: Array) -> Array:
+        return np.asarray(2 * stats.t.sf(np.abs(values) / errors, self.degrees_of_freedom))
+
+
+class Logit:
+    """A label's utility is ``columns @ its coefficients + per_label @ the shared ones``.
+
+    The coefficients go column by column, each for every label but the last, whose are 0. The shared
+    ones follow. `names` has a name for each column, and then for each shared coefficient.
+    """
+
+    def __init__(
+        self,
+        choices: Choices,
+        columns: Array | None = None,
+        per_label: Array | None = None,
+        names: Sequence[str] = ("(intercept)",),
+    ) -> None:
+        n, m = choices.ranks.shape
+        self._choices, self._free = choices, m - 1
+        self._columns = np.ones((n, 1)) if columns is None else columns
+        self._per_label = np.zeros((n, m, 0)) if per_label is None else per_label
+        self._n_own = self._columns.shape[1] * self._free
+        own, shared = names[: self._columns.shape[1]], names[self._columns.shape[1] :]
+        self._names = np.array([*np.repeat(own, self._free), *shared], dtype=object)
+        if len(self._names) > MOST_COEFFICIENTS:
+            raise DataError(
+                f"the model has {len(self._names):,} coefficients, past the limit of "
+                f"{MOST_COEFFICIENTS:,}; keep fewer features"
+            )
+
+    def _utilities(self, point: Array) -> Array:
+        own = self._columns @ point[: self._n_own].reshape(-1, self._free)
+        return np.asarray(np.pad(own, ((0, 0), (0, 1))) + self._per_label @ point[self._n_own :])
+
+    def _loss(self, point: Array, weights: Array) -> tuple[float, Array]:
+        choices = self._choices
+        return plackett_luce_loss(self._utilities(point), choices.orderings, choices.ranks, weights)
+
+    def _gradient(self, slopes: Array) -> Array:
+        own = self._columns.T @ slopes[:, :-1]
+        return np.concatenate([own.ravel(), np.einsum("nm,nmq->q", slopes, self._per_label)])
+
+    def scores(self, point: Array) -> Array:
+        """The slopes of the log-likelihood of one person on each line."""
+        slopes = -self._loss(point, np.ones(len(self._columns)))[1]
+        own = self._columns[:, :, None] * slopes[:, None, :-1]
+        shared = np.einsum("nm,nmq->nq", slopes, self._per_label)
+        return np.hstack([own.reshape(len(slopes), -1), shared])
+
+    def information(self, point: Array, weights: Array) -> Array:
+        choices, utilities, free = self._choices, self._utilities(point), self._free
+        (n, p), q = self._columns.shape, self._per_label.shape[2]
+        own, mixed, shared = (
+            np.zeros((p * p, (free + 1) ** 2)),
+            np.zeros((p, free * q)),
+            np.zeros((q, q)),
+        )
+        for rows in row_batches(n, (free + 1) ** 2 + p * p):
+            bends = _curvatures(
+                utilities[rows], choices.orderings[rows], choices.ranks[rows], weights[rows]
+            )
+            x, z, size = self._columns[rows], self._per_label[rows], len(bends)
+            own += (x[:, :, None] * x[:, None]).reshape(size, -1).T @ bends.reshape(size, -1)
+            if q:
+                bent = bends @ z
+                mixed += x.T @ bent[:, :-1].reshape(size, -1)
+                shared += np.einsum("nmq,nmr->qr", z, bent)
+        square = own.reshape(p, p, free + 1, free + 1)[:, :, :-1, :-1].transpose(0, 2, 1, 3)
+        beside = mixed.reshape(p * free, q)
+        return np.block([[square.reshape(p * free, -1), beside], [beside.T, shared]])
+
+    def fit(self) -> Estimates:
+        choices, weights = self._choices, self._choices.people.weights
+        with one_blas_thread:
+            point, loss, information = self._maximise(weights)
+            covariance = linalg.cho_solve(linalg.cho_factor(information), np.eye(len(point)))
+            if choices.needs_sandwich:
+                if choices.people.effective_size < 2:
+                    raise DataError("the rows are of one group, or one has nearly all the weight")
+                influence = choices.people.by_unit(self.scores(point)) @ covariance
+                covariance = influence.T @ influence
+        return Estimates(point, covariance, -loss, choices.degrees_of_freedom)
+
+    def _maximise(self, weights: Array) -> tuple[Array, float, Array]:
+        point = step = np.zeros(len(self._names))
+        (loss, slopes), information = self._loss(point, weights), self.information(point, weights)
+        self._refuse_collinear(information)
+        at_first = linalg.cholesky(information).diagonal() ** 2
+        for _ in range(_MOST_STEPS):
+            try:
+                factor = linalg.cho_factor(information)
+            except (linalg.LinAlgError, ValueError):
+                break
+            if (factor[0].diagonal() ** 2 < _FLAT * at_first).any():
+                break
+            step = -linalg.cho_solve(factor, self._gradient(slopes))
+            if np.abs(step).max() < 1e-7:
+                return point, loss, information
+            while (found := self._loss(point + step, weights))[0] > loss * (1 + 1e-12):
+                step /= 2
+            point, (loss, slopes) = point + step, found
+            information = self.information(point, weights)
+        raise DataError(
+            f"{self._behind(step)} tell some choices apart without fail (separation), so no finite "
+            "coefficient fits. Leave such a feature out, or merge its rare values"
+        )
+
+    def _refuse_collinear(self, information: Array) -> None:
+        scale = np.sqrt(np.maximum(information.diagonal(), _FLAT * information.max()))
+        values, vectors = linalg.eigh(information / scale / scale[:, None], subset_by_index=[0, 0])
+        if values[0] < 10 * _FLAT or (information.diagonal() < _FLAT * information.max()).any():
+            raise DataError(
+                f"{self._behind(vectors[:, 0])} are constant or collinear, among the rows "
+                "that rank "
+                "some label, so their effects cannot be told apart. Leave one out"
+            )
+
+    def _behind(self, direction: Array) -> str:
+        names = dict.fromkeys(self._names[np.abs(direction) > 0.1 * np.abs(direction).max()])
+        return f"the values of {listed([x for x in names if x != '(intercept)'] or names)}"

@@ -1,0 +1,49 @@
+"""Estimates with their intervals, and how often probabilities come true."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr.plots.explaining import margin_for, shortened
+from wekalr.plots.figures import add_legend
+from wekalr.plots.rendering import COLOURS, series_style
+
+MOST_SHOWN = 30
+
+
+def intervals(
+    figure: Any, series: Mapping[str, pd.DataFrame], labels: list[str], x_label: str
+) -> None:
+    """Each frame has, by label, a share and the two ends of its interval."""
+    labels = labels[:MOST_SHOWN]
+    names, handles = list(map(shortened, labels)), {}
+    height = 0.9 + 0.35 * (len(series) > 1) + (0.16 + 0.1 * len(series)) * len(labels)
+    figure.set_size_inches(4.6 + margin_for(names), height)
+    axes = figure.add_subplot(xlabel=x_label)
+    for at, (name, frame) in enumerate(series.items()):
+        share, low, high = 100 * frame.reindex(labels).to_numpy().T
+        places = np.arange(len(labels)) + 0.7 * ((at + 0.5) / len(series) - 0.5)
+        style = series_style(at) | {"linestyle": "none"}
+        handles[shortened(name)] = axes.errorbar(
+            share, places, xerr=np.abs([share - low, high - share]), **style
+        )
+    axes.set_yticks(range(len(labels)), names)
+    axes.set(ylim=(len(labels) - 0.5, -0.5), xlim=(0, None))
+    axes.grid(axis="x")
+    if len(series) > 1:
+        add_legend(figure, handles, beside=len(series) > 3)
+
+
+def reliability(figure: Any, bins: pd.DataFrame) -> None:
+    figure.set_size_inches(4.2, 3.8)
+    axes = figure.add_subplot(
+        xlim=(48, 102),
+        xlabel="the chance that it gave, in %",
+        ylabel="how often that came true, in %",
+    )
+    axes.plot([50, 100], [50, 100], color="0.6", linewidth=0.8)
+    axes.plot(100 * bins["said"], 100 * bins["true"], "o", color=COLOURS[0])
+    axes.set_ylim(min(48, 100 * bins["true"].min() - 4), 102)
+    axes.grid()

@@ -1,0 +1,157 @@
+"""The parts of a survey's report that say how well new people can be predicted, and from what."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from wekalr.data.dataset import Dataset, part_of
+from wekalr.evaluation.calibration import LEAST_PEOPLE, Calibrated
+from wekalr.evaluation.cross_validation import evaluate
+from wekalr.evaluation.importance import importance
+from wekalr.evaluation.runner import fitted_on
+from wekalr.evaluation.statistics import ALPHA
+from wekalr.plots import explaining, uncertainty
+from wekalr.rankers.consensus import Consensus
+from wekalr.rankings.encodings import usable_rows
+from wekalr.reports.blocks import Plot, ReportTable, Section, listed, quoted, share_of
+from wekalr.splitting.folds import inner_folds
+
+_FOLDS, _INNER_FOLDS = 10, 5
+_ENOUGH_ROWS, _BINS = 1_000, 10
+_PREDICTING, _MATTERING = "Predicting new people", "What matters"
+
+
+@dataclass(frozen=True)
+class _Interval:
+    mean: float
+    low: float
+    high: float
+
+
+def _interval(by_fold: "pd.Series[float]") -> _Interval:
+    """Folds share their training rows, for which Nadeau and Bengio widen the interval."""
+    k = by_fold.count()
+    reach = stats.t.ppf(1 - ALPHA / 2, k - 1) * by_fold.std() * np.sqrt(1 / k + 1 / (_FOLDS - 1))
+    return _Interval(by_fold.mean(), by_fold.mean() - reach, by_fold.mean() + reach)
+
+
+def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> list[Section]:
+    if data.people.where(usable_rows(data.rankings, data.weights)).n_units < 2 * LEAST_PEOPLE:
+        opening = (
+            f"With fewer than {2 * LEAST_PEOPLE} people, the data cannot show how well others "
+            "are predicted."
+        )
+        return [Section(_PREDICTING, [], opening)]
+    own, usual = (
+        (
+            1
+            + evaluate(each, data, _FOLDS, seed=seed, n_jobs=n_jobs, metrics="kendall").folds[
+                "kendall"
+            ]
+        )
+        / 2
+        for each in (ranker, Consensus())
+    )
+    found = {
+        "from their other answers": _interval(own),
+        "by giving everybody the overall order": _interval(usual),
+    }
+    gain = _interval(own - usual)
+    shares = (
+        f"{share_of(own.mean())} of a new person's pairs of items in the right order, against "
+        f"{share_of(usual.mean())} for the overall order"
+    )
+    if gain.low > 0:
+        opening = f"People's other answers help to predict their rankings. A model puts {shares}."
+    else:
+        opening = (
+            "The data does not show that people's other answers help to predict their "
+            f"rankings. A model puts {shares}."
+        )
+    rows = [
+        (
+            name,
+            share_of(each.mean),
+            f"{share_of(max(each.low, 0))} to {share_of(min(each.high, 1))}",
+        )
+        for name, each in found.items()
+    ]
+    rows.append(
+        (
+            "the gain, in points",
+            f"{100 * gain.mean:+.1f}",
+            f"{100 * gain.low:+.1f} to {100 * gain.high:+.1f}",
+        )
+    )
+    frame = pd.DataFrame(rows, columns=["predicted", "pairs right", "95% interval"])
+    note = (
+        "Each person was predicted by a model that had not seen them. Tossing a coin gets "
+        "50% right."
+    )
+    items = [ReportTable("prediction", "", frame, note), _reliability(ranker, data, seed, n_jobs)]
+    return [_what_matters(ranker, data, seed, gain.low > 0), Section(_PREDICTING, items, opening)]  # type: ignore[arg-type]
+
+
+def _what_matters(ranker: Any, data: Dataset, seed: int, helps: bool) -> Section:
+    if not helps:
+        return Section(
+            _MATTERING,
+            [],
+            "No other answer is shown to matter, since together they predict no better than "
+            "the overall order.",
+        )
+    table = importance(ranker, data, folds=_INNER_FOLDS, seed=seed).sort_values(
+        "mean", ascending=False
+    )
+    reach = stats.t.ppf(1 - ALPHA / 2, _INNER_FOLDS - 1) * np.sqrt(
+        1 / _INNER_FOLDS + 1 / (_INNER_FOLDS - 1)
+    )
+    clear = [quoted(name) for name in table.index[table["mean"] > reach * table["sd"]]]
+    if not clear:
+        opening = "The other answers matter together, but no single one clearly does."
+    else:
+        opening = (
+            "The predictions rest most on "
+            f"{clear[0]}{f', and also on {listed(clear[1:5])}' * (len(clear) > 1)}."
+        )
+    note = (
+        "Each answer was in turn shuffled among people, to see how much worse the predictions get. "
+        "That shows what the model relies on, and not what causes the rankings."
+    )
+    x_label = "fall in the % of pairs right, when it is shuffled (mean ± sd)"
+    draw = partial(explaining.draw_importance, table=50 * table, x_label=x_label)
+    return Section(_MATTERING, [Plot("importance", "", draw, note)], opening)
+
+
+def _reliability(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> Plot:
+    model, parts, n_rows = Calibrated(ranker, random_state=seed, n_jobs=n_jobs), [], 0
+    for split in inner_folds(data.people, _INNER_FOLDS, seed, _ENOUGH_ROWS):
+        rows = part_of(data, split.test)
+        said = fitted_on(model, data, split.train).predict_pairwise(rows)
+        row, a, b = np.nonzero(rows.preferences)
+        chance = said[row, a, b] / (said[row, a, b] + said[row, b, a])
+        is_right = np.where(chance == 0.5, 0.5, chance > 0.5)
+        parts.append(np.column_stack([np.maximum(chance, 1 - chance), is_right, rows.weights[row]]))
+        if (n_rows := n_rows + len(rows)) >= _ENOUGH_ROWS:
+            break
+    chance, is_right, weights = np.vstack(parts).T
+    edges = np.quantile(chance, np.arange(1, _BINS) / _BINS)
+    bins, sums = np.searchsorted(edges, chance), {"said": chance, "true": is_right, "all": 1}
+    table = pd.DataFrame({name: np.bincount(bins, each * weights) for name, each in sums.items()})
+    table = table[table["all"] > 0].div(table["all"], axis=0).dropna()
+    off = 100 * (table["said"] - table["true"]).abs().mean()
+    note = (
+        "The model also gives a chance that one item is ahead of another. Points near the line "
+        f"mean that such chances can be taken at their word; here they are {off:.1f} points "
+        "off on average."
+    )
+    return Plot(
+        "reliability",
+        "Can its chances be trusted?",
+        partial(uncertainty.reliability, bins=table),
+        note,
+    )
