@@ -34,7 +34,7 @@ def test_its_probabilities_come_true_on_new_rows(ranker):
     assert first.max(axis=1).mean() == pytest.approx(
         is_first[range(4000), first.argmax(axis=1)].mean(), abs=0.04
     )
-    assert 0.88 < sets[is_first].mean() < 0.94 and sets.sum(axis=1).mean() < 3.3
+    assert 0.88 < sets[is_first].mean() < 0.95 and sets.sum(axis=1).mean() < 3.3
 
 
 def test_people_whom_it_has_seen_do_not_make_it_sure():

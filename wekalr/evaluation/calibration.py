@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import betaincinv, softmax
 from sklearn.base import clone
 
 from wekalr._utils.batches import row_batches
@@ -42,6 +42,7 @@ from wekalr.splitting.loop import run_on_splits
 
 LEAST_PEOPLE = 20
 _ENOUGH_ROWS, _MOST_PAIRS = 5_000, 400_000
+_SHORTFALLS = 0.1  # the share of samples whose sets may cover less than their level
 _LEVELS = 1_000  # at which the sets' thresholds are kept
 
 
@@ -104,7 +105,8 @@ class Calibrated(Choosing):
     ----------
     Platt, "Probabilistic outputs for support vector machines", 1999.
 
-    Vovk, "Cross-conformal predictors", Annals of Mathematics and Artificial Intelligence 74, 2015.
+    Vovk, "Cross-conformal predictors", Annals of Mathematics and Artificial Intelligence 74, 2015;
+    and "Conditional validity of inductive conformal predictors", ACML 2012.
 
     Examples
     --------
@@ -270,7 +272,7 @@ class Calibrated(Choosing):
         return self._in_batches(X, self._chances)
 
     def predict_set(self, X: Any, level: float = 0.9) -> Array:
-        """Booleans of shape (n, m): labels that hold the true first for a share `level` of people.
+        """Booleans of shape (n, m): labels that hold the true first for at least `level` of people.
 
         That holds over all rows like the training rows, and not for each one. No set is empty.
         """
@@ -318,8 +320,14 @@ def _first_shares(rows: Training) -> Array:
 
 
 def _thresholds(chances: Array, weights: Array, size: float) -> Array:
-    """For each level, the chance that so many true labels reach, with one more person unseen."""
+    """For each level, the chance that at least so many new true labels will reach.
+
+    The share that the k-th of n reaches has a beta distribution. Its mean would fall short for
+    every other sample, so a low quantile is taken.
+    """
     order = np.argsort(-chances, kind="stable")
-    reached = np.cumsum(weights[order]) / weights.sum() * size / (size + 1)
+    order = order[weights[order] > 0]
+    k = np.cumsum(weights[order]) / weights.sum() * size
+    reached = betaincinv(k, size + 1 - k, _SHORTFALLS)
     at = np.searchsorted(reached, np.arange(1, _LEVELS + 1) / _LEVELS - 1e-12)
     return np.asarray(np.append(chances[order] * (1 - 1e-9), 0)[at])

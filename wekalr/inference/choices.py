@@ -89,7 +89,7 @@ def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
     """Worths are finite only among labels that each beat every other, through some chain."""
     is_kept, set_aside = np.ones(len(labels), bool), {}
     while True:
-        wins, loses = beats[:, is_kept].any(axis=1), beats[is_kept].any(axis=0)
+        wins, loses = beats @ is_kept, is_kept @ beats
         if not (odd := is_kept & ~(wins & loses)).any():
             break
         for at in np.flatnonzero(odd):

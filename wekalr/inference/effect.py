@@ -109,8 +109,8 @@ def effects(
     by_label = _values_by_label(data, headers)
     y = data.rankings
     is_ranked = ~np.isnan(y) if y.ndim == 2 else y.any(axis=1) | y.any(axis=2)
-    has_blank = np.isnan(features.values).any(axis=1)
-    has_blank |= (np.isnan(by_label).any(axis=2) & is_ranked).any(axis=1)
+    blanks = [np.isnan(features.values), np.isnan(by_label.sum(axis=2)) & is_ranked]
+    has_blank = np.asarray(np.hstack(blanks).any(axis=1))
     choices = _with_last(choices_of(data, ~has_blank), reference)
     n_left_out = int((has_blank & usable_rows(y, data.weights)).sum())
     notes = [f"{counted(n_left_out, 'row')} with a missing feature left out."] * bool(n_left_out)

@@ -19,7 +19,7 @@ def intervals(
     """Each frame has, by label, a share and the two ends of its interval."""
     labels = labels[:MOST_SHOWN]
     names, handles = list(map(shortened, labels)), {}
-    height = 0.9 + 0.35 * (len(series) > 1) + (0.16 + 0.1 * len(series)) * len(labels)
+    height = 0.9 + 0.35 * (len(series) > 1) + (0.08 + 0.12 * len(series)) * len(labels)
     figure.set_size_inches(4.6 + margin_for(names), height)
     axes = figure.add_subplot(xlabel=x_label)
     for at, (name, frame) in enumerate(series.items()):

@@ -130,7 +130,7 @@ def first_places(preferences: Array) -> tuple[Array, Array]:
     """Each row's first labels, as shares of 1; and the labels that it compares."""
     is_beaten, beats = preferences.any(axis=1), preferences.any(axis=2)
     first = beats & ~is_beaten
-    return first / np.maximum(first.sum(axis=1, keepdims=True), 1), beats | is_beaten
+    return first / np.maximum(first.sum(axis=1, keepdims=True), 1), np.asarray(beats | is_beaten)
 
 
 def has_ties(ranks: Array) -> Array:

@@ -38,6 +38,7 @@ class Plot:
     title: str
     draw: Callable[[Any], None]  # onto a matplotlib Figure
     note: str = ""
+    shrinks: bool = False  # to fit a narrow screen
 
 
 @dataclass

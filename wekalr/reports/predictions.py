@@ -61,11 +61,13 @@ def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | Non
         "by giving everybody the overall order": _interval(usual),
     }
     gain = _interval(own - usual)
+    # On noise the overall order of the other folds does worse than a coin, which is easily beaten.
+    helps = gain.low > 0 and _interval(own).low > 0.5
     shares = (
         f"{share_of(own.mean())} of a new person's pairs of items in the right order, against "
         f"{share_of(usual.mean())} for the overall order"
     )
-    if gain.low > 0:
+    if helps:
         opening = f"People's other answers help to predict their rankings. A model puts {shares}."
     else:
         opening = (
@@ -92,8 +94,11 @@ def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | Non
         "Each person was predicted by a model that had not seen them. Tossing a coin gets "
         "50% right."
     )
-    items = [ReportTable("prediction", "", frame, note), _reliability(ranker, data, seed, n_jobs)]
-    return [_what_matters(ranker, data, seed, gain.low > 0), Section(_PREDICTING, items, opening)]  # type: ignore[arg-type]
+    items: list[ReportTable | Plot] = [
+        ReportTable("prediction", "", frame, note),
+        _reliability(ranker, data, seed, n_jobs),
+    ]
+    return [_what_matters(ranker, data, seed, helps), Section(_PREDICTING, items, opening)]
 
 
 def _what_matters(ranker: Any, data: Dataset, seed: int, helps: bool) -> Section:
@@ -124,7 +129,7 @@ def _what_matters(ranker: Any, data: Dataset, seed: int, helps: bool) -> Section
     )
     x_label = "fall in the % of pairs right, when it is shuffled (mean ± sd)"
     draw = partial(explaining.draw_importance, table=50 * table, x_label=x_label)
-    return Section(_MATTERING, [Plot("importance", "", draw, note)], opening)
+    return Section(_MATTERING, [Plot("importance", "", draw, note, shrinks=True)], opening)
 
 
 def _reliability(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> Plot:
@@ -154,4 +159,5 @@ def _reliability(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> P
         "Can its chances be trusted?",
         partial(uncertainty.reliability, bins=table),
         note,
+        shrinks=True,
     )

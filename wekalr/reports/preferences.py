@@ -22,7 +22,7 @@ from wekalr.reports.blocks import Plot, ReportTable, Section, listed, p_value, q
 
 _LEAST_GROUP, _MOST_VALUES = 5, 8  # people, so that nobody's own answer shows; and values to try
 _RANGE = "95% interval"
-_WORTH = "chance of being ranked first, in %"
+_WORTH = "worth, in %"
 
 
 def what_was_read(data: Dataset) -> Section:
@@ -36,7 +36,7 @@ def what_was_read(data: Dataset) -> Section:
     }
     rows = {
         "items": listed(data.labels),
-        "rankings": ", ".join(
+        "rows": ", ".join(
             f"{n:,} {kind.replace('_', ' ')}" for kind, n in facts["rankings"].items() if n
         ),
         "other columns": ", ".join(f"{n} {words[kind]}" for kind, n in kinds.items()) or "none",
@@ -73,25 +73,27 @@ def overall_order(data: Dataset) -> Section:
         return Section(title, [], f"No overall order can be estimated: {error}.")
     table, sure = _sorted(found), found.differences.index[found.differences["p"] < ALPHA]
     first, second = table.index[:2]
+    lead = found.differences.loc[tuple(sorted((first, second), key=data.labels.index))]
     if not len(sure):
         opening = (
             "The data shows no overall preference: all differences between the items could "
             "be chance."
         )
-    elif {first, second} in map(set, sure):
+    elif abs(lead["difference"]) > stats.norm.ppf(1 - ALPHA / 2) * lead["se"]:
         opening = f"{quoted(first)} is preferred overall, clearly ahead of {quoted(second)}."
     else:
         opening = f"{quoted(first)} leads, but its lead over {quoted(second)} could be chance."
     note = (
-        "An item's worth sums up all its places, as the chance that it comes first in the "
-        "Plackett-Luce model. The line is the range in which the true value most likely lies. "
+        "An item's worth sums up all its places, by the Plackett-Luce model. Worths add up to "
+        "100%, and one that is twice as high wins two times in three. The line is the range in "
+        "which the true value most likely lies. "
         f"{len(sure):,} of the {counted(len(found.differences), 'pair')} of items clearly differ. "
     )
     draw = partial(
         uncertainty.intervals, series={"": table}, labels=list(table.index), x_label=_WORTH
     )
     items: list[ReportTable | Plot] = [
-        Plot("worths", "Worths", draw, note + " ".join(found.notes)),
+        Plot("worths", "Worths", draw, note + " ".join(found.notes), shrinks=True),
         ReportTable("worths", "", _with_intervals(table, "worth")),
     ]
     return Section(title, items, opening)
@@ -125,8 +127,8 @@ def first_choices(data: Dataset) -> Section:
         opening += f", clearly more than {rival}."
     else:
         opening = (
-            f"No item is clearly the commonest first choice. {opening}, and {rival} is as "
-            "likely to lead."
+            f"No item is clearly the commonest first choice. {opening}, and {rival} may "
+            "as well lead."
         )
     note = (
         f"Of the {counted(people.size, 'ranking')} that compare all the items. Tied items "
@@ -161,7 +163,7 @@ def who_beats_whom(data: Dataset) -> Section:
     else:
         opening = "No item clearly beats another: every majority could be chance."
     note = "On the left is how often the item of the row is ahead of the item of the column."
-    plot = Plot("pairs", "", partial(explaining.draw_preferences, data=data), note)
+    plot = Plot("pairs", "", partial(explaining.draw_preferences, data=data), note, shrinks=True)
     return Section("Who beats whom", [plot], opening)
 
 
@@ -215,9 +217,13 @@ def group_differences(data: Dataset, by: str | None) -> Section | None:
     }
     order = found.table["worth"].groupby(level=1).mean().sort_values(ascending=False).index
     draw = partial(uncertainty.intervals, series=series, labels=list(order), x_label=_WORTH)
-    note = " ".join([f"A group of fewer than {_LEAST_GROUP} people is left out.", *found.notes])
+    note = " ".join([f"Any group of fewer than {_LEAST_GROUP} people is left out.", *found.notes])
     frame = pd.concat(
         [_with_intervals(part, "worth").assign(group=level) for level, part in series.items()]
     )
     table = ReportTable("groups", "", frame[["group", "item", "worth", _RANGE]])
-    return Section(title, [Plot("groups", f"Worths by {quoted(name)}", draw, note), table], opening)
+    return Section(
+        title,
+        [Plot("groups", f"Worths by {quoted(name)}", draw, note, shrinks=True), table],
+        opening,
+    )
