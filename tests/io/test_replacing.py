@@ -47,7 +47,7 @@ def test_another_kind_of_file_needs_force_but_our_own_does_not(here, command):
 def test_python_asks_for_force_too(here, commute):
     with pytest.raises(wekalr.WekaLRError, match="several sheets"):
         wekalr.write(commute, "book.xlsx")
-    with pytest.raises(wekalr.WekaLRError, match="force=True"):
+    with pytest.raises(wekalr.WekaLRError, match="force="):
         wekalr.save_model(wekalr.load_model("model.csv"), "mine.csv")
 
 

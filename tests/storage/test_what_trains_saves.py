@@ -10,6 +10,7 @@ from support import ROOT, cli
 import wekalr
 from wekalr import WekaClassifier, WekaFilter, load_model, save_model
 from wekalr.data.features import Feature, Schema
+from wekalr.storage.migrations.models import upgraded
 from wekalr.weka.bridge import jvm, serialisation
 
 REFUSED = {
@@ -155,11 +156,9 @@ def test_a_ranker_on_counted_words(reviews, tmp_path):
 
 def test_a_released_filter_has_its_text_columns_down_as_numeric(reviews):
     X, fitted = reviews[0], WekaFilter("Normalize").fit(reviews[0])
-    state = {
-        name: getattr(fitted, name) for name in ("_filter", "_class", "_text_columns", "_names_out")
-    }
-    older = WekaFilter("Normalize")
-    older.restore(state, Schema((Feature("text"), Feature("stars"))))
+    state = {name: getattr(fitted, name) for name in ("_filter", "_class", "_names_out")}
+    older, schema = WekaFilter("Normalize"), Schema((Feature("text"), Feature("stars")))
+    older.restore(*upgraded("WekaFilter", state | {"_text_columns": ["text"]}, schema))
     pd.testing.assert_frame_equal(older.transform(X), fitted.transform(X))
 
 

@@ -27,6 +27,15 @@ TRUSTED = (
     "sklearn.tree._tree.Tree",
     "sklearn.utils._bunch.Bunch",
     "sklearn.utils.validation.check_array",
+    # Parts of histogram boosting, which only the later versions of skops know.
+    *(f"sklearn._loss.link.{name}Link" for name in ("Identity", "Logit")),
+    *(f"sklearn._loss.link.{name}" for name in ("Interval", "MultinomialLogit")),
+    *(
+        f"sklearn._loss.loss.Half{name}"
+        for name in ("BinomialLoss", "MultinomialLoss", "SquaredError")
+    ),
+    "sklearn.compose._column_transformer._RemainderColsList",
+    "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
 )
 
 
