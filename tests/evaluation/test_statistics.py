@@ -1,5 +1,7 @@
 """The tests of significance, against Demšar (2006), scikit-posthocs and Weka's Experimenter."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,12 +46,15 @@ def test_demsars_example_of_wilcoxon_splits_the_zeros():
     "values", [[0, 0, 1, -1, 2, 2, 3, 5], [-3, -3, 1, -4, -2, -2], [1, 2, -3, 4]]
 )
 def test_few_differences_get_scipys_exact_p_value(values):
-    expected = stats.wilcoxon(values, zero_method="zsplit").pvalue
+    expected = stats.wilcoxon(values, zero_method="zsplit", method=stats.PermutationMethod()).pvalue
     assert statistics.wilcoxon_p(pd.Series(values, dtype=float)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("seed", "decimals"), [(0, 9), (1, 9), (2, 1), (3, 1)])
-def test_p_values_equal_scikit_posthocs(seed, decimals):
+def test_p_values_equal_scikit_posthocs(seed, decimals, monkeypatch):
+    # It leaves the method to SciPy, whose choice for ties differs between versions.
+    method = "approx" if decimals == 1 else "exact"
+    monkeypatch.setattr(stats, "wilcoxon", partial(stats.wilcoxon, method=method))
     scores = np.random.default_rng(seed).normal(size=(16, 5)) + np.arange(5) / 2
     grid = pd.DataFrame((scores * 10**decimals).round(), columns=[*"abcde"])
     # Zero differences stay, but in even numbers, of which Demšar drops none.

@@ -17,6 +17,8 @@ from wekalr.data.people import People, Side
 from wekalr.errors import DataError, listed
 from wekalr.rankings import encodings
 
+_FEW_ROWS = 1_000
+
 
 @dataclass(frozen=True, eq=False)
 class Choices:
@@ -57,23 +59,31 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
     if not len(rows):
         raise DataError(f"no row of {data.name} that can be used orders a pair of labels")
     y = data.rankings[rows]
-    is_kept, set_aside = _estimable(
-        encodings.preference_totals(y, np.ones(len(y))) > 0, data.labels
-    )
-    people, has_partial = data.people, False
-    if y.ndim == 2:
-        ranks = y[:, is_kept]
-    else:
+    is_kept, set_aside = _estimable(_who_beats_whom(y), data.labels)
+    people, has_partial, ranks = data.people, False, y
+    if y.ndim == 3:
         ranks, sources = _lines_of(y[:, is_kept][:, :, is_kept])
         rows, has_partial = rows[sources], len(np.unique(sources)) < len(sources)
+    elif set_aside:
+        ranks = encodings.dense_ranks(y[:, is_kept])
+    if y.ndim == 3 or set_aside:
+        useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
+        rows, ranks = rows[useful], ranks[useful]
     if has_partial and people.groups is None:  # with counts, this errs on the safe side
         people = People(people.weights, people.counts, np.arange(len(people)))
-    useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
-    rows, ranks = rows[useful], np.ascontiguousarray(ranks[useful])
-    above_last = np.where(ranks < np.nanmax(ranks, axis=1, keepdims=True), ranks, np.nan)
-    are_exact = not (has_partial or encodings.has_ties(above_last).any())
+    last = np.fmax.reduce(ranks, axis=1)
+    are_exact = not has_partial and (ranks < last[:, None]).sum() == (last - 1).sum()
     labels = list(compress(data.labels, is_kept))
     return Choices(labels, set_aside, rows, ranks, people.on(Side(rows)), are_exact)
+
+
+def _who_beats_whom(y: Array) -> Array:
+    """A few rows mostly show that each label beats every other somewhere."""
+    for rows in (y[:_FEW_ROWS], y):
+        beats = encodings.preference_totals(rows, np.ones(len(rows))) > 0
+        if connected_components(beats, connection="strong")[0] == 1:
+            break
+    return beats
 
 
 def _lines_of(preferences: Array) -> tuple[Array, Array]:

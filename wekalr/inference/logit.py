@@ -7,46 +7,16 @@ import numpy as np
 from scipy import linalg, stats
 
 from wekalr._utils.batches import row_batches
-from wekalr._utils.jit import jit
 from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.types import Array
 from wekalr.errors import DataError, listed
 from wekalr.inference.choices import Choices
+from wekalr.inference.derivatives import curvatures, summed_derivatives
 from wekalr.rankers.linear.losses import plackett_luce_loss
 
 MOST_COEFFICIENTS = 5_000
 _MOST_STEPS = 200
 _FLAT = 1e-9  # a curvature this small, beside that at the start, is none
-
-
-@jit
-def _curvatures(utilities: Array, orderings: Array, ranks: Array, weights: Array) -> Array:
-    """For each row, the second derivatives of `plackett_luce_loss` by the utilities."""
-    n, m = utilities.shape
-    found, share, stay = np.zeros((n, m, m)), np.empty(m), np.empty(m)
-    for row in range(n):
-        order, rank, u = orderings[row], ranks[row], utilities[row]
-        count = m - np.isnan(rank).sum()
-        strength = np.exp(np.maximum(u - u[order[:count]].max(), -300.0))
-        below, so_far = 0.0, 0.0
-        for at in range(count - 1, -1, -1):
-            if at + 1 == count or rank[order[at]] != rank[order[at + 1]]:
-                below = so_far
-            share[at] = 1 / (strength[order[at]] + below) ** 2
-            so_far += strength[order[at]]
-        so_far = 0.0
-        for at in range(count):
-            is_tied = at > 0 and rank[order[at]] == rank[order[at - 1]]
-            stay[at] = stay[at - 1] if is_tied else so_far  # of the choices that it was left in
-            so_far += share[at]
-            a = order[at]
-            for b in order[at + 1 : count]:
-                together = stay[at] + share[at] * (rank[b] > rank[a])
-                bend = weights[row] * strength[a] * together * strength[b]
-                found[row, a, b] = found[row, b, a] = -bend
-                found[row, a, a] += bend
-                found[row, b, b] += bend
-    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +75,20 @@ class Logit:
         choices = self._choices
         return plackett_luce_loss(self._utilities(point), choices.orderings, choices.ranks, weights)
 
-    def _gradient(self, slopes: Array) -> Array:
-        own = self._columns.T @ slopes[:, :-1]
-        return np.concatenate([own.ravel(), np.einsum("nm,nmq->q", slopes, self._per_label)])
+    def derivatives(self, point: Array, weights: Array) -> tuple[float, Array, Array]:
+        """The negative log-likelihood, its gradient, and the information matrix."""
+        if len(point) == self._free:  # with no features, all rows have the same utilities
+            choices, utilities = self._choices, np.append(point, 0)
+            loss, slopes, bends = summed_derivatives(
+                utilities, choices.orderings, choices.ranks, weights
+            )
+            return loss, slopes[:-1], bends[:-1, :-1]
+        loss, slopes = self._loss(point, weights)
+        own, shared = (
+            self._columns.T @ slopes[:, :-1],
+            np.einsum("nm,nmq->q", slopes, self._per_label),
+        )
+        return loss, np.concatenate([own.ravel(), shared]), self._information(point, weights)
 
     def scores(self, point: Array) -> Array:
         """The slopes of the log-likelihood of one person on each line."""
@@ -116,7 +97,7 @@ class Logit:
         shared = np.einsum("nm,nmq->nq", slopes, self._per_label)
         return np.hstack([own.reshape(len(slopes), -1), shared])
 
-    def information(self, point: Array, weights: Array) -> Array:
+    def _information(self, point: Array, weights: Array) -> Array:
         choices, utilities, free = self._choices, self._utilities(point), self._free
         (n, p), q = self._columns.shape, self._per_label.shape[2]
         own, mixed, shared = (
@@ -125,7 +106,7 @@ class Logit:
             np.zeros((q, q)),
         )
         for rows in row_batches(n, (free + 1) ** 2 + p * p):
-            bends = _curvatures(
+            bends = curvatures(
                 utilities[rows], choices.orderings[rows], choices.ranks[rows], weights[rows]
             )
             x, z, size = self._columns[rows], self._per_label[rows], len(bends)
@@ -152,7 +133,7 @@ class Logit:
 
     def _maximise(self, weights: Array) -> tuple[Array, float, Array]:
         point = step = np.zeros(len(self._names))
-        (loss, slopes), information = self._loss(point, weights), self.information(point, weights)
+        loss, gradient, information = self.derivatives(point, weights)
         self._refuse_collinear(information)
         at_first = linalg.cholesky(information).diagonal() ** 2
         for _ in range(_MOST_STEPS):
@@ -162,13 +143,12 @@ class Logit:
                 break
             if (factor[0].diagonal() ** 2 < _FLAT * at_first).any():
                 break
-            step = -linalg.cho_solve(factor, self._gradient(slopes))
+            step = -linalg.cho_solve(factor, gradient)
             if np.abs(step).max() < 1e-7:
                 return point, loss, information
-            while (found := self._loss(point + step, weights))[0] > loss * (1 + 1e-12):
+            while (found := self.derivatives(point + step, weights))[0] > loss * (1 + 1e-10):
                 step /= 2
-            point, (loss, slopes) = point + step, found
-            information = self.information(point, weights)
+            point, (loss, gradient, information) = point + step, found
         raise DataError(
             f"{self._behind(step)} tell some choices apart without fail (separation), so no finite "
             "coefficient fits. Leave such a feature out, or merge its rare values"

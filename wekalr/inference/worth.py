@@ -181,7 +181,7 @@ def _p_of_ranking_alike(choices: Choices, codes: Array) -> float:
     """The score test, which needs no group to have estimates of its own."""
     model, weights = Logit(choices), choices.people.weights
     point, masks = model.fit().values, [codes == code for code in np.unique(codes)]
-    own = [model.information(point, weights * mask) for mask in masks]
+    own = [model.derivatives(point, weights * mask)[2] for mask in masks]
     # A group's score, less the part that the common estimate takes up.
     taken_up = np.vstack(own) @ np.linalg.inv(sum(own))
     scores = model.scores(point)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wekalr._utils.batches import row_batches
 from wekalr._utils.jit import jit
+from wekalr._utils.prefetch import prefetch
 from wekalr._utils.types import Array
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED, UNKNOWN, outcomes_of
 
@@ -34,8 +35,14 @@ def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:
 
 
 @jit
-def add(tally: Array, cells: Array, n_pairs: Array, weights: Array, row: int) -> None:
-    """A row of weight w > 1 counts as w rows, as if it were repeated."""
+def add(tally: Array, cells: Array, n_pairs: Array, weights: Array, row: int, coming: int) -> None:
+    """A row of weight w > 1 counts as w rows, as if it were repeated.
+
+    A node's rows lie scattered, so it starts to load a row that is `coming` soon.
+    """
+    prefetch(cells, coming)
+    prefetch(n_pairs, coming)
+    prefetch(weights, coming)
     weight = weights[row]
     for at in range(cells.shape[1]):
         tally[at] += cells[row, at] * weight

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalr._utils.jit import jit
+from wekalr._utils.prefetch import prefetch
 from wekalr._utils.types import Array
 from wekalr.rankers.trees.criteria import PAIRS, ROWS, WEIGHT, add, agreement, majority_share, rank
 
 _MIN_GAIN = 1e-6
+_LOOK_AHEAD = 8  # rows
 UNLIMITED = 2**62
 
 
@@ -70,15 +72,24 @@ def _score_cuts(
     n_known, first_row = len(by_value), -1
     while n_known and np.isnan(column[by_value[n_known - 1]]):
         n_known -= 1
-        add(missing, cells, n_pairs, weights, by_value[n_known])
+        add(
+            missing,
+            cells,
+            n_pairs,
+            weights,
+            by_value[n_known],
+            by_value[max(n_known - _LOOK_AHEAD, 0)],
+        )
     if not n_known or column[by_value[0]] == column[by_value[n_known - 1]]:
         return
     drawn = -np.inf
     if rules.random_cuts:
         drawn = rng.uniform(column[by_value[0]], column[by_value[n_known - 1]])
     for at in range(n_known):
-        row = by_value[at]
-        add(passed, cells, n_pairs, weights, row)
+        row, coming = by_value[at], by_value[min(at + _LOOK_AHEAD, n_known - 1)]
+        prefetch(column, coming)
+        prefetch(cuts, coming)
+        add(passed, cells, n_pairs, weights, row, coming)
         first_row = row if first_row < 0 else first_row
         value, following = column[row], column[by_value[at + 1]] if at + 1 < n_known else np.inf
         if following == value or following <= drawn:
@@ -149,7 +160,8 @@ def grow(
         start, end = spans[node]
         rows, total[:] = order[-1, start:end], 0.0
         for at in range(len(rows)):
-            add(total, sample.cells, sample.n_pairs, sample.weights, rows[at])
+            coming = rows[min(at + _LOOK_AHEAD, len(rows) - 1)]
+            add(total, sample.cells, sample.n_pairs, sample.weights, rows[at], coming)
         inherited = orderings[parent] if parent >= 0 else np.arange(rules.n_labels)
         quality = _quality(total, rules, inherited, orderings[node], square)
         weights[node] = total[WEIGHT]
