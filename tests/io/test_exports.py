@@ -90,6 +90,7 @@ def worded(*texts):
         (table(liked=[f"c({', '.join(map(repr, o))})" for o in ORDERS]), {}, {"labels": "liked"}, None),
         (table(ranking=["|".join(order) for order in ORDERS]), {}, {"labels": LABELS}, None),
         (table(x=range(12), q=[f"elk ({a}), ox ({b}), yak ({c})" for a, b, c in RANKS]), {}, {"labels": "q"}, None),
+        (rows("3rd/2nd/1st", [[LABELS.index(x) + 1 for x in o] for o in reverse(ORDERS)]), {"columns": "orderings"}, {}, "--columns orderings"),
         (table(x=range(12), q=list(map(str, RANKS))), {"columns": "ranks"}, {}, "--columns ranks"),
     ],
 )  # fmt: skip
@@ -346,6 +347,8 @@ def test_a_long_table(read):
 def test_best_and_worst_of_those_shown(read):
     text = "p1,p2,p3,top,flop\nox,elk,yak,2,1\nyak,gnu,ox,3,Not observed\nelk,ox,gnu,,\n"
     options = {"shown": "p1,p2,p3", "best": "top", "worst": "flop"}
+    with pytest.raises(wekalr.FormatError, match="--shown"):
+        read("p,q,r,best,worst\nox,elk,yak,A,B\nyak,gnu,ox,C,A\n", labels=3, columns="orderings")
     with pytest.raises(wekalr.FormatError, match="line 3: 'Not observed' in the column 'flop'"):
         read(text, **options)
     data = read(text, **options, unranked_code="Not observed")

@@ -155,7 +155,7 @@ class Questions:
             return None
         is_in_words = any(map(self._has_words, family))
         if fits.mean() >= _MOST or (is_in_words and is_grid):
-            return is_grid or speaks or is_in_words
+            return is_grid or speaks or is_in_words or not key
         return False if fits.mean() > 0.5 or (is_grid and speaks) else None
 
     def in_cells(self, columns: list[Column]) -> Iterator[Question]:

@@ -85,6 +85,8 @@ class Wording:
         is_a_count = numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))
         if not self.is_ours and (self.names_places or (is_a_count and not self._is_listed)):
             return self.ranks_of([place for place in places if place])
+        if sorted(p.end for p in places if p and p.number is None) == [-1, 1]:
+            raise self.needs_ends()
         said = [words.direction_in(" ".join(each), 0) for each in self._differing]
         if self._meaning is None and None in said:
             raise self._unsure(self._own[said.index(None)])
