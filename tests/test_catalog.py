@@ -28,7 +28,7 @@ def test_a_new_ranker_is_evaluated_saved_and_studied(tmp_path, monkeypatch, comm
         tmp_path / "m",
     )
     loaded = wekalr.load_model(tmp_path / "m")
-    assert loaded.reverse is True and loaded.score(commute.X, commute.y) < 0
+    assert loaded.ranker_.reverse is True and loaded.score(commute.X, commute.y) < 0
 
     (tmp_path / "study.toml").write_text(
         'datasets = "demo-commute"\n[[methods]]\nmethod = "constant"\nreverse = [false, true]'

@@ -156,7 +156,7 @@ def test_ranks_orderings_and_probabilities(tmp_path, monkeypatch, commute):
         assert (wekalr.read("o.csv").y == model.predict(commute.X)).all()
         assert pd.read_csv("o.csv").shape == (240, 5)
     found = pd.read_csv("p.csv", index_col="who")
-    expected = model[-1].predict_pairwise(model[0].transform(commute.X))
+    expected = model.predict_pairwise(commute.X)
     assert found.shape == (240, 12) and found.index[0] == 7
     assert found["P(car>bike)"].tolist() == pytest.approx(expected[:, 3, 1].tolist())
     assert "different files" in cli(*predict, "-o", "./p.csv").err
@@ -165,7 +165,7 @@ def test_ranks_orderings_and_probabilities(tmp_path, monkeypatch, commute):
 @pytest.mark.parametrize(
     ("method", "flags", "cause"),
     [
-        (["lrt"], ["--probabilities", "p.csv"], "gives no probabilities"),
+        (["lrt", "--no-calibrate"], ["--probabilities", "p.csv"], "gives no probabilities"),
         (["consensus", "--set", "ties=best"], ["--write-as", "orderings"], "cannot hold the ties"),
         (["lrt"], ["--write-as", "fantail"], "write_as must be one of"),
     ],

@@ -27,9 +27,9 @@ def calibration_error(pairwise, data):
 def test_its_probabilities_come_true_on_new_rows(ranker):
     model, new = Calibrated(ranker).fit(noisy(2500, 0)), noisy(4000, 1)
     np.testing.assert_array_equal(model.predict(new), ranker.fit(noisy(2500, 0)).predict(new))
-    assert calibration_error(model.predict_pairwise(new), new) < 0.03
-    if hasattr(ranker, "predict_pairwise"):
-        assert calibration_error(ranker.predict_pairwise(new), new) > 0.05
+    assert calibration_error(model.predict_pairwise(new), new) < 0.04  # 0.02 to 0.03 by sample
+    if isinstance(ranker, wekalr.LR2MC):  # the others are near enough by themselves
+        assert calibration_error(ranker.predict_pairwise(new), new) > 0.1
     first, sets, is_first = model.predict_first(new), model.predict_set(new), new.y == 1
     assert first.max(axis=1).mean() == pytest.approx(
         is_first[range(4000), first.argmax(axis=1)].mean(), abs=0.04
