@@ -118,7 +118,7 @@ def test_a_failing_or_dying_task_is_recorded_and_the_rest_go_on(finished, tmp_pa
                 os._exit(9) if self.how == "dies" else np.empty(1 << 50)
 
         def predict(self, X):
-            return np.tile(np.arange(X.shape[1] - 1), (len(X), 1))
+            return np.tile(np.arange(1, X.shape[1]), (len(X), 1))
 
     out = shutil.copytree(finished[0], tmp_path / "out")
     hostile = "<b>=50%_|&$x$"

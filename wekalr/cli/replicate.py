@@ -48,6 +48,9 @@ def command(
     force: Annotated[
         bool, Option("--force", help="Replace even files in the folder that no study wrote.")
     ] = False,
+    rerun: Annotated[
+        list[str] | None, Option(metavar="METHODS", help="Run these again, though they are stored.")
+    ] = None,
     quiet: Quiet = False,
 ) -> None:
     """Run a study, or what is missing of it, and write a report."""
@@ -71,6 +74,7 @@ def command(
             max_folds=max_folds,
             baseline=baseline,
             force=force,
+            rerun=added_up(rerun),
         )
     if quick:
         print("This is a quick sample of the study, not its full protocol.")

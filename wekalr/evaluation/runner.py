@@ -14,6 +14,7 @@ from wekalr.base import Estimator, Ranker, parameters_of, steps_of
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.people import Side
 from wekalr.errors import SettingError
+from wekalr.evaluation.sanity import check_are_ranks, check_not_inverted
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
 from wekalr.metrics import check_predictions
@@ -23,6 +24,8 @@ from wekalr.rankings.problems import nothing_to_learn
 from wekalr.splitting.folds import Split
 from wekalr.splitting.loop import run_on_splits
 from wekalr.weka.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
+
+_ROWS_CHECKED = 500
 
 
 @dataclass(frozen=True)
@@ -163,8 +166,15 @@ class SplitRunner:
         data, watch = self._data, Stopwatch()
         fitted = fitted_on(ranker, data, split.train)
         fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
+        predicting, last = watch.lap(), steps_of(fitted)[-1]
+        if not (isinstance(last, Ranker) and last.runs_own_code):
+            rows = split.train.rows[:: len(split.train.rows) // _ROWS_CHECKED + 1]
+            check_not_inverted(
+                (data.rankings[split.test.rows], ranks),
+                lambda: (data.rankings[rows], ranks_by(fitted, data.X.iloc[rows], data.labels)),
+            )
         engines = frozenset([WEKA] * _holds_weka(fitted))
-        return Outcome(ranks, fitting, watch.lap(), engines, _record_of(fitted))
+        return Outcome(ranks, fitting, predicting, engines, _record_of(fitted))
 
 
 def fitted_on(ranker: Any, data: Dataset, train: Side) -> Any:
@@ -172,7 +182,9 @@ def fitted_on(ranker: Any, data: Dataset, train: Side) -> Any:
 
 
 def ranks_by(fitted: Any, X: Any, labels: list[str]) -> Array:
-    return check_predictions(in_order_of(fitted.predict(X), labels), (len(X), len(labels)))
+    ranks = check_predictions(in_order_of(fitted.predict(X), labels), (len(X), len(labels)))
+    check_are_ranks(ranks)
+    return ranks
 
 
 def _selects_then_reduces(ranker: Any) -> bool:

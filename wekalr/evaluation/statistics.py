@@ -40,7 +40,7 @@ def best(scores: pd.Series) -> list[str]:
 
 def wins_ties_losses(grid: pd.DataFrame) -> pd.DataFrame:
     def record(method: str, other: str) -> str:
-        difference = (grid[method].round(3) - grid[other].round(3)).dropna()
+        difference = (grid[method].round(_SAME) - grid[other].round(_SAME)).dropna()
         counts = (difference > 0).sum(), (difference == 0).sum(), (difference < 0).sum()
         return "" if method == other or difference.empty else " / ".join(map(str, counts))
 

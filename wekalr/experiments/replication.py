@@ -15,7 +15,7 @@ from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr._version import __version__
 from wekalr.errors import FormatError, SettingError, warn
-from wekalr.experiments.definition.methods import OwnMethod
+from wekalr.experiments.definition.methods import OwnMethod, StudyMethod
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.report.folder import StudyFolder
@@ -90,6 +90,7 @@ def replicate(
     max_folds: int | None = None,
     baseline: str | None = None,
     force: bool = False,
+    rerun: str | Sequence[str] | None = None,
 ) -> Replication:
     """Run a study, or what is missing of it, and write its report.
 
@@ -126,6 +127,8 @@ def replicate(
         it is your first own method, or else the study's first.
     force : bool
         Replace even files in `out` that no study wrote. The study's inputs are never replaced.
+    rerun : list of str, optional
+        Methods to run again, though their results are stored.
 
     Returns
     -------
@@ -151,10 +154,13 @@ def replicate(
         )
         cells = _cells_to_run(planner, narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
+        again = Narrowing(methods=split_names(rerun, []))
+        planner.study.check(again)
+        stale = {cell.method for cell in cells if again.names_method(cell.method)}
         if dry_run or folder is None:
-            return _dry_run(planner, cells, store.Store(folder) if folder else None)
+            return _dry_run(planner, cells, stale, store.Store(folder) if folder else None)
         own_folder = StudyFolder(folder, definition.input_files, force)
-        return _run_and_report(planner, cells, own_folder, n_workers, scheduler)
+        return _run_and_report(planner, cells, stale, own_folder, n_workers, scheduler)
 
 
 def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[Cell]:
@@ -170,12 +176,14 @@ def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[C
     return cells
 
 
-def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store | None) -> Replication:
+def _dry_run(
+    planner: Planner, cells: list[Cell], stale: set[StudyMethod], stored: store.Store | None
+) -> Replication:
     started = {record["dataset"] for record in stored.records.values()} if stored else set()
     n_tasks, n_missing, seconds = 0, 0, 0.0
     for cell in cells:
         count = missing = cell.repeats * planner.n_splits(cell.source)
-        if stored and cell.source.name in started:
+        if stored and cell.source.name in started and cell.method not in stale:
             missing = sum(not stored.is_done(task) for task in planner.tasks(cell))
         n_tasks, n_missing = n_tasks + count, n_missing + missing
         seconds += missing * planner.seconds(cell)
@@ -183,13 +191,18 @@ def _dry_run(planner: Planner, cells: list[Cell], stored: store.Store | None) ->
 
 
 def _run_and_report(
-    planner: Planner, cells: list[Cell], folder: StudyFolder, n_workers: int, scheduler: str | None
+    planner: Planner,
+    cells: list[Cell],
+    stale: set[StudyMethod],
+    folder: StudyFolder,
+    n_workers: int,
+    scheduler: str | None,
 ) -> Replication:
     tasks = [task for cell in cells for task in planner.tasks(cell)]
     folder.check()
     with store.opened(folder.path) as stored:
         folder.claim(predictions.FILE_NAME)
-        missing = [task for task in tasks if not stored.is_done(task)]
+        missing = [task for task in tasks if task.cell.method in stale or not stored.is_done(task)]
         n_compared = _run(planner, missing, stored, n_workers, scheduler)
         results = collect_results(planner, stored)
         report = write_report(planner, results, other_levels(planner, stored), folder)

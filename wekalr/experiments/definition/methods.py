@@ -1,9 +1,11 @@
 """The methods of a study: grids of our rankers, and the user's own."""
 
 import importlib
+import os
 from dataclasses import dataclass, field
 from itertools import product
 from math import comb
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -33,6 +35,7 @@ class StudyMethod:
     settings: dict[str, Any] = field(default_factory=dict)
     own: Any = None  # the user's ranker
     filters_first_four: bool = False
+    depends: tuple[Path, ...] = ()  # files that its results follow from
 
     @property
     def identity(self) -> dict[str, str]:
@@ -113,12 +116,13 @@ class MethodGrid:
 class OwnMethod:
     name: str
     ranker: Any
+    depends: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         check_ranker(self.ranker)
 
     def expand(self, n_labels: int) -> list[StudyMethod]:
-        return [StudyMethod(self.name, own=self.ranker)]
+        return [StudyMethod(self.name, own=self.ranker, depends=self.depends)]
 
 
 MethodEntry = MethodGrid | OwnMethod
@@ -139,6 +143,7 @@ class _Own(Strict, frozen=True):
     estimator: str
     name: str | int | float | None = None
     params: dict[str, Any] = msgspec.field(default_factory=dict)
+    depends: str | list[str] = msgspec.field(default_factory=list)
 
 
 def modules_of(entry: dict[str, Any]) -> list[str]:
@@ -147,7 +152,7 @@ def modules_of(entry: dict[str, Any]) -> list[str]:
     return list(filter(None, [str(entry.get("estimator", "")).partition(":")[0], *learners]))
 
 
-def parse_method(entry: dict[str, Any]) -> MethodEntry:
+def parse_method(entry: dict[str, Any], folder: Path) -> MethodEntry:
     if "estimator" not in entry:
         checked(entry, _Grid, "[[methods]]")
         if reserved := {"seed", "n_jobs"} & set(entry):
@@ -163,4 +168,7 @@ def parse_method(entry: dict[str, Any]) -> MethodEntry:
         raise SettingError(
             f"cannot make {own.estimator}: {type(error).__name__}: {error}"
         ) from error
-    return OwnMethod(attribute if own.name is None else str(own.name), ranker)
+    # A parameter may name a file beside the study, wherever the command is run.
+    named = [folder / text for text in own.params.values() if isinstance(text, str)]
+    depends = [*(folder / name for name in as_list(own.depends)), *filter(os.path.isfile, named)]
+    return OwnMethod(attribute if own.name is None else str(own.name), ranker, tuple(depends))

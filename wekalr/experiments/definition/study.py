@@ -72,7 +72,10 @@ class Narrowing(Strict, frozen=True):
         learner = method.identity["learner"]
         if self.learners is not None and learner and learner not in self.learners:
             return False
-        return self.methods is None or any(name in _names_of(method) for name in self.methods)
+        return self.methods is None or self.names_method(method)
+
+    def names_method(self, method: StudyMethod) -> bool:
+        return not _names_of(method).isdisjoint(self.methods or ())
 
 
 def _names_of(method: StudyMethod) -> set[str]:

@@ -96,7 +96,7 @@ def _extended(base: Study, file: _StudyFile, folder: Path) -> Study:
         base,
         title=base.title if file.title is None else str(file.title),
         sources=sources or base.sources,
-        entries=[*base.entries, *map(parse_method, as_list(file.methods))],
+        entries=[*base.entries, *(parse_method(each, folder) for each in as_list(file.methods))],
         protocol=checked(protocol, StudyProtocol, "[protocol]"),
         quick=quick.over(
             msgspec.structs.replace(base.quick, datasets=None) if sources else base.quick

@@ -19,9 +19,17 @@ _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
 
 @dataclass(frozen=True, eq=False)
 class SideBySide:
-    scores: Scores
+    given: Scores
     name: str  # for its files
     unranked: str = "(?!)"  # methods that match it are shown with no mean rank
+
+    @cached_property
+    def scores(self) -> Scores:
+        """On each dataset, only the repetitions that all its methods have."""
+        folds, labels = self.given.folds, self.given.labels
+        in_repetition = labels.groupby([folds["dataset"], folds["repetition"]]).transform("nunique")
+        most = in_repetition.groupby(folds["dataset"]).transform("max")
+        return self.given.where(in_repetition == most)
 
     @cached_property
     def tests(self) -> Comparison | None:
@@ -53,16 +61,20 @@ class SideBySide:
             mean, mark = means.at[dataset, method], _MARKS.get(marks.at[dataset, method], "")
             if pd.isna(mean):
                 return None
-            is_best = round(mean, 3) == round(means.loc[dataset].max(), 3) and means.shape[1] > 1
+            is_best = method in statistics.best(means.loc[dataset]) and means.shape[1] > 1
             return blocks.with_sd(mean, sds.at[dataset, method], mark, is_best)
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
         note = "Mean ± standard deviation over the folds."
+        if len(self.scores) < len(self.given):
+            note += " Some methods ran more often; only the repetitions that all share count here."
         if means.shape[1] > 1:
             ranked = means.loc[:, ~means.columns.str.fullmatch(self.unranked)]
             mean_ranks = statistics.ranks(ranked).mean().reindex(means.columns)
             rows.append(["(mean rank)", *(number(rank, digits=2) for rank in mean_ranks)])
-            note += " The best of a row is in bold."
+            note += (
+                " The best of a row is in bold; like the ranks, that goes by the unrounded means."
+            )
             if ranked.isna().any(axis=None):
                 note += " A mean rank is over the datasets on which that method ran."
         if marks.notna().any(axis=None):
@@ -85,7 +97,7 @@ class SideBySide:
         grid = self.scores.grid(lead)
         if min(grid.shape) > 1:
             frame = _by_method(statistics.wins_ties_losses(grid))
-            note = "The row's method against the column's. Equal to three decimals is a tie."
+            note = "The row's method against the column's."
             title = f"Wins / ties / losses over datasets: {lead}"
             yield ReportTable(slug("wins", self.name), title, frame, note)
         if (tests := self.tests) is None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted
 from wekalr.data.features import describe, encode_column
+from wekalr.errors import FormatError
 from wekalr.splitting.folds import Split
 
 
@@ -54,3 +56,11 @@ def split_digest(split: Split, n_rows: int) -> str:
 
 def _numbers_digest(numbers: Array | None) -> str | None:
     return None if numbers is None else array_digest(numbers.astype("<i8"))
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise FormatError(f"cannot be read: {error.strerror}", path) from error

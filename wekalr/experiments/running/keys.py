@@ -1,9 +1,11 @@
-"""What a ranker's results depend on: its revision, its settings, libraries and a user's code."""
+"""What a ranker's results depend on: its revision, its settings, libraries, code and files."""
 
 import math
+import os
+import re
 import secrets
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,10 +21,12 @@ from sklearn.pipeline import Pipeline
 from wekalr._utils.stored import form_of
 from wekalr.base import Estimator, parameters_of, predicts_ties
 from wekalr.experiments.definition.imports import is_users_module
-from wekalr.experiments.running.digests import digest
+from wekalr.experiments.running.digests import digest, file_digest
 from wekalr.experiments.running.user_code import UserCode
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 from wekalr.weka.bridge.versions import library_versions
+
+_WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
 class KeyedRanker:
@@ -38,20 +42,23 @@ class KeyedRanker:
         The user's code in it. If some of that has no source, the digest is new every time.
     """
 
-    def __init__(self, ranker: Any, as_before: bool = False) -> None:
+    def __init__(self, ranker: Any, as_before: bool = False, depends: Sequence[Path] = ()) -> None:
         """`as_before` takes every parameter whose default has changed to be at the former one."""
         self.ranker, self.code, self._as_before = ranker, UserCode(), as_before
         self.versions: dict[str, str] = {}
         self._around: list[Any] = []  # the values that are being described
         self._described_code: dict[Any, str] = {}
+        self._depends, self._files = depends, list(depends)
         self.settings = self._describe(ranker)
         sources = self.code.sources if self.code.has_source else secrets.token_hex()
-        self.digest = digest([self.settings, self.versions, sources])
+        self.digest = digest(
+            [self.settings, self.versions, sources, *map(file_digest, self._files)]
+        )
 
     @cached_property
     def as_before(self) -> "KeyedRanker":
         """The same ranker, as far as complete rankings can tell."""
-        return KeyedRanker(self.ranker, as_before=True)
+        return KeyedRanker(self.ranker, True, self._depends)
 
     def parameters_of(self, estimator: Estimator) -> dict[str, Any]:
         """Those that differ from their first defaults."""
@@ -65,6 +72,8 @@ class KeyedRanker:
 
     def _describe(self, value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, str | Path):
+            self._note_files(str(value))
         if value is None or isinstance(value, bool | int | str):
             return value
         if isinstance(value, float) and math.isfinite(value):
@@ -79,6 +88,15 @@ class KeyedRanker:
             return self._describe_whole(value)
         finally:
             self._around.pop()
+
+    def _note_files(self, text: str) -> None:
+        """A value may name a file, and so may a word of Weka's options."""
+        words = (
+            [word for found in _WORD.findall(text) for word in found]
+            if text[:1] == "-" or " -" in text
+            else []
+        )
+        self._files += map(Path, filter(os.path.isfile, (text, *words)))
 
     def _describe_whole(self, value: Any) -> Any:
         if isinstance(value, list | tuple):

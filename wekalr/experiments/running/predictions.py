@@ -42,9 +42,15 @@ class Predictions:
                     )
                     database.execute(f"PRAGMA user_version = {_HISTORY.current}")
                 yield database
-        except sqlite3.OperationalError as error:
-            raise WekaLRError(f"cannot write {self._path}: {error}") from error
-        except (sqlite3.DatabaseError, zlib.error) as error:
+        except (sqlite3.DatabaseError, zlib.error, TypeError, ValueError, EOFError) as error:
+            if isinstance(error, WekaLRError):
+                raise
+            # Plain errors are those of the schema; the others are of the disk or a lock.
+            if (
+                isinstance(error, sqlite3.OperationalError)
+                and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
+            ):
+                raise WekaLRError(f"cannot write {self._path}: {error}") from error
             cause = f"is damaged ({error}); delete it, which loses no score"
             raise FormatError(cause, self._path) from error
 

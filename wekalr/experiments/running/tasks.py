@@ -110,7 +110,9 @@ class Planner:
     def ranker(self, method: StudyMethod, repetition: int) -> KeyedRanker:
         key = (method, repetition * method.samples_subsets)
         if key not in self._rankers:
-            self._rankers[key] = KeyedRanker(method.build(self.protocol.seed, repetition))
+            self._rankers[key] = KeyedRanker(
+                method.build(self.protocol.seed, repetition), depends=method.depends
+            )
         return self._rankers[key]
 
     def seconds(self, cell: Cell) -> float:

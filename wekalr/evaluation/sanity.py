@@ -1,0 +1,54 @@
+"""Whether what a user's own method predicts can be meant as ranks."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.errors import DataError
+from wekalr.metrics import Truth
+from wekalr.rankings import encodings
+
+_CLEAR_GAIN, _STANDARD_ERRORS = 0.05, 4
+_RANKS = "predict must give each label's place, from 1 for the best"
+_MISTAKES: dict[str, Callable[[Array], Array]] = {
+    "as orderings, which list the labels place by place": encodings.ranks_of,
+    "in reverse, with the highest as the best": np.negative,
+}
+
+
+def check_are_ranks(predicted: Array) -> None:
+    """Tied labels may share the mean of their places."""
+    is_odd = (predicted < 1) | (predicted > predicted.shape[1]) | (2 * predicted % 1 > 0)
+    if is_odd.any():
+        row = predicted[is_odd.any(axis=1).argmax(), :12].round(3).tolist()
+        raise DataError(
+            f"the method predicts {row}, which are no ranks: {_RANKS}. For orderings, return "
+            "argsort(axis=1) + 1; for utilities, (-utilities).argsort(axis=1).argsort(axis=1) + 1"
+        )
+
+
+def check_not_inverted(
+    test: tuple[Array, Array], training: Callable[[], tuple[Array, Array]]
+) -> None:
+    """Each is true rankings and their predictions. Training rows are asked only on suspicion."""
+    gained = {how: _gains(*test, mended).sum() for how, mended in _MISTAKES.items()}
+    how = max(gained, key=gained.__getitem__)
+    gains = _gains(*training(), _MISTAKES[how]) if gained[how] > 0 else np.zeros(0)
+    if len(gains) > 1 and gains.mean() > max(_CLEAR_GAIN, _STANDARD_ERRORS * _error(gains)):
+        raise DataError(
+            f"the method's predictions score {gains.mean():.2f} higher in Kendall's tau when "
+            f"read {how}, even on its training rows; {_RANKS}"
+        )
+
+
+def _error(gains: Array) -> float:
+    return float(gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
+def _gains(y: Array, predicted: Array, mended: Callable[[Array], Array]) -> Array:
+    truth = Truth(y)
+    before, after = (
+        truth.row_scores(x, ["kendall"])["kendall"] for x in (predicted, mended(predicted))
+    )
+    return np.asarray((after - before)[~np.isnan(before)])
