@@ -24,7 +24,7 @@ def served(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}/toy.xarff"
     toy = registry.Benchmark(
-        "toy", "toy.xarff", 240, 5, 4, hashlib.sha256(CONTENT).hexdigest(), url, ""
+        "toy", "toy.xarff", 240, 5, 4, hashlib.sha256(CONTENT).hexdigest(), "", url, ""
     )
     monkeypatch.setitem(registry.benchmarks(), "toy", toy)
     monkeypatch.setenv("WEKALR_CACHE", str(tmp_path / "cache"))

@@ -6,9 +6,12 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 import pytest
+from support import shared
 
 import wekalr
+from wekalr.datasets import registry
 from wekalr.evaluation import statistics
+from wekalr.experiments.running.digests import data_digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.experiments.running.predictions import Predictions, packed
 
@@ -86,3 +89,21 @@ def test_damaged_predictions_get_advice(tmp_path, damage):
         database.execute(damage)
     with pytest.raises(wekalr.FormatError, match="delete it, which loses no score"):
         stored.ranks("key")
+
+
+@pytest.mark.parametrize(("rows", "is_compared"), [(214, True), (40, False)])
+def test_published_figures_go_by_a_files_content(folder, rows, is_compared):
+    glass = wekalr.load(shared("datasets/glass.xarff"))
+    wekalr.write(wekalr.Dataset(glass.X[:rows], glass.y[:rows], glass.labels), "glass.csv")
+    (folder / "study.toml").write_text('extends = "baselines"\ndatasets = "glass.csv"')
+    done = wekalr.replicate("study.toml", "out", n_jobs=1, methods="lrt", repeats=1)
+    page = done.report.read_text("utf-8")
+    assert ("with a published counterpart" in page) == is_compared
+    assert ("glass (other data)" in page) != is_compared
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("known", registry.benchmarks().values(), ids=lambda known: known.name)
+def test_each_benchmark_is_known_by_its_values(known):
+    data = wekalr.read(shared(f"datasets/{known.file}"), **known.options)
+    assert data_digest(data) == known.values

@@ -19,13 +19,19 @@ from wekalr.experiments.report import general
 from wekalr.experiments.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
-from wekalr.reports import table_files
-from wekalr.reports.blocks import Plot, ReportTable, Shown, with_sd
+from wekalr.reports import latex, table_files
+from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, with_sd
 
 USUAL = {
     **{"rows": 100, "features": 5, "labels": 4, "reading": "as-written", "learner": "j48"},
     **{"filter": "none", "rule": "", "drop_labels": 0.0, "repetition": 0, "counted": True},
-    **{"selected": None, "seconds": 3.0, "fit_seconds": 1.0, "predict_seconds": 0.5},
+    **{
+        "selected": None,
+        "seconds": 3.0,
+        "fit_seconds": 1.0,
+        "predict_seconds": 0.5,
+        "engine": None,
+    },
 }
 
 
@@ -281,3 +287,38 @@ def test_the_published_figures_are_unchanged():
     for path in ours:
         (source,) = shared("published").rglob(path.name)
         pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(source))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles_whatever_the_names(tmp_path):
+    alphabets = ["".join(map(chr, range(at, at + 32))) for at in range(0, 0x460, 32)]
+    names = [*alphabets, "α ≥ Ж", "寿司", "🚲", "e\u0301", "–—‘’“”…"]
+    table = ReportTable("t", "寿司 α", pd.DataFrame({"Ж": names}))
+    (tmp_path / "tables").mkdir()
+    table_files.write_table(table, tmp_path / "tables")
+    text = latex.document("寿司", names, [Section("🚲", [table])])
+    (tmp_path / "report.tex").write_text(text, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert r"$\alpha$ $\ge$" in text and "(U+5BFF U+53F8)" in text and "\né\n" in text
+
+
+def test_a_figure_tells_apart_names_that_its_font_lacks():
+    def draw(figure):
+        axes = figure.subplots()
+        axes.set_yticks([0, 1], ["寿", "Ж 司"])
+        axes.plot([0, 1], label="寿")
+        axes.legend()
+
+    with pytest.warns(wekalr.WekaLRWarning, match="font lacks"):
+        figure = drawn(draw)
+    figure.draw_without_rendering()
+    (axes,) = figure.axes
+    assert [text.get_text() for text in axes.get_yticklabels()] == ["(U+5BFF)", "Ж (U+53F8)"]
+    assert axes.get_legend().get_texts()[0].get_text() == "(U+5BFF)"
+
+
+def test_the_builders_run_times_are_marked():
+    cells = cells_of({"d": {"rpc": 0.5, "mine": 0.6}}, engine=["builder", None])
+    table = tables_of(general.report(made_up(cells)))["seconds-as-written"]
+    assert set(table.frame) == {"dataset", "rpc (builder)", "mine"} and "--engine" in table.note

@@ -392,3 +392,10 @@ def test_a_line_too_long_to_read_is_not_written(tmp_path):
     X = pd.DataFrame({"text": pd.array(["x" * (limits.LINE_LENGTH + 1)], "string")})
     with pytest.raises(wekalr.DataError, match="longer than the limit"):
         wekalr.write(wekalr.Dataset(X, [[1, 2]]), tmp_path / "t.xarff")
+
+
+def test_an_accent_is_the_same_however_it_is_coded(tmp_path):
+    text = "who,drink,place\n1,café,1\n1,tea,2\n2,tea,1\n2,café,2\n3,cafe\u0301,1\n3,tea,2\n"
+    (tmp_path / "in.csv").write_text(text, "utf-8")
+    data = wekalr.read(tmp_path / "in.csv", long="who,drink,place", columns="ranks")
+    assert data.labels == ["café", "tea"] and data.y.tolist() == [[1, 2], [2, 1], [1, 2]]

@@ -1,5 +1,6 @@
 """Features as Weka holds them: one float per cell, and a schema that says what it means."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -189,8 +190,8 @@ def decode_column(feature: Feature, values: Array) -> Any:
 
 
 def folded(text: str) -> str:
-    """What is left of a value without its letter case and outer spaces."""
-    return text.strip().casefold()
+    """What is left of a value without its letter case, outer spaces and way of coding accents."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
 
 
 def _level_indices(column: pd.Series, feature: Feature, missing: Sequence[str]) -> Array:

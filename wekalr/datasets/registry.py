@@ -23,6 +23,7 @@ class Benchmark:
     features: int
     labels: int
     sha256: str
+    values: str  # the digest of its data, which is the same in every format
     url: str
     credit: str
     options: dict[str, str] = field(default_factory=dict)  # how to read its file

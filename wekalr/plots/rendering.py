@@ -12,6 +12,7 @@ from wekalr._utils.checks import import_extra
 from wekalr._utils.files import atomic_file
 from wekalr.errors import SettingError
 from wekalr.io.replacing import PICTURE, check_replaceable
+from wekalr.plots.glyphs import spell_out_missing
 
 # Okabe and Ito's colours, less the pale yellow. Colour never tells series apart by itself.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -50,7 +51,7 @@ def series_style(at: int) -> dict[str, Any]:
 @contextmanager
 def _styled() -> Iterator[None]:
     with import_extra("matplotlib", "report").rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # once for each character
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # spell_out_missing says it once
         yield
 
 
@@ -60,6 +61,7 @@ def drawn(draw: Callable[[Any], None]) -> Any:
 
         figure = Figure(layout="constrained")
         draw(figure)
+        spell_out_missing(figure)
     # A notebook shows a figure by itself only once pyplot has been used.
     vars(figure)["_repr_png_"] = partial(as_bytes, figure, ".png")
     return figure

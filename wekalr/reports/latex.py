@@ -1,12 +1,21 @@
 """Tables and the whole report in LaTeX, with no package that a basic installation lacks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
+from wekalr._utils.code_points import code_points
 from wekalr.reports.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section
 
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
+# What pdflatex sets with no package: Western letters, and some Central European ones.
+_UNSET = re.compile(r"[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹ-ž–—‘’“”…°§]+")
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
+    | {c: f"$\\{name.title() if c.isupper() else name.lower()}$" for c, name in _GREEK.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -18,6 +27,7 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
         PLUS_MINUS: r"$\pm$",
         "≤": r"$\le$",
+        "≥": r"$\ge$",
         "×": r"$\times$",
         BETTER: r"$\circ$",
         WORSE: r"$\bullet$",
@@ -36,9 +46,16 @@ _START = r"""\documentclass{article}
 
 
 def escaped(text: str) -> str:
-    text = " ".join(text.split()).translate(_ESCAPES)
+    text = unicodedata.normalize("NFC", " ".join(text.split())).translate(_ESCAPES)
+    text = _UNSET.sub(_for_each_engine, text)
     text = re.sub(r'"([^"]*)"', r"``\1''", text)
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", text)
+
+
+def _for_each_engine(found: re.Match[str]) -> str:
+    """XeLaTeX and LuaLaTeX get the text, and pdflatex, which would stop at it, its codes."""
+    text = "".join(filter(str.isprintable, found[0]))
+    return rf"{{\ifdefined\Umathcode{{}}{text}\else{{}}{code_points(found[0])}\fi}}"
 
 
 def tabular(rows: list[list[str]]) -> str:

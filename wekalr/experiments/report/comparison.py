@@ -13,6 +13,7 @@ from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports import blocks
 from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, number, slug
+from wekalr.weka.bridge.subproblems import BUILDER
 
 _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
 
@@ -171,6 +172,14 @@ class SideBySide:
             "Seconds to fit and predict one fold on one core, as the median over the folds. A "
             "model that several methods share counts for each."
         )
+        is_built = folds["engine"].astype(str).str.contains(BUILDER)
+        if built := set(self.scores.labels[is_built]):
+            shown = shown.rename(columns={label: f"{label} ({BUILDER})" for label in built})
+            note += (
+                f' With "{BUILDER}", wekalr\'s own code built the trees, far faster than the '
+                "method's fit, which runs Weka. For Weka's times, run the study into another "
+                "folder with --engine weka."
+            )
         frame = shown.reset_index(names="dataset", allow_duplicates=True)
         return ReportTable(slug("seconds", self.name), "Run times", frame, note)
 

@@ -1,6 +1,7 @@
 """Putting a study's report together, and writing its files."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import pandas as pd
 
 from wekalr._utils.checks import import_extra
 from wekalr._utils.files import write_text
+from wekalr.datasets import registry
 from wekalr.errors import WekaLRError, warn
 from wekalr.experiments import papers
 from wekalr.experiments.report import general, record
 from wekalr.experiments.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
 from wekalr.experiments.report.scores import Scores
+from wekalr.experiments.running.digests import data_digest
 from wekalr.experiments.running.results import summarise
 from wekalr.experiments.running.tasks import Planner
 from wekalr.io.content import Content
@@ -74,8 +77,10 @@ def _write_frame(frame: pd.DataFrame, path: Path) -> None:
 
 def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Report:
     study, protocol = planner.study, planner.protocol
-    overlap = {source.name: source.overlap(protocol.folds) for source in study.sources}
-    scores = Scores(results[results["counted"]], planner.metrics, overlap, study.baseline)
+    folds = results[results["counted"]]
+    apart = {name: f"{name} (other data)" for name in _namesakes(planner, set(folds["dataset"]))}
+    overlap = {apart.get(s.name, s.name): s.overlap(protocol.folds) for s in study.sources}
+    scores = Scores(folds.replace({"dataset": apart}), planner.metrics, overlap, study.baseline)
     report = Report(["No repetition of a method has ended, so there are no scores."], None, [])
     if len(scores):
         report = (papers.report_of(study.paper) if study.paper else general).report(scores)
@@ -85,6 +90,14 @@ def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) ->
     sections = [*record.failures(results), *report.sections, *record.warnings_given(results), last]
     opening = report.figure.name if report.figure else None
     return replace(report, sections=[_without_plot(section, opening) for section in sections])
+
+
+def _namesakes(planner: Planner, ran: set[str]) -> Iterator[str]:
+    """Datasets with a benchmark's name but not its values, which no published figure is about."""
+    for source in planner.study.sources if planner.study.paper else ():
+        known = registry.benchmarks().get(source.name)
+        if known and source.name in ran and data_digest(source.data(0, 0)) != known.values:
+            yield source.name
 
 
 def _without_plot(section: Section, name: str | None) -> Section:
