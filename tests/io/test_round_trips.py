@@ -94,6 +94,15 @@ def test_hostile_datasets_survive(tmp_path, suffix, form, source):
     assert_same_data(wekalr.read(path), data)
 
 
+@pytest.mark.parametrize("form", ["ranking", "orderings"])
+@pytest.mark.parametrize("labels", [["a>b", "c", "d"], ["\\=1", "a|\r%", "b|b;"]])
+def test_blank_texts_and_labels_like_rankings_survive(tmp_path, form, labels):
+    X = pd.DataFrame({"t": pd.Categorical(["", "\xa0", "n"]), "empty": pd.Categorical([""] * 3)})
+    data = wekalr.Dataset(X, [[1, 2, 3]] * 3, labels)
+    wekalr.write(data, tmp_path / "data.tsv", write_as=form)
+    assert_same_data(wekalr.read(tmp_path / "data.tsv"), data)
+
+
 @pytest.mark.parametrize("name", benchmarks())
 def test_benchmarks_survive(tmp_path, name, request):
     data, known = benchmark(name), benchmarks()[name]

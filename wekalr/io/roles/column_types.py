@@ -178,7 +178,7 @@ class ColumnTypes:
             return self._dates(column)
         self._refuse_near_misses(column, filled)
         texts = self.categories(column)
-        counts = {text: count for text, count in texts.counts.items() if text is not None}
+        counts = {text: count for text, count in texts.counts.items() if text}
         respelled = {} if column.is_as_is else usual_spellings(counts)
         if self._is_free_text(column, counts, len(counts) - len(respelled)):
             return as_free_text(texts)

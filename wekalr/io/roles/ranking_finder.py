@@ -47,7 +47,8 @@ class RankingFinder:
         chosen = chosen or self._counted_columns(labels, is_said)
         is_said |= bool(chosen)
         if column is None and (stated or not chosen):
-            in_cells = self._only([q for q in self.found if q.is_sure and len(q.columns) == 1])
+            alone = [q for q in self.found if q.is_sure and len(q.columns) == 1]
+            in_cells = self._only([q for q in alone if q.columns[0] not in stated])
             column = next(iter(in_cells), None)
         if column is not None:
             return self._from_cells(column, chosen, labels, is_said)

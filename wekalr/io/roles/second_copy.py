@@ -19,7 +19,7 @@ def second_copy(types: ColumnTypes, columns: Sequence[Column], labels: list[str]
     m, ranks = len(labels), {}
     for column in columns:
         if types.quick_numbers(column) is not None or all(
-            cells.is_number(text or "0") for text in types.texts(column).values
+            text is None or cells.is_number(text) for text in types.texts(column).values
         ):
             numbers = types.plain_numbers(column, "a rank")
             if not (np.nan_to_num(numbers[types.sampled_rows], posinf=0, neginf=0) % 0.5).any():

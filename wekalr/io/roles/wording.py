@@ -88,7 +88,7 @@ class Wording:
         if sorted(p.end for p in places if p and p.number is None) == [-1, 1]:
             raise self.needs_ends()
         said = [words.direction_in(" ".join(each), 0) for each in self._differing]
-        if self._meaning is None and None in said:
+        if self._meaning is None and not self.is_ours and None in said:
             raise self._unsure(self._own[said.index(None)])
         return [float((self.direction() or 1) * at) for at in range(len(places))]
 
