@@ -103,6 +103,12 @@ def test_blank_texts_and_labels_like_rankings_survive(tmp_path, form, labels):
     assert_same_data(wekalr.read(tmp_path / "data.tsv"), data)
 
 
+def test_a_label_may_have_its_columns_name(tmp_path):
+    data = wekalr.Dataset(pd.DataFrame(index=[0, 1]), [[1, 2], [nan, 1]], ["a", "ranking"])
+    wekalr.write(data, tmp_path / "data.csv", write_as="ranking")
+    assert_same_data(wekalr.read(tmp_path / "data.csv"), data)
+
+
 @pytest.mark.parametrize("name", benchmarks())
 def test_benchmarks_survive(tmp_path, name, request):
     data, known = benchmark(name), benchmarks()[name]

@@ -122,7 +122,9 @@ def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, 
     reader = LabelColumns(types, types.table.columns, ReadOptions())
     with suppress(FormatError):
         found = reader.as_cells(None) if form == "ranking" else reader.as_orderings(None)
-        if found.labels == labels and (form == "ranking" or not any(map(cells.is_number, labels))):
+        # A row that holds only such labels would read as the header again.
+        is_same = found.labels == labels and columns.keys().isdisjoint(labels)
+        if is_same and (form == "ranking" or not any(map(cells.is_number, labels))):
             return columns
     first = next(iter(columns))
     return {headers.declaring(first, labels): columns.pop(first)} | columns
