@@ -66,10 +66,12 @@ def test_the_registry_holds_the_manifests_facts():
     manifest = json.loads(shared("datasets/manifest.json").read_text())
     manifest |= json.loads(shared("datasets/manifest-ties.json").read_text())
     found = {
-        name: asdict(known) | {"options": None} for name, known in registry.benchmarks().items()
+        name: asdict(known) | {"options": None, "values": None}
+        for name, known in registry.benchmarks().items()
     }
     assert found == {
-        name: facts | {"name": name, "options": None} for name, facts in manifest.items()
+        name: facts | {"name": name, "options": None, "values": None}
+        for name, facts in manifest.items()
     }
 
 
