@@ -33,10 +33,11 @@ def test_a_new_ranker_is_evaluated_saved_and_studied(tmp_path, monkeypatch, comm
     (tmp_path / "study.toml").write_text(
         'datasets = "demo-commute"\n[[methods]]\nmethod = "constant"\nreverse = [false, true]'
     )
-    done = wekalr.replicate(tmp_path / "study.toml", tmp_path, n_jobs=1)
+    with pytest.warns(wekalr.WekaLRWarning, match="constant-True .* when read in reverse"):
+        done = wekalr.replicate(tmp_path / "study.toml", tmp_path, n_jobs=1)
     mean = printed["scores"]["kendall"]["mean"]
-    assert list(done.results.groupby("method")["kendall"].mean()) == pytest.approx([mean, -mean])
-    assert wekalr.replicate(tmp_path / "study.toml", tmp_path, dry_run=True).n_missing == 0
+    assert done.results["kendall"].mean() == pytest.approx(mean)
+    assert wekalr.replicate(tmp_path / "study.toml", tmp_path, dry_run=True).n_missing == 10
 
 
 def test_the_architecture_page_shows_that_ranker():

@@ -384,7 +384,8 @@ def test_the_loop_calls_the_fit_of_a_subclass_that_has_its_own(utility):
         def fit(self, X, y):
             return super().fit(X, -y)
 
-    assert wekalr.evaluate(Contrary(), utility, folds=2).scores["kendall"]["mean"] < -0.5
+    with pytest.raises(wekalr.DataError, match="when read in reverse"):
+        wekalr.evaluate(Contrary(), utility, folds=2)
 
 
 def test_a_wrapped_weka_learner_grows_the_same_forests(commute):
