@@ -86,12 +86,15 @@ def test_only_what_is_missing_runs(finished, tmp_path):
         "48 tasks: 24 already stored, 24 to run"
         in cli("replicate", tmp_path / "study.toml", "--out", out, "--repeats", 2, "--dry-run").out
     )
-    edited = wekalr.replicate(write_study(tmp_path, "y = -y"), out, n_jobs=1)
+    edited = wekalr.replicate(write_study(tmp_path, "y = y[:1]"), out, n_jobs=1)
     mine = edited.results[edited.results["method"] == "mine"]
-    assert edited.n_missing == len(mine) == 6 and (mine["kendall"] < 0).all()
+    assert edited.n_missing == len(mine) == 6
+    assert mine["kendall"].mean() < finished[1].query("method == 'mine'")["kendall"].mean()
     assert "| mine |" in (out / "tables/scores-as-written-kendall.md").read_text()
     assert (
-        wekalr.replicate(write_study(tmp_path, "y = -y  # a comment"), out, dry_run=True).n_missing
+        wekalr.replicate(
+            write_study(tmp_path, "y = y[:1]  # a comment"), out, dry_run=True
+        ).n_missing
         == 6
     )
 
