@@ -119,9 +119,10 @@ def test_a_failing_or_dying_task_is_recorded_and_the_rest_go_on(finished, tmp_pa
         def fit(self, X, y):
             if len(X) == 160 and X.index[0] == 1:  # one fold of one dataset
                 os._exit(9) if self.how == "dies" else np.empty(1 << 50)
+            self.ranks = y.mean(axis=0).argsort().argsort() + 1
 
         def predict(self, X):
-            return np.tile(np.arange(1, X.shape[1]), (len(X), 1))
+            return np.tile(self.ranks, (len(X), 1))
 
     out = shutil.copytree(finished[0], tmp_path / "out")
     hostile = "<b>=50%_|&$x$"

@@ -1,20 +1,18 @@
 """Numba compilation, cached in wekalr's folder."""
 
 import inspect
-import os
-import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from wekalr._utils.clock import setting_up
 from wekalr._utils.files import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
-_ROOM = 50_000_000  # bytes, for all that is compiled
 
 
 class _CompilerListener(event.Listener):  # type: ignore[misc]
@@ -29,13 +27,16 @@ class _CompilerListener(event.Listener):  # type: ignore[misc]
 event.register("numba:compiler_lock", _CompilerListener())
 
 
-def _has_room(folder: Path) -> bool:
-    """Numba gives up a call whose result it cannot store."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        return os.access(folder, os.R_OK | os.W_OK) and shutil.disk_usage(folder).free > _ROOM
-    except OSError:
-        return False
+class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own gives up the call when its folder is full, over a quota or unreadable."""
+
+    def load_overload(self, *key: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(*key)
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*entry)
 
 
 def _stamp(function: Callable[..., Any]) -> str:
@@ -48,9 +49,11 @@ def _stamp(function: Callable[..., Any]) -> str:
 def jit(function: F) -> F:
     # Numba picks the folder when it decorates, so other code's cache is unaffected.
     users_folder = numba.config.CACHE_DIR
-    folder = Path(users_folder or cache_folder() / "numba", _stamp(function))
-    numba.config.CACHE_DIR = str(folder)
+    numba.config.CACHE_DIR = str(Path(users_folder or cache_folder() / "numba", _stamp(function)))
+    compiled: Any = numba.njit(nogil=True)(function)
     try:
-        return cast(F, numba.njit(nogil=True, cache=_has_room(folder))(function))
+        with suppress(RuntimeError):  # no writable folder anywhere
+            compiled._cache = _OptionalCache(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    return cast(F, compiled)
