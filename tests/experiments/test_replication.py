@@ -300,13 +300,14 @@ def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause, dry_run):
 
 @pytest.mark.slow
 def test_the_studys_folder_is_on_the_path_only_during_the_run(tmp_path):
-    study, path = write_study(tmp_path, "import late; y = y * late.SIGN"), sys.path.copy()
-    for sign in (1, -1.0):
-        (tmp_path / "late.py").write_text(f"SIGN = {sign}")
+    action = "import late; pathlib.Path(late.__file__).with_name(late.NAME).touch()"
+    study, path = write_study(tmp_path, action), sys.path.copy()
+    for name in ("first", "second"):
+        (tmp_path / "late.py").write_text(f"NAME = {name!r}")
         done = wekalr.replicate(
             study, tmp_path / "out", methods="mine", datasets="demo-utility", n_jobs=1
         )
-        assert done.n_missing == 3 and (done.results["kendall"] * sign > 0).all()
+        assert done.n_missing == 3 and (tmp_path / name).exists()
         assert sys.path == path and not {"my_ranker", "late"} & set(sys.modules)
 
 
