@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from support import SHARED
 
 import wekalr
@@ -18,6 +19,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever modules are imported, which would make the
+# examples depend on the tests that ran before. It has no setting for that.
+providers._get_local_constants = lambda: providers._local_constants
 
 # A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit
 # that.

@@ -95,7 +95,9 @@ def test_hostile_datasets_survive(tmp_path, suffix, form, source):
 
 
 @pytest.mark.parametrize("form", ["ranking", "orderings"])
-@pytest.mark.parametrize("labels", [["a>b", "c", "d"], ["\\=1", "a|\r%", "b|b;"]])
+@pytest.mark.parametrize(
+    "labels", [["a>b", "c", "d"], ["\\=1", "a|\r%", "b|b;"], ["0\x1f", "1", "2"]]
+)
 def test_blank_texts_and_labels_like_rankings_survive(tmp_path, form, labels):
     X = pd.DataFrame({"t": pd.Categorical(["", "\xa0", "n"]), "empty": pd.Categorical([""] * 3)})
     data = wekalr.Dataset(X, [[1, 2, 3]] * 3, labels)

@@ -78,7 +78,7 @@ def is_number(cell: str) -> bool:
 
 def number_in(cell: str) -> float:
     """For a cell that `is_number`."""
-    return float(cell.replace(",", ".").replace("−", "-"))
+    return float(cell.strip().replace(",", ".").replace("−", "-"))
 
 
 def is_code(text: str, codes: Sequence[str]) -> bool:
