@@ -17,7 +17,7 @@ def summarise(data: Dataset) -> dict[str, Any]:
         "rows": len(data),
         "weighted": is_weighted(data.weights),
         "people": None if data.counts is None else people.size,
-        "groups": None if people.groups is None else len(np.unique(people.groups)),
+        "groups": None if people.groups is None else people.n_units,
         "features": [
             {"name": name, "type": describe(column, name).kind, "missing": int(column.isna().sum())}
             for name, column in data.X.items()

@@ -41,10 +41,14 @@ class Gap:
         freedom = 1 / sum((gap.error**2 / variance) ** 2 / gap.freedom for gap in gaps)  # Welch
         return cls(mean, sqrt(variance) / len(gaps), freedom)
 
+    def reach(self, n_tests: int = 1) -> float:
+        """Half the width of the interval round the mean."""
+        return float(stats.t.isf(ALPHA / 2 / n_tests, self.freedom) * self.error)
+
     def side(self, of: float = 0.0, n_tests: int = 1) -> int:
         """1 or -1 if the gap is surely above or below a value, and 0 within sampling error."""
-        reach = stats.t.isf(ALPHA / 2 / n_tests, self.freedom) * self.error
-        return int(np.sign(self.mean - of)) if abs(self.mean - of) > max(reach, _NOISE) else 0
+        is_sure = abs(self.mean - of) > max(self.reach(n_tests), _NOISE)
+        return int(np.sign(self.mean - of)) if is_sure else 0
 
     def __str__(self) -> str:
         error = (

@@ -32,9 +32,9 @@ def check_not_inverted(
     test: tuple[Array, Array], training: Callable[[], tuple[Array, Array]]
 ) -> None:
     """Each is true rankings and their predictions. Training rows are asked only on suspicion."""
-    gained = {how: _gains(*test, mended).sum() for how, mended in _MISTAKES.items()}
-    how = max(gained, key=gained.__getitem__)
-    gains = _gains(*training(), _MISTAKES[how]) if gained[how] > 0 else np.zeros(0)
+    on_test = _gains(*test)
+    how = max(on_test, key=lambda how: on_test[how].sum())
+    gains = _gains(*training())[how] if on_test[how].sum() > 0 else np.zeros(0)
     if len(gains) > 1 and gains.mean() > max(_CLEAR_GAIN, _STANDARD_ERRORS * _error(gains)):
         raise DataError(
             f"the method's predictions score {gains.mean():.2f} higher in Kendall's tau when "
@@ -46,9 +46,15 @@ def _error(gains: Array) -> float:
     return float(gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
-def _gains(y: Array, predicted: Array, mended: Callable[[Array], Array]) -> Array:
+def _gains(y: Array, predicted: Array) -> dict[str, Array]:
+    """For each mistake, what mending it adds to the score of each row that has one."""
     truth = Truth(y)
-    before, after = (
-        truth.row_scores(x, ["kendall"])["kendall"] for x in (predicted, mended(predicted))
-    )
-    return np.asarray((after - before)[~np.isnan(before)])
+
+    def scores(ranks: Array) -> Array:
+        return truth.row_scores(ranks, ["kendall"])["kendall"]
+
+    before = scores(predicted)
+    return {
+        how: (scores(mended(predicted)) - before)[~np.isnan(before)]
+        for how, mended in _MISTAKES.items()
+    }

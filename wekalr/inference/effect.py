@@ -14,10 +14,10 @@ from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.features import Features, encode
 from wekalr.errors import SettingError, counted, listed, shown, warn
 from wekalr.inference.choices import Choices, choices_of
-from wekalr.inference.logit import Logit
+from wekalr.inference.logit import INTERCEPT, Logit
 from wekalr.rankings.encodings import usable_rows
 
-INTERCEPT, ALL_LABELS = "(intercept)", "(all)"
+ALL_LABELS = "(all)"
 _DAY = 86_400_000  # milliseconds
 
 

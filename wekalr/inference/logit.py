@@ -14,6 +14,7 @@ from wekalr.inference.choices import Choices
 from wekalr.inference.derivatives import curvatures, summed_derivatives
 from wekalr.rankers.linear.losses import plackett_luce_loss
 
+INTERCEPT = "(intercept)"
 MOST_COEFFICIENTS = 5_000
 _MOST_STEPS = 200
 _FLAT = 1e-9  # a curvature this small, beside that at the start, is none
@@ -52,7 +53,7 @@ class Logit:
         choices: Choices,
         columns: Array | None = None,
         per_label: Array | None = None,
-        names: Sequence[str] = ("(intercept)",),
+        names: Sequence[str] = (INTERCEPT,),
     ) -> None:
         n, m = choices.ranks.shape
         self._choices, self._free = choices, m - 1
@@ -166,4 +167,4 @@ class Logit:
 
     def _behind(self, direction: Array) -> str:
         names = dict.fromkeys(self._names[np.abs(direction) > 0.1 * np.abs(direction).max()])
-        return f"the values of {listed([x for x in names if x != '(intercept)'] or names)}"
+        return f"the values of {listed([x for x in names if x != INTERCEPT] or names)}"

@@ -1,6 +1,5 @@
 """The parts of a survey's report that say how well new people can be predicted, and from what."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from scipy import stats
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.evaluation.calibration import LEAST_PEOPLE, Calibrated
 from wekalr.evaluation.cross_validation import evaluate
+from wekalr.evaluation.gaps import Gap
 from wekalr.evaluation.importance import importance
 from wekalr.evaluation.runner import fitted_on
 from wekalr.evaluation.statistics import ALPHA
@@ -25,18 +25,12 @@ _ENOUGH_ROWS, _BINS = 1_000, 10
 _PREDICTING, _MATTERING = "Predicting new people", "What matters"
 
 
-@dataclass(frozen=True)
-class _Interval:
-    mean: float
-    low: float
-    high: float
+def _over_folds(by_fold: "pd.Series[float]") -> Gap:
+    return Gap.of_folds(by_fold.dropna().to_numpy(), 1 / (_FOLDS - 1))
 
 
-def _interval(by_fold: "pd.Series[float]") -> _Interval:
-    """Folds share their training rows, for which Nadeau and Bengio widen the interval."""
-    k = by_fold.count()
-    reach = stats.t.ppf(1 - ALPHA / 2, k - 1) * by_fold.std() * np.sqrt(1 / k + 1 / (_FOLDS - 1))
-    return _Interval(by_fold.mean(), by_fold.mean() - reach, by_fold.mean() + reach)
+def _ends(gap: Gap) -> tuple[float, float]:
+    return gap.mean - gap.reach(), gap.mean + gap.reach()
 
 
 def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> list[Section]:
@@ -46,26 +40,18 @@ def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | Non
             "are predicted."
         )
         return [Section(_PREDICTING, [], opening)]
-    own, usual = (
-        (
-            1
-            + evaluate(each, data, _FOLDS, seed=seed, n_jobs=n_jobs, metrics="kendall").folds[
-                "kendall"
-            ]
-        )
-        / 2
-        for each in (ranker, Consensus())
-    )
-    found = {
-        "from their other answers": _interval(own),
-        "by giving everybody the overall order": _interval(usual),
-    }
-    gain = _interval(own - usual)
+
+    def pairs_right(model: Any) -> "pd.Series[float]":
+        scored = evaluate(model, data, _FOLDS, seed=seed, n_jobs=n_jobs, metrics="kendall")
+        return (1 + scored.folds["kendall"]) / 2
+
+    by_model, by_order = pairs_right(ranker), pairs_right(Consensus())
+    own, usual, gain = map(_over_folds, (by_model, by_order, by_model - by_order))
     # On noise the overall order of the other folds does worse than a coin, which is easily beaten.
-    helps = gain.low > 0 and _interval(own).low > 0.5
+    helps = gain.side() > 0 and own.side(of=0.5) > 0
     shares = (
-        f"{share_of(own.mean())} of a new person's pairs of items in the right order, against "
-        f"{share_of(usual.mean())} for the overall order"
+        f"{share_of(own.mean)} of a new person's pairs of items in the right order, against "
+        f"{share_of(usual.mean)} for the overall order"
     )
     if helps:
         opening = f"People's other answers help to predict their rankings. A model puts {shares}."
@@ -74,21 +60,13 @@ def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | Non
             "The data does not show that people's other answers help to predict their "
             f"rankings. A model puts {shares}."
         )
+    ways = {"from their other answers": own, "by giving everybody the overall order": usual}
     rows = [
-        (
-            name,
-            share_of(each.mean),
-            f"{share_of(max(each.low, 0))} to {share_of(min(each.high, 1))}",
-        )
-        for name, each in found.items()
+        (name, share_of(each.mean), " to ".join(map(share_of, np.clip(_ends(each), 0, 1))))
+        for name, each in ways.items()
     ]
-    rows.append(
-        (
-            "the gain, in points",
-            f"{100 * gain.mean:+.1f}",
-            f"{100 * gain.low:+.1f} to {100 * gain.high:+.1f}",
-        )
-    )
+    ends = " to ".join(f"{100 * end:+.1f}" for end in _ends(gain))
+    rows.append(("the gain, in points", f"{100 * gain.mean:+.1f}", ends))
     frame = pd.DataFrame(rows, columns=["predicted", "pairs right", "95% interval"])
     note = (
         "Each person was predicted by a model that had not seen them. Tossing a coin gets "

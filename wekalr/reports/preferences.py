@@ -142,13 +142,13 @@ def first_choices(data: Dataset) -> Section:
 
 def who_beats_whom(data: Dataset) -> Section:
     shares, m, clear = pairwise_shares(data), len(data.labels), []
-    bar = ALPHA / (m * (m - 1))
+    bar, everybody = ALPHA / (m * (m - 1)), data.people
     for a, b in np.argwhere(np.nan_to_num(shares) > 0.5):
-        ahead, behind = (encodings.to_preferences(_pair(data, a, b))[:, i, 1 - i] for i in (0, 1))
-        people = data.people.where((ahead | behind) & (data.weights > 0))
-        evidence = people.by_unit(
-            (1.0 * ahead - behind)[(ahead | behind) & (data.weights > 0), None]
-        )
+        preferences = encodings.to_preferences(_pair(data, a, b))
+        votes = 1.0 * preferences[:, 0, 1] - preferences[:, 1, 0]
+        has_vote = (votes != 0) & (data.weights > 0)
+        people = everybody.where(has_vote)
+        evidence = people.by_unit(votes[has_vote, None])
         lead = people.weights.sum() * (2 * shares[a, b] - 1)
         if stats.norm.sf(lead / np.sqrt((evidence**2).sum())) < bar:
             clear.append((shares[a, b], a, b))

@@ -71,7 +71,7 @@ def folds_in_words(data: Dataset, are_drawn: bool = True) -> list[str]:
     """What sets the folds of this data apart from a plain shuffle of its rows."""
     people = data.people
     if data.groups is not None:
-        groups = counted(_units(people)[0], "group")
+        groups = counted(people.n_units, "group")
         return [f"Rows with the same {shown(data.groups.name)} stay in one fold: {groups}."]
     if people.are_counted and are_drawn:
         return [f"The {people.size:,} people behind the rows are dealt among the folds."]
@@ -81,8 +81,8 @@ def folds_in_words(data: Dataset, are_drawn: bool = True) -> list[str]:
 def _units(people: People) -> tuple[int, str]:
     """How many things go to the folds one by one, and what they are."""
     if people.groups is not None:
-        return len(np.unique(people.groups)), "groups"
-    return people.size, "people" if people.are_counted else "rows"
+        return people.n_units, "groups"
+    return people.n_units, "people" if people.are_counted else "rows"
 
 
 def _drawn(people: People, folds: int, rng: np.random.Generator) -> Iterator[Side]:

@@ -125,8 +125,9 @@ class LabelColumns:
         self.base = 0 if zeros.any() else 1
         return Rankings(sign * ranks, labels, self._unclear(unranked, unranked))
 
-    def as_costs(self, labels: list[str], sign: int) -> Rankings:
-        """Lower is better; scores come with the sign -1."""
+    def as_costs(self, labels: list[str]) -> Rankings:
+        """For costs, where lower is better, and for scores."""
+        sign = -1 if self._options.columns == "scores" else 1
         ranking_text.check_labels(labels, len(self._table.lines), self._table.path, None)
         costs = sign * self.numbers("a number")
         unranked = np.isnan(costs)
@@ -286,7 +287,7 @@ class LabelColumns:
         self.wording = Wording(self._table, self.columns, self._options.columns, True)
         if self._options.columns == "ranks":
             return self.as_ranks(default_labels(width))
-        return self.as_costs(default_labels(width), -1 if self._options.columns == "scores" else 1)
+        return self.as_costs(default_labels(width))
 
     def _unclear(self, empty_cells: Array, unranked: Array) -> Array:
         if self._table.missing_is_unknown and not (self._is_coded or self.in_words):

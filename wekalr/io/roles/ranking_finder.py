@@ -216,7 +216,7 @@ class RankingFinder:
         elif labels and table.has_header:
             raise self._no_such(labels)
         elif meaning in ("scores", "costs"):
-            rankings = found.as_costs(names, -1 if meaning == "scores" else 1)
+            rankings = found.as_costs(names)
         else:
             rankings = found.as_ranks(names) if meaning else found.undecided(names)
         if found.base == 0 or (found.base and not stated):

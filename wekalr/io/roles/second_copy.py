@@ -47,7 +47,7 @@ def check_agreement(
     if copy.holds_names or headers.ordering_place(names[0]) is not None or meaning == "orderings":
         readings = [copy.as_orderings(labels if copy.holds_names else None).y]
     elif meaning in ("scores", "costs"):
-        readings = [copy.as_costs(names, -1 if meaning == "scores" else 1).y]
+        readings = [copy.as_costs(names).y]
     else:
         readings = [copy.as_ranks(names).y]
         is_open = meaning is None and not copy.wording.is_ours and names[0] not in labels
