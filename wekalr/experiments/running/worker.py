@@ -1,15 +1,18 @@
-"""A local worker process, which loky starts and which ends with its study."""
+"""A local worker process, which ends with its study.
 
-import math
+loky starts it without running the user's script again. A pool of loky's would not do: it takes the
+JVM's heap for a leak, and warns of its semaphores when the study ends on Ctrl-C.
+"""
+
 import os
-import re
+import queue
 import signal
 import threading
 from contextlib import suppress
 from typing import Any
 
-import loky
-import loky.backend
+from loky.backend import get_context
+from loky.backend.utils import kill_process_tree
 
 from wekalr.experiments.running.jobs import Result, failure, run_payload
 from wekalr.weka.bridge import settings
@@ -24,55 +27,63 @@ class LocalWorker:
     def __init__(self, n_workers: int) -> None:
         self._environment = {name: os.environ.get(name, one) for name, one in _ONE_THREAD.items()}
         self._environment |= {settings.SHARED_BY: str(n_workers), "PYTHONSAFEPATH": "1"}
-        self._executor: Any = None
+        self._process: Any = None
+        self._pipe: Any = None
         self._lock, self._closed = threading.Lock(), False
-        self._lifeline, self._our_end = loky.backend.get_context().Pipe(duplex=False)
 
     def run(self, payload: bytes, n_tasks: int) -> list[Result]:
         for _ in range(_ATTEMPTS):
-            try:
-                results: list[Result] = self._submit(payload, n_tasks).result()
-            except loky.BrokenProcessPool as error:
-                codes = re.search(r"exit codes of the workers are \{(.*?)\}", str(error))
-                self._stop()
-            else:
-                return results
-        status = f" with {codes[1]}" if codes else ""
-        return [failure(f"the worker process died{status}, perhaps out of memory")] * n_tasks
+            pipe = self._started()
+            with suppress(EOFError, OSError):
+                pipe.send((payload, n_tasks))
+                return list(pipe.recv())
+            status = self._stop()
+        self._check_open()
+        cause = f"the worker process died with the status {status}, perhaps out of memory"
+        return [failure(cause)] * n_tasks
 
-    def _submit(self, payload: bytes, n_tasks: int) -> Any:
-        with self._lock:
-            if self._closed:
-                raise KeyboardInterrupt
-            self._executor = self._executor or loky.ProcessPoolExecutor(
-                1, initializer=_prepare, initargs=[self._lifeline], env=self._environment
-            )
-            return self._executor.submit(run_payload, payload, n_tasks)
+    def _check_open(self) -> None:
+        if self._closed:
+            raise KeyboardInterrupt
 
-    def _stop(self) -> None:
+    def _started(self) -> Any:
         with self._lock:
-            executor, self._executor = self._executor, None
-            if executor is not None:
-                executor.shutdown(kill_workers=True)
+            self._check_open()
+            if self._process is None:
+                context = get_context("loky")
+                self._pipe, far_end = context.Pipe()
+                process = context.Process(target=_serve, args=[far_end], env=self._environment)
+                with far_end:
+                    process.start()
+                self._process = process
+            return self._pipe
+
+    def _stop(self) -> int | None:
+        with self._lock:
+            process, self._process, self._pipe = self._process, None, None
+            if process is None:
+                return None
+            kill_process_tree(process)
+            status: int | None = process.exitcode
+            return status
 
     def close(self) -> None:
         self._closed = True
         self._stop()
-        self._lifeline.close()
-        self._our_end.close()
 
 
-def _prepare(lifeline: Any) -> None:
+def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the study, which then stops us
     os.dup2(2, 1)  # what a user's ranker or a Weka scheme prints is no result
-    # loky would take the JVM's heap for a leak, and start the process again and again. It has
-    # no public switch for that, so its version is pinned.
-    loky.process_executor._MEMORY_LEAK_CHECK_DELAY = math.inf
-    threading.Thread(target=_end_with_the_study, args=[lifeline], daemon=True).start()
+    requests: queue.SimpleQueue[tuple[bytes, int]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[pipe, requests], daemon=True).start()
+    while True:
+        pipe.send(run_payload(*requests.get()))
 
 
-def _end_with_the_study(lifeline: Any) -> None:
-    """Nothing is ever sent. The pipe closes when the study ends or is killed."""
+def _listen(pipe: Any, requests: "queue.SimpleQueue[tuple[bytes, int]]") -> None:
+    """The pipe closes when the study ends or is killed, also in the middle of a task."""
     with suppress(EOFError, OSError):
-        lifeline.recv()
+        while True:
+            requests.put(pipe.recv())
     os._exit(0)
