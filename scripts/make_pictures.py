@@ -19,10 +19,12 @@ def predicted_places(figure) -> None:
         answers = {"weather": "dry", "owns car": owns, "age": 30, "shoe size": 41}
         ranks = ranker.predict(pd.DataFrame({"distance": distances, **answers}))
         panels[title] = pd.DataFrame(ranks, distances, data.labels)
-    figures.line_panels(figure, panels, "distance in km, on a dry day", "predicted place")
-    figure.set_size_inches(8, 2.4)
-    for axes in figure.axes:
-        axes.set(ylim=(4.3, 0.7), yticks=[1, 2, 3, 4])
+    figures.line_panels(
+        figure, panels, "distance in km, on a dry day", "predicted place", n_columns=2
+    )
+    figure.set_size_inches(8, 2.6)
+    for axes, title in zip(figure.axes, panels, strict=True):
+        axes.set(title=title, ylim=(4.3, 0.7), yticks=[1, 2, 3, 4], xticks=distances)
 
 
 if __name__ == "__main__":

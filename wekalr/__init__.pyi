@@ -46,6 +46,7 @@ from .weka.files import load_weka_model as load_weka_model
 from .weka.presets import J48 as J48
 from .weka.presets import Logistic as Logistic
 from .weka.presets import RandomForest as RandomForest
+from .weka.sampler import WekaSampler as WekaSampler
 from .weka.transformers import WekaFilter as WekaFilter
 from .weka.transformers import WekaSelector as WekaSelector
 from .weka.unsupervised import WekaAssociator as WekaAssociator

@@ -78,10 +78,9 @@ def estimator_classes() -> list[Any]:
     return list(dict.fromkeys(entry.estimator_class for entry in entries))
 
 
-def name_of(estimator: Any, entries: Mapping[str, Entry]) -> str:
-    return next(
-        name
-        for name, entry in entries.items()
-        if entry.estimator_class is type(estimator)
-        and entry.fixed.items() <= estimator.get_params(deep=False).items()
-    )
+def name_of(estimator: Any, entries: Mapping[str, Entry]) -> str | None:
+    for name, entry in entries.items():
+        is_same = entry.estimator_class is type(estimator)
+        if is_same and entry.fixed.items() <= estimator.get_params(deep=False).items():
+            return name
+    return None

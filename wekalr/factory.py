@@ -1,29 +1,30 @@
-"""From the settings of a command line or a study file to a ranker, and back."""
+"""From the settings of a command line or a study file to a ranker."""
 
 import inspect
 import pkgutil
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 
 from wekalr import catalog
 from wekalr._utils.checks import check_choice
-from wekalr.base import Estimator, Ranker, parameters_of, steps_of
+from wekalr.base import Ranker
 from wekalr.errors import SettingError
-from wekalr.evaluation.tuning import Tuned
-from wekalr.rankings.subsets import subset_sizes
+from wekalr.evaluation.runner import check_ranker
+from wekalr.evaluation.tuning import Tuned, check_grid, tuned_among
 from wekalr.weka.estimators import WekaClassifier, WekaModel, WekaRegressor
 from wekalr.weka.presets import RandomForest
 
-_OF_THE_LEARNER = "estimator__"
+OF_THE_LEARNER = "estimator__"
 
 
 def build_learner(text: str, regresses: bool = False) -> Any:
     """One of our short names or a Weka class, with any Weka options after it; or module:Class."""
     name, _, options = text.strip().partition(" ")
-    if module_of_learner(text):
+    if module_named(text):
         return _imported(text.strip())
     wrapper = WekaRegressor if regresses else WekaClassifier
     if name.lower() not in catalog.LEARNERS:
@@ -41,19 +42,64 @@ def build_learner(text: str, regresses: bool = False) -> Any:
     return wrapper(learner.scheme().name, options)
 
 
-def module_of_learner(text: str) -> str:
-    """The Python module that a learner's name has before its colon; empty if it has none."""
+def module_named(text: str) -> str:
+    """The Python module that a name has before its colon; empty if it has none."""
     named = re.fullmatch(r"([\w.]+):[\w.]+", text.strip())
     return named[1] if named else ""
 
 
-def _imported(location: str) -> Any:
+@contextmanager
+def _making(location: str) -> Iterator[Any]:
     try:
-        learner = pkgutil.resolve_name(location)()
-        learner.get_params()
+        yield pkgutil.resolve_name(location.strip())
     except Exception as error:  # the user's code may raise anything
         raise SettingError(f"cannot make {location}: {type(error).__name__}: {error}") from error
+
+
+def _imported(location: str) -> Any:
+    with _making(location) as kind:
+        learner = kind()
+        learner.get_params()
     return learner
+
+
+class _SelectingForAny(Pipeline):  # type: ignore[misc]
+    """A user's class need not tell scikit-learn that it is fitted."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return bool(self[0].__sklearn_is_fitted__())
+
+
+def _own(settings: Mapping[str, Any], seed: int | None) -> Any:
+    rest = dict(settings)
+    location, select = rest.pop("method"), rest.pop("select", "none")
+    parameters = dict(rest.pop("params", {}))
+    for_selector = {n: rest.pop(n) for n in _of_filters() & set(rest) if select != "none"}
+    parameters |= rest
+    with _making(location) as kind:
+        declared = inspect.signature(kind).parameters
+        # Left unseeded, it would give other results each time.
+        if "random_state" in declared and declared["random_state"].default is None:
+            parameters.setdefault("random_state", seed)
+        nested = {name: parameters.pop(name) for name in list(parameters) if "__" in name}
+        ranker = kind(**parameters)
+        if nested:
+            ranker.set_params(**nested)
+    check_ranker(ranker)
+    return _behind(select, for_selector, ranker)
+
+
+def _of_filters() -> set[str]:
+    return {name for each in catalog.FILTERS.values() for name in each.parameters}
+
+
+def _behind(select: str, for_selector: Mapping[str, Any], ranker: Any) -> Any:
+    if select != "none":
+        pipeline = Pipeline if isinstance(ranker, Ranker) else _SelectingForAny
+        return pipeline([("select", build_selector(select, for_selector)), ("rank", ranker)])
+    if for_selector:
+        raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
+    return ranker
 
 
 def build_selector(name: str, parameters: Mapping[str, Any]) -> Any:
@@ -68,15 +114,20 @@ def build_ranker(
 
     The settings are `method`, `learner`, `select`, and the parameters of those three. A learner's
     are under `learner_params`, or named as in scikit-learn, like ``estimator__confidence``. `tune`
-    has lists of values for any of them but `method`.
+    has lists of values for any of them but `method`. A method like "module:Class" is the user's,
+    whose parameters may also stand under `params`.
     """
     fixed = dict(settings)
+    is_own = bool(module_named(str(fixed.get("method"))))
     if (grid := fixed.pop("tune", None)) is None:
-        return _untuned(fixed, seed, n_jobs)
-    if not grid or not all(isinstance(values, list) and values for values in grid.values()):
-        raise SettingError("tune needs a list of values for each name, like {k = [2, 3]}")
-    if repeated := set(grid) & {"method", "select", *fixed}:
-        raise SettingError(f"{min(repeated)} cannot be tuned here, as it is fixed for the ranker")
+        return _own(fixed, seed) if is_own else _untuned(fixed, seed, n_jobs)
+    taken, inner_seed = {"method", "select", *fixed}, 1 if seed is None else seed
+    if is_own:
+        taken |= set(fixed.get("params", ()))
+        return tuned_among(
+            lambda chosen: _own(fixed | chosen, seed), grid, taken, inner_seed, n_jobs
+        )
+    check_grid(grid, taken)
     first = fixed | {name: values[0] for name, values in grid.items()}
     base, searched = _untuned(first, seed, None), {}
     for name, values in grid.items():
@@ -84,7 +135,7 @@ def build_ranker(
         searched[place] = [
             _untuned(first | {name: value}, seed, None).get_params()[place] for value in values
         ]
-    return Tuned(base, searched, random_state=1 if seed is None else seed, n_jobs=n_jobs)
+    return Tuned(base, searched, random_state=inner_seed, n_jobs=n_jobs)
 
 
 def _parameter_for(setting: str, model: Any) -> str:
@@ -101,14 +152,13 @@ def _untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) 
     method, select = rest.pop("method", catalog.DEFAULT_METHOD), rest.pop("select", "none")
     check_choice("the method", method, catalog.METHODS)
     entry = catalog.METHODS[method]
-    of_filters = {name for each in catalog.FILTERS.values() for name in each.parameters}
     for_selector = {
-        name: rest.pop(name) for name in of_filters - set(entry.parameters) if name in rest
+        name: rest.pop(name) for name in _of_filters() - set(entry.parameters) if name in rest
     }
-    prefixed = [name for name in rest if name.startswith(_OF_THE_LEARNER)]
+    prefixed = [name for name in rest if name.startswith(OF_THE_LEARNER)]
     if not isinstance(for_learner := rest.pop("learner_params", {}), dict):
         raise SettingError(f"learner_params must be a table, like {{C = 10}}; got {for_learner!r}")
-    for_learner = for_learner | {n.removeprefix(_OF_THE_LEARNER): rest.pop(n) for n in prefixed}
+    for_learner = for_learner | {n.removeprefix(OF_THE_LEARNER): rest.pop(n) for n in prefixed}
     if for_learner or "learner" in rest:
         if not entry.learner:
             raise SettingError(f"the method {method} takes no learner")
@@ -117,12 +167,7 @@ def _untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) 
     for name, value in (("random_state", seed), ("n_jobs", n_jobs)):
         if name in entry.parameters and value is not None:
             rest.setdefault(name, value)
-    ranker = _construct(entry, method, rest)
-    if select != "none":
-        return Pipeline([("select", build_selector(select, for_selector)), ("rank", ranker)])
-    if for_selector:
-        raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
-    return ranker
+    return _behind(select, for_selector, _construct(entry, method, rest))
 
 
 def _learner_with(text: str, regresses: bool, parameters: dict[str, Any], seed: int | None) -> Any:
@@ -146,48 +191,3 @@ def _refuse_unknown(given: Iterable[str], known: list[str], owner: str) -> None:
             or "no parameters"
         )
         raise SettingError(f"{min(unknown)} does not apply to {owner}, which takes {listed}")
-
-
-def settings_of(model: Any, n_labels: int) -> dict[str, Any]:
-    """Every setting of a ranker from `build_ranker`, defaults included, for a user's records."""
-    if isinstance(model, Tuned):
-        assert isinstance(model.grid, Mapping)
-        tuned = {re.sub("^(rank|select)__", "", name): v for name, v in model.grid.items()}
-        if learners := tuned.pop("estimator", None):
-            tuned["learner"] = [_learner_settings(each)["learner"] for each in learners]
-        fixed = {k: v for k, v in settings_of(model.ranker, n_labels).items() if k not in tuned}
-        return fixed | {"tune": tuned, "approximate": model.is_approximate(n_labels)}
-    *selectors, ranker = steps_of(model)
-    resolved = parameters_of(ranker)
-    if resolved.get("k", 0) is None:
-        resolved["k"] = subset_sizes(None, n_labels)[0]
-    settings: dict[str, Any] = {"method": catalog.name_of(ranker, catalog.METHODS)}
-    for name in inspect.signature(type(ranker)).parameters:
-        if name == "estimator" and isinstance(resolved[name], Ranker):
-            settings["member"] = repr(resolved[name])
-        elif name == "estimator":
-            settings |= _learner_settings(resolved[name])
-        elif name != "n_jobs":
-            settings[name] = resolved[name]
-    for selector in selectors:
-        settings["select"] = catalog.name_of(selector, catalog.FILTERS)
-        named = catalog.FILTERS[settings["select"]].fixed
-        settings |= {k: v for k, v in selector.get_params().items() if k not in named}
-    return settings | {"approximate": ranker.is_approximate(n_labels)}
-
-
-def _learner_settings(learner: Any) -> dict[str, Any]:
-    if isinstance(learner, WekaModel):
-        return {"learner": f"{learner.scheme().name} {learner.scheme().options}".strip()}
-    if isinstance(learner, Estimator):
-        name, changed = (
-            catalog.name_of(learner, catalog.LEARNERS),
-            parameters_of(learner, changed=True),
-        )
-    else:
-        kind, defaults = type(learner), type(learner)().get_params()
-        name = f"{kind.__module__.partition('._')[0]}:{kind.__qualname__}"
-        changed = {
-            k: v for k, v in learner.get_params().items() if repr(v) != repr(defaults.get(k))
-        }
-    return {"learner": name} | {_OF_THE_LEARNER + key: value for key, value in changed.items()}

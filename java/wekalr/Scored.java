@@ -1,17 +1,26 @@
 package wekalr;
 
+import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
+import weka.classifiers.Evaluation;
 import weka.classifiers.evaluation.NominalPrediction;
 import weka.classifiers.evaluation.Prediction;
 import weka.core.Instances;
 
-/** The rows' predictions from Weka's own evaluation, in bulk. */
+/** Moves the rows' predictions into and out of Weka's own evaluation, in bulk. */
 public final class Scored {
   private Scored() {}
 
   public static double[] predicted(List<Prediction> predictions) {
     return predictions.stream().mapToDouble(Prediction::predicted).toArray();
+  }
+
+  public static double[] actual(List<Prediction> predictions) {
+    return predictions.stream().mapToDouble(Prediction::actual).toArray();
+  }
+
+  public static double[] weights(List<Prediction> predictions) {
+    return predictions.stream().mapToDouble(Prediction::weight).toArray();
   }
 
   public static double[][] distributions(List<Prediction> predictions) {
@@ -20,16 +29,15 @@ public final class Scored {
         .toArray(double[][]::new);
   }
 
-  /** The rows in the order in which Weka's cross-validation tests them. */
-  public static int[] testOrder(Instances data, int folds, long seed) {
-    Instances tagged = new Instances(data);
-    for (int row = 0; row < tagged.numInstances(); row++) {
-      tagged.instance(row).setWeight(row); // shuffling and stratifying ignore weights
+  /** Of any model, from its distributions for the test rows, one after another. */
+  public static Evaluation evaluation(Instances training, Instances test, double[] distributions)
+      throws Exception {
+    Evaluation evaluation = new Evaluation(training);
+    int width = test.numClasses();
+    for (int row = 0; row < test.numInstances(); row++) {
+      double[] own = Arrays.copyOfRange(distributions, row * width, (row + 1) * width);
+      evaluation.evaluateModelOnceAndRecordPrediction(own, test.instance(row));
     }
-    tagged.randomize(new Random(seed));
-    if (tagged.classAttribute().isNominal()) {
-      tagged.stratify(folds);
-    }
-    return tagged.stream().mapToInt(row -> (int) row.weight()).toArray();
+    return evaluation;
   }
 }

@@ -11,6 +11,7 @@ import platform
 import builder
 import components
 import estimates
+import experimenter
 import extremes
 import rankers
 import training
@@ -19,6 +20,7 @@ from wekalr.weka.bridge.installation import find_java, weka_version
 
 PARTS = {
     "builder": builder.cross_validation,
+    "experimenter": experimenter.study,
     "training": training.cross_validation,
     "prediction": training.prediction,
     "aggregation": components.aggregation,

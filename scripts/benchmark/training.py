@@ -41,7 +41,10 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
             predicted = wekalr.evaluate(ranker, data, n_jobs=n_jobs, engine="weka").predictions[0]
             return np.concatenate([predicted[split.test.rows] for split in splits])
         return np.concatenate(
-            [found.ranks for found in SplitRunner([ranker], data, n_jobs, "weka").run(splits)[0]]
+            [
+                found.predicted
+                for found in SplitRunner([ranker], data, n_jobs, "weka").run(splits)[0]
+            ]
         )
 
     floor = baselines.Floor(classname, folder, folds)

@@ -30,6 +30,8 @@ USUAL = {
         "seconds": 3.0,
         "fit_seconds": 1.0,
         "predict_seconds": 0.5,
+        "weka_seconds": np.nan,
+        "train_share": 1.0,
         "engine": None,
     },
 }

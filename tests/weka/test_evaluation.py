@@ -8,6 +8,7 @@ from support import predicted_indices, weka_main
 
 import wekalr
 from wekalr import J48, weka_evaluate
+from wekalr.weka.bridge import jvm
 
 COSTS = np.array([[0, 1, 2, 3], [5, 0, 1, 1], [7, 2, 0, 4], [1.5, 9, 1, 0]])
 
@@ -111,3 +112,41 @@ def test_a_loaded_model_keeps_the_meaning_of_its_column_numbers(tmp_path, favour
     np.testing.assert_array_equal(clone(loaded).fit(X, y).predict(X), loaded.predict(X))
     scored = wekalr.weka_evaluate(loaded, test=(X, y))
     assert scored.summary["percent_correct"] == pytest.approx(100 * loaded.score(X, y))
+
+
+@pytest.mark.parametrize(("percent", "seed"), [(66, 1), (29, 4), (50.625, 2)])
+def test_a_percentage_split_equals_the_command_line(favourite, percent, seed):
+    X, y, path = favourite
+    flags = ["-t", path, "-split-percentage", percent, "-s", seed]
+    output = weka_main("weka.classifiers.trees.RandomForest", *flags)
+    result = weka_evaluate(wekalr.RandomForest(), X, y, seed=seed, split=percent / 100)
+    assert " ".join(output.split()).endswith(" ".join(result.text.split()[3:]))
+    tested = ~pd.isna(result.predictions)
+    assert tested.sum() == result.summary["instances"] == int(240 - 2.4 * percent + 0.499)
+    assert (result.predictions == y)[tested].sum() == result.summary["correct"]
+    assert list(result.truth[tested]) == list(y[tested])
+
+
+@pytest.mark.parametrize("split", [66, 0, 0.001, "half"])
+def test_a_split_is_a_share_that_leaves_rows_on_both_sides(favourite, split):
+    with pytest.raises(wekalr.SettingError, match="split"):
+        weka_evaluate(J48(), *favourite[:2], split=split)
+
+
+@pytest.mark.parametrize("n_clusters", [3, 6])
+def test_classes_to_clusters_equal_the_command_line(favourite, n_clusters):
+    X, y, path = favourite
+    result = weka_evaluate(wekalr.WekaClusterer(f"SimpleKMeans -N {n_clusters}"), X, y)
+    output = jvm.java_class("weka.clusterers.ClusterEvaluation").evaluateClusterer(
+        jvm.java_class("weka.clusterers.SimpleKMeans")(),
+        ["-N", str(n_clusters), "-t", str(path), "-c", "last"],
+    )
+    table = [line.split() for line in re.findall(r"^([ \d]+) \| ", output, re.MULTILINE)]
+    assert result.confusion_matrix.to_numpy().tolist() == np.array(table, float).tolist()
+    named = re.findall(r"Cluster \d+ <-- (.*)", output)
+    assert result.cluster_classes == [None if name == "No class" else name for name in named]
+    stated = re.search(r"Incorrectly clustered instances :\s+(\S+)\s+(\S+)", output).groups()
+    assert (result.predictions != y).sum() == result.summary["incorrect"] == float(stated[0])
+    assert result.summary["percent_incorrect"] == pytest.approx(float(stated[1]), abs=1e-4)
+    fitted = wekalr.WekaClusterer(f"SimpleKMeans -N {n_clusters}").fit(X)
+    assert weka_evaluate(fitted, test=(X, y)).confusion_matrix.equals(result.confusion_matrix)

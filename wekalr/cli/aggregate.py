@@ -4,12 +4,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wekalr.cli.options import AGGREGATIONS, Force, Output, check_data_output
-from wekalr.cli.output import note
+from wekalr.cli.output import note, print_table
 
 
 def command(
     folder: Annotated[
-        Path, Argument(metavar="FOLDER", help="From `decompose`, with Weka's NNNNN.pred files.")
+        Path,
+        Argument(metavar="FOLDER", help="From `decompose`, with NNNNN.pred or NNNNN.csv files."),
     ],
     *,
     output: Output,
@@ -18,15 +19,18 @@ def command(
     ] = "exact",
     force: Force = False,
 ) -> None:
-    """Turn Weka's predictions for the subsets into rankings."""
+    """Turn the predictions for the subsets into rankings, and score them."""
     from wekalr.io.formats import format_for_predictions
     from wekalr.io.writing import write_predictions
+    from wekalr.metrics import USUAL_METRICS, Truth
     from wekalr.rankings.aggregation import check_method
     from wekalr.rankings.decoding import decode
     from wekalr.storage.subset_folder import SubsetFolder
 
-    check_data_output(output, format_for_predictions(output), *folder.glob("*.arff"), force=force)
+    inputs = [*folder.glob("*arff"), *folder.glob("[0-9]" * 5 + ".csv")]
+    check_data_output(output, format_for_predictions(output), *inputs, force=force)
     stored = SubsetFolder(folder)
+    truth = stored.truth()
     outputs, n_rows = stored.outputs()
     check_method(
         aggregation,
@@ -38,3 +42,9 @@ def command(
         output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
     )
     note(f"Wrote {n_rows} rankings to {output}{' (approximate)' * (aggregation != 'exact')}")
+    if (
+        truth is not None
+        and (known := Truth(truth.rankings, truth.weights)).counted("kendall").any()
+    ):
+        scores = known.row_scores(ranks, USUAL_METRICS)
+        print_table([(name, f"{known.mean(found):.4f}") for name, found in scores.items()])

@@ -1,11 +1,16 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from wekalr._utils.checks import check_choice
 from wekalr.cli.options import Data, Incomplete, ReadingFlags, parse_k
-from wekalr.errors import SettingError, warn
+from wekalr.cli.output import note
+from wekalr.errors import DataError, SettingError, warn, without_arguments
+
+if TYPE_CHECKING:
+    from wekalr.data.dataset import Dataset
 
 
 def command(
@@ -45,9 +50,30 @@ def command(
         if test is None
         else reading.load_features(test, ModelInput(schema, schema, data.labels))
     )
-    manifest = write_folder(folder, data, chosen, rows, str(incomplete))
+    truth = None if test is None or rows is None else _rankings_of(test, rows, data, reading)
+    manifest = write_folder(folder, data, chosen, rows, str(incomplete), truth)
     needed = sum(len(entry["classes"]) > 1 for entry in manifest["subsets"])
     print(
         f"Wrote {len(chosen)} subsets to {folder}. {needed} have two or more "
         "classes, and need Weka."
     )
+
+
+def _rankings_of(
+    test: str, rows: "Dataset", data: "Dataset", reading: ReadingFlags
+) -> "Dataset | None":
+    """Rows to predict need have none, so whatever keeps them from being read is only noted."""
+    from wekalr.data.matching import ranked_as
+
+    try:
+        found = replace(reading, quiet=True).load(test, strict=False)
+        if not found.labels:
+            return None
+        ranked_as(found, data.labels, data.name)
+        if len(found) != len(rows):
+            raise DataError(f"{test} has empty rows")
+    except DataError as error:
+        if not reading.quiet:
+            note(f"note: `wekalr aggregate` will give no scores: {without_arguments(str(error))}")
+        return None
+    return found

@@ -1,6 +1,5 @@
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -18,7 +17,7 @@ from wekalr.cli.options import (
     path_of,
 )
 from wekalr.cli.output import print_json, printable
-from wekalr.errors import FormatError, SettingError, shown
+from wekalr.errors import SettingError
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
@@ -56,8 +55,8 @@ def command(
 ) -> None:
     """Score a ranker, by cross-validation or on a second file."""
     from wekalr.data.dataset import is_weighted
+    from wekalr.describing import settings_in_words
     from wekalr.evaluation.cross_validation import DEFAULT_FOLDS, evaluate
-    from wekalr.factory import settings_of
     from wekalr.io.formats import format_for_predictions
 
     ranker = method.build(seed)
@@ -68,7 +67,7 @@ def command(
         check_data_output(predictions, format_for_predictions(predictions), *inputs, force=force)
     column = folds if folds and not folds.lstrip("-").isdecimal() else None
     if column:
-        data, fold_of = _with_folds(source, column, reading)
+        data, fold_of = reading.load_with_folds(source, column)
     else:
         data, fold_of = reading.load_rankings(source), int(folds or DEFAULT_FOLDS)
     later = reading.load_rankings(test, strict=False) if test else None
@@ -84,7 +83,7 @@ def command(
         metrics=added_up(metrics),
         test=later,
     )
-    settings = settings_of(ranker, len(data.labels))
+    settings = method.stated(ranker, len(data.labels))
     if predictions:
         _write_predictions(predictions, data if later is None else later, data.labels, result)
     if as_json:
@@ -107,14 +106,7 @@ def command(
         f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, "
         f"{len(data.labels)} labels{', weighted' * is_weighted(data.weights)}"
     )
-    print(
-        ", ".join(
-            f"{name} {value}"
-            for name, value in settings.items()
-            if value is not None and name != "approximate"
-        )
-        + " (approximate)" * settings["approximate"]
-    )
+    print(printable(settings_in_words(settings)))
     dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
     engine_used = f", engine {result.engine}" if result.engine else ""
     how = f"{repeats} x {len(result.folds) // repeats} folds{f' by {column}' * bool(column)}"
@@ -127,24 +119,6 @@ def command(
     print(result)
     if "choice" in result.folds:
         print("\nChosen in each fold:", *result.folds["choice"], sep="\n  ")
-
-
-def _with_folds(source: str, column: str, reading: ReadingFlags) -> tuple["Dataset", Any]:
-    """The data without the column of folds, and that column."""
-    from wekalr.data.dataset import replaced
-
-    kept = reading.keep and [*reading.keep, column]
-    flags: dict[str, Any] = {"nominal": [*(reading.nominal or ()), column], "keep": kept}
-    try:
-        data = replace(reading, **flags).load_rankings(source)
-    except FormatError as error:
-        named = f"names {shown(column)}"
-        cause = error.cause.replace(f"--nominal {named}", f"--folds {named}")
-        raise FormatError(cause, error.path, error.line) from None
-    for values in (data.X.get(column), data.groups, data.ids):
-        if values is not None and values.name == column:
-            return replaced(data, X=data.X.drop(columns=column, errors="ignore")), values
-    raise SettingError(f"--folds names {shown(column)}, which has another role")
 
 
 def _write_predictions(

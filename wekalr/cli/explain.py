@@ -33,7 +33,6 @@ def command(
     """Show which features a ranker relies on."""
     from wekalr import plots
     from wekalr.evaluation.importance import importance
-    from wekalr.factory import settings_of
     from wekalr.plots import rendering
 
     ranker = method.build(seed, jobs)
@@ -46,7 +45,7 @@ def command(
     metric, notes = table.attrs["metric"], table.attrs["notes"]
     if as_json:
         protocol = {"folds": folds, "repeats": repeats, "seed": seed}
-        settings = settings_of(ranker, len(data.labels)) | protocol
+        settings = method.stated(ranker, len(data.labels)) | protocol
         found = {"importance": table.to_dict("index"), "metric": metric, "settings": settings}
         print_json(found | {"notes": notes})
     else:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
@@ -121,14 +122,14 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
             return load_dataset(name, self._options(), strict)
 
     def load_rankings(self, name: str, strict: bool = True) -> "Dataset":
-        data = self.load(name, strict)
-        if not data.labels:
-            raise FormatError(
-                "has no rankings. Expected a column like b>a>c, or label columns given by "
-                "--labels and --columns",
-                name,
-            )
-        return data
+        return _with_rankings(self.load(name, strict), name)
+
+    def load_with_folds(self, name: str, column: str) -> tuple["Dataset", Any]:
+        from wekalr.datasets.loading import load_with_folds
+
+        with notes_shown(not self.quiet):
+            data, folds = load_with_folds(name, self._options(), column)
+        return _with_rankings(data, name), folds
 
     def load_features(self, name: str, model: "ModelInput") -> "Dataset":
         from wekalr.io.reading import read_features
@@ -137,9 +138,21 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
             return read_features(path_of(name), model, ReadOptions(**self._options()))
 
 
+def _with_rankings(data: "Dataset", name: str) -> "Dataset":
+    if not data.labels:
+        raise FormatError(
+            "has no rankings. Expected a column like b>a>c, or label columns given by --labels "
+            "and --columns",
+            name,
+        )
+    return data
+
+
 @dataclass(frozen=True)
 class RankerFlags:
-    method: Annotated[str, _text("|".join(catalog.METHODS), "The ranker.")] = catalog.DEFAULT_METHOD
+    method: Annotated[
+        str, _text("|".join(catalog.METHODS), "The ranker; or your own, as module:Class.")
+    ] = catalog.DEFAULT_METHOD
     k: Annotated[
         list[str] | None,
         Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3."),
@@ -184,8 +197,19 @@ class RankerFlags:
     ] = None
 
     def build(self, seed: int, n_jobs: int | None = None) -> Any:
-        from wekalr.factory import build_ranker
+        from wekalr.factory import build_ranker, module_named
 
+        if module_named(self.method) or module_named(self.learner or ""):
+            sys.path.insert(0, str(Path.cwd()))  # as for a script that is run there
+        return build_ranker(self._settings(), seed, n_jobs)
+
+    def stated(self, ranker: Any, n_labels: int) -> dict[str, Any]:
+        """Every setting of the ranker that was built."""
+        from wekalr.describing import settings_of
+
+        return settings_of(ranker, n_labels, self._settings())
+
+    def _settings(self) -> dict[str, Any]:
         lists = {"k": parse_k(self.k), "assignments": None, "searches": None}
         settings = given(**asdict(self) | lists)
         grid: dict[str, list[Any]] = {}
@@ -201,7 +225,7 @@ class RankerFlags:
                     settings[name] = _parse_value(value)
                 else:
                     grid[name] = _parse_values(value)
-        return build_ranker(settings | given(tune=grid or None), seed, n_jobs)
+        return settings | given(tune=grid or None)
 
 
 def _parse_value(text: str) -> Any:

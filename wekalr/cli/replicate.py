@@ -10,30 +10,33 @@ from wekalr.errors import counted
 from wekalr.experiments import papers
 
 Names = Annotated[
-    list[str] | None, Option(metavar="NAMES", help="Run only these, with commas between.")
+    list[str] | None, Option(metavar="NAMES", help="Take only these, with commas between.")
+]
+Study = Annotated[
+    str, Argument(metavar="STUDY", help=f"{', '.join(papers.names())} or a TOML file.")
+]
+Quick = Annotated[bool, Option("--quick", help="Take a small sample.")]
+MaxRows = Annotated[int | None, Option(help="Leave out larger datasets.")]
+Repeats = Annotated[int | None, Option(help="The number of repetitions, in place of the study's.")]
+MaxFolds = Annotated[
+    int | None, Option(help="Take only this many folds of sets with over 5,000 rows.")
 ]
 
 
 def command(
-    study: Annotated[
-        str, Argument(metavar="STUDY", help=f"{', '.join(papers.names())} or a TOML file.")
-    ],
+    study: Study,
     *,
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="FOLDER", help="For results and the report.")
     ] = None,
-    quick: Annotated[bool, Option("--quick", help="Run a small sample.")] = False,
+    quick: Quick = False,
     datasets: Names = None,
     learners: Names = None,
     methods: Names = None,
     readings: Names = None,
-    max_rows: Annotated[int | None, Option(help="Leave out larger datasets.")] = None,
-    repeats: Annotated[
-        int | None, Option(help="The number of repetitions, in place of the study's.")
-    ] = None,
-    max_folds: Annotated[
-        int | None, Option(help="Run only this many folds of sets with over 5,000 rows.")
-    ] = None,
+    max_rows: MaxRows = None,
+    repeats: Repeats = None,
+    max_folds: MaxFolds = None,
     baseline: Annotated[
         str | None, Option(metavar="METHOD", help="Mark significant differences against this one.")
     ] = None,

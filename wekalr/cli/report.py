@@ -23,6 +23,7 @@ def command(
     """Write one page on what people prefer, who differs, and how sure that is."""
     from wekalr._utils.checks import import_extra
     from wekalr._utils.files import write_text
+    from wekalr.describing import settings_in_words
     from wekalr.io.replacing import PAGE, check_replaceable
     from wekalr.reports.survey import survey_page
 
@@ -32,5 +33,6 @@ def command(
     for package in ("jinja2", "matplotlib"):
         import_extra(package, "report")
     ranker, data = method.build(seed), reading.load_rankings(source)
-    write_text(output, survey_page(data, ranker, " ".join(repr(ranker).split()), by, seed, jobs))
+    called = settings_in_words(method.stated(ranker, len(data.labels)))
+    write_text(output, survey_page(data, ranker, called, by, seed, jobs))
     note(f"Wrote {output}")

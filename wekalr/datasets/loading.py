@@ -4,9 +4,10 @@ import os
 from typing import Any
 
 from wekalr._utils.listeners import report_to
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, replaced
 from wekalr.datasets import registry
-from wekalr.io.options import ReadOptions
+from wekalr.errors import FormatError, SettingError, shown
+from wekalr.io.options import Names, ReadOptions, Repeated
 from wekalr.io.reading import read_dataset
 
 
@@ -26,6 +27,28 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
     Dataset
     """
     return load_dataset(name, options)
+
+
+def load_with_folds(name: str, options: dict[str, Any], column: str) -> tuple[Dataset, Any]:
+    """The data without the column that gives each row's fold, and that column."""
+
+    def with_column(names: Names) -> Names:
+        if isinstance(names, str | Repeated):
+            return Repeated([*([names] if isinstance(names, str) else names), column])
+        return [*(names or ()), column]
+
+    keep = options.get("keep")
+    more = {"nominal": with_column(options.get("nominal")), "keep": keep and with_column(keep)}
+    try:
+        data = load_dataset(name, options | more)
+    except FormatError as error:
+        named = f"names {shown(column)}"
+        cause = error.cause.replace(f"--nominal {named}", f"--folds {named}")
+        raise FormatError(cause, error.path, error.line) from None
+    for values in (data.X.get(column), data.groups, data.ids):
+        if values is not None and values.name == column:
+            return replaced(data, X=data.X.drop(columns=column, errors="ignore")), values
+    raise SettingError(f"--folds names {shown(column)}, which has another role")
 
 
 def load_dataset(

@@ -12,7 +12,6 @@ from scipy.special import betaincinv, softmax
 from sklearn.base import clone
 
 from wekalr._utils.batches import row_batches
-from wekalr._utils.checks import check_count
 from wekalr._utils.listeners import progress
 from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.state_checks import array_of, require
@@ -23,7 +22,6 @@ from wekalr.base import (
     Selector,
     Training,
     gives_pairwise,
-    own_steps,
     predict_pairwise,
     predicts_ties,
     steps_of,
@@ -134,14 +132,6 @@ class Calibrated(Choosing):
     @property
     def predicts_ties(self) -> bool:
         return predicts_ties(self.ranker)
-
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
-        check_ranker(self.ranker)
-        check_count("folds", self.folds, 2)
-        check_count("random_state", self.random_state, 0)
-        for step in own_steps(self.ranker):
-            step.check_settings(n_labels)
 
     def candidates(self) -> list[Any]:
         return [self.ranker]

@@ -150,7 +150,7 @@ def evaluate(
     splits = [split for each in repetitions for split in each]
     with progress("Cross-validating", len(splits) * runner.steps_per_split) as advance:
         outcomes = [found for each in repetitions for found in runner.run(each, advance)[0]]
-    if any(has_ties(outcome.ranks).any() for outcome in outcomes):
+    if any(has_ties(outcome.predicted).any() for outcome in outcomes):
         strict = [name for name in names if METRICS[name].needs_strict_predictions]
         names = _without(names, strict, "predictions with ties")
 
@@ -158,11 +158,11 @@ def evaluate(
     places = [(at, fold) for at, each in enumerate(repetitions) for fold in range(len(each))]
     for (repetition, fold), split, outcome in zip(places, splits, outcomes, strict=True):
         scorer = FoldScorer(both, split.test)
-        scores = scorer.scores(outcome.ranks, names)
+        scores = scorer.scores(outcome.predicted, names)
         found.append({"repetition": repetition, "fold": fold, **scores, **outcome.record})
         baseline.append(scorer.scores(_consensus_for(training, split, with_ties), names))
         side = Side(split.test.rows - first_scored, split.test.counts)
-        tested.append(TestedFold(repetition, fold, side, outcome.ranks))
+        tested.append(TestedFold(repetition, fold, side, outcome.predicted))
     table = pd.DataFrame(found)
     if empty := table[names[0]].isna().sum():
         warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")

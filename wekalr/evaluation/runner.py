@@ -1,16 +1,17 @@
 """Training on some rows and predicting others: for `evaluate`, `Tuned` and the studies."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
-from wekalr._utils.checks import check_choice
+from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Ranker, parameters_of, steps_of
+from wekalr.base import Estimator, Ranker, own_steps, parameters_of, steps_of
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.people import Side
 from wekalr.errors import SettingError
@@ -30,12 +31,14 @@ _ROWS_CHECKED = 500
 
 @dataclass(frozen=True)
 class Outcome:
-    ranks: Array
+    predicted: Array
     # Of all the ranker's models, also those that it shared with another.
     fit_seconds: float
     predict_seconds: float
     engines: frozenset[str]  # what trained its Weka models
     record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
+    # What the two times would add up to without the tree builder, if a spot check tells.
+    weka_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,12 +56,31 @@ class SpotCheck:
     compared: int = 0
     seconds: float = 0.0
 
+    @contextmanager
+    def comparing(self) -> Iterator[None]:
+        watch = Stopwatch()
+        yield
+        self.compared += 1
+        self.seconds += watch.lap()
+
 
 class Choosing(Ranker):
     """A ranker that only chooses another, which the loop can then run in its own fast way."""
 
+    folds: int
+    random_state: int
+
     def candidates(self) -> list[Any]:
         raise NotImplementedError
+
+    def check_settings(self, n_labels: int | None = None) -> None:
+        super().check_settings()
+        check_count("folds", self.folds, 2)
+        check_count("random_state", self.random_state, 0)
+        for ranker in self.candidates():
+            check_ranker(ranker)
+            for step in own_steps(ranker):
+                step.check_settings(n_labels)
 
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         raise NotImplementedError
@@ -117,17 +139,19 @@ class SplitRunner:
     ) -> list[list[Outcome]]:
         votes, check = self._pool.votes(splits, self._n_jobs, advance), self._check
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
+        in_weka = {}
         if check is not None and built and not check.compared:
-            watch = Stopwatch()
-            self._pool.check_engines(*built[check.seed % len(built)])
-            check.compared += 1
-            check.seconds += watch.lap()
+            key, split = built[check.seed % len(built)]
+            with check.comparing():
+                in_weka[_kind_of(key)] = self._pool.check_engines(key, split)
 
         def finish(index: int, split: Split) -> Outcome:
             if index not in self._reductions:
                 return self._run_alone(self._rankers[index], split)
             reduction, keys = self._reductions[index]
-            return self._combine(reduction, [votes[key, split] for key in keys], split)
+            own = [votes[key, split] for key in keys]
+            outcome = self._combine(reduction, own, split)
+            return _with_wekas_time(outcome, own, [in_weka.get(_kind_of(key)) for key in keys])
 
         return run_on_splits(finish, range(len(self._rankers)), splits, self._n_jobs, advance)
 
@@ -160,6 +184,7 @@ class SplitRunner:
             fit_seconds=choosing + outcome.fit_seconds,
             engines=choice.engines | outcome.engines,
             record=outcome.record | choice.record,
+            weka_seconds=outcome.weka_seconds and choosing + outcome.weka_seconds,
         )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
@@ -167,14 +192,28 @@ class SplitRunner:
         fitted = fitted_on(ranker, data, split.train)
         fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
         predicting, last = watch.lap(), steps_of(fitted)[-1]
-        if not (isinstance(last, Ranker) and last.runs_own_code):
+        is_ours = isinstance(last, Ranker) and last.runs_own_code
+        if not is_ours and not getattr(last, "trust_order", False):
             rows = split.train.rows[:: len(split.train.rows) // _ROWS_CHECKED + 1]
             check_not_inverted(
                 (data.rankings[split.test.rows], ranks),
                 lambda: (data.rankings[rows], ranks_by(fitted, data.X.iloc[rows], data.labels)),
             )
-        engines = frozenset([WEKA] * _holds_weka(fitted))
-        return Outcome(ranks, fitting, predicting, engines, _record_of(fitted))
+        return Outcome(ranks, fitting, predicting, engines_in(fitted), _record_of(fitted))
+
+
+def _kind_of(key: ModelKey) -> Hashable:
+    """Models of one learner and subset size take about equally long."""
+    (subset, _), learner = key
+    return len(subset), learner
+
+
+def _with_wekas_time(outcome: Outcome, votes: list[Vote], sampled: list[float | None]) -> Outcome:
+    built = [pair for pair in zip(votes, sampled, strict=True) if pair[0].engine == BUILDER]
+    more = [weka - vote.fit_seconds - vote.predict_seconds for vote, weka in built if weka]
+    if not built or len(more) < len(built):
+        return outcome
+    return replace(outcome, weka_seconds=outcome.fit_seconds + outcome.predict_seconds + sum(more))
 
 
 def fitted_on(ranker: Any, data: Dataset, train: Side) -> Any:
@@ -191,6 +230,10 @@ def _selects_then_reduces(ranker: Any) -> bool:
     if type(ranker) is not Pipeline or len(ranker) < 2 or as_reduction(ranker[-1]) is None:
         return False
     return are_plain_selectors([step for _, step in ranker.steps[:-1]])
+
+
+def engines_in(model: Any) -> frozenset[str]:
+    return frozenset([WEKA] * _holds_weka(model))
 
 
 def _holds_weka(value: Any) -> bool:

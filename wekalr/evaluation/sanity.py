@@ -17,11 +17,15 @@ _MISTAKES: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def check_are_ranks(predicted: Array) -> None:
-    """Tied labels may share the mean of their places."""
+def are_no_ranks(predicted: Array) -> Array:
+    """By row. Tied labels may share the mean of their places."""
     is_odd = (predicted < 1) | (predicted > predicted.shape[1]) | (2 * predicted % 1 > 0)
-    if is_odd.any():
-        row = predicted[is_odd.any(axis=1).argmax(), :12].round(3).tolist()
+    return np.asarray(is_odd.any(axis=1))
+
+
+def check_are_ranks(predicted: Array) -> None:
+    if (is_odd := are_no_ranks(predicted)).any():
+        row = predicted[is_odd.argmax(), :12].round(3).tolist()
         raise DataError(
             f"the method predicts {row}, which are no ranks: {_RANKS}. For orderings, return "
             "argsort(axis=1) + 1; for utilities, (-utilities).argsort(axis=1).argsort(axis=1) + 1"
@@ -29,16 +33,16 @@ def check_are_ranks(predicted: Array) -> None:
 
 
 def check_not_inverted(
-    test: tuple[Array, Array], training: Callable[[], tuple[Array, Array]]
+    test: tuple[Array, Array], training: Callable[[], tuple[Array, Array]] | None = None
 ) -> None:
     """Each is true rankings and their predictions. Training rows are asked only on suspicion."""
     on_test = _gains(*test)
     how = max(on_test, key=lambda how: on_test[how].sum())
-    gains = _gains(*training())[how] if on_test[how].sum() > 0 else np.zeros(0)
+    gains = _gains(*training())[how] if training and on_test[how].sum() > 0 else on_test[how]
     if len(gains) > 1 and gains.mean() > max(_CLEAR_GAIN, _STANDARD_ERRORS * _error(gains)):
         raise DataError(
             f"the method's predictions score {gains.mean():.2f} higher in Kendall's tau when "
-            f"read {how}, even on its training rows; {_RANKS}"
+            f"read {how}{', even on its training rows' * bool(training)}; {_RANKS}"
         )
 
 

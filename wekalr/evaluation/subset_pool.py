@@ -21,7 +21,7 @@ from wekalr.data.people import People
 from wekalr.rankers.inputs import Inputs
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
-from wekalr.rankings.encodings import check_some_usable, is_complete, usable_rows
+from wekalr.rankings.encodings import are_all_complete, check_some_usable, usable_rows
 from wekalr.rankings.problems import MAX_ENUMERATED_K, Problem
 from wekalr.rankings.subsets import Subset
 from wekalr.splitting.folds import Split
@@ -81,8 +81,7 @@ class SubsetPool:
 
     @cached_property
     def _is_complete(self) -> bool:
-        y = self._data.rankings
-        return y.ndim == 2 and bool(is_complete(y).all())
+        return are_all_complete(self._data.rankings)
 
     @cached_property
     def _inputs(self) -> Inputs:
@@ -166,12 +165,12 @@ class SubsetPool:
                 in_java = None if are_counted else need.trainer.in_java(self._inputs, problem)
                 yield _Model((key, identity), need, problem, in_java)
 
-    def check_engines(self, key: ModelKey, split: Split) -> None:
-        """Train with Weka too a model that the tree builder has grown."""
+    def check_engines(self, key: ModelKey, split: Split) -> float:
+        """Train with Weka too a model that the tree builder has grown. Return Weka's seconds."""
         problem = self._problem(*key[0])
         in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
         assert in_java is not None
-        interruptible(in_java.check_engines, self._fold(split).in_java)
+        return interruptible(in_java.check_engines, self._fold(split).in_java)
 
 
 def _votes(model: _Model, inputs: Inputs, folds: list[_Fold], engine: str) -> list[Vote]:

@@ -1,13 +1,13 @@
 """A ranker that picks its parameters by cross-validation on its training rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.metaestimators import available_if
 
-from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.checks import check_choice
 from wekalr._utils.listeners import progress
 from wekalr._utils.state_checks import list_of, require
 from wekalr._utils.stored import stored
@@ -16,7 +16,6 @@ from wekalr.base import (
     Ranker,
     Training,
     gives_pairwise,
-    own_steps,
     predict_pairwise,
     predicts_ties,
     steps_of,
@@ -32,6 +31,32 @@ from wekalr.rankers.inner_models import check_labels, check_steps
 from wekalr.splitting.folds import inner_folds
 
 Grid = Mapping[str, Sequence[Any]]
+
+
+class Alternatives(BaseEstimator):  # type: ignore[misc]
+    """Stands in for a ranker that has no `set_params`: each combination, with what it gives."""
+
+    def __init__(self, made: list[tuple[dict[str, Any], Any]]) -> None:
+        self.made = made
+
+
+def check_grid(grid: Any, fixed: Iterable[str]) -> None:
+    if not grid or not all(isinstance(values, list) and values for values in grid.values()):
+        raise SettingError("tune needs a list of values for each name, like {k = [2, 3]}")
+    if repeated := set(grid) & set(fixed):
+        raise SettingError(f"{min(repeated)} cannot be tuned here, as it is fixed for the ranker")
+
+
+def tuned_among(
+    make: Callable[[dict[str, Any]], Any],
+    grid: Grid,
+    fixed: Iterable[str],
+    seed: int,
+    n_jobs: int | None = None,
+) -> "Tuned":
+    check_grid(grid, fixed)
+    made = [(chosen, make(chosen)) for chosen in Tuned(None, grid).combinations()]
+    return Tuned(Alternatives(made), grid, random_state=seed, n_jobs=n_jobs)
 
 
 def _gives_pairwise(tuned: "Tuned") -> bool:
@@ -112,6 +137,9 @@ class Tuned(Choosing):
         return combinations
 
     def _with(self, parameters: dict[str, Any]) -> Any:
+        if isinstance(self.ranker, Alternatives):
+            made = (ranker for own, ranker in self.ranker.made if repr(own) == repr(parameters))
+            return clone(next(made), safe=False)
         check_ranker(self.ranker)
         try:
             return clone(self.ranker).set_params(**clone(parameters, safe=False))
@@ -126,13 +154,8 @@ class Tuned(Choosing):
         return any(map(predicts_ties, self.candidates()))
 
     def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
-        check_count("folds", self.folds, 2)
-        check_count("random_state", self.random_state, 0)
+        super().check_settings(n_labels)
         check_choice("metric", self._metric, METRICS)
-        for ranker in self.candidates():
-            for step in own_steps(ranker):
-                step.check_settings(n_labels)
 
     @property
     def _metric(self) -> str:
@@ -143,7 +166,7 @@ class Tuned(Choosing):
         return any(isinstance(last, Ranker) and last.is_approximate(n_labels) for last in lasts)
 
     def fold_record(self) -> dict[str, Any]:
-        return {"choice": _as_text(self.best_params_)}
+        return {"choice": in_words(self.best_params_)}
 
     def _scored(
         self, data: Dataset, engine: str, check: SpotCheck | None = None
@@ -163,7 +186,9 @@ class Tuned(Choosing):
         with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
             found = runner.run(splits, advance)
         for parameters, outcomes in zip(self.combinations(), found, strict=True):
-            by_fold = [s.scores(o.ranks, [metric]) for s, o in zip(scorers, outcomes, strict=True)]
+            by_fold = [
+                s.scores(o.predicted, [metric]) for s, o in zip(scorers, outcomes, strict=True)
+            ]
             if not all(by_fold):
                 raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
             score = np.nanmean([scores[metric] for scores in by_fold])
@@ -173,7 +198,7 @@ class Tuned(Choosing):
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         scored, engines = self._scored(data, engine, check)
         best = _best_of(scored)
-        return Choice(self._with(best), {"choice": _as_text(best)}, engines)
+        return Choice(self._with(best), {"choice": in_words(best)}, engines)
 
     def _fit(self, training: Training) -> None:
         data = training.to_dataset(training.features.to_frame())
@@ -207,15 +232,15 @@ class Tuned(Choosing):
     def describe(self) -> str:
         """Each combination that was tried with its score, and the one chosen."""
         self.check_fitted()
-        lines = [f"{c['score']:>8.4f}  {_as_text(c['params'])}" for c in self.candidates_]
+        lines = [f"{c['score']:>8.4f}  {in_words(c['params'])}" for c in self.candidates_]
         heading = f"{self._metric:>8}  parameters"
-        return "\n".join([heading, *lines, f"Chosen: {_as_text(self.best_params_)}"])
+        return "\n".join([heading, *lines, f"Chosen: {in_words(self.best_params_)}"])
 
 
 def _best_of(candidates: list[dict[str, Any]]) -> dict[str, Any]:
     return dict(max(candidates, key=lambda candidate: round(candidate["score"], 12))["params"])
 
 
-def _as_text(parameters: dict[str, Any]) -> str:
+def in_words(parameters: dict[str, Any]) -> str:
     texts = (f"{name}={' '.join(str(value).split())}" for name, value in parameters.items())
     return ", ".join(texts) or "the ranker as given"

@@ -1,6 +1,6 @@
 """Running a study: plan the tasks, run those that are missing, and report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,15 @@ from wekalr._utils.notebook import as_html
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr._version import __version__
-from wekalr.errors import FormatError, SettingError, warn
-from wekalr.experiments.definition.methods import OwnMethod, StudyMethod
+from wekalr.errors import SettingError, warn
+from wekalr.experiments.definition.methods import StudyMethod
+from wekalr.experiments.definition.own_methods import OwnMethod
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.report.folder import StudyFolder
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.writing import write_report
-from wekalr.experiments.running import batches, executors, predictions, store
+from wekalr.experiments.running import batches, elsewhere, executors, predictions, store
 from wekalr.experiments.running.jobs import Result
 from wekalr.experiments.running.results import collect_results, other_levels
 from wekalr.experiments.running.spot_checks import with_spot_checks
@@ -101,8 +102,9 @@ def replicate(
     out : path
         The folder for results and report. The report covers all that it holds of the study.
         In a dry run it may be None.
-    add : dict of str to ranker, optional
-        Your own methods, which run on the same folds.
+    add : dict of str to estimator, optional
+        Your own methods, which run on the same folds: rankers or, for ordinary data, classifiers
+        or regressors.
     quick : bool
         Run a small sample of the study.
     datasets, learners, methods, readings : list of str, optional
@@ -136,23 +138,19 @@ def replicate(
     """
     check_choice("engine", engine, ENGINES)
     own = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
-    names = (split_names(given, []) or None for given in (datasets, learners, methods, readings))
-    narrowing = Narrowing(next(names), next(names), next(names), next(names), max_rows, repeats)
+    narrowing = Narrowing.of(
+        max_rows, repeats, datasets=datasets, learners=learners, methods=methods, readings=readings
+    )
     if out is None and not dry_run:
         raise SettingError("give a folder for the results (--out FOLDER)")
     folder, n_workers = None if out is None else Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
-        protocol = definition.protocol
-        # A run may ask for a reading that the protocol lacks.
-        ways = tuple(dict.fromkeys([*protocol.readings, *(narrowing.readings or ())]))
         protocol = msgspec.structs.replace(
-            protocol, baseline=baseline or protocol.baseline, readings=ways
+            definition.protocol, baseline=baseline or definition.protocol.baseline
         )
-        entries = [*definition.entries, *own]
-        planner = Planner(
-            replace(definition, entries=entries, protocol=protocol), engine, max_folds
-        )
-        cells = _cells_to_run(planner, narrowing, quick)
+        extended = replace(definition, entries=[*definition.entries, *own], protocol=protocol)
+        planner = Planner(extended.with_readings(narrowing), engine, max_folds)
+        cells = planner.cells_to_run(narrowing, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
         again = Narrowing(methods=split_names(rerun, []))
         planner.study.check(again)
@@ -163,28 +161,25 @@ def replicate(
         return _run_and_report(planner, cells, stale, own_folder, n_workers, scheduler)
 
 
-def _cells_to_run(planner: Planner, narrowing: Narrowing, quick: bool) -> list[Cell]:
-    study = planner.study
-    study.check(narrowing)
-    try:
-        study.check(study.quick)
-    except SettingError as error:
-        raise FormatError(f"under [quick], {error}", study.path or study.title) from error
-    cells = planner.cells(narrowing.over(study.quick) if quick else narrowing)
-    if not cells:
-        raise SettingError("nothing of the study is left to run with these choices")
-    return cells
+def _doneness(planner: Planner, stored: store.Store) -> Callable[[Task], bool]:
+    """A metric of the user's also needs the task's predictions."""
+    if not planner.study.own_metrics:
+        return stored.is_done
+    held = stored.predictions.keys()
+    return lambda task: stored.is_done(task) and (stored.find(task) or {})["key"] in held
 
 
 def _dry_run(
     planner: Planner, cells: list[Cell], stale: set[StudyMethod], stored: store.Store | None
 ) -> Replication:
     started = {record["dataset"] for record in stored.records.values()} if stored else set()
+    elsewhere.results_from_files(planner, cells)
+    is_done = _doneness(planner, stored) if stored else None
     n_tasks, n_missing, seconds = 0, 0, 0.0
     for cell in cells:
         count = missing = cell.repeats * planner.n_splits(cell.source)
-        if stored and cell.source.name in started and cell.method not in stale:
-            missing = sum(not stored.is_done(task) for task in planner.tasks(cell))
+        if is_done and cell.source.name in started and cell.method not in stale:
+            missing = sum(not is_done(task) for task in planner.tasks(cell))
         n_tasks, n_missing = n_tasks + count, n_missing + missing
         seconds += missing * planner.seconds(cell)
     return Replication(n_tasks, n_missing, 0, seconds)
@@ -199,11 +194,15 @@ def _run_and_report(
     scheduler: str | None,
 ) -> Replication:
     tasks = [task for cell in cells for task in planner.tasks(cell)]
+    from_files = elsewhere.results_from_files(planner, cells)
     folder.check()
     with store.opened(folder.path) as stored:
         folder.claim(predictions.FILE_NAME)
-        missing = [task for task in tasks if task.cell.method in stale or not stored.is_done(task)]
-        n_compared = _run(planner, missing, stored, n_workers, scheduler)
+        is_done = _doneness(planner, stored)
+        missing = [task for task in tasks if task.cell.method in stale or not is_done(task)]
+        _store(planner, [(t, from_files[t.key]) for t in missing if t.key in from_files], stored)
+        to_run = [task for task in missing if task.key not in from_files]
+        n_compared = _run(planner, to_run, stored, n_workers, scheduler)
         results = collect_results(planner, stored)
         report = write_report(planner, results, other_levels(planner, stored), folder)
     failed = [task for task in missing if not stored.is_done(task)]
@@ -216,6 +215,22 @@ def _run_and_report(
     seconds = sum(planner.seconds(task.cell) for task in missing)
     counts = len(tasks), len(missing), len(failed)
     return Replication(*counts, seconds, results, report, n_compared, planner.metrics)
+
+
+def _store(planner: Planner, done: list[tuple[Task, Result]], stored: store.Store) -> None:
+    records = [
+        {
+            "key": task.key,
+            **task.columns,
+            **result.fields,
+            "seed": planner.protocol.seed,
+            "settings": task.keyed.settings,
+            "versions": {"wekalr": __version__, **task.keyed.versions},
+        }
+        for task, result in done
+    ]
+    if records:
+        stored.add(records, {task.key: r.predictions for task, r in done if r.predictions})
 
 
 def _run(
@@ -235,24 +250,14 @@ def _run(
     with progress(f"Running {len(distinct):,} tasks", work) as advance:
 
         def keep(batch: batches.Batch, results: list[Result]) -> None:
-            records, ranks = [], {}
             if difference := next(filter(None, (result.difference for result in results)), None):
                 raise EnginesDiffer(
                     f"{difference} of {batch.tasks[0].cell.source.name}. Do not use this folder's "
                     "results of the engine 'builder'; run the study in a new folder with --engine "
                     "weka, and please report this"
                 )
-            for task, result in zip(batch.tasks, results, strict=True):
-                context = {
-                    "seed": planner.protocol.seed,
-                    "settings": task.keyed.settings,
-                    "versions": {"wekalr": __version__, **task.keyed.versions},
-                }
-                records.append({"key": task.key, **task.columns, **result.fields, **context})
-                if result.predictions is not None:
-                    ranks[task.key] = result.predictions
-                advance(planner.seconds(task.cell))
-            stored.add(records, ranks)
+            _store(planner, list(zip(batch.tasks, results, strict=True)), stored)
+            advance(sum(planner.seconds(task.cell) for task in batch.tasks))
 
         if scheduler is None:
             executors.run_locally(grouped, keep, n_workers)

@@ -90,7 +90,7 @@ def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
 
 def _read_table(source: Any, options: ReadOptions) -> RawTable:
     is_file = isinstance(source, str | os.PathLike)
-    table = _read_file(Path(source), options) if is_file else table_from_frame(source)
+    table = read_file(Path(source), options) if is_file else table_from_frame(source)
     if table.rankings is None and table.default_target is None:
         tools.mark_columns(table)
     elif table.rankings is not None and (options.long or options.picks_ends):
@@ -98,7 +98,7 @@ def _read_table(source: Any, options: ReadOptions) -> RawTable:
     return table
 
 
-def _read_file(path: Path, options: ReadOptions) -> RawTable:
+def read_file(path: Path, options: ReadOptions) -> RawTable:
     found = format_to_read(path)
     if options.sheet is not None and "sheet" not in found.options:
         raise FormatError("is not an Excel workbook, so --sheet does not apply", path)

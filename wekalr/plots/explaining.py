@@ -1,6 +1,5 @@
 """The plots that users ask for: a dataset's preferences, and the importance of its features."""
 
-from collections.abc import Sequence
 from functools import partial
 from math import ceil
 from typing import Any
@@ -12,13 +11,12 @@ from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.summary import pairwise_shares, place_shares
 from wekalr.errors import SettingError, counted
-from wekalr.plots.rendering import COLOURS, SHADES, drawn
+from wekalr.plots.rendering import COLOURS, SHADES, drawn, margin_for, shortened
 from wekalr.rankings.encodings import consensus, orderings_of
 
-_LONGEST_NAME, _LONGEST_HEADING = 44, 14
+_LONGEST_HEADING = 14
 _MOST_NUMBERED, _MOST_NAMED = 12, 40  # labels
 _MOST_FEATURES = 30
-_INCHES_PER_LETTER = 0.07
 
 
 def preferences(data: Dataset) -> Any:
@@ -56,16 +54,6 @@ def importance(table: pd.DataFrame) -> Any:
     metric = "tau_x" if table.attrs.get("metric") == "tau_x" else "Kendall's tau"
     x_label = f"fall in {metric} when the feature is shuffled (mean ± sd)"
     return drawn(partial(draw_importance, table=table, x_label=x_label))
-
-
-def shortened(name: object) -> str:
-    """Survey questions often differ only in their last words."""
-    text, half = " ".join(str(name).split()), _LONGEST_NAME // 2
-    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
-
-
-def margin_for(names: Sequence[str]) -> float:
-    return _INCHES_PER_LETTER * max(map(len, names))
 
 
 def draw_preferences(figure: Any, data: Dataset) -> None:

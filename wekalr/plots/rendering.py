@@ -1,8 +1,9 @@
 """The one style of every figure, and a figure as a file."""
 
+import colorsys
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,10 @@ from wekalr.plots.glyphs import spell_out_missing
 
 # Okabe and Ito's colours, less the pale yellow. Colour never tells series apart by itself.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+# Then those of Paul Tol's that are furthest from them.
+_MORE_COLOURS = ("#882255", "#999933", "#332288", "#888888", "#EE3377", "#225522", "#663333")
 SHADES = "Blues"  # for shares; it darkens evenly, so it also prints in grey
+_INCHES_PER_LETTER = 0.07
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 9,
@@ -38,10 +42,35 @@ _METADATA: dict[str, dict[str, None]] = {
 }
 
 
+def shortened(name: object, longest: int = 44) -> str:
+    """Survey questions often differ only in their last words."""
+    text, half = " ".join(str(name).split()), longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def all_shortened(names: Iterable[object], longest: int = 44) -> list[str]:
+    """They stay whole if two would look the same."""
+    whole = list(map(str, names))
+    short = [shortened(name, longest) for name in whole]
+    return short if len(set(short)) == len(short) else whole
+
+
+def margin_for(names: Sequence[str]) -> float:
+    return _INCHES_PER_LETTER * max(map(len, names))
+
+
+def colour(at: int) -> str:
+    """One of its own for any number of series."""
+    if at < len(known := (*COLOURS, *_MORE_COLOURS)):
+        return known[at]
+    shares = colorsys.hsv_to_rgb(at * 0.618034 % 1, 0.75, (0.55, 0.85)[at % 2])
+    return "#" + "".join(f"{round(255 * share):02X}" for share in shares)
+
+
 def series_style(at: int) -> dict[str, Any]:
     """A colour, a marker and a dash, so that series differ in grey too."""
     return {
-        "color": COLOURS[at % len(COLOURS)],
+        "color": colour(at),
         "marker": "osD^vP<>X*hp"[at % 12],
         "linestyle": ("-", "--", ":", "-.")[at % 4],
         "markersize": 4,

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr.plots.explaining import margin_for, shortened
 from wekalr.plots.figures import add_legend
-from wekalr.plots.rendering import COLOURS, series_style
+from wekalr.plots.rendering import COLOURS, margin_for, series_style, shortened
 
 MOST_SHOWN = 30
 
@@ -33,7 +32,8 @@ def intervals(
     axes.set(ylim=(len(labels) - 0.5, -0.5), xlim=(0, None))
     axes.grid(axis="x")
     if len(series) > 1:
-        add_legend(figure, handles, beside=len(series) > 3)
+        place = ("right upper", 1) if len(series) > 3 else ("upper center", len(series))
+        add_legend(figure, handles, *place)
 
 
 def reliability(figure: Any, bins: pd.DataFrame) -> None:

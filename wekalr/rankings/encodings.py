@@ -201,3 +201,8 @@ def distinct_rows(array: Array) -> tuple[Array, Array]:
     as_bytes = flat.view(np.dtype((np.void, flat.shape[1] * flat.itemsize))).ravel()
     _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
     return first, inverse
+
+
+def are_all_complete(y: Array) -> bool:
+    """Whether every row puts every label in a place of its own."""
+    return y.ndim == 2 and bool(is_complete(y).all())

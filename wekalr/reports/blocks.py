@@ -30,6 +30,7 @@ class ReportTable:
     title: str
     frame: pd.DataFrame
     note: str = ""
+    legend: Sequence[str] = ()  # short lines that explain its marks, where it stands alone
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,19 @@ class Report:
     source: str = ""  # the papers that the study follows
 
 
-def number(value: float, signed: bool = False, digits: int = 3) -> Shown | None:
+def number(value: float, signed: bool = False, digits: int = 3, bold: bool = False) -> Shown | None:
     if pd.isna(value):
         return None
     rounded = float(round(value, digits) + 0)
-    return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded)
+    return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded, bold)
 
 
-def with_sd(mean: float, sd: float, mark: str = "", bold: bool = False) -> Shown:
-    deviation = "" if pd.isna(sd) else f" {PLUS_MINUS} {number(sd)}{mark}"
-    return Shown(f"{number(mean)}{deviation or mark}", bold=bold, deviation=deviation)
+def with_sd(mean: float, sd: float, mark: str = "", bold: bool = False, digits: int = 3) -> Shown:
+    if pd.isna(sd) and not mark and (alone := number(mean, digits=digits, bold=bold)):
+        return alone
+    deviation = "" if pd.isna(sd) else f" {PLUS_MINUS} {number(sd, digits=digits)}{mark}"
+    text = f"{number(mean, digits=digits)}{deviation or mark}"
+    return Shown(text, bold=bold, deviation=deviation)
 
 
 def p_value(p: float) -> str:

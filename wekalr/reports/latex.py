@@ -1,11 +1,12 @@
 """Tables and the whole report in LaTeX, with no package that a basic installation lacks."""
 
 import re
+import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wekalr._utils.code_points import code_points
-from wekalr.reports.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section
+from wekalr.reports.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section, Shown
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -33,6 +34,11 @@ _ESCAPES = str.maketrans(
         WORSE: r"$\bullet$",
     }
 )
+_NUMBER = re.compile(
+    rf"(?P<whole>(?:[{PLUS_MINUS}<] )?[+-]?[0-9]+)(?P<fraction>\.[0-9]+)?"
+    rf"(?P<spread> {PLUS_MINUS} [0-9.]+)?(?P<mark> [{BETTER}{WORSE}])?"
+)
+_PADDED = ("fraction", "spread")
 _LONG_TEXT = 60  # characters, above which a column wraps
 _START = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -58,14 +64,59 @@ def _for_each_engine(found: re.Match[str]) -> str:
     return rf"{{\ifdefined\Umathcode{{}}{text}\else{{}}{code_points(found[0])}\fi}}"
 
 
-def tabular(rows: list[list[str]]) -> str:
-    header, *body = [" & ".join(row) + r" \\" for row in rows]
-    columns = "".join(
-        "p{7cm}" if max(map(len, column)) > _LONG_TEXT else "l"
-        for column in zip(*rows, strict=True)
-    )
-    start = f"\\begin{{tabular}}{{{columns}}}"
-    return "\n".join([start, r"\hline", header, r"\hline", *body, r"\hline", "\\end{tabular}\n"])
+def tabular(rows: list[list[Shown]], legend: Sequence[str] = ()) -> str:
+    """The first row is the header."""
+    kinds, columns = zip(*(_column(cells) for cells in zip(*rows, strict=True)), strict=True)
+    header, *body = [" & ".join(row) + r" \\" for row in zip(*columns, strict=True)]
+    # A line that is wider than the table hangs over, and does not stretch its last column.
+    notes = [
+        rf"\multicolumn{{{len(kinds)}}}{{l}}{{\rlap{{\footnotesize {escaped(part)}}}}} \\"
+        for line in legend
+        for part in textwrap.wrap(line, _legend_width(rows))
+    ]
+    start = rf"\begin{{tabular}}{{{''.join(kinds)}}}"
+    lines = [start, r"\hline", header, r"\hline", *body, r"\hline", *notes, r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
+
+
+def _legend_width(rows: list[list[Shown]]) -> int:
+    widths = (max(len(cell.text) for cell in column) + 2 for column in zip(*rows, strict=True))
+    return max(sum(widths), 30)
+
+
+def _column(cells: Sequence[Shown]) -> tuple[str, list[str]]:
+    """Its kind, and its cells. Numbers are padded so that their decimal points line up."""
+    numbers = [None, *(_NUMBER.fullmatch(cell.text) for cell in cells[1:])]
+    found = [number for number in numbers if number]
+    if 2 * len(found) < max(sum(bool(cell.text) for cell in cells[1:]), 1):
+        is_long = max(len(cell.text) for cell in cells) > _LONG_TEXT
+        return "p{7cm}" if is_long else "l", [_set(cell, escaped(cell.text)) for cell in cells]
+    widest = {part: max((number[part] or "" for number in found), key=len) for part in _PADDED}
+    return "r", [
+        _set(cell, escaped(cell.text)) if number is None else _aligned(cell, number, widest)
+        for cell, number in zip(cells, numbers, strict=True)
+    ]
+
+
+def _aligned(cell: Shown, number: re.Match[str], widest: dict[str, str]) -> str:
+    fraction, spread = (number[part] or "" for part in _PADDED)
+    text = escaped(number["whole"] + fraction) + _blank(widest["fraction"][len(fraction) :])
+    if spread:
+        sign, digits = spread.split()
+        text += f" {escaped(sign)} {_blank('0' * (len(widest['spread']) - len(spread)))}{digits}"
+    mark = rf"\rlap{{\,{escaped(number['mark'])}}}" if number["mark"] else ""
+    return _set(cell, text) + _blank(widest["spread"] * (not spread)) + mark
+
+
+def _blank(text: str) -> str:
+    """Space as wide as some digits."""
+    zeros = " " * text.startswith(" ") + escaped(re.sub("[0-9]", "0", text))
+    return rf"\phantom{{{zeros}}}" if text else ""
+
+
+def _set(cell: Shown, text: str) -> str:
+    # The usual bold is also wider, which would shift the digits.
+    return rf"{{\def\bfdefault{{b}}\textbf{{{text}}}}}" if cell.bold else text
 
 
 def document(title: str, paragraphs: list[str], sections: list[Section]) -> str:

@@ -20,11 +20,20 @@ def page_of(
     notices: Sequence[str],
     footer: str,
     svg_of: Callable[[Plot], bytes] = _drawn,
+    enlarges: bool = False,
 ) -> str:
+    """It `enlarges` figures that were drawn for one column of a paper."""
+
     def data_url(plot: Plot) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(svg_of(plot)).decode()}"
 
     source = Path(__file__).with_name("page.html").read_text("utf-8")
     template = import_extra("jinja2", "report").Template(source, autoescape=True, trim_blocks=True)
-    parts = {"title": title, "report": report, "notices": notices, "footer": footer}
+    parts: dict[str, object] = {
+        "title": title,
+        "report": report,
+        "notices": notices,
+        "footer": footer,
+    }
+    parts["enlarges"] = enlarges
     return str(template.render(**parts, printed_rows=printed_rows, data_url=data_url))

@@ -30,6 +30,6 @@ def survey_page(
         sections += predictive_sections(
             ranker, replaced(data, X=data.X.drop(columns=texts)), seed, n_jobs
         )
-        footer += f" The model is {method}, with the seed {seed}."
+        footer += f" The model has {method}. The seed is {seed}."
     report = Report([section.note for section in sections], None, sections)
     return page_of(data.name, report, notices, footer)

@@ -1,7 +1,6 @@
 """A table as CSV, Markdown and LaTeX. Users' text stays text in each."""
 
 import re
-from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -42,19 +41,13 @@ def _stacked(row: list[Shown]) -> list[list[Shown]]:
     return [means, deviations] if any(cell.text for cell in deviations) else [row]
 
 
-def _marked_up(
-    rows: list[list[Shown]], escaped: Callable[[str], str], bold: str
-) -> list[list[str]]:
-    return [
-        [bold % escaped(cell.text) if cell.bold else escaped(cell.text) for cell in row]
-        for row in rows
-    ]
+def _in_markdown(cell: Shown) -> str:
+    text = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell.text)
+    return f"**{text}**" if cell.bold else text
 
 
 def markdown(frame: pd.DataFrame) -> str:
-    rows = _marked_up(
-        shown_rows(frame), lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text), "**%s**"
-    )
+    rows = [list(map(_in_markdown, row)) for row in shown_rows(frame)]
     rows.insert(1, ["---"] * frame.shape[1])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -65,5 +58,4 @@ def write_table(table: ReportTable, folder: Path) -> None:
     write_rows(folder / f"{table.name}.csv", [cell.text for cell in header], typed, ",")
     write_text(folder / f"{table.name}.md", markdown(table.frame))
     lines = [line for row in printed_rows(table.frame) for line in row]
-    rows_in_latex = _marked_up(lines, latex.escaped, r"\textbf{%s}")
-    write_text(folder / f"{table.name}.tex", latex.tabular(rows_in_latex))
+    write_text(folder / f"{table.name}.tex", latex.tabular(lines, table.legend))

@@ -19,7 +19,7 @@ _MOST_DEALT_EVENLY = 10**9  # NumPy's limit; so many people fill the folds evenl
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    train: Side  # in the order of the file, on which Weka's models depend
+    train: Side  # Weka's models depend on the order, which is the file's unless Weka drew them
     test: Side
 
     @classmethod
@@ -58,6 +58,26 @@ def inner_folds(
         )
     tests = _drawn(people, min(folds, n_units), np.random.default_rng(seed))
     return [Split.holding_out(_first(test, people, most_tested), people) for test in tests]
+
+
+def with_less_training(split: Split, people: People, share: float, seed: Sequence[int]) -> Split:
+    """A random share of the training people, in whole groups. A smaller share lies within a larger.
+
+    The people of counted rows are drawn anew for each share.
+    """
+    if share == 1:
+        return split
+    rng, training = np.random.default_rng(seed), people.on(split.train)
+    size = max(round(share * training.n_units), 1)
+    if training.groups is None and training.counts is not None and training.are_counted:
+        if training.size < _MOST_DEALT_EVENLY:
+            counts = rng.multivariate_hypergeometric(training.counts, size)
+        else:
+            counts = rng.binomial(training.counts, share)
+        return Split(Side(split.train.rows[counts > 0], counts[counts > 0]), split.test)
+    units = np.arange(len(training)) if training.groups is None else training.groups
+    kept = np.isin(units, rng.permutation(np.unique(units))[:size])
+    return Split(_some_of(split.train, kept), split.test)
 
 
 def all_tested(splits: Sequence[Split]) -> Side:

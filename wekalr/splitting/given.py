@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.features import decode_column, encode_as, encode_dataset, texts_of
+from wekalr.data.features import decode_column, describe, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import ranked_as
 from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError, shown, warn
@@ -80,20 +80,40 @@ def with_test_rows(data: Dataset, test: Dataset) -> tuple[Dataset, Split]:
     if not len(test):
         raise DataError(f"{test.name} has no rows to test on")
     _warn_of_known_people(data, test)
-    rankings = [data.rankings, ranked_as(test, data.labels, data.name)]
-    if any(y.ndim == 3 for y in rankings):
-        rankings = [to_preferences(y) for y in rankings]
+    is_ordinary = not data.labels and data.target is not None
     rows = np.arange(len(data) + len(test))
     both = Dataset(
         pd.concat(_features_alike(data, test), ignore_index=True),
-        np.concatenate(rankings),
+        None if is_ordinary else _joined_rankings(data, test),
         data.labels,
         weights=np.concatenate([data.people.each_weight, test.people.each_weight]),
+        target=_joined_targets(data, test) if is_ordinary else None,
         name=data.name,
         groups="none" if data.groups is None else data.groups.reindex(rows),
         counts=_joined_counts(data, test),
     )
     return both, Split(Side(rows[: len(data)]), Side(rows[len(data) :]))
+
+
+def _joined_rankings(data: Dataset, test: Dataset) -> Array:
+    rankings = [data.rankings, ranked_as(test, data.labels, data.name)]
+    if any(y.ndim == 3 for y in rankings):
+        rankings = [to_preferences(y) for y in rankings]
+    return np.concatenate(rankings)
+
+
+def _joined_targets(data: Dataset, test: Dataset) -> pd.Series:
+    """A class that only the test rows have comes last."""
+    assert data.target is not None
+    known = describe(data.target, str(data.target.name))
+    found = None if test.target is None else describe(test.target, str(test.target.name))
+    if test.target is None or found is None or (found.name, found.kind) != (known.name, known.kind):
+        raise DataError(f"{test.name} lacks the {known.kind} class {shown(known.name)}")
+    both = pd.concat([data.target, test.target], ignore_index=True)
+    if known.kind != "nominal":
+        return both
+    levels = list(dict.fromkeys([*known.levels, *found.levels]))
+    return pd.Series(pd.Categorical(texts_of(both), levels), name=known.name)
 
 
 def _joined_counts(data: Dataset, test: Dataset) -> Array | None:

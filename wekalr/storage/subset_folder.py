@@ -1,7 +1,6 @@
 """Subset folders: one ordinary ARFF file per label subset, for Weka's own command line."""
 
 import json
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,18 +13,22 @@ from wekalr._utils.listeners import progress
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
 from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
-from wekalr.errors import FormatError, shown
+from wekalr.data.matching import ranked_as
+from wekalr.errors import FormatError
 from wekalr.io import limits
 from wekalr.io.arff.writer import ArffColumn, encoded_column, write_relation
+from wekalr.io.reading import read
 from wekalr.io.text_files import open_text
+from wekalr.io.writing import write
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names, nothing_to_learn, subset_problem
 from wekalr.rankings.subsets import Subset
 from wekalr.storage.migrations.history import FormatHistory
+from wekalr.storage.subset_predictions import file_of, read_classes
 
 HISTORY = FormatHistory()
 MANIFEST = "manifest.json"
-_PREDICTION = re.compile(r"\s*([0-9]+)\s+(?:[0-9]+:\S*|\?)\s+(?:([0-9]+):(\S*)|(\?))(?:\s.*)?\s*")
+_TRUTH = "truth.xarff"
 
 
 def write_folder(
@@ -34,8 +37,12 @@ def write_folder(
     subsets: list[Subset],
     test: Dataset | None = None,
     incomplete: str = "weight",
+    truth: Dataset | None = None,
 ) -> dict[str, Any]:
-    """Write the folder, whole or not at all, and return its manifest."""
+    """Write the folder, whole or not at all, and return its manifest.
+
+    `truth` has the rankings of the test rows.
+    """
     features, preferences = encode_dataset(data), data.preferences
     weights = data.people.for_training().weights
     training = _feature_columns(features)
@@ -63,6 +70,9 @@ def write_folder(
             advance()
         if not any(entry["classes"] for entry in entries):
             raise nothing_to_learn(incomplete)
+        if truth is not None:
+            y, blank = ranked_as(truth, data.labels, data.name), np.zeros((len(truth), 0))
+            write(Dataset(blank, y, data.labels, weights=truth.weights), draft / _TRUTH)
         ids = None if test is None else test.ids
         manifest = {
             "format_version": HISTORY.current,
@@ -123,7 +133,7 @@ class _Manifest(msgspec.Struct):
 
 
 class SubsetFolder:
-    """A folder in which Weka's command line has written its predictions."""
+    """A folder in which Weka's command line, or another program, has written its predictions."""
 
     def __init__(self, folder: PathLike) -> None:
         self._folder = Path(folder)
@@ -144,13 +154,21 @@ class SubsetFolder:
             if entry.classes
         }
 
+    def truth(self) -> Dataset | None:
+        """The test rows' rankings and weights, if they had any."""
+        path = self._folder / _TRUTH
+        found = read(path) if path.is_file() else None
+        if found is not None and (len(found), found.labels) != (self._n_rows, self.labels):
+            raise FormatError(f"does not have the test rows and labels of {MANIFEST}", path)
+        return found
+
     def outputs(self) -> tuple[list[SubsetOutput], int]:
         """The output of every subset that casts a vote, and the number of rows."""
         n_rows, predicted = self._n_rows, {}
         for stem, orderings in self._classes.items():
             if len(orderings) > 1:
-                path = self._folder / f"{stem}.pred"
-                predicted[stem] = _read_predictions(path, class_names(orderings))
+                path = file_of(self._folder, stem)
+                predicted[stem] = read_classes(path, class_names(orderings))
                 n_rows = len(predicted[stem]) if n_rows is None else n_rows
                 if len(predicted[stem]) != n_rows:
                     cause = (
@@ -166,33 +184,3 @@ class SubsetFolder:
             SubsetOutput(o, predicted.get(stem, constant)) for stem, o in self._classes.items()
         ]
         return outputs, n_rows
-
-
-def _read_predictions(path: Path, names: list[str]) -> Array:
-    command = f"CLASS -t {path.stem}.train.arff -T {path.stem}.test.arff -p 0 -force-batch-training"
-    if not path.is_file():
-        raise FormatError(f"is missing; save there the output of Weka's {command}", path)
-    classes: list[int] = []
-    started = False
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if "===" in line and ("cross-validation" in line or "training data" in line):
-                raise FormatError(f"holds no predictions on test data; run {command}", path, number)
-            if not started or not line.strip():
-                started = started or line.split()[:1] == ["inst#"]
-                continue
-            found = _PREDICTION.fullmatch(line)
-            if not found or int(found[1]) != len(classes) + 1:
-                cause = f"expected prediction {len(classes) + 1}, found {shown(line.strip())}"
-                raise FormatError(cause, path, number)
-            if found[4]:
-                raise FormatError("Weka left this row unclassified", path, number)
-            index = int(found[2]) - 1
-            # Weka cuts long class names short, so the number decides and the name is a check.
-            if not (0 <= index < len(names) and names[index].startswith(found[3])):
-                cause = f"{found[2]}:{found[3]} is no class of this subset; is the file another's?"
-                raise FormatError(cause, path, number)
-            classes.append(index)
-    if not started:
-        raise FormatError(f"holds no predictions; expected the output of Weka's {command}", path)
-    return np.array(classes, dtype=int)

@@ -1,5 +1,8 @@
 """Scoring a Weka scheme as Weka's Explorer and command line do."""
 
+from dataclasses import dataclass, replace
+from math import floor
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,17 +11,18 @@ import pandas as pd
 from wekalr._utils.checks import check_count
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
-from wekalr.data.features import Schema, encode, encode_as, level_text
+from wekalr.data.features import Features, Schema, encode, encode_as, level_text
 from wekalr.errors import SettingError, listed
-from wekalr.learners.targets import Target, target_like
-from wekalr.rankings.encodings import in_order_of
-from wekalr.weka.bridge.evaluation import Scoring, WekaEvaluation
-from wekalr.weka.bridge.models import Model
+from wekalr.learners.targets import Target, class_target, target_like
+from wekalr.rankings.encodings import check_weights, in_order_of
+from wekalr.weka.bridge.evaluation import Scoring, WekaEvaluation, shuffled_order
+from wekalr.weka.bridge.models import Clusters, Model
 from wekalr.weka.estimators import TrainingRows, WekaPredictor
+from wekalr.weka.unsupervised import WekaClusterer
 
 
 def weka_evaluate(
-    estimator: WekaPredictor,
+    estimator: WekaPredictor | WekaClusterer,
     X: Any = None,
     y: Any = None,
     folds: int = 10,
@@ -27,13 +31,15 @@ def weka_evaluate(
     sample_weight: Any = None,
     test: tuple[Any, Any] | None = None,
     costs: Any = None,
+    split: float | None = None,
 ) -> WekaEvaluation:
     """Cross-validate with Weka's own folds and statistics, like ``-x FOLDS -s SEED``.
 
     Parameters
     ----------
-    estimator : WekaClassifier, WekaRegressor, J48, RandomForest or Logistic
-        It is left as it is. Cross-validation trains new copies, also of one that is fitted.
+    estimator : WekaClassifier, WekaRegressor, J48, RandomForest, Logistic or WekaClusterer
+        It is left as it is. Cross-validation trains new copies, also of one that is fitted. A
+        clusterer has no folds: it learns from `X`, and its clusters are set against the classes.
     X : DataFrame or array of shape (n, features)
     y : array of shape (n,)
         A fitted estimator with `test` needs neither, except for the relative errors.
@@ -46,65 +52,131 @@ def weka_evaluate(
         The cost of each outcome, like ``-m``. It changes the scores, and not the training. As in
         `confusion_matrix`, a row is the true class and a column the predicted one, in the order
         of `y`'s categories, or else sorted. A DataFrame is matched by its names.
+    split : float, optional
+        Shuffle the rows by `seed`, train on this share of them, and score on the others, like
+        ``-split-percentage``.
 
     Returns
     -------
     WekaEvaluation
         With `summary`, `confusion_matrix`, `per_class`, `text`, `total_cost`, and each row's
-        `predictions` and `probabilities`, whose columns are in the order of `classes_`.
+        `predictions` and `probabilities`, whose columns are in the order of `classes_`. A
+        clusterer's `confusion_matrix` is Weka's table of classes to clusters.
     """
-    if not isinstance(estimator, WekaPredictor):
+    if not isinstance(estimator, WekaPredictor | WekaClusterer):
         raise SettingError(
-            f"weka_evaluate needs a Weka classifier or regressor, not {type(estimator).__name__}"
+            "weka_evaluate needs a Weka classifier, regressor or clusterer, not "
+            f"{type(estimator).__name__}"
         )
     if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
         raise SettingError("test must be a pair of features and target, like test=(X, y)")
-    is_fitted, column = estimator.__sklearn_is_fitted__(), estimator.class_column
+    if split is not None and test is not None:
+        raise SettingError("give either split or rows to test on, not both")
+    if isinstance(estimator, WekaClusterer) and costs is not None:
+        raise SettingError("a cost matrix does not apply to a clusterer")
+    is_fitted = estimator.__sklearn_is_fitted__()
     if is_fitted and test is not None:
-        schema, target = estimator.schema, estimator.trained_target()
-        known = None if X is None else _rows_like(estimator, schema, target, (X, y), sample_weight)
-        rows = _rows_like(estimator, schema, target, test)
-        return _tested(estimator.bridge_model, target, costs, known, rows, test[0])
+        return _as_it_is(estimator, (X, y, sample_weight), test, costs)
     if X is None or y is None:
         raise SettingError("weka_evaluate needs X and y, or else a fitted estimator and test=")
     # Column numbers in the options were chosen for the columns that it was fitted on.
     features = encode(
         in_order_of(X, estimator.schema.names) if is_fitted else X, 1, takes_text=True
     )
-    target = estimator.read_target(y, len(features))
-    data = TrainingRows.of(features, target, sample_weight, column)
-    scheme = estimator.scheme()
+    n_rows = len(features)
+    target = _target_of(estimator, y, n_rows)
+    given = _Rows(features, target, check_weights(sample_weight, n_rows), _index(X, n_rows))
     if test is not None:
-        rows = _rows_like(estimator, features.schema, target, test)
-        model = interruptible(Model.train, scheme, data.instances, data.weighted)
-        return _tested(model, target, costs, data, rows, test[0])
+        tested = _rows_like(estimator, features.schema, target, *test)
+        return _train_and_test(estimator, given, tested, costs)
+    if split is not None:
+        return _train_and_test(estimator, *_cut(given, split, seed), costs)
+    if isinstance(estimator, WekaClusterer):
+        return _train_and_test(estimator, given, given, costs)
+    data = given.in_java(estimator)
     if check_count("folds", folds, 2) > len(data.rows):
         raise SettingError(f"there are more folds ({folds}) than rows ({len(data.rows)})")
     return interruptible(
         _scoring(target, costs).cross_validate,
-        *(scheme, data.instances, data.weighted, int(folds), check_count("the seed", seed, 0)),
-        *(data.rows, _index(X, len(features))),
+        *(estimator.scheme(), data.instances, data.weighted, int(folds)),
+        *(check_count("the seed", seed, 0), data.rows, given.index),
     )
 
 
+@dataclass(frozen=True)
+class _Rows:
+    features: Features
+    target: Target
+    weights: Array
+    index: pd.Index  # of all that the user gave
+    places: Array | None = None  # of these in the index, if they are only some
+
+    def take(self, rows: Array) -> "_Rows":
+        target = replace(self.target, values=self.target.values[rows])
+        return _Rows(self.features.take(rows), target, self.weights[rows], self.index, rows)
+
+    def in_java(self, estimator: Any = None) -> TrainingRows:
+        column = getattr(estimator, "class_column", None)
+        return TrainingRows.of(self.features, self.target, self.weights, column)
+
+
+def _target_of(estimator: WekaPredictor | WekaClusterer, y: Any, n_rows: int) -> Target:
+    read = estimator.read_target if isinstance(estimator, WekaPredictor) else class_target
+    return read(y, n_rows)
+
+
 def _rows_like(
-    estimator: WekaPredictor,
-    schema: Schema,
-    target: Target,
-    rows: tuple[Any, Any],
-    sample_weight: Any = None,
-) -> TrainingRows:
+    estimator: Any, schema: Schema, target: Target, X: Any, y: Any, sample_weight: Any = None
+) -> _Rows:
     """With the attributes and the classes of training."""
-    features = encode_as(rows[0], schema, type(estimator).__name__)
-    own = target_like(target, rows[1], len(features))
-    return TrainingRows.of(features, own, sample_weight, estimator.class_column)
+    features = encode_as(X, schema, type(estimator).__name__)
+    n_rows = len(features)
+    weights = check_weights(sample_weight, n_rows)
+    return _Rows(features, target_like(target, y, n_rows), weights, _index(X, n_rows))
 
 
-def _tested(
-    model: Model, target: Target, costs: Any, known: TrainingRows | None, test: TrainingRows, X: Any
+def _cut(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows]:
+    if not isinstance(share, Real) or not 0 < float(share) < 1:
+        raise SettingError(f"split is the share of rows that train, like 0.66; got {share!r}")
+    data = given.in_java()
+    rows = data.rows[shuffled_order(data.instances, check_count("the seed", seed, 0))]
+    percent = round(100 * float(share), 10)  # as it would be typed
+    size = floor(len(rows) * percent / 100 + 0.5)
+    if not 0 < size < len(rows):
+        raise SettingError(f"split={share} leaves none of the {len(rows)} rows on one side")
+    return given.take(rows[:size]), given.take(rows[size:])
+
+
+def _as_it_is(
+    estimator: WekaPredictor | WekaClusterer, known: tuple[Any, Any, Any], test: Any, costs: Any
 ) -> WekaEvaluation:
-    trained_on, index = None if known is None else known.instances, _index(X, len(test.rows))
-    return interruptible(_scoring(target, costs).test, model, trained_on, test.instances, index)
+    schema, trained_on = estimator.schema, None
+    if isinstance(estimator, WekaClusterer):
+        target = class_target(test[1], len(test[0]))
+    else:
+        target = estimator.trained_target()
+        if known[0] is not None:
+            trained_on = _rows_like(estimator, schema, target, *known).in_java(estimator).instances
+    tested = _rows_like(estimator, schema, target, *test)
+    return _tested(estimator, estimator.bridge_model, trained_on, tested, costs)
+
+
+def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) -> WekaEvaluation:
+    kind: type[Model | Clusters] = Model
+    if isinstance(estimator, WekaClusterer):
+        kind, data = Clusters, TrainingRows.of(training.features, None, training.weights)
+    else:
+        data = training.in_java(estimator)
+    model = interruptible(kind.train, estimator.scheme(), data.instances, data.weighted)
+    return _tested(estimator, model, data.instances, test, costs)
+
+
+def _tested(estimator: Any, model: Any, trained_on: Any, test: _Rows, costs: Any) -> WekaEvaluation:
+    data, scoring = test.in_java(estimator), _scoring(test.target, costs)
+    rows = data.rows if test.places is None else test.places[data.rows]
+    if isinstance(model, Clusters):
+        return interruptible(scoring.match_clusters, model, data.instances, rows, test.index)
+    return interruptible(scoring.test, model, trained_on, data.instances, rows, test.index)
 
 
 def _scoring(target: Target, costs: Any) -> Scoring:

@@ -34,7 +34,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
     Column numbers, and "last", count the columns of `X`. A supervised filter needs `y`: floats are
     a numeric class, anything else a nominal one. Filters that add, remove or shuffle rows are
-    refused, since `y` would no longer match; they work inside Weka's FilteredClassifier.
+    refused, since `y` would no longer match; `WekaSampler` takes them.
 
     Parameters
     ----------
@@ -89,7 +89,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         if is_by_row or len(frame) != len(features):
             raise SettingError(
                 f"{scheme.title} works on rows, which a transformer must leave in place; "
-                "use it inside Weka's FilteredClassifier"
+                "use WekaSampler, or Weka's FilteredClassifier"
             )
         self._names_out = list(frame.columns)
         self._set_schema(features.schema)

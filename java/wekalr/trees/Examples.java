@@ -6,7 +6,7 @@ import java.util.Arrays;
 final class Examples {
   final Columns columns;
   final String[] classNames;
-  /** Ascending. */
+  /** In the order of training, on which a forest's samples depend. */
   final int[] rows;
   /** By the table's row. */
   final int[] classOf;
@@ -40,7 +40,7 @@ final class Examples {
     for (int i = 0; i < rows.length; i++) {
       int row = rows[i];
       boolean whole = weights[i] >= 1 && weights[i] == (int) weights[i];
-      if (!whole || !columns.trainable[row] || (i > 0 && row <= rows[i - 1])) {
+      if (!whole || !columns.trainable[row] || weightOf[row] > 0) {
         return null;
       }
       classOf[row] = classes[i];

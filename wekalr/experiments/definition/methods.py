@@ -1,7 +1,5 @@
-"""The methods of a study: grids of our rankers, and the user's own."""
+"""A study's methods, and the grids of our rankers that give them."""
 
-import importlib
-import os
 from dataclasses import dataclass, field
 from itertools import product
 from math import comb
@@ -12,9 +10,9 @@ import msgspec
 
 from wekalr import catalog
 from wekalr.errors import SettingError
-from wekalr.evaluation.runner import check_ranker
-from wekalr.experiments.definition.tables import Strict, as_list, checked
-from wekalr.factory import build_ranker, module_of_learner
+from wekalr.evaluation.goals import RANKINGS, Goal
+from wekalr.experiments.definition.tables import as_list, checked
+from wekalr.factory import build_ranker, module_named
 from wekalr.selection.selectors import PairwiseSelector
 
 FIRST_FOUR = "first-four"
@@ -33,7 +31,7 @@ class StudyMethod:
 
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
-    own: Any = None  # the user's ranker
+    own: Any = None  # the estimator, unless the settings give one of our rankers
     filters_first_four: bool = False
     depends: tuple[Path, ...] = ()  # files that its results follow from
 
@@ -65,12 +63,30 @@ class StudyMethod:
         return ranker
 
 
+def _as_text(value: Any) -> str:
+    return "+".join(map(str, as_list(value)))
+
+
+def filled_in(name: str, settings: dict[str, Any]) -> str:
+    """A name like lr2mc-{k}, with the values."""
+    for key, value in settings.items():
+        name = name.replace(f"{{{key}}}", _as_text(value))
+    return name
+
+
 @dataclass(frozen=True, eq=False)
 class MethodGrid:
     """An entry of `methods`. A list of values gives a method for each."""
 
     entry: dict[str, Any]
     filters_first_four: bool = False
+
+    def check_goal(self, goal: Goal) -> None:
+        if goal is not RANKINGS:
+            raise SettingError(
+                f"the data has {goal.name} and no rankings, so a method is a Weka scheme like "
+                'scheme = "J48 -M 5", or estimator = "module:Class"'
+            )
 
     def expand(self, n_labels: int) -> list[StudyMethod]:
         axes = {key: as_list(value) for key, value in self.entry.items() if key != "name"}
@@ -96,12 +112,9 @@ class MethodGrid:
         return methods
 
     def _name(self, settings: dict[str, Any]) -> str:
-        texts = {key: "+".join(map(str, as_list(value))) for key, value in settings.items()}
         if "name" in self.entry:
-            name = str(self.entry["name"])
-            for key, text in texts.items():
-                name = name.replace(f"{{{key}}}", text)
-            return name
+            return filled_in(str(self.entry["name"]), settings)
+        texts = {key: _as_text(value) for key, value in settings.items()}
         in_own_column = ("method", "learner", "select", "rule")
         if "tune" in settings:
             texts["tune"] = "tuned"
@@ -110,22 +123,6 @@ class MethodGrid:
         return "-".join(
             [texts["method"], *(texts[key] for key in texts if key not in in_own_column)]
         )
-
-
-@dataclass(frozen=True, eq=False)
-class OwnMethod:
-    name: str
-    ranker: Any
-    depends: tuple[Path, ...] = ()
-
-    def __post_init__(self) -> None:
-        check_ranker(self.ranker)
-
-    def expand(self, n_labels: int) -> list[StudyMethod]:
-        return [StudyMethod(self.name, own=self.ranker, depends=self.depends)]
-
-
-MethodEntry = MethodGrid | OwnMethod
 
 
 class _Grid(msgspec.Struct):
@@ -139,36 +136,16 @@ class _Grid(msgspec.Struct):
     learner_params: dict[str, Any] | list[dict[str, Any]] | None = None
 
 
-class _Own(Strict, frozen=True):
-    estimator: str
-    name: str | int | float | None = None
-    params: dict[str, Any] = msgspec.field(default_factory=dict)
-    depends: str | list[str] = msgspec.field(default_factory=list)
-
-
 def modules_of(entry: dict[str, Any]) -> list[str]:
     """The Python modules that an entry of `methods` names, for its ranker or its learners."""
-    learners = [module_of_learner(str(text)) for text in as_list(entry.get("learner", []))]
-    return list(filter(None, [str(entry.get("estimator", "")).partition(":")[0], *learners]))
+    texts = [text for key in ("estimator", "learner") for text in as_list(entry.get(key, []))]
+    return list(filter(None, (module_named(str(text)) for text in texts)))
 
 
-def parse_method(entry: dict[str, Any], folder: Path) -> MethodEntry:
-    if "estimator" not in entry:
-        checked(entry, _Grid, "[[methods]]")
-        if reserved := {"seed", "n_jobs"} & set(entry):
-            raise SettingError(f"{min(reserved)} is set for the whole study, not for one method")
-        return MethodGrid(entry)
-    own = checked(entry, _Own, "a method of your own")
-    module_name, _, attribute = own.estimator.partition(":")
-    if not module_name or not attribute:
-        raise SettingError(f'estimator must look like "module:Class"; got {own.estimator!r}')
-    try:
-        ranker = getattr(importlib.import_module(module_name), attribute)(**own.params)
-    except Exception as error:  # the user's code may raise anything
-        raise SettingError(
-            f"cannot make {own.estimator}: {type(error).__name__}: {error}"
-        ) from error
-    # A parameter may name a file beside the study, wherever the command is run.
-    named = [folder / text for text in own.params.values() if isinstance(text, str)]
-    depends = [*(folder / name for name in as_list(own.depends)), *filter(os.path.isfile, named)]
-    return OwnMethod(attribute if own.name is None else str(own.name), ranker, tuple(depends))
+def parse_grid(entry: dict[str, Any]) -> MethodGrid:
+    stated = checked(entry, _Grid, "[[methods]]")
+    if reserved := {"seed", "n_jobs"} & set(entry):
+        raise SettingError(f"{min(reserved)} is set for the whole study, not for one method")
+    for location in filter(module_named, as_list(stated.method)):
+        raise SettingError(f'a class of your own is given as estimator = "{location}"')
+    return MethodGrid(entry)

@@ -1,4 +1,4 @@
-"""The datasets of a study: files to cross-validate on, or problems generated per repetition."""
+"""The datasets of a study: files, or problems that are generated per repetition."""
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -14,14 +14,20 @@ from wekalr.data.dataset import Dataset, DataShape
 from wekalr.data.people import Side
 from wekalr.datasets import registry
 from wekalr.datasets.generators import make_expected_utility
-from wekalr.datasets.loading import load
+from wekalr.datasets.loading import load, load_dataset, load_with_folds
+from wekalr.errors import SettingError, shown
+from wekalr.evaluation.experimenter import experimenter_folds
+from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
 from wekalr.experiments.definition.tables import Strict, as_list, checked
 from wekalr.io.options import ReadOptions
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
+from wekalr.splitting.given import given_splits, with_test_rows
 
 
 @dataclass(frozen=True, eq=False)
 class FileSource:
+    """Its folds are drawn anew for each repetition."""
+
     name: str
     location: str
     options: dict[str, Any] = field(default_factory=dict)
@@ -31,15 +37,32 @@ class FileSource:
         return load(self.location, **self.options)
 
     @property
+    def _known(self) -> registry.Benchmark | None:
+        """What a benchmark holds is known, so a dry run downloads nothing."""
+        return None if "target" in self.options else registry.benchmarks().get(self.location)
+
+    @cached_property
+    def goal(self) -> Goal:
+        return RANKINGS if self._known else goal_of(self._loaded)
+
+    @cached_property
     def shape(self) -> DataShape:
-        # A benchmark's is known, so a dry run downloads nothing.
-        if known := registry.benchmarks().get(self.location):
+        """Classes count as labels, and a number as none."""
+        if known := self._known:
             return DataShape(known.rows, known.features, known.labels)
         data = self._loaded
-        return DataShape(len(data), data.X.shape[1], data.rankings.shape[1])
+        labels = data.labels or target_of(data).names or ()
+        return DataShape(len(data), data.X.shape[1], len(labels))
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(self.location)]
 
     def data(self, seed: int, repetition: int) -> Dataset:
         return self._loaded
+
+    def repeats(self, wanted: int) -> int:
+        return wanted
 
     def n_splits(self, folds: int) -> int:
         return folds
@@ -49,16 +72,75 @@ class FileSource:
         return 1 / (folds - 1)
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
-        return make_folds(self._loaded.people, folds, seed, repetition)
+        if self.goal is RANKINGS:
+            return make_folds(self._loaded.people, folds, seed, repetition)
+        return experimenter_folds(self._loaded, folds, seed, repetition)
+
+    def protocol_in_words(self, folds: int) -> str:
+        is_stratified = self.goal is CLASSES and self._loaded.people.are_independent
+        return f"{'stratified ' * is_stratified}{folds}-fold cross-validation"
 
     def folds_in_words(self) -> list[str]:
         return folds_in_words(self._loaded)
 
 
 @dataclass(frozen=True, eq=False)
+class SplitSource(FileSource):
+    """It has a column of folds, or a test file. Those are the same every time, so it runs once."""
+
+    column: str | None = None
+    test: str | None = None
+
+    @cached_property
+    def _given(self) -> tuple[Dataset, list[Split]]:
+        if self.column is not None:
+            data, fold_of = load_with_folds(self.location, self.options, self.column)
+            return data, given_splits(data, fold_of)
+        training = load(self.location, **self.options)
+        both, split = with_test_rows(training, load_dataset(str(self.test), self.options, False))
+        return both, [split]
+
+    @cached_property
+    def _loaded(self) -> Dataset:
+        return self._given[0]
+
+    @property
+    def _known(self) -> None:
+        return None
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(name) for name in (self.location, self.test) if name]
+
+    def repeats(self, wanted: int) -> int:
+        return min(wanted, 1)
+
+    def n_splits(self, folds: int) -> int:
+        return len(self._given[1])
+
+    def overlap(self, folds: int) -> float:
+        splits = self._given[1]
+        return sum(len(s.test.rows) for s in splits) / sum(len(s.train.rows) for s in splits)
+
+    def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
+        return self._given[1]
+
+    def protocol_in_words(self, folds: int) -> str:
+        return "the given folds" if self.test is None else "scoring on the given test rows"
+
+    def folds_in_words(self) -> list[str]:
+        if self.test is not None:
+            return ["It is scored once, on its test file, which allows no test of significance."]
+        own = f"The column {shown(self.column)} gives its folds, which run once."
+        return [own, *folds_in_words(self._loaded, False)]
+
+
+@dataclass(frozen=True, eq=False)
 class GeneratedSource:
     shape: DataShape  # of the training data
     test_rows: int
+    goal = RANKINGS
+    files = ()
 
     @property
     def name(self) -> str:
@@ -72,6 +154,9 @@ class GeneratedSource:
             rows, self.shape.labels, self.shape.features, seed=[seed, repetition]
         )
 
+    def repeats(self, wanted: int) -> int:
+        return wanted
+
     def n_splits(self, folds: int) -> int:
         return 1
 
@@ -82,6 +167,9 @@ class GeneratedSource:
         # Test rows come first, so that every training size is scored on the same ones.
         rows = np.arange(self.test_rows + self.shape.rows)
         return [Split(Side(rows[self.test_rows :]), Side(rows[: self.test_rows]))]
+
+    def protocol_in_words(self, folds: int) -> str:
+        return "drawing training and test rows anew"
 
     def folds_in_words(self) -> list[str]:
         return []
@@ -107,6 +195,8 @@ _File: Any = msgspec.defstruct(
     [
         ("path", str),
         ("name", str | int | float | None, None),
+        ("folds", str | None, None),
+        ("test", str | None, None),
         *((option.name, option.type, option.default) for option in fields(ReadOptions)),
     ],
     bases=(Strict,),
@@ -124,8 +214,19 @@ def parse_sources(entry: str | dict[str, Any], folder: Path) -> list[Source]:
             for rows, labels in product(as_list(made.rows), as_list(made.labels))
         ]
     file = checked(entry, _File, "a dataset")
-    options = {key: value for key, value in entry.items() if key not in ("path", "name")}
+    options = {k: v for k, v in entry.items() if k not in ("path", "name", "folds", "test")}
     ReadOptions(**options)  # checks the values
     name = Path(file.path).name.split(".")[0] if file.name is None else str(file.name)
-    is_ours = file.path in registry.benchmarks() or file.path in registry.demo_sets()
-    return [FileSource(name, file.path if is_ours else str(folder / file.path), options)]
+    location = _located(file.path, folder)
+    if file.folds is None and file.test is None:
+        return [FileSource(name, location, options)]
+    if file.folds is not None and file.test is not None:
+        raise SettingError(f"{name} has both folds and test; give one of them")
+    return [
+        SplitSource(name, location, options, file.folds, file.test and _located(file.test, folder))
+    ]
+
+
+def _located(name: str, folder: Path) -> str:
+    is_ours = name in registry.benchmarks() or name in registry.demo_sets()
+    return name if is_ours else str(folder / name)

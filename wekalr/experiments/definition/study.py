@@ -1,6 +1,7 @@
 """A study: datasets × methods × protocol, and the part of it that a run asks for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -8,11 +9,15 @@ import msgspec
 from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import SettingError
-from wekalr.experiments.definition.methods import MethodEntry, OwnMethod, StudyMethod
+from wekalr.evaluation.goals import GOALS, RANKINGS, Goal
+from wekalr.experiments.definition.methods import MethodGrid, StudyMethod
+from wekalr.experiments.definition.own_methods import Elsewhere, OwnMethod
+from wekalr.experiments.definition.own_metrics import OwnMetric
 from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
-from wekalr.experiments.definition.sources import FileSource, Source
+from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.tables import Strict, as_list
-from wekalr.metrics import METRICS
+from wekalr.factory import module_named
+from wekalr.io.options import Names, split_names
 
 
 class StudyProtocol(Strict, frozen=True):
@@ -21,6 +26,7 @@ class StudyProtocol(Strict, frozen=True):
     seed: int = 1
     readings: tuple[str, ...] = (AS_WRITTEN,)
     drop_labels: float | list[float] = 0.0
+    train_share: float | list[float] = 1.0
     metrics: list[str] | None = None  # those that the report shows
     metric: str | None = None  # the one that it leads with
     baseline: str | None = None  # the method that it marks the others against
@@ -29,8 +35,12 @@ class StudyProtocol(Strict, frozen=True):
         check_count("folds", self.folds, 2)
         check_count("repeats", self.repeats)
         check_count("seed", self.seed, 0)
-        for name in [*(self.metrics or ()), *filter(None, [self.metric])]:
-            check_choice("metric", name, METRICS)
+        known = dict.fromkeys(name for goal in GOALS for name in goal.metrics)
+        for name in self.named_metrics:
+            if not module_named(name):
+                check_choice("metric", name, known)
+        if not self.shares or not all(0 < share <= 1 for share in self.shares):
+            raise SettingError(f"train_share must be above 0 and up to 1; got {self.train_share!r}")
         if not self.readings or not self.drop_levels:
             raise SettingError("readings and drop_labels must not be empty")
         for reading in self.readings:
@@ -41,6 +51,14 @@ class StudyProtocol(Strict, frozen=True):
     @property
     def drop_levels(self) -> list[float]:
         return sorted(set(as_list(self.drop_labels)))
+
+    @property
+    def shares(self) -> list[float]:
+        return sorted(set(map(float, as_list(self.train_share))))
+
+    @property
+    def named_metrics(self) -> list[str]:
+        return [*filter(None, [self.metric]), *(self.metrics or ())]
 
 
 class Narrowing(Strict, frozen=True):
@@ -59,6 +77,11 @@ class Narrowing(Strict, frozen=True):
                 check_count(name, getattr(self, name))
         for reading in self.readings or ():
             check_choice("a reading", reading, READINGS)
+
+    @classmethod
+    def of(cls, max_rows: int | None, repeats: int | None, **names: Names) -> "Narrowing":
+        lists = {key: split_names(given, []) or None for key, given in names.items()}
+        return cls(**lists, max_rows=max_rows, repeats=repeats)
 
     def over(self, defaults: "Narrowing") -> "Narrowing":
         stated = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
@@ -80,11 +103,14 @@ class Narrowing(Strict, frozen=True):
 
 def _names_of(method: StudyMethod) -> set[str]:
     """A method answers to its name, its family, and its name with its learner."""
-    return {method.name, method.name.partition("-")[0], _with_learner(method)}
+    return {method.name, method.name.partition("-")[0].strip(), _with_learner(method)}
 
 
 def _with_learner(method: StudyMethod) -> str:
     return f"{method.name}-{method.identity['learner']}"
+
+
+MethodEntry = MethodGrid | OwnMethod
 
 
 @dataclass(frozen=True)
@@ -96,6 +122,22 @@ class Study:
     quick: Narrowing = field(default_factory=lambda: Narrowing(repeats=1))
     paper: str | None = None  # the built-in study whose published figures apply
     path: Path | None = None  # of a user's study file
+    own_metrics: list[OwnMetric] = field(default_factory=list)
+
+    @cached_property
+    def goal(self) -> Goal:
+        first, *others = self.sources
+        for other in (source for source in others if source.goal is not first.goal):
+            raise SettingError(
+                f"{first.name} has {first.goal.name} and {other.name} has {other.goal.name}; they "
+                "need a study each"
+            )
+        return first.goal
+
+    def with_readings(self, narrowing: Narrowing) -> "Study":
+        """A run may ask for a reading that the protocol lacks."""
+        ways = tuple(dict.fromkeys([*self.protocol.readings, *(narrowing.readings or ())]))
+        return replace(self, protocol=msgspec.structs.replace(self.protocol, readings=ways))
 
     @property
     def import_folders(self) -> list[str]:
@@ -105,14 +147,34 @@ class Study:
 
     @property
     def input_files(self) -> list[Path]:
-        files = [Path(source.location) for source in self.sources if isinstance(source, FileSource)]
+        files = [file for source in self.sources for file in source.files]
+        files += [Path(e.model.path) for e in self._own if isinstance(e.model, Elsewhere)]
         return files if self.path is None else [self.path, *files]
+
+    @property
+    def _own(self) -> list[OwnMethod]:
+        return [entry for entry in self.entries if isinstance(entry, OwnMethod)]
+
+    @property
+    def own_names(self) -> list[str]:
+        return [entry.name for entry in self._own]
 
     @property
     def baseline(self) -> str | None:
         """As chosen, or else the user's first own method."""
-        own = (entry.name for entry in self.entries if isinstance(entry, OwnMethod))
-        return self.protocol.baseline or next(own, None)
+        return self.protocol.baseline or next(iter(self.own_names), None)
+
+    def check_goal(self) -> None:
+        """Refuse the methods, metrics and protocol that are for another kind of data."""
+        goal, protocol = self.goal, self.protocol
+        for entry in self.entries:
+            entry.check_goal(goal)
+        for name in protocol.named_metrics:
+            if not module_named(name):
+                check_choice(f"a metric for {goal.name}", name, goal.metrics)
+        is_plain = protocol.readings == (AS_WRITTEN,) and not any(protocol.drop_levels)
+        if goal is not RANKINGS and not is_plain:
+            raise SettingError(f"readings and drop_labels need rankings; the data has {goal.name}")
 
     def methods(self, n_labels: int) -> list[StudyMethod]:
         methods = [method for entry in self.entries for method in entry.expand(n_labels)]

@@ -16,10 +16,13 @@ from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, SettingError
 from wekalr.experiments import papers
 from wekalr.experiments.definition.imports import importable
-from wekalr.experiments.definition.methods import FIRST_FOUR, MethodGrid, modules_of, parse_method
+from wekalr.experiments.definition.methods import FIRST_FOUR, MethodGrid, modules_of, parse_grid
+from wekalr.experiments.definition.own_methods import is_own, parse_own
+from wekalr.experiments.definition.own_metrics import OwnMetric
 from wekalr.experiments.definition.sources import parse_sources
 from wekalr.experiments.definition.study import Narrowing, Study, StudyProtocol
 from wekalr.experiments.definition.tables import BadKey, Strict, as_list, checked
+from wekalr.factory import module_named
 from wekalr.io.options import split_names
 from wekalr.io.text_files import open_text
 
@@ -51,6 +54,10 @@ def opened_study(name: PathLike) -> Iterator[Study]:
         base = Study(path.stem) if file.extends is None else _built_in(file.extends)
     base = replace(base, path=path)
     modules = [name for entry in as_list(file.methods) for name in modules_of(entry)]
+    metrics = [
+        name for key in ("metric", "metrics") for name in as_list(file.protocol.get(key, []))
+    ]
+    modules += filter(None, (module_named(str(name)) for name in metrics))
     # With no module of the user's to find, a stray file there must not hide one of Python's.
     with importable(base.import_folders, modules, first=bool(modules)):
         with _errors_in(path):
@@ -89,15 +96,26 @@ def _errors_in(path: Path) -> Iterator[str]:
 def _extended(base: Study, file: _StudyFile, folder: Path) -> Study:
     datasets: list[Any] = as_list(file.datasets)
     sources = [s for entry in datasets for s in parse_sources(entry, folder)]
-    protocol = msgspec.structs.asdict(base.protocol) | file.protocol
+    if isinstance(column := file.protocol.get("folds"), str):
+        raise BadKey(
+            "folds in [protocol] is a number. A column of folds goes with its dataset, like "
+            f'{{path = "a.csv", folds = "{column}"}}',
+            "folds",
+        )
+    stated = msgspec.structs.asdict(base.protocol) | file.protocol
+    protocol, entries = checked(stated, StudyProtocol, "[protocol]"), list(base.entries)
+    for each in as_list(file.methods):
+        entries += parse_own(each, folder, protocol.seed) if is_own(each) else [parse_grid(each)]
+    own_metrics = filter(module_named, dict.fromkeys(protocol.named_metrics))
     listed = {k: split_names(v, []) if isinstance(v, str) else v for k, v in file.quick.items()}
     quick = checked(listed, Narrowing, "[quick]")
     study = replace(
         base,
         title=base.title if file.title is None else str(file.title),
         sources=sources or base.sources,
-        entries=[*base.entries, *(parse_method(each, folder) for each in as_list(file.methods))],
-        protocol=checked(protocol, StudyProtocol, "[protocol]"),
+        entries=entries,
+        protocol=protocol,
+        own_metrics=list(map(OwnMetric.named, own_metrics)),
         quick=quick.over(
             msgspec.structs.replace(base.quick, datasets=None) if sources else base.quick
         ),

@@ -26,5 +26,5 @@ def figures(name: str) -> "pd.DataFrame":
 
 
 def report_of(name: str) -> ModuleType:
-    """The module whose `report(scores)` sets our results beside the paper's."""
+    """Its `report(scores)` sets our results beside the paper's, which `published()` gives."""
     return importlib.import_module(f"{__name__}.{name}.report")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from math import floor, log10
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, number, slu
 from wekalr.weka.bridge.subproblems import BUILDER
 
 _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
+_SPREAD = "Mean ± standard deviation over the folds."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +28,11 @@ class SideBySide:
 
     @cached_property
     def scores(self) -> Scores:
-        """On each dataset, only the repetitions that all its methods have."""
-        folds, labels = self.given.folds, self.given.labels
-        in_repetition = labels.groupby([folds["dataset"], folds["repetition"]]).transform("nunique")
-        most = in_repetition.groupby(folds["dataset"]).transform("max")
-        return self.given.where(in_repetition == most)
+        return self.given.on_shared_repetitions()
 
     @cached_property
     def tests(self) -> Comparison | None:
-        return statistics.compare(self.scores.grid(self.scores.lead))
+        return statistics.compare(self.scores.merits(self.scores.lead))
 
     def section(self, title: str, folded: bool = False) -> Section:
         tables = map(self._score_table, self.scores.shown_metrics)
@@ -45,7 +43,7 @@ class SideBySide:
         folds, baseline = self.scores.per_fold(metric), self.scores.baseline_label()
         sides = {
             method: {
-                dataset: gap.side()
+                dataset: gap.side() * self.scores.sign(metric)
                 for dataset, gap in self.scores.gaps(folds[method] - folds[baseline]).items()
                 if np.isfinite(gap.error)
             }
@@ -57,20 +55,23 @@ class SideBySide:
     def _score_table(self, metric: str) -> ReportTable:
         means, sds = self.scores.grid(metric), self.scores.grid(f"{metric}_sd")
         marks, baseline = self.marks(metric), self.scores.baseline_label()
+        merits = self.scores.merits(metric)
 
         def cell(dataset: str, method: str) -> Shown | None:
             mean, mark = means.at[dataset, method], _MARKS.get(marks.at[dataset, method], "")
             if pd.isna(mean):
                 return None
-            is_best = method in statistics.best(means.loc[dataset]) and means.shape[1] > 1
-            return blocks.with_sd(mean, sds.at[dataset, method], mark, is_best)
+            is_best = method in statistics.best(merits.loc[dataset]) and means.shape[1] > 1
+            return blocks.with_sd(
+                mean, sds.at[dataset, method], mark, is_best, _digits(means.loc[dataset])
+            )
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
-        note = "Mean ± standard deviation over the folds."
+        note, legend = _SPREAD, [_SPREAD + " The best is in bold." * (means.shape[1] > 1)]
         if len(self.scores) < len(self.given):
             note += " Some methods ran more often; only the repetitions that all share count here."
         if means.shape[1] > 1:
-            ranked = means.loc[:, ~means.columns.str.fullmatch(self.unranked)]
+            ranked = merits.loc[:, ~means.columns.str.fullmatch(self.unranked)]
             mean_ranks = statistics.ranks(ranked).mean().reindex(means.columns)
             rows.append(["(mean rank)", *(number(rank, digits=2) for rank in mean_ranks)])
             note += (
@@ -88,14 +89,19 @@ class SideBySide:
                 f" {blocks.BETTER} is better and {blocks.WORSE} is worse than {baseline}, by the "
                 f"corrected resampled t-test at {ALPHA}, as in Weka's Experimenter."
             )
+            legend.append(
+                f"{blocks.BETTER} better, {blocks.WORSE} worse than {baseline} (corrected "
+                f"resampled t-test at {ALPHA})."
+            )
             if not all(self.scores.overlap[dataset] for dataset in means.index):
                 note += " Generated data share no rows, so there it is the plain paired t-test."
         frame = pd.DataFrame(rows, columns=["dataset", *means], dtype=object)
-        return ReportTable(slug("scores", self.name, metric), f"Scores: {metric}", frame, note)
+        title = f"Scores: {self.scores.titled(metric)}"
+        return ReportTable(slug("scores", self.name, metric), title, frame, note, legend)
 
     def _over_datasets(self) -> Iterator[ReportTable | Plot]:
         lead = self.scores.lead
-        grid = self.scores.grid(lead)
+        grid = self.scores.merits(lead)
         if min(grid.shape) > 1:
             frame = _by_method(statistics.wins_ties_losses(grid))
             note = "The row's method against the column's."
@@ -127,7 +133,9 @@ class SideBySide:
         else:
             note = f"Methods go by mean rank. Pairs that differ at {ALPHA} are in bold."
         title = f"P-values of {test}: {self.scores.lead}"
-        return ReportTable(slug(name, self.name), title, _by_method(frame), f"{note} {how}".strip())
+        legend = [f"Pairs that differ at {ALPHA} are in bold."]
+        note = f"{note} {how}".strip()
+        return ReportTable(slug(name, self.name), title, _by_method(frame), note, legend)
 
     def no_power(self, test: str, found: PairTests) -> str:
         assert self.tests is not None
@@ -160,28 +168,47 @@ class SideBySide:
         lead = self.scores.lead
         means, sds = self.scores.grid(lead), self.scores.grid(f"{lead}_sd")
         draw = partial(figures.dot_panels, means=means, spreads=sds, x_label=lead)
-        note = "Mean ± standard deviation over the folds."
-        return Plot(slug("scores", self.name), f"Scores: {lead}", draw, note)
+        return Plot(slug("scores", self.name), f"Scores: {self.scores.titled(lead)}", draw, _SPREAD)
 
     def _run_times(self) -> ReportTable:
         folds, grid = self.scores.folds, self.scores.grid(self.scores.lead)
         seconds = (folds["fit_seconds"] + folds["predict_seconds"]).fillna(folds["seconds"])
-        medians = seconds.groupby([folds["dataset"], self.scores.labels]).median().unstack()
-        shown = medians.reindex_like(grid).map(lambda x: number(x, digits=3 if x < 1 else 1))
+        medians, in_weka = (
+            each.groupby([folds["dataset"], self.scores.labels])
+            .median()
+            .unstack()
+            .reindex_like(grid)
+            for each in (seconds, folds["weka_seconds"])
+        )
+        built = set(self.scores.labels[folds["engine"].astype(str).str.contains(BUILDER)])
+        columns = {}
+        for label in grid:
+            columns[f"{label} ({BUILDER})" if label in built else label] = medians[label]
+            if label in built:
+                columns[f"{label} (Weka)"] = in_weka[label]
+        shown = pd.DataFrame(columns).map(lambda x: number(x, digits=3 if x < 1 else 1))
         note = (
             "Seconds to fit and predict one fold on one core, as the median over the folds. A "
             "model that several methods share counts for each."
         )
-        is_built = folds["engine"].astype(str).str.contains(BUILDER)
-        if built := set(self.scores.labels[is_built]):
-            shown = shown.rename(columns={label: f"{label} ({BUILDER})" for label in built})
+        legend = ["Seconds for one fold."]
+        if built:
             note += (
                 f' With "{BUILDER}", wekalr\'s own code built the trees, far faster than the '
-                "method's fit, which runs Weka. For Weka's times, run the study into another "
-                "folder with --engine weka."
+                'method\'s fit, which runs Weka. "Weka" is the time to set beside another '
+                "method's. It is estimated from the sample of models that Weka trained too, and "
+                "blank where that has none. To measure it, run the study into another folder with "
+                "--engine weka."
             )
+            legend += [f"{BUILDER}: with wekalr's own trees.", "Weka: estimated from a sample."]
         frame = shown.reset_index(names="dataset", allow_duplicates=True)
-        return ReportTable(slug("seconds", self.name), "Run times", frame, note)
+        return ReportTable(slug("seconds", self.name), "Run times", frame, note, legend)
+
+
+def _digits(means: pd.Series) -> int:
+    """Three, or more where an error is in small units."""
+    largest = means.abs().max()
+    return min(2 - floor(log10(largest)), 12) if 0 < largest < 0.01 else 3
 
 
 def _by_method(square: pd.DataFrame) -> pd.DataFrame:

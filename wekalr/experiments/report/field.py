@@ -1,6 +1,6 @@
 """The report of a study of the field's rankers, with figures from several papers beside ours."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import pandas as pd
@@ -9,6 +9,7 @@ from wekalr.errors import counted
 from wekalr.experiments import papers
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports.blocks import (
@@ -51,10 +52,17 @@ def report(scores: Scores, counterparts: Counterparts, metric: str, source: str)
     return found
 
 
+def published(files: Iterable[str], metric: str) -> list[Published]:
+    tables = pd.concat(papers.figures(file).assign(file=file) for file in dict.fromkeys(files))
+    figures = tables[tables["metric"] == metric]
+    named = figures.assign(method=figures["method"] + ", " + figures["file"])
+    return [Published(metric, named, "They are second-hand, from alfaro96/scikit-lr.")]
+
+
 def beside_published(
     summary: pd.DataFrame, counterparts: Counterparts, metric: str
 ) -> pd.DataFrame:
-    published = pd.concat(
+    theirs = pd.concat(
         papers.figures(file)
         .loc[lambda table, name=name: (table["method"] == name) & (table["metric"] == metric)]
         .assign(method=ours, pair=f"{ours} ({name}, {file})")
@@ -64,7 +72,7 @@ def beside_published(
     rows = rows.assign(missing=(100 * rows["drop_labels"]).round(6), ours=rows[metric])
     keys = ["dataset", "method", "missing"]
     rows = rows[[*keys, "ours"]].drop_duplicates(keys).dropna()
-    return published.astype({"missing": float}).merge(rows, on=keys)
+    return theirs.astype({"missing": float}).merge(rows, on=keys)
 
 
 def _table(rows: pd.DataFrame, missing: float, metric: str) -> ReportTable:
@@ -76,4 +84,4 @@ def _table(rows: pd.DataFrame, missing: float, metric: str) -> ReportTable:
     note = f"Ours, with the published figure in brackets. A difference above {NEAR} is in bold."
     title = f"{metric} with {missing:g}% of labels deleted"
     frame = frame[rows["pair"].unique()].reset_index()
-    return ReportTable(slug("published", f"{missing:g}"), title, frame, note)
+    return ReportTable(slug("published", f"{missing:g}"), title, frame, note, [note])

@@ -1,21 +1,15 @@
 """The report of any study: findings, comparisons, and scores as labels go missing."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations
-
-import pandas as pd
 
 from wekalr.errors import counted
 from wekalr.evaluation import statistics
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report.comparison import SideBySide
 from wekalr.experiments.report.scores import Scores
-from wekalr.plots import figures
 from wekalr.reports.blocks import (
-    Plot,
     Report,
-    ReportTable,
     Section,
     listed,
     number,
@@ -63,7 +57,7 @@ def _leader(part: SideBySide) -> Iterator[str]:
     if grid.shape[1] == 1:
         yield f"The mean {lead} of {grid.columns[0]} is {number(grid.mean().iloc[0])}."
     elif grid.shape[1] > 1:
-        ranks, means = statistics.ranks(grid).mean(), grid.mean()
+        ranks, means = statistics.ranks(part.scores.sign(lead) * grid).mean(), grid.mean()
         leaders = statistics.best(-ranks)
         has = "has" if len(leaders) == 1 else "share"
         if len(grid) == 1:
@@ -116,26 +110,4 @@ def _against_baseline(part: SideBySide) -> Iterator[str]:
             f"In {counted(tested, 'comparison')} with another method on one dataset, "
             f"{part.scores.baseline_label()} is significantly better in {(marks < 0).sum().sum()} "
             f"and significantly worse in {(marks > 0).sum().sum()}."
-        )
-
-
-def missing_labels(scores: Scores) -> Iterator[Section]:
-    """Means over the datasets that have every method at every level, so that like meets like."""
-    for reading, found in scores.by("reading") if len(scores.levels) > 1 else ():
-        lead = found.lead
-        grids = {100 * level: found.where(drop_labels=level).grid(lead) for level in found.levels}
-        whole = pd.concat(grids, axis=1).dropna()
-        if whole.empty or len(grids) < 2:
-            continue
-        means = whole.mean().unstack().reindex(columns=next(iter(grids.values())).columns)
-        x_label, name = "% of training labels deleted", slug("missing-labels", reading)
-        draw = partial(figures.line_panels, panels={"": means}, x_label=x_label, y_label=lead)
-        frame = means.T.map(number).rename(columns="{:g}% deleted".format)
-        note = f"The mean over the {counted(len(whole), 'dataset')} on which everything has run."
-        yield Section(
-            ", ".join(filter(None, ["As labels go missing", reading_title(reading, scores)])),
-            [
-                Plot(name, f"Mean {lead} against the share of missing labels", draw, note),
-                ReportTable(name, f"Mean {lead}", frame.reset_index(names="method")),
-            ],
         )

@@ -1,32 +1,37 @@
 """What a report says of the run itself: what was compared, what is missing, and the versions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from wekalr.describing import settings_in_words, settings_of
 from wekalr.errors import counted
 from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
+from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, StudyProtocol
 from wekalr.experiments.report.scores import Scores, column_labels
 from wekalr.experiments.running.results import CELL
-from wekalr.experiments.running.tasks import LARGE_ROWS, Planner
+from wekalr.experiments.running.tasks import LARGE_ROWS, Cell, Planner
+from wekalr.factory import build_ranker
 from wekalr.reports.blocks import ReportTable, Section, listed, number, percent
+from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.versions import library_versions
 
 _MAX_FAILURES_SHOWN = 200
 _MAX_NAMED = 12
+_IDENTITY = ("method", "learner", "filter", "rule")
 
 
-def what_was_compared(scores: Scores, protocol: StudyProtocol) -> str:
+def what_was_compared(
+    scores: Scores, protocol: StudyProtocol, sources: Mapping[str, Source]
+) -> str:
     def named(names: list[str], noun: str) -> str:
         return counted(len(names), noun) + f" ({listed(names)})" * (len(names) <= _MAX_NAMED)
 
     datasets, repetitions = scores.values("dataset"), scores.summary["repetitions"]
     times = counted(repetitions.max(), "repetition")
-    how = f"{protocol.folds}-fold cross-validation"
-    if not all(scores.overlap[name] for name in datasets):
-        drawn = "drawing training and test rows anew"
-        how = f"{how}, or of {drawn}" if any(scores.overlap[name] for name in datasets) else drawn
+    ways = (sources[name].protocol_in_words(protocol.folds) for name in datasets)
+    how = ", or of ".join(dict.fromkeys(ways))
     text = (
         f"This study ran {named(list(scores.labels.unique()), 'method')} on "
         f"{named(datasets, 'dataset')}, in {'up to ' * (repetitions.nunique() > 1)}{times} of "
@@ -36,6 +41,8 @@ def what_was_compared(scores: Scores, protocol: StudyProtocol) -> str:
         text += (
             f" Of the training labels, {listed(list(map(percent, scores.levels)))} were deleted."
         )
+    if protocol.shares[-1] < 1:
+        text += f" The methods are compared on {percent(protocol.shares[-1])} of the training rows."
     if scores.values("reading") != [AS_WRITTEN]:
         for name in scores.values("reading"):
             text += f' "{name.replace("-", " ").capitalize()}" {READINGS[name].description}.'
@@ -98,27 +105,58 @@ def warnings_given(results: pd.DataFrame) -> Iterator[Section]:
 
 
 def _less_defaults(frame: pd.DataFrame) -> pd.DataFrame:
-    usual = {"reading": AS_WRITTEN, "learner": "", "filter": "none", "rule": "", "drop_labels": 0}
+    usual: dict[str, object] = {"reading": AS_WRITTEN, "learner": "", "filter": "none", "rule": ""}
+    usual |= {"drop_labels": 0, "train_share": 1}
     return frame.drop(columns=[n for n in usual if n in frame and (frame[n] == usual[n]).all()])
 
 
-def what_was_run(protocol: StudyProtocol, summary: pd.DataFrame, results: pd.DataFrame) -> Section:
+def method_settings(planner: Planner, scores: Scores) -> Section:
+    """A method has a row for each of its settings, where those follow the number of labels."""
+    identities = scores.folds[list(_IDENTITY)].itertuples(index=False, name=None)
+    label_of = dict(zip(identities, scores.labels, strict=True))
+    cells = {cell.method: cell for cell in planner.cells(Narrowing())}
+    rows = [
+        (label_of[identity], _settings_of(planner, cell))
+        for method, cell in cells.items()
+        if (identity := tuple(method.identity[name] for name in _IDENTITY)) in label_of
+    ]
+    frame = pd.DataFrame(list(dict.fromkeys(rows)), columns=["method", "settings"])
+    note = "Defaults are included. A sample of subsets is drawn anew for each repetition."
+    table = ReportTable("methods", "Each method's settings", frame, note)
+    return Section("The methods", [table], folded=True)
+
+
+def _settings_of(planner: Planner, cell: Cell) -> str:
+    method, given = cell.method, cell.method.settings
+    if "predictions" in given:
+        return f"It ran elsewhere; its predictions are in {given['predictions']}."
+    if "scheme" in given:
+        scheme = Scheme.parse("classifier", given["scheme"]).with_options(given["params"])
+        return scheme.in_full() + f", tune {given.get('tune')}" * ("tune" in given)
+    model = build_ranker(given, planner.protocol.seed) if method.own is None else method.own
+    return settings_in_words(settings_of(model, cell.source.shape.labels, given))
+
+
+def what_was_run(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Section:
+    protocol = planner.protocol
+    ways = (source.protocol_in_words(protocol.folds) for source in planner.study.sources)
     facts = {
         **library_versions(),
         "java": ", ".join(results["java"].dropna().unique()) or "not used",
         "engine": ", ".join(sorted(results["engine"].dropna().unique())) or "no Weka learner",
         "models of the tree builder found equal to Weka's": int(results["compared"].sum()),
         "seed": f"{protocol.seed} (Weka's learners keep their own)",
-        "folds": f"{protocol.folds} (generated data has one test set instead)",
+        "folds": "; ".join(dict.fromkeys(ways)),
         "repetitions in the full protocol": protocol.repeats,
         "share of training labels deleted": ", ".join(map(percent, protocol.drop_levels)),
+        "share of training rows": ", ".join(map(percent, protocol.shares)),
         "minutes in tasks, summed over the workers": number(
             results["seconds"].sum() / 60, digits=1
         ),
     }
     settings = pd.DataFrame(facts.items(), columns=["what", "value"])
     counts = summary.assign(label=column_labels(summary)).groupby(
-        ["dataset", "reading", "drop_labels", "repetitions"], sort=False
+        ["dataset", "reading", "drop_labels", "train_share", "repetitions"], sort=False
     )
     repetitions = _less_defaults(counts["label"].agg(", ".join).reset_index(name="methods"))
     tables = [

@@ -18,6 +18,7 @@ class Scores:
     metrics: list[str]  # those to show, the leading one first
     overlap: Mapping[str, float]  # by dataset: test rows per training row; 0 if it is generated
     baseline: str | None = None
+    lower_is_better: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.folds)
@@ -28,6 +29,14 @@ class Scores:
         for column, value in values.items():
             folds = folds[folds[column].isin(value if isinstance(value, list) else [value])]
         return replace(self, folds=folds)
+
+    def on_shared_repetitions(self, *also: str) -> "Scores":
+        """On each dataset, only those that all its methods have, at every value of some columns."""
+        folds, kinds = self.folds, self.labels
+        for column in also:
+            kinds = kinds + " " + folds[column].astype(str)
+        in_repetition = kinds.groupby([folds["dataset"], folds["repetition"]]).transform("nunique")
+        return self.where(in_repetition == in_repetition.groupby(folds["dataset"]).transform("max"))
 
     def values(self, column: str) -> list[str]:
         return list(self.folds[column].unique())
@@ -62,10 +71,21 @@ class Scores:
         grid = labelled.pivot(index=by, columns="label", values=column)
         return grid.reindex(index=labelled[by].unique(), columns=widest_first["label"].unique())
 
+    def sign(self, metric: str) -> int:
+        return -1 if metric in self.lower_is_better else 1
+
+    def merits(self, metric: str) -> pd.DataFrame:
+        """The grid, turned so that higher is better."""
+        return self.sign(metric) * self.grid(metric)
+
+    def titled(self, metric: str) -> str:
+        return metric + " (lower is better)" * (metric in self.lower_is_better)
+
     def overview(self) -> pd.DataFrame:
         """The leading metric by method, for each dataset and whatever else differs between rows."""
         summary = self.summary.assign(label=column_labels(self.summary))
-        rows = ["dataset", *(c for c in ("reading", "drop_labels") if summary[c].nunique() > 1)]
+        ways = ("reading", "drop_labels", "train_share")
+        rows = ["dataset", *(name for name in ways if summary[name].nunique() > 1)]
         table = summary.pivot_table(self.lead, rows, "label", sort=False)
         return table.rename_axis(columns=None)
 

@@ -12,8 +12,10 @@ from wekalr._utils.files import write_text
 from wekalr.datasets import registry
 from wekalr.errors import WekaLRError, warn
 from wekalr.experiments import papers
-from wekalr.experiments.report import general, record
+from wekalr.experiments.definition.study import Study
+from wekalr.experiments.report import curves, general, record
 from wekalr.experiments.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
+from wekalr.experiments.report.published import add_own_methods
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.running.digests import data_digest
 from wekalr.experiments.running.results import summarise
@@ -28,8 +30,7 @@ from wekalr.reports.page import page_of
 _FIGURE_ENDINGS = (".svg", ".pdf")
 _FOOTER = (
     'The folder "tables" has every table as CSV, Markdown and LaTeX, and "figures" has every '
-    "figure "
-    "as PDF and SVG. report.tex puts them together. Every fold's scores are in results.csv."
+    "figure as PDF and SVG. report.tex puts them together. Every fold's scores are in results.csv."
 )
 
 
@@ -79,17 +80,35 @@ def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) ->
     study, protocol = planner.study, planner.protocol
     folds = results[results["counted"]]
     apart = {name: f"{name} (other data)" for name in _namesakes(planner, set(folds["dataset"]))}
-    overlap = {apart.get(s.name, s.name): s.overlap(protocol.folds) for s in study.sources}
-    scores = Scores(folds.replace({"dataset": apart}), planner.metrics, overlap, study.baseline)
+    sources = {apart.get(source.name, source.name): source for source in study.sources}
+    share = protocol.shares[-1]
+    overlap = {name: source.overlap(protocol.folds) / share for name, source in sources.items()}
+    folds = folds.replace({"dataset": apart})
+    every_share = Scores(folds, planner.metrics, overlap, study.baseline, planner.lower_is_better)
+    scores = every_share.where(train_share=share)
     report = Report(["No repetition of a method has ended, so there are no scores."], None, [])
     if len(scores):
-        report = (papers.report_of(study.paper) if study.paper else general).report(scores)
-        report.findings.insert(0, record.what_was_compared(scores, protocol))
-        report.sections += general.missing_labels(scores)
-    last = record.what_was_run(protocol, summary, results)
+        report = _findings(study, scores)
+        report.findings.insert(0, record.what_was_compared(scores, protocol, sources))
+        report.sections += [
+            *curves.missing_labels(scores),
+            *curves.learning_curves(every_share),
+            record.method_settings(planner, scores),
+        ]
+    last = record.what_was_run(planner, summary, results)
     sections = [*record.failures(results), *report.sections, *record.warnings_given(results), last]
     opening = report.figure.name if report.figure else None
     return replace(report, sections=[_without_plot(section, opening) for section in sections])
+
+
+def _findings(study: Study, scores: Scores) -> Report:
+    # A paper's figures are about methods that had all their training rows.
+    if study.paper is None or study.protocol.shares[-1] < 1:
+        return general.report(scores)
+    paper = papers.report_of(study.paper)
+    report: Report = paper.report(scores)
+    add_own_methods(report, scores.where(method=study.own_names), paper.published())
+    return report
 
 
 def _namesakes(planner: Planner, ran: set[str]) -> Iterator[str]:
@@ -109,7 +128,7 @@ def _write_pages(title: str, notices: list[str], report: Report, folder: Path) -
     def saved(plot: Plot) -> bytes:
         return (folder / f"figures/{plot.name}.svg").read_bytes()
 
-    write_text(folder / "report.html", page_of(title, report, notices, _FOOTER, saved))
+    write_text(folder / "report.html", page_of(title, report, notices, _FOOTER, saved, True))
     opening = Section(
         "Findings", [report.figure] if report.figure else [], " ".join(report.findings)
     )

@@ -27,13 +27,11 @@ class Batch:
     def payload(self) -> bytes:
         """All that a worker needs, the user's own code included: no shared disk is assumed."""
         first, keyed = self.tasks[0], [task.keyed for task in self.tasks]
-        cell, repetition = first.cell, first.repetition
         job = Job(
             [each.ranker for each in keyed],
             [each.versions for each in keyed],
-            self.planner.data(cell.source, cell.reading, repetition),
-            self.planner.splits(cell.source, repetition)[first.fold],
-            cell.drop_labels,
+            *self.planner.split_of(first),
+            first.cell.drop_labels,
             self.planner.protocol.seed,
             self.planner.engine,
             self.check_seed,
@@ -59,7 +57,7 @@ def group(planner: Planner, tasks: Iterable[Task]) -> list[Batch]:
     sharing = cache(_sharing_group)
     for task in tasks:
         cell = task.cell
-        split = (cell.source, cell.reading, cell.drop_labels, task.repetition, task.fold)
+        split = (cell.data, task.repetition, task.fold)
         groups.setdefault((split, sharing(task.keyed, cell.source.shape.labels)), []).append(task)
     return [Batch(planner, found) for found in groups.values()]
 

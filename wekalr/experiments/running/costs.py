@@ -21,6 +21,8 @@ from wekalr.selection.selectors import RankingSelector
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.estimators import WekaModel
 
+ORDINARY_K = 3  # a model of ordinary data is taken to cost as much as one of this many labels
+
 # By scheme and engine: the seconds for 1,000 rows, 10 features and 6 classes, and the powers of
 # those three. They are a least-squares fit, in logarithms, to the two LR2MC studies' datasets.
 _TREES = {
@@ -69,6 +71,8 @@ def _step(step: Any, shape: DataShape, engine: str) -> float:
         case Reduction():
             counts = step.model_counts(shape.labels)
             return sum(n * _subset_model(step.learner, shape, k, engine) for k, n in counts.items())
+        case WekaModel():
+            return seconds_per_model(step.scheme(), shape, ORDINARY_K, engine)
         case Tuned():
             return step.folds * sum(seconds_of(each, shape, engine) for each in step.candidates())
         case Calibrated():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted
@@ -27,28 +28,31 @@ def array_digest(array: Array) -> str:
 
 def data_digest(data: Dataset) -> str:
     """Of the values, so that the same data has one digest in every file format."""
-    columns = []
-    for name, column in data.X.items():
-        feature = describe(column, name)
-        is_text = feature.kind == "text"
-        values = (
-            digest(list(map(str, column)))
-            if is_text
-            else array_digest(encode_column(column, feature))
-        )
-        columns.append([name, feature.kind, feature.levels, values])
-    parts: list[Any] = [columns, array_digest(data.rankings), array_digest(data.weights)]
+    columns = [_column_digest(column, name) for name, column in data.X.items()]
+    is_ordinary = not data.labels and data.target is not None
+    wanted = _column_digest(data.target, "") if is_ordinary else array_digest(data.rankings)
+    parts: list[Any] = [columns, wanted, array_digest(data.weights)]
     people = data.people
     if not people.are_independent or is_weighted(data.weights):
         parts += [_numbers_digest(people.counts), _numbers_digest(people.groups)]
     return digest(parts)
 
 
+def _column_digest(column: pd.Series, name: str) -> list[Any]:
+    feature = describe(column, name)
+    if feature.kind == "text":
+        values = digest(list(map(str, column)))
+    else:
+        values = array_digest(encode_column(column, feature))
+    return [name, feature.kind, feature.levels, values]
+
+
 def split_digest(split: Split, n_rows: int) -> str:
     """Of both sides. The training rows say it all where the test rows are all the others."""
     in_training = np.bincount(split.train.rows, minlength=n_rows) > 0
     is_rest = np.array_equal(split.test.rows, np.flatnonzero(~in_training))
-    if is_rest and split.test.counts is None:
+    is_in_order = bool((np.diff(split.train.rows) > 0).all())
+    if is_rest and is_in_order and split.test.counts is None and split.train.counts is None:
         return array_digest(in_training)
     sides = (split.train, split.test)
     return digest([_numbers_digest(part) for side in sides for part in (side.rows, side.counts)])

@@ -16,19 +16,23 @@ from wekalr._utils.types import Array
 from wekalr._version import __version__
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset
-from wekalr.data.people import Side
 from wekalr.errors import WekaLRError, WekaLRWarning
+from wekalr.evaluation.experimenter import OrdinaryScorer
+from wekalr.evaluation.goals import goal_of
+from wekalr.evaluation.ordinary_runner import OrdinaryRunner
 from wekalr.evaluation.runner import Outcome, SplitRunner, SpotCheck, engine_name
 from wekalr.evaluation.scoring import FoldScorer
 from wekalr.experiments.definition.imports import importable
+from wekalr.experiments.definition.own_metrics import OwnMetric
 from wekalr.experiments.running.predictions import packed
-from wekalr.metrics import METRICS, Truth
+from wekalr.metrics import Truth
 from wekalr.splitting.folds import Split
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.subproblems import EnginesDiffer
 from wekalr.weka.bridge.versions import library_versions
 
 _MOST_WARNINGS = 20
+_NOTHING_NOTED = {"compared": 0, "check_seconds": 0.0, "selected": None, "choice": None}
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,36 @@ def _explain(error: BaseException) -> str:
 
 
 class TaskScorer:
-    def __init__(self, data: Dataset, test: Side) -> None:
-        self._fold = FoldScorer(data, test)
-        self._defined = Truth(data.rankings).metrics  # by all rows, so that all folds have the same
+    def __init__(self, data: Dataset, split: Split) -> None:
+        self._data, self._split = data, split
+        self._scorer = FoldScorer(data, split.test) if data.labels else OrdinaryScorer(data, split)
 
-    def scores(self, ranks: Array) -> dict[str, float | None]:
+    @cached_property
+    def _defined(self) -> list[str]:
+        return Truth(self._data.rankings).metrics  # by all rows, so that all folds have the same
+
+    def scores(self, predicted: Array) -> dict[str, float | None]:
         """Every metric's score on the test rows; None where it is not defined."""
-        found = self._fold.scores(ranks, self._defined)
-        return dict.fromkeys(METRICS) | {name: x for name, x in found.items() if not math.isnan(x)}
+        if isinstance(self._scorer, FoldScorer):
+            found = self._scorer.scores(predicted, self._defined)
+        else:
+            found = self._scorer.scores(predicted)
+        defined = {name: score for name, score in found.items() if math.isfinite(score)}
+        return dict.fromkeys(goal_of(self._data).metrics) | defined
+
+    def own_score(self, metric: OwnMetric, predicted: Array) -> float:
+        """On the test rows that have something to score."""
+        if isinstance(self._scorer, OrdinaryScorer):
+            truth, predicted, weights = self._scorer.arguments(predicted)
+        else:
+            kept = self._scorer.truth.counted("tau_x")
+            truth = self._data.rankings[self._split.test.rows[kept]]
+            predicted, weights = predicted[kept].astype(float), self._scorer.truth.weights[kept]
+        return metric.score(truth, predicted, weights) if len(truth) else math.nan
+
+    def result(self, predicted: Array, **noted: Any) -> Result:
+        fields = {**self.scores(predicted), "status": "done", **_NOTHING_NOTED, **noted}
+        return Result(fields, packed(predicted, bool(self._data.labels)))
 
 
 @dataclass(frozen=True)
@@ -103,39 +129,36 @@ class Job:
             warnings.catch_warnings(record=True) as caught,  # they would repeat for every task
         ):
             warnings.simplefilter("default", WekaLRWarning)
-            outcomes = SplitRunner(rankers, training, None, self.engine, check).run([self.split])
+            if training.labels:
+                runner = SplitRunner(rankers, training, None, self.engine, check)
+                outcomes = [outcome for (outcome,) in runner.run([self.split])]
+            else:
+                ordinary = OrdinaryRunner(training, self.engine, check)
+                outcomes = [ordinary.run(model, self.split) for model in rankers]
         shared = {
-            "status": "done",
             "seconds": round(watch.lap() / len(indices), 4),
             "java": jvm.running_version(),
             "architecture": platform.machine(),
             "warnings": list(dict.fromkeys(str(each.message) for each in caught))[:_MOST_WARNINGS],
         }
-        results = [self._result(outcome, shared) for (outcome,) in outcomes]
+        results = [self._result(outcome, shared) for outcome in outcomes]
         if check is not None:
             results[0].fields.update(compared=check.compared, check_seconds=round(check.seconds, 4))
         return results
 
     @cached_property
     def _scorer(self) -> TaskScorer:
-        return TaskScorer(self.data, self.split.test)
+        return TaskScorer(self.data, self.split)
 
     def _result(self, outcome: Outcome, shared: dict[str, Any]) -> Result:
-        fields = (
-            self._scorer.scores(outcome.ranks)
-            | shared
-            | {
-                "fit_seconds": round(outcome.fit_seconds, 6),
-                "predict_seconds": round(outcome.predict_seconds, 6),
-                "engine": engine_name([outcome]),
-                "compared": 0,
-                "check_seconds": 0.0,
-                "selected": None,
-                "choice": None,
-                **outcome.record,
-            }
+        return self._scorer.result(
+            outcome.predicted,
+            fit_seconds=round(outcome.fit_seconds, 6),
+            predict_seconds=round(outcome.predict_seconds, 6),
+            weka_seconds=outcome.weka_seconds and round(outcome.weka_seconds, 6),
+            engine=engine_name([outcome]),
+            **shared | outcome.record,
         )
-        return Result(fields, packed(outcome.ranks))
 
 
 def run_payload(payload: bytes, n_tasks: int, folders: Sequence[str] = ()) -> list[Result]:

@@ -1,4 +1,4 @@
-"""Each task's predicted ranks, kept so that a later metric needs no training."""
+"""Each task's predictions, kept so that a later metric needs no training."""
 
 import io
 import sqlite3
@@ -18,10 +18,12 @@ FILE_NAME = "predictions.sqlite"
 _HISTORY = FormatHistory()
 
 
-def packed(ranks: Array) -> bytes:
-    """A compressed .npy file of dense ranks, in the smallest type that holds them."""
+def packed(predicted: Array, are_ranks: bool = True) -> bytes:
+    """A compressed .npy file. Ranks are dense, and in the smallest type that holds them."""
+    if are_ranks:
+        predicted = dense_ranks(predicted).astype(np.min_scalar_type(predicted.shape[1]))
     stream = io.BytesIO()
-    np.save(stream, dense_ranks(ranks).astype(np.min_scalar_type(ranks.shape[1])))
+    np.save(stream, predicted)
     return zlib.compress(stream.getvalue())
 
 
@@ -57,6 +59,12 @@ class Predictions:
     def add(self, by_key: dict[str, bytes]) -> None:
         with self._table() as database:
             database.executemany("REPLACE INTO predictions VALUES (?, ?)", by_key.items())
+
+    def keys(self) -> set[str]:
+        if not self._path.exists():
+            return set()
+        with self._table() as database:
+            return {key for (key,) in database.execute("SELECT key FROM predictions")}
 
     def ranks(self, key: str) -> Array | None:
         if not self._path.exists():

@@ -8,14 +8,13 @@ from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.running.jobs import TaskScorer
 from wekalr.experiments.running.store import Store
 from wekalr.experiments.running.tasks import Planner, Task
-from wekalr.metrics import METRICS
 from wekalr.storage.migrations.results import Record
 
 CELL = [
     *("dataset", "rows", "features", "labels", "reading"),
-    *("method", "learner", "filter", "rule", "drop_labels"),
+    *("method", "learner", "filter", "rule", "drop_labels", "train_share"),
 ]
-_TIMES = ["seconds", "fit_seconds", "predict_seconds", "check_seconds"]
+_TIMES = ["seconds", "fit_seconds", "predict_seconds", "weka_seconds", "check_seconds"]
 _NOTED = [
     "selected",
     "choice",
@@ -37,34 +36,36 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
         repeats[record["dataset"]] = max(
             repeats.get(record["dataset"], 0), record["repetition"] + 1
         )
-    rows = []
+    rows, study = [], planner.study
+    metrics = [*study.goal.metrics, *(metric.name for metric in study.own_metrics)]
     for cell in planner.cells(Narrowing()):
-        for repetition in range(
-            max(repeats.get(cell.source.name, 0), planner.repeats_planned(cell))
-        ):
+        most = max(repeats.get(cell.source.name, 0), planner.repeats_planned[cell.source])
+        for repetition in range(cell.source.repeats(most)):
             tasks = planner.tasks_of(cell, repetition)
             found = [(task, held) for task in tasks if (held := stored.find(task))]
             whole = sum(record["status"] == "done" for _, record in found) == len(tasks)
             for task, record in found:
-                measured = {name: record.get(name) for name in (*METRICS, *_NOTED)}
+                measured = {name: record.get(name) for name in (*metrics, *_NOTED)}
                 later = _later_scores(planner, stored, task, record)
                 rows.append(task.columns | measured | later | {"counted": whole})
     results = pd.DataFrame(
-        rows, columns=[*CELL, "repetition", "fold", *METRICS, *_NOTED, "counted"]
+        rows, columns=[*CELL, "repetition", "fold", *metrics, *_NOTED, "counted"]
     )
-    return results.astype(dict.fromkeys([*METRICS, *_TIMES, "compared"], float) | {"counted": bool})
+    return results.astype(dict.fromkeys([*metrics, *_TIMES, "compared"], float) | {"counted": bool})
 
 
 def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
-    """Scores by the metrics that were added after the task ran, from its stored predictions."""
-    absent = [name for name in METRICS if name not in record]
-    if not absent or (ranks := stored.predictions.ranks(record["key"])) is None:
+    """From the stored predictions: by the user's metrics, and by those added since the task ran."""
+    absent, own = set(planner.study.goal.metrics) - set(record), planner.study.own_metrics
+    if not (absent or own) or record["status"] != "done":
         return {}
-    cell = task.cell
-    data = planner.data(cell.source, cell.reading, task.repetition)
-    split = planner.splits(cell.source, task.repetition)[task.fold]
-    scores = TaskScorer(data, split.test).scores(ranks)
-    return {name: scores[name] for name in absent}
+    if (predicted := stored.predictions.ranks(record["key"])) is None:
+        return {}
+    scorer = TaskScorer(*planner.split_of(task))
+    scores = scorer.scores(predicted) if absent else {}
+    return {name: scores[name] for name in absent} | {
+        metric.name: scorer.own_score(metric, predicted) for metric in own
+    }
 
 
 def other_levels(planner: Planner, stored: Store) -> list[float]:
@@ -77,8 +78,9 @@ def other_levels(planner: Planner, stored: Store) -> list[float]:
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
     """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
-    scores = groups[list(METRICS)]
+    others = {*CELL, "repetition", "fold", *_NOTED, "counted"}
+    scores = groups[[name for name in results if name not in others]]
     # A metric that only some folds define, as where just those predict a tie, has no mean.
-    in_all = scores.count().ge(scores.count()["kendall"], axis=0)
+    in_all = scores.count().ge(scores.count().iloc[:, 0], axis=0)
     means, sds = scores.mean().where(in_all), scores.std().where(in_all).add_suffix("_sd")
     return means.join(sds).assign(repetitions=groups["repetition"].nunique()).reset_index()

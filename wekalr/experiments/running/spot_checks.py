@@ -13,39 +13,46 @@ import numpy as np
 from wekalr.base import steps_of
 from wekalr.evaluation.runner import Choosing
 from wekalr.experiments.running.batches import Batch
-from wekalr.experiments.running.costs import has_builder, seconds_per_model
+from wekalr.experiments.running.costs import ORDINARY_K, has_builder, seconds_per_model
 from wekalr.rankers.reduction.base import as_reduction
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.subproblems import ENGINES
 from wekalr.weka.estimators import WekaClassifierBase
 
 _SHARE_OF_TIME = 0.07  # under a tenth, as the estimates are rough
+_QUICK_SECONDS = 1
 _LONGEST_SECONDS = 120  # a Weka model that takes longer may also fill the heap
 
 
 def with_spot_checks(batches: list[Batch]) -> list[Batch]:
-    """Each dataset and learner gets one check, which runs first, and more as its time allows."""
+    """Each dataset and learner gets one check, which runs first, and more as its time allows.
+
+    So does each method whose models Weka trains quickly, for the report's estimate of its time.
+    """
     planner = batches[0].planner
     if planner.engine == "weka":
         return batches
     groups: dict[Hashable, dict[int, float]] = {}
     budgets: dict[Hashable, float] = defaultdict(float)
+    kinds: dict[int, Hashable] = {}
     for at, batch in enumerate(batches):
-        task = batch.tasks[0]
-        shape = task.cell.source.shape
-        for scheme, k in _largest_subsets(task.keyed.ranker, shape.labels).items():
-            group: Hashable = (task.cell.source, scheme)
+        cell = batch.tasks[0].cell
+        shape = cell.source.shape
+        for scheme, k in _largest_subsets(batch.tasks[0].keyed.ranker, shape.labels).items():
+            group: Hashable = (cell.source, scheme)
             cost = sum(seconds_per_model(scheme, shape, k, engine) for engine in ENGINES)
-            groups.setdefault(group, {})[at] = cost
+            groups.setdefault(group, {})[at], kinds[at] = cost, (cell.data, cell.method.name)
             budgets[group] += _SHARE_OF_TIME * max(
                 planner.seconds(each.cell) for each in batch.tasks
             )
 
     rng, first, checked = np.random.default_rng(planner.protocol.seed), set(), list(batches)
     for group, costs in groups.items():
+        quick = {kinds[at]: at for at in reversed(costs) if costs[at] <= _QUICK_SECONDS}
         chosen = _within(budgets[group], costs, rng) or [min(costs, key=costs.__getitem__)]
         first.add(min(chosen))
-        for at in chosen:
+        covered = {kinds[at] for at in chosen}
+        for at in [*chosen, *(at for kind, at in quick.items() if kind not in covered)]:
             checked[at] = replace(batches[at], check_seed=int(rng.integers(1 << 31)))
     return [checked[at] for at in sorted(range(len(batches)), key=lambda at: at not in first)]
 
@@ -58,6 +65,8 @@ def _largest_subsets(ranker: Any, n_labels: int) -> dict[Scheme, int]:
         if reduction is not None and isinstance(reduction.learner, WekaClassifierBase):
             scheme = reduction.learner.scheme()
             found[scheme] = max(found.get(scheme, 0), *reduction.model_counts(n_labels))
+        elif isinstance(each, WekaClassifierBase):
+            found[each.scheme()] = ORDINARY_K
     return {scheme: k for scheme, k in found.items() if has_builder(scheme)}
 
 

@@ -1,15 +1,18 @@
 """A study's tasks: one method on one fold, under a key that says what its result depends on."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import Any
 
 from wekalr._utils.checks import check_count
 from wekalr.base import own_steps, predicts_ties
 from wekalr.data.dataset import Dataset
-from wekalr.errors import JavaError, SettingError
+from wekalr.errors import FormatError, JavaError, SettingError
+from wekalr.evaluation.goals import LOWER_IS_BETTER, RANKINGS
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.readings import READINGS
 from wekalr.experiments.definition.sources import Source
@@ -18,22 +21,29 @@ from wekalr.experiments.running import costs
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
 from wekalr.metrics import chosen_metrics
-from wekalr.rankings.encodings import is_complete
-from wekalr.splitting.folds import Split
+from wekalr.rankings.encodings import are_all_complete
+from wekalr.splitting.folds import Split, with_less_training
 
 LARGE_ROWS = 5_000  # max_folds applies above this
 _OVERHEAD_SECONDS = 0.005
+_MOST_HELD = 32  # repetitions of a dataset, for the tasks that run at about the same time
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One method on one reading of one dataset, with one share of its training labels deleted."""
+    """One method on one reading of one dataset, with one share of its training rows and labels."""
 
     source: Source
     reading: str
     drop_labels: float
+    train_share: float
     method: StudyMethod
     repeats: int
+
+    @property
+    def data(self) -> Hashable:
+        """Cells with equal values here have the same splits of the same rows."""
+        return self.source, self.reading, self.drop_labels, self.train_share
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,7 @@ class Task:
             "reading": cell.reading,
             **cell.method.identity,
             "drop_labels": cell.drop_labels,
+            "train_share": cell.train_share,
             "repetition": self.repetition,
             "fold": self.fold,
         }
@@ -74,18 +85,43 @@ class Planner:
         self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
-        self._split_digests: dict[tuple[Source, str, float, int], list[tuple[str, bool]]] = {}
+        self._split_digests: dict[tuple[Hashable, int], list[tuple[str, bool]]] = {}
+        self.repeats_planned: dict[Source, int] = defaultdict(int)  # whose tasks have been listed
+        self._data = lru_cache(_MOST_HELD)(self._read)
+        self._splits = lru_cache(_MOST_HELD)(self._draw)
         self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
     def cells(self, narrowing: Narrowing) -> list[Cell]:
         readings = [r for r in self.protocol.readings if r in (narrowing.readings or [r])]
         repeats = narrowing.repeats or self.protocol.repeats
         return [
-            Cell(source, reading, level, method, repeats)
+            Cell(source, *way, method, source.repeats(repeats))
             for source in filter(narrowing.keeps_source, self.study.sources)
-            for reading, level in product(readings, self.protocol.drop_levels)
+            for way in product(readings, self.protocol.drop_levels, self.protocol.shares)
             for method in filter(narrowing.keeps_method, self._methods(source.shape.labels))
         ]
+
+    def cells_to_run(self, narrowing: Narrowing, quick: bool) -> list[Cell]:
+        study = self.study
+        with self._naming_the_file(""):
+            study.check_goal()
+        study.check(narrowing)
+        try:
+            study.check(study.quick)
+        except SettingError as error:
+            raise FormatError(f"under [quick], {error}", study.path or study.title) from error
+        cells = self.cells(narrowing.over(study.quick) if quick else narrowing)
+        if not cells:
+            raise SettingError("nothing of the study is left to run with these choices")
+        return cells
+
+    @contextmanager
+    def _naming_the_file(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except SettingError as error:
+            place = "" if self.study.path is None else f"{self.study.path}: "
+            raise SettingError(f"{place}{part}{error}") from error
 
     def check(self, cells: Iterable[Cell], needs_java: bool) -> None:
         """Refuse wrong settings once, here, and not in each of thousands of tasks.
@@ -98,11 +134,9 @@ class Planner:
         labels |= {cell.method: cell.source.shape.labels for cell in cells}
         for method, n_labels in labels.items():
             try:
-                for step in own_steps(self.ranker(method, 0).ranker):
-                    step.check_settings(n_labels)
-            except SettingError as error:
-                place = "" if self.study.path is None else f"{self.study.path}: "
-                raise SettingError(f"{place}the method {method.name}: {error}") from error
+                with self._naming_the_file(f"the method {method.name}: "):
+                    for step in own_steps(self.ranker(method, 0).ranker):
+                        step.check_settings(n_labels)
             except JavaError:
                 if needs_java and n_labels is not None:
                     raise
@@ -123,12 +157,25 @@ class Planner:
             self._seconds[key] = _OVERHEAD_SECONDS + costs.seconds_of(ranker, shape, self.engine)
         return self._seconds[key]
 
-    def data(self, source: Source, reading: str, repetition: int) -> Dataset:
+    def _read(self, source: Source, reading: str, repetition: int) -> Dataset:
         return READINGS[reading].apply(source.data(self.protocol.seed, repetition))
 
-    def splits(self, source: Source, repetition: int) -> list[Split]:
-        splits = source.splits(self.protocol.folds, self.protocol.seed, repetition)
-        return splits[: self.n_splits(source)]
+    def _draw(self, source: Source, share: float, repetition: int) -> list[Split]:
+        seed = self.protocol.seed
+        splits = source.splits(self.protocol.folds, seed, repetition)[: self.n_splits(source)]
+        if share == 1:
+            return splits
+        people = source.data(seed, repetition).people
+        return [
+            with_less_training(split, people, share, [seed, repetition, fold, 1])
+            for fold, split in enumerate(splits)
+        ]
+
+    def split_of(self, task: Task) -> tuple[Dataset, Split]:
+        """The data still has all its labels."""
+        cell, repetition = task.cell, task.repetition
+        data = self._data(cell.source, cell.reading, repetition)
+        return data, self._splits(cell.source, cell.train_share, repetition)[task.fold]
 
     def n_splits(self, source: Source) -> int:
         whole = source.n_splits(self.protocol.folds)
@@ -137,10 +184,17 @@ class Planner:
     @cached_property
     def metrics(self) -> list[str]:
         """Those that the report shows, the leading one first."""
-        rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(Narrowing())]
-        with_ties = any(map(predicts_ties, {id(each): each for each in rankers}.values()))
-        shown = chosen_metrics(self.protocol.metrics, with_ties)
-        return chosen_metrics([self.protocol.metric or shown[0], *shown])
+        usual = list(self.study.goal.usual)
+        if self.study.goal is RANKINGS:
+            rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(Narrowing())]
+            with_ties = any(map(predicts_ties, {id(each): each for each in rankers}.values()))
+            usual = chosen_metrics(None, with_ties)
+        shown = self.protocol.metrics or usual
+        return list(dict.fromkeys([self.protocol.metric or shown[0], *shown]))
+
+    @property
+    def lower_is_better(self) -> frozenset[str]:
+        return LOWER_IS_BETTER | {m.name for m in self.study.own_metrics if m.lower_is_better}
 
     def tasks(self, cell: Cell) -> Iterator[Task]:
         for repetition in range(cell.repeats):
@@ -151,22 +205,17 @@ class Planner:
         splits = self._digests_of_splits(cell, repetition)
         return [Task(cell, repetition, at, keyed, *split) for at, split in enumerate(splits)]
 
-    def repeats_planned(self, cell: Cell) -> int:
-        """How many repetitions of the cell's dataset have had their tasks listed."""
-        return max(
-            (r + 1 for source, *_, r in self._split_digests if source is cell.source), default=0
-        )
-
     def _digests_of_splits(self, cell: Cell, repetition: int) -> list[tuple[str, bool]]:
         """Each with whether its training rankings are complete."""
-        key = (cell.source, cell.reading, cell.drop_labels, repetition)
+        key, source = (cell.data, repetition), cell.source
         if key not in self._split_digests:
-            data = self.data(cell.source, cell.reading, repetition)
-            values, y = data_digest(data), data.rankings
+            self.repeats_planned[source] = max(self.repeats_planned[source], repetition + 1)
+            data = self._data(source, cell.reading, repetition)
+            values = data_digest(data)
             dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
-            complete = not dropping and y.ndim == 2 and bool(is_complete(y).all())
+            complete = not dropping and bool(data.labels) and are_all_complete(data.rankings)
             self._split_digests[key] = [
                 (digest([values, dropping, split_digest(split, len(data))]), complete)
-                for split in self.splits(cell.source, repetition)
+                for split in self._splits(source, cell.train_share, repetition)
             ]
         return self._split_digests[key]

@@ -1,5 +1,6 @@
 """Label-ranking trees."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -99,33 +100,52 @@ class LRT(Ranker):
     def describe(self) -> str:
         """The tree as text, with each leaf's ranking and weight of rows."""
         self.check_fitted()
-        tree, names, lines = self._tree, self.labels_, []
+        tree, lines = self._tree, []
         pending = [(0, -1, "")]
         while pending:
             node, depth, condition = pending.pop()
             line = "|   " * depth + condition
             if tree.feature[node] < 0:
-                ranking = ">".join(names[label] for label in tree.ordering[node])
-                line += f"{': ' if condition else ''}{ranking} ({tree.weight[node]:g})"
+                line += f"{': ' if condition else ''}{self._leaf(node)}"
             else:
-                passes, fails = self._conditions(node)
+                name, passes, fails = self._question(node)
                 pending += [
-                    (tree.left[node] + 1, depth + 1, fails),
-                    (tree.left[node], depth + 1, passes),
+                    (tree.left[node] + 1, depth + 1, f"{name} {fails}"),
+                    (tree.left[node], depth + 1, f"{name} {passes}"),
                 ]
             lines += [line] if line else []
         return "\n".join(lines)
 
-    def _conditions(self, node: int) -> tuple[str, str]:
+    def to_graphviz(self) -> str:
+        """The Graphviz source of the tree."""
+        self.check_fitted()
+        tree, labels = self._tree, {}
+        for node, left in enumerate(tree.left.tolist()):
+            if tree.feature[node] < 0:
+                labels[f"N{node}"] = self._leaf(node)
+            else:
+                parts = f"N{node}", f"N{node}->N{left}", f"N{node}->N{left + 1}"
+                labels |= dict(zip(parts, self._question(node), strict=True))
+        lines = [
+            f"{at} [label={json.dumps(text, ensure_ascii=False)}]" for at, text in labels.items()
+        ]
+        return "\n".join(["digraph LRT {", *lines, "}\n"])
+
+    def _leaf(self, node: int) -> str:
+        ranking = ">".join(self.labels_[label] for label in self._tree.ordering[node])
+        return f"{ranking} ({self._tree.weight[node]:g})"
+
+    def _question(self, node: int) -> tuple[str, str, str]:
+        """A feature's name, and the conditions of the two branches."""
         feature, value = (
             self._schema.features[self._tree.feature[node]],
             float(self._tree.value[node]),
         )
         if feature.kind == "nominal":
             level = feature.levels[int(value)]
-            return f"{feature.name} = {level}", f"{feature.name} != {level}"
+            return feature.name, f"= {level}", f"!= {level}"
         text = np.datetime64(int(value), "ms") if feature.kind == "date" else value
-        return f"{feature.name} <= {text}", f"{feature.name} > {text}"
+        return feature.name, f"<= {text}", f"> {text}"
 
     def __str__(self) -> str:
         return self.describe() if self.__sklearn_is_fitted__() else repr(self)

@@ -8,11 +8,12 @@ import pandas as pd
 
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
+from wekalr.data.dataset import is_weighted
 from wekalr.errors import SettingError
 from wekalr.weka.bridge import jvm, serialisation
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.suitability import check_takes_weights
-from wekalr.weka.bridge.transfer import frame_of
+from wekalr.weka.bridge.transfer import features_of, frame_of
 
 # Weka calls these unsupervised, but they work class by class if there is one.
 _GUIDED_BY_CLASS = ("StringToWordVector", "ClusterMembership")
@@ -50,6 +51,24 @@ class TrainedFilter(serialisation.Serialisable):
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
             frame, at = frame_of(filtered), filtered.classIndex()
         return frame if at < 0 else frame.drop(columns=frame.columns[at])
+
+
+def filter_rows(scheme: Scheme, instances: Any) -> tuple[pd.DataFrame, Any]:
+    """The features of the rows that a filter gives, and their classes if they have any."""
+    made = scheme.create()
+    with jvm.session(scheme.title):
+        made.setInputFormat(instances)
+        filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, made)
+        before, after = ([(f.name, f.kind) for f in features_of(x)] for x in (instances, filtered))
+        if before != after or ".attribute." in made.getClass().getName():
+            raise SettingError(f"{scheme.title} works on columns; WekaFilter takes it")
+        if is_weighted(np.array(jvm.java_class("wekalr.Bulk").weights(filtered))):
+            raise SettingError(
+                f"{scheme.title} gives the rows weights, which a sampler cannot pass on; use it "
+                "inside Weka's FilteredClassifier"
+            )
+        frame, at = frame_of(filtered), int(instances.classIndex())
+    return frame, None if at < 0 else frame.pop(frame.columns[at])
 
 
 def uses_class(made: Any) -> bool:

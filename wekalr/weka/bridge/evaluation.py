@@ -1,4 +1,4 @@
-"""Weka's own evaluation, by cross-validation or on a test set."""
+"""Weka's own evaluation: by cross-validation, on a test set, or of clusters by their classes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,24 +8,24 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.weka.bridge import jvm
-from wekalr.weka.bridge.models import Model
+from wekalr.weka.bridge.models import Clusters, Model
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.suitability import training
 
-_ERRORS = {
+ERRORS = {
     "mean_absolute_error": "meanAbsoluteError",
     "root_mean_squared_error": "rootMeanSquaredError",
     "relative_absolute_error": "relativeAbsoluteError",
     "root_relative_squared_error": "rootRelativeSquaredError",
     "instances": "numInstances",
 }
-_CLASSIFICATION = {
+CLASSIFICATION = {
     "correct": "correct",
     "incorrect": "incorrect",
     "percent_correct": "pctCorrect",
     "kappa": "kappa",
 }
-_PER_CLASS = {
+PER_CLASS = {
     "tp_rate": "truePositiveRate",
     "fp_rate": "falsePositiveRate",
     "precision": "precision",
@@ -45,25 +45,34 @@ class WekaEvaluation:
     ----------
     summary : dict of str to float
     confusion_matrix : DataFrame or None
-        A row for each true class and a column for each predicted one; None for regression.
+        A row for each true class and a column for each predicted one, or for each cluster; None
+        for regression.
     per_class : DataFrame or None
     text : str
     total_cost : float or None
         None if no cost matrix was given.
     predictions : ndarray
-        For each tested row, in the order given. It is missing for a row of weight 0, and for one
-        that the scheme left unclassified.
+        For each row, in the order given. It is missing for a row that was not tested, and for one
+        that the scheme left unclassified. A clusterer predicts the class of the row's cluster.
     probabilities : DataFrame or None
-        The same rows, with a column for each class, sorted as `classes_` is; None for regression.
+        The same rows, with a column for each class, sorted as `classes_` is; None unless the
+        scheme is a classifier.
+    truth, weights : ndarray
+        What the same rows were scored against, and how much each counted.
+    cluster_classes : list or None
+        The class that Weka assigns to each cluster, or None for a cluster that gets none.
     """
 
     summary: dict[str, float]
-    confusion_matrix: pd.DataFrame | None
-    per_class: pd.DataFrame | None
     text: str
-    total_cost: float | None
     predictions: Array
-    probabilities: pd.DataFrame | None
+    truth: Array
+    weights: Array
+    confusion_matrix: pd.DataFrame | None = None
+    per_class: pd.DataFrame | None = None
+    total_cost: float | None = None
+    probabilities: pd.DataFrame | None = None
+    cluster_classes: list[Any] | None = None
 
     def __repr__(self) -> str:
         return self.text
@@ -90,17 +99,61 @@ class Scoring:
         with training(scheme, instances, weighted) as classifier:
             result, random = self._evaluation(instances), jvm.java_class("java.util.Random")(seed)
             result.crossValidateModel(classifier, instances, folds, random)
-            order = np.array(jvm.java_class("wekalr.Scored").testOrder(instances, folds, seed))
-            return self._summarised(result, rows[order], index)
+            return self._summarised(result, rows[shuffled_order(instances, seed, folds)], index)
 
-    def test(self, model: Model, trained_on: Any, test: Any, index: pd.Index) -> WekaEvaluation:
+    def test(
+        self, model: Model, trained_on: Any, test: Any, rows: Array, index: pd.Index
+    ) -> WekaEvaluation:
         """The relative errors need the training instances. With None, Weka leaves them out."""
         with jvm.session(), jvm.synchronized(model.java):
             result = self._evaluation(test if trained_on is None else trained_on)
             if trained_on is None:
                 result.useNoPriors()
             result.evaluateModel(model.java, test)
-            return self._summarised(result, np.arange(len(index)), index)
+            return self._summarised(result, rows, index)
+
+    def match_clusters(
+        self, model: Clusters, test: Any, rows: Array, index: pd.Index
+    ) -> WekaEvaluation:
+        """As in Weka, each row counts once, whatever its weight."""
+        assert self.classes is not None
+        with jvm.session(), jvm.synchronized(model.java):
+            result = jvm.java_class("weka.clusterers.ClusterEvaluation")()
+            result.setClusterer(model.java)
+            result.evaluateClusterer(test)
+            clusters = np.array(result.getClusterAssignments()).astype(int)
+            class_of = np.array(result.getClassesToClusters(), int)
+            actual = np.array(test.attributeToDoubleArray(test.classIndex()))
+            text = str(result.clusterResultsToString())
+        known, table = (
+            (clusters >= 0) & ~np.isnan(actual),
+            np.zeros((len(self.classes), model.count)),
+        )
+        np.add.at(table, (actual[known].astype(int), clusters[known]), 1)
+        predicted = np.append(class_of, [-1])[clusters]
+        incorrect = float((predicted != actual)[known].sum())
+        return WekaEvaluation(
+            {
+                "incorrect": incorrect,
+                "percent_incorrect": 100 * incorrect / len(rows),
+                "instances": float(len(rows)),
+            },
+            text,
+            self._named(_placed(predicted, rows, index)),
+            self._named(_placed(actual, rows, index)),
+            np.nan_to_num(_placed(np.ones(len(rows)), rows, index)),
+            pd.DataFrame(table, self.classes).rename_axis(index="true", columns="cluster"),
+            cluster_classes=self._named(class_of).tolist(),
+        )
+
+    def _named(self, values: Array) -> Array:
+        """Classes for their indices, or numbers as they are."""
+        if self.classes is None:
+            return values
+        codes = np.nan_to_num(values, nan=-1).astype(int)
+        if (codes >= 0).all():
+            return np.asarray(self.classes[codes])
+        return np.asarray(np.append(self.classes.astype(object), [None])[codes])
 
     def _evaluation(self, instances: Any) -> Any:
         matrix = None
@@ -112,29 +165,40 @@ class Scoring:
 
     def _summarised(self, result: Any, rows: Array, index: pd.Index) -> WekaEvaluation:
         classes, scored = self.classes, jvm.java_class("wekalr.Scored")
-        first = {"correlation": "correlationCoefficient"} if classes is None else _CLASSIFICATION
-        summary = {name: float(getattr(result, call)()) for name, call in (first | _ERRORS).items()}
+        first = {"correlation": "correlationCoefficient"} if classes is None else CLASSIFICATION
+        summary = {name: float(getattr(result, call)()) for name, call in (first | ERRORS).items()}
         text = result.toSummaryString("=== Summary ===\n", False)
-        predicted = np.full(len(index), np.nan)
-        predicted[rows] = scored.predicted(result.predictions())
+        predicted, actual, weights = (
+            _placed(np.array(read(result.predictions())), rows, index)
+            for read in (scored.predicted, scored.actual, scored.weights)
+        )
+        by_row = self._named(predicted), self._named(actual), np.nan_to_num(weights)
         if classes is None:
-            return WekaEvaluation(summary, None, None, text, None, predicted, None)
+            return WekaEvaluation(summary, text, *by_row)
         matrix = pd.DataFrame(np.array(result.confusionMatrix()), classes, classes)
         details = {
             name: [float(getattr(result, call)(at)) for at in range(len(classes))]
-            for name, call in _PER_CLASS.items()
+            for name, call in PER_CLASS.items()
         }
-        shares = np.full((len(index), len(classes)), np.nan)
-        shares[rows] = np.array(scored.distributions(result.predictions()))
-        codes = np.nan_to_num(predicted, nan=-1).astype(int)
+        shares = _placed(np.array(scored.distributions(result.predictions())), rows, index)
         return WekaEvaluation(
             summary,
+            "\n".join([text, result.toClassDetailsString(), result.toMatrixString()]),
+            *by_row,
             matrix.rename_axis(index="true", columns="predicted"),
             pd.DataFrame(details, classes),
-            "\n".join([text, result.toClassDetailsString(), result.toMatrixString()]),
             None if self.costs is None else float(result.totalCost()),
-            classes[codes]
-            if (codes >= 0).all()
-            else np.append(classes.astype(object), [None])[codes],
             pd.DataFrame(shares, index, classes).iloc[:, np.argsort(classes, kind="stable")],
         )
+
+
+def _placed(values: Array, rows: Array, index: pd.Index) -> Array:
+    placed = np.full((len(index), *values.shape[1:]), np.nan)
+    placed[rows] = values
+    return placed
+
+
+def shuffled_order(instances: Any, seed: int, folds: int = 1) -> Array:
+    """The order in which the Explorer tests rows, or, with one fold, cuts them in two."""
+    with jvm.session():
+        return np.array(jvm.java_class("wekalr.Shuffles").order(instances, folds, seed))

@@ -1,7 +1,8 @@
 """Finding Weka's schemes by name, and making them with options."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -27,7 +28,7 @@ _TOOLS = (  # what else weka.Run runs
 )
 _ESTIMATORS = {
     "classifier": "WekaClassifier or WekaRegressor",
-    "filter": "WekaFilter",
+    "filter": "WekaFilter or WekaSampler",
     "evaluator": "WekaSelector, as its evaluator,",
     "search": "WekaSelector, as its search,",
     "kernel": "the option -K of a scheme like SMO",
@@ -55,6 +56,25 @@ class Scheme:
     @property
     def title(self) -> str:
         return self.name.rpartition(".")[2]
+
+    def with_options(self, values: Mapping[str, Any]) -> "Scheme":
+        """Like ``{"M": 5, "U": True}``. They go first, as those after -- are another scheme's."""
+        words = []
+        for name, value in values.items():
+            flag = f"-{name.lstrip('-')}"
+            if flag in self.options.partition(" -- ")[0].split():
+                raise SettingError(f"{self.title} is given the option {flag} twice")
+            text = re.sub(r'["\\]', r"\\\g<0>", str(value))
+            if value is not False:
+                is_plain = re.fullmatch(r"[\w.,+-]+", text)
+                words += [flag] if value is True else [flag, text if is_plain else f'"{text}"']
+        return replace(self, options=" ".join([*words, self.options]).strip())
+
+    def in_full(self) -> str:
+        """As the Explorer copies it, with every option."""
+        made = self.create()
+        with jvm.session():
+            return str(jvm.java_class("weka.core.Utils").toCommandLine(made)).strip()
 
     def create(self) -> Any:
         jvm.start()

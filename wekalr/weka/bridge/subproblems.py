@@ -1,12 +1,14 @@
 """Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
 from wekalr.data.dataset import is_weighted
 from wekalr.errors import WekaLRError
@@ -22,10 +24,22 @@ ENGINES = ("auto", "weka")
 BUILDER, WEKA = "builder", "weka"  # what ran
 # The versions of Weka whose trees the builder was found to equal.
 TESTED_VERSIONS = ("3.9.7",)
+_WARM_SECONDS = 0.5
+
+T = TypeVar("T")
 
 
 class EnginesDiffer(WekaLRError):
     """The tree builder and Weka gave different answers."""
+
+
+def check_same(title: str, ours: Array, wekas: Array, what: str) -> None:
+    """Refuse predicted distributions that differ in any bit."""
+    if (differing := (ours != wekas).any(axis=1)).any():
+        raise EnginesDiffer(
+            f"wekalr's tree builder and Weka's {title} differ on {differing.sum()} of "
+            f"{len(differing)} test rows, for {what}"
+        )
 
 
 class JavaSplit:
@@ -56,10 +70,39 @@ class JavaLearner:
             self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
             self._is_covered = bool(jvm.java_class("wekalr.trees.TreeBuilder").covers(self.made))
             self._version = jvm.running_weka_version()
+        self._seconds_in_weka = 0.0
 
     @property
     def has_builder(self) -> bool:
         return self._is_covered and self._version in TESTED_VERSIONS
+
+    def build(
+        self, table: JavaTable, rows: Array, classes: Array, weights: Array, names: Sequence[str]
+    ) -> Callable[[Array], Array] | None:
+        """The tree builder's model, as the probabilities of any rows; None if it is not covered."""
+        if not self.has_builder:
+            return None
+        with jvm.session(self.title):
+            model = jvm.java_class("wekalr.trees.TreeBuilder").train(
+                *(self.made, table.columns, strings(names)),
+                *(ints(rows), ints(classes), doubles(weights)),
+            )
+
+        def probabilities(test: Array) -> Array:
+            with jvm.session(self.title):
+                return np.array(model.distributions(ints(test)))
+
+        return None if model is None else probabilities
+
+    def warmed_up(self, run_weka: Callable[[], T]) -> tuple[T, float]:
+        """A result and its seconds. Java runs new code many times slower, so that is repeated."""
+        seconds, watch = math.inf, Stopwatch()
+        while True:
+            found, lap = run_weka(), watch.lap()
+            seconds = min(seconds, lap)
+            self._seconds_in_weka += lap
+            if self._seconds_in_weka >= _WARM_SECONDS:
+                return found, seconds
 
 
 java_learner = lru_cache(maxsize=64)(JavaLearner)
@@ -106,14 +149,12 @@ class Subproblem:
         )
         return Vote(output, float(found.fitSeconds), float(found.predictSeconds), ran)
 
-    def check_engines(self, split: JavaSplit) -> None:
-        """Train with both, and refuse predicted distributions that differ in any bit."""
-        ours, wekas = (self.votes([split], True, engine)[0] for engine in ENGINES)
+    def check_engines(self, split: JavaSplit) -> float:
+        """Train with both, and return Weka's seconds."""
+        (ours,) = self.votes([split], True, "auto")
+        (wekas,), seconds = self._learner.warmed_up(lambda: self.votes([split], True, WEKA))
         assert ours and ours.output and wekas and wekas.output
-        differing = (ours.output.distribution() != wekas.output.distribution()).any(axis=1)
-        if differing.any():
-            labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
-            raise EnginesDiffer(
-                f"wekalr's tree builder and Weka's {self._learner.title} differ on "
-                f"{differing.sum()} of {len(differing)} test rows, for the labels {labels}"
-            )
+        labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
+        found = ours.output.distribution(), wekas.output.distribution()
+        check_same(self._learner.title, *found, f"the labels {labels}")
+        return seconds

@@ -1,6 +1,7 @@
 """The field's usual baselines, beside three papers' figures for them."""
 
 from wekalr.experiments.report import field
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.reports.blocks import Report
 
@@ -20,3 +21,7 @@ _SOURCE = (
 
 def report(scores: Scores) -> Report:
     return field.report(scores, COUNTERPARTS, "kendall", _SOURCE)
+
+
+def published() -> list[Published]:
+    return field.published((file for file, _ in COUNTERPARTS), "kendall")

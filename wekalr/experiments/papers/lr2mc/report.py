@@ -12,6 +12,7 @@ from wekalr.experiments import papers
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.metrics import USUAL_METRICS
@@ -56,6 +57,16 @@ def report(every_level: Scores) -> Report:
     ]
     findings = [*_distance(scores), *_leaders(scores), verdicts.tally(judged)]
     return Report(findings, next(iter(plots), None), [s for s in sections if s.items], SOURCE)
+
+
+def published() -> list[Published]:
+    table = papers.figures("lr2mc-real-j48-kendall").rename(columns={"kendall": "score"})
+    caveat = (
+        "The paper seems to have read the data inverted, with rows of unit length, so only that "
+        "reading is comparable with it. On the data as written, compare with our runs of its "
+        "methods."
+    )
+    return [Published("kendall", table.assign(missing=0), caveat)]
 
 
 def in_prose(learner: str) -> str:
@@ -117,12 +128,18 @@ def _leaders(scores: Scores) -> Iterator[str]:
     for learner in LEARNERS:
         if len(found := papers_own(scores, learner).where(reading=reading)):
             grid = found.grid("kendall")
-            wins = grid.eq(grid.max(axis=1), axis=0).sum()
+            who, count = most_often_best(grid)
             yield (
-                f"With {scope_of(learner, reading, scores)}, {wins.idxmax()} has the highest "
-                f"Kendall's tau of the paper's methods most often: on {wins.max()} of "
-                f"{counted(len(grid), 'dataset')}."
+                f"With {scope_of(learner, reading, scores)}, {who} the highest Kendall's tau of "
+                f"the paper's methods most often: on {count} of {counted(len(grid), 'dataset')}."
             )
+
+
+def most_often_best(grid: pd.DataFrame) -> tuple[str, int]:
+    """Like "a has" or "a and b each have", and in how many rows."""
+    wins = pd.Series([name for _, row in grid.iterrows() for name in statistics.best(row)])
+    leaders = statistics.best(counts := wins.value_counts(sort=False))
+    return f"{listed(leaders)} {'has' if len(leaders) == 1 else 'each have'}", int(counts.max())
 
 
 def _published_tables(scores: Scores) -> Iterator[ReportTable]:
@@ -206,26 +223,33 @@ def _control_table(scores: Scores) -> Iterator[ReportTable]:
 def _k_plots(scores: Scores) -> Iterator[Plot]:
     for learner in LEARNERS:
         found = papers_own(scores, learner).where(method=METHODS[1:])
-        grids = {
-            general.reading_title(reading, scores) or "ours": part.grid("kendall")
-            for reading, part in found.by("reading")
-        }
+        means, sds = (
+            {
+                general.reading_title(reading, scores) or "ours": part.grid(column)
+                for reading, part in found.by("reading")
+            }
+            for column in ("kendall", "kendall_sd")
+        )
         if learner == "j48":
-            grids["published"] = _published()[METHODS[1:7]]
-        panels = {
-            name: pd.DataFrame(
-                {n: grid.loc[name] for n, grid in grids.items() if name in grid.index}
+            means["published"] = _published()[METHODS[1:7]]
+        if datasets := found.values("dataset"):
+            draw = partial(
+                figures.line_panels,
+                panels={name: _by_k(means, name) for name in datasets},
+                spreads={name: _by_k(sds, name) for name in datasets},
+                x_label="k",
+                y_label="Kendall's tau",
             )
-            .dropna(how="all")
-            .rename(index=lambda method: int(method.removeprefix("lr2mc-")))
-            .sort_index()
-            for name in found.values("dataset")
-        }
-        if panels:
-            draw = partial(figures.line_panels, panels=panels, x_label="k", y_label="Kendall's tau")
+            title = f"Score against the subset size k, with {in_prose(learner)}"
             yield Plot(
-                f"k-{learner}", f"Score against the subset size k, with {in_prose(learner)}", draw
+                f"k-{learner}", title, draw, "A bar is the standard deviation over the folds."
             )
+
+
+def _by_k(grids: dict[str, pd.DataFrame], dataset: str) -> pd.DataFrame:
+    rows = {name: grid.loc[dataset] for name, grid in grids.items() if dataset in grid.index}
+    frame = pd.DataFrame(rows).dropna(how="all")
+    return frame.rename(index=lambda method: int(method.removeprefix("lr2mc-"))).sort_index()
 
 
 def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:

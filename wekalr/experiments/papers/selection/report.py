@@ -12,6 +12,7 @@ from wekalr.experiments.definition.methods import FIRST_FOUR
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general, verdicts
 from wekalr.experiments.report.comparison import SideBySide
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.plots import figures
@@ -75,6 +76,12 @@ def report(every_level: Scores) -> Report:
         verdicts.tally(judged),
     ]
     return Report(findings, _count_plot(counts, rule), [s for s in sections if s.items], _SOURCE)
+
+
+def published() -> list[Published]:
+    table = papers.figures("selection-spearman")
+    names = (table["method"] + " " + table["filter"]).str.removesuffix(" none")
+    return [Published("spearman", table.assign(method=names, score=table["mean"], missing=0))]
 
 
 def _papers_own(scores: Scores) -> Scores:

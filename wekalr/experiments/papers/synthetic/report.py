@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.papers.lr2mc import report as lr2mc_paper
 from wekalr.experiments.papers.lr2mc.report import in_prose, scope_of
 from wekalr.experiments.report import general, verdicts
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.verdicts import Verdict
 from wekalr.plots import figures
@@ -57,6 +59,16 @@ def report(every_level: Scores) -> Report:
     return Report(findings, next(iter(plots), None), [s for s in sections if s.items], source)
 
 
+def published() -> list[Published]:
+    table = papers.figures("lr2mc-synthetic-j48")
+    table = table.assign(dataset="utility-7x" + table["rows"].astype(str), missing=0)
+    caveat = (
+        "The paper's learners seem to have seen nine of the ten features, so only that reading is "
+        "comparable with it. On the data as written, compare with our runs of its methods."
+    )
+    return [Published(name, table.assign(score=table[name]), caveat) for name in _GROWING_METRICS]
+
+
 def _growing(scores: Scores) -> Scores:
     return scores.where(scores.folds["dataset"].str.fullmatch(r"utility-7x\d+"))
 
@@ -90,11 +102,10 @@ def _distance(scores: Scores) -> Iterator[str]:
 def _leaders(scores: Scores) -> Iterator[str]:
     for learner, (reading, found) in product(_BEST_K, scores.by("reading")):
         if len(growing := _growing(lr2mc_paper.papers_own(found, learner))):
-            wins = growing.grid("match").idxmax(axis=1).value_counts()
+            who, count = lr2mc_paper.most_often_best(grid := growing.grid("match"))
             yield (
-                f"With {scope_of(learner, reading, scores)} and 7 labels, {wins.idxmax()} has the "
-                f"highest Match of the paper's methods at {wins.max()} of "
-                f"{counted(wins.sum(), 'training size')}."
+                f"With {scope_of(learner, reading, scores)} and 7 labels, {who} the highest Match "
+                f"of the paper's methods at {count} of {counted(len(grid), 'training size')}."
             )
 
 
@@ -120,19 +131,24 @@ def _published_tables(scores: Scores) -> Iterator[ReportTable]:
 
 def _curves(scores: Scores) -> Iterator[Plot]:
     for learner, reading, found in lr2mc_paper.by_learner_and_reading(scores):
-        draw, scope = (
-            partial(figures.line_panels, y_label="score"),
-            scope_of(learner, reading, scores),
-        )
+        scope = scope_of(learner, reading, scores)
         name = slug(learner, reading * (reading != AS_WRITTEN))
+        note = "A bar is the standard deviation over the repetitions."
         if len(growing := _growing(found)):
-            panels = {m: growing.grid(m, "rows").sort_index() for m in _GROWING_METRICS}
-            curves = partial(draw, panels=panels, x_label="training rows", log_x=True)
-            yield Plot(f"rows-{name}", f"Scenario one: learning curves with {scope}", curves)
+            draw = _against(growing, "rows", _GROWING_METRICS, x_label="training rows", log_x=True)
+            yield Plot(f"rows-{name}", f"Scenario one: learning curves with {scope}", draw, note)
         if len(widening := _more_labels(found)):
-            panels = {m: widening.grid(m, "labels").sort_index() for m in ("kendall", "spearman")}
+            draw = _against(widening, "labels", ("kendall", "spearman"), x_label="labels")
             title = f"Scenario two: score against the number of labels, with {scope}"
-            yield Plot(f"labels-{name}", title, partial(draw, panels=panels, x_label="labels"))
+            yield Plot(f"labels-{name}", title, draw, note)
+
+
+def _against(scores: Scores, by: str, metrics: tuple[str, ...], **how: Any) -> Any:
+    means, sds = (
+        {metric: scores.grid(metric + ending, by).sort_index() for metric in metrics}
+        for ending in ("", "_sd")
+    )
+    return partial(figures.line_panels, panels=means, spreads=sds, y_label="score", **how)
 
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:

@@ -1,6 +1,7 @@
 """The usual baselines for rankings with ties, beside Alfaro, Aledo and Gámez's figures."""
 
 from wekalr.experiments.report import field
+from wekalr.experiments.report.published import Published
 from wekalr.experiments.report.scores import Scores
 from wekalr.reports.blocks import Report
 
@@ -16,3 +17,7 @@ _SOURCE = (
 
 def report(scores: Scores) -> Report:
     return field.report(scores, COUNTERPARTS, "tau_x", _SOURCE)
+
+
+def published() -> list[Published]:
+    return field.published((file for file, _ in COUNTERPARTS), "tau_x")

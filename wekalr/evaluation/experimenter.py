@@ -1,0 +1,70 @@
+"""Ordinary data, split and scored as Weka's Experimenter does it.
+
+A prediction is a row for each test row: the number, or else the index of the class followed by each
+class's probability. The two are kept apart, since scikit-learn's `predict` need not take the
+likeliest class.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.checks import check_count
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset
+from wekalr.data.people import People, Side
+from wekalr.errors import SettingError
+from wekalr.evaluation.goals import NUMBERS, OF_PREDICTED_CLASSES, OF_PROBABILITIES, target_of
+from wekalr.splitting.folds import Split, make_folds
+from wekalr.weka.bridge.experimenter import classes_alone, folds_of_run, measured
+
+
+def experimenter_folds(data: Dataset, folds: int, seed: int, repetition: int) -> list[Split]:
+    """Weka's run `seed + repetition`. It would cut through groups, so such data gets our folds."""
+    if not data.people.are_independent:
+        return make_folds(data.people, folds, seed, repetition)
+    if check_count("folds", folds, 2) > len(data):
+        raise SettingError(f"there are more folds ({folds}) than rows ({len(data)})")
+    target = target_of(data)
+    instances = classes_alone(target.values, data.weights, target.names)
+    sides = folds_of_run(instances, folds, seed + repetition)
+    return [Split(Side(train), Side(test)) for train, test in sides]
+
+
+def with_likeliest(probabilities: Array) -> Array:
+    """A row that has no chance for any class is left unclassified."""
+    classes = np.where(probabilities.sum(axis=1) > 0, probabilities.argmax(axis=1), np.nan)
+    return np.column_stack([classes, probabilities])
+
+
+def as_certain(classes: Array, n_classes: int) -> Array:
+    return np.asarray(classes[:, None] == np.arange(n_classes), float)
+
+
+class OrdinaryScorer:
+    def __init__(self, data: Dataset, split: Split) -> None:
+        self._target, people = target_of(data), People(data.weights, data.counts)
+        self._sides = [
+            (self._target.values[side.rows], people.on(side).weights)
+            for side in (split.train, split.test)
+        ]
+
+    def scores(self, predicted: Array) -> dict[str, float]:
+        names = self._target.names
+        sides = [classes_alone(*side, names) for side in self._sides]
+        if names is None:
+            return measured(sides[0], sides[1], predicted, NUMBERS.metrics)
+        chosen = as_certain(predicted[:, 0], len(names))
+        return measured(sides[0], sides[1], chosen, OF_PREDICTED_CLASSES) | measured(
+            sides[0], sides[1], predicted[:, 1:], OF_PROBABILITIES
+        )
+
+    def arguments(self, predicted: Array) -> tuple[Any, Any, Array]:
+        """The truth, the predictions and the weights of the test rows that have a truth."""
+        (truth, weights), classes = self._sides[1], self._target.classes
+        known = ~np.isnan(truth)
+        truth, found = truth[known], predicted[known, 0]
+        if classes is not None:
+            names = np.append(classes.astype(object), ["?"])
+            truth, found = (names[np.nan_to_num(x, nan=-1).astype(int)] for x in (truth, found))
+        return truth, found, weights[known]

@@ -1,0 +1,166 @@
+"""Training a classifier or regressor on some rows of ordinary data, and predicting others."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from wekalr._utils.clock import Stopwatch
+from wekalr._utils.threads import interruptible
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset, is_weighted, part_of
+from wekalr.data.features import encode, level_text
+from wekalr.data.people import People, Side
+from wekalr.errors import DataError, shown, warn
+from wekalr.evaluation.experimenter import (
+    OrdinaryScorer,
+    as_certain,
+    experimenter_folds,
+    with_likeliest,
+)
+from wekalr.evaluation.goals import LOWER_IS_BETTER, goal_of, target_of
+from wekalr.evaluation.runner import Outcome, SpotCheck, engines_in
+from wekalr.evaluation.tuning import Tuned, in_words
+from wekalr.learners.preparation import filled, typical_values
+from wekalr.learners.weighting import weight_arguments
+from wekalr.rankers.inputs import Inputs, parts_of
+from wekalr.splitting.folds import Split
+from wekalr.weka.bridge.models import Model
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.subproblems import BUILDER, WEKA, check_same, java_learner
+from wekalr.weka.estimators import WekaPredictor
+
+
+class OrdinaryRunner:
+    def __init__(self, data: Dataset, engine: str = "auto", check: SpotCheck | None = None) -> None:
+        self._data, self._engine, self._check = data, engine, check
+        self._target = target_of(data)
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return Inputs(encode(self._data.X, takes_text=True))
+
+    def run(self, model: Any, split: Split) -> Outcome:
+        if isinstance(model, Tuned):
+            return self._tuned(model, split)
+        weights = People(self._data.weights, self._data.counts).on(split.train).weights
+        rows, weights = split.train.rows[weights > 0], weights[weights > 0]
+        is_weka = isinstance(model, WekaPredictor) and model.runs_own_code
+        if is_weka and model.class_column is None:
+            return self._by_scheme(model.scheme(), rows, weights, split.test.rows)
+        known = ~np.isnan(self._target.values[rows])
+        return self._by_fit(model, rows[known], weights[known], split.test.rows)
+
+    def _tuned(self, tuned: Tuned, split: Split) -> Outcome:
+        watch, training = Stopwatch(), part_of(self._data, split.train)
+        inner, lead = OrdinaryRunner(training, self._engine), goal_of(training).usual[0]
+        splits = experimenter_folds(training, tuned.folds, tuned.random_state, 0)
+        scorers, candidates = [OrdinaryScorer(training, s) for s in splits], tuned.candidates()
+
+        def merit(model: Any) -> float:
+            found = (inner.run(model, each).predicted for each in splits)
+            scores = [scorer.scores(x)[lead] for scorer, x in zip(scorers, found, strict=True)]
+            return round(float(np.nanmean(scores)), 12) * (-1 if lead in LOWER_IS_BETTER else 1)
+
+        best = int(np.argmax(list(map(merit, candidates))))
+        choosing, outcome = watch.lap(), self.run(candidates[best], split)
+        record = {"choice": in_words(tuned.combinations()[best])}
+        return replace(
+            outcome, fit_seconds=choosing + outcome.fit_seconds, record=record, weka_seconds=None
+        )
+
+    def _by_scheme(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
+        in_weka = partial(self._by_weka, scheme, rows, weights, test)
+        built = interruptible(self._by_builder, scheme, rows, weights, test)
+        if built is None:
+            return interruptible(in_weka)
+        if self._check is None or self._check.compared:
+            return built
+        with self._check.comparing():
+            wekas, seconds = interruptible(java_learner(scheme).warmed_up, in_weka)
+            check_same(scheme.title, built.predicted, wekas.predicted, "the class")
+        return replace(built, weka_seconds=seconds)
+
+    def _by_builder(
+        self, scheme: Scheme, rows: Array, weights: Array, test: Array
+    ) -> Outcome | None:
+        classes, names = self._target.values[rows], self._target.names
+        schema = self._inputs.features.schema
+        if self._engine != "auto" or names is None or not schema.features:
+            return None
+        # Rows with no class take part in a forest's samples.
+        if schema.names_of("text") or np.isnan(classes).any() or len(np.unique(classes)) < 2:
+            return None
+        learner, watch = java_learner(scheme), Stopwatch()
+        predict = learner.build(self._inputs.table, rows, classes, weights, names)
+        if predict is None:
+            return None
+        fitting = watch.lap()
+        return Outcome(with_likeliest(predict(test)), fitting, watch.lap(), frozenset([BUILDER]))
+
+    def _by_weka(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
+        table, target, watch = self._inputs.table, self._target, Stopwatch()
+        instances = table.labelled(rows, target.values[rows], weights, target.names)
+        model = Model.train(scheme, instances, is_weighted(weights))
+        fitting, found = watch.lap(), model.distributions(table, test)
+        predicted = found if target.names is None else with_likeliest(found)
+        return Outcome(predicted, fitting, watch.lap(), frozenset([WEKA]))
+
+    def _by_fit(self, model: Any, rows: Array, weights: Array, test: Array) -> Outcome:
+        watch, fitted = Stopwatch(), clone(model, safe=False)
+        X, X_test = self._features_for(fitted, rows, weights, test)
+        assert self._data.target is not None
+        y = self._data.target.iloc[rows]
+        # Only Weka has a use for the order of the classes, and some estimators refuse categories.
+        y = y if engines_in(fitted) else np.asarray(y)
+        fitted.fit(X, y, **weight_arguments(fitted, weights))
+        fitting, predicted = watch.lap(), self._predicted(fitted, X_test)
+        return Outcome(predicted, fitting, watch.lap(), engines_in(fitted))
+
+    def _features_for(self, model: Any, rows: Array, weights: Array, test: Array) -> list[Any]:
+        inputs = self._inputs
+        features = inputs.features
+        if not hasattr(model, "get_params") or features.schema.names_of("text"):
+            return [part_of(self._data, Side(side)).X for side in (rows, test)]
+        if np.isnan(features.values).any() and _refuses_gaps(model):
+            warn(
+                f"{type(model).__name__} takes no missing values, so it gets the mean or the "
+                "commonest value of the training rows in their place"
+            )
+            inputs = Inputs(filled(features, typical_values(features.take(rows), weights)))
+        return [inputs.rows_for(model, side) for side in (rows, test)]
+
+    def _predicted(self, fitted: Any, X: Any) -> Array:
+        found, names = np.ravel(fitted.predict(X)), self._target.names
+        if len(found) != len(X):
+            raise DataError(f"predict gave {len(found)} values for {len(X)} rows")
+        if names is None:
+            if not np.isfinite(numbers := found.astype(float)).all():
+                raise DataError("predict gave a value that is not a finite number")
+            return numbers[:, None]
+        classes = _indices(found, names)
+        probabilities = as_certain(classes, len(names))
+        if hasattr(fitted, "predict_proba") and hasattr(fitted, "classes_"):
+            probabilities[:] = 0
+            probabilities[:, _indices(fitted.classes_, names)] = fitted.predict_proba(X)
+        return np.column_stack([classes, probabilities])
+
+
+def _refuses_gaps(model: Any) -> bool:
+    """A pipeline is left to deal with them in its own way."""
+    parts = [part for part in parts_of(model) if hasattr(part, "__sklearn_tags__")]
+    return bool(parts) and not any(
+        isinstance(part, Pipeline | type) or get_tags(part).input_tags.allow_nan for part in parts
+    )
+
+
+def _indices(classes: Any, names: list[str]) -> Array:
+    found = pd.Index(names).get_indexer([level_text(each) for each in classes])
+    if (found < 0).any():
+        raise DataError(f"predict gave {shown(classes[found.argmin()])}, which is no class")
+    return np.asarray(found)
