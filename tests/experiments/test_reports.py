@@ -1,6 +1,7 @@
 """Reports on made-up folds: the papers' own figures, planted differences, and none."""
 
 import queue
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -15,7 +16,7 @@ from wekalr.cli import output
 from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
 from wekalr.experiments import papers
-from wekalr.experiments.report import general
+from wekalr.experiments.report import curves, general
 from wekalr.experiments.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
@@ -200,13 +201,13 @@ def test_the_selection_tables_give_the_papers_conclusions():
 
 
 def test_published_figures_of_the_field_meet_their_level_and_method():
-    paper = papers.figures("cheng-2009").query("method == 'LRT'")
+    paper = papers.figures("cheng-2009").query("method == 'LRT'").drop(columns="metric")
     cells = paper.assign(method="lrt", learner="", drop_labels=paper["missing"] / 100)
     cells.loc[cells.index[:2], "score"] -= 0.05
     scores = made_up(cells)
     report = papers.report_of("baselines").report(scores)
     assert "within 0.03 of it in 46, higher in 0, and lower in 2" in report.findings[-1]
-    (section,) = general.missing_labels(scores)
+    (section,) = curves.missing_labels(scores)
     means = [cell.value for cell in section.items[1].frame.iloc[0, 1:]]
     np.testing.assert_allclose(means, cells.groupby("missing")["score"].mean(), atol=6e-4)
 
@@ -244,15 +245,16 @@ def test_the_latex_compiles(odd_names):
 @pytest.mark.parametrize(
     ("n_methods", "expected"),
     [
-        (7, [r"a $\pm$ b & \textbf{0.500 $\pm$ 0.100 $\circ$} & 0.4 & "]),
-        (8, [r"a $\pm$ b & \textbf{0.500} & 0.4 & ", r" & $\pm$ 0.100 $\circ$ &  & "]),
+        (7, [["a ± b", "0.500 ± 0.100 ◦", "0.4"]]),
+        (8, [["a ± b", "0.500", "0.4"], ["", "± 0.100 ◦", ""]]),
     ],
 )
 def test_a_wide_table_prints_its_deviations_under_the_means(tmp_path, n_methods, expected):
     row = ["a ± b", with_sd(0.5, 0.1, " ◦", bold=True), *[Shown("0.4")] * (n_methods - 1)]
     table_files.write_table(ReportTable("t", "", pd.DataFrame([row])), tmp_path)
-    lines = (tmp_path / "t.tex").read_text().splitlines()[4:-2]
-    assert [line[: len(start)] for line, start in zip(lines, expected, strict=True)] == expected
+    _, lines = table_files.printed_rows(pd.DataFrame([row]))
+    assert [[cell.text for cell in line[:3]] for line in lines] == expected
+    assert (tmp_path / "t.tex").read_text().count(r"\\") == 1 + len(expected)
     assert "**0.500 ± 0.100 ◦**" in (tmp_path / "t.md").read_text("utf-8")
 
 
@@ -305,6 +307,32 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     assert r"$\alpha$ $\ge$" in text and "(U+5BFF U+53F8)" in text and "\né\n" in text
 
 
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_lines_up_the_decimal_points_and_explains_its_marks(tmp_path):
+    cells = [with_sd(11.111, 0.5, " ◦", bold=True), with_sd(2.222, 12.5), Shown("3.333")]
+    table = ReportTable("t", "", pd.DataFrame({"score": cells}), legend=["◦ means better"])
+    (tmp_path / "tables").mkdir()
+    table_files.write_table(table, tmp_path / "tables")
+    (tmp_path / "r.tex").write_text(latex.document("", [], [Section("", [table])]), "utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "r.tex"], cwd=tmp_path, check=True)
+    page = subprocess.check_output(["pdftotext", "-bbox", "r.pdf", "-"], cwd=tmp_path, text=True)
+    ends = {word: float(x) for x, word in re.findall(r'xMax="([\d.]+)"[^>]*>([^<]+)<', page)}
+    assert np.ptp([ends["11.111"], ends["2.222"], ends["3.333"]]) < 0.5 and "better" in ends
+
+
+def test_each_method_has_its_own_colour_and_error_bars_in_one_column():
+    cells = cells_of({"d": {f"m{at}": at / 20 for at in range(12)}})
+    levels = pd.concat([cells.assign(drop_labels=level) for level in (0, 0.3)])
+    (section,) = curves.missing_labels(made_up(levels, noise=0.01))
+    figure = drawn(section.items[0].draw)
+    bars = [each.lines[2][0] for each in figure.axes[0].containers]
+    assert len({tuple(bar.get_color()[0]) for bar in bars}) == 12
+    texts = figure.findobj(lambda each: hasattr(each, "get_fontsize") and each.get_text())
+    column_inches = 3.3
+    assert min(text.get_fontsize() for text in texts) * column_inches / figure.get_figwidth() >= 7
+
+
 def test_a_figure_tells_apart_names_that_its_font_lacks():
     def draw(figure):
         axes = figure.subplots()
@@ -321,6 +349,8 @@ def test_a_figure_tells_apart_names_that_its_font_lacks():
 
 
 def test_the_builders_run_times_are_marked():
-    cells = cells_of({"d": {"rpc": 0.5, "mine": 0.6}}, engine=["builder", None])
+    grid = {"d": {"rpc": 0.5, "mine": 0.6}}
+    cells = cells_of(grid, engine=["builder", None], weka_seconds=[12.0, np.nan])
     table = tables_of(general.report(made_up(cells)))["seconds-as-written"]
-    assert set(table.frame) == {"dataset", "rpc (builder)", "mine"} and "--engine" in table.note
+    shown = {name: cell.text for name, cell in table.frame.iloc[0, 1:].items()}
+    assert shown == {"rpc (builder)": "1.5", "rpc (Weka)": "12.0", "mine": "1.5"}

@@ -43,6 +43,7 @@ def test_each_dataset_and_learner_is_checked_and_the_engine_is_no_part_of_the_ke
         ("logistic", "weka"),
     }
     assert (groups.drop("logistic") >= 1).all() and done.n_compared == groups.sum() >= 4
+    assert done.results["weka_seconds"].notna().equals(done.results["compared"] > 0)
     assert (
         f"equal to Weka's,{done.n_compared}" in (tmp_path / "auto/tables/settings.csv").read_text()
     )
