@@ -68,17 +68,17 @@ public final class Subproblem {
     Predictor model =
         columns == null
             ? null
-            : TreeBuilder.train(scheme, columns, fold.names, fold.rows, fold.classes, fold.weights);
+            : TreeBuilder.train(
+                scheme, columns, fold.names, fold.rows, fold.classes, fold.weights, test);
     answer.byBuilder = model != null;
-    model = answer.byBuilder ? model : trainInWeka(fold);
+    model = answer.byBuilder ? model : trainInWeka(fold, test);
     answer.fitSeconds = (System.nanoTime() - start) / 1e9;
 
     answer.classes = new int[test.length];
     answer.distributions = soft ? new double[Math.multiplyExact(test.length, names.length)] : null;
     int block = Math.max(1, BLOCK_CELLS / fold.names.length);
     for (int row = 0; row < test.length; ) {
-      int[] some = Arrays.copyOfRange(test, row, Math.min(test.length, row + block));
-      for (double[] found : model.distributions(some)) {
+      for (double[] found : model.distributions(row, Math.min(test.length, row + block))) {
         int best = Table.likeliest(found);
         answer.classes[row] = best < 0 ? -1 : fold.declared[best];
         for (int label = 0; soft && label < found.length; label++) {
@@ -91,7 +91,7 @@ public final class Subproblem {
     return answer;
   }
 
-  private Predictor trainInWeka(Fold fold) throws Exception {
+  private Predictor trainInWeka(Fold fold, int[] test) throws Exception {
     double[] targets = Arrays.stream(fold.classes).asDoubleStream().toArray();
     Instances data = table.labelled(fold.rows, targets, fold.weights, className, fold.names);
     Instances header = new Instances(data, 0);
@@ -100,6 +100,6 @@ public final class Subproblem {
       ((OptionHandler) model).setOptions(options.clone());
     }
     model.buildClassifier(data);
-    return test -> table.distributionsByRow(model, header, test);
+    return (from, to) -> table.distributionsByRow(model, header, Arrays.copyOfRange(test, from, to));
   }
 }

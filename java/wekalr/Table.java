@@ -142,7 +142,7 @@ public final class Table {
   public Columns columns(int[] order, String className) {
     int[] levels = attributes.stream().mapToInt(Attribute::numValues).toArray();
     Instances header = labelled(new int[0], null, null, className, null);
-    return new Columns(cells, levels, order, row -> featuresAsText(row, header));
+    return Columns.of(cells, levels, order, row -> featuresAsText(row, header));
   }
 
   /** Weka's text of a row, up to and with the comma before its class. */

@@ -22,22 +22,39 @@ class SubsetFiles:
     test: Path
 
 
-def write_subsets(folder: Path, X_train, y_train, X_test, k: int = 3) -> list[SubsetFiles]:
+def _examples(y: np.ndarray, subset: tuple) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, orderings and shares. A row stands for each ordering that does not contradict it."""
+    if not np.isnan(y).any() and (np.diff(np.sort(y), axis=1) > 0).all():
+        return np.arange(len(y)), np.array(subset)[y[:, subset].argsort(axis=1)], np.ones(len(y))
+    every, pairs = np.array(list(permutations(subset))), combinations(range(len(subset)), 2)
+    fits = ~np.any([y[:, every[:, a]] > y[:, every[:, b]] for a, b in pairs], axis=0)
+    rows, kinds = np.nonzero(fits & ~fits.all(axis=1, keepdims=True))
+    return rows, every[kinds], 1 / fits.sum(axis=1)[rows]
+
+
+def write_subsets(
+    folder: Path, X_train, y_train, X_test, weights=None, k: int = 3
+) -> list[SubsetFiles]:
     folder.mkdir(parents=True, exist_ok=True)
     attributes = "".join(f"@attribute x{at} numeric\n" for at in range(X_train.shape[1]))
     train_rows, test_rows = (
-        [",".join(map(repr, row)) for row in X.tolist()] for X in (X_train, X_test)
+        [",".join(map(repr, row)).replace("nan", "?") for row in X.tolist()]
+        for X in (X_train, X_test)
     )
     written = []
     for number, subset in enumerate(combinations(range(y_train.shape[1]), k)):
-        ordered = np.array(subset)[y_train[:, subset].argsort(axis=1)]
+        chosen, ordered, shares = _examples(y_train, subset)
+        shares = shares if weights is None else weights[chosen] * shares
         orderings, classes = np.unique(ordered, axis=0, return_inverse=True)
         names = [">".join(f"L{label + 1}" for label in ordering) for ordering in orderings]
         header = f"@relation r\n{attributes}@attribute class {{{','.join(names)}}}\n@data\n"
         files = SubsetFiles(
             orderings, folder / f"{number}.train.arff", folder / f"{number}.test.arff"
         )
-        rows = (f"{row},{names[at]}\n" for row, at in zip(train_rows, classes.ravel(), strict=True))
+        rows = (
+            f"{train_rows[row]},{names[at]}{f',{{{share!r}}}' * (share != 1)}\n"
+            for row, at, share in zip(chosen, classes.ravel(), shares.tolist(), strict=True)
+        )
         files.train.write_text(header + "".join(rows))
         files.test.write_text(header + "".join(f"{row},?\n" for row in test_rows))
         written.append(files)
@@ -134,9 +151,9 @@ class Floor:
     """Floor.java, in a process of its own with the JVM flags that wekalr uses."""
 
     def __init__(self, classname: str, folder: Path, folds: list[tuple], k: int = 3) -> None:
-        self._shapes = [(len(X_test), y.shape[1]) for _, y, X_test in folds]
+        self._shapes = [(len(X_test), y.shape[1]) for _, y, X_test, *_ in folds]
         self._folds = [
-            write_subsets(folder / f"floor-{at}", *fold, k) for at, fold in enumerate(folds)
+            write_subsets(folder / f"floor-{at}", *fold, k=k) for at, fold in enumerate(folds)
         ]
         trained = [subset for fold in self._folds for subset in fold if len(subset.orderings) > 1]
         self.n_models = len(trained)

@@ -21,10 +21,23 @@ from wekalr.splitting.folds import make_folds
 
 # For each learner and dataset: the target over the floor, and the folds that the floor is timed on.
 CASES = {
-    "j48": {"glass": (3, 10), "segment": (8, 2), "cpu-small": (8, 2), "synthetic": (30, 3)},
-    "rf": {"glass": (5, 3), "segment": (6, 1), "cpu-small": (6, 1), "synthetic": (50, 1)},
+    "j48": {
+        **{"glass": (6, 10), "segment": (12, 2), "cpu-small": (16, 2), "synthetic": (30, 3)},
+        **{"weights": (4, 2), "deleted": (4, 1), "top-three": (4, 2), "blanks": (3, 1)},
+    },
+    "rf": {
+        **{"glass": (9, 3), "segment": (10, 1), "cpu-small": (10, 1), "synthetic": (50, 1)},
+        **{"weights": (7, 1), "deleted": (7, 1), "top-three": (7, 1), "blanks": (3, 1)},
+    },
 }
 SKLEARN = {"j48": DecisionTreeClassifier(), "rf": RandomForestClassifier()}
+# What makes segment like people's own data.
+FLAWS = {
+    "weights": lambda X, y, rng: {"weights": rng.lognormal(-0.125, 0.5, len(y))},
+    "deleted": lambda X, y, rng: {"y": np.where(rng.random(y.shape) < 0.3, np.nan, y)},
+    "top-three": lambda X, y, rng: {"y": np.minimum(y, 4)},
+    "blanks": lambda X, y, rng: {"X": X.mask(rng.random(X.shape) < 0.05)},
+}
 
 
 def cross_validation(options) -> None:
@@ -34,10 +47,18 @@ def cross_validation(options) -> None:
                 _cross_validation(name, learner, options, Path(folder))
 
 
+def data_of(name: str) -> tuple[wekalr.Dataset, int]:
+    if name == "synthetic":
+        return wekalr.make_expected_utility(4000), 7
+    if name not in FLAWS:
+        return wekalr.load(name), 3
+    clean = wekalr.load("segment")
+    parts = {"X": clean.X, "y": clean.y} | FLAWS[name](clean.X, clean.y, np.random.default_rng(1))
+    return wekalr.Dataset(parts.pop("X"), parts.pop("y"), **parts), 3
+
+
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
-    data, k = (
-        (wekalr.make_expected_utility(4000), 7) if name == "synthetic" else (wekalr.load(name), 3)
-    )
+    data, k = data_of(name)
     (target, n_folds), X = CASES[learner].get(name, (1, 1)), data.X.to_numpy()
     splits = make_folds(data.people, 10, 1, 0)[: options.folds or n_folds]
     ranker = wekalr.LR2MC(build_learner(learner), k=k)
@@ -52,7 +73,9 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
             SplitRunner([wekalr.LR2MC(SKLEARN[learner], k=k)], data).run(splits)
 
     folds = [
-        (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits
+        (X[rows], data.y[rows], X[split.test.rows], data.people.training_weights(split.train)[rows])
+        for split in splits
+        for rows in [split.train.rows]
     ]
     floor = baselines.Floor(ranker.estimator.scheme().name, folder, folds, k)
     sample = wekalr.LR2MC(ranker.estimator, k=k, n_subsets=3)

@@ -97,11 +97,11 @@ class OrdinaryRunner:
         if schema.names_of("text") or np.isnan(classes).any() or len(np.unique(classes)) < 2:
             return None
         learner, watch = java_learner(scheme), Stopwatch()
-        predict = learner.build(self._inputs.table, rows, classes, weights, names)
+        predict = learner.build(self._inputs.table, (rows, classes, weights), names, test)
         if predict is None:
             return None
         fitting = watch.lap()
-        return Outcome(with_likeliest(predict(test)), fitting, watch.lap(), frozenset([BUILDER]))
+        return Outcome(with_likeliest(predict()), fitting, watch.lap(), frozenset([BUILDER]))
 
     def _by_weka(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
         table, target, watch = self._inputs.table, self._target, Stopwatch()

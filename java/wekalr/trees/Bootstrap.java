@@ -1,6 +1,7 @@
 package wekalr.trees;
 
 import java.util.Random;
+import weka.core.Utils;
 
 /** Draws the samples that Weka's bagging draws, by Walker's alias method. */
 final class Bootstrap {
@@ -19,8 +20,9 @@ final class Bootstrap {
     // order and then the heavy ones in reverse; a heavy one that turns light waits where it is.
     int[] queue = new int[n];
     int firstHeavy = n;
+    double total = Utils.sum(examples.weights);
     for (int i = 0, light = 0; i < n; i++) {
-      keepBelow[i] = n * (examples.weightOf[examples.rows[i]] / (double) examples.totalWeight);
+      keepBelow[i] = n * (examples.weights[i] / total);
       queue[keepBelow[i] < 1 ? light++ : --firstHeavy] = i;
     }
     boolean hasLight = firstHeavy > 0;
@@ -44,6 +46,6 @@ final class Bootstrap {
       int i = (int) point;
       copies[examples.rows[point < keepBelow[i] ? i : alias[i]]]++;
     }
-    return examples.reweighted(copies);
+    return new Examples(examples, copies);
   }
 }

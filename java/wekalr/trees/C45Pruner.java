@@ -8,88 +8,106 @@ final class C45Pruner {
   /** A simpler tree may be this much worse. */
   private static final double SLACK = 0.1;
 
-  private final Examples examples;
-  private final int[] rows;
-  private final int[] newcomers;
-  private final Partitioner partitioner;
-  private final Tally tally;
+  private final Sample sample;
+  private final C45Sums sums;
   private final float confidence;
+  private final int[] newcomers;
 
-  C45Pruner(RowOrder order, float confidence) {
-    this.examples = order.examples;
-    this.rows = order.rows;
-    this.newcomers = new int[rows.length];
-    this.partitioner = order.partitioner;
-    this.tally = new Tally(examples.classNames.length);
+  C45Pruner(Sample sample, C45Sums sums, float confidence) {
+    this.sample = sample;
+    this.sums = sums;
     this.confidence = confidence;
+    this.newcomers = new int[sample.examples.rows.length];
   }
 
-  void prune(C45Node node) throws InterruptedException {
+  /** Returns the node, or what takes its place. */
+  Node prune(Node node) throws InterruptedException {
     Node.checkInterrupt();
     double asLeaf = estimate(node.weight, node.errorsAsLeaf);
     if (node.split == null) {
       node.errors = asLeaf;
-      return;
+      return node;
     }
     double asTree = 0;
-    C45Node largest = node.child(0);
     for (int branch = 0; branch < node.children.length; branch++) {
-      C45Node child = node.child(branch);
-      prune(child);
-      asTree += child.errors;
-      largest = child.weight >= largest.weight ? child : largest; // a tie goes to the later one
+      node.children[branch] = prune(node.children[branch]);
+      asTree += node.children[branch].errors;
     }
-    int before = largest.from - node.from;
-    int after = node.to - largest.to;
-    System.arraycopy(rows, node.from, newcomers, 0, before);
-    System.arraycopy(rows, largest.to, newcomers, before, after);
-    double raised = estimateWithNewcomers(largest, 0, before + after);
-
+    Node largest = node.children[node.largestBranch];
+    double raised = estimateRaised(node, largest);
     if (Utils.smOrEq(asLeaf, asTree + SLACK) && Utils.smOrEq(asLeaf, raised + SLACK)) {
-      node.becomeLeaf(asLeaf);
-    } else if (Utils.smOrEq(raised, asTree + SLACK)) {
-      node.split = largest.split;
-      node.children = largest.children;
-      recount(node, node.from, node.to);
-      prune(node);
-    } else {
-      node.errors = asTree;
+      node.becomeLeaf();
+      node.errors = asLeaf;
+      return node;
     }
+    if (Utils.smOrEq(raised, asTree + SLACK)) {
+      return prune(raised(node, largest));
+    }
+    node.errors = asTree;
+    return node;
   }
 
-  /**
-   * A pruned subtree's errors if some more rows came its way. Only those are sent down it. The sums
-   * nest as the tree does, which is how Weka rounds them.
-   */
-  private double estimateWithNewcomers(C45Node node, int from, int to) {
-    if (from == to) {
-      return node.errors;
-    }
-    if (node.split == null) {
-      tally.count(examples, rows, node.from, node.to);
-      tally.add(examples, newcomers, from, to);
-      return estimate(tally.total, tally.errors());
-    }
-    int[] bounds = partitioner.divide(node.split, newcomers, from, to);
-    double sum = 0;
-    for (int branch = 0; branch < node.children.length; branch++) {
-      sum += estimateWithNewcomers(node.child(branch), bounds[branch], bounds[branch + 1]);
-    }
-    return sum;
+  /** A copy of a subtree that has all of a node's rows. */
+  private Node raised(Node node, Node subtree) {
+    Node copy = sums.leafOf(node);
+    copy.share = node.share;
+    refill(copy, subtree);
+    return copy;
   }
 
-  private void recount(C45Node node, int from, int to) {
-    tally.count(examples, rows, from, to);
-    node.take(tally, from, to);
-    if (node.split != null) {
-      int[] bounds = partitioner.divide(node.split, rows, from, to);
-      for (int branch = 0; branch < node.children.length; branch++) {
-        recount(node.child(branch), bounds[branch], bounds[branch + 1]);
+  private void refill(Node leaf, Node shape) {
+    leaf.isEmpty &= shape.isEmpty;
+    leaf.split = shape.split;
+    if (shape.split != null) {
+      sums.divideAgain(leaf);
+      for (int branch = 0; branch < shape.children.length; branch++) {
+        refill(leaf.children[branch], shape.children[branch]);
       }
     }
   }
 
-  private double estimate(int weight, int errors) {
-    return weight == 0 ? 0 : errors + Stats.addErrs(weight, errors, confidence);
+  private double estimateRaised(Node node, Node largest) {
+    if (!(sample instanceof WholeSample)) {
+      return estimate(raised(node, largest));
+    }
+    int before = largest.from - node.from;
+    int after = node.to - largest.to;
+    System.arraycopy(node.rows, node.from, newcomers, 0, before);
+    System.arraycopy(node.rows, largest.to, newcomers, before, after);
+    return estimateWithNewcomers(largest, 0, before + after);
+  }
+
+  /** The sums nest as the tree does, which is how Weka rounds them. */
+  private double estimate(Node node) {
+    if (node.split == null) {
+      return estimate(node.weight, node.errorsAsLeaf);
+    }
+    double sum = 0;
+    for (Node child : node.children) {
+      sum += estimate(child);
+    }
+    return sum;
+  }
+
+  /** With whole weights, only the rows that a pruned subtree lacks need be sent down it. */
+  private double estimateWithNewcomers(Node node, int from, int to) {
+    if (from == to) {
+      return node.errors;
+    }
+    if (node.split == null) {
+      sample.classes.load(node);
+      sample.classes.add(sample.examples, newcomers, from, to);
+      return estimate(sample.classes.total, sample.classes.errors());
+    }
+    int[] bounds = ((WholeSample) sample).order.partitioner.divide(node.split, newcomers, from, to);
+    double sum = 0;
+    for (int branch = 0; branch < node.children.length; branch++) {
+      sum += estimateWithNewcomers(node.children[branch], bounds[branch], bounds[branch + 1]);
+    }
+    return sum;
+  }
+
+  private double estimate(double weight, double errors) {
+    return Utils.eq(weight, 0) ? 0 : errors + Stats.addErrs(weight, errors, confidence);
   }
 }

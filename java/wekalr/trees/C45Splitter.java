@@ -9,41 +9,39 @@ import weka.core.Utils;
  * gain or more. Comparisons go through Weka's Utils, which count differences under 1e-6 as none.
  */
 final class C45Splitter {
+  /** In an entropy, a smaller weight counts as 0. */
+  static final double LEAST_COUNTED = 1e-6;
   /** Values closer than this are not cut between. */
   private static final double LEAST_GAP = 1e-5;
 
   private final Examples examples;
   private final Columns columns;
-  private final RowOrder order;
-  private final Entropies entropies;
-  private final CutScanner scanner;
+  private final Sample sample;
+  private final C45Sums sums;
   private final int leastInLeaf;
   private final boolean binary;
   private final boolean[] countsInAverage;
-  private final int[] branchWeights;
+  private final double[] branchWeights;
 
   // By feature: its best split's gain (NaN if it has none), gain ratio, and place in its list.
   private final double[] gains;
   private final double[] ratios;
   private final int[] places;
 
-  private int from;
-  private int to;
-  private double priorBits;
+  /** The node's weight, with the rows that have no value. */
+  private double total;
 
-  C45Splitter(
-      Examples examples, RowOrder order, Entropies entropies, int leastInLeaf, boolean binary) {
+  C45Splitter(Examples examples, Sample sample, C45Sums sums, int leastInLeaf, boolean binary) {
     this.examples = examples;
     this.columns = examples.columns;
-    this.order = order;
-    this.entropies = entropies;
-    this.scanner = new CutScanner(entropies, examples.rows.length, examples.totalWeight);
+    this.sample = sample;
+    this.sums = sums;
     this.leastInLeaf = leastInLeaf;
     this.binary = binary;
     gains = new double[columns.width];
     ratios = new double[columns.width];
     places = new int[columns.width];
-    branchWeights = new int[Arrays.stream(columns.levels).max().orElse(0) + 3];
+    branchWeights = new double[columns.mostLevels + 3];
     // A feature with very many levels stays out of the average, unless all are like that.
     countsInAverage = new boolean[columns.width];
     boolean anyCounts = false;
@@ -56,27 +54,28 @@ final class C45Splitter {
     }
   }
 
-  /** For the node that `entropies` has entered. Null if it is to be a leaf. */
-  Split find(int from, int to) {
-    if (entropies.node.size < 2 || entropies.node.total < 2 * leastInLeaf) {
+  static double term(double weight) {
+    return weight < LEAST_COUNTED ? 0 : ContingencyTables.lnFunc(weight);
+  }
+
+  /** Null if the node is to stay a leaf. */
+  Split find(Node node) {
+    total = node.weight;
+    if (Utils.eq(node.errorsAsLeaf, 0) || Utils.sm(total, 2 * leastInLeaf)) {
       return null;
     }
-    this.from = from;
-    this.to = to;
-    scanner.startNode();
-    priorBits = entropies.exactPrior() / ContingencyTables.log2;
-    int leastOnSide = leastOnSide();
+    sample.enter(node);
     double sum = 0;
     int counted = 0;
     for (int feature = 0; feature < columns.width; feature++) {
       gains[feature] = Double.NaN;
-      int[] sorted = order.sorted(feature, from, to);
+      sample.take(feature);
       if (columns.levels[feature] == 0) {
-        rateCuts(feature, sorted, leastOnSide);
+        rateCuts(feature);
       } else if (binary) {
-        rateEachLevel(feature, sorted);
+        rateEachLevel(feature);
       } else {
-        rateAllLevels(feature, sorted);
+        rateAllLevels(feature);
       }
       if (!Double.isNaN(gains[feature]) && countsInAverage[feature]) {
         sum += gains[feature];
@@ -93,98 +92,99 @@ final class C45Splitter {
     return best < 0 ? null : splitOn(best);
   }
 
-  /** The least weight on each side of a cut; more than the node has, if it has too few rows. */
-  private int leastOnSide() {
-    double least = 0.1 * entropies.node.total / examples.classNames.length;
+  private void rateCuts(int feature) {
+    double least = 0.1 * sample.knownWeight / examples.classNames.length;
     least = Utils.smOrEq(least, leastInLeaf) ? leastInLeaf : Utils.gr(least, 25) ? 25 : least;
-    if (Utils.sm(to - from, 2 * least)) { // Weka counts rows here, not their weight
-      return entropies.node.total;
-    }
-    return Utils.grOrEq((int) least, least) ? (int) least : (int) least + 1;
-  }
-
-  private void rateCuts(int feature, int[] sorted, int leastOnSide) {
-    double[] values = columns.values[feature];
-    int firstCut = from;
-    for (int weight = 0; weight < leastOnSide; ) {
-      weight += examples.weightOf[sorted[firstCut++]];
-    }
-    int lastCut = to;
-    for (int weight = 0; weight < leastOnSide; ) {
-      weight += examples.weightOf[sorted[--lastCut]];
-    }
-    if (firstCut > lastCut || values[sorted[firstCut - 1]] == values[sorted[lastCut]]) {
+    if (Utils.sm(sample.end - sample.from, 2 * least)) { // Weka counts rows here, not their weight
       return;
     }
-    scanner.scan(sorted, from, lastCut);
-    long highest = scanner.keepCuts(sorted, values, LEAST_GAP, firstCut, lastCut);
-    if (scanner.cuts == 0) {
+    int firstCut = sample.firstCutLeaving(least);
+    int lastCut = sample.lastCutLeaving(least);
+    if (firstCut > lastCut || sample.valueAt(firstCut - 1) == sample.valueAt(lastCut)) {
       return;
     }
-    double penalty = Utils.log2(scanner.cuts) / entropies.node.total;
-    if (highest + scanner.margin < scanner.asEstimate(penalty)) {
+    sample.scan(lastCut);
+    long highest = sample.keepCuts(LEAST_GAP, firstCut, lastCut);
+    if (sample.cuts == 0) {
       return;
     }
-    int best = bestCut(sorted, firstCut, lastCut, highest);
-    double gain = gainAt(sorted, best) - penalty;
+    double penalty = Utils.log2(sample.cuts) / total;
+    if (highest + sample.margin < sample.asEstimate(penalty)) {
+      return;
+    }
+    int best = bestCut(firstCut, lastCut, highest);
+    double gain = gainAt(best) - penalty;
     if (!Utils.smOrEq(gain, 0)) {
-      keep(feature, best, gain, ratioOfTwo(gain));
+      double before = sums.firstWeight();
+      double after = sums.weightAfter(best);
+      keep(feature, best, gain, ratioOfTwo(gain, before, after, before + after));
     }
   }
 
   /** Taken in order, a cut must beat the best one before it by 1e-6. -1 if none beats 0. */
-  private int bestCut(int[] sorted, int firstCut, int lastCut, long highest) {
-    long[] estimates = scanner.gains;
-    long step = scanner.asEstimate(Utils.SMALL);
-    long margin = scanner.margin;
+  private int bestCut(int firstCut, int lastCut, long highest) {
+    long[] estimates = sample.gains;
+    long step = sample.asEstimate(Utils.SMALL);
+    long margin = sample.margin;
     // Usually the highest is clear of all cuts before it, and then those have no say.
     int firstClose = firstCut;
     while (estimates[firstClose] < highest - step - margin) {
       firstClose++;
     }
     int best = -1;
+    double bestGain = 0; // NaN until it is needed
     long toBeat = step;
     for (int cut = estimates[firstClose] == highest ? firstClose : firstCut; cut <= lastCut; cut++) {
       long lead = estimates[cut] - toBeat;
-      if (lead > margin || (lead >= -margin && Utils.gr(gainAt(sorted, cut), gainAt(sorted, best)))) {
+      if (lead < -margin) {
+        continue;
+      }
+      double gain = Double.NaN;
+      if (lead <= margin) {
+        bestGain = Double.isNaN(bestGain) ? gainAt(best) : bestGain;
+        gain = gainAt(cut);
+      }
+      if (lead > margin || Utils.gr(gain, bestGain)) {
         best = cut;
+        bestGain = gain;
         toBeat = estimates[cut] + step;
       }
     }
     return best;
   }
 
-  private double gainAt(int[] sorted, int cut) {
-    return cut < 0 ? 0 : gain(entropies.exactAtCut(sorted, from, cut, to));
+  private double gainAt(int cut) {
+    return cut < 0 ? 0 : gain(sums.entropyAtCut(cut));
   }
 
-  private void rateAllLevels(int feature, int[] sorted) {
-    double[] values = columns.values[feature];
-    double gain = gain(entropies.exactByValue(sorted, from, to, values, branchWeights));
+  private void rateAllLevels(int feature) {
+    double entropy = sums.entropyByLevel(branchWeights);
     int largeEnough = 0;
-    for (int branch = 0; branchWeights[branch] > 0; branch++) {
-      largeEnough += branchWeights[branch] >= leastInLeaf ? 1 : 0;
+    for (int branch = 0; !Double.isNaN(branchWeights[branch]); branch++) {
+      largeEnough += Utils.grOrEq(branchWeights[branch], leastInLeaf) ? 1 : 0;
     }
     if (largeEnough > 1) {
-      keep(feature, from, gain, ratio(gain));
+      double gain = gain(entropy);
+      keep(feature, sample.from, gain, ratio(gain, sample.knownWeight));
     }
   }
 
   /** One level against the rest. Here the ratio chooses, and not the gain. */
-  private void rateEachLevel(int feature, int[] sorted) {
-    double[] values = columns.values[feature];
-    for (int start = from, end; start < to; start = end) {
-      end = RowOrder.endOfValue(sorted, start, to, values);
-      double gain = gain(entropies.exactAgainstRest(sorted, start, end));
-      int weight = entropies.firstWeight;
-      if (Math.min(weight, entropies.node.total - weight) < leastInLeaf) {
+  private void rateEachLevel(int feature) {
+    for (int start = sample.from, end; start < sample.end; start = end) {
+      end = sample.endOfValue(start);
+      double entropy = sums.entropyAgainstRest(start, end);
+      double first = sums.firstWeight();
+      double rest = sample.knownWeight - first;
+      if (!Utils.grOrEq(Math.min(first, rest), leastInLeaf)) {
         continue;
       }
       if (Double.isNaN(gains[feature])) {
         keep(feature, start, 0, 0); // it now counts in the average, even if no level gains
       }
-      double ratio = ratioOfTwo(gain);
-      if (values[sorted[start]] == 0 || Utils.gr(ratio, ratios[feature])) {
+      double gain = gain(entropy);
+      double ratio = ratioOfTwo(gain, first, rest, sample.knownWeight);
+      if (sample.valueAt(start) == 0 || Utils.gr(ratio, ratios[feature])) {
         keep(feature, start, gain, ratio);
       }
     }
@@ -198,40 +198,40 @@ final class C45Splitter {
 
   /** Weka turns both entropies into bits, subtracts, and only then divides by the weight. */
   private double gain(double entropy) {
-    double bits = priorBits - entropy / ContingencyTables.log2;
-    return Utils.eq(bits, 0) ? 0 : bits / entropies.node.total;
+    double bits = sums.prior() / ContingencyTables.log2 - entropy / ContingencyTables.log2;
+    bits *= 1 - (total - sample.knownWeight) / total;
+    return Utils.eq(bits, 0) ? 0 : bits / sample.knownWeight;
   }
 
-  private double ratioOfTwo(double gain) {
-    branchWeights[0] = entropies.firstWeight;
-    branchWeights[1] = entropies.node.total - entropies.firstWeight;
-    branchWeights[2] = 0;
-    return ratio(gain);
+  private double ratioOfTwo(double gain, double first, double second, double known) {
+    branchWeights[0] = first;
+    branchWeights[1] = second;
+    branchWeights[2] = Double.NaN;
+    return ratio(gain, known);
   }
 
-  /** The branches' terms come first, and the total's is added last. */
-  private double ratio(double gain) {
+  /** The rows with no value are one more branch. The total's term is added last. */
+  private double ratio(double gain, double known) {
     double sum = 0;
-    for (int branch = 0; branchWeights[branch] > 0; branch++) {
-      sum -= entropies.table.exact[branchWeights[branch]];
+    for (int branch = 0; !Double.isNaN(branchWeights[branch]); branch++) {
+      sum -= term(branchWeights[branch]);
     }
-    double bits = (sum + entropies.table.exact[entropies.node.total]) / ContingencyTables.log2;
-    return Utils.eq(bits, 0) ? 0 : gain / (bits / entropies.node.total);
+    double bits = (sum - term(total - known) + term(total)) / ContingencyTables.log2;
+    return Utils.eq(bits, 0) ? 0 : gain / (bits / total);
   }
 
   private Split splitOn(int feature) {
-    double[] values = columns.values[feature];
-    int[] sorted = order.sorted(feature, from, to);
+    sample.recall(feature);
     int place = places[feature];
     if (columns.levels[feature] > 0) {
       return binary
-          ? Split.equalTo(feature, values[sorted[place]])
+          ? Split.equalTo(feature, sample.valueAt(place))
           : Split.byLevel(feature, columns.levels[feature]);
     }
-    double lower = values[sorted[place - 1]];
-    double middle = (lower + values[sorted[place]]) / 2;
+    double lower = sample.valueAt(place - 1);
+    double middle = (lower + sample.valueAt(place)) / 2;
     // Weka moves the midpoint down to a value of the training set; to `lower`, if it rounded up.
     return Split.atMost(
-        feature, middle < values[sorted[place]] ? examples.largestUpTo(feature, middle) : lower);
+        feature, middle < sample.valueAt(place) ? examples.largestUpTo(feature, middle) : lower);
   }
 }

@@ -2,80 +2,72 @@ package wekalr.trees;
 
 import java.util.Arrays;
 import weka.classifiers.trees.J48;
+import weka.core.Utils;
 
 /** The tree that Weka's J48 grows. */
 final class C45Tree implements Predictor {
-  private final Examples examples;
+  private final Columns table;
+  private final int[] test;
   private final int classes;
   private final boolean laplace;
-  private final RowOrder order;
-  private final Entropies entropies;
+  private final C45Sums sums;
   private final C45Splitter splitter;
-  private final C45Node root;
+  private final Node root;
 
-  C45Tree(J48 settings, Examples examples) throws InterruptedException {
-    this.examples = examples;
+  C45Tree(J48 settings, Examples examples, Columns table, int[] test) throws InterruptedException {
+    this.table = table;
+    this.test = test;
     classes = examples.classNames.length;
     laplace = settings.getUseLaplace();
-    order = new KeptOrder(examples);
-    order.startTree(examples);
-    entropies = new Entropies(examples, examples.totalWeight);
+    Sample sample;
+    if (examples.areWhole && examples.areComplete) {
+      sample = new WholeSample(examples, new KeptOrder(examples), (int) Utils.sum(examples.weights));
+      sums = new WholeSums((WholeSample) sample);
+    } else {
+      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED);
+      sums = new C45Fractions((FractionalSample) sample);
+    }
     splitter =
-        new C45Splitter(
-            examples, order, entropies, settings.getMinNumObj(), settings.getBinarySplits());
-    root = grow(0, examples.rows.length);
-    if (!settings.getUnpruned()) {
-      new C45Pruner(order, settings.getConfidenceFactor()).prune(root);
-    }
-    noteClasses(root);
+        new C45Splitter(examples, sample, sums, settings.getMinNumObj(), settings.getBinarySplits());
+    Node grown = sums.startTree(examples);
+    grow(grown);
+    boolean asGrown = settings.getUnpruned();
+    root = asGrown ? grown : new C45Pruner(sample, sums, settings.getConfidenceFactor()).prune(grown);
   }
 
-  private C45Node grow(int from, int to) throws InterruptedException {
+  private void grow(Node node) throws InterruptedException {
     Node.checkInterrupt();
-    entropies.enter(examples, order.rows, from, to);
-    C45Node node = new C45Node();
-    node.take(entropies.node, from, to);
-    node.split = splitter.find(from, to);
-    if (node.split != null) {
-      int[] bounds = order.divide(node.split, from, to);
-      node.children = new Node[node.split.branches];
-      for (int branch = 0; branch < node.children.length; branch++) {
-        node.children[branch] = grow(bounds[branch], bounds[branch + 1]);
-        node.errors += node.child(branch).errors;
-      }
+    node.split = splitter.find(node);
+    if (node.split == null) {
+      node.errors = node.errorsAsLeaf;
+      return;
     }
-    // A subtree that corrects no row collapses. Weka does that top down, to the same effect.
-    if (node.split == null || node.errors >= node.errorsAsLeaf) {
-      node.becomeLeaf(node.errorsAsLeaf);
+    sums.divide(node);
+    for (Node child : node.children) {
+      grow(child);
+      node.errors += child.errors;
     }
-    return node;
-  }
-
-  private void noteClasses(C45Node node) {
-    if (node.split == null || node.split.isByLevel()) {
-      entropies.node.count(examples, order.rows, node.from, node.to);
-      node.classWeights = entropies.node.pairs();
-    }
-    for (int branch = 0; node.split != null && branch < node.children.length; branch++) {
-      noteClasses(node.child(branch));
+    // A subtree that corrects next to nothing collapses. Weka does that top down, to the same effect.
+    if (node.errors >= node.errorsAsLeaf - 1e-3) {
+      node.becomeLeaf();
     }
   }
 
   @Override
-  public double[][] distributions(int[] rows) {
-    double[][] found = new double[rows.length][];
-    Arrays.setAll(found, i -> shares(root, rows[i], 1));
+  public double[][] distributions(int from, int to) {
+    double[][] found = new double[to - from][];
+    Arrays.setAll(found, i -> shares(root, test[from + i], 1));
     return found;
   }
 
   /** Unlike a forest's tree, J48 carries a missing value's weights down to the leaves. */
   private double[] shares(Node start, int row, double reach) {
-    Node node = start.descend(examples.columns, row);
+    Node node = start.descend(table, row);
     double[] shares = new double[classes];
-    if (node.lacksValue(examples.columns, row)) {
+    if (node.lacksValue(table, row)) {
       for (Node child : node.children) {
-        if (child.weight > 0) {
-          double[] answer = shares(child, row, child.weight / (double) node.weight * reach);
+        if (!child.isEmpty) {
+          double[] answer = shares(child, row, child.share * reach);
           for (int label = 0; label < classes; label++) {
             shares[label] += answer[label];
           }
@@ -88,8 +80,8 @@ final class C45Tree implements Predictor {
     if (laplace) {
       Arrays.fill(shares, reach * (1 / total));
     }
-    for (int i = 0; i < node.classWeights.length; i += 2) {
-      shares[node.classWeights[i]] = reach * ((node.classWeights[i + 1] + extra) / total);
+    for (int i = 0; i < node.classWeights.length && !Utils.eq(total, 0); i += 2) {
+      shares[(int) node.classWeights[i]] = reach * ((node.classWeights[i + 1] + extra) / total);
     }
     return shares;
   }

@@ -1,5 +1,6 @@
 package wekalr.trees;
 
+import java.util.Arrays;
 import java.util.function.IntFunction;
 
 /** A table's features by column, sorted once for all subsets, folds and trees. */
@@ -13,41 +14,95 @@ public final class Columns {
   final double[][] values;
   /** The number of levels of each nominal feature, and 0 for a numeric one. */
   final int[] levels;
-  /** For each feature, the rows by ascending value. */
+
+  final int mostLevels;
+  /** For each feature, the rows by ascending value, and then those that lack it. */
   final int[][] order;
   /** For each feature, each row's place in that order. */
   final int[][] places;
-  /** Whether a row can be trained on: none of its values is missing or huge. */
-  final boolean[] trainable;
+  /** By row. */
+  final boolean[] hasMissing;
 
+  final boolean[] hasHuge;
+
+  private final int[][] ranks;
   private final IntFunction<String> describe;
   private final String[] texts;
 
   /** The cells come row by row, and `order` feature by feature. */
-  public Columns(double[] cells, int[] levels, int[] order, IntFunction<String> describe) {
-    this.width = levels.length;
-    this.rows = cells.length / width;
+  public static Columns of(double[] cells, int[] levels, int[] order, IntFunction<String> describe) {
+    int rows = cells.length / levels.length;
+    double[][] values = new double[levels.length][rows];
+    int[][] orders = new int[levels.length][];
+    for (int feature = 0; feature < levels.length; feature++) {
+      orders[feature] = Arrays.copyOfRange(order, feature * rows, (feature + 1) * rows);
+      for (int row = 0; row < rows; row++) {
+        values[feature][row] = cells[row * levels.length + feature];
+      }
+    }
+    return new Columns(values, levels, orders, describe);
+  }
+
+  private Columns(double[][] values, int[] levels, int[][] order, IntFunction<String> describe) {
+    this.values = values;
     this.levels = levels;
+    this.order = order;
     this.describe = describe;
-    this.texts = new String[rows];
-    this.values = new double[width][rows];
-    this.order = new int[width][rows];
-    this.places = new int[width][rows];
-    this.trainable = new boolean[rows];
-    for (int row = 0; row < rows; row++) {
-      trainable[row] = true;
-      for (int feature = 0; feature < width; feature++) {
-        double value = cells[row * width + feature];
-        values[feature][row] = value;
-        trainable[row] &= Math.abs(value) <= LARGEST;
-      }
-    }
+    width = levels.length;
+    rows = values[0].length;
+    mostLevels = Arrays.stream(levels).max().orElse(0);
+    texts = new String[rows];
+    places = new int[width][rows];
+    ranks = new int[width][rows];
+    hasMissing = new boolean[rows];
+    hasHuge = new boolean[rows];
     for (int feature = 0; feature < width; feature++) {
-      System.arraycopy(order, feature * rows, this.order[feature], 0, rows);
+      double last = Double.NEGATIVE_INFINITY;
+      int rank = -1;
       for (int place = 0; place < rows; place++) {
-        places[feature][this.order[feature][place]] = place;
+        int row = order[feature][place];
+        double value = values[feature][row];
+        rank += value > last ? 1 : 0;
+        last = value;
+        places[feature][row] = place;
+        ranks[feature][row] = Double.isNaN(value) ? rank + 1 : rank;
+        hasMissing[row] |= Double.isNaN(value);
+        hasHuge[row] |= Math.abs(value) > LARGEST;
       }
     }
+  }
+
+  /** A table that has these rows of ours in turn, where one may stand several times. */
+  Columns repeating(int[] chosen) {
+    int[] starts = new int[rows + 1];
+    for (int row : chosen) {
+      starts[row + 1]++;
+    }
+    for (int row = 0; row < rows; row++) {
+      starts[row + 1] += starts[row];
+    }
+    int[] copies = new int[chosen.length];
+    int[] next = starts.clone();
+    for (int at = 0; at < chosen.length; at++) {
+      copies[next[chosen[at]]++] = at;
+    }
+    double[][] newValues = new double[width][chosen.length];
+    int[][] newOrder = new int[width][chosen.length];
+    for (int feature = 0; feature < width; feature++) {
+      int place = 0;
+      for (int row : order[feature]) {
+        for (int at = starts[row]; at < starts[row + 1]; at++) {
+          newValues[feature][copies[at]] = values[feature][row];
+          newOrder[feature][place++] = copies[at];
+        }
+      }
+    }
+    return new Columns(newValues, levels, newOrder, row -> text(chosen[row]));
+  }
+
+  /** By row, how many different values are smaller than its own. A missing one is the largest. */
+  int[] ranks(int feature) {
+    return ranks[feature];
   }
 
   /** A row's features as Weka writes them. Two threads may both make it, which does no harm. */

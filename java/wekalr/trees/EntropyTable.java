@@ -9,9 +9,6 @@ final class EntropyTable {
   /** The fixed-point units in one nat. */
   static final double SCALE = 0x1p34;
 
-  /** Tests raise this, so that Weka's own formula has to settle far more comparisons. */
-  private static volatile long marginFactor = 1;
-
   private static EntropyTable largest = new EntropyTable(0);
 
   final double[] exact;
@@ -44,6 +41,6 @@ final class EntropyTable {
    */
   long margin(int classes, int weight) {
     long perTerm = 2 + (fixed[weight] >> 52);
-    return 4 * (2L * classes + 64) * perTerm * marginFactor;
+    return 4 * (2L * classes + 64) * perTerm;
   }
 }

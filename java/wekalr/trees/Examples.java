@@ -1,62 +1,75 @@
 package wekalr.trees;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import weka.core.Utils;
 
-/** The rows that a tree learns from, each with a class and a whole weight. */
+/** The rows that a tree learns from, each with a class and a weight. */
 final class Examples {
+  /** Outside these, a sum or a share of weights might overflow or vanish. */
+  private static final double LIGHTEST = 1e-30;
+
+  private static final double HEAVIEST = 1e30;
+
   final Columns columns;
   final String[] classNames;
-  /** In the order of training, on which a forest's samples depend. */
+  /** In the order of training, on which a forest's samples and the sums of fractions depend. */
   final int[] rows;
+  /** In the same order. Null in a forest's sample. */
+  final double[] weights;
   /** By the table's row. */
   final int[] classOf;
-  /** By the table's row; 0 for the rows that are not among these. */
+  /** By the table's row: the weight if all are whole, else 1; and 0 for rows not among these. */
   final int[] weightOf;
 
-  final int totalWeight;
+  final boolean areWhole;
+  /** Whether no value is missing. */
+  final boolean areComplete;
 
-  Examples(Columns columns, String[] classNames, int[] rows, int[] classOf, int[] weightOf) {
-    this.columns = columns;
-    this.classNames = classNames;
-    this.rows = rows;
-    this.classOf = classOf;
-    this.weightOf = weightOf;
-    int total = 0;
-    for (int row : rows) {
-      total += weightOf[row];
-    }
-    this.totalWeight = total;
-  }
-
-  /**
-   * Null if a value is missing, a weight is not whole, or a row stands twice. With the first two,
-   * Weka's sums depend on the order that its unstable sorts leave behind.
-   */
-  static Examples of(
-      Columns columns, String[] classNames, int[] rows, int[] classes, double[] weights) {
-    int[] classOf = new int[columns.rows];
-    int[] weightOf = new int[columns.rows];
-    double total = 0;
-    for (int i = 0; i < rows.length; i++) {
-      int row = rows[i];
-      boolean whole = weights[i] >= 1 && weights[i] == (int) weights[i];
-      if (!whole || !columns.trainable[row] || weightOf[row] > 0) {
-        return null;
+  /** A row that stands several times becomes as many rows of a table of their own. */
+  Examples(Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights) {
+    boolean[] seen = new boolean[table.rows];
+    boolean repeats = false;
+    boolean whole = Utils.sum(weights) <= EntropyTable.MAX_WEIGHT;
+    boolean complete = true;
+    for (int i = 0; i < chosen.length; i++) {
+      int row = chosen[i];
+      if (table.hasHuge[row] || !(weights[i] >= LIGHTEST && weights[i] <= HEAVIEST)) {
+        throw new NotCovered();
       }
-      classOf[row] = classes[i];
-      weightOf[row] = (int) weights[i];
-      total += weights[i];
+      repeats |= seen[row];
+      seen[row] = true;
+      whole &= weights[i] == (int) weights[i];
+      complete &= !table.hasMissing[row];
     }
-    return total > EntropyTable.MAX_WEIGHT
-        ? null
-        : new Examples(columns, classNames, rows, classOf, weightOf);
+    if (chosen.length > EntropyTable.MAX_WEIGHT) {
+      throw new NotCovered();
+    }
+    this.classNames = classNames;
+    this.weights = weights;
+    columns = repeats ? table.repeating(chosen) : table;
+    rows = repeats ? IntStream.range(0, chosen.length).toArray() : chosen;
+    areWhole = whole;
+    areComplete = complete;
+    classOf = new int[columns.rows];
+    weightOf = new int[columns.rows];
+    for (int i = 0; i < rows.length; i++) {
+      classOf[rows[i]] = classes[i];
+      weightOf[rows[i]] = whole ? (int) weights[i] : 1;
+    }
   }
 
-  /** The same rows with other weights, less those whose weight is now 0. */
-  Examples reweighted(int[] newWeightOf) {
-    int[] kept = new int[rows.length + 1];
-    int size = keepWeighted(rows, newWeightOf, kept);
-    return new Examples(columns, classNames, Arrays.copyOf(kept, size), classOf, newWeightOf);
+  /** The same rows with other, whole weights, less those whose weight is now 0. */
+  Examples(Examples all, int[] weightOf) {
+    int[] kept = new int[all.rows.length + 1];
+    this.rows = Arrays.copyOf(kept, keepWeighted(all.rows, weightOf, kept));
+    this.weightOf = weightOf;
+    columns = all.columns;
+    classNames = all.classNames;
+    classOf = all.classOf;
+    weights = null;
+    areWhole = true;
+    areComplete = all.areComplete;
   }
 
   /** Copies the rows that have weight, and counts them. `into` needs one place to spare. */
@@ -86,14 +99,5 @@ final class Examples {
       within--;
     }
     return values[order[within]];
-  }
-
-  boolean haveOneClass(int[] listed, int from, int to) {
-    for (int at = from + 1; at < to; at++) {
-      if (classOf[listed[at]] != classOf[listed[from]]) {
-        return false;
-      }
-    }
-    return true;
   }
 }

@@ -9,106 +9,112 @@ final class Forest implements Predictor {
   /** Keeping all features sorted pays while there are at most this many for each one tried. */
   private static final int FEATURES_PER_TRIED = 3;
 
-  private final Columns columns;
+  private final Columns table;
+  private final int[] test;
   private final int classes;
-  private final Node[] trees;
+  /** By tree, how far each test row gets. The rest of a tree can then be collected at once. */
+  private final Node[][] reached;
 
   private final int maxDepth;
   private final double leastToSplit;
-  private final RowOrder order;
-  private final Entropies entropies;
+  private final ForestSums sums;
   private final ForestSplitter splitter;
 
-  Forest(RandomForest settings, Examples examples) throws InterruptedException {
-    columns = examples.columns;
+  Forest(RandomForest settings, Examples examples, Columns table, int[] test)
+      throws InterruptedException {
+    this.table = table;
+    this.test = test;
     classes = examples.classNames.length;
     maxDepth = settings.getMaxDepth() > 0 ? settings.getMaxDepth() : Integer.MAX_VALUE;
     leastToSplit = 2 * TreeBuilder.treeOf(settings).getMinNum();
     int asked = settings.getNumFeatures();
-    int tried = asked < 1 ? (int) Utils.log2(columns.width) + 1 : Math.min(asked, columns.width);
-    boolean narrow = columns.width <= FEATURES_PER_TRIED * tried;
-    order = narrow ? new KeptOrder(examples) : new OnDemandOrder(examples);
-    entropies = new Entropies(examples, examples.rows.length);
-    splitter = new ForestSplitter(columns, order, entropies, tried);
+    int tried = asked < 1 ? (int) Utils.log2(table.width) + 1 : Math.min(asked, table.width);
+    Sample sample;
+    if (examples.areComplete) { // the weights only steer the draws, which are whole
+      boolean narrow = table.width <= FEATURES_PER_TRIED * tried;
+      RowOrder order = narrow ? new KeptOrder(examples) : new OnDemandOrder(examples);
+      sample = new WholeSample(examples, order, examples.rows.length);
+      sums = new WholeSums((WholeSample) sample);
+    } else {
+      sample = new FractionalSample(examples, 0);
+      sums = new ForestFractions((FractionalSample) sample);
+    }
+    splitter = new ForestSplitter(sample, sums, tried);
 
-    trees = new Node[settings.getNumIterations()];
+    reached = new Node[settings.getNumIterations()][];
     Bootstrap bootstrap = new Bootstrap(examples);
     Random treeSeeds = new SerialRandom(settings.getSeed());
-    for (int i = 0; i < trees.length; i++) {
-      Examples sample = bootstrap.draw(new SerialRandom(settings.getSeed() + i));
-      order.startTree(sample);
-      splitter.startTree(randomFor(sample, treeSeeds.nextInt()));
-      trees[i] = grow(sample, 0, sample.rows.length, 0);
+    for (int i = 0; i < reached.length; i++) {
+      Examples drawn = bootstrap.draw(new SerialRandom(settings.getSeed() + i));
+      Node root = sums.startTree(drawn);
+      splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
+      grow(root, 0);
+      reached[i] = new Node[test.length];
+      for (int at = 0; at < test.length; at++) {
+        reached[i][at] = root.descend(table, test[at]);
+      }
     }
   }
 
   /** Weka reseeds each tree from the text of one of its rows, class included. */
-  private Random randomFor(Examples sample, long seed) {
-    int row = sample.rows[new SerialRandom(seed).nextInt(sample.rows.length)];
-    String text = columns.text(row) + Utils.quote(sample.classNames[sample.classOf[row]]);
+  private static Random randomFor(Examples drawn, long seed) {
+    int row = drawn.rows[new SerialRandom(seed).nextInt(drawn.rows.length)];
+    String text = drawn.columns.text(row) + Utils.quote(drawn.classNames[drawn.classOf[row]]);
     return new SerialRandom(text.hashCode() + seed);
   }
 
   /** Depth first and left first, since all nodes draw from one generator. */
-  private Node grow(Examples sample, int from, int to, int depth) throws InterruptedException {
-    Node.checkInterrupt();
-    entropies.enter(sample, order.rows, from, to);
-    Tally tally = entropies.node;
-    Node node = new Node();
-    node.weight = tally.total;
-    if (tally.size > 1 && tally.total >= leastToSplit && depth < maxDepth) {
-      node.split = splitter.find(from, to);
-    }
-    if (node.split == null || node.split.isByLevel()) {
-      node.classWeights = tally.pairs();
+  private void grow(Node node, int depth) throws InterruptedException {
+    if (!Utils.eq(node.errorsAsLeaf, 0) && node.weight >= leastToSplit && depth < maxDepth) {
+      Node.checkInterrupt();
+      node.split = splitter.find(node);
     }
     if (node.split != null) {
-      int[] bounds = order.divide(node.split, from, to);
-      node.children = new Node[node.split.branches];
-      for (int branch = 0; branch < node.children.length; branch++) {
-        node.children[branch] = grow(sample, bounds[branch], bounds[branch + 1], depth + 1);
-      }
+      sums.divide(node, splitter.bestCut);
     }
-    return node;
+    node.rows = null;
+    node.weights = null;
+    for (int branch = 0; node.split != null && branch < node.children.length; branch++) {
+      grow(node.children[branch], depth + 1);
+    }
   }
 
   /** Each tree's shares are added in the trees' order, and then divided by their sum. */
   @Override
-  public double[][] distributions(int[] rows) throws InterruptedException {
-    double[][] sums = new double[rows.length][classes];
-    for (Node tree : trees) {
+  public double[][] distributions(int from, int to) throws InterruptedException {
+    double[][] totals = new double[to - from][classes];
+    for (Node[] nodes : reached) {
       Node.checkInterrupt();
-      for (int i = 0; i < rows.length; i++) {
-        addShares(tree, rows[i], sums[i]);
+      for (int at = from; at < to; at++) {
+        addShares(nodes[at], test[at], totals[at - from]);
       }
     }
-    for (double[] sum : sums) {
-      Utils.normalize(sum);
+    for (double[] total : totals) {
+      Utils.normalize(total);
     }
-    return sums;
+    return totals;
   }
 
-  private void addShares(Node start, int row, double[] sums) {
-    Node node = start.descend(columns, row);
-    if (!node.lacksValue(columns, row)) {
+  private void addShares(Node node, int row, double[] totals) {
+    if (!node.lacksValue(table, row)) {
       for (int i = 0; i < node.classWeights.length; i += 2) {
-        sums[node.classWeights[i]] += node.classWeights[i + 1] / (double) node.weight;
+        totals[(int) node.classWeights[i]] += node.classWeights[i + 1] / node.weight;
       }
       return;
     }
     // Each branch's whole answer is weighted, and the blend is finished before it is added.
     double[] blend = new double[classes];
     for (Node child : node.children) {
-      if (child.weight > 0) {
+      if (!child.isEmpty) {
         double[] answer = new double[classes];
-        addShares(child, row, answer);
+        addShares(child.descend(table, row), row, answer);
         for (int label = 0; label < classes; label++) {
-          blend[label] += child.weight / (double) node.weight * answer[label];
+          blend[label] += child.share * answer[label];
         }
       }
     }
     for (int label = 0; label < classes; label++) {
-      sums[label] += blend[label];
+      totals[label] += blend[label];
     }
   }
 }

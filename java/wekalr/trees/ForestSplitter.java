@@ -2,7 +2,6 @@ package wekalr.trees;
 
 import java.util.Arrays;
 import java.util.Random;
-import weka.core.ContingencyTables;
 
 /**
  * Finds the split that Weka's RandomTree takes: the highest gain among randomly drawn features,
@@ -14,33 +13,29 @@ import weka.core.ContingencyTables;
 final class ForestSplitter {
   private static final double LEAST_GAIN = 1e-6;
 
+  /** Of the split that was found last. */
+  int bestCut;
+
   private final Columns columns;
-  private final RowOrder order;
-  private final Entropies entropies;
-  private final CutScanner scanner;
+  private final Sample sample;
+  private final ForestSums sums;
   private final int featuresToTry;
   private final int[] window;
-  private final int[] branchWeights;
   private Random random;
 
-  private int from;
-  private int to;
   private long bestEstimate;
   private long[] shortlist = new long[16]; // a feature, a cut and an estimate for each
   private int listed;
 
   private double bestGain;
   private int bestFeature;
-  private int bestCut;
 
-  ForestSplitter(Columns columns, RowOrder order, Entropies entropies, int featuresToTry) {
-    this.columns = columns;
-    this.order = order;
-    this.entropies = entropies;
-    this.scanner = new CutScanner(entropies, order.rows.length, order.rows.length);
+  ForestSplitter(Sample sample, ForestSums sums, int featuresToTry) {
+    this.columns = sample.columns;
+    this.sample = sample;
+    this.sums = sums;
     this.featuresToTry = featuresToTry;
     this.window = new int[columns.width];
-    this.branchWeights = new int[Arrays.stream(columns.levels).max().orElse(0) + 1];
   }
 
   void startTree(Random random) {
@@ -48,12 +43,10 @@ final class ForestSplitter {
     Arrays.setAll(window, feature -> feature);
   }
 
-  /** For the node that `entropies` has entered. Null if no split gains enough. */
-  Split find(int from, int to) {
-    this.from = from;
-    this.to = to;
-    scanner.startNode();
-    long least = scanner.asEstimate(LEAST_GAIN);
+  /** Null if no split gains enough. */
+  Split find(Node node) {
+    sample.enter(node);
+    long least = sample.asEstimate(LEAST_GAIN);
     bestEstimate = least;
     listed = 0;
     bestGain = LEAST_GAIN;
@@ -66,7 +59,7 @@ final class ForestSplitter {
       window[left - 1] = feature;
       consider(feature);
       if (window.length - left + 1 >= featuresToTry) {
-        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + scanner.margin;
+        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + sample.margin;
         if (noDoubt) {
           return splitAt((int) shortlist[0], (int) shortlist[1]);
         }
@@ -80,31 +73,62 @@ final class ForestSplitter {
   }
 
   private void consider(int feature) {
-    int[] sorted = order.sorted(feature, from, to);
-    double[] values = columns.values[feature];
-    if (values[sorted[from]] == values[sorted[to - 1]]) {
+    sample.take(feature);
+    int from = sample.from;
+    int end = sample.end;
+    if (end > from && sample.knownWeight < 1e-5) {
+      throw new NotCovered(); // Weka shares out the other rows evenly, which our estimates ignore
+    }
+    if (end == from || sample.valueAt(from) == sample.valueAt(end - 1)) {
       return;
     }
     if (columns.levels[feature] > 0) {
-      offer(feature, from, entropies.exactByValue(sorted, from, to, values, branchWeights));
+      offer(feature, from);
       return;
     }
-    if (scanner.scan(sorted, from, to - 1) < bestEstimate - scanner.margin) {
+    if (sample.scan(end - 1) < bestEstimate - sample.margin) {
       return;
     }
-    long highest = scanner.keepCuts(sorted, values, 0, from + 1, to - 1);
-    if (highest < bestEstimate - scanner.margin) {
+    long highest = sample.keepCuts(0, from + 1, end - 1);
+    if (highest < bestEstimate - sample.margin) {
       return;
     }
-    listed = highest > bestEstimate + scanner.margin ? 0 : listed;
+    if (sample instanceof FractionalSample) {
+      // Sharing out the rows with no value can only lower a gain, so the estimate is just a bound.
+      offer(feature, firstBestCut(highest));
+      bestEstimate = sample.asEstimate(bestGain);
+      return;
+    }
+    listed = highest > bestEstimate + sample.margin ? 0 : listed;
     bestEstimate = Math.max(bestEstimate, highest);
-    long[] gains = scanner.gains;
-    long bar = bestEstimate - scanner.margin;
-    for (int cut = from + 1; cut < to; cut++) {
+    long[] gains = sample.gains;
+    long bar = bestEstimate - sample.margin;
+    for (int cut = from + 1; cut < end; cut++) {
       if (gains[cut] >= bar) {
         list(feature, cut, gains[cut]);
       }
     }
+  }
+
+  private int firstBestCut(long highest) {
+    int best = -1;
+    double gainOfBest = Double.NaN; // until it has a rival
+    for (int cut = sample.from + 1; cut < sample.end; cut++) {
+      if (sample.gains[cut] < highest - sample.margin) {
+        continue;
+      }
+      if (best < 0) {
+        best = cut;
+        continue;
+      }
+      gainOfBest = Double.isNaN(gainOfBest) ? sums.gainOfCut(best) : gainOfBest;
+      double gain = sums.gainOfCut(cut);
+      if (gain > gainOfBest) {
+        best = cut;
+        gainOfBest = gain;
+      }
+    }
+    return best;
   }
 
   private void list(int feature, int cut, long estimate) {
@@ -118,19 +142,16 @@ final class ForestSplitter {
 
   private void settleShortlist() {
     for (int i = 0; i < listed; i += 3) {
-      if (shortlist[i + 2] >= bestEstimate - scanner.margin) {
-        int feature = (int) shortlist[i];
-        int cut = (int) shortlist[i + 1];
-        offer(feature, cut, entropies.exactAtCut(order.lists[feature], from, cut, to));
+      if (shortlist[i + 2] >= bestEstimate - sample.margin) {
+        sample.recall((int) shortlist[i]);
+        offer((int) shortlist[i], (int) shortlist[i + 1]);
       }
     }
     listed = 0;
   }
 
-  private void offer(int feature, int cut, double entropy) {
-    // Weka divides both entropies before it subtracts.
-    double divisor = entropies.node.total * ContingencyTables.log2;
-    double gain = entropies.exactPrior() / divisor - entropy / divisor;
+  private void offer(int feature, int cut) {
+    double gain = sums.gainOfSplit(feature, cut);
     if (gain > bestGain || (gain == bestGain && feature < bestFeature)) {
       bestGain = gain;
       bestFeature = feature;
@@ -139,11 +160,13 @@ final class ForestSplitter {
   }
 
   private Split splitAt(int feature, int cut) {
+    sample.recall(feature);
+    bestCut = cut;
     if (columns.levels[feature] > 0) {
       return Split.byLevel(feature, columns.levels[feature]);
     }
-    double lower = columns.values[feature][order.lists[feature][cut - 1]];
-    double upper = columns.values[feature][order.lists[feature][cut]];
+    double lower = sample.valueAt(cut - 1);
+    double upper = sample.valueAt(cut);
     double middle = (lower + upper) / 2;
     // The first branch is strictly below the midpoint, or below `upper` if that rounds down.
     return Split.atMost(feature, Math.nextDown(middle > lower ? middle : upper));

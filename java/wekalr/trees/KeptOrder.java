@@ -10,27 +10,14 @@ final class KeptOrder extends RowOrder {
   void startTree(Examples examples) {
     super.startTree(examples);
     for (int feature = 0; feature < lists.length; feature++) {
-      Examples.keepWeighted(examples.columns.order[feature], examples.weightOf, lists[feature]);
+      Examples.keepWeighted(columns.order[feature], examples.weightOf, lists[feature]);
     }
   }
 
   @Override
-  int[] sorted(int feature, int from, int to) {
-    return lists[feature];
-  }
-
-  @Override
-  int[] divide(Split split, int from, int to) {
-    int[] bounds = super.divide(split, from, to);
-    boolean allLeaves = true;
-    for (int branch = 0; branch < split.branches && allLeaves; branch++) {
-      allLeaves = examples.haveOneClass(rows, bounds[branch], bounds[branch + 1]);
+  void follow(Node[] children) {
+    for (int[] list : lists) {
+      partitioner.repeat(list);
     }
-    if (!allLeaves) {
-      for (int[] list : lists) {
-        partitioner.repeat(list, bounds);
-      }
-    }
-    return bounds;
   }
 }

@@ -1,18 +1,47 @@
 package wekalr.trees;
 
-/** A node of either kind of tree. */
-class Node {
+/** A node of either kind of tree. It begins as a leaf. */
+final class Node {
   /** Null in a leaf. */
   Split split;
 
   Node[] children;
-  /** Of its training rows; 0 for a branch that got none. */
-  int weight;
-  /** As from `Tally.pairs`, in leaves and in the nodes that may have to answer for a branch. */
-  int[] classWeights;
+  /** Its training rows are this stretch of this list. */
+  int[] rows;
+
+  int from;
+  int to;
+  /** The part of each of those rows' weight that gets here; null where all weights are whole. */
+  double[] weights;
+
+  double weight;
+  /** The weight outside its heaviest class. */
+  double errorsAsLeaf;
+  /** Its classes, each followed by its weight. */
+  double[] classWeights;
+  /** If so, its parent answers for it. */
+  boolean isEmpty;
+  /** How much of a row comes here, if the row lacks the value that the parent asks for. */
+  double share;
+
+  /** For J48: the branch that may be raised. */
+  int largestBranch;
+  /** For J48: the weight that its subtree gets wrong as grown; once pruned, the estimate. */
+  double errors;
+
+  Node(int[] rows, int from, int to) {
+    this.rows = rows;
+    this.from = from;
+    this.to = to;
+  }
+
+  void becomeLeaf() {
+    split = null;
+    children = null;
+  }
 
   /** The node that answers for a row, or else the one that asks for a value which the row lacks. */
-  final Node descend(Columns columns, int row) {
+  Node descend(Columns columns, int row) {
     Node node = this;
     while (node.split != null) {
       double value = columns.values[node.split.feature][row];
@@ -20,7 +49,7 @@ class Node {
         break;
       }
       Node child = node.children[node.split.branchOf(value)];
-      if (child.weight == 0) {
+      if (child.isEmpty) {
         break;
       }
       node = child;
@@ -28,7 +57,7 @@ class Node {
     return node;
   }
 
-  final boolean lacksValue(Columns columns, int row) {
+  boolean lacksValue(Columns columns, int row) {
     return split != null && Double.isNaN(columns.values[split.feature][row]);
   }
 

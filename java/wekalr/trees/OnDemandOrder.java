@@ -17,14 +17,14 @@ final class OnDemandOrder extends RowOrder {
   }
 
   @Override
-  int[] sorted(int feature, int from, int to) {
-    int[] places = examples.columns.places[feature];
+  void sort(int feature, int from, int to) {
+    int[] places = columns.places[feature];
     for (int at = from; at < to; at++) {
       int place = places[rows[at]];
       marks[place >> 6] |= 1L << place;
       markedWords[place >> 12] |= 1L << (place >> 6);
     }
-    int[] order = examples.columns.order[feature];
+    int[] order = columns.order[feature];
     int[] list = lists[feature];
     int next = from;
     for (int group = 0; next < to; group++) {
@@ -37,6 +37,5 @@ final class OnDemandOrder extends RowOrder {
       }
       markedWords[group] = 0;
     }
-    return list;
   }
 }

@@ -5,6 +5,7 @@ final class Partitioner {
   private final Columns columns;
   private final int[] branchOf; // by row
   private final int[] spare;
+  private int[] last; // bounds
 
   Partitioner(Columns columns) {
     this.columns = columns;
@@ -35,12 +36,14 @@ final class Partitioner {
     for (int branch = 0; branch < split.branches; branch++) {
       bounds[branch + 1] += bounds[branch];
     }
-    repeat(rows, bounds);
+    last = bounds;
+    repeat(rows);
     return bounds;
   }
 
   /** Regroups another list of the rows that were last divided. */
-  void repeat(int[] rows, int[] bounds) {
+  void repeat(int[] rows) {
+    int[] bounds = last;
     int from = bounds[0];
     int to = bounds[bounds.length - 1];
     if (bounds.length == 3) {

@@ -1,7 +1,7 @@
 package wekalr.trees;
 
-/** A trained model. */
+/** A model that was trained to predict some test rows. */
 public interface Predictor {
-  /** The class probabilities of some of the table's rows. */
-  double[][] distributions(int[] rows) throws Exception;
+  /** The class probabilities of a stretch of those rows. */
+  double[][] distributions(int from, int to) throws Exception;
 }

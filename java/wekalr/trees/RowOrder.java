@@ -2,38 +2,26 @@ package wekalr.trees;
 
 /** The rows of a growing tree. Each node owns a stretch of `rows`, and can have it sorted. */
 abstract class RowOrder {
+  final Columns columns;
   final int[] rows;
   final Partitioner partitioner;
   /** By feature. */
   final int[][] lists;
 
-  Examples examples;
-
-  /** It can then serve any number of trees on these examples, or on some of them. */
   RowOrder(Examples all) {
+    columns = all.columns;
     rows = new int[all.rows.length];
-    partitioner = new Partitioner(all.columns);
-    lists = new int[all.columns.width][all.rows.length + 1];
+    partitioner = new Partitioner(columns);
+    lists = new int[columns.width][all.rows.length + 1];
   }
 
   void startTree(Examples examples) {
-    this.examples = examples;
     System.arraycopy(examples.rows, 0, rows, 0, examples.rows.length);
   }
 
-  /** A list that has a node's rows, in the same stretch, by ascending value. */
-  abstract int[] sorted(int feature, int from, int to);
+  /** Makes a feature's list hold a node's rows, in the same stretch, by ascending value. */
+  void sort(int feature, int from, int to) {}
 
-  /** Gives each branch of a node its own stretch, and returns their bounds. */
-  int[] divide(Split split, int from, int to) {
-    return partitioner.divide(split, rows, from, to);
-  }
-
-  static int endOfValue(int[] sorted, int start, int to, double[] values) {
-    int end = start + 1;
-    while (end < to && values[sorted[end]] == values[sorted[start]]) {
-      end++;
-    }
-    return end;
-  }
+  /** Hears that the partitioner has divided a node among these children. */
+  void follow(Node[] children) {}
 }

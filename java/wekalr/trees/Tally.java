@@ -2,7 +2,7 @@ package wekalr.trees;
 
 import java.util.Arrays;
 
-/** The weight of each class among some rows. Its work grows with those, not with all classes. */
+/** The whole weight of each class among some rows. Its work grows with those, not with all classes. */
 final class Tally {
   /** By class. */
   final int[] weights;
@@ -18,13 +18,12 @@ final class Tally {
     present = new int[classes + 1];
   }
 
-  void count(Examples examples, int[] rows, int from, int to) {
+  void clear() {
     for (int i = 0; i < size; i++) {
       weights[present[i]] = 0;
     }
     size = 0;
     total = 0;
-    add(examples, rows, from, to);
   }
 
   void add(Examples examples, int[] rows, int from, int to) {
@@ -62,13 +61,27 @@ final class Tally {
     return total - heaviest;
   }
 
-  /** Each class that has weight, followed by that weight. */
-  int[] pairs() {
-    int[] pairs = new int[2 * size];
+  void describe(Node node) {
+    double[] pairs = new double[2 * size];
     for (int i = 0; i < size; i++) {
       pairs[2 * i] = present[i];
       pairs[2 * i + 1] = weights[present[i]];
     }
-    return pairs;
+    node.classWeights = pairs;
+    node.weight = total;
+    node.errorsAsLeaf = errors();
+    node.isEmpty = total == 0;
+  }
+
+  /** Becomes the tally that described a node. */
+  void load(Node node) {
+    clear();
+    size = node.classWeights.length / 2;
+    for (int i = 0; i < size; i++) {
+      present[i] = (int) node.classWeights[2 * i];
+      weights[present[i]] = (int) node.classWeights[2 * i + 1];
+    }
+    total = (int) node.weight;
+    ascending = false;
   }
 }

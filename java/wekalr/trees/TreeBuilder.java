@@ -58,18 +58,20 @@ public final class TreeBuilder {
   /** For a scheme that is covered, which is only read. Null if the examples are not covered. */
   public static Predictor train(
       Classifier scheme,
-      Columns columns,
+      Columns table,
       String[] classNames,
       int[] rows,
       int[] classes,
-      double[] weights)
+      double[] weights,
+      int[] test)
       throws InterruptedException {
-    Examples examples = Examples.of(columns, classNames, rows, classes, weights);
-    if (examples == null) {
+    try {
+      Examples examples = new Examples(table, classNames, rows, classes, weights);
+      return scheme instanceof J48
+          ? new C45Tree((J48) scheme, examples, table, test)
+          : new Forest((RandomForest) scheme, examples, table, test);
+    } catch (NotCovered rare) {
       return null;
     }
-    return scheme instanceof J48
-        ? new C45Tree((J48) scheme, examples)
-        : new Forest((RandomForest) scheme, examples);
   }
 }

@@ -32,8 +32,9 @@ def compare(learner, table, problem, test, ran="builder"):
     subproblem = Subproblem(JavaLearner(learner.scheme()), table, problem)
     split = JavaSplit(1.0 - np.bincount(test, minlength=problem.rows.max() + 1), test)
     ours, wekas = (subproblem.votes([split], True, engine)[0] for engine in ("auto", "weka"))
-    assert (ours.engine, wekas.engine) == (ran, "weka")
+    assert (ours.engine, wekas.engine) == (ran or ours.engine, "weka")
     assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
+    return ours.engine
 
 
 def awkward_column(rng, classes):
@@ -93,7 +94,7 @@ def some_forest(rng):
 def margin(request):
     """Real data hardly ever comes within the proven margin, so a wide one tests that case."""
     jvm.start()
-    factor = jvm.java_class("wekalr.trees.EntropyTable").class_.getDeclaredField("marginFactor")
+    factor = jvm.java_class("wekalr.trees.Sample").class_.getDeclaredField("marginFactor")
     factor.setAccessible(True)
     factor.setLong(None, request.param)
     yield
@@ -105,6 +106,37 @@ def test_generated_problems(learner, margin, request):
     for seed in range(5000 if request.config.getoption("--full") else 300):
         print("seed", seed)
         assert_equal_to_weka(learner(np.random.default_rng([seed, 1])), *awkward_problem(seed))
+
+
+def unclean_problem(seed, flaws, n=None):
+    rng = np.random.default_rng([seed, 2])
+    X, classes, weights, in_training, n_classes = awkward_problem(seed, n)
+    rows, weights = np.arange(len(X)), weights * 1.0
+    if "weights" in flaws:
+        spread = rng.lognormal(0, rng.choice([0.5, 4]), len(X))
+        weights = rng.choice([spread, weights / 10, 1e6 * spread])
+    if "shares" in flaws:
+        copies = rng.choice([1, 1, 2, 3, 6], len(X))
+        rows, weights = np.repeat(rows, copies), np.repeat(weights / copies, copies)
+        is_copy = np.diff(rows, prepend=-1) == 0
+        classes = np.where(is_copy, rng.choice(classes, len(rows)), classes[rows])
+    if "blanks" in flaws:
+        X = X.mask(rng.random(X.shape) < rng.choice([0.01, 0.05, 0.3, 0.8], X.shape[1]))
+    orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
+    problem = Problem(orderings, rows, classes, weights, n_classes is not None)
+    return JavaTable(encode(X)), problem, np.flatnonzero(~in_training)
+
+
+@pytest.mark.parametrize("flaws", ["weights", "shares", "blanks", "weights shares blanks"])
+@pytest.mark.parametrize("learner", [some_j48, some_forest])
+def test_generated_problems_that_are_not_clean(learner, flaws, margin, request):
+    engines = []
+    for seed in range(2000 if request.config.getoption("--full") else 80):
+        print("seed", seed)
+        made = learner(np.random.default_rng([seed, 1]))
+        engines.append(compare(made, *unclean_problem(seed, flaws), ran=None))
+    # A node whose known values weigh next to nothing is left to Weka.
+    assert np.mean(np.array(engines) == "builder") >= (0.9 if "blanks" in flaws else 1)
 
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=2)], ids=repr)

@@ -77,20 +77,28 @@ class JavaLearner:
         return self._is_covered and self._version in TESTED_VERSIONS
 
     def build(
-        self, table: JavaTable, rows: Array, classes: Array, weights: Array, names: Sequence[str]
-    ) -> Callable[[Array], Array] | None:
-        """The tree builder's model, as the probabilities of any rows; None if it is not covered."""
+        self,
+        table: JavaTable,
+        examples: tuple[Array, Array, Array],
+        names: Sequence[str],
+        test: Array,
+    ) -> Callable[[], Array] | None:
+        """Train the tree builder on rows, classes and weights. None if that is not covered.
+
+        The result gives the test rows' probabilities.
+        """
         if not self.has_builder:
             return None
+        rows, classes, weights = examples
         with jvm.session(self.title):
             model = jvm.java_class("wekalr.trees.TreeBuilder").train(
                 *(self.made, table.columns, strings(names)),
-                *(ints(rows), ints(classes), doubles(weights)),
+                *(ints(rows), ints(classes), doubles(weights), ints(test)),
             )
 
-        def probabilities(test: Array) -> Array:
+        def probabilities() -> Array:
             with jvm.session(self.title):
-                return np.array(model.distributions(ints(test)))
+                return np.array(model.distributions(0, len(test)))
 
         return None if model is None else probabilities
 

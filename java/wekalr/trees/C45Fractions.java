@@ -1,0 +1,185 @@
+package wekalr.trees;
+
+import static wekalr.trees.C45Splitter.term;
+
+import weka.core.Utils;
+
+/** J48's sums of fractional weights. */
+final class C45Fractions implements C45Sums {
+  private final FractionalSample sample;
+  private final Tally classes;
+  // By class.
+  private final double[] first;
+  private final double[] second;
+  private double firstWeight;
+
+  C45Fractions(FractionalSample sample) {
+    this.sample = sample;
+    classes = sample.classes;
+    first = new double[classes.weights.length];
+    second = first.clone();
+  }
+
+  @Override
+  public Node startTree(Examples examples) {
+    return leafOf(sample.root(examples, examples.weights.clone()));
+  }
+
+  @Override
+  public Node leafOf(Node node) {
+    Node leaf = new Node(node.rows, 0, node.to);
+    leaf.weights = node.weights;
+    sample.enter(node);
+    describeLeaf(leaf);
+    return leaf;
+  }
+
+  private void describeLeaf(Node node) {
+    sample.clear(first);
+    double total = 0;
+    for (int at = 0; at < node.to; at++) {
+      first[sample.examples.classOf[node.rows[at]]] += node.weights[at];
+      total += node.weights[at];
+    }
+    describe(node, first, total);
+    node.isEmpty = Utils.eq(total, 0);
+  }
+
+  /** The heaviest class is the last to beat those before it by 1e-6, or else class 0. */
+  private void describe(Node node, double[] byClass, double total) {
+    double heaviest = 0;
+    for (int i = 0; i < classes.size; i++) {
+      heaviest = Utils.gr(byClass[classes.present[i]], heaviest) ? byClass[classes.present[i]] : heaviest;
+    }
+    node.classWeights = sample.pairs(byClass);
+    node.weight = total;
+    node.errorsAsLeaf = total - (heaviest == 0 && classes.weights[0] > 0 ? byClass[0] : heaviest);
+  }
+
+  @Override
+  public double prior() {
+    return term(sample.knownWeight) - addTerms(0, sample.known);
+  }
+
+  private double addTerms(double sum, double[] byClass) {
+    for (int i = 0; i < classes.size; i++) {
+      sum += term(byClass[classes.present[i]]);
+    }
+    return sum;
+  }
+
+  private double entropyOfTwo(double[] before, double[] after, double weightAfter) {
+    return -(addTerms(addTerms(0, before) - term(firstWeight), after) - term(weightAfter));
+  }
+
+  @Override
+  public double entropyAtCut(int cut) {
+    sample.moveTo(cut);
+    firstWeight = sample.weightBefore;
+    return entropyOfTwo(sample.before, sample.after, sample.weightAfter);
+  }
+
+  @Override
+  public double entropyAgainstRest(int start, int end) {
+    firstWeight = sample.sum(start, end, first);
+    for (int i = 0; i < classes.size; i++) {
+      int label = classes.present[i];
+      second[label] = sample.known[label] - first[label];
+    }
+    return entropyOfTwo(first, second, sample.knownWeight - firstWeight);
+  }
+
+  @Override
+  public double entropyByLevel(double[] branchWeights) {
+    double sum = 0;
+    int branch = 0;
+    for (int start = 0, end; start < sample.end; start = end) {
+      end = sample.endOfValue(start);
+      branchWeights[branch] = sample.sum(start, end, first);
+      sum = addTerms(sum, first) - term(branchWeights[branch++]);
+    }
+    branchWeights[branch] = Double.NaN;
+    return -sum;
+  }
+
+  @Override
+  public double firstWeight() {
+    return firstWeight;
+  }
+
+  @Override
+  public double weightAfter(int cut) {
+    double sum = 0;
+    for (int at = cut; at < sample.end; at++) {
+      sum += sample.weightOf[sample.sorted[at]];
+    }
+    return sum;
+  }
+
+  /** The node keeps the sums by which its split was rated. */
+  @Override
+  public void divide(Node node) {
+    double[] branches = sumBranches(node, sample.orderAt(node.split.feature));
+    double total = sample.knownWeight;
+    if (sample.columns.levels[node.split.feature] == 0) {
+      total = branches[0] + branches[1];
+    } else if (!node.split.isByLevel()) {
+      branches[1] = total - branches[0];
+    }
+    divide(node, branches, total);
+  }
+
+  @Override
+  public void divideAgain(Node node) {
+    sample.enter(node);
+    double[] branches = sumBranches(node, sample.current);
+    divide(node, branches, sample.knownWeight);
+  }
+
+  private double[] sumBranches(Node node, int[] rows) {
+    sample.values = sample.columns.values[node.split.feature];
+    sample.sumKnown(rows);
+    double[] branches = new double[node.split.branches];
+    for (int at = 0; at < node.to; at++) {
+      double value = sample.values[rows[at]];
+      if (!Double.isNaN(value)) {
+        branches[node.split.branchOf(value)] += sample.weightOf[rows[at]];
+      }
+    }
+    return branches;
+  }
+
+  /** The rows with no value are shared out by the branches' weights, and then dealt by the result. */
+  private void divide(Node node, double[] branches, double total) {
+    double[] shares = new double[branches.length];
+    for (int branch = 0; branch < shares.length; branch++) {
+      shares[branch] = Utils.eq(total, 0) ? 1.0 / shares.length : branches[branch] / total;
+    }
+    for (int at = 0; at < node.to; at++) {
+      int row = sample.current[at];
+      if (Double.isNaN(sample.values[row])) {
+        sample.known[sample.examples.classOf[row]] += sample.weightOf[row];
+        total += sample.weightOf[row];
+        for (int branch = 0; branch < shares.length; branch++) {
+          branches[branch] += shares[branch] * sample.weightOf[row];
+        }
+      }
+    }
+    describe(node, sample.known, total);
+    double largest = 0;
+    for (int branch = 0; branch < shares.length; branch++) {
+      shares[branch] = branches[branch] / total;
+      if (Utils.grOrEq(branches[branch], largest)) {
+        largest = branches[branch];
+        node.largestBranch = branch;
+      }
+    }
+    sample.deal(shares, Utils.SMALL);
+    for (int branch = 0; branch < shares.length; branch++) {
+      describeLeaf(node.children[branch]);
+      if (node.children[branch].isEmpty && Utils.gr(branches[branch], 0)) {
+        throw new NotCovered(); // Weka would answer from sums that we do not keep
+      }
+    }
+  }
+}

@@ -1,0 +1,286 @@
+package wekalr.trees;
+
+import java.util.Arrays;
+import weka.core.ContingencyTables;
+import weka.core.Utils;
+
+/**
+ * Examples with any weights and with missing values, which cut weights into fractions.
+ *
+ * <p>A sum of fractions depends on the order of its terms. Weka sorts a node's rows in place by one
+ * feature after another, so all those sorts are repeated here, and each sum is taken in their order.
+ */
+final class FractionalSample extends Sample {
+  private static final double UNITS_PER_BIT = 0x1p40;
+
+  /** By row, in the entered node. */
+  final double[] weightOf;
+  /** The node's rows, as Weka has them now. */
+  int[] current;
+  /** By class, of the rows that have a value. */
+  final double[] known;
+  /** By class, on the two sides of the cut that it was moved to. */
+  final double[] before;
+
+  final double[] after;
+  double weightBefore;
+  double weightAfter;
+
+  private final double leastCounted;
+  private final WekaSort sorter;
+  private final int[] entered;
+  /** By feature: the sorted rows, and the rows as Weka had them when it summed over that feature. */
+  private final int[][] lists;
+
+  private final int[][] summed;
+  private final double[] terms; // by class
+  private int size;
+  private int cut;
+
+  /** The scheme takes a weight under `leastCounted` for 0 in an entropy. */
+  FractionalSample(Examples all, double leastCounted) {
+    super(all);
+    this.leastCounted = leastCounted;
+    weightOf = new double[columns.rows];
+    known = new double[all.classNames.length];
+    before = known.clone();
+    after = known.clone();
+    terms = known.clone();
+    sorter = new WekaSort(all.rows.length);
+    entered = new int[all.rows.length];
+    lists = new int[columns.width][all.rows.length];
+    summed = new int[columns.width][];
+  }
+
+  Node root(Examples examples, double[] weights) {
+    this.examples = examples;
+    Node root = new Node(examples.rows.clone(), 0, examples.rows.length);
+    root.weights = weights;
+    return root;
+  }
+
+  @Override
+  void enter(Node node) {
+    this.node = node;
+    size = node.to;
+    current = entered;
+    for (int at = 0; at < size; at++) {
+      current[at] = node.rows[at];
+      weightOf[current[at]] = node.weights[at];
+    }
+    classes.clear();
+    classes.add(examples, current, 0, size);
+    classes.sort();
+    // Each of two gains has four sums of terms, which are approximate and drift. Below 1e-6, a term
+    // is at most 14 times its weight.
+    double nats = node.weight * (8 * Tangents.ERROR + size * 1e-13);
+    nats += 2 * (3 * classes.size + 3) * 14 * leastCounted;
+    margin = asEstimate(Math.min(nats / node.weight * marginFactor, 100) / ContingencyTables.log2);
+  }
+
+  @Override
+  void take(int feature) {
+    if (columns.levels[feature] == 0) {
+      sorter.sort(current, size, columns.ranks(feature), lists[feature]);
+      current = lists[feature];
+    } else {
+      groupByLevel(feature);
+    }
+    summed[feature] = current;
+    recall(feature);
+  }
+
+  /** Weka does not sort by a nominal feature, so each level's rows keep their order. */
+  private void groupByLevel(int feature) {
+    int[] ranks = columns.ranks(feature);
+    int[] next = new int[columns.levels[feature] + 2];
+    for (int at = 0; at < size; at++) {
+      next[ranks[current[at]] + 1]++;
+    }
+    for (int rank = 1; rank < next.length; rank++) {
+      next[rank] += next[rank - 1];
+    }
+    for (int at = 0; at < size; at++) {
+      lists[feature][next[ranks[current[at]]]++] = current[at];
+    }
+  }
+
+  @Override
+  void recall(int feature) {
+    values = columns.values[feature];
+    sorted = lists[feature];
+    for (end = size; end > 0 && Double.isNaN(valueAt(end - 1)); ) {
+      end--;
+    }
+    sumKnown(summed[feature]);
+  }
+
+  /** The rows as Weka had them when it took a feature. */
+  int[] orderAt(int feature) {
+    return summed[feature];
+  }
+
+  /** Sets `known` and `knownWeight` from the node's rows in some order. */
+  void sumKnown(int[] rows) {
+    clear(known);
+    double sum = 0;
+    for (int at = 0; at < size; at++) {
+      int row = rows[at];
+      if (!Double.isNaN(values[row])) {
+        known[examples.classOf[row]] += weightOf[row];
+        sum += weightOf[row];
+      }
+    }
+    knownWeight = sum;
+    cut = Integer.MAX_VALUE;
+  }
+
+  void clear(double[] byClass) {
+    for (int i = 0; i < classes.size; i++) {
+      byClass[classes.present[i]] = 0;
+    }
+  }
+
+  /** Weka adds each row to the first side, and subtracts it from the second. */
+  void moveTo(int newCut) {
+    if (newCut < cut) {
+      for (int i = 0; i < classes.size; i++) {
+        before[classes.present[i]] = 0;
+        after[classes.present[i]] = known[classes.present[i]];
+      }
+      cut = 0;
+      weightBefore = 0;
+      weightAfter = knownWeight;
+    }
+    double first = weightBefore;
+    double second = weightAfter;
+    for (int at = cut; at < newCut; at++) {
+      int label = examples.classOf[sorted[at]];
+      double weight = weightOf[sorted[at]];
+      before[label] += weight;
+      after[label] -= weight;
+      first += weight;
+      second -= weight;
+    }
+    cut = newCut;
+    weightBefore = first;
+    weightAfter = second;
+  }
+
+  /** Sums a stretch of the sorted rows by class, and returns its weight. */
+  double sum(int start, int stop, double[] byClass) {
+    clear(byClass);
+    double sum = 0;
+    for (int at = start; at < stop; at++) {
+      byClass[examples.classOf[sorted[at]]] += weightOf[sorted[at]];
+      sum += weightOf[sorted[at]];
+    }
+    return sum;
+  }
+
+  @Override
+  int firstCutLeaving(double least) {
+    int place = 0;
+    for (double weight = 0; place < end && !Utils.grOrEq(weight, least); ) {
+      weight += weightOf[sorted[place++]];
+    }
+    return place;
+  }
+
+  @Override
+  int lastCutLeaving(double least) {
+    int place = 0;
+    for (double weight = knownWeight; place < end && Utils.grOrEq(weight, least); ) {
+      weight -= weightOf[sorted[place++]];
+    }
+    return place - 1;
+  }
+
+  @Override
+  long scan(int lastCut) {
+    cut = Integer.MAX_VALUE;
+    for (int i = 0; i < classes.size; i++) {
+      int label = classes.present[i];
+      before[label] = 0;
+      terms[label] = Tangents.term(known[label]);
+    }
+    int[] classOf = examples.classOf;
+    double total = knownWeight;
+    double scale = UNITS_PER_BIT / (ContingencyTables.log2 * node.weight);
+    double sum = Tangents.term(total);
+    double moved = 0;
+    long highest = 0;
+    for (int at = 0; at < lastCut; at++) {
+      int label = classOf[sorted[at]];
+      double weight = weightOf[sorted[at]];
+      double first = before[label] + weight;
+      double both = Tangents.term(first) + Tangents.term(known[label] - first);
+      sum += both - terms[label];
+      before[label] = first;
+      terms[label] = both;
+      moved += weight;
+      long gain = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
+      gains[at + 1] = gain;
+      highest = higher(highest, gain);
+    }
+    return highest;
+  }
+
+  @Override
+  long asEstimate(double bits) {
+    return (long) (bits * UNITS_PER_BIT);
+  }
+
+  /**
+   * Deals the entered node's rows to new children. A row with no value goes in part to each branch
+   * whose share exceeds `leastShare`.
+   */
+  void deal(double[] shares, double leastShare) {
+    Split split = node.split;
+    double[] asked = columns.values[split.feature];
+    int[] sizes = new int[split.branches];
+    int lacking = 0;
+    for (int at = 0; at < size; at++) {
+      int row = current[at];
+      node.rows[at] = row; // pruning starts from this order
+      node.weights[at] = weightOf[row];
+      if (Double.isNaN(asked[row])) {
+        lacking++;
+      } else {
+        sizes[split.branchOf(asked[row])]++;
+      }
+    }
+    Node[] children = new Node[split.branches];
+    for (int branch = 0; branch < children.length; branch++) {
+      int length = sizes[branch] + (shares[branch] > leastShare ? lacking : 0);
+      children[branch] = new Node(new int[length], 0, 0);
+      children[branch].weights = new double[length];
+      children[branch].share = shares[branch];
+    }
+    for (int at = 0; at < size; at++) {
+      int row = current[at];
+      if (!Double.isNaN(asked[row])) {
+        append(children[split.branchOf(asked[row])], row, weightOf[row]);
+        continue;
+      }
+      for (Node child : children) {
+        if (child.share > leastShare) {
+          append(child, row, child.share * weightOf[row]);
+        }
+      }
+    }
+    node.children = children;
+  }
+
+  private static void append(Node child, int row, double weight) {
+    child.rows[child.to] = row;
+    child.weights[child.to++] = weight;
+  }
+
+  /** As `Node.classWeights`, for the entered node's classes. */
+  double[] pairs(double[] byClass) {
+    double[] pairs = new double[2 * classes.size];
+    Arrays.setAll(pairs, i -> i % 2 == 0 ? classes.present[i / 2] : byClass[classes.present[i / 2]]);
+    return pairs;
+  }
+}

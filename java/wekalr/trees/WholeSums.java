@@ -1,0 +1,182 @@
+package wekalr.trees;
+
+import weka.core.ContingencyTables;
+
+/**
+ * Both schemes' sums of whole weights.
+ *
+ * <p>The entropies repeat Weka's operations in Weka's order: the best splits often tie
+ * mathematically, and then rounding decides. They skip the classes that the node lacks, since adding
+ * 0 changes nothing.
+ */
+final class WholeSums implements C45Sums, ForestSums {
+  private final WholeSample sample;
+  private final Tally classes;
+  private final double[] term;
+  private final int[] first; // by class; all 0 between calls
+  private int firstWeight;
+
+  WholeSums(WholeSample sample) {
+    this.sample = sample;
+    classes = sample.classes;
+    term = sample.table.exact;
+    first = new int[classes.weights.length];
+  }
+
+  @Override
+  public Node startTree(Examples examples) {
+    sample.examples = examples;
+    sample.order.startTree(examples);
+    return leaf(0, examples.rows.length);
+  }
+
+  @Override
+  public Node leafOf(Node node) {
+    return leaf(node.from, node.to);
+  }
+
+  private Node leaf(int from, int to) {
+    Node node = new Node(sample.order.rows, from, to);
+    classes.clear();
+    classes.add(sample.examples, node.rows, from, to);
+    classes.describe(node);
+    return node;
+  }
+
+  @Override
+  public void divide(Node node, int cut) {
+    divide(node);
+  }
+
+  @Override
+  public void divide(Node node) {
+    divideAgain(node);
+    for (Node child : node.children) {
+      if (child.errorsAsLeaf > 0) {
+        sample.order.follow(node.children);
+        return;
+      }
+    }
+  }
+
+  @Override
+  public void divideAgain(Node node) {
+    int[] bounds = sample.order.partitioner.divide(node.split, node.rows, node.from, node.to);
+    Node[] children = new Node[node.split.branches];
+    for (int branch = 0; branch < children.length; branch++) {
+      Node child = leaf(bounds[branch], bounds[branch + 1]);
+      child.share = child.weight / node.weight;
+      children[branch] = child;
+      if (branch == 0 || child.weight >= children[node.largestBranch].weight) {
+        node.largestBranch = branch; // a tie goes to the later one
+      }
+    }
+    node.children = children;
+  }
+
+  @Override
+  public double gainOfCut(int cut) {
+    return gain(entropyAtCut(cut));
+  }
+
+  @Override
+  public double gainOfSplit(int feature, int cut) {
+    return sample.columns.levels[feature] == 0 ? gainOfCut(cut) : gain(entropyByLevel(null));
+  }
+
+  /** RandomTree divides both entropies before it subtracts. */
+  private double gain(double entropy) {
+    double divisor = sample.total * ContingencyTables.log2;
+    return prior() / divisor - entropy / divisor;
+  }
+
+  @Override
+  public double prior() {
+    classes.sort();
+    double sum = 0;
+    for (int i = 0; i < classes.size; i++) {
+      sum += term[classes.weights[classes.present[i]]];
+    }
+    return term[classes.total] - sum;
+  }
+
+  /** Only the shorter side is counted. */
+  @Override
+  public double entropyAtCut(int cut) {
+    if (cut - sample.from <= sample.end - cut) {
+      return entropyAgainstRest(sample.from, cut);
+    }
+    firstWeight = classes.total - countFirst(cut, sample.end);
+    for (int i = 0; i < classes.size; i++) {
+      int label = classes.present[i];
+      first[label] = classes.weights[label] - first[label];
+    }
+    return entropyOfTwo();
+  }
+
+  @Override
+  public double entropyAgainstRest(int start, int end) {
+    firstWeight = countFirst(start, end);
+    return entropyOfTwo();
+  }
+
+  @Override
+  public double entropyByLevel(double[] branchWeights) {
+    classes.sort();
+    double sum = 0;
+    int branch = 0;
+    for (int start = sample.from, end; start < sample.end; start = end) {
+      end = sample.endOfValue(start);
+      int weight = countFirst(start, end);
+      for (int i = 0; i < classes.size; i++) {
+        sum += term[first[classes.present[i]]];
+        first[classes.present[i]] = 0;
+      }
+      sum -= term[weight];
+      if (branchWeights != null) {
+        branchWeights[branch++] = weight;
+        branchWeights[branch] = Double.NaN;
+      }
+    }
+    return -sum;
+  }
+
+  @Override
+  public double firstWeight() {
+    return firstWeight;
+  }
+
+  @Override
+  public double weightAfter(int cut) {
+    return classes.total - firstWeight;
+  }
+
+  private int countFirst(int from, int to) {
+    int[] classOf = sample.examples.classOf;
+    int[] weightOf = sample.examples.weightOf;
+    int sum = 0;
+    for (int at = from; at < to; at++) {
+      int row = sample.sorted[at];
+      first[classOf[row]] += weightOf[row];
+      sum += weightOf[row];
+    }
+    return sum;
+  }
+
+  /** One running sum: a branch's classes, less its total, and then the other branch likewise. */
+  private double entropyOfTwo() {
+    classes.sort();
+    double sum = 0;
+    for (int i = 0; i < classes.size; i++) {
+      sum += term[first[classes.present[i]]];
+    }
+    sum -= term[firstWeight];
+    for (int i = 0; i < classes.size; i++) {
+      int label = classes.present[i];
+      sum += term[classes.weights[label] - first[label]];
+      first[label] = 0;
+    }
+    sum -= term[classes.total - firstWeight];
+    return -sum;
+  }
+}
