@@ -25,6 +25,7 @@ public final class Subproblem {
   private final boolean keepUnseen;
   private final Classifier scheme;
   private final String[] options;
+  private final TreeBuilder builder;
 
   /** The scheme has been given the options, and is never trained itself. */
   public Subproblem(
@@ -39,6 +40,7 @@ public final class Subproblem {
     this.keepUnseen = keepUnseen;
     this.scheme = scheme;
     this.options = options;
+    this.builder = new TreeBuilder(scheme);
   }
 
   /** What a fold's model says of the test rows. */
@@ -68,8 +70,7 @@ public final class Subproblem {
     Predictor model =
         columns == null
             ? null
-            : TreeBuilder.train(
-                scheme, columns, fold.names, fold.rows, fold.classes, fold.weights, test);
+            : builder.train(columns, fold.names, fold.rows, fold.classes, fold.weights, test, soft);
     answer.byBuilder = model != null;
     model = answer.byBuilder ? model : trainInWeka(fold, test);
     answer.fitSeconds = (System.nanoTime() - start) / 1e9;

@@ -1,6 +1,8 @@
 package wekalr.trees;
 
 import static wekalr.trees.C45Splitter.term;
+import static wekalr.trees.Tolerance.exceeds;
+import static wekalr.trees.Tolerance.reaches;
 
 import weka.core.Utils;
 
@@ -47,12 +49,13 @@ final class C45Fractions implements C45Sums {
 
   /** The heaviest class is the last to beat those before it by 1e-6, or else class 0. */
   private void describe(Node node, double[] byClass, double total) {
+    node.weight = total;
     double heaviest = 0;
     for (int i = 0; i < classes.size; i++) {
-      heaviest = Utils.gr(byClass[classes.present[i]], heaviest) ? byClass[classes.present[i]] : heaviest;
+      double weight = byClass[classes.present[i]];
+      heaviest = exceeds(weight, heaviest, 2 * sample.drift(node)) ? weight : heaviest;
     }
     node.classWeights = sample.pairs(byClass);
-    node.weight = total;
     node.errorsAsLeaf = total - (heaviest == 0 && classes.weights[0] > 0 ? byClass[0] : heaviest);
   }
 
@@ -169,7 +172,7 @@ final class C45Fractions implements C45Sums {
     double largest = 0;
     for (int branch = 0; branch < shares.length; branch++) {
       shares[branch] = branches[branch] / total;
-      if (Utils.grOrEq(branches[branch], largest)) {
+      if (reaches(branches[branch], largest, 2 * sample.drift(node))) {
         largest = branches[branch];
         node.largestBranch = branch;
       }

@@ -1,5 +1,7 @@
 package wekalr.trees;
 
+import static wekalr.trees.Tolerance.reaches;
+
 import weka.classifiers.trees.j48.Stats;
 import weka.core.Utils;
 
@@ -7,6 +9,8 @@ import weka.core.Utils;
 final class C45Pruner {
   /** A simpler tree may be this much worse. */
   private static final double SLACK = 0.1;
+  /** Two estimates of errors drift apart by less than this many times the drift of the weights. */
+  private static final double STEEPEST = 32;
 
   private final Sample sample;
   private final C45Sums sums;
@@ -35,12 +39,13 @@ final class C45Pruner {
     }
     Node largest = node.children[node.largestBranch];
     double raised = estimateRaised(node, largest);
-    if (Utils.smOrEq(asLeaf, asTree + SLACK) && Utils.smOrEq(asLeaf, raised + SLACK)) {
+    double drift = STEEPEST * sample.drift(node);
+    if (reaches(asTree + SLACK, asLeaf, drift) && reaches(raised + SLACK, asLeaf, drift)) {
       node.becomeLeaf();
       node.errors = asLeaf;
       return node;
     }
-    if (Utils.smOrEq(raised, asTree + SLACK)) {
+    if (reaches(asTree + SLACK, raised, drift)) {
       return prune(raised(node, largest));
     }
     node.errors = asTree;

@@ -1,12 +1,17 @@
 package wekalr.trees;
 
+import static wekalr.trees.Tolerance.exceeds;
+import static wekalr.trees.Tolerance.isAtLeast;
+import static wekalr.trees.Tolerance.isZero;
+import static wekalr.trees.Tolerance.reaches;
+
 import java.util.Arrays;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
 
 /**
  * Finds the split that Weka's J48 takes: the best gain ratio among the features of about average
- * gain or more. Comparisons go through Weka's Utils, which count differences under 1e-6 as none.
+ * gain or more.
  */
 final class C45Splitter {
   /** In an entropy, a smaller weight counts as 0. */
@@ -30,6 +35,11 @@ final class C45Splitter {
 
   /** The node's weight, with the rows that have no value. */
   private double total;
+  // How far the difference of two weights, entropies, gains or ratios may be from Weka's.
+  private double weightDrift;
+  private double bitsDrift;
+  private double gainDrift;
+  private double ratioDrift;
 
   C45Splitter(Examples examples, Sample sample, C45Sums sums, int leastInLeaf, boolean binary) {
     this.examples = examples;
@@ -61,10 +71,14 @@ final class C45Splitter {
   /** Null if the node is to stay a leaf. */
   Split find(Node node) {
     total = node.weight;
-    if (Utils.eq(node.errorsAsLeaf, 0) || Utils.sm(total, 2 * leastInLeaf)) {
+    weightDrift = 2 * sample.drift(node);
+    if (isZero(node.errorsAsLeaf, weightDrift) || exceeds(2 * leastInLeaf, total, weightDrift)) {
       return null;
     }
     sample.enter(node);
+    bitsDrift = weightDrift == 0 ? 0 : driftOfBits();
+    gainDrift = 2 * bitsDrift / total;
+    ratioDrift = 0;
     double sum = 0;
     int counted = 0;
     for (int feature = 0; feature < columns.width; feature++) {
@@ -84,18 +98,33 @@ final class C45Splitter {
     }
     int best = -1;
     for (int feature = 0; feature < columns.width && counted > 0; feature++) {
-      if (gains[feature] >= sum / counted - 1e-3
-          && Utils.gr(ratios[feature], best < 0 ? 0 : ratios[best])) {
+      if (isAtLeast(gains[feature], sum / counted - 1e-3, gainDrift)
+          && exceeds(ratios[feature], best < 0 ? 0 : ratios[best], ratioDrift)) {
         best = feature;
       }
     }
     return best < 0 ? null : splitOn(best);
   }
 
+  /**
+   * No branch has more terms than classes and rows. A term's slope is at most 15 + |ln total|, and it
+   * jumps at the least counted weight, which a sum can be near only by a large drift.
+   */
+  private double driftOfBits() {
+    double branches = Math.min(Math.max(2, columns.mostLevels), sample.node.to);
+    double jump = weightDrift < LEAST_COUNTED ? 0 : 14 * LEAST_COUNTED;
+    double perTerm = weightDrift * (15 + Math.abs(Math.log(total))) + jump;
+    return (branches + 1) * (sample.classes.size + 1) * perTerm / ContingencyTables.log2;
+  }
+
   private void rateCuts(int feature) {
     double least = 0.1 * sample.knownWeight / examples.classNames.length;
-    least = Utils.smOrEq(least, leastInLeaf) ? leastInLeaf : Utils.gr(least, 25) ? 25 : least;
-    if (Utils.sm(sample.end - sample.from, 2 * least)) { // Weka counts rows here, not their weight
+    if (reaches(leastInLeaf, least, weightDrift)) {
+      least = leastInLeaf;
+    } else if (exceeds(least, 25, weightDrift)) {
+      least = 25;
+    }
+    if (exceeds(2 * least, sample.end - sample.from, weightDrift)) { // rows here, not their weight
       return;
     }
     int firstCut = sample.firstCutLeaving(least);
@@ -114,7 +143,7 @@ final class C45Splitter {
     }
     int best = bestCut(firstCut, lastCut, highest);
     double gain = gainAt(best) - penalty;
-    if (!Utils.smOrEq(gain, 0)) {
+    if (!reaches(0, gain, gainDrift)) {
       double before = sums.firstWeight();
       double after = sums.weightAfter(best);
       keep(feature, best, gain, ratioOfTwo(gain, before, after, before + after));
@@ -144,7 +173,7 @@ final class C45Splitter {
         bestGain = Double.isNaN(bestGain) ? gainAt(best) : bestGain;
         gain = gainAt(cut);
       }
-      if (lead > margin || Utils.gr(gain, bestGain)) {
+      if (lead > margin || exceeds(gain, bestGain, gainDrift)) {
         best = cut;
         bestGain = gain;
         toBeat = estimates[cut] + step;
@@ -161,7 +190,7 @@ final class C45Splitter {
     double entropy = sums.entropyByLevel(branchWeights);
     int largeEnough = 0;
     for (int branch = 0; !Double.isNaN(branchWeights[branch]); branch++) {
-      largeEnough += Utils.grOrEq(branchWeights[branch], leastInLeaf) ? 1 : 0;
+      largeEnough += reaches(branchWeights[branch], leastInLeaf, weightDrift) ? 1 : 0;
     }
     if (largeEnough > 1) {
       double gain = gain(entropy);
@@ -176,7 +205,7 @@ final class C45Splitter {
       double entropy = sums.entropyAgainstRest(start, end);
       double first = sums.firstWeight();
       double rest = sample.knownWeight - first;
-      if (!Utils.grOrEq(Math.min(first, rest), leastInLeaf)) {
+      if (!reaches(Math.min(first, rest), leastInLeaf, weightDrift)) {
         continue;
       }
       if (Double.isNaN(gains[feature])) {
@@ -184,7 +213,7 @@ final class C45Splitter {
       }
       double gain = gain(entropy);
       double ratio = ratioOfTwo(gain, first, rest, sample.knownWeight);
-      if (sample.valueAt(start) == 0 || Utils.gr(ratio, ratios[feature])) {
+      if (sample.valueAt(start) == 0 || exceeds(ratio, ratios[feature], ratioDrift)) {
         keep(feature, start, gain, ratio);
       }
     }
@@ -200,7 +229,7 @@ final class C45Splitter {
   private double gain(double entropy) {
     double bits = sums.prior() / ContingencyTables.log2 - entropy / ContingencyTables.log2;
     bits *= 1 - (total - sample.knownWeight) / total;
-    return Utils.eq(bits, 0) ? 0 : bits / sample.knownWeight;
+    return isZero(bits, bitsDrift) ? 0 : bits / sample.knownWeight;
   }
 
   private double ratioOfTwo(double gain, double first, double second, double known) {
@@ -217,7 +246,11 @@ final class C45Splitter {
       sum -= term(branchWeights[branch]);
     }
     double bits = (sum - term(total - known) + term(total)) / ContingencyTables.log2;
-    return Utils.eq(bits, 0) ? 0 : gain / (bits / total);
+    if (isZero(bits, bitsDrift)) {
+      return 0;
+    }
+    ratioDrift = Math.max(ratioDrift, 4 * bitsDrift / bits); // a ratio is at most 1
+    return gain / (bits / total);
   }
 
   private Split splitOn(int feature) {

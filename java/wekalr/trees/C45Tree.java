@@ -10,21 +10,24 @@ final class C45Tree implements Predictor {
   private final int[] test;
   private final int classes;
   private final boolean laplace;
+  private final Sample sample;
   private final C45Sums sums;
   private final C45Splitter splitter;
   private final Node root;
 
-  C45Tree(J48 settings, Examples examples, Columns table, int[] test) throws InterruptedException {
+  /** If not `toTheBit`, only the likeliest classes must be Weka's, and `InDoubt` may be thrown. */
+  C45Tree(J48 settings, Examples examples, Columns table, int[] test, boolean toTheBit)
+      throws InterruptedException {
     this.table = table;
     this.test = test;
     classes = examples.classNames.length;
     laplace = settings.getUseLaplace();
-    Sample sample;
     if (examples.areWhole && examples.areComplete) {
       sample = new WholeSample(examples, new KeptOrder(examples), (int) Utils.sum(examples.weights));
       sums = new WholeSums((WholeSample) sample);
     } else {
-      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED);
+      boolean anyOrder = examples.areComplete && (examples.addExactly || !toTheBit && !hasLight(examples));
+      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, !anyOrder);
       sums = new C45Fractions((FractionalSample) sample);
     }
     splitter =
@@ -33,6 +36,21 @@ final class C45Tree implements Predictor {
     grow(grown);
     boolean asGrown = settings.getUnpruned();
     root = asGrown ? grown : new C45Pruner(sample, sums, settings.getConfidenceFactor()).prune(grown);
+    for (int at = 0; at < test.length && sample.drift(root) > 0; at++) {
+      checkHasOneLikeliest(shares(root, test[at], 1));
+    }
+  }
+
+  /** Without such weights, a sum is either about 0 or clear of Weka's tolerance. */
+  private static boolean hasLight(Examples examples) {
+    return examples.weights[Utils.minIndex(examples.weights)] < 10 * Utils.SMALL;
+  }
+
+  private static void checkHasOneLikeliest(double[] shares) {
+    int best = Utils.maxIndex(shares);
+    for (int label = 0; label < shares.length; label++) {
+      Tolerance.checkApart(shares[label], shares[best], label == best ? 0 : Utils.SMALL);
+    }
   }
 
   private void grow(Node node) throws InterruptedException {
@@ -48,7 +66,7 @@ final class C45Tree implements Predictor {
       node.errors += child.errors;
     }
     // A subtree that corrects next to nothing collapses. Weka does that top down, to the same effect.
-    if (node.errors >= node.errorsAsLeaf - 1e-3) {
+    if (Tolerance.isAtLeast(node.errors, node.errorsAsLeaf - 1e-3, 4 * sample.drift(node))) {
       node.becomeLeaf();
     }
   }

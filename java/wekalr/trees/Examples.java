@@ -23,6 +23,9 @@ final class Examples {
   final int[] weightOf;
 
   final boolean areWhole;
+  /** Whether no sum of the weights is rounded, as with halves and quarters. */
+  final boolean addExactly;
+
   /** Whether no value is missing. */
   final boolean areComplete;
 
@@ -31,6 +34,7 @@ final class Examples {
     boolean[] seen = new boolean[table.rows];
     boolean repeats = false;
     boolean whole = Utils.sum(weights) <= EntropyTable.MAX_WEIGHT;
+    boolean exact = whole;
     boolean complete = true;
     for (int i = 0; i < chosen.length; i++) {
       int row = chosen[i];
@@ -40,6 +44,7 @@ final class Examples {
       repeats |= seen[row];
       seen[row] = true;
       whole &= weights[i] == (int) weights[i];
+      exact &= weights[i] * 0x1p20 == (long) (weights[i] * 0x1p20);
       complete &= !table.hasMissing[row];
     }
     if (chosen.length > EntropyTable.MAX_WEIGHT) {
@@ -50,6 +55,7 @@ final class Examples {
     columns = repeats ? table.repeating(chosen) : table;
     rows = repeats ? IntStream.range(0, chosen.length).toArray() : chosen;
     areWhole = whole;
+    addExactly = exact;
     areComplete = complete;
     classOf = new int[columns.rows];
     weightOf = new int[columns.rows];
@@ -69,6 +75,7 @@ final class Examples {
     classOf = all.classOf;
     weights = null;
     areWhole = true;
+    addExactly = true;
     areComplete = all.areComplete;
   }
 

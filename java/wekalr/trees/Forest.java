@@ -36,7 +36,7 @@ final class Forest implements Predictor {
       sample = new WholeSample(examples, order, examples.rows.length);
       sums = new WholeSums((WholeSample) sample);
     } else {
-      sample = new FractionalSample(examples, 0);
+      sample = new FractionalSample(examples, 0, true);
       sums = new ForestFractions((FractionalSample) sample);
     }
     splitter = new ForestSplitter(sample, sums, tried);

@@ -1,5 +1,7 @@
 package wekalr.trees;
 
+import static wekalr.trees.Tolerance.reaches;
+
 import java.util.Arrays;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
@@ -8,7 +10,8 @@ import weka.core.Utils;
  * Examples with any weights and with missing values, which cut weights into fractions.
  *
  * <p>A sum of fractions depends on the order of its terms. Weka sorts a node's rows in place by one
- * feature after another, so all those sorts are repeated here, and each sum is taken in their order.
+ * feature after another. To equal its sums to the bit, all those sorts are repeated, which takes half
+ * the time. In any other order, the sums are within `drift`.
  */
 final class FractionalSample extends Sample {
   private static final double UNITS_PER_BIT = 0x1p40;
@@ -27,7 +30,10 @@ final class FractionalSample extends Sample {
   double weightAfter;
 
   private final double leastCounted;
-  private final WekaSort sorter;
+  /** One of these is null. */
+  private final WekaSort asWeka;
+
+  private final PlaceSort anyhow;
   private final int[] entered;
   /** By feature: the sorted rows, and the rows as Weka had them when it summed over that feature. */
   private final int[][] lists;
@@ -38,7 +44,7 @@ final class FractionalSample extends Sample {
   private int cut;
 
   /** The scheme takes a weight under `leastCounted` for 0 in an entropy. */
-  FractionalSample(Examples all, double leastCounted) {
+  FractionalSample(Examples all, double leastCounted, boolean inWekasOrder) {
     super(all);
     this.leastCounted = leastCounted;
     weightOf = new double[columns.rows];
@@ -46,7 +52,8 @@ final class FractionalSample extends Sample {
     before = known.clone();
     after = known.clone();
     terms = known.clone();
-    sorter = new WekaSort(all.rows.length);
+    asWeka = inWekasOrder ? new WekaSort(all.rows.length) : null;
+    anyhow = inWekasOrder ? null : new PlaceSort(columns);
     entered = new int[all.rows.length];
     lists = new int[columns.width][all.rows.length];
     summed = new int[columns.width][];
@@ -71,6 +78,10 @@ final class FractionalSample extends Sample {
     classes.clear();
     classes.add(examples, current, 0, size);
     classes.sort();
+    if (asWeka == null) {
+      sorted = current;
+      knownWeight = sum(0, size, known);
+    }
     // Each of two gains has four sums of terms, which are approximate and drift. Below 1e-6, a term
     // is at most 14 times its weight.
     double nats = node.weight * (8 * Tangents.ERROR + size * 1e-13);
@@ -78,10 +89,19 @@ final class FractionalSample extends Sample {
     margin = asEstimate(Math.min(nats / node.weight * marginFactor, 100) / ContingencyTables.log2);
   }
 
+  /** Weka and we each add all the weights and take them off again, losing half an ulp each time. */
+  @Override
+  double drift(Node node) {
+    boolean isExact = asWeka != null || examples.addExactly;
+    return isExact ? 0 : 0x1p-51 * (node.to + 2) * node.weight * marginFactor;
+  }
+
   @Override
   void take(int feature) {
-    if (columns.levels[feature] == 0) {
-      sorter.sort(current, size, columns.ranks(feature), lists[feature]);
+    if (asWeka == null) {
+      anyhow.sort(feature, current, 0, size, lists[feature]);
+    } else if (columns.levels[feature] == 0) {
+      asWeka.sort(current, size, columns.ranks(feature), lists[feature]);
       current = lists[feature];
     } else {
       groupByLevel(feature);
@@ -112,7 +132,11 @@ final class FractionalSample extends Sample {
     for (end = size; end > 0 && Double.isNaN(valueAt(end - 1)); ) {
       end--;
     }
-    sumKnown(summed[feature]);
+    if (asWeka == null) { // no value is missing, so `enter` has made the sums
+      cut = Integer.MAX_VALUE;
+    } else {
+      sumKnown(summed[feature]);
+    }
   }
 
   /** The rows as Weka had them when it took a feature. */
@@ -181,7 +205,7 @@ final class FractionalSample extends Sample {
   @Override
   int firstCutLeaving(double least) {
     int place = 0;
-    for (double weight = 0; place < end && !Utils.grOrEq(weight, least); ) {
+    for (double weight = 0; place < end && !reaches(weight, least, drift(node)); ) {
       weight += weightOf[sorted[place++]];
     }
     return place;
@@ -189,6 +213,13 @@ final class FractionalSample extends Sample {
 
   @Override
   int lastCutLeaving(double least) {
+    if (asWeka == null) {
+      int place = end;
+      for (double weight = 0; place > 0 && !reaches(weight, least, drift(node)); ) {
+        weight += weightOf[sorted[--place]];
+      }
+      return place;
+    }
     int place = 0;
     for (double weight = knownWeight; place < end && Utils.grOrEq(weight, least); ) {
       weight -= weightOf[sorted[place++]];

@@ -64,6 +64,11 @@ abstract class Sample {
   /** A gain in bits for each unit of the node's weight, on the scale of the estimates. */
   abstract long asEstimate(double bits);
 
+  /** How far a sum of a node's weights may be from Weka's. */
+  double drift(Node node) {
+    return 0;
+  }
+
   final double valueAt(int place) {
     return values[sorted[place]];
   }

@@ -1,6 +1,7 @@
 package wekalr.trees;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.RandomForest;
@@ -8,7 +9,16 @@ import weka.classifiers.trees.RandomTree;
 
 /** Grows J48's and RandomForest's models without Weka, where they are known to be the same. */
 public final class TreeBuilder {
-  private TreeBuilder() {}
+  /** Examples that keep ending in doubt are not worth a first try in another order. */
+  private static final int MOST_DOUBTS = 2;
+
+  private final Classifier scheme;
+  private final AtomicInteger doubts = new AtomicInteger();
+
+  /** For the folds of one problem. The scheme must be covered, and is only read. */
+  public TreeBuilder(Classifier scheme) {
+    this.scheme = scheme;
+  }
 
   /** Whether it is one of the two, and differs from the defaults only in options that we follow. */
   public static boolean covers(Classifier scheme) {
@@ -55,21 +65,31 @@ public final class TreeBuilder {
     return (RandomTree) forest.getClassifier();
   }
 
-  /** For a scheme that is covered, which is only read. Null if the examples are not covered. */
-  public static Predictor train(
-      Classifier scheme,
+  /**
+   * Null if the examples are not covered. The likeliest classes are always Weka's; the last bits of
+   * the probabilities only if `toTheBit`.
+   */
+  public Predictor train(
       Columns table,
       String[] classNames,
       int[] rows,
       int[] classes,
       double[] weights,
-      int[] test)
+      int[] test,
+      boolean toTheBit)
       throws InterruptedException {
     try {
       Examples examples = new Examples(table, classNames, rows, classes, weights);
-      return scheme instanceof J48
-          ? new C45Tree((J48) scheme, examples, table, test)
-          : new Forest((RandomForest) scheme, examples, table, test);
+      if (scheme instanceof RandomForest) {
+        return new Forest((RandomForest) scheme, examples, table, test);
+      }
+      try {
+        boolean asWeka = toTheBit || doubts.get() >= MOST_DOUBTS;
+        return new C45Tree((J48) scheme, examples, table, test, asWeka);
+      } catch (Tolerance.InDoubt doubt) {
+        doubts.incrementAndGet();
+        return new C45Tree((J48) scheme, examples, table, test, true);
+      }
     } catch (NotCovered rare) {
       return null;
     }

@@ -34,6 +34,8 @@ def compare(learner, table, problem, test, ran="builder"):
     ours, wekas = (subproblem.votes([split], True, engine)[0] for engine in ("auto", "weka"))
     assert (ours.engine, wekas.engine) == (ran or ours.engine, "weka")
     assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
+    (hard,) = subproblem.votes([split], False, "auto")
+    np.testing.assert_array_equal(hard.output.classes, wekas.output.classes)
     return ours.engine
 
 

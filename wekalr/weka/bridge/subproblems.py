@@ -91,9 +91,9 @@ class JavaLearner:
             return None
         rows, classes, weights = examples
         with jvm.session(self.title):
-            model = jvm.java_class("wekalr.trees.TreeBuilder").train(
-                *(self.made, table.columns, strings(names)),
-                *(ints(rows), ints(classes), doubles(weights), ints(test)),
+            model = jvm.java_class("wekalr.trees.TreeBuilder")(self.made).train(
+                *(table.columns, strings(names)),
+                *(ints(rows), ints(classes), doubles(weights), ints(test), True),
             )
 
         def probabilities() -> Array:
@@ -160,9 +160,13 @@ class Subproblem:
     def check_engines(self, split: JavaSplit) -> float:
         """Train with both, and return Weka's seconds."""
         (ours,) = self.votes([split], True, "auto")
+        (hard,) = self.votes([split], False, "auto")  # which may take a shorter way
         (wekas,), seconds = self._learner.warmed_up(lambda: self.votes([split], True, WEKA))
-        assert ours and ours.output and wekas and wekas.output
+        assert ours and ours.output and hard and hard.output and wekas and wekas.output
         labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
-        found = ours.output.distribution(), wekas.output.distribution()
+        found = (
+            np.column_stack([hard.output.classes, ours.output.distribution()]),
+            np.column_stack([wekas.output.classes, wekas.output.distribution()]),
+        )
         check_same(self._learner.title, *found, f"the labels {labels}")
         return seconds
