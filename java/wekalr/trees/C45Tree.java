@@ -23,7 +23,7 @@ final class C45Tree implements Predictor {
     classes = examples.classNames.length;
     laplace = settings.getUseLaplace();
     if (examples.areWhole && examples.areComplete) {
-      sample = new WholeSample(examples, new KeptOrder(examples), (int) Utils.sum(examples.weights));
+      sample = new WholeSample(examples, new RowOrder(examples, 0), (int) Utils.sum(examples.weights));
       sums = new WholeSums((WholeSample) sample);
     } else {
       boolean anyOrder = examples.areComplete && (examples.addExactly || !toTheBit && !hasLight(examples));

@@ -2,6 +2,7 @@ package wekalr.trees;
 
 import java.util.Arrays;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** A table's features by column, sorted once for all subsets, folds and trees. */
 public final class Columns {
@@ -25,6 +26,9 @@ public final class Columns {
 
   final boolean[] hasHuge;
 
+  /** By row, the row of the first table that it repeats. */
+  private final int[] origins;
+
   private final int[][] ranks;
   private final IntFunction<String> describe;
   private final String[] texts;
@@ -40,10 +44,12 @@ public final class Columns {
         values[feature][row] = cells[row * levels.length + feature];
       }
     }
-    return new Columns(values, levels, orders, describe);
+    return new Columns(values, levels, orders, IntStream.range(0, rows).toArray(), describe);
   }
 
-  private Columns(double[][] values, int[] levels, int[][] order, IntFunction<String> describe) {
+  private Columns(
+      double[][] values, int[] levels, int[][] order, int[] origins, IntFunction<String> describe) {
+    this.origins = origins;
     this.values = values;
     this.levels = levels;
     this.order = order;
@@ -97,7 +103,16 @@ public final class Columns {
         }
       }
     }
-    return new Columns(newValues, levels, newOrder, row -> text(chosen[row]));
+    return new Columns(newValues, levels, newOrder, chosen, row -> text(chosen[row]));
+  }
+
+  /** Whether a node has only the copies of one row, which no feature can divide. */
+  boolean repeatsOneRow(Node node) {
+    int at = node.from + 1;
+    while (at < node.to && origins[node.rows[at]] == origins[node.rows[node.from]]) {
+      at++;
+    }
+    return at == node.to;
   }
 
   /** By row, how many different values are smaller than its own. A missing one is the largest. */

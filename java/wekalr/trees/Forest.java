@@ -7,7 +7,7 @@ import weka.core.Utils;
 /** The forest that Weka's RandomForest grows. */
 final class Forest implements Predictor {
   /** Keeping all features sorted pays while there are at most this many for each one tried. */
-  private static final int FEATURES_PER_TRIED = 3;
+  private static final int FEATURES_PER_TRIED = 4;
 
   private final Columns table;
   private final int[] test;
@@ -32,7 +32,7 @@ final class Forest implements Predictor {
     Sample sample;
     if (examples.areComplete) { // the weights only steer the draws, which are whole
       boolean narrow = table.width <= FEATURES_PER_TRIED * tried;
-      RowOrder order = narrow ? new KeptOrder(examples) : new OnDemandOrder(examples);
+      RowOrder order = new RowOrder(examples, narrow ? PlaceSort.FEW : Integer.MAX_VALUE);
       sample = new WholeSample(examples, order, examples.rows.length);
       sums = new WholeSums((WholeSample) sample);
     } else {

@@ -45,19 +45,20 @@ final class ForestSplitter {
 
   /** Null if no split gains enough. */
   Split find(Node node) {
+    if (columns.repeatsOneRow(node)) {
+      for (int left = window.length; left > 0; left--) {
+        draw(left);
+      }
+      return null;
+    }
     sample.enter(node);
     long least = sample.asEstimate(LEAST_GAIN);
     bestEstimate = least;
     listed = 0;
     bestGain = LEAST_GAIN;
     bestFeature = -1;
-    // Constant features use up draws too, and the window stays shuffled for the next node.
     for (int left = window.length; left > 0; left--) {
-      int drawn = random.nextInt(left);
-      int feature = window[drawn];
-      window[drawn] = window[left - 1];
-      window[left - 1] = feature;
-      consider(feature);
+      consider(draw(left));
       if (window.length - left + 1 >= featuresToTry) {
         boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + sample.margin;
         if (noDoubt) {
@@ -70,6 +71,15 @@ final class ForestSplitter {
       }
     }
     return null;
+  }
+
+  /** Constant features use up draws too, and the window stays shuffled for the next node. */
+  private int draw(int left) {
+    int drawn = random.nextInt(left);
+    int feature = window[drawn];
+    window[drawn] = window[left - 1];
+    window[left - 1] = feature;
+    return feature;
   }
 
   private void consider(int feature) {

@@ -6,6 +6,10 @@ package wekalr.trees;
  * whole table.
  */
 final class PlaceSort {
+  /** So few rows are quicker to compare. */
+  static final int FEW = 8;
+
+  private final int[] few = new int[FEW];
   private final Columns columns;
   private final long[] marks;
   private final long[] markedWords;
@@ -19,6 +23,10 @@ final class PlaceSort {
   /** Into the same stretch of another list. */
   void sort(int feature, int[] rows, int from, int to, int[] into) {
     int[] places = columns.places[feature];
+    if (to - from <= FEW) {
+      sortFew(places, rows, from, to, into);
+      return;
+    }
     for (int at = from; at < to; at++) {
       int place = places[rows[at]];
       marks[place >> 6] |= 1L << place;
@@ -35,6 +43,25 @@ final class PlaceSort {
         marks[word] = 0;
       }
       markedWords[group] = 0;
+    }
+  }
+
+  /** A row's place is the number of rows before it. */
+  private void sortFew(int[] places, int[] rows, int from, int to, int[] into) {
+    int[] few = this.few;
+    for (int i = 0; i < FEW; i++) {
+      few[i] = Integer.MAX_VALUE;
+    }
+    for (int at = from; at < to; at++) {
+      few[at - from] = places[rows[at]];
+    }
+    for (int at = from; at < to; at++) {
+      int place = few[at - from];
+      int before = 0;
+      for (int i = 0; i < FEW; i++) {
+        before += (few[i] - place) >>> 31;
+      }
+      into[from + before] = rows[at];
     }
   }
 }

@@ -51,12 +51,7 @@ final class WholeSums implements C45Sums, ForestSums {
   @Override
   public void divide(Node node) {
     divideAgain(node);
-    for (Node child : node.children) {
-      if (child.errorsAsLeaf > 0) {
-        sample.order.follow(node.children);
-        return;
-      }
-    }
+    sample.order.follow(node.children);
   }
 
   @Override
