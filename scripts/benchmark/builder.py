@@ -1,6 +1,6 @@
 """The tree builder: all ten folds of `evaluate`, against the floor and scikit-learn's trees.
 
-Those two are timed on the first folds, and scaled up to ten.
+Those two are timed on the first folds, and scaled up to ten. On data with a flaw, all are.
 """
 
 import tempfile
@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import race, report, warm_up
 
 import wekalr
-from wekalr.evaluation.runner import SplitRunner
+from wekalr.evaluation.runner import SplitRunner, engine_name
 from wekalr.factory import build_learner
 from wekalr.splitting.folds import make_folds
 
@@ -68,6 +68,11 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
         assert result.engine == "builder"
         return np.concatenate([result.predictions[0, split.test.rows] for split in splits])
 
+    def on_first_folds() -> np.ndarray:
+        (outcomes,) = SplitRunner([ranker], data).run(splits)
+        assert engine_name(outcomes) == "builder"
+        return np.concatenate([outcome.predicted for outcome in outcomes])
+
     def with_sklearn() -> None:
         with warnings.catch_warnings(action="ignore"):  # that there are many classes
             SplitRunner([wekalr.LR2MC(SKLEARN[learner], k=k)], data).run(splits)
@@ -81,9 +86,15 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     sample = wekalr.LR2MC(ranker.estimator, k=k, n_subsets=3)
     warm_up(
         lambda: floor.build(1 if learner == "rf" else floor.n_models),
-        partial(wekalr.evaluate, sample, data),
+        partial(SplitRunner([sample], data).run, splits),
         seconds=3,
     )
+    if name in FLAWS:
+        with floor.process:
+            seconds = race({"floor": floor, "one": on_first_folds}, options.rounds)
+        print(f" segment ({name}), {learner}, k = {k}; on {len(splits)} of 10 folds")
+        report("the floor / one thread", *seconds.values(), f">= {target}")
+        return
     contenders = {
         "floor": floor,
         "one": partial(ours, 1),
