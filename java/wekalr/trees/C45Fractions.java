@@ -1,13 +1,16 @@
 package wekalr.trees;
 
-import static wekalr.trees.C45Splitter.term;
 import static wekalr.trees.Tolerance.exceeds;
+import static wekalr.trees.Tolerance.isZero;
 import static wekalr.trees.Tolerance.reaches;
 
 import weka.core.Utils;
 
 /** J48's sums of fractional weights. */
 final class C45Fractions implements C45Sums {
+  /** Of a share. Then a probability is well within 1e-6 of Weka's. */
+  private static final double MOST_ROUNDING = 1e-9;
+
   private final FractionalSample sample;
   private final Tally classes;
   // By class.
@@ -31,6 +34,7 @@ final class C45Fractions implements C45Sums {
   public Node leafOf(Node node) {
     Node leaf = new Node(node.rows, 0, node.to);
     leaf.weights = node.weights;
+    leaf.roundings = node.roundings;
     sample.enter(node);
     describeLeaf(leaf);
     return leaf;
@@ -44,7 +48,7 @@ final class C45Fractions implements C45Sums {
       total += node.weights[at];
     }
     describe(node, first, total);
-    node.isEmpty = Utils.eq(total, 0);
+    node.isEmpty = isZero(total, sample.drift(node));
   }
 
   /** The heaviest class is the last to beat those before it by 1e-6, or else class 0. */
@@ -53,7 +57,7 @@ final class C45Fractions implements C45Sums {
     double heaviest = 0;
     for (int i = 0; i < classes.size; i++) {
       double weight = byClass[classes.present[i]];
-      heaviest = exceeds(weight, heaviest, 2 * sample.drift(node)) ? weight : heaviest;
+      heaviest = weight > 0 && exceeds(weight, heaviest, 2 * sample.drift(node)) ? weight : heaviest;
     }
     node.classWeights = sample.pairs(byClass);
     node.errorsAsLeaf = total - (heaviest == 0 && classes.weights[0] > 0 ? byClass[0] : heaviest);
@@ -62,6 +66,10 @@ final class C45Fractions implements C45Sums {
   @Override
   public double prior() {
     return term(sample.knownWeight) - addTerms(0, sample.known);
+  }
+
+  private double term(double weight) {
+    return C45Splitter.term(weight, sample.drift(sample.node));
   }
 
   private double addTerms(double sum, double[] byClass) {
@@ -126,7 +134,7 @@ final class C45Fractions implements C45Sums {
     double total = sample.knownWeight;
     if (sample.columns.levels[node.split.feature] == 0) {
       total = branches[0] + branches[1];
-    } else if (!node.split.isByLevel()) {
+    } else if (node.split.isEqualTo()) {
       branches[1] = total - branches[0];
     }
     divide(node, branches, total);
@@ -152,11 +160,36 @@ final class C45Fractions implements C45Sums {
     return branches;
   }
 
+  /** A share is a quotient of two sums, each as far from Weka's as its terms are on average. */
+  private double roundingOfShares(Node node, double[] branches, double total) {
+    double[] drifts = new double[branches.length];
+    for (int at = 0; at < node.to; at++) {
+      int row = sample.current[at];
+      if (!Double.isNaN(sample.values[row])) {
+        drifts[node.split.branchOf(sample.values[row])] += sample.weightOf[row] * sample.roundingOf[row];
+      }
+    }
+    double ofSums = 2 * Sample.roundingOfSums(node.to);
+    double rounding = ofSums;
+    for (int branch = 0; branch < branches.length; branch++) {
+      if (branches[branch] > 0) {
+        double summed = node.split.isEqualTo() ? total : branches[branch]; // the rest is a difference
+        rounding = Math.max(rounding, (2 * drifts[branch] + ofSums * summed) / branches[branch]);
+      }
+    }
+    if (rounding > MOST_ROUNDING) {
+      throw new Tolerance.InDoubt();
+    }
+    return rounding;
+  }
+
   /** The rows with no value are shared out by the branches' weights, and then dealt by the result. */
   private void divide(Node node, double[] branches, double total) {
     double[] shares = new double[branches.length];
+    boolean noneKnown = isZero(total, total > 0 ? sample.drift(node) : 0);
+    double rounding = sample.isInWekasOrder() ? 0 : roundingOfShares(node, branches, total);
     for (int branch = 0; branch < shares.length; branch++) {
-      shares[branch] = Utils.eq(total, 0) ? 1.0 / shares.length : branches[branch] / total;
+      shares[branch] = noneKnown ? 1.0 / shares.length : branches[branch] / total;
     }
     for (int at = 0; at < node.to; at++) {
       int row = sample.current[at];
@@ -177,10 +210,10 @@ final class C45Fractions implements C45Sums {
         node.largestBranch = branch;
       }
     }
-    sample.deal(shares, Utils.SMALL);
+    sample.deal(shares, Utils.SMALL, rounding);
     for (int branch = 0; branch < shares.length; branch++) {
       describeLeaf(node.children[branch]);
-      if (node.children[branch].isEmpty && Utils.gr(branches[branch], 0)) {
+      if (node.children[branch].isEmpty && branches[branch] > Utils.SMALL * (1 - MOST_ROUNDING)) {
         throw new NotCovered(); // Weka would answer from sums that we do not keep
       }
     }

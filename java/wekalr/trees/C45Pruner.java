@@ -100,9 +100,10 @@ final class C45Pruner {
       return node.errors;
     }
     if (node.split == null) {
-      sample.classes.load(node);
+      double parts = sample.examples.parts;
+      sample.classes.load(node, parts);
       sample.classes.add(sample.examples, newcomers, from, to);
-      return estimate(sample.classes.total, sample.classes.errors());
+      return estimate(sample.classes.total / parts, sample.classes.errors() / parts);
     }
     int[] bounds = ((WholeSample) sample).order.partitioner.divide(node.split, newcomers, from, to);
     double sum = 0;

@@ -40,6 +40,7 @@ final class C45Splitter {
   private double bitsDrift;
   private double gainDrift;
   private double ratioDrift;
+  private long margin;
 
   C45Splitter(Examples examples, Sample sample, C45Sums sums, int leastInLeaf, boolean binary) {
     this.examples = examples;
@@ -64,7 +65,9 @@ final class C45Splitter {
     }
   }
 
-  static double term(double weight) {
+  /** It jumps at the least counted weight. With a large drift, `driftOfBits` allows for that. */
+  static double term(double weight, double drift) {
+    Tolerance.checkApart(weight, LEAST_COUNTED, drift < LEAST_COUNTED / 4 ? drift : 0);
     return weight < LEAST_COUNTED ? 0 : ContingencyTables.lnFunc(weight);
   }
 
@@ -79,6 +82,7 @@ final class C45Splitter {
     bitsDrift = weightDrift == 0 ? 0 : driftOfBits();
     gainDrift = 2 * bitsDrift / total;
     ratioDrift = 0;
+    margin = sample.margin + sample.asEstimate(Math.min(gainDrift, 100));
     double sum = 0;
     int counted = 0;
     for (int feature = 0; feature < columns.width; feature++) {
@@ -106,13 +110,10 @@ final class C45Splitter {
     return best < 0 ? null : splitOn(best);
   }
 
-  /**
-   * No branch has more terms than classes and rows. A term's slope is at most 15 + |ln total|, and it
-   * jumps at the least counted weight, which a sum can be near only by a large drift.
-   */
+  /** Each branch and the node have a term for each class, whose slope is under 15 + |ln total|. */
   private double driftOfBits() {
-    double branches = Math.min(Math.max(2, columns.mostLevels), sample.node.to);
-    double jump = weightDrift < LEAST_COUNTED ? 0 : 14 * LEAST_COUNTED;
+    double branches = Math.min(Math.max(2, columns.mostLevels), sample.node.to - sample.node.from);
+    double jump = weightDrift < LEAST_COUNTED / 4 ? 0 : 14 * LEAST_COUNTED;
     double perTerm = weightDrift * (15 + Math.abs(Math.log(total))) + jump;
     return (branches + 1) * (sample.classes.size + 1) * perTerm / ContingencyTables.log2;
   }
@@ -138,7 +139,7 @@ final class C45Splitter {
       return;
     }
     double penalty = Utils.log2(sample.cuts) / total;
-    if (highest + sample.margin < sample.asEstimate(penalty)) {
+    if (highest + margin < sample.asEstimate(penalty)) {
       return;
     }
     int best = bestCut(firstCut, lastCut, highest);
@@ -154,7 +155,6 @@ final class C45Splitter {
   private int bestCut(int firstCut, int lastCut, long highest) {
     long[] estimates = sample.gains;
     long step = sample.asEstimate(Utils.SMALL);
-    long margin = sample.margin;
     // Usually the highest is clear of all cuts before it, and then those have no say.
     int firstClose = firstCut;
     while (estimates[firstClose] < highest - step - margin) {
@@ -243,9 +243,10 @@ final class C45Splitter {
   private double ratio(double gain, double known) {
     double sum = 0;
     for (int branch = 0; !Double.isNaN(branchWeights[branch]); branch++) {
-      sum -= term(branchWeights[branch]);
+      sum -= term(branchWeights[branch], weightDrift);
     }
-    double bits = (sum - term(total - known) + term(total)) / ContingencyTables.log2;
+    sum = sum - term(total - known, weightDrift) + term(total, weightDrift);
+    double bits = sum / ContingencyTables.log2;
     if (isZero(bits, bitsDrift)) {
       return 0;
     }

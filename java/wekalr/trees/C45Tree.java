@@ -22,12 +22,12 @@ final class C45Tree implements Predictor {
     this.test = test;
     classes = examples.classNames.length;
     laplace = settings.getUseLaplace();
-    if (examples.areWhole && examples.areComplete) {
-      sample = new WholeSample(examples, new RowOrder(examples, 0), (int) Utils.sum(examples.weights));
+    if (isWhole(examples, toTheBit)) {
+      int total = (int) Math.round(Utils.sum(examples.weights) * examples.parts);
+      sample = new WholeSample(examples, new RowOrder(examples, 0), total, examples.parts);
       sums = new WholeSums((WholeSample) sample);
     } else {
-      boolean anyOrder = examples.areComplete && (examples.addExactly || !toTheBit && !hasLight(examples));
-      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, !anyOrder);
+      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, toTheBit);
       sums = new C45Fractions((FractionalSample) sample);
     }
     splitter =
@@ -41,9 +41,11 @@ final class C45Tree implements Predictor {
     }
   }
 
-  /** Without such weights, a sum is either about 0 or clear of Weka's tolerance. */
-  private static boolean hasLight(Examples examples) {
-    return examples.weights[Utils.minIndex(examples.weights)] < 10 * Utils.SMALL;
+  /** Thirds will do only while Weka's sums of them are too close to ours to turn a comparison. */
+  private static boolean isWhole(Examples examples, boolean toTheBit) {
+    double drift = Sample.roundingOfSums(examples.rows.length) * Utils.sum(examples.weights);
+    boolean mayRound = !toTheBit && drift < Utils.SMALL / 4;
+    return examples.areComplete && examples.parts > 0 && (examples.parts % 3 > 0 || mayRound);
   }
 
   private static void checkHasOneLikeliest(double[] shares) {

@@ -1,34 +1,39 @@
 package wekalr.trees;
 
+import java.util.HashMap;
+import java.util.Map;
 import weka.core.ContingencyTables;
 
-/** n ln n for whole n: as Weka computes it, and in fixed point, where sums cannot drift. */
+/**
+ * w ln w for a whole number of parts: as Weka computes it, and in fixed point, where sums cannot
+ * drift. The latter takes a part for 1, which only scales the gains.
+ */
 final class EntropyTable {
   /** At this weight a term is under 2^60 in fixed point, so sums of a few cannot overflow. */
   static final int MAX_WEIGHT = 1 << 22;
   /** The fixed-point units in one nat. */
   static final double SCALE = 0x1p34;
 
-  private static EntropyTable largest = new EntropyTable(0);
+  private static final Map<Integer, EntropyTable> LARGEST = new HashMap<>(); // by parts
 
   final double[] exact;
   final long[] fixed;
 
-  private EntropyTable(int maxWeight) {
+  private EntropyTable(int maxWeight, int parts) {
     exact = new double[maxWeight + 1];
     fixed = new long[maxWeight + 1];
     for (int n = 0; n <= maxWeight; n++) {
       // From Weka, and at run time: Math.log differs between platforms in its last bit.
-      exact[n] = ContingencyTables.lnFunc(n);
-      fixed[n] = Math.round(exact[n] * SCALE);
+      exact[n] = ContingencyTables.lnFunc(n / (double) parts);
+      fixed[n] = Math.round(ContingencyTables.lnFunc(n) * SCALE);
     }
   }
 
-  static synchronized EntropyTable upTo(int weight) {
-    if (largest.exact.length <= weight) {
-      largest = new EntropyTable(Math.min(MAX_WEIGHT, 2 * weight));
+  static synchronized EntropyTable upTo(int weight, int parts) {
+    if (!LARGEST.containsKey(parts) || LARGEST.get(parts).exact.length <= weight) {
+      LARGEST.put(parts, new EntropyTable(Math.min(MAX_WEIGHT, 2 * weight), parts));
     }
-    return largest;
+    return LARGEST.get(parts);
   }
 
   /**

@@ -10,6 +10,8 @@ final class Examples {
   private static final double LIGHTEST = 1e-30;
 
   private static final double HEAVIEST = 1e30;
+  /** Among how many orderings an incomplete ranking of three or four labels is usually shared. */
+  private static final int[] PARTS = {1, 2, 3, 4, 6, 12};
 
   final Columns columns;
   final String[] classNames;
@@ -19,13 +21,10 @@ final class Examples {
   final double[] weights;
   /** By the table's row. */
   final int[] classOf;
-  /** By the table's row: the weight if all are whole, else 1; and 0 for rows not among these. */
+  /** By the table's row: its weight in parts, or 1 if there are none; 0 if it is not among these. */
   final int[] weightOf;
-
-  final boolean areWhole;
-  /** Whether no sum of the weights is rounded, as with halves and quarters. */
-  final boolean addExactly;
-
+  /** Each weight is a whole number of parts, of which this many make 1. Or else this is 0. */
+  final int parts;
   /** Whether no value is missing. */
   final boolean areComplete;
 
@@ -33,8 +32,6 @@ final class Examples {
   Examples(Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights) {
     boolean[] seen = new boolean[table.rows];
     boolean repeats = false;
-    boolean whole = Utils.sum(weights) <= EntropyTable.MAX_WEIGHT;
-    boolean exact = whole;
     boolean complete = true;
     for (int i = 0; i < chosen.length; i++) {
       int row = chosen[i];
@@ -43,8 +40,6 @@ final class Examples {
       }
       repeats |= seen[row];
       seen[row] = true;
-      whole &= weights[i] == (int) weights[i];
-      exact &= weights[i] * 0x1p20 == (long) (weights[i] * 0x1p20);
       complete &= !table.hasMissing[row];
     }
     if (chosen.length > EntropyTable.MAX_WEIGHT) {
@@ -54,15 +49,27 @@ final class Examples {
     this.weights = weights;
     columns = repeats ? table.repeating(chosen) : table;
     rows = repeats ? IntStream.range(0, chosen.length).toArray() : chosen;
-    areWhole = whole;
-    addExactly = exact;
+    parts = partsOf(weights);
     areComplete = complete;
     classOf = new int[columns.rows];
     weightOf = new int[columns.rows];
     for (int i = 0; i < rows.length; i++) {
       classOf[rows[i]] = classes[i];
-      weightOf[rows[i]] = whole ? (int) weights[i] : 1;
+      weightOf[rows[i]] = parts > 0 ? (int) Math.round(weights[i] * parts) : 1;
     }
+  }
+
+  private static int partsOf(double[] weights) {
+    for (int parts : PARTS) {
+      int at = 0;
+      while (at < weights.length && weights[at] == Math.rint(weights[at] * parts) / parts) {
+        at++;
+      }
+      if (at == weights.length && Utils.sum(weights) * parts < EntropyTable.MAX_WEIGHT) {
+        return parts;
+      }
+    }
+    return 0;
   }
 
   /** The same rows with other, whole weights, less those whose weight is now 0. */
@@ -74,8 +81,7 @@ final class Examples {
     classNames = all.classNames;
     classOf = all.classOf;
     weights = null;
-    areWhole = true;
-    addExactly = true;
+    parts = 1;
     areComplete = all.areComplete;
   }
 

@@ -33,7 +33,7 @@ final class Forest implements Predictor {
     if (examples.areComplete) { // the weights only steer the draws, which are whole
       boolean narrow = table.width <= FEATURES_PER_TRIED * tried;
       RowOrder order = new RowOrder(examples, narrow ? PlaceSort.FEW : Integer.MAX_VALUE);
-      sample = new WholeSample(examples, order, examples.rows.length);
+      sample = new WholeSample(examples, order, examples.rows.length, 1);
       sums = new WholeSums((WholeSample) sample);
     } else {
       sample = new FractionalSample(examples, 0, true);
@@ -74,6 +74,7 @@ final class Forest implements Predictor {
     }
     node.rows = null;
     node.weights = null;
+    node.roundings = null;
     for (int branch = 0; node.split != null && branch < node.children.length; branch++) {
       grow(node.children[branch], depth + 1);
     }

@@ -30,7 +30,7 @@ final class ForestFractions implements ForestSums {
     Node root = sample.root(examples, weights);
     classes.clear();
     classes.add(examples, root.rows, 0, root.to);
-    classes.describe(root);
+    classes.describe(root, 1);
     return root;
   }
 
@@ -99,7 +99,7 @@ final class ForestFractions implements ForestSums {
       allShares[branchOf[line]] = shares[line];
       start = node.split.isByLevel() ? sample.endOfValue(start) : cut;
     }
-    sample.deal(allShares, 0);
+    sample.deal(allShares, 0, 0);
     for (Node child : node.children) {
       child.isEmpty = child.to == 0;
     }

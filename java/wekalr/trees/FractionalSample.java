@@ -18,6 +18,8 @@ final class FractionalSample extends Sample {
 
   /** By row, in the entered node. */
   final double[] weightOf;
+
+  final double[] roundingOf;
   /** The node's rows, as Weka has them now. */
   int[] current;
   /** By class, of the rows that have a value. */
@@ -40,6 +42,10 @@ final class FractionalSample extends Sample {
 
   private final int[][] summed;
   private final double[] terms; // by class
+  /** By class, of the entered node; only in another order than Weka's. */
+  private final double[] totals;
+
+  private double worstRounding;
   private int size;
   private int cut;
 
@@ -48,10 +54,12 @@ final class FractionalSample extends Sample {
     super(all);
     this.leastCounted = leastCounted;
     weightOf = new double[columns.rows];
+    roundingOf = new double[columns.rows];
     known = new double[all.classNames.length];
     before = known.clone();
     after = known.clone();
     terms = known.clone();
+    totals = known.clone();
     asWeka = inWekasOrder ? new WekaSort(all.rows.length) : null;
     anyhow = inWekasOrder ? null : new PlaceSort(columns);
     entered = new int[all.rows.length];
@@ -63,6 +71,7 @@ final class FractionalSample extends Sample {
     this.examples = examples;
     Node root = new Node(examples.rows.clone(), 0, examples.rows.length);
     root.weights = weights;
+    root.roundings = new double[weights.length];
     return root;
   }
 
@@ -74,13 +83,14 @@ final class FractionalSample extends Sample {
     for (int at = 0; at < size; at++) {
       current[at] = node.rows[at];
       weightOf[current[at]] = node.weights[at];
+      roundingOf[current[at]] = node.roundings[at];
     }
     classes.clear();
     classes.add(examples, current, 0, size);
     classes.sort();
     if (asWeka == null) {
       sorted = current;
-      knownWeight = sum(0, size, known);
+      sum(0, size, totals);
     }
     // Each of two gains has four sums of terms, which are approximate and drift. Below 1e-6, a term
     // is at most 14 times its weight.
@@ -89,11 +99,13 @@ final class FractionalSample extends Sample {
     margin = asEstimate(Math.min(nats / node.weight * marginFactor, 100) / ContingencyTables.log2);
   }
 
-  /** Weka and we each add all the weights and take them off again, losing half an ulp each time. */
+  boolean isInWekasOrder() {
+    return asWeka != null;
+  }
+
   @Override
   double drift(Node node) {
-    boolean isExact = asWeka != null || examples.addExactly;
-    return isExact ? 0 : 0x1p-51 * (node.to + 2) * node.weight * marginFactor;
+    return asWeka != null ? 0 : (roundingOfSums(node.to) + worstRounding) * node.weight;
   }
 
   @Override
@@ -132,11 +144,15 @@ final class FractionalSample extends Sample {
     for (end = size; end > 0 && Double.isNaN(valueAt(end - 1)); ) {
       end--;
     }
-    if (asWeka == null) { // no value is missing, so `enter` has made the sums
-      cut = Integer.MAX_VALUE;
-    } else {
+    if (asWeka != null) {
       sumKnown(summed[feature]);
+      return;
     }
+    knownWeight = node.weight - sum(end, size, known);
+    for (int i = 0; i < classes.size; i++) {
+      known[classes.present[i]] = totals[classes.present[i]] - known[classes.present[i]];
+    }
+    cut = Integer.MAX_VALUE;
   }
 
   /** The rows as Weka had them when it took a feature. */
@@ -264,9 +280,9 @@ final class FractionalSample extends Sample {
 
   /**
    * Deals the entered node's rows to new children. A row with no value goes in part to each branch
-   * whose share exceeds `leastShare`.
+   * whose share exceeds `leastShare`. The shares may differ from Weka's by `rounding` of themselves.
    */
-  void deal(double[] shares, double leastShare) {
+  void deal(double[] shares, double leastShare, double rounding) {
     Split split = node.split;
     double[] asked = columns.values[split.feature];
     int[] sizes = new int[split.branches];
@@ -275,6 +291,7 @@ final class FractionalSample extends Sample {
       int row = current[at];
       node.rows[at] = row; // pruning starts from this order
       node.weights[at] = weightOf[row];
+      node.roundings[at] = roundingOf[row];
       if (Double.isNaN(asked[row])) {
         lacking++;
       } else {
@@ -286,25 +303,29 @@ final class FractionalSample extends Sample {
       int length = sizes[branch] + (shares[branch] > leastShare ? lacking : 0);
       children[branch] = new Node(new int[length], 0, 0);
       children[branch].weights = new double[length];
+      children[branch].roundings = new double[length];
+      Tolerance.checkApart(shares[branch], leastShare, shares[branch] * rounding);
       children[branch].share = shares[branch];
     }
     for (int at = 0; at < size; at++) {
       int row = current[at];
       if (!Double.isNaN(asked[row])) {
-        append(children[split.branchOf(asked[row])], row, weightOf[row]);
+        append(children[split.branchOf(asked[row])], row, weightOf[row], roundingOf[row]);
         continue;
       }
+      worstRounding = Math.max(worstRounding, roundingOf[row] + rounding);
       for (Node child : children) {
         if (child.share > leastShare) {
-          append(child, row, child.share * weightOf[row]);
+          append(child, row, child.share * weightOf[row], roundingOf[row] + rounding);
         }
       }
     }
     node.children = children;
   }
 
-  private static void append(Node child, int row, double weight) {
+  private static void append(Node child, int row, double weight, double rounding) {
     child.rows[child.to] = row;
+    child.roundings[child.to] = rounding;
     child.weights[child.to++] = weight;
   }
 

@@ -13,6 +13,8 @@ final class Node {
   int to;
   /** The part of each of those rows' weight that gets here; null where all weights are whole. */
   double[] weights;
+  /** For each of those, by what share it may differ from Weka's. */
+  double[] roundings;
 
   double weight;
   /** The weight outside its heaviest class. */

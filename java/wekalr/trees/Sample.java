@@ -65,8 +65,11 @@ abstract class Sample {
   abstract long asEstimate(double bits);
 
   /** How far a sum of a node's weights may be from Weka's. */
-  double drift(Node node) {
-    return 0;
+  abstract double drift(Node node);
+
+  /** As a share. Weka and we each add the terms and take them off again, losing half an ulp a time. */
+  static double roundingOfSums(int terms) {
+    return 0x1p-51 * (terms + 2) * marginFactor;
   }
 
   final double valueAt(int place) {

@@ -37,6 +37,10 @@ final class Split {
     return kind == Kind.BY_LEVEL;
   }
 
+  boolean isEqualTo() {
+    return kind == Kind.EQUAL_TO;
+  }
+
   /** For a value that is not missing. */
   int branchOf(double x) {
     if (kind == Kind.AT_MOST) {

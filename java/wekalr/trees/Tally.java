@@ -61,27 +61,27 @@ final class Tally {
     return total - heaviest;
   }
 
-  void describe(Node node) {
+  void describe(Node node, double parts) {
     double[] pairs = new double[2 * size];
     for (int i = 0; i < size; i++) {
       pairs[2 * i] = present[i];
-      pairs[2 * i + 1] = weights[present[i]];
+      pairs[2 * i + 1] = weights[present[i]] / parts;
     }
     node.classWeights = pairs;
-    node.weight = total;
-    node.errorsAsLeaf = errors();
+    node.weight = total / parts;
+    node.errorsAsLeaf = errors() / parts;
     node.isEmpty = total == 0;
   }
 
   /** Becomes the tally that described a node. */
-  void load(Node node) {
+  void load(Node node, double parts) {
     clear();
     size = node.classWeights.length / 2;
     for (int i = 0; i < size; i++) {
       present[i] = (int) node.classWeights[2 * i];
-      weights[present[i]] = (int) node.classWeights[2 * i + 1];
+      weights[present[i]] = (int) (node.classWeights[2 * i + 1] * parts + 0.5);
+      total += weights[present[i]];
     }
-    total = (int) node.weight;
     ascending = false;
   }
 }

@@ -1,13 +1,18 @@
 package wekalr.trees;
 
-import weka.core.ContingencyTables;
-import weka.core.Utils;
+import static wekalr.trees.Tolerance.reaches;
 
-/** Examples with whole weights and no missing value. Their sums are the same in any order. */
+import weka.core.ContingencyTables;
+
+/**
+ * Examples with no missing value, whose weights are whole numbers of parts. With ones, halves or
+ * quarters, Weka's sums are exact in any order, and so equal ours. With thirds they are within `drift`.
+ */
 final class WholeSample extends Sample {
   final RowOrder order;
   final EntropyTable table;
-  /** The entered node's weight. */
+  final double parts;
+  /** The entered node's weight, in parts. */
   int total;
 
   /** A stretch for each class: at w, the sum of its two terms when w of it goes first. */
@@ -18,10 +23,11 @@ final class WholeSample extends Sample {
   private final int[] starts; // by class, in classTerms
   private final int[] cursors;
 
-  WholeSample(Examples all, RowOrder order, int maxWeight) {
+  WholeSample(Examples all, RowOrder order, int maxWeight, int parts) {
     super(all);
     this.order = order;
-    table = EntropyTable.upTo(maxWeight);
+    this.parts = parts;
+    table = EntropyTable.upTo(maxWeight, parts);
     classTerms = new long[maxWeight + all.classNames.length];
     sideTerms = new long[maxWeight + 1];
     starts = new int[all.classNames.length];
@@ -34,7 +40,7 @@ final class WholeSample extends Sample {
     from = node.from;
     end = node.to;
     knownWeight = node.weight;
-    classes.load(node);
+    classes.load(node, parts);
     total = classes.total;
     margin = table.margin(classes.size, total) * marginFactor;
     int start = 0;
@@ -55,6 +61,11 @@ final class WholeSample extends Sample {
   }
 
   @Override
+  double drift(Node node) {
+    return (int) parts % 3 == 0 ? roundingOfSums(node.to - node.from) * node.weight : 0;
+  }
+
+  @Override
   void take(int feature) {
     order.sort(feature, from, end);
     recall(feature);
@@ -69,7 +80,7 @@ final class WholeSample extends Sample {
   @Override
   int firstCutLeaving(double least) {
     int cut = from;
-    for (int weight = 0; cut < end && !Utils.grOrEq(weight, least); ) {
+    for (int weight = 0; cut < end && !reaches(weight / parts, least, drift(node)); ) {
       weight += examples.weightOf[sorted[cut++]];
     }
     return cut;
@@ -78,7 +89,7 @@ final class WholeSample extends Sample {
   @Override
   int lastCutLeaving(double least) {
     int cut = end;
-    for (int weight = 0; cut > from && !Utils.grOrEq(weight, least); ) {
+    for (int weight = 0; cut > from && !reaches(weight / parts, least, drift(node)); ) {
       weight += examples.weightOf[sorted[--cut]];
     }
     return cut;

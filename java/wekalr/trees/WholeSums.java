@@ -3,7 +3,7 @@ package wekalr.trees;
 import weka.core.ContingencyTables;
 
 /**
- * Both schemes' sums of whole weights.
+ * Both schemes' sums of whole numbers of parts.
  *
  * <p>The entropies repeat Weka's operations in Weka's order: the best splits often tie
  * mathematically, and then rounding decides. They skip the classes that the node lacks, since adding
@@ -39,7 +39,7 @@ final class WholeSums implements C45Sums, ForestSums {
     Node node = new Node(sample.order.rows, from, to);
     classes.clear();
     classes.add(sample.examples, node.rows, from, to);
-    classes.describe(node);
+    classes.describe(node, sample.parts);
     return node;
   }
 
@@ -129,7 +129,7 @@ final class WholeSums implements C45Sums, ForestSums {
       }
       sum -= term[weight];
       if (branchWeights != null) {
-        branchWeights[branch++] = weight;
+        branchWeights[branch++] = weight / sample.parts;
         branchWeights[branch] = Double.NaN;
       }
     }
@@ -138,12 +138,12 @@ final class WholeSums implements C45Sums, ForestSums {
 
   @Override
   public double firstWeight() {
-    return firstWeight;
+    return firstWeight / sample.parts;
   }
 
   @Override
   public double weightAfter(int cut) {
-    return classes.total - firstWeight;
+    return (classes.total - firstWeight) / sample.parts;
   }
 
   private int countFirst(int from, int to) {

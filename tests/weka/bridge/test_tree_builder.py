@@ -118,7 +118,7 @@ def unclean_problem(seed, flaws, n=None):
         spread = rng.lognormal(0, rng.choice([0.5, 4]), len(X))
         weights = rng.choice([spread, weights / 10, 1e6 * spread])
     if "shares" in flaws:
-        copies = rng.choice([1, 1, 2, 3, 6], len(X))
+        copies = rng.choice([1, *rng.choice([2, 3, 4, 5, 6], 2)], len(X))
         rows, weights = np.repeat(rows, copies), np.repeat(weights / copies, copies)
         is_copy = np.diff(rows, prepend=-1) == 0
         classes = np.where(is_copy, rng.choice(classes, len(rows)), classes[rows])
