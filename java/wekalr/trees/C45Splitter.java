@@ -133,8 +133,7 @@ final class C45Splitter {
     if (firstCut > lastCut || sample.valueAt(firstCut - 1) == sample.valueAt(lastCut)) {
       return;
     }
-    sample.scan(lastCut);
-    long highest = sample.keepCuts(LEAST_GAP, firstCut, lastCut);
+    long highest = sample.scan(LEAST_GAP, firstCut, lastCut);
     if (sample.cuts == 0) {
       return;
     }

@@ -96,10 +96,7 @@ final class ForestSplitter {
       offer(feature, from);
       return;
     }
-    if (sample.scan(end - 1) < bestEstimate - sample.margin) {
-      return;
-    }
-    long highest = sample.keepCuts(0, from + 1, end - 1);
+    long highest = sample.scan(0, from + 1, end - 1);
     if (highest < bestEstimate - sample.margin) {
       return;
     }

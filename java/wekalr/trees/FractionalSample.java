@@ -244,32 +244,38 @@ final class FractionalSample extends Sample {
   }
 
   @Override
-  long scan(int lastCut) {
+  long scan(double gap, int firstCut, int lastCut) {
+    moveTo(firstCut - 1);
     cut = Integer.MAX_VALUE;
+    double total = knownWeight;
+    double sum = Tangents.term(total);
     for (int i = 0; i < classes.size; i++) {
       int label = classes.present[i];
-      before[label] = 0;
-      terms[label] = Tangents.term(known[label]);
+      terms[label] = Tangents.term(before[label]) + Tangents.term(after[label]);
+      sum += terms[label] - Tangents.term(known[label]);
     }
     int[] classOf = examples.classOf;
-    double total = knownWeight;
     double scale = UNITS_PER_BIT / (ContingencyTables.log2 * node.weight);
-    double sum = Tangents.term(total);
-    double moved = 0;
-    long highest = 0;
-    for (int at = 0; at < lastCut; at++) {
-      int label = classOf[sorted[at]];
-      double weight = weightOf[sorted[at]];
-      double first = before[label] + weight;
+    double moved = weightBefore;
+    long highest = NO_CUT;
+    long count = 0;
+    for (int at = firstCut; at <= lastCut; at++) {
+      int row = sorted[at - 1];
+      int label = classOf[row];
+      double first = before[label] + weightOf[row];
       double both = Tangents.term(first) + Tangents.term(known[label] - first);
       sum += both - terms[label];
       before[label] = first;
       terms[label] = both;
-      moved += weight;
+      moved += weightOf[row];
+      long isCut = isCut(values[row], valueAt(at), gap);
+      count -= isCut;
       long gain = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
-      gains[at + 1] = gain;
+      gain += NO_CUT & ~isCut;
+      gains[at] = gain;
       highest = higher(highest, gain);
     }
+    cuts = (int) count;
     return highest;
   }
 

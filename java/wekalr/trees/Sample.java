@@ -9,7 +9,7 @@ package wekalr.trees;
  */
 abstract class Sample {
   /** Added to the estimate of a place where there can be no cut. */
-  private static final long NO_CUT = Long.MIN_VALUE / 2;
+  static final long NO_CUT = Long.MIN_VALUE / 2;
 
   /** Tests raise this, so that Weka's own formula has to settle far more comparisons. */
   static volatile long marginFactor = 1;
@@ -34,7 +34,7 @@ abstract class Sample {
   int end;
   /** Of that stretch. */
   double knownWeight;
-  /** How many cuts the last call of `keepCuts` kept. */
+  /** How many cuts the last scan found. */
   int cuts;
 
   /** It can then serve any number of trees on these examples, or on some of them. */
@@ -58,8 +58,11 @@ abstract class Sample {
   /** The last cut that leaves this much weight after it. At most `from`, if there is none. */
   abstract int lastCutLeaving(double least);
 
-  /** Fills `gains` up to `lastCut`, even between equal values, and returns the highest. */
-  abstract long scan(int lastCut);
+  /**
+   * Estimates the cuts from one place to another, counts them, and returns the highest estimate. Where
+   * two values are not more than `gap` apart there is no cut, and the estimate is far below any gain.
+   */
+  abstract long scan(double gap, int firstCut, int lastCut);
 
   /** A gain in bits for each unit of the node's weight, on the scale of the estimates. */
   abstract long asEstimate(double bits);
@@ -85,24 +88,9 @@ abstract class Sample {
     return next;
   }
 
-  /**
-   * Among some places, keeps the cuts whose two values are more than `gap` apart, and returns their
-   * highest estimate. The other estimates drop far below any gain.
-   */
-  final long keepCuts(double gap, int firstCut, int lastCut) {
-    long highest = NO_CUT;
-    long count = 0;
-    double lower = valueAt(firstCut - 1);
-    for (int cut = firstCut; cut <= lastCut; cut++) {
-      double upper = valueAt(cut);
-      long isCut = Double.doubleToRawLongBits(lower + gap - upper) >> 63;
-      lower = upper;
-      count -= isCut;
-      gains[cut] += NO_CUT & ~isCut;
-      highest = higher(highest, gains[cut]);
-    }
-    cuts = (int) count;
-    return highest;
+  /** -1 if there can be a cut between two values, and else 0. */
+  static long isCut(double lower, double upper, double gap) {
+    return Double.doubleToRawLongBits(lower + gap - upper) >> 63;
   }
 
   static long higher(long a, long b) {

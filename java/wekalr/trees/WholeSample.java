@@ -96,28 +96,43 @@ final class WholeSample extends Sample {
   }
 
   @Override
-  long scan(int lastCut) {
+  long scan(double gap, int firstCut, int lastCut) {
+    int[] classOf = examples.classOf;
+    int[] weightOf = examples.weightOf;
     for (int i = 0; i < classes.size; i++) {
       cursors[classes.present[i]] = starts[classes.present[i]];
     }
-    int[] classOf = examples.classOf;
-    int[] weightOf = examples.weightOf;
-    int[] sorted = this.sorted;
     int moved = 0;
     long sum = sideTerms[0];
-    long highest = 0;
-    for (int at = from; at < lastCut; at++) {
-      int label = classOf[sorted[at]];
-      int weight = weightOf[sorted[at]];
-      int cursor = cursors[label];
-      cursors[label] = cursor + weight;
-      moved += weight;
-      sum += classTerms[cursor + weight] - classTerms[cursor];
-      long gain = sum - sideTerms[moved];
-      gains[at + 1] = gain;
+    for (int at = from; at < firstCut - 1; at++) {
+      moved += weightOf[sorted[at]];
+      sum += move(classOf[sorted[at]], weightOf[sorted[at]]);
+    }
+    long highest = NO_CUT;
+    long count = 0;
+    int row = sorted[firstCut - 1];
+    double lower = values[row];
+    for (int cut = firstCut; cut <= lastCut; cut++) {
+      moved += weightOf[row];
+      sum += move(classOf[row], weightOf[row]);
+      row = sorted[cut];
+      double upper = values[row];
+      long isCut = isCut(lower, upper, gap);
+      lower = upper;
+      count -= isCut;
+      long gain = sum - sideTerms[moved] + (NO_CUT & ~isCut);
+      gains[cut] = gain;
       highest = higher(highest, gain);
     }
+    cuts = (int) count;
     return highest;
+  }
+
+  /** Moves weight of a class before the cut, and returns the change in its terms. */
+  private long move(int label, int weight) {
+    int cursor = cursors[label];
+    cursors[label] = cursor + weight;
+    return classTerms[cursor + weight] - classTerms[cursor];
   }
 
   @Override
