@@ -1,39 +1,54 @@
 package wekalr.trees;
 
-/** The rows of a growing tree. Each node owns a stretch of `rows`, and can have it sorted. */
-abstract class RowOrder {
+/**
+ * The rows of a growing tree. Each node owns a stretch of `rows`, and can have it sorted.
+ *
+ * <p>Large nodes keep every feature's list sorted through each split. Smaller ones are sorted only
+ * by the features that they try.
+ */
+final class RowOrder {
   final int[] rows;
   final Partitioner partitioner;
   /** By feature. */
   final int[][] lists;
 
-  Examples examples;
+  private final Columns columns;
+  private final PlaceSort sorter;
+  /** A node with more rows than this is large. */
+  private final int keptAbove;
 
-  /** It can then serve any number of trees on these examples, or on some of them. */
-  RowOrder(Examples all) {
+  RowOrder(Examples all, int keptAbove) {
+    this.keptAbove = keptAbove;
+    columns = all.columns;
     rows = new int[all.rows.length];
-    partitioner = new Partitioner(all.columns);
-    lists = new int[all.columns.width][all.rows.length + 1];
+    partitioner = new Partitioner(columns);
+    sorter = new PlaceSort(columns);
+    lists = new int[columns.width][all.rows.length + 1];
   }
 
   void startTree(Examples examples) {
-    this.examples = examples;
     System.arraycopy(examples.rows, 0, rows, 0, examples.rows.length);
-  }
-
-  /** A list that has a node's rows, in the same stretch, by ascending value. */
-  abstract int[] sorted(int feature, int from, int to);
-
-  /** Gives each branch of a node its own stretch, and returns their bounds. */
-  int[] divide(Split split, int from, int to) {
-    return partitioner.divide(split, rows, from, to);
-  }
-
-  static int endOfValue(int[] sorted, int start, int to, double[] values) {
-    int end = start + 1;
-    while (end < to && values[sorted[end]] == values[sorted[start]]) {
-      end++;
+    for (int feature = 0; examples.rows.length > keptAbove && feature < lists.length; feature++) {
+      Examples.keepWeighted(columns.order[feature], examples.weightOf, lists[feature]);
     }
-    return end;
+  }
+
+  /** Makes a feature's list hold a node's rows, in the same stretch, by ascending value. */
+  void sort(int feature, int from, int to) {
+    if (to - from <= keptAbove) {
+      sorter.sort(feature, rows, from, to, lists[feature]);
+    }
+  }
+
+  /** Hears that the partitioner has divided a node among these children. */
+  void follow(Node[] children) {
+    for (Node child : children) {
+      if (child.errorsAsLeaf > 0 && child.to - child.from > keptAbove) {
+        for (int[] list : lists) {
+          partitioner.repeat(list);
+        }
+        return;
+      }
+    }
   }
 }

@@ -77,20 +77,28 @@ class JavaLearner:
         return self._is_covered and self._version in TESTED_VERSIONS
 
     def build(
-        self, table: JavaTable, rows: Array, classes: Array, weights: Array, names: Sequence[str]
-    ) -> Callable[[Array], Array] | None:
-        """The tree builder's model, as the probabilities of any rows; None if it is not covered."""
+        self,
+        table: JavaTable,
+        examples: tuple[Array, Array, Array],
+        names: Sequence[str],
+        test: Array,
+    ) -> Callable[[], Array] | None:
+        """Train the tree builder on rows, classes and weights. None if that is not covered.
+
+        The result gives the test rows' probabilities.
+        """
         if not self.has_builder:
             return None
+        rows, classes, weights = examples
         with jvm.session(self.title):
-            model = jvm.java_class("wekalr.trees.TreeBuilder").train(
-                *(self.made, table.columns, strings(names)),
-                *(ints(rows), ints(classes), doubles(weights)),
+            model = jvm.java_class("wekalr.trees.TreeBuilder")(self.made).train(
+                *(table.columns, strings(names)),
+                *(ints(rows), ints(classes), doubles(weights), ints(test), True),
             )
 
-        def probabilities(test: Array) -> Array:
+        def probabilities() -> Array:
             with jvm.session(self.title):
-                return np.array(model.distributions(ints(test)))
+                return np.array(model.distributions(0, len(test)))
 
         return None if model is None else probabilities
 
@@ -152,9 +160,13 @@ class Subproblem:
     def check_engines(self, split: JavaSplit) -> float:
         """Train with both, and return Weka's seconds."""
         (ours,) = self.votes([split], True, "auto")
+        (hard,) = self.votes([split], False, "auto")  # which may take a shorter way
         (wekas,), seconds = self._learner.warmed_up(lambda: self.votes([split], True, WEKA))
-        assert ours and ours.output and wekas and wekas.output
+        assert ours and ours.output and hard and hard.output and wekas and wekas.output
         labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])
-        found = ours.output.distribution(), wekas.output.distribution()
+        found = (
+            np.column_stack([hard.output.classes, ours.output.distribution()]),
+            np.column_stack([wekas.output.classes, wekas.output.distribution()]),
+        )
         check_same(self._learner.title, *found, f"the labels {labels}")
         return seconds

@@ -1,0 +1,344 @@
+package wekalr.trees;
+
+import static wekalr.trees.Tolerance.reaches;
+
+import java.util.Arrays;
+import weka.core.ContingencyTables;
+import weka.core.Utils;
+
+/**
+ * Examples with any weights and with missing values, which cut weights into fractions.
+ *
+ * <p>A sum of fractions depends on the order of its terms. Weka sorts a node's rows in place by one
+ * feature after another. To equal its sums to the bit, all those sorts are repeated, which takes half
+ * the time. In any other order, the sums are within `drift`.
+ */
+final class FractionalSample extends Sample {
+  private static final double UNITS_PER_BIT = 0x1p40;
+
+  /** By row, in the entered node. */
+  final double[] weightOf;
+
+  final double[] roundingOf;
+  /** The node's rows, as Weka has them now. */
+  int[] current;
+  /** By class, of the rows that have a value. */
+  final double[] known;
+  /** By class, on the two sides of the cut that it was moved to. */
+  final double[] before;
+
+  final double[] after;
+  double weightBefore;
+  double weightAfter;
+
+  private final double leastCounted;
+  /** One of these is null. */
+  private final WekaSort asWeka;
+
+  private final PlaceSort anyhow;
+  private final int[] entered;
+  /** By feature: the sorted rows, and the rows as Weka had them when it summed over that feature. */
+  private final int[][] lists;
+
+  private final int[][] summed;
+  private final double[] terms; // by class
+  /** By class, of the entered node; only in another order than Weka's. */
+  private final double[] totals;
+
+  private double worstRounding;
+  private int size;
+  private int cut;
+
+  /** The scheme takes a weight under `leastCounted` for 0 in an entropy. */
+  FractionalSample(Examples all, double leastCounted, boolean inWekasOrder) {
+    super(all);
+    this.leastCounted = leastCounted;
+    weightOf = new double[columns.rows];
+    roundingOf = new double[columns.rows];
+    known = new double[all.classNames.length];
+    before = known.clone();
+    after = known.clone();
+    terms = known.clone();
+    totals = known.clone();
+    asWeka = inWekasOrder ? new WekaSort(all.rows.length) : null;
+    anyhow = inWekasOrder ? null : new PlaceSort(columns);
+    entered = new int[all.rows.length];
+    lists = new int[columns.width][all.rows.length];
+    summed = new int[columns.width][];
+  }
+
+  Node root(Examples examples, double[] weights) {
+    this.examples = examples;
+    Node root = new Node(examples.rows.clone(), 0, examples.rows.length);
+    root.weights = weights;
+    root.roundings = new double[weights.length];
+    return root;
+  }
+
+  @Override
+  void enter(Node node) {
+    this.node = node;
+    size = node.to;
+    current = entered;
+    for (int at = 0; at < size; at++) {
+      current[at] = node.rows[at];
+      weightOf[current[at]] = node.weights[at];
+      roundingOf[current[at]] = node.roundings[at];
+    }
+    classes.clear();
+    classes.add(examples, current, 0, size);
+    classes.sort();
+    if (asWeka == null) {
+      sorted = current;
+      sum(0, size, totals);
+    }
+    // Each of two gains has four sums of terms, which are approximate and drift. Below 1e-6, a term
+    // is at most 14 times its weight.
+    double nats = node.weight * (8 * Tangents.ERROR + size * 1e-13);
+    nats += 2 * (3 * classes.size + 3) * 14 * leastCounted;
+    margin = asEstimate(Math.min(nats / node.weight * marginFactor, 100) / ContingencyTables.log2);
+  }
+
+  boolean isInWekasOrder() {
+    return asWeka != null;
+  }
+
+  @Override
+  double drift(Node node) {
+    return asWeka != null ? 0 : (roundingOfSums(node.to) + worstRounding) * node.weight;
+  }
+
+  @Override
+  void take(int feature) {
+    if (asWeka == null) {
+      anyhow.sort(feature, current, 0, size, lists[feature]);
+    } else if (columns.levels[feature] == 0) {
+      asWeka.sort(current, size, columns.ranks(feature), lists[feature]);
+      current = lists[feature];
+    } else {
+      groupByLevel(feature);
+    }
+    summed[feature] = current;
+    recall(feature);
+  }
+
+  /** Weka does not sort by a nominal feature, so each level's rows keep their order. */
+  private void groupByLevel(int feature) {
+    int[] ranks = columns.ranks(feature);
+    int[] next = new int[columns.levels[feature] + 2];
+    for (int at = 0; at < size; at++) {
+      next[ranks[current[at]] + 1]++;
+    }
+    for (int rank = 1; rank < next.length; rank++) {
+      next[rank] += next[rank - 1];
+    }
+    for (int at = 0; at < size; at++) {
+      lists[feature][next[ranks[current[at]]]++] = current[at];
+    }
+  }
+
+  @Override
+  void recall(int feature) {
+    values = columns.values[feature];
+    sorted = lists[feature];
+    for (end = size; end > 0 && Double.isNaN(valueAt(end - 1)); ) {
+      end--;
+    }
+    if (asWeka != null) {
+      sumKnown(summed[feature]);
+      return;
+    }
+    knownWeight = node.weight - sum(end, size, known);
+    for (int i = 0; i < classes.size; i++) {
+      known[classes.present[i]] = totals[classes.present[i]] - known[classes.present[i]];
+    }
+    cut = Integer.MAX_VALUE;
+  }
+
+  /** The rows as Weka had them when it took a feature. */
+  int[] orderAt(int feature) {
+    return summed[feature];
+  }
+
+  /** Sets `known` and `knownWeight` from the node's rows in some order. */
+  void sumKnown(int[] rows) {
+    clear(known);
+    double sum = 0;
+    for (int at = 0; at < size; at++) {
+      int row = rows[at];
+      if (!Double.isNaN(values[row])) {
+        known[examples.classOf[row]] += weightOf[row];
+        sum += weightOf[row];
+      }
+    }
+    knownWeight = sum;
+    cut = Integer.MAX_VALUE;
+  }
+
+  void clear(double[] byClass) {
+    for (int i = 0; i < classes.size; i++) {
+      byClass[classes.present[i]] = 0;
+    }
+  }
+
+  /** Weka adds each row to the first side, and subtracts it from the second. */
+  void moveTo(int newCut) {
+    if (newCut < cut) {
+      for (int i = 0; i < classes.size; i++) {
+        before[classes.present[i]] = 0;
+        after[classes.present[i]] = known[classes.present[i]];
+      }
+      cut = 0;
+      weightBefore = 0;
+      weightAfter = knownWeight;
+    }
+    double first = weightBefore;
+    double second = weightAfter;
+    for (int at = cut; at < newCut; at++) {
+      int label = examples.classOf[sorted[at]];
+      double weight = weightOf[sorted[at]];
+      before[label] += weight;
+      after[label] -= weight;
+      first += weight;
+      second -= weight;
+    }
+    cut = newCut;
+    weightBefore = first;
+    weightAfter = second;
+  }
+
+  /** Sums a stretch of the sorted rows by class, and returns its weight. */
+  double sum(int start, int stop, double[] byClass) {
+    clear(byClass);
+    double sum = 0;
+    for (int at = start; at < stop; at++) {
+      byClass[examples.classOf[sorted[at]]] += weightOf[sorted[at]];
+      sum += weightOf[sorted[at]];
+    }
+    return sum;
+  }
+
+  @Override
+  int firstCutLeaving(double least) {
+    int place = 0;
+    for (double weight = 0; place < end && !reaches(weight, least, drift(node)); ) {
+      weight += weightOf[sorted[place++]];
+    }
+    return place;
+  }
+
+  @Override
+  int lastCutLeaving(double least) {
+    if (asWeka == null) {
+      int place = end;
+      for (double weight = 0; place > 0 && !reaches(weight, least, drift(node)); ) {
+        weight += weightOf[sorted[--place]];
+      }
+      return place;
+    }
+    int place = 0;
+    for (double weight = knownWeight; place < end && Utils.grOrEq(weight, least); ) {
+      weight -= weightOf[sorted[place++]];
+    }
+    return place - 1;
+  }
+
+  @Override
+  long scan(double gap, int firstCut, int lastCut) {
+    moveTo(firstCut - 1);
+    cut = Integer.MAX_VALUE;
+    double total = knownWeight;
+    double sum = Tangents.term(total);
+    for (int i = 0; i < classes.size; i++) {
+      int label = classes.present[i];
+      terms[label] = Tangents.term(before[label]) + Tangents.term(after[label]);
+      sum += terms[label] - Tangents.term(known[label]);
+    }
+    int[] classOf = examples.classOf;
+    double scale = UNITS_PER_BIT / (ContingencyTables.log2 * node.weight);
+    double moved = weightBefore;
+    long highest = NO_CUT;
+    long count = 0;
+    for (int at = firstCut; at <= lastCut; at++) {
+      int row = sorted[at - 1];
+      int label = classOf[row];
+      double first = before[label] + weightOf[row];
+      double both = Tangents.term(first) + Tangents.term(known[label] - first);
+      sum += both - terms[label];
+      before[label] = first;
+      terms[label] = both;
+      moved += weightOf[row];
+      long isCut = isCut(values[row], valueAt(at), gap);
+      count -= isCut;
+      long gain = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
+      gain += NO_CUT & ~isCut;
+      gains[at] = gain;
+      highest = higher(highest, gain);
+    }
+    cuts = (int) count;
+    return highest;
+  }
+
+  @Override
+  long asEstimate(double bits) {
+    return (long) (bits * UNITS_PER_BIT);
+  }
+
+  /**
+   * Deals the entered node's rows to new children. A row with no value goes in part to each branch
+   * whose share exceeds `leastShare`. The shares may differ from Weka's by `rounding` of themselves.
+   */
+  void deal(double[] shares, double leastShare, double rounding) {
+    Split split = node.split;
+    double[] asked = columns.values[split.feature];
+    int[] sizes = new int[split.branches];
+    int lacking = 0;
+    for (int at = 0; at < size; at++) {
+      int row = current[at];
+      node.rows[at] = row; // pruning starts from this order
+      node.weights[at] = weightOf[row];
+      node.roundings[at] = roundingOf[row];
+      if (Double.isNaN(asked[row])) {
+        lacking++;
+      } else {
+        sizes[split.branchOf(asked[row])]++;
+      }
+    }
+    Node[] children = new Node[split.branches];
+    for (int branch = 0; branch < children.length; branch++) {
+      int length = sizes[branch] + (shares[branch] > leastShare ? lacking : 0);
+      children[branch] = new Node(new int[length], 0, 0);
+      children[branch].weights = new double[length];
+      children[branch].roundings = new double[length];
+      Tolerance.checkApart(shares[branch], leastShare, shares[branch] * rounding);
+      children[branch].share = shares[branch];
+    }
+    for (int at = 0; at < size; at++) {
+      int row = current[at];
+      if (!Double.isNaN(asked[row])) {
+        append(children[split.branchOf(asked[row])], row, weightOf[row], roundingOf[row]);
+        continue;
+      }
+      worstRounding = Math.max(worstRounding, roundingOf[row] + rounding);
+      for (Node child : children) {
+        if (child.share > leastShare) {
+          append(child, row, child.share * weightOf[row], roundingOf[row] + rounding);
+        }
+      }
+    }
+    node.children = children;
+  }
+
+  private static void append(Node child, int row, double weight, double rounding) {
+    child.rows[child.to] = row;
+    child.roundings[child.to] = rounding;
+    child.weights[child.to++] = weight;
+  }
+
+  /** As `Node.classWeights`, for the entered node's classes. */
+  double[] pairs(double[] byClass) {
+    double[] pairs = new double[2 * classes.size];
+    Arrays.setAll(pairs, i -> i % 2 == 0 ? classes.present[i / 2] : byClass[classes.present[i / 2]]);
+    return pairs;
+  }
+}
