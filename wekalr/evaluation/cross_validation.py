@@ -126,7 +126,7 @@ def evaluate(
         The number of threads. By default that of an LR2MC or RPC, else 1.
     engine : {"auto", "weka"}
         By default, wekalr's tree builder grows the models of J48 and RandomForest where it can.
-        They equal Weka's to the bit. "weka" has Weka train every model.
+        Their predictions are exactly Weka's. "weka" has Weka train every model.
     metrics : list of str, optional
         The names of those in `wekalr.metrics` to report, in place of the usual ones.
     test : Dataset, optional

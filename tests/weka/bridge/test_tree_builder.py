@@ -20,6 +20,8 @@ from wekalr.weka.bridge import jvm, subproblems
 from wekalr.weka.bridge.subproblems import JavaLearner, JavaSplit, Subproblem
 from wekalr.weka.bridge.transfer import JavaTable
 
+BENCHMARKS = tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"]
+
 
 def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):
     """`n_classes` declares that many, seen or not."""
@@ -150,10 +152,7 @@ def test_thousands_of_classes_or_rows(learner, n, n_classes):
 
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest()], ids=repr)
-@pytest.mark.parametrize(
-    "name",
-    tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"],
-)
+@pytest.mark.parametrize("name", BENCHMARKS)
 def test_a_subset_for_every_k_of_the_benchmarks(name, learner, request):
     if name not in ("glass", "wine") and not request.config.getoption("--full"):
         pytest.skip("runs with --full")
@@ -172,11 +171,29 @@ def test_the_same_on_generated_sets_of_the_benchmarks_sizes(learner, seed):
     compare_for_every_k(learner, wekalr.Dataset(made.X.round(2 + seed), noisy))
 
 
-def compare_for_every_k(learner, data):
+FLAWS = {
+    "weights": lambda X, y, rng: wekalr.Dataset(X, y, weights=rng.lognormal(0, 0.5, len(y))),
+    "deleted": lambda X, y, rng: wekalr.Dataset(X, np.where(rng.random(y.shape) < 0.3, nan, y)),
+    "top two": lambda X, y, rng: wekalr.Dataset(X, np.minimum(y, 3)),
+    "blanks": lambda X, y, rng: wekalr.Dataset(X.mask(rng.random(X.shape) < 0.05), y),
+}
+
+
+@pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=10)], ids=repr)
+@pytest.mark.parametrize("flaw", FLAWS)
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_the_benchmarks_with_a_flaw(name, flaw, learner, request):
+    if name != "glass" and not request.config.getoption("--full"):
+        pytest.skip("runs with --full")
+    data = benchmark(name)
+    compare_for_every_k(learner, FLAWS[flaw](data.X, data.y, np.random.default_rng(0)), 4)
+
+
+def compare_for_every_k(learner, data, largest=None):
     table, n_labels = JavaTable(encode(data.X)), len(data.labels)
-    for k in range(2, n_labels + 1):
+    for k in range(2, min(n_labels, largest or n_labels) + 1):
         every = (
-            subset_problem(data.preferences, data.weights, s, "seen", "skip")
+            subset_problem(data.preferences, data.weights, s, "seen", "weight")
             for s in combinations(range(n_labels), k)
         )
         problem = max(every, key=lambda each: len(each.rows) - np.bincount(each.classes).max())
@@ -205,7 +222,7 @@ def test_options_that_the_builder_does_not_follow_go_to_weka(command, ran):
 def test_data_that_the_builder_does_not_cover_goes_to_weka():
     rng = np.random.default_rng(0)
     X, classes, ones = rng.normal(size=(40, 2)), rng.integers(0, 3, 40), np.ones(40)
-    for first, weight in ((nan, 1), (1.5e308, 1), (0, 0.5), (0, 10**7)):
+    for first, weight in ((1.5e308, 1), (0, 1e-40), (0, 1e40)):
         X[0, 0], ones[0] = first, weight
         assert_equal_to_weka(J48(), X, classes, ones, np.arange(40) < 30, ran="weka")
 
@@ -215,13 +232,10 @@ def test_the_result_says_which_engine_ran(utility, commute, monkeypatch):
         return wekalr.evaluate(ranker, data, folds=2, **options).engine
 
     assert (engine(LR2MC()), engine(LR2MC(), engine="weka")) == ("builder", "weka")
-    assert (engine(RPC(wekalr.Logistic())), engine(LR2MC(), commute), engine(wekalr.LRT())) == (
-        "weka",
-        "weka",
-        None,
-    )
+    assert engine(LR2MC(), commute) == "builder"  # which has missing values
+    assert (engine(RPC(wekalr.Logistic())), engine(wekalr.LRT())) == ("weka", None)
     X = utility.X.copy()
-    X.iloc[0, 0] = nan  # in the training rows of one fold
+    X.iloc[0, 0] = 1e308  # in the training rows of one fold
     assert engine(RPC(), wekalr.Dataset(X, utility.y)) == "builder+weka"
     monkeypatch.setattr(subproblems, "TESTED_VERSIONS", ("3.9.6",))
     assert engine(LR2MC()) == "weka"
@@ -231,7 +245,7 @@ def test_the_result_says_which_engine_ran(utility, commute, monkeypatch):
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=5)], ids=repr)
 def test_evaluate_predicts_as_the_models_that_weka_fits(commute, learner):
-    data = wekalr.Dataset(commute.X.drop(columns="age"), commute.y, weights=np.arange(240) % 3)
+    data = wekalr.Dataset(commute.X, commute.y, weights=np.arange(240) % 3 * 1.3)
     for model in (
         LR2MC(learner, decode="kendall"),
         make_pipeline(wekalr.PairwiseSelector(), RPC(learner)),
