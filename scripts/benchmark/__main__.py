@@ -32,7 +32,9 @@ PARTS = {
     "selection": components.selection,
     "lrt": components.lrt,
     "neighbors": rankers.neighbors,
+    "wide-neighbors": rankers.wide_neighbors,
     "forest": rankers.forest,
+    "prediction-growth": rankers.prediction_growth,
     "ranker-growth": rankers.growth,
     "extremes": extremes.extremes,
     "growth": training.growth,  # last, since it leaves memory tracing on

@@ -82,7 +82,7 @@ def startup(options) -> None:
     }
     race(contenders, 1)
     seconds = race(contenders, 2 * options.rounds)
-    report("wekalr evaluate glass / import sklearn.tree, pandas", *seconds.values(), "<= 1.5")
+    report("wekalr evaluate glass / import sklearn.tree, pandas", *seconds.values(), "<= 1.25")
 
 
 def reader(options) -> None:

@@ -8,6 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 from timing import SelfTimed, added_megabytes, race, report
 
 import wekalr
@@ -94,3 +98,64 @@ def growth(options) -> None:
         )
         large, small = (added_megabytes(setup.format(n), "r.fit(d.X, d.y)") for n in sizes.values())
         report("memory", large, small, "<= 12", "MB")
+
+
+def _in_boxes(n_rows: int) -> wekalr.Dataset:
+    """50 labels, whose order goes by the signs of four features. Trees suit that best."""
+    rng = np.random.default_rng(1)
+    X, utilities = rng.normal(size=(n_rows, 8)), rng.normal(size=(16, 50))
+    noisy = utilities[(X[:, :4] > 0) @ [1, 2, 4, 8]] + rng.normal(0, 0.3, (n_rows, 50))
+    return wekalr.Dataset(X, noisy)
+
+
+def prediction_growth(options) -> None:
+    data, sizes = _in_boxes(11_000), {"large": 10_000, "small": 1_000}
+    for ranker in (wekalr.RankingForest(20), wekalr.AutoRanker()):
+        fitted = {name: clone(ranker).fit(data.X[:n], data.y[:n]) for name, n in sizes.items()}
+        assert all("trees" in each.describe() for each in fitted.values())
+        print(f" {ranker!r}, 50 labels, trained on 10,000 rows / 1,000")
+        for n_rows in (1, 1_000):
+            contenders = {
+                name: partial(_predict, each, data.X[-n_rows:]) for name, each in fitted.items()
+            }
+            race(contenders, 1)
+            seconds = race(contenders, options.rounds)
+            report(f"predicting {n_rows:,}", seconds["large"], seconds["small"], "<= 2")
+
+
+def _predict(ranker, X) -> None:
+    ranker.predict(X)
+
+
+def wide_neighbors(options) -> None:
+    rng = np.random.default_rng(1)
+    made = wekalr.make_expected_utility(22_000, 5, 5)
+    tables = {
+        "a nominal feature of 500 values": made.X.assign(
+            town=pd.Categorical(rng.integers(0, 500, len(made)))
+        ),
+        "100 numeric features": pd.DataFrame(rng.normal(size=(len(made), 100))),
+    }
+    for what, X in tables.items():
+        print(f" {what}")
+        numbers = pd.get_dummies(X, dtype=float).to_numpy()
+        ours = wekalr.NeighborsRanker(10, scale=False).fit(X[2_000:], made.y[2_000:])
+        theirs = NearestNeighbors(n_neighbors=10, algorithm="brute").fit(numbers[2_000:])
+        contenders = {
+            "ours": partial(_predict, ours, X[:2_000]),
+            "theirs": partial(_search, theirs, numbers[:2_000]),
+        }
+        fits = {
+            name: partial(_fit, wekalr.NeighborsRanker(), wekalr.Dataset(X[:n], made.y[:n]))
+            for name, n in (("large", 20_000), ("small", 2_000))
+        }
+        with threadpool_limits(1):
+            race(contenders | fits, 1)
+            seconds = race(contenders | fits, options.rounds)
+        what = "predicting / scikit-learn's search alone"
+        report(what, seconds["ours"], seconds["theirs"], "<= 1.5")
+        report("fitting 20,000 rows / 2,000", seconds["large"], seconds["small"], "<= 15")
+
+
+def _search(search, numbers) -> None:
+    search.kneighbors(numbers)

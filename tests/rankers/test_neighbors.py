@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from support import benchmark, nan, shared, shared_names
 
@@ -74,3 +75,26 @@ def test_neighbours_that_rank_nothing_give_the_declared_order():
         assert ranker.predict(X[[0, 3]]).tolist() == [[1, 2, 3], [3, 2, 1]]
     with pytest.raises(wekalr.SettingError, match="cannot predict ties"):
         NeighborsRanker(model="plackett-luce", ties="best").fit(X, y)
+
+
+@pytest.mark.parametrize(("n_numeric", "offset"), [(0, 0), (3, 0), (30, 0), (30, 1e6)])
+def test_the_scan_of_many_columns_finds_the_nearest_rows(n_numeric, offset):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(offset, 1, (2500, n_numeric))).add_prefix("x")
+    X["town"] = pd.Categorical(rng.integers(0, 40, len(X)))
+    X["kind"] = pd.Categorical([1] * 2450 + [0] * 50)  # training has only the later level
+    ranker = NeighborsRanker(70, scale=False).fit(X[:2400], np.tile([1, 2], (2400, 1)))
+    features = ranker._read_features(X[2380:])
+    finder, numbers = ranker._memory.finder(ranker._layout(features)), ranker._numbers(features)
+    found = finder.around(numbers, 70)
+    distances = cdist(*(pd.get_dummies(part, dtype=float) for part in (X[2380:], X[:2400])))
+    np.testing.assert_allclose(found.distances, np.sort(distances)[:, :70], 1e-12)
+    np.testing.assert_allclose(found.distances, np.take_along_axis(distances, found.rows, 1), 1e-12)
+    assert all(len(set(rows)) == 70 for rows in found.rows)
+    np.testing.assert_array_equal(finder.around(numbers[-1:], 70).rows, found.rows[-1:])
+
+
+def test_rows_at_one_distance_are_not_taken_from_the_top_of_the_file():
+    X = pd.DataFrame({"town": pd.Categorical([0] * 1000, range(30))})
+    y = np.repeat([[1, 2], [2, 1]], [200, 800], axis=0)
+    assert NeighborsRanker(100).fit(X, y).predict(X[:1]).tolist() == [[2, 1]]

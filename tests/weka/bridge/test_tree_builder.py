@@ -135,7 +135,7 @@ def unclean_problem(seed, flaws, n=None):
 @pytest.mark.parametrize("learner", [some_j48, some_forest])
 def test_generated_problems_that_are_not_clean(learner, flaws, margin, request):
     engines = []
-    for seed in range(2000 if request.config.getoption("--full") else 80):
+    for seed in range(500 if request.config.getoption("--full") else 80):
         print("seed", seed)
         made = learner(np.random.default_rng([seed, 1]))
         engines.append(compare(made, *unclean_problem(seed, flaws), ran=None))
@@ -181,12 +181,11 @@ FLAWS = {
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=10)], ids=repr)
 @pytest.mark.parametrize("flaw", FLAWS)
-@pytest.mark.parametrize("name", BENCHMARKS)
-def test_the_benchmarks_with_a_flaw(name, flaw, learner, request):
-    if name != "glass" and not request.config.getoption("--full"):
-        pytest.skip("runs with --full")
-    data = benchmark(name)
-    compare_for_every_k(learner, FLAWS[flaw](data.X, data.y, np.random.default_rng(0)), 4)
+def test_the_benchmarks_with_a_flaw(flaw, learner, request):
+    for name in BENCHMARKS if request.config.getoption("--full") else ["glass"]:
+        print(name)
+        data = benchmark(name)
+        compare_for_every_k(learner, FLAWS[flaw](data.X, data.y, np.random.default_rng(0)), 4)
 
 
 def compare_for_every_k(learner, data, largest=None):

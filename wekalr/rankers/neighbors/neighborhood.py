@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
 from wekalr.rankers.neighbors import local_models
+from wekalr.rankers.neighbors.search import Layout, search_in
 from wekalr.rankings import encodings, pairs
 
 WEIGHTINGS = ("uniform", "dudani", "distance")
@@ -22,6 +22,7 @@ class Memory:
     numbers: Array
     ranks: Array
     weights: Array
+    _finder = None
 
     def check_state(self, n_columns: int, n_labels: int) -> None:
         require_array(self.weights, "a row's weight", float, [None], (0, np.inf))
@@ -44,11 +45,6 @@ class Memory:
         return float((counts * (counts - 1)).mean() / (m * (m - 1)))
 
     @cached_property
-    def _tree(self) -> KDTree:
-        # It gives exact distances, and the same neighbours in whatever batch a row comes.
-        return KDTree(_with_a_column(self.numbers), leafsize=32, balanced_tree=False)
-
-    @cached_property
     def chains(self) -> tuple[Array, Array, Array]:
         """The distinct rankings as `local_models` takes them."""
         ranks = self._distinct[0]
@@ -59,24 +55,30 @@ class Memory:
     def outcomes(self) -> Array:
         return pairs.outcomes_of(self._distinct[0], True)
 
+    def finder(self, layout: Layout) -> "Finder":
+        """Made at the first call. The layout of its numbers never changes."""
+        if self._finder is None:
+            self._finder = Finder(self, layout)
+        return self._finder
+
+
+class Finder:
+    def __init__(self, memory: Memory, layout: Layout) -> None:
+        self._memory, self._search = memory, search_in(memory.numbers, layout)
+
     def around(self, numbers: Array, count: int) -> "Neighborhood":
-        distances, rows = self._tree.query(_with_a_column(numbers), range(1, count + 1))
+        distances, rows = self._search(numbers, count)
         if not np.isfinite(distances).all():
             raise DataError("the features are too large to compute with; rescale them")
-        return Neighborhood(self, rows, distances)
+        return Neighborhood(self._memory, rows, distances)
 
     def around_own(self, rows: Array, count: int) -> "Neighborhood":
         """Of training rows, each without itself."""
-        found = self.around(self.numbers[rows], count + 1)
+        found = self.around(self._memory.numbers[rows], count + 1)
         others = found.rows != rows[:, None]
         others[others.all(axis=1), -1] = False  # its twins crowded it out
-        return Neighborhood(
-            self, found.rows[others].reshape(-1, count), found.distances[others].reshape(-1, count)
-        )
-
-
-def _with_a_column(numbers: Array) -> Array:
-    return numbers if numbers.shape[1] else np.zeros((len(numbers), 1))
+        kept = (each[others].reshape(-1, count) for each in (found.rows, found.distances))
+        return Neighborhood(self._memory, *kept)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from wekalr.data.people import People, Side
 from wekalr.errors import SettingError, counted
 from wekalr.metrics import Truth
 from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
+from wekalr.rankers.neighbors.search import Layout
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.decoding import ranks_from_pairs
@@ -83,7 +84,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     array([[4., 3., 1., 2.]])
     """
 
-    revision = 2
+    revision = 3
 
     def __init__(
         self,
@@ -131,7 +132,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         ranks = rows.ranks("NeighborsRanker")
         self._memory = Memory(self._numbers(rows.features), ranks, rows.weights.copy())
         wanted = (
-            self._best_size(rows.people, is_plain)
+            self._best_size(rows.people, self._layout(rows.features), is_plain)
             if self.n_neighbors == "auto"
             else int(self.n_neighbors)
         )
@@ -162,33 +163,41 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         self._memory.check_state(len(self._centre), len(self.labels_))
         require_number(self.n_neighbors_, "n_neighbors_", int, (1, len(self._memory.ranks)))
 
-    def _around_themselves(self) -> tuple[list[Neighborhood], Side, list[int]]:
+    def _layout(self, features: Features) -> Layout:
+        return Layout(features.schema.level_counts, self._centre)
+
+    def _around_themselves(self, layout: Layout) -> tuple[list[Neighborhood], Side, list[int]]:
         """Leaving out one row at a time needs no split: each is only no neighbour of its own."""
         memory = self._memory
         rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self.predicts_ties))
         rows = np.random.default_rng(self.random_state).permutation(rows)[:_VALIDATION_ROWS]
         sizes = [size for size in _SIZES if size < len(memory.ranks)]
-        parts = self._in_parts(lambda part: memory.around_own(rows[part], sizes[-1]), len(rows))
+        finder = memory.finder(layout)
+        parts = self._in_parts(lambda part: finder.around_own(rows[part], sizes[-1]), len(rows))
         return parts, Side(rows), sizes
 
-    def _around_held_out(self, people: People) -> tuple[list[Neighborhood], Side, list[int]]:
+    def _around_held_out(
+        self, people: People, layout: Layout
+    ) -> tuple[list[Neighborhood], Side, list[int]]:
         splits = inner_folds(people, _FOLDS, self.random_state, _VALIDATION_ROWS // _FOLDS)
         most = min(_SIZES[-1], *(len(split.train.rows) for split in splits))
 
         def around(memory: Memory, split: Split) -> Neighborhood:
             rows, weights = split.train.rows, people.on(split.train).weights
             others = Memory(memory.numbers[rows], memory.ranks[rows], weights)
-            return others.around(memory.numbers[split.test.rows], most)
+            return others.finder(layout).around(memory.numbers[split.test.rows], most)
 
         (parts,) = run_on_splits(around, [self._memory], splits, self.n_jobs)
         return parts, all_tested(splits), [*(size for size in _SIZES if size < most), most]
 
-    def _best_size(self, people: People, stops_early: bool) -> int:
+    def _best_size(self, people: People, layout: Layout, stops_early: bool) -> int:
         memory = self._memory
         if len(people) == 1:
             return 1
         parts, tested, sizes = (
-            self._around_themselves() if people.are_independent else self._around_held_out(people)
+            self._around_themselves(layout)
+            if people.are_independent
+            else self._around_held_out(people, layout)
         )
         truth = Truth(memory.ranks[tested.rows], people.on(tested).weights)
         metric, scores = "tau_x" if self.predicts_ties else "kendall", []
@@ -216,10 +225,10 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         return found.centres(self.weights, self.model)
 
     def _answer(self, features: Features, answer: Callable[[Neighborhood], Array]) -> Array:
-        numbers, memory = self._numbers(features), self._memory
+        numbers, finder = self._numbers(features), self._memory.finder(self._layout(features))
         return np.concatenate(
             self._in_parts(
-                lambda part: answer(memory.around(numbers[part], self.n_neighbors_)), len(numbers)
+                lambda part: answer(finder.around(numbers[part], self.n_neighbors_)), len(numbers)
             )
         )
 

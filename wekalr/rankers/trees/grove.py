@@ -1,19 +1,22 @@
 """Many trees on one table of pair outcomes, and the average of their leaves."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import comb
 from typing import Any
 
 import numpy as np
 
-from wekalr._utils.jit import jit
 from wekalr._utils.state_checks import require, require_array, require_list, require_number
 from wekalr._utils.stored import stored
-from wekalr._utils.threads import map_in_threads, thread_count
+from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.rankers.trees import growth
+from wekalr.rankers.trees.leaf_shares import add_shares, paths_to, running_sums
 from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits
 from wekalr.rankings.pairs import UNKNOWN
+
+_PAIRS_AT_ONCE = 128
 
 
 @stored("RowTree", *SPLIT_FIELDS, "spans", "rows", "weights")
@@ -35,6 +38,15 @@ class RowTree(Splits):
         rows, weights = own[-1].copy(), sample.weights[own[-1]]
         narrow = feature.astype(np.int32), value, missing_left, left.astype(np.int32)
         return cls(*narrow, spans, rows, weights)
+
+    @cached_property
+    def _parents(self) -> Array:
+        parent, inner = np.zeros(len(self.left), np.int64), np.flatnonzero(self.feature >= 0)
+        parent[self.left[inner]] = parent[self.left[inner] + 1] = inner
+        return parent
+
+    def paths(self, values: Array, is_nominal: Array) -> tuple[Array, Array]:
+        return paths_to(self.leaves(values, is_nominal), self._parents, self.spans)
 
     def check_state(self, n_features: int, n_rows: int) -> None:
         self.check_splits(n_features)
@@ -65,63 +77,46 @@ class Grove:
         A node counts its parent's shares as `smoothing` more rows. In any case it takes them for a
         pair that none of its own rows ranks.
         """
-        totals = np.zeros((len(self.outcomes), len(values), UNKNOWN))
+        paths = map_in_threads(lambda tree: tree.paths(values, is_nominal), self.trees, n_jobs)
+        has_sums = smoothing > 0 or self._looks_far
+        stride = self._stride if has_sums else 2**40
+        sums = self._running_sums if has_sums else None
 
-        def leaves_of(tree: RowTree) -> Array:
-            return tree.leaves(values, is_nominal).astype(np.int32)
-
-        def add(pairs: slice) -> None:
-            for tree, found in zip(self.trees, leaves, strict=True):
-                nodes = tree.feature, tree.left, tree.spans, tree.rows, tree.weights
-                _add_shares(*nodes, found, self.outcomes[pairs], float(smoothing), totals[pairs])
+        def of_block(block: int) -> Array:
+            outcomes = self._blocks[block]
+            totals = np.zeros((len(values), UNKNOWN, outcomes.shape[1]))
+            table = np.empty((max(len(lines) for lines, _ in paths), *totals.shape[1:]))
+            for at, (tree, found) in enumerate(zip(self.trees, paths, strict=True)):
+                running = sums[block][at] if sums else totals[:0]
+                sample = tree.rows, tree.weights, outcomes
+                add_shares(*found, *sample, running, stride, float(smoothing), table, totals)
+            return totals.transpose(0, 2, 1)
 
         # Threads share out the pairs, not the trees, so that every sum keeps its order.
-        leaves, step = (
-            map_in_threads(leaves_of, self.trees, n_jobs),
-            len(totals) // thread_count(n_jobs) + 1,
-        )
-        map_in_threads(add, [slice(at, at + step) for at in range(0, len(totals), step)], n_jobs)
-        return totals.transpose(1, 0, 2) / len(self.trees)
+        blocks = map_in_threads(of_block, range(len(self._blocks)), n_jobs)
+        return np.ascontiguousarray(np.concatenate(blocks, axis=1) / len(self.trees))
 
+    @cached_property
+    def _blocks(self) -> list[Array]:
+        """The outcomes by row, for as many pairs at a time as stay in the processor's cache."""
+        starts = range(0, len(self.outcomes), _PAIRS_AT_ONCE)
+        return [np.ascontiguousarray(self.outcomes[at : at + _PAIRS_AT_ONCE].T) for at in starts]
 
-@jit
-def _add_shares(
-    feature: Array,
-    left: Array,
-    spans: Array,
-    rows: Array,
-    weights: Array,
-    leaves: Array,
-    outcomes: Array,
-    smoothing: float,
-    totals: Array,
-) -> None:
-    parent, needed = np.zeros(len(feature), np.int64), np.zeros(len(feature), np.bool_)
-    needed[leaves] = True
-    for inner in np.flatnonzero(feature >= 0)[::-1]:
-        parent[left[inner]] = parent[left[inner] + 1] = inner
-        needed[inner] = needed[left[inner]] or needed[left[inner] + 1]
-    path_nodes = np.flatnonzero(needed)
-    running, shares = np.zeros((len(rows) + 1, UNKNOWN)), np.empty((len(feature), UNKNOWN))
-    for pair in range(len(outcomes)):
-        for at in range(len(rows)):
-            found = outcomes[pair, rows[at]]
-            for outcome in range(UNKNOWN):
-                running[at + 1, outcome] = running[at, outcome] + weights[at] * (found == outcome)
-        shares[0] = 0.0
-        for node in path_nodes:
-            start, end, prior = spans[node, 0], spans[node, 1], smoothing * (node > 0)
-            known = 0.0
-            for outcome in range(UNKNOWN):
-                known += running[end, outcome] - running[start, outcome]
-            for outcome in range(UNKNOWN):
-                own, inherited = (
-                    running[end, outcome] - running[start, outcome],
-                    shares[parent[node], outcome],
-                )
-                shares[node, outcome] = (
-                    (own + prior * inherited) / (known + prior) if known else inherited
-                )
-        for row in range(len(leaves)):
-            for outcome in range(UNKNOWN):
-                totals[pair, row, outcome] += shares[leaves[row], outcome]
+    @property
+    def _stride(self) -> int:
+        """At this one, a tree's running sums take about as much room as the tree."""
+        return max(len(self.outcomes) // 4, 16)
+
+    @cached_property
+    def _looks_far(self) -> bool:
+        """Whether a leaf's shares may depend on many rows, even with no smoothing."""
+        leaves = (tree.spans[tree.feature < 0] for tree in self.trees)
+        is_large = any((spans[:, 1] - spans[:, 0]).max() > 2 * self._stride for spans in leaves)
+        return is_large or bool((self.outcomes == UNKNOWN).any())
+
+    @cached_property
+    def _running_sums(self) -> list[list[Array]]:
+        return [
+            [running_sums(tree.rows, tree.weights, block, self._stride) for tree in self.trees]
+            for block in self._blocks
+        ]
