@@ -84,7 +84,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
     array([[4., 3., 1., 2.]])
     """
 
-    revision = 3
+    revision = 2
 
     def __init__(
         self,
