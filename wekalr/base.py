@@ -173,12 +173,15 @@ class Training:
     labels: list[str]
     people: People
     with_ties: bool = False  # whether a tie is an outcome to learn, or no preference
+    costs: Array | None = None
 
     @classmethod
     def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
         """`y` may be the Dataset that the features were made from, which then says all else."""
+        costs = None
         if isinstance(y, Dataset):
             rankings, labels, people = y.rankings, list(y.labels), y.people
+            costs = None if y.costs is None or np.isnan(y.costs).all() else y.costs
         else:
             rankings, names = encodings.check_rankings(y), list(getattr(y, "columns", ()))
             is_named = names not in ([], list(range(rankings.shape[1])))
@@ -190,7 +193,7 @@ class Training:
             people = People(encodings.check_weights(sample_weight, len(features)))
         if len(rankings) != len(features):
             raise DataError(f"X has {len(features)} rows, but y has {len(rankings)}")
-        return cls(features, rankings, labels, people.for_training())
+        return cls(features, rankings, labels, people.for_training(), costs=costs)
 
     @property
     def weights(self) -> Array:
@@ -226,6 +229,7 @@ class Training:
             features=self.features.take(side.rows),
             rankings=self.rankings[side.rows],
             people=self.people.on(side),
+            costs=None if self.costs is None else self.costs[side.rows],
         )
 
     def where(self, kept: Array) -> "Training":
@@ -234,7 +238,13 @@ class Training:
     def to_dataset(self, X: Any) -> Dataset:
         """With `X` as its features."""
         weights, groups, counts = self.people.each_weight, self.people.groups, self.people.counts
-        return Dataset(X, self.rankings, self.labels, weights=weights, groups=groups, counts=counts)
+        known: dict[str, Any] = {
+            "weights": weights,
+            "groups": groups,
+            "counts": counts,
+            "costs": self.costs,
+        }
+        return Dataset(X, self.rankings, self.labels, **known)
 
     def usable(self) -> "Training":
         """The rows that there is something to learn from, of which there must be one."""
@@ -274,7 +284,7 @@ class Ranker(Estimator):
         Parameters
         ----------
         X : Dataset, or a DataFrame or array of shape (n, features)
-            A Dataset comes alone, and brings its label names, weights, counts and groups.
+            A Dataset comes alone, and brings its label names, weights, counts, groups and costs.
             Categorical and boolean columns are nominal. NaN is missing.
         y : array of shape (n, m) or (n, m, m)
             Ranks (1 is best, NaN unknown, equal values tie), or partial orders.

@@ -1,10 +1,11 @@
-"""Agreement between true and predicted rankings; higher is better.
+"""Agreement between true and predicted rankings. Higher is better, but for `regret`.
 
 Every metric is a mean over rows. Rows whose truth orders no pair are left out, except that
-`tau_x` counts a row whose labels all tie. Two Datasets are matched by the names of their labels
-and, if both have ids, by those. So are two DataFrames with the same set of columns.
+`tau_x` and `regret` count a row whose labels all tie. Two Datasets are matched by the names of
+their labels and, if both have ids, by those. So are two DataFrames with the same set of columns.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +16,24 @@ import numpy as np
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.matching import matched
-from wekalr.errors import DataError
+from wekalr.data.matching import costs_as, matched
+from wekalr.errors import DataError, SettingError
 from wekalr.rankings import encodings
+from wekalr.rankings.costs import check_costs, regret_of_first
 from wekalr.rankings.pairs import tied_pairs
 
-__all__ = ["cayley", "footrule", "hamming", "kendall", "match", "spearman", "tau_x", "top1", "ulam"]
+__all__ = [
+    "cayley",
+    "footrule",
+    "hamming",
+    "kendall",
+    "match",
+    "regret",
+    "spearman",
+    "tau_x",
+    "top1",
+    "ulam",
+]
 
 
 def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
@@ -181,6 +194,39 @@ def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     return _score("top1", y_true, y_pred, sample_weight)
 
 
+def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The mean cost of the label that is predicted first, less that of its row's cheapest.
+
+    Only labels of known cost count, and rows with at least two. Labels that are predicted first
+    together cost their mean.
+
+    Parameters
+    ----------
+    costs : Dataset, or array of shape (n, m)
+        Lower is better, and NaN is unknown.
+    y_pred, sample_weight
+        As for `kendall`.
+
+    Returns
+    -------
+    float
+        In the unit of the costs. 0 is the best.
+    """
+    is_whole = isinstance(costs, Dataset)
+    if is_whole and costs.costs is None:
+        raise DataError(f"{costs.name} has no costs; {COSTS_HINT}")
+    weights = costs.weights if is_whole and sample_weight is None else sample_weight
+    labels = y_pred.labels if isinstance(y_pred, Dataset) else getattr(costs, "labels", ())
+    found, y_pred = matched(costs, y_pred)
+    if is_whole:
+        found = costs_as(costs, labels, "the prediction")
+    found = check_costs(found)
+    truth = Truth(found, weights, found)
+    if not truth.counted("regret").any():
+        raise DataError("no row has the costs of two labels, so there is nothing to score")
+    return truth.mean(truth.row_scores(y_pred, ["regret"])["regret"])
+
+
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
     if isinstance(y_true, Dataset) and sample_weight is None:
         sample_weight = y_true.weights
@@ -206,7 +252,8 @@ def _refuse_ties(metric: str, faulty: Array, name: str, y: Any) -> None:
 class Truth:
     """True rankings, prepared once for scoring any number of predictions."""
 
-    def __init__(self, y: Array, weights: Any = None) -> None:
+    def __init__(self, y: Array, weights: Any = None, costs: Array | None = None) -> None:
+        self.costs = costs
         self.weights = encodings.check_weights(weights, len(y))
         self.preferences = encodings.to_preferences(y)
         self.tied = tied_pairs(y) if y.ndim == 2 else np.zeros_like(y)
@@ -218,10 +265,13 @@ class Truth:
         self.not_a_chain = self.n_pairs != self.n_known * (self.n_known - 1) // 2
         all_chains = not self.not_a_chain.any()
         self.metrics = [name for name, m in METRICS.items() if all_chains or not m.needs_chains]
+        self.metrics += [] if costs is None else list(COST_METRICS)
 
     def counted(self, name: str) -> Array:
         """A mask of the rows that a metric scores."""
-        pairs = self.n_pairs + self.n_tied * METRICS[name].counts_ties
+        if name in COST_METRICS and self.costs is not None:
+            return np.asarray(((~np.isnan(self.costs)).sum(axis=1) > 1) & (self.weights > 0))
+        pairs = self.n_pairs + self.n_tied * ALL_METRICS[name].counts_ties
         return np.asarray((pairs > 0) & (self.weights > 0))
 
     def row_scores(self, y_pred: Any, names: Iterable[str]) -> dict[str, Array]:
@@ -229,9 +279,9 @@ class Truth:
         found = Agreement(self, check_predictions(y_pred, self.known.shape))
         is_tied = encodings.has_ties(found.predicted).any()
         return {
-            name: np.where(self.counted(name), METRICS[name].by_row(found), np.nan)
+            name: np.where(self.counted(name), ALL_METRICS[name].by_row(found), np.nan)
             for name in names
-            if name in self.metrics and not (is_tied and METRICS[name].needs_strict_predictions)
+            if name in self.metrics and not (is_tied and ALL_METRICS[name].needs_strict_predictions)
         }
 
     def mean(self, scores: Array) -> float:
@@ -332,12 +382,18 @@ def _top1_rows(found: Agreement) -> Array:
     return np.asarray((firsts & (found.truth.beaten_by == 0)).sum(axis=1) / firsts.sum(axis=1))
 
 
+def _regret_rows(found: Agreement) -> Array:
+    assert found.truth.costs is not None
+    return regret_of_first(found.truth.costs, found.predicted)
+
+
 @dataclass(frozen=True)
 class Metric:
     by_row: Callable[[Agreement], Array]
     needs_chains: bool = False  # it is not defined for ties or partial orders in the truth
     needs_strict_predictions: bool = False
     counts_ties: bool = False  # so it can score a row whose labels all tie
+    lower_is_better: bool = False
 
 
 METRICS = {
@@ -351,15 +407,25 @@ METRICS = {
     "ulam": Metric(_ulam_rows, needs_chains=True, needs_strict_predictions=True),
     "top1": Metric(_top1_rows),
 }
+COST_METRICS = {"regret": Metric(_regret_rows, lower_is_better=True)}
+ALL_METRICS = ChainMap(METRICS, COST_METRICS)
+GAP_CLOSED = "gap_closed"  # it compares with a baseline, so only whole validations have it
+OF_COSTS = (*COST_METRICS, GAP_CLOSED)
+COSTS_HINT = "read them with --columns costs or scores, or give Dataset(costs=…)"
 USUAL_METRICS = ("kendall", "spearman", "match", "hamming")
 _USUAL_WITH_TIES = ("tau_x", "kendall", "match")
 
 
-def chosen_metrics(names: Iterable[str] | None, with_ties: bool = False) -> list[str]:
+def chosen_metrics(
+    names: Iterable[str] | None, with_ties: bool = False, with_costs: bool = False
+) -> list[str]:
     """The metrics to report, the leading one first. None stands for the usual ones."""
-    chosen = list(dict.fromkeys(names or (_USUAL_WITH_TIES if with_ties else USUAL_METRICS)))
+    usual = (*OF_COSTS * with_costs, *(_USUAL_WITH_TIES if with_ties else USUAL_METRICS))
+    chosen = list(dict.fromkeys(names or usual))
     for name in chosen:
-        check_choice("a metric", name, METRICS)
+        check_choice("a metric", name, [*METRICS, *OF_COSTS])
+        if name in OF_COSTS and not with_costs:
+            raise SettingError(f"{name} needs costs; {COSTS_HINT}")
     return chosen
 
 

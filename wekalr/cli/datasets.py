@@ -6,9 +6,9 @@ def command() -> None:
     from wekalr.datasets import registry
     from wekalr.datasets.loading import load
 
-    credits = list(dict.fromkeys(known.credit for known in registry.benchmarks().values()))
+    credits = list(dict.fromkeys(known.credit for known in registry.public_sets().values()))
     rows: list[tuple[object, ...]] = [("name", "rows", "features", "labels", "source", "file")]
-    for name, known in registry.benchmarks().items():
+    for name, known in registry.public_sets().items():
         place = registry.local_copy(known) or "downloads on first use"
         rows.append(
             (

@@ -30,7 +30,9 @@ def command(
     method: RankerFlags,
     folds: Annotated[
         str | None,
-        Option(metavar="N|COLUMN", help="The number of folds (10), or the column of each row's."),
+        Option(
+            metavar="N|COLUMN", help="A number (10), or each row's column. A scenario has its own."
+        ),
     ] = None,
     test: Annotated[
         str | None, Option(metavar="DATA", help="Train on all rows, and score on these instead.")
@@ -70,6 +72,8 @@ def command(
         data, fold_of = reading.load_with_folds(source, column)
     else:
         data, fold_of = reading.load_rankings(source), int(folds or DEFAULT_FOLDS)
+        if data.folds is not None and not folds and not test and repeats == 1:
+            column, fold_of = str(data.folds.name), data.folds
     later = reading.load_rankings(test, strict=False) if test else None
     result = evaluate(
         ranker,
@@ -114,7 +118,7 @@ def command(
         how = f"tested on the {len(later)} rows of {later.name}"
     print(
         f"{printable(how)}, seed {seed}{dropped}{engine_used}; the baseline always predicts the "
-        "consensus\n"
+        f"{'consensus' if data.costs is None else 'order of the mean costs'}\n"
     )
     print(result)
     if "choice" in result.folds:

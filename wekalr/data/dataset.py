@@ -16,6 +16,7 @@ from wekalr._utils.types import Array
 from wekalr.data.people import People, Side, check_counts, numbered
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
+from wekalr.rankings.costs import check_costs, contradict
 
 _ROWS_SHOWN = 5
 
@@ -89,13 +90,18 @@ class Dataset:
         split. By default they are the rows with the same id.
     counts : array of shape (n,), optional
         How many people gave each row. They are dealt among the folds.
+    costs : array of shape (n, m), optional
+        What each label costs in each row; lower is better, and NaN is unknown. They give `y`, or
+        must agree with it.
 
     Attributes
     ----------
-    X, labels, ids, target, name, groups, counts
+    X, labels, ids, target, name, groups, counts, costs
         As above; `X` is always a DataFrame. `groups` is None if no rows belong together.
     weights : ndarray of shape (n,)
         What training gets: the weights times the counts.
+    folds : Series or None
+        Each row's fold, if the data comes with folds of its own.
     notes : list of str
         What was inferred when it was read, as short sentences.
     """
@@ -112,6 +118,7 @@ class Dataset:
         name: str = "data",
         groups: Any = None,
         counts: Any = None,
+        costs: Any = None,
     ) -> None:
         self.X: pd.DataFrame = _as_frame(X)
         self.weights: Array = encodings.check_weights(weights, len(self))
@@ -129,8 +136,14 @@ class Dataset:
         self.conventions = Conventions()
         self.weight_name, self.count_name = _name_of(weights, "weight"), _name_of(counts, "count")
         self._rankings: Array | None = None
-        if y is not None:
-            self._set_rankings(y, getattr(y, "columns", None) if labels is None else labels)
+        self.folds: pd.Series | None = None
+        self.costs: Array | None = None
+        named = costs if labels is None and not hasattr(y, "columns") else y
+        labels = getattr(named, "columns", None) if labels is None else labels
+        if costs is not None:
+            costs = check_costs(encodings.in_order_of(costs, () if labels is None else labels))
+        if y is not None or costs is not None:
+            self._set_rankings(costs if y is None else y, labels, costs)
 
     def _as_column(self, values: Any, name: str) -> "pd.Series | None":
         if values is None:
@@ -154,7 +167,7 @@ class Dataset:
         groups = None if self.groups is None else numbered(self.groups)
         return People(self.weights, self.counts, groups)
 
-    def _set_rankings(self, y: Any, labels: Sequence[str] | None) -> None:
+    def _set_rankings(self, y: Any, labels: Sequence[str] | None, costs: Array | None) -> None:
         rankings = encodings.check_rankings(y)
         if len(rankings) != len(self):
             raise DataError(f"X has {len(self)} rows, but y has {len(rankings)}")
@@ -165,7 +178,13 @@ class Dataset:
             rankings = ranks if exact.all() else rankings
         count = rankings.shape[1]
         self.labels = default_labels(count) if labels is None else check_label_names(labels, count)
-        self._rankings = rankings
+        self._rankings, self.costs = rankings, costs
+        if costs is None:
+            return
+        if costs.shape != rankings.shape[:2]:
+            raise DataError(f"costs must have the shape {rankings.shape[:2]}, not {costs.shape}")
+        if (differs := contradict(costs, rankings)).any():
+            raise DataError(f"row {differs.argmax()} of y is not in the order of its costs")
 
     @property
     def rankings(self) -> Array:
@@ -242,13 +261,15 @@ def check_dataset(data: Any, name: str = "data") -> None:
         )
 
 
-def replaced(data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None) -> Dataset:
-    """A copy with other features or other rankings for the same rows."""
+def replaced(
+    data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None, costs: Array | None = None
+) -> Dataset:
+    """A copy with other features, or other rankings and their costs, for the same rows."""
     changed = copy.copy(data)
     if X is not None:
         changed.X = X
     if y is not None:
-        changed._set_rankings(y, data.labels)
+        changed._set_rankings(y, data.labels, costs)
     return changed
 
 
@@ -259,9 +280,10 @@ def part_of(data: Dataset, side: Side) -> Dataset:
         return None if table is None else table.iloc[side.rows]
 
     part, people = copy.copy(data), People(data.weights, data.counts).on(side)
-    part.X, part.ids, part.target, part.groups = map(
-        taken, (data.X, data.ids, data.target, data.groups)
+    part.X, part.ids, part.target, part.groups, part.folds = map(
+        taken, (data.X, data.ids, data.target, data.groups, data.folds)
     )
+    part.costs = None if data.costs is None else data.costs[side.rows]
     part.weights, part.counts = people.weights, people.counts
     part._rankings = None if data._rankings is None else data._rankings[side.rows]
     return part

@@ -13,20 +13,33 @@ from wekalr.errors import DataError, listed
 from wekalr.rankings.encodings import in_order_of
 
 
-def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
-    """The rankings over the labels of an `owner`, matched by name, or by place if one side has
-    only the names that an array gets.
+def _places(data: Dataset, labels: Sequence[str], owner: str) -> Array:
+    """Where the labels of an `owner` are among the data's, or -1. They are matched by name, or by
+    place if one side has only the names that an array gets.
     """
     sides = (set(labels), set(data.labels))
     is_unnamed = sides[0] != sides[1] and set(default_labels(len(labels))) in sides
     if is_unnamed and len(labels) == len(data.labels):
-        return data.rankings
+        return np.arange(len(labels))
     if unknown := [label for label in data.labels if label not in labels]:
         raise DataError(
             f"{data.name} ranks {listed(unknown)}, but the labels of {owner} are {listed(labels)}"
         )
-    own, y = pd.Index(data.labels).get_indexer(list(labels)), data.rankings
-    absent, is_last = own < 0, data.conventions.unranked_last
+    return np.asarray(pd.Index(data.labels).get_indexer(list(labels)))
+
+
+def costs_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
+    """The costs of the labels of an `owner`; NaN where the data has none."""
+    if data.costs is None:
+        return np.full((len(data), len(labels)), np.nan)
+    own = _places(data, labels, owner)
+    return np.where(own < 0, np.nan, data.costs[:, own])
+
+
+def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
+    """The rankings over the labels of an `owner`."""
+    own, y = _places(data, labels, owner), data.rankings
+    absent, is_last = np.asarray(own < 0), data.conventions.unranked_last
     if y.ndim == 3:
         preferences = y[:, own][:, :, own] & ~absent & ~absent[:, None]
         named = preferences.any(axis=2)

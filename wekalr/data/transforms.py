@@ -31,4 +31,5 @@ def without_labels(data: Dataset, probability: float, seed: int) -> Dataset:
     return replaced(
         data,
         y=np.where(kept, y, np.nan) if y.ndim == 2 else y & kept[:, :, None] & kept[:, None, :],
+        costs=None if data.costs is None else np.where(kept, data.costs, np.nan),
     )

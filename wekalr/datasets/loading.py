@@ -45,7 +45,7 @@ def load_with_folds(name: str, options: dict[str, Any], column: str) -> tuple[Da
         named = f"names {shown(column)}"
         cause = error.cause.replace(f"--nominal {named}", f"--folds {named}")
         raise FormatError(cause, error.path, error.line) from None
-    for values in (data.X.get(column), data.groups, data.ids):
+    for values in (data.X.get(column), data.groups, data.ids, data.folds):
         if values is not None and values.name == column:
             return replaced(data, X=data.X.drop(columns=column, errors="ignore")), values
     raise SettingError(f"--folds names {shown(column)}, which has another role")
@@ -55,7 +55,7 @@ def load_dataset(
     name: str | os.PathLike[str], options: dict[str, Any], strict: bool = True
 ) -> Dataset:
     path, known = registry.locate(name)
-    if known is None:
+    if known is None or known in registry.scenarios():  # whose notes say how runs became costs
         return read_dataset(path, ReadOptions(**options), strict)
     benchmark = registry.benchmarks().get(known)
     given = {option: value for option, value in options.items() if value is not None}

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -27,12 +27,26 @@ class Benchmark:
     url: str
     credit: str
     options: dict[str, str] = field(default_factory=dict)  # how to read its file
+    parts: dict[str, str] = field(default_factory=dict)  # of a folder: its files' checksums
 
 
 @cache
-def benchmarks() -> dict[str, Benchmark]:
-    entries = json.loads(Path(__file__).with_name("benchmarks.json").read_text("utf-8"))
+def _listed_in(file: str) -> dict[str, Benchmark]:
+    entries = json.loads(Path(__file__).with_name(file).read_text("utf-8"))
     return {entry["name"]: Benchmark(**entry) for entry in entries}
+
+
+def benchmarks() -> dict[str, Benchmark]:
+    return _listed_in("benchmarks.json")
+
+
+def scenarios() -> dict[str, Benchmark]:
+    """Of ASlib. Each is a folder."""
+    return _listed_in("scenarios.json")
+
+
+def public_sets() -> dict[str, Benchmark]:
+    return benchmarks() | scenarios()
 
 
 def demo_sets() -> dict[str, Path]:
@@ -52,36 +66,50 @@ def download_folder() -> Path:
 
 def local_copy(benchmark: Benchmark) -> Path | None:
     folders = [folder for folder in (users_folder(), download_folder()) if folder]
-    return next((f / benchmark.file for f in folders if (f / benchmark.file).is_file()), None)
+    return next((f / benchmark.file for f in folders if (f / benchmark.file).exists()), None)
 
 
 def locate(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
     """The file for a name or a path, and the name if it is one of ours."""
-    if isinstance(name, str) and name in benchmarks():
-        return fetch(benchmarks()[name]), name
+    if isinstance(name, str) and name in public_sets():
+        return fetch(public_sets()[name]), name
     path = Path(name)
     if path.is_file():
         return path, None
     demos, text = demo_sets(), os.fspath(name).removesuffix(".xarff")
     if text in demos:
         return demos[text], text
-    close = get_close_matches(text, [*benchmarks(), *demos], n=1)
+    if path.is_dir():
+        return path, None
+    close = get_close_matches(text, [*public_sets(), *demos], n=1)
     hint = f"did you mean {close[0]}?" if close else "`wekalr datasets` lists the datasets"
     raise FormatError(f"no such file or dataset; {hint}", name)
 
 
 def fetch(benchmark: Benchmark) -> Path:
     """A verified copy. A damaged one in the cache is downloaded again."""
+    if benchmark.parts:
+        return _fetch_folder(benchmark)
     path = local_copy(benchmark)
     if path is not None and hashlib.sha256(path.read_bytes()).hexdigest() == benchmark.sha256:
         return path
-    if path is not None and path.parent != download_folder():
+    if path is not None and path != download_folder() / benchmark.file:
         raise FormatError(
             f"is not the benchmark {benchmark.name}: its SHA-256 checksum differs. Replace it with "
             f"{benchmark.url}, or give its path to read it as your own data",
             path,
         )
     return _download(benchmark)
+
+
+def _fetch_folder(benchmark: Benchmark) -> Path:
+    folder = local_copy(benchmark) or download_folder() / benchmark.file
+    for name, checksum in benchmark.parts.items():
+        if not (folder / name).is_file() and folder != download_folder() / benchmark.file:
+            raise FormatError(f"lacks {name}; get it from {benchmark.url}/{name}", folder)
+        file, url = f"{benchmark.file}/{name}", f"{benchmark.url}/{name}"
+        path = fetch(replace(benchmark, file=file, url=url, sha256=checksum, parts={}))
+    return path.parent
 
 
 def _download(benchmark: Benchmark) -> Path:

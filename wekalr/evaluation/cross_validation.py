@@ -15,14 +15,13 @@ from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, check_dataset
-from wekalr.data.people import People, Side
+from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError, counted, warn
 from wekalr.evaluation.runner import SplitRunner, engine_name
-from wekalr.evaluation.scoring import FoldScorer
+from wekalr.evaluation.scoring import CostGap, FoldScorer, baseline_for
 from wekalr.io.options import split_names
-from wekalr.metrics import METRICS, Truth, chosen_metrics
+from wekalr.metrics import GAP_CLOSED, METRICS, Truth, chosen_metrics
 from wekalr.rankers.reduction.base import Reduction
-from wekalr.rankings.decoding import consensus_by
 from wekalr.rankings.encodings import has_ties
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows
@@ -49,10 +48,11 @@ class Evaluation:
     scores : dict
         ``scores["kendall"]["mean"]`` and ``["sd"]`` (ddof 1), over all folds of all repetitions;
         likewise spearman, match and hamming, where they are defined. A ranker that was asked for
-        ties has tau_x, kendall and match, and `metrics` chooses others.
+        ties has tau_x, kendall and match, and `metrics` chooses others. Data with costs also has
+        regret and gap_closed, whose means are over all rows.
     baseline : dict
         The same for always predicting the training rows' `Consensus`, which has the best ties
-        if the ranker was asked for any.
+        if the ranker was asked for any. With costs, it puts the least mean cost first.
     folds : DataFrame
         A row per fold: its repetition and number, both from 0, and its scores.
     predictions : ndarray of shape (repeats, n, m)
@@ -79,11 +79,13 @@ class Evaluation:
     tested: list[TestedFold]
 
     def __repr__(self) -> str:
-        lines = [f"{'metric':<10}{'mean':>8}{'sd':>8}{'baseline':>10}"]
+        rows = [["metric", "mean", "sd", "baseline"]]
         for name, score in self.scores.items():
-            base = self.baseline[name]["mean"]
-            sd = "-" if np.isnan(score["sd"]) else f"{score['sd']:.4f}"
-            lines.append(f"{name:<10}{score['mean']:>8.4f}{sd:>8}{base:>10.4f}")
+            figures = (score["mean"], score["sd"], self.baseline[name]["mean"])
+            form = "z.4f" if name != "regret" else ".6g"  # costs come in any unit
+            rows.append([name, *("-" if np.isnan(x) else format(x, form) for x in figures)])
+        width = max(8, *(len(cell) + 1 for row in rows for cell in row[1:3]))
+        lines = [f"{a:<10}{b:>{width}}{c:>{width}} {d:>{width + 1}}" for a, b, c, d in rows]
         return "\n".join([*lines, *self.notes])
 
     def _repr_html_(self) -> str:
@@ -140,8 +142,11 @@ def evaluate(
     both, repetitions = _splits(data, folds, check_count("repeats", repeats), seed, test)
     scored = data if test is None else test
     first_scored, with_ties = len(both) - len(scored), predicts_ties(ranker)
-    truth = Truth(both.rankings[first_scored:], scored.weights)
-    names = _defined(chosen_metrics(split_names(metrics, []), with_ties), truth, scored.name)
+    costs = None if both.costs is None or scored.costs is None else both.costs[first_scored:]
+    truth = Truth(both.rankings[first_scored:], scored.weights, costs)
+    with_costs = costs is not None and bool(truth.counted("regret").any())
+    names = chosen_metrics(split_names(metrics, []), with_ties, with_costs)
+    names = _defined(names, truth, scored.name)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
     training = transforms.without_labels(both, drop_labels, seed)
@@ -151,24 +156,30 @@ def evaluate(
     with progress("Cross-validating", len(splits) * runner.steps_per_split) as advance:
         outcomes = [found for each in repetitions for found in runner.run(each, advance)[0]]
     if any(has_ties(outcome.predicted).any() for outcome in outcomes):
-        strict = [name for name in names if METRICS[name].needs_strict_predictions]
+        strict = [
+            name for name in names if name in METRICS and METRICS[name].needs_strict_predictions
+        ]
         names = _without(names, strict, "predictions with ties")
 
     found, baseline, tested = [], [], []
+    by_row = ["regret" if name == GAP_CLOSED else name for name in names]
     places = [(at, fold) for at, each in enumerate(repetitions) for fold in range(len(each))]
     for (repetition, fold), split, outcome in zip(places, splits, outcomes, strict=True):
         scorer = FoldScorer(both, split.test)
-        scores = scorer.scores(outcome.predicted, names)
+        scores = scorer.scores(outcome.predicted, by_row)
         found.append({"repetition": repetition, "fold": fold, **scores, **outcome.record})
-        baseline.append(scorer.scores(_consensus_for(training, split, with_ties), names))
+        baseline.append(scorer.scores(baseline_for(training, split, with_ties), by_row))
         side = Side(split.test.rows - first_scored, split.test.counts)
         tested.append(TestedFold(repetition, fold, side, outcome.predicted))
-    table = pd.DataFrame(found)
-    if empty := table[names[0]].isna().sum():
+    table, of_baseline, cost_weights = pd.DataFrame(found), pd.DataFrame(baseline), None
+    if "regret" in by_row:
+        gaps = [CostGap(both, training, each) for each in repetitions]
+        (table, of_baseline), cost_weights = _with_costs([table, of_baseline], gaps)
+    if empty := table[by_row[0]].isna().sum():
         warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")
     return Evaluation(
-        _summary(table[names]),
-        _summary(pd.DataFrame(baseline, columns=names)),
+        _summary(table[names], cost_weights),
+        _summary(of_baseline.reindex(columns=names), cost_weights),
         table,
         *_by_row(tested, scored, len(both.labels)),
         versions(),
@@ -196,10 +207,17 @@ def _splits(
     return both, [[split]]
 
 
-def _consensus_for(data: Dataset, split: Split, with_ties: bool) -> Array:
-    weights = People(data.weights, data.counts).training_weights(split.train)
-    ranks = consensus_by("best" if with_ties else "never", data.rankings, weights)
-    return np.tile(ranks, (len(split.test.rows), 1))
+def _with_costs(
+    tables: list[pd.DataFrame], gaps: list[CostGap]
+) -> tuple[list[pd.DataFrame], Array]:
+    """The folds' scores with the gap closed, and the weight of each fold's rows."""
+
+    def closed(table: pd.DataFrame) -> Array:
+        regrets = np.split(table["regret"].to_numpy(), len(gaps))
+        return np.concatenate([gap.closed(own) for gap, own in zip(gaps, regrets, strict=True)])
+
+    weights = np.concatenate([gap.weights for gap in gaps])
+    return [table.assign(**{GAP_CLOSED: closed(table)}) for table in tables], weights
 
 
 def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:
@@ -212,9 +230,9 @@ def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Arr
 
 
 def _defined(names: list[str], truth: Truth, data_name: str) -> list[str]:
-    if not truth.counted(names[0]).any():
+    if not truth.counted("regret" if names[0] == GAP_CLOSED else names[0]).any():
         raise DataError(f"no row of {data_name} orders a pair of labels")
-    undefined = [name for name in names if name not in truth.metrics]
+    undefined = [name for name in names if name not in (*truth.metrics, GAP_CLOSED)]
     return _without(names, undefined, "ties or partial orders")
 
 
@@ -227,8 +245,11 @@ def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
     return [name for name in names if name not in undefined]
 
 
-def _summary(folds: pd.DataFrame) -> Scores:
-    return {
+def _summary(folds: pd.DataFrame, cost_weights: Array | None) -> Scores:
+    found = {
         str(name): {"mean": float(scores.mean()), "sd": float(scores.std())}
         for name, scores in folds.items()
     }
+    if "regret" in found:  # a few rows make up most of it, so no fold's rows may count for more
+        found["regret"]["mean"] = float(np.average(folds["regret"].fillna(0), weights=cost_weights))
+    return found

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial
+from typing import Any
 
 import numpy as np
 
@@ -49,16 +50,25 @@ class _Model:
     in_java: Subproblem | None
 
 
+@dataclass(frozen=True, eq=False)
 class _Fold:
-    """A split in the form that all subsets share."""
+    """A split in the form that subsets share."""
 
-    def __init__(self, split: Split, people: People) -> None:
-        self.split, self.test = split, split.test.rows
-        self.weights: Array = people.training_weights(split.train)
-        self.counts: Array | None = None
+    split: Split
+    weights: Array
+    counts: Array | None
+
+    @classmethod
+    def of(cls, split: Split, people: People) -> "_Fold":
+        counts: Any = None
         if people.are_counted:
-            self.counts = np.zeros(len(people), np.int64)
-            self.counts[split.train.rows] = people.on(split.train).counts
+            counts = np.zeros(len(people), np.int64)
+            counts[split.train.rows] = people.on(split.train).counts
+        return cls(split, people.training_weights(split.train), counts)
+
+    @property
+    def test(self) -> Array:
+        return self.split.test.rows
 
     @cached_property
     def in_java(self) -> JavaSplit:
@@ -76,8 +86,9 @@ class SubsetPool:
 
     @cached_property
     def _unit_rows(self) -> Training:
-        """Weights differ from fold to fold, so they are put in last."""
-        return replace(self._rows, people=People((self._data.weights > 0).astype(float)))
+        """Weights differ from fold to fold, also by the costs, so they are put in last."""
+        people = People((self._data.weights > 0).astype(float))
+        return replace(self._rows, people=people, costs=None)
 
     @cached_property
     def _is_complete(self) -> bool:
@@ -94,8 +105,7 @@ class SubsetPool:
     def add(self, ranker: Reduction) -> list[ModelKey]:
         """Take on a ranker's models, and return the keys of their votes."""
         ranker.check_settings(len(self._data.labels))
-        plan, trainer = ranker.plan(len(self._data.labels)), Trainer(ranker.learner)
-        ranker.warn_of_data(self._rows, plan)
+        plan, trainer = ranker.plan_for(self._rows), Trainer(ranker.learner)
         keys = []
         for subset in plan.subsets:
             problem = (subset, plan)
@@ -135,7 +145,7 @@ class SubsetPool:
 
         def vote(task: tuple[_Model, list[_Fold]]) -> list[tuple[tuple[ModelKey, Split], Vote]]:
             model, own = task
-            found = _votes(model, inputs, own, self._engine)
+            found = _votes(model, inputs, [self._for(model.key, f) for f in own], self._engine)
             for _ in own:
                 advance()
             return [((model.key, fold.split), each) for fold, each in zip(own, found, strict=True)]
@@ -153,7 +163,13 @@ class SubsetPool:
         return plan.problem(subset, self._unit_rows)
 
     def _fold(self, split: Split) -> _Fold:
-        return _Fold(split, People(self._data.weights, self._data.counts))
+        return _Fold.of(split, People(self._data.weights, self._data.counts))
+
+    def _for(self, key: ModelKey, fold: _Fold) -> _Fold:
+        (subset, plan), _ = key
+        if not plan.uses_costs:
+            return fold
+        return replace(fold, weights=plan.row_weights(subset, fold.weights, self._rows.costs))
 
     def _models(self) -> Iterator[_Model]:
         are_counted = self._rows.people.are_counted
@@ -170,7 +186,7 @@ class SubsetPool:
         problem = self._problem(*key[0])
         in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
         assert in_java is not None
-        return interruptible(in_java.check_engines, self._fold(split).in_java)
+        return interruptible(in_java.check_engines, self._for(key, self._fold(split)).in_java)
 
 
 def _votes(model: _Model, inputs: Inputs, folds: list[_Fold], engine: str) -> list[Vote]:

@@ -26,7 +26,7 @@ from wekalr.errors import DataError, SettingError
 from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, SpotCheck, check_ranker
 from wekalr.evaluation.scoring import FoldScorer
 from wekalr.learners.fitting import fit_on
-from wekalr.metrics import METRICS, Truth
+from wekalr.metrics import ALL_METRICS, Truth, chosen_metrics
 from wekalr.rankers.inner_models import check_labels, check_steps
 from wekalr.splitting.folds import inner_folds
 
@@ -78,7 +78,8 @@ class Tuned(Choosing):
         The values to try, by parameter names as `set_params` takes them.
     folds : int
     metric : str, optional
-        One of `wekalr.metrics`. By default tau_x if ties are asked for, and else kendall.
+        One of `wekalr.metrics`. By default tau_x if ties are asked for, regret if the data has
+        costs, and else kendall.
     random_state : int
         The seed of the inner folds.
     n_jobs : int, optional
@@ -90,7 +91,7 @@ class Tuned(Choosing):
     best_estimator_ : ranker
         Fitted.
     candidates_ : list of dict
-        For each combination: its `params` and its mean `score`.
+        For each combination: its `params`, the `metric` and its mean `score`.
     labels_ : list of str
 
     References
@@ -155,11 +156,11 @@ class Tuned(Choosing):
 
     def check_settings(self, n_labels: int | None = None) -> None:
         super().check_settings(n_labels)
-        check_choice("metric", self._metric, METRICS)
+        check_choice("metric", self._metric(False), ALL_METRICS)
 
-    @property
-    def _metric(self) -> str:
-        return self.metric or ("tau_x" if self.predicts_ties else "kendall")
+    def _metric(self, with_costs: bool) -> str:
+        usual = "regret" if with_costs else "kendall"
+        return self.metric or ("tau_x" if self.predicts_ties else usual)
 
     def is_approximate(self, n_labels: int) -> bool:
         lasts = [steps_of(ranker)[-1] for ranker in self.candidates()]
@@ -173,7 +174,9 @@ class Tuned(Choosing):
     ) -> tuple[list[dict[str, Any]], frozenset[str]]:
         """Each combination with its score, and what trained their Weka models."""
         self.check_settings(len(data.labels))
-        truth, metric = Truth(data.rankings, data.weights), self._metric
+        truth = Truth(data.rankings, data.weights, data.costs)
+        with_costs = data.costs is not None and bool(truth.counted("regret").any())
+        (metric,) = chosen_metrics([self._metric(with_costs)], with_costs=with_costs)
         if metric not in truth.metrics:
             raise DataError(
                 f"cannot tune for {metric}: it is not defined for ties or partial orders"
@@ -192,7 +195,7 @@ class Tuned(Choosing):
             if not all(by_fold):
                 raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
             score = np.nanmean([scores[metric] for scores in by_fold])
-            scored.append({"params": parameters, "score": float(score)})
+            scored.append({"params": parameters, "metric": metric, "score": float(score)})
         return scored, frozenset(name for each in found for one in each for name in one.engines)
 
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
@@ -208,8 +211,9 @@ class Tuned(Choosing):
 
     def check_state(self) -> None:
         super().check_state()
-        check_choice("metric", self._metric, METRICS)
+        check_choice("metric", self._metric(False), ALL_METRICS)
         for candidate in self.candidates_:
+            require(isinstance(candidate.get("metric", ""), str), "candidates_")
             require(isinstance(candidate.get("params"), dict), "candidates_")
             require(isinstance(candidate.get("score"), float), "candidates_")
         best, what = self.best_estimator_, "best_estimator_"
@@ -233,12 +237,20 @@ class Tuned(Choosing):
         """Each combination that was tried with its score, and the one chosen."""
         self.check_fitted()
         lines = [f"{c['score']:>8.4f}  {in_words(c['params'])}" for c in self.candidates_]
-        heading = f"{self._metric:>8}  parameters"
+        metrics = (c.get("metric", self._metric(False)) for c in self.candidates_)
+        heading = f"{next(metrics, ''):>8}  parameters"
         return "\n".join([heading, *lines, f"Chosen: {in_words(self.best_params_)}"])
 
 
 def _best_of(candidates: list[dict[str, Any]]) -> dict[str, Any]:
-    return dict(max(candidates, key=lambda candidate: round(candidate["score"], 12))["params"])
+    best = min if ALL_METRICS[candidates[0]["metric"]].lower_is_better else max
+    return dict(best(candidates, key=_rounded_score)["params"])
+
+
+def _rounded_score(candidate: dict[str, Any]) -> float:
+    """Equal scores may differ in their last bits. Costs come in any unit."""
+    score = candidate["score"]
+    return float(f"{score:.12g}" if candidate["metric"] == "regret" else round(score, 12))
 
 
 def in_words(parameters: dict[str, Any]) -> str:

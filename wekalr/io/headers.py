@@ -10,9 +10,10 @@ RANK = "rank:"
 ORDERING = "ordering:"
 ID = "id:"
 WEIGHT, COUNT, GROUP = "weight:", "count:", "group:"
+COST, FOLD = "cost:", "fold:"
 AS_IS = "as-is:"
 
-_NAMING = (AS_IS, ID, WEIGHT, COUNT, GROUP)  # a column's own name follows each of these
+_NAMING = (AS_IS, ID, WEIGHT, COUNT, GROUP, FOLD)  # a column's own name follows each of these
 
 _RANKING = re.compile(r"ranking(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _ORDERING = re.compile(r"ordering: ?([0-9]{1,4})(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -32,7 +33,7 @@ def ordering_place(header: str) -> int | None:
 
 
 def is_reserved(header: str) -> bool:
-    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, *_NAMING))
+    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, COST, *_NAMING))
     return prefixed or is_ranking(header)
 
 

@@ -23,7 +23,7 @@ from wekalr.rankings import encodings
 
 
 def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
-    """The groups, weights and counts, where the ids and a format's row weights do not say them."""
+    """The folds, and the groups, weights and counts that the ids and row weights do not say."""
     columns, weights, implied = {}, data.people.each_weight, groups_by(data.ids)
     if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
         columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
@@ -33,6 +33,8 @@ def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]
         columns[headers.WEIGHT + data.weight_name] = pd.Series(weights)
     if data.counts is not None and not (has_row_weights and has_only_counts(data)):
         columns[headers.COUNT + data.count_name] = pd.Series(data.counts)
+    if data.folds is not None:
+        columns[f"{headers.FOLD}{data.folds.name}"] = data.folds
     return columns
 
 
@@ -43,8 +45,8 @@ def has_only_counts(data: Dataset) -> bool:
 def leading_columns(
     data: Dataset, form: str | None, has_row_weights: bool = False
 ) -> dict[str, pd.Series]:
-    """The id, the people's columns, the features and an ordinary target, each under a header that
-    implies no other role.
+    """The id, the people's columns, the features, an ordinary target and the costs, each under a
+    header that implies no other role.
 
     `form` is that of the ranking columns to follow, or None if the format declares its rankings.
     """
@@ -59,7 +61,12 @@ def leading_columns(
         name = str(series.name)
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
         columns[headers.AS_IS + name if special else name] = series
-    return columns
+    return columns | cost_columns(data)
+
+
+def cost_columns(data: Dataset) -> dict[str, pd.Series]:
+    by_label = () if data.costs is None else zip(data.labels, data.costs.T, strict=True)
+    return {headers.COST + label: pd.Series(costs) for label, costs in by_label}
 
 
 def _in_their_order(

@@ -32,6 +32,9 @@ class ReadOptions:
     columns: str | None = _option(
         "|".join(MEANINGS), "What the label columns hold. A high score is good, and a low cost."
     )
+    costs: str | None = _option(
+        "keep|drop", "Whether to keep costs and scores, or only their order."
+    )
     labels: int | Names = _option(
         "N|NAMES",
         "The number of label columns; or the names of those, of the ranking column or of a "
@@ -74,6 +77,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name, choices in (
             ("columns", MEANINGS),
+            ("costs", ("keep", "drop")),
             ("unranked", ("unknown", "last")),
             ("notation", NOTATIONS),
         ):

@@ -64,6 +64,7 @@ class RawTable:
     rankings: Array | None = None
     labels: list[str] = field(default_factory=list)
     named: Array | None = None  # see RankingParser.named
+    costs: Array | None = None
 
     def error(self, cause: str, row: int | None = None) -> FormatError:
         return FormatError(cause, self.path, None if row is None else self.lines[row])

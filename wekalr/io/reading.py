@@ -11,6 +11,7 @@ from wekalr._utils.listeners import announce
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
 from wekalr.io import tools
+from wekalr.io.aslib import read_scenario
 from wekalr.io.formats import format_to_read
 from wekalr.io.model_input import ModelInput
 from wekalr.io.options import PredictOptions, ReadOptions, split_names
@@ -45,7 +46,7 @@ def read(source: Any, **options: Any) -> Dataset:
     Parameters
     ----------
     source : path, DataFrame or array
-        Text files may be gzipped.
+        Text files may be gzipped. A folder is a scenario of ASlib.
     **options
 
     Returns
@@ -99,6 +100,8 @@ def _read_table(source: Any, options: ReadOptions) -> RawTable:
 
 
 def read_file(path: Path, options: ReadOptions) -> RawTable:
+    if path.is_dir():
+        return read_scenario(path, options)
     found = format_to_read(path)
     if options.sheet is not None and "sheet" not in found.options:
         raise FormatError("is not an Excel workbook, so --sheet does not apply", path)

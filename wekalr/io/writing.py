@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array, PathLike
-from wekalr.data.dataset import Dataset, check_dataset, unused_name
+from wekalr.data.dataset import Dataset, check_dataset, replaced, unused_name
 from wekalr.errors import DataError, FormatError, counted, warn
 from wekalr.io import layout, limits
 from wekalr.io.content import Content
@@ -71,6 +71,8 @@ def _check_limits(data: Dataset, path: PathLike) -> None:
 
 
 def _content(data: Dataset, rankings: Array | None, form: str, found: Format) -> Content:
+    if data.costs is not None and form == "orderings" and encodings.has_ties(data.costs).any():
+        data = replaced(data, y=data.rankings)  # the costs would contradict the broken ties
     is_declared = form in found.own_forms
     leading = layout.leading_columns(data, None if is_declared else form, found.has_row_weights)
     # Weka should see the counts, and would take a column of them for a feature.
@@ -183,6 +185,8 @@ def _fit_to_format(
         and (tied := encodings.has_ties(rankings)).any()
     ):
         losses.append(f"the ties in {tied.sum()} rows (tied labels go in declared order)")
+        if data.costs is not None and encodings.has_ties(data.costs).any():
+            losses.append("the costs")
     if losses and not allow_loss:
         raise DataError(
             f"writing {destination} would lose {' and '.join(losses)}. XARFF keeps everything; "
@@ -200,6 +204,7 @@ def _beside_rankings(data: Dataset) -> list[str]:
     held = {
         "the features": data.X.shape[1] or data.target is not None,
         "the ids": data.ids is not None,
+        "the costs": data.costs is not None,
         "the groups": data.groups is not None and not data.groups.equals(data.ids),
         f"{counted(n_empty, 'row')} with no ranking or no weight": n_empty,
     }

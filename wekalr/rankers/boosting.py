@@ -107,7 +107,9 @@ class BoostLR(PairwiseRanker):
         inputs, truth = Inputs(used.features), Truth(used.rankings)
         chances, votes = used.weights / used.weights.sum(), []
         no_features = np.empty((len(chances), 0))  # each member gets them in its own form
-        unweighted = replace(used, people=used.people.unweighted()).to_dataset(no_features)
+        unweighted = replace(used, people=used.people.unweighted(), costs=None).to_dataset(
+            no_features
+        )
         self.estimators_: list[Any] = []
         with progress("Boosting", self.n_estimators) as advance:
             for _ in range(self.n_estimators):

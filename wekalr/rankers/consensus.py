@@ -11,6 +11,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.dataset import in_words
 from wekalr.rankings import decoding, pairs
+from wekalr.rankings.costs import by_mean_cost
 from wekalr.rankings.encodings import borda_count
 
 
@@ -19,6 +20,8 @@ from wekalr.rankings.encodings import borda_count
 )
 class Consensus(Ranker):
     """Predicts the training rows' consensus, whatever the features. It is the baseline to beat.
+
+    Given costs, and not asked for ties, it ranks the labels by their mean cost.
 
     Parameters
     ----------
@@ -63,7 +66,9 @@ class Consensus(Ranker):
 
     def _fit(self, training: Training) -> None:
         shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
-        if self.aggregation == "borda" and not self.predicts_ties:
+        if training.costs is not None and not self.predicts_ties:
+            self.ranks_ = by_mean_cost(training.costs, training.weights)
+        elif self.aggregation == "borda" and not self.predicts_ties:
             self.ranks_ = borda_count(training.rankings, training.weights)
         else:
             self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)

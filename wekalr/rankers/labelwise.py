@@ -23,7 +23,17 @@ from wekalr.learners.preparation import check_typical, filled, typical_values
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankers.inner_models import check_inner_model
 from wekalr.rankers.inputs import Inputs, check_learner
+from wekalr.rankings.costs import regrets
 from wekalr.rankings.encodings import ranks_by_score, spread_ranks
+
+
+def _targets(training: Training) -> Array:
+    if training.costs is None:
+        return spread_ranks(training.ranks("Labelwise"))
+    # Scaled as positions are, from 1 to m, so that the unit of the costs has no say.
+    excess = regrets(training.costs)
+    largest = np.nanmax(excess[training.weights > 0], initial=0)
+    return np.asarray(1 + (training.n_labels - 1) * (excess / (largest or 1)))
 
 
 @stored("Labelwise", "labels_", "_typical", models_=list_of(object, "labels"))
@@ -32,7 +42,7 @@ class Labelwise(Ranker):
 
     This is the method of Fotakis, Kalavasis and Psaroudaki (2022). A label at position r among a
     row's c labels has the target r(m + 1)/(c + 1), and tied labels share their mean. Partial
-    orders are refused.
+    orders are refused. Given costs, it learns what each label costs more than its row's cheapest.
 
     Parameters
     ----------
@@ -85,7 +95,7 @@ class Labelwise(Ranker):
             raise SettingError(f"Labelwise needs a regressor, and {self.learner!r} is a classifier")
 
     def _fit(self, training: Training) -> None:
-        targets, learner = spread_ranks(training.ranks("Labelwise")), self.learner
+        targets, learner = _targets(training), self.learner
         takes_gaps = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
         self._typical = None if takes_gaps else typical_values(training.features, training.weights)
         inputs = self._inputs(training.features)

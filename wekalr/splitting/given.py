@@ -9,7 +9,7 @@ import pandas as pd
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import decode_column, describe, encode_as, encode_dataset, texts_of
-from wekalr.data.matching import ranked_as
+from wekalr.data.matching import costs_as, ranked_as
 from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError, shown, warn
 from wekalr.rankings.encodings import to_preferences
@@ -91,6 +91,7 @@ def with_test_rows(data: Dataset, test: Dataset) -> tuple[Dataset, Split]:
         name=data.name,
         groups="none" if data.groups is None else data.groups.reindex(rows),
         counts=_joined_counts(data, test),
+        costs=_joined_costs(data, test),
     )
     return both, Split(Side(rows[: len(data)]), Side(rows[len(data) :]))
 
@@ -100,6 +101,12 @@ def _joined_rankings(data: Dataset, test: Dataset) -> Array:
     if any(y.ndim == 3 for y in rankings):
         rankings = [to_preferences(y) for y in rankings]
     return np.concatenate(rankings)
+
+
+def _joined_costs(data: Dataset, test: Dataset) -> Array | None:
+    if data.costs is None and test.costs is None:
+        return None
+    return np.concatenate([costs_as(each, data.labels, data.name) for each in (data, test)])
 
 
 def _joined_targets(data: Dataset, test: Dataset) -> pd.Series:

@@ -19,6 +19,7 @@ from wekalr.errors import SettingError, shown
 from wekalr.evaluation.experimenter import experimenter_folds
 from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
 from wekalr.experiments.definition.tables import Strict, as_list, checked
+from wekalr.io import aslib
 from wekalr.io.options import ReadOptions
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows
@@ -55,6 +56,10 @@ class FileSource:
         return DataShape(len(data), data.X.shape[1], len(labels))
 
     @property
+    def has_costs(self) -> bool:
+        return not self._known and self._loaded.costs is not None
+
+    @property
     def files(self) -> list[Path]:
         return [Path(self.location)]
 
@@ -86,7 +91,7 @@ class FileSource:
 
 @dataclass(frozen=True, eq=False)
 class SplitSource(FileSource):
-    """It has a column of folds, or a test file. Those are the same every time, so it runs once."""
+    """It has a column of folds, a test file, or folds of its own. None varies, so it runs once."""
 
     column: str | None = None
     test: str | None = None
@@ -97,7 +102,9 @@ class SplitSource(FileSource):
             data, fold_of = load_with_folds(self.location, self.options, self.column)
             return data, given_splits(data, fold_of)
         training = load(self.location, **self.options)
-        both, split = with_test_rows(training, load_dataset(str(self.test), self.options, False))
+        if self.test is None:
+            return training, given_splits(training, training.folds)
+        both, split = with_test_rows(training, load_dataset(self.test, self.options, False))
         return both, [split]
 
     @cached_property
@@ -131,7 +138,8 @@ class SplitSource(FileSource):
     def folds_in_words(self) -> list[str]:
         if self.test is not None:
             return ["It is scored once, on its test file, which allows no test of significance."]
-        own = f"The column {shown(self.column)} gives its folds, which run once."
+        giver = "The scenario" if self.column is None else f"The column {shown(self.column)}"
+        own = f"{giver} gives its folds, which run once."
         return [own, *folds_in_words(self._loaded, False)]
 
 
@@ -140,6 +148,7 @@ class GeneratedSource:
     shape: DataShape  # of the training data
     test_rows: int
     goal = RANKINGS
+    has_costs = False
     files = ()
 
     @property
@@ -218,7 +227,8 @@ def parse_sources(entry: str | dict[str, Any], folder: Path) -> list[Source]:
     ReadOptions(**options)  # checks the values
     name = Path(file.path).name.split(".")[0] if file.name is None else str(file.name)
     location = _located(file.path, folder)
-    if file.folds is None and file.test is None:
+    has_folds = location in registry.scenarios() or Path(location, aslib.FOLDS).is_file()
+    if file.folds is None and file.test is None and not has_folds:
         return [FileSource(name, location, options)]
     if file.folds is not None and file.test is not None:
         raise SettingError(f"{name} has both folds and test; give one of them")
@@ -228,5 +238,5 @@ def parse_sources(entry: str | dict[str, Any], folder: Path) -> list[Source]:
 
 
 def _located(name: str, folder: Path) -> str:
-    is_ours = name in registry.benchmarks() or name in registry.demo_sets()
+    is_ours = name in registry.public_sets() or name in registry.demo_sets()
     return name if is_ours else str(folder / name)

@@ -18,6 +18,7 @@ from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.tables import Strict, as_list
 from wekalr.factory import module_named
 from wekalr.io.options import Names, split_names
+from wekalr.metrics import OF_COSTS
 
 
 class StudyProtocol(Strict, frozen=True):
@@ -35,7 +36,7 @@ class StudyProtocol(Strict, frozen=True):
         check_count("folds", self.folds, 2)
         check_count("repeats", self.repeats)
         check_count("seed", self.seed, 0)
-        known = dict.fromkeys(name for goal in GOALS for name in goal.metrics)
+        known = dict.fromkeys([*(name for goal in GOALS for name in goal.metrics), *OF_COSTS])
         for name in self.named_metrics:
             if not module_named(name):
                 check_choice("metric", name, known)
@@ -134,6 +135,15 @@ class Study:
             )
         return first.goal
 
+    @property
+    def has_costs(self) -> bool:
+        return any(source.has_costs for source in self.sources)
+
+    @property
+    def metrics(self) -> list[str]:
+        """All of ours that its results can have."""
+        return [*self.goal.metrics, *OF_COSTS * self.has_costs]
+
     def with_readings(self, narrowing: Narrowing) -> "Study":
         """A run may ask for a reading that the protocol lacks."""
         ways = tuple(dict.fromkeys([*self.protocol.readings, *(narrowing.readings or ())]))
@@ -170,8 +180,10 @@ class Study:
         for entry in self.entries:
             entry.check_goal(goal)
         for name in protocol.named_metrics:
+            if name in OF_COSTS and not self.has_costs:
+                raise SettingError(f"{name} needs costs, and no dataset has any")
             if not module_named(name):
-                check_choice(f"a metric for {goal.name}", name, goal.metrics)
+                check_choice(f"a metric for {goal.name}", name, self.metrics)
         is_plain = protocol.readings == (AS_WRITTEN,) and not any(protocol.drop_levels)
         if goal is not RANKINGS and not is_plain:
             raise SettingError(f"readings and drop_labels need rankings; the data has {goal.name}")

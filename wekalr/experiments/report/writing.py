@@ -114,7 +114,7 @@ def _findings(study: Study, scores: Scores) -> Report:
 def _namesakes(planner: Planner, ran: set[str]) -> Iterator[str]:
     """Datasets with a benchmark's name but not its values, which no published figure is about."""
     for source in planner.study.sources if planner.study.paper else ():
-        known = registry.benchmarks().get(source.name)
+        known = registry.public_sets().get(source.name)
         if known and source.name in ran and data_digest(source.data(0, 0)) != known.values:
             yield source.name
 

@@ -35,7 +35,7 @@ def data_digest(data: Dataset) -> str:
     people = data.people
     if not people.are_independent or is_weighted(data.weights):
         parts += [_numbers_digest(people.counts), _numbers_digest(people.groups)]
-    return digest(parts)
+    return digest(parts if data.costs is None else [*parts, "costs", array_digest(data.costs)])
 
 
 def _column_digest(column: pd.Series, name: str) -> list[Any]:

@@ -59,6 +59,7 @@ def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
     if data.labels:
         form = "ranks" if train.rankings.ndim == 2 else "ranking"
         answers = layout.ranking_columns(train.rankings, data.labels, form)
+        answers |= layout.cost_columns(train)
     else:
         assert train.target is not None
         answers = {str(train.target.name): train.target}

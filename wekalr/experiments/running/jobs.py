@@ -57,7 +57,8 @@ class TaskScorer:
 
     @cached_property
     def _defined(self) -> list[str]:
-        return Truth(self._data.rankings).metrics  # by all rows, so that all folds have the same
+        """By all rows, so that all folds have the same."""
+        return Truth(self._data.rankings, None, self._data.costs).metrics
 
     def scores(self, predicted: Array) -> dict[str, float | None]:
         """Every metric's score on the test rows; None where it is not defined."""

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.running.jobs import TaskScorer
 from wekalr.experiments.running.store import Store
 from wekalr.experiments.running.tasks import Planner, Task
+from wekalr.metrics import GAP_CLOSED
 from wekalr.storage.migrations.results import Record
 
 CELL = [
@@ -37,7 +39,7 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
             repeats.get(record["dataset"], 0), record["repetition"] + 1
         )
     rows, study = [], planner.study
-    metrics = [*study.goal.metrics, *(metric.name for metric in study.own_metrics)]
+    metrics = [*study.metrics, *(metric.name for metric in study.own_metrics)]
     for cell in planner.cells(Narrowing()):
         most = max(repeats.get(cell.source.name, 0), planner.repeats_planned[cell.source])
         for repetition in range(cell.source.repeats(most)):
@@ -48,6 +50,11 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
                 measured = {name: record.get(name) for name in (*metrics, *_NOTED)}
                 later = _later_scores(planner, stored, task, record)
                 rows.append(task.columns | measured | later | {"counted": whole})
+            if whole and cell.source.has_costs and (gap := planner.cost_gap(cell, repetition)):
+                own = rows[-len(tasks) :]
+                closed = gap.closed(np.array([row["regret"] for row in own], float))
+                for row, share in zip(own, closed, strict=True):
+                    row[GAP_CLOSED] = share
     results = pd.DataFrame(
         rows, columns=[*CELL, "repetition", "fold", *metrics, *_NOTED, "counted"]
     )

@@ -11,8 +11,10 @@ from typing import Any
 from wekalr._utils.checks import check_count
 from wekalr.base import own_steps, predicts_ties
 from wekalr.data.dataset import Dataset
+from wekalr.data.transforms import without_labels
 from wekalr.errors import FormatError, JavaError, SettingError
 from wekalr.evaluation.goals import LOWER_IS_BETTER, RANKINGS
+from wekalr.evaluation.scoring import CostGap
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.readings import READINGS
 from wekalr.experiments.definition.sources import Source
@@ -20,7 +22,7 @@ from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running import costs
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
-from wekalr.metrics import chosen_metrics
+from wekalr.metrics import ALL_METRICS, OF_COSTS, chosen_metrics
 from wekalr.rankings.encodings import are_all_complete
 from wekalr.splitting.folds import Split, with_less_training
 
@@ -188,13 +190,24 @@ class Planner:
         if self.study.goal is RANKINGS:
             rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(Narrowing())]
             with_ties = any(map(predicts_ties, {id(each): each for each in rankers}.values()))
-            usual = chosen_metrics(None, with_ties)
+            usual = chosen_metrics(None, with_ties, self.study.has_costs)
+            if not all(source.has_costs for source in self.study.sources):
+                usual.sort(key=lambda name: name in OF_COSTS)  # lead with one that all have
         shown = self.protocol.metrics or usual
         return list(dict.fromkeys([self.protocol.metric or shown[0], *shown]))
 
     @property
     def lower_is_better(self) -> frozenset[str]:
-        return LOWER_IS_BETTER | {m.name for m in self.study.own_metrics if m.lower_is_better}
+        ours = {name for name, metric in ALL_METRICS.items() if metric.lower_is_better}
+        users = {metric.name for metric in self.study.own_metrics if metric.lower_is_better}
+        return LOWER_IS_BETTER | ours | users
+
+    def cost_gap(self, cell: Cell, repetition: int) -> CostGap | None:
+        data = self._data(cell.source, cell.reading, repetition)
+        if data.costs is None:
+            return None
+        training = without_labels(data, cell.drop_labels, self.protocol.seed)
+        return CostGap(data, training, self._splits(cell.source, cell.train_share, repetition))
 
     def tasks(self, cell: Cell) -> Iterator[Task]:
         for repetition in range(cell.repeats):

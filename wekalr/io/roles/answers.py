@@ -29,6 +29,7 @@ class Rankings:
     unclear: Array  # rows that leave out a label without saying whether it is unknown or last
     named: Array | None = None  # see RankingParser.named
     is_stated: bool = False  # by the format, or by wekalr's headers and syntax
+    costs: Array | None = None
 
     @property
     def leaves_out(self) -> Array:

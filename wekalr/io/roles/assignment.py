@@ -18,6 +18,7 @@ from wekalr.io.roles import audit
 from wekalr.io.roles.answers import Rankings
 from wekalr.io.roles.best_worst import read_best_worst
 from wekalr.io.roles.column_types import ColumnTypes, as_free_text, as_nominal
+from wekalr.io.roles.cost_columns import CostColumns, costs_to_keep
 from wekalr.io.roles.leftovers import check_leftovers, refuse_long_table
 from wekalr.io.roles.long_table import widen
 from wekalr.io.roles.people_columns import read_counts, read_weights
@@ -39,6 +40,7 @@ class Roles:
         self._weights: pd.Series | None = None
         self._counts: pd.Series | None = None
         self._groups: pd.Series | str | None = None
+        self._folds: pd.Series | None = None
 
     def _apply_lists(self) -> None:
         options = self._options
@@ -123,8 +125,9 @@ class Roles:
             raise table.header_error(f"several columns start with {prefix}; name one with {flag}")
         self._free = [column for column in self._free if column not in stated]
         if name is None:
+            said = stated if table.costs is None else []  # a scenario's headers are our own
             table.notes += [
-                f"The header {shown(c.header)} gives its column a role ({flag})." for c in stated
+                f"The header {shown(c.header)} gives its column a role ({flag})." for c in said
             ]
             return next(iter(stated), None)
         column = next((c for c in table.columns if is_called(c, name)), None)
@@ -140,6 +143,8 @@ class Roles:
         counted = self._take(options.counts, headers.COUNT, "--counts")
         weighing = self._take(options.weights, headers.WEIGHT, "--weights")
         grouping = self._take(options.group_column, headers.GROUP, "--group")
+        if (folding := self._take(None, headers.FOLD, "--folds")) is not None:
+            self._folds = self._typed(folding).rename(headers.plain_name(folding.header))
         self._counts = read_counts(table, types, counted)
         self._weights = read_weights(table, types, weighing, self._counts, bool(options.weights))
         shares = [each for each in (self._weights, self._counts) if each is not None]
@@ -183,6 +188,7 @@ class Roles:
         data.conventions = Conventions(
             tuple(options.missing_texts), options.date_format, options.unranked == "last"
         )
+        data.folds = self._folds
         data.notes = list(dict.fromkeys(table.notes))
         return data
 
@@ -192,13 +198,7 @@ class Roles:
         self._take_people()
         if self._kept is None:
             self._check_distinct([column for column in self._free if not column.is_metadata])
-        found, taken = None, list[Column]()
-        if table.rankings is not None:
-            found = Rankings(
-                table.rankings, table.labels, np.zeros(len(table.lines), bool), table.named
-            )
-        elif target is None:
-            found, taken = self._read_rankings()
+        found, taken = self._rankings_and_costs(target is None)
         if found is None and target is None:
             target = self._ordinary_target()
         features = self._features(target, taken)
@@ -213,7 +213,8 @@ class Roles:
             data.column_order = [headers.plain_name(c.header) for c in table.columns if c in used]
         else:
             y = self._place_unranked(found)
-            data = self._dataset(features, y=y, labels=found.labels, target=values)
+            costs = costs_to_keep(found, options, table.notes)
+            data = self._dataset(features, y=y, labels=found.labels, target=values, costs=costs)
             if taken and not found.is_stated:
                 data.notes += self._example(data)
         if options.date_format is not None and self._strict and not self._types.used_date_format:
@@ -221,6 +222,29 @@ class Roles:
                 f"no column holds dates like {options.date_format}, as --date-format says"
             )
         return data
+
+    def _rankings_and_costs(self, may_infer: bool) -> tuple[Rankings | None, list[Column]]:
+        """With the columns that the rankings were inferred from."""
+        table, options, free = self._table, self._options, self._free
+        is_open = options.columns not in ("scores", "costs") or not options.labels
+        stated = CostColumns(
+            self._types, [c for c in free if is_open and c not in (self._kept or ())]
+        )
+        self._free = [column for column in free if column not in stated.columns]
+        found, taken = None, list[Column]()
+        if table.rankings is not None:
+            is_unclear = np.zeros(len(table.lines), bool)
+            found = Rankings(
+                table.rankings, table.labels, is_unclear, table.named, True, table.costs
+            )
+        elif may_infer:
+            found, taken = self._read_rankings()
+        if stated.columns and found is None and may_infer:
+            return stated.as_rankings(), stated.columns
+        if stated.columns and found is not None and (costs := stated.beside(found)) is not None:
+            return replace(found, costs=costs), taken
+        self._free = free
+        return found, taken
 
     def _read_rankings(self) -> tuple[Rankings | None, list[Column]]:
         """With the columns that they came from."""

@@ -130,8 +130,8 @@ class LabelColumns:
         sign = -1 if self._options.columns == "scores" else 1
         ranking_text.check_labels(labels, len(self._table.lines), self._table.path, None)
         costs = sign * self.numbers("a number")
-        unranked = np.isnan(costs)
-        return Rankings(encodings.dense_ranks(costs), labels, self._unclear(unranked, unranked))
+        is_unclear = self._unclear(np.isnan(costs), np.isnan(costs))
+        return Rankings(encodings.dense_ranks(costs), labels, is_unclear, costs=costs + 0.0)
 
     def as_orderings(self, declared: list[str] | None) -> Rankings:
         places = self.wording.places()

@@ -281,5 +281,7 @@ class RankingFinder:
             if set(names) == set(rankings.labels) and names != rankings.labels:
                 rankings = cells.as_cells(names)
             check_agreement(self._types, rankings, column, copy, self._options.columns)
+            if self._options.columns in ("scores", "costs") and names == rankings.labels:
+                rankings.costs = None if copy.holds_names else copy.as_costs(names).costs
         self.taken = [column, *chosen]
         return rankings

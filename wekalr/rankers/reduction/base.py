@@ -1,7 +1,7 @@
 """What LR2MC and RPC share: a model per label subset, trained in threads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
@@ -13,10 +13,11 @@ from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.errors import counted
+from wekalr.errors import counted, warn
 from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.rankers.inputs import Inputs, check_learner
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
+from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
 from wekalr.rankings.problems import Problem, nothing_to_learn, subset_problem, tie_problem
@@ -35,13 +36,18 @@ class Plan:
     classes: str = "seen"
     incomplete: str = "weight"
     with_ties: bool = False  # for pairs only
+    uses_costs: bool = False
+
+    def row_weights(self, subset: Subset, weights: Array, costs: Array | None) -> Array:
+        if costs is None or not self.uses_costs:
+            return weights
+        return weigh_by(stakes(costs, subset), weights)
 
     def problem(self, subset: Subset, training: Training) -> Problem:
         if self.with_ties:
             return tie_problem(training.rankings, training.weights, subset)
-        return subset_problem(
-            training.preferences, training.weights, subset, self.classes, self.incomplete
-        )
+        weights = self.row_weights(subset, training.weights, training.costs)
+        return subset_problem(training.preferences, weights, subset, self.classes, self.incomplete)
 
 
 class Reduction(Ranker):
@@ -63,6 +69,16 @@ class Reduction(Ranker):
     def plan(self, n_labels: int) -> Plan:
         raise NotImplementedError
 
+    def plan_for(self, training: Training) -> Plan:
+        plan = self.plan(training.n_labels)
+        self.warn_of_data(training, plan)
+        if training.costs is None or plan.with_ties:
+            return plan
+        if not Trainer(self.learner).takes_weights:
+            warn(f"{self.learner!r} takes no weights, so it learns only the order of the costs")
+            return plan
+        return replace(plan, uses_costs=True)
+
     @property
     def uses_probabilities(self) -> bool:
         raise NotImplementedError
@@ -83,9 +99,8 @@ class Reduction(Ranker):
         check_learner(self.learner, "a classifier, like J48()")
 
     def _fit(self, training: Training) -> None:
-        plan = self.plan(training.n_labels)
+        plan = self.plan_for(training)
         trainer, inputs = Trainer(self.learner), Inputs(training.features)
-        self.warn_of_data(training, plan)
 
         def train(subset: Subset) -> SubsetModel | None:
             return trainer.fit(inputs, plan.problem(subset, training), training.people.counts)

@@ -19,7 +19,7 @@ class RPC(Reduction):
     """One binary model per label pair; labels are sorted by their summed votes.
 
     Equal sums go in declared order. A pair with one class gives that label a whole vote, and a pair
-    with no rows gives each label half.
+    with no rows gives each label half. Given costs, a row weighs as the pair's difference in cost.
 
     Parameters
     ----------

@@ -23,8 +23,10 @@ from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.encodings import distinct_rows
 from wekalr.rankings.problems import Problem, class_names
 from wekalr.rankings.subsets import Subset
+from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.models import Model
 from wekalr.weka.bridge.subproblems import Subproblem, java_learner
+from wekalr.weka.bridge.suitability import check_takes_weights
 from wekalr.weka.estimators import WekaClassifierBase
 
 
@@ -127,6 +129,18 @@ class Trainer:
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
         self.is_weka = self._scheme is not None
+
+    @property
+    def takes_weights(self) -> bool:
+        try:
+            if self._scheme is not None:
+                with jvm.session():
+                    check_takes_weights(java_learner(self._scheme).made, self._scheme.title)
+            else:
+                weight_arguments(self._estimator, np.zeros(1))
+        except CannotWeigh:
+            return False
+        return True
 
     def in_java(self, inputs: Inputs, problem: Problem) -> Subproblem | None:
         """A faster way to cross-validate a subset, if the learner is Weka's and has work to do."""

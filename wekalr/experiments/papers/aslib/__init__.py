@@ -1,0 +1,1 @@
+"""Algorithm selection on scenarios of ASlib."""

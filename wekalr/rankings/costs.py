@@ -1,0 +1,80 @@
+"""Each label's cost in each row, of shape (n, m): lower is better, and NaN is unknown."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.errors import DataError
+from wekalr.rankings import encodings
+
+LARGEST = 1e100  # squares and sums of costs must not overflow
+
+
+def check_costs(costs: Any) -> Array:
+    try:
+        values = np.array(costs, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"costs must be numbers: {error}") from error
+    if values.ndim != 2 or values.shape[1] < 2:
+        raise DataError(f"costs need a column for each label; their shape is {values.shape}")
+    if (is_huge := np.abs(values) > LARGEST).any():
+        row, label = np.argwhere(is_huge)[0]
+        raise DataError(
+            f"row {row} has the cost {values[row, label]:g}; give a failure a finite penalty, "
+            "like ten times the time limit"
+        )
+    return values
+
+
+def contradict(costs: Array, rankings: Array) -> Array:
+    """The rows that rank some labels of known cost otherwise than by it."""
+    is_known = ~np.isnan(costs)
+    if rankings.ndim == 2:
+        expected = encodings.dense_ranks(np.where(is_known, rankings, np.nan))
+        return np.asarray(((expected != encodings.dense_ranks(costs)) & is_known).any(axis=1))
+    among_known = rankings & is_known[:, :, None] & is_known[:, None, :]
+    return np.asarray((among_known != encodings.to_preferences(costs)).any(axis=(1, 2)))
+
+
+def regrets(costs: Array) -> Array:
+    """What each label costs more than its row's cheapest."""
+    return np.asarray(costs - np.fmin.reduce(costs, axis=1, keepdims=True))
+
+
+def regret_of_first(costs: Array, ranks: Array) -> Array:
+    """Among the labels of known cost; the mean, if several are first. NaN if there is no choice."""
+    is_known = ~np.isnan(costs)
+    among_known = np.where(is_known, ranks, np.inf)
+    firsts = among_known == among_known.min(axis=1, keepdims=True)
+    found = np.where(firsts, regrets(costs), 0).sum(axis=1) / firsts.sum(axis=1)
+    return np.where(is_known.sum(axis=1) > 1, found, np.nan)
+
+
+def by_mean_cost(costs: Array, weights: Array) -> Array:
+    """One row of ranks, with no ties. A label of no known cost is last."""
+    known_weight = weights @ ~np.isnan(costs)
+    means = np.full(costs.shape[1], np.inf)
+    np.divide(weights @ np.nan_to_num(costs), known_weight, means, where=known_weight > 0)
+    return np.argsort(np.argsort(means, kind="stable")) + 1.0
+
+
+def stakes(costs: Array, labels: Sequence[int]) -> Array:
+    """For each row, what the wrong choice among some labels can cost."""
+    among = costs[:, list(labels)]
+    return np.asarray(np.nan_to_num(np.fmax.reduce(among, axis=1) - np.fmin.reduce(among, axis=1)))
+
+
+def pair_stakes(costs: Array) -> Array:
+    """The same for every pair, of shape (n, pairs)."""
+    first, second = np.triu_indices(costs.shape[1], 1)
+    return np.asarray(np.nan_to_num(np.abs(costs[:, first] - costs[:, second])))
+
+
+def weigh_by(stakes: Array, weights: Array) -> Array:
+    """Weights in proportion to the stakes. The rows that have any keep their sum of weights."""
+    counts = (stakes > 0) & (weights > 0)
+    if not counts.any():
+        return weights
+    return np.asarray(weights * (stakes / np.average(stakes[counts], weights=weights[counts])))
