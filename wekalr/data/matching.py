@@ -39,10 +39,11 @@ def costs_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
 def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
     """The rankings over the labels of an `owner`."""
     own, y = _places(data, labels, owner), data.rankings
-    absent, is_last = np.asarray(own < 0), data.conventions.unranked_last
+    absent: Array = own < 0
+    is_last = data.conventions.unranked_last
     if y.ndim == 3:
-        preferences = y[:, own][:, :, own] & ~absent & ~absent[:, None]
-        named = preferences.any(axis=2)
+        preferences: Array = y[:, own][:, :, own] & ~absent & ~absent[:, None]
+        named = np.asarray(preferences.any(axis=2))
         return np.asarray(preferences | (named[:, :, None] & absent & is_last))
     if not is_last:
         return np.where(absent, np.nan, y[:, own])

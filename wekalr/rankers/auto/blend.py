@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from wekalr._utils.types import Array
+from wekalr.rankings.costs import weigh_by
 
 _MIN_SHARE = 0.03
 _PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
@@ -21,10 +22,17 @@ class Blend:
     scores: Array  # each member's share of right answers, less that of wrong ones
 
 
-def blended(margins: Array, signs: Array, weights: Array, with_bias: bool = False) -> Blend:
+def blended(
+    margins: Array,
+    signs: Array,
+    weights: Array,
+    with_bias: bool = False,
+    stakes: Array | None = None,
+) -> Blend:
     """A logistic regression of (rows, pairs) signs on (members, rows, pairs) margins.
 
-    Its coefficients are not negative, and members with little share are dropped.
+    Its coefficients are not negative, and members with little share are dropped. With `stakes`, a
+    pair counts by what it costs to get it wrong, so that the loss bounds the pairs' regret.
     """
     known, count = signs != 0, len(margins)
     if not known.any():
@@ -32,6 +40,10 @@ def blended(margins: Array, signs: Array, weights: Array, with_bias: bool = Fals
     per_pair = weights / np.maximum(known.sum(axis=1), 1)
     importance, sign = np.broadcast_to(per_pair[:, None], known.shape)[known], signs[known]
     evidence = margins[:, known] * sign  # positive where a member is right
+    scores = np.sign(evidence) @ importance / importance.sum()
+    if stakes is not None:
+        importance = weigh_by(stakes[known], np.broadcast_to(weights[:, None], known.shape)[known])
+        importance = importance * (weights.sum() / importance.sum())
     scale = np.maximum(np.abs(evidence) @ importance / importance.sum(), 1e-12)
     scaled = evidence / scale[:, None]
 
@@ -51,6 +63,5 @@ def blended(margins: Array, signs: Array, weights: Array, with_bias: bool = Fals
         blend = point[:-1]
         minor = (blend > 0) & (blend < _MIN_SHARE * blend.sum())
         if not minor.any():
-            scores = np.sign(evidence) @ importance / importance.sum()
             return Blend(blend / scale, blend / max(blend.sum(), 1e-300), float(point[-1]), scores)
         allowed &= ~minor

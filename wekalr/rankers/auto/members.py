@@ -16,6 +16,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.rankers.auto import stored_members
+from wekalr.rankings.costs import pair_stakes, weigh_by
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 
@@ -37,8 +38,12 @@ class Member:
     learner: Any
     decomposition: str = "own"  # any other is one of `stored_members`
     models: list[Any] = field(default_factory=list)
+    by_stakes: bool = False  # whether it weighs a row by its labels' mean difference in cost
 
     def fitted(self, numbers: Array, training: Training) -> "Member":
+        if self.by_stakes and training.costs is not None:
+            weights = weigh_by(pair_stakes(training.costs).mean(axis=1), training.weights)
+            training = replace(training, people=replace(training.people, weights=weights))
         return replace(self, models=[self.learner.fitted(numbers, training)])
 
     def check_state(self, blank: Features, numbers: Array, n_labels: int) -> None:

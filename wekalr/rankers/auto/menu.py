@@ -3,7 +3,7 @@
 Costs are in units of work, each about a second on one core of an ordinary machine.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, comb, log2
 
 from wekalr.base import Training
@@ -28,11 +28,13 @@ class Workload:
     labels: int
     known: float  # the share of pairs whose outcome is known
     with_ties: bool
+    with_costs: bool = False
 
     @classmethod
     def of(cls, training: Training, n_columns: int) -> "Workload":
         known, n_rows = float((training.outcomes != UNKNOWN).mean()), len(training.weights)
-        return cls(n_rows, n_columns, training.n_labels, known, training.with_ties)
+        with_costs = training.costs is not None
+        return cls(n_rows, n_columns, training.n_labels, known, training.with_ties, with_costs)
 
     @property
     def pairs(self) -> int:
@@ -68,11 +70,20 @@ def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
         _smooth_trees(shape, seed, 0.15 * for_one_fit),
         _kernel(shape, seed, 4.0, 10.0),
     ]
+    if shape.with_costs:  # the order alone is the less noisy signal, so those members stay
+        linear, trees = menu[0], _trees(shape, seed, 0.25 * for_one_fit)
+        menu[:2] = [_by_stakes(linear), linear, trees, _by_stakes(trees)]
+        menu.insert(6, _by_stakes(menu[5]))
     for member, cost in menu:
         if not chosen or cost <= for_one_fit:
             chosen.append(member)
             for_one_fit -= cost
     return chosen
+
+
+def _by_stakes(offer: Offer) -> Offer:
+    member, cost = offer
+    return replace(member, name=f"{member.name}, weighted by costs", by_stakes=True), cost
 
 
 def _within(wanted: float, least: int, most: int) -> int:

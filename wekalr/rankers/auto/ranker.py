@@ -25,12 +25,14 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.errors import DataError
+from wekalr.metrics import regret
 from wekalr.rankers.auto import menu
 from wekalr.rankers.auto.blend import blended
 from wekalr.rankers.auto.members import Member, pair_signs
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
-from wekalr.rankings.decoding import consensus_by
+from wekalr.rankings.costs import by_mean_cost, pair_stakes
+from wekalr.rankings.decoding import by_votes, consensus_by
 from wekalr.rankings.pairs import as_pairwise
 from wekalr.splitting.folds import Split, all_tested, inner_folds
 from wekalr.splitting.loop import run_on_splits
@@ -43,6 +45,7 @@ _MIN_ROWS = 10
     "labels_",
     "_consensus",
     "_tie_bias",
+    _uses_costs=bool,
     choice_=str,
     candidates_=list_of(dict),
     _members=list_of(Member, "members"),
@@ -57,6 +60,9 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     weights, fitted on held-out training rows, combines them; members with little weight are
     dropped. The prediction has the least expected Kendall loss: exactly up to 12 labels, and by
     local search above. Printing a fitted ranker shows what it chose.
+
+    Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
+    The blend then counts each pair by the regret of getting it wrong, and labels go by their votes.
 
     Parameters
     ----------
@@ -75,7 +81,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     choice_ : str
         The members kept, with their shares of the blend.
     candidates_ : list of dict
-        For each member tried: its `name`, its held-out pairwise `kendall`, and its `share`.
+        For each member tried: its `name`, its held-out pairwise `kendall`, and its `share`; with
+        costs also its held-out `regret`.
     labels_ : list of str
 
     References
@@ -124,7 +131,12 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     def _fit(self, training: Training) -> None:
         used = training.usable()
         used = replace(used, people=used.people.rescaled())
-        self._consensus = consensus_by(self.ties, used.rankings, used.weights)
+        self._uses_costs = used.costs is not None and not self.predicts_ties
+        if used.costs is not None and self._uses_costs:
+            self._consensus = by_mean_cost(used.costs, used.weights)
+        else:
+            used = replace(used, costs=None)
+            self._consensus = consensus_by(self.ties, used.rankings, used.weights)
         self._learn_scaling(training.features, training.weights)
         self._members: list[Member] = []
         self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
@@ -155,7 +167,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             raise DataError("the features are too large to compute with; rescale them")
         tested = training.on(all_tested(splits))
         signs, pairs = pair_signs(tested), shape.pairs
-        ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
+        stakes = None if tested.costs is None else pair_stakes(tested.costs)
+        ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights, stakes=stakes)
         tying = blended(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares
         self.candidates_ = [
@@ -166,6 +179,10 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             }
             for member, score, share in zip(members, ordering.scores, shares, strict=True)
         ]
+        if tested.costs is not None:
+            for candidate, own in zip(self.candidates_, margins, strict=True):
+                ranks = by_votes(as_pairwise(expit(own), expit(-own), shape.labels))
+                candidate["regret"] = regret(tested.costs, ranks, sample_weight=tested.weights)
         kept = [member for member, share in zip(members, shares, strict=True) if share]
         self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
         self._coefficients = ordering.coefficients[shares > 0]
@@ -183,7 +200,16 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         require_number(self._tie_bias, "_tie_bias")
         for each in self.candidates_:
             require(isinstance(each.get("name"), str), "candidates_")
-            require_list([each.get("share"), each.get("kendall")], "candidates_", int | float)
+            figures = [each.get("share"), each.get(self._metric)]
+            require_list(figures, "candidates_", int | float)
+
+    @property
+    def _metric(self) -> str:
+        return "regret" if self._uses_costs else "kendall"
+
+    def _ranks(self, features: Features) -> Array:
+        # Votes find the first label better than the best whole order does.
+        return by_votes(self._pairwise(features)) if self._uses_costs else super()._ranks(features)
 
     def _pairwise(self, features: Features) -> Array:
         numbers, n_labels = self._numbers(features), len(self.labels_)
@@ -206,10 +232,9 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     def describe(self) -> str:
         """The members tried, their held-out scores, and their shares of the blend."""
         self.check_fitted()
-        lines = [f"{c['share']:>5.0%} {c['kendall']:>8.3f}  {c['name']}" for c in self.candidates_]
-        return (
-            "\n".join([f"{'share':>5} {'kendall':>8}  member", *lines]) if lines else self.choice_
-        )
+        metric, form = self._metric, ">8.4g" if self._uses_costs else ">8.3f"
+        lines = [f"{c['share']:>5.0%} {c[metric]:{form}}  {c['name']}" for c in self.candidates_]
+        return "\n".join([f"{'share':>5} {metric:>8}  member", *lines]) if lines else self.choice_
 
     def __str__(self) -> str:
         return self.describe() if self.__sklearn_is_fitted__() else repr(self)
