@@ -118,7 +118,7 @@ def command(
         how = f"tested on the {len(later)} rows of {later.name}"
     print(
         f"{printable(how)}, seed {seed}{dropped}{engine_used}; the baseline always predicts the "
-        f"{'consensus' if data.costs is None else 'order of the mean costs'}\n"
+        "consensus\n"
     )
     print(result)
     if "choice" in result.folds:

@@ -18,7 +18,7 @@ from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError, counted, warn
 from wekalr.evaluation.runner import SplitRunner, engine_name
-from wekalr.evaluation.scoring import CostGap, FoldScorer, baseline_for
+from wekalr.evaluation.scoring import CostGap, FoldScorer, consensus_for
 from wekalr.io.options import split_names
 from wekalr.metrics import GAP_CLOSED, METRICS, Truth, chosen_metrics
 from wekalr.rankers.reduction.base import Reduction
@@ -28,6 +28,7 @@ from wekalr.splitting.given import given_splits, with_test_rows
 from wekalr.weka.bridge.versions import versions
 
 DEFAULT_FOLDS = 10
+_COST_BASELINE = "For regret, the baseline takes the label of least mean cost."
 Scores = dict[str, dict[str, float]]
 
 
@@ -52,7 +53,7 @@ class Evaluation:
         regret and gap_closed, whose means are over all rows.
     baseline : dict
         The same for always predicting the training rows' `Consensus`, which has the best ties
-        if the ranker was asked for any. With costs, it puts the least mean cost first.
+        if the ranker was asked for any. For costs, it takes the label of least mean cost.
     folds : DataFrame
         A row per fold: its repetition and number, both from 0, and its scores.
     predictions : ndarray of shape (repeats, n, m)
@@ -61,7 +62,7 @@ class Evaluation:
     test_fold : ndarray of shape (repeats, n)
         The fold in which that was, or -1.
     notes : list of str
-        What was done about groups and counts.
+        What was done about groups, counts and costs.
     versions : dict
         Of wekalr, Weka and Java. Java's is None if it was not started.
     engine : {"builder", "weka", "builder+weka"} or None
@@ -168,15 +169,19 @@ def evaluate(
         scorer = FoldScorer(both, split.test)
         scores = scorer.scores(outcome.predicted, by_row)
         found.append({"repetition": repetition, "fold": fold, **scores, **outcome.record})
-        baseline.append(scorer.scores(baseline_for(training, split, with_ties), by_row))
+        baseline.append(scorer.scores(consensus_for(training, split, with_ties), by_row))
         side = Side(split.test.rows - first_scored, split.test.counts)
         tested.append(TestedFold(repetition, fold, side, outcome.predicted))
     table, of_baseline, cost_weights = pd.DataFrame(found), pd.DataFrame(baseline), None
     if "regret" in by_row:
         gaps = [CostGap(both, training, each) for each in repetitions]
-        (table, of_baseline), cost_weights = _with_costs([table, of_baseline], gaps)
+        of_baseline["regret"] = np.concatenate([gap.regrets for gap in gaps])
+        cost_weights = np.concatenate([gap.weights for gap in gaps])
+        for scored_folds in (table, of_baseline):
+            scored_folds[GAP_CLOSED] = _gap_closed(scored_folds, gaps)
     if empty := table[by_row[0]].isna().sum():
         warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")
+    notes = folds_in_words(data, isinstance(folds, Number)) if test is None else []
     return Evaluation(
         _summary(table[names], cost_weights),
         _summary(of_baseline.reindex(columns=names), cost_weights),
@@ -184,7 +189,7 @@ def evaluate(
         *_by_row(tested, scored, len(both.labels)),
         versions(),
         engine_name(outcomes),
-        folds_in_words(data, isinstance(folds, Number)) if test is None else [],
+        notes + [_COST_BASELINE] * ("regret" in by_row),
         tested,
     )
 
@@ -207,17 +212,9 @@ def _splits(
     return both, [[split]]
 
 
-def _with_costs(
-    tables: list[pd.DataFrame], gaps: list[CostGap]
-) -> tuple[list[pd.DataFrame], Array]:
-    """The folds' scores with the gap closed, and the weight of each fold's rows."""
-
-    def closed(table: pd.DataFrame) -> Array:
-        regrets = np.split(table["regret"].to_numpy(), len(gaps))
-        return np.concatenate([gap.closed(own) for gap, own in zip(gaps, regrets, strict=True)])
-
-    weights = np.concatenate([gap.weights for gap in gaps])
-    return [table.assign(**{GAP_CLOSED: closed(table)}) for table in tables], weights
+def _gap_closed(folds: pd.DataFrame, gaps: list[CostGap]) -> Array:
+    regrets = np.split(folds["regret"].to_numpy(), len(gaps))
+    return np.concatenate([gap.closed(own) for gap, own in zip(gaps, regrets, strict=True)])
 
 
 def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:

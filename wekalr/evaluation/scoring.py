@@ -25,14 +25,19 @@ class FoldScorer:
         return {name: self.truth.mean(found) for name, found in by_row.items()}
 
 
-def baseline_for(data: Dataset, split: Split, with_ties: bool = False) -> Array:
-    """What `Consensus` predicts for the test rows."""
+def consensus_for(data: Dataset, split: Split, with_ties: bool) -> Array:
+    """The baseline of the rankings, for each test row."""
     weights = People(data.weights, data.counts).training_weights(split.train)
-    if data.costs is not None and not with_ties and not np.isnan(data.costs[weights > 0]).all():
-        ranks = by_mean_cost(data.costs, weights)
-    else:
-        ranks = consensus_by("best" if with_ties else "never", data.rankings, weights)
+    ranks = consensus_by("best" if with_ties else "never", data.rankings, weights)
     return np.tile(ranks, (len(split.test.rows), 1))
+
+
+def single_best_for(data: Dataset, split: Split) -> Array:
+    """The baseline of the costs; the consensus, if only the test rows have any."""
+    weights = People(data.weights, data.counts).training_weights(split.train)
+    if data.costs is None or np.isnan(data.costs[weights > 0]).all():
+        return consensus_for(data, split, False)
+    return np.tile(by_mean_cost(data.costs, weights), (len(split.test.rows), 1))
 
 
 class CostGap:
@@ -40,12 +45,12 @@ class CostGap:
 
     def __init__(self, data: Dataset, training: Dataset, splits: Sequence[Split]) -> None:
         """`training` is the data, less any labels that were deleted."""
-        self.weights, regrets = np.zeros(len(splits)), np.zeros(len(splits))
+        self.weights, self.regrets = np.zeros(len(splits)), np.zeros(len(splits))
         for at, split in enumerate(splits):
             scorer = FoldScorer(data, split.test)
             self.weights[at] = scorer.truth.weights @ scorer.truth.counted("regret")
-            regrets[at] = scorer.scores(baseline_for(training, split), ["regret"])["regret"]
-        self._per_split = np.nanmean(self.weights * regrets) if self.weights.any() else 0.0
+            self.regrets[at] = scorer.scores(single_best_for(training, split), ["regret"])["regret"]
+        self._per_split = np.nanmean(self.weights * self.regrets) if self.weights.any() else 0.0
 
     def closed(self, regrets: Sequence[float] | Array) -> Array:
         """For each split, such that their mean is the share closed over all rows.

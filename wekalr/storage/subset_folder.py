@@ -20,6 +20,7 @@ from wekalr.io.arff.writer import ArffColumn, encoded_column, write_relation
 from wekalr.io.reading import read
 from wekalr.io.text_files import open_text
 from wekalr.io.writing import write
+from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names, nothing_to_learn, subset_problem
 from wekalr.rankings.subsets import Subset
@@ -51,7 +52,8 @@ def write_folder(
     entries = []
     with atomic_folder(folder) as draft, progress("Writing", len(subsets)) as advance:
         for number, subset in enumerate(subsets):
-            problem = subset_problem(preferences, weights, subset, "seen", incomplete)
+            own = weights if data.costs is None else weigh_by(stakes(data.costs, subset), weights)
+            problem = subset_problem(preferences, own, subset, "seen", incomplete)
             problem, stem = problem.in_pieces(data.counts), f"{number:05d}"
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wekalr.datasets.loading import load
 from wekalr.errors import counted
-from wekalr.evaluation.scoring import baseline_for
+from wekalr.evaluation.scoring import single_best_for
 from wekalr.experiments.definition.readings import AS_WRITTEN
 from wekalr.experiments.report import general
 from wekalr.experiments.report.published import Published
@@ -43,7 +43,7 @@ class Bounds:
         data = load(name)
         assert data.costs is not None
         chosen = [
-            data.costs[split.test.rows, baseline_for(data, split)[0].argmin()]
+            data.costs[split.test.rows, single_best_for(data, split)[0].argmin()]
             for split in given_splits(data, data.folds)
         ]
         means = data.costs.min(axis=1).mean(), data.costs.mean(axis=0).min()

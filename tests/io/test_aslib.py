@@ -1,0 +1,124 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import cli, nan, shared
+
+import wekalr
+from wekalr.datasets import registry
+from wekalr.experiments.papers.aslib.report import Bounds
+from wekalr.experiments.running.digests import data_digest
+
+KEYS = "@relation r\n@attribute instance_id string\n@attribute repetition numeric\n"
+FILES = {
+    "description.txt": """
+performance_measures: [PAR10, other]
+maximize: [false, true]
+performance_type: runtime
+algorithm_cutoff_time: 100
+default_steps: cheap
+feature_steps:
+  cheap:
+    provides: size
+      - kind
+  dear: {provides: [probe]}
+""",
+    "algorithm_runs.arff": KEYS
+    + """@attribute algorithm string
+@attribute other numeric
+@attribute PAR10 numeric
+@attribute runstatus {ok, timeout, crash}
+@data
+p/1,1,z,0.5,10,ok
+p/1,2,z,0.7,100,timeout
+p/1,1,a/b,0.9,100,ok
+p/2,1,z,?,?,crash
+p/2,1,a/b,0.2,100.5,ok
+p/3,1,z,0.1,2,crash
+""",
+    "feature_values.arff": KEYS
+    + """@attribute size numeric
+@attribute probe numeric
+@attribute kind {x,y}
+@data
+p/2,1,?,1,y
+p/1,1,4,1,x
+p/1,2,6,1,x
+p/9,1,7,1,x
+""",
+    "cv.arff": KEYS + "@attribute fold numeric\n@data\np/3,1,1\np/1,1,2\np/2,1,1\np/1,2,1\n",
+}
+
+
+def scenario(folder, *changes):
+    for name, text in FILES.items():
+        for old, new in changes:
+            text = text.replace(old, new)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_runs_become_costs(tmp_path):
+    data = wekalr.read(scenario(tmp_path))
+    np.testing.assert_array_equal(data.costs, [[505, 100], [1000, 1000], [1000, nan]])
+    np.testing.assert_array_equal(data.y, [[2, 1], [1, 1], [1, nan]])
+    assert (data.labels, data.ids.tolist()) == (["z", "a/b"], ["p/1", "p/2", "p/3"])
+    expected = pd.DataFrame({"size": [5, nan, nan], "kind": pd.Categorical(["x", "y", None])})
+    pd.testing.assert_frame_equal(data.X, expected, check_categorical=False)
+    assert data.folds.tolist() == [2, 1, 1] and "features is not counted" in " ".join(data.notes)
+    assert list(wekalr.read(tmp_path, keep="probe").X) == ["probe"]
+
+
+def test_a_scenario_that_maximises(tmp_path):
+    changes = [("[PAR10, other]", "[other]"), ("[false, true]", "[true]"), ("100\n", "'?'\n")]
+    data = wekalr.read(scenario(tmp_path, *changes, ("runtime", "[solution_quality]")))
+    np.testing.assert_allclose(data.costs, [[-0.6, -0.9], [-0.1, -0.2], [-0.1, nan]])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("time: 100", "time: '?'", r"description.txt: run times need"),
+        ("steps: cheap", "steps: [cheap", r"description.txt: is not a description in YAML"),
+        ("steps: cheap", "steps: free", "'free' is no feature step"),
+        ("[PAR10,", "[time,", "algorithm_runs.arff: has no attribute 'time'"),
+        ("0.5,10,ok", "0.5,?,ok", "algorithm_runs.arff, line 9: the run is ok, but"),
+        ("p/3,1,1\n", "", "cv.arff: the instance 'p/3' has no fold"),
+        ("p/1,2,1\n", "p/1,1,1\n", "cv.arff: 'p/1' has two folds"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, old, new, cause):
+    with pytest.raises(wekalr.FormatError, match=cause):
+        wekalr.read(scenario(tmp_path, (old, new)))
+
+
+def test_another_folder_is_refused(tmp_path):
+    ran = cli("info", tmp_path)
+    assert ran.status == 1 and "no scenario of ASlib" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("MAXSAT12-PMS", (3127.236, 4893.141, 4893.141)),
+        ("CSP-2010", (6344.251, 7201.556, 7201.556)),
+        ("SAT11-HAND", (13360.664, 25589.269, 26188.088)),
+    ],
+)
+def test_the_published_bounds(name, reference, monkeypatch):
+    monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
+    assert tuple(vars(Bounds.of(name)).values()) == pytest.approx(reference, abs=5e-4)
+    data, known = wekalr.load(name), registry.scenarios()[name]
+    assert (*data.X.shape, len(data.labels)) == (known.rows, known.features, known.labels)
+    assert data_digest(data) == known.values
+    found = json.loads(cli("evaluate", name, "--method", "consensus", "--json").out)
+    assert found["scores"]["regret"]["mean"] == pytest.approx(reference[2] - reference[0], abs=1e-3)
+
+
+@pytest.mark.slow
+def test_the_study(tmp_path, monkeypatch):
+    monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
+    wekalr.replicate("aslib", tmp_path, methods="single-best", datasets="SAT11-HAND", n_jobs=1)
+    table = pd.read_csv(tmp_path / "tables/par10.csv", index_col=0)["SAT11-HAND"]
+    assert table.tolist() == pytest.approx([13360.664, 25589.269, 26188.088, 26188.088, 16446])

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from support import cli
+from with_costs import order_only, rare_timeouts
+
+import wekalr
+from wekalr import LR2MC, RPC, AutoRanker, Consensus, Dataset, Labelwise, Tuned
+from wekalr.data.dataset import part_of
+from wekalr.data.people import Side
+from wekalr.metrics import regret
+
+USERS = [
+    Consensus(),
+    RPC(),
+    RPC(DecisionTreeClassifier(max_depth=2, random_state=0)),
+    LR2MC(),
+    Labelwise(DecisionTreeRegressor(max_depth=3, random_state=0)),
+    AutoRanker(budget=1),
+]
+
+
+@pytest.fixture(scope="module")
+def data():
+    return rare_timeouts()
+
+
+@pytest.mark.parametrize("ranker", USERS, ids=repr)
+def test_costs_avoid_the_rare_timeout_and_the_model_saves(ranker, data, tmp_path):
+    test = rare_timeouts(3000, 1)
+    without = regret(test, ranker.fit(order_only(data)).predict(test))
+    predicted = ranker.fit(data).predict(test)
+    assert regret(test, predicted) < without / 4
+    wekalr.save_model(ranker, tmp_path / "m.wekalr")
+    loaded = wekalr.load_model(tmp_path / "m.wekalr")
+    assert (loaded.predict(test) == predicted).all() and loaded.describe() == ranker.describe()
+
+
+@pytest.mark.parametrize("ranker", USERS, ids=repr)
+def test_the_unit_of_the_costs_has_no_say(ranker, data):
+    found = [
+        ranker.fit(Dataset(data.X[:300], costs=data.costs[:300] * unit)).predict(data)
+        for unit in (1, 2.0**-60)
+    ]
+    np.testing.assert_array_equal(*found)
+
+
+def test_rpc_weighs_a_pair_by_its_difference_and_equal_costs_say_nothing():
+    costs = np.array([[1, 2], [1, 3], [9, 2], [50, 50], [np.nan, 4]])
+    ranker = RPC().fit(Dataset(np.empty((5, 0)), costs=costs))
+    assert ranker.predict_pairwise(np.empty((1, 0)))[0, 0, 1] == pytest.approx(3 / 10)
+
+
+@pytest.mark.parametrize("counted", [False, True])
+@pytest.mark.parametrize("ranker", USERS[:5], ids=repr)
+def test_evaluate_predicts_as_a_fit_on_the_training_rows_alone(ranker, counted, data):
+    rng, folds = np.random.default_rng(0), np.arange(300) % 2
+    costs = np.where(rng.random((300, 4)) < 0.1, np.nan, data.costs[:300].round())
+    costs[folds == 0] *= 1000  # which must not scale the other fold's weights
+    people = {"counts": rng.integers(1, 4, 300)} if counted else {"weights": rng.random(300) + 0.6}
+    data = Dataset(data.X[:300], costs=costs, **people)
+    result = wekalr.evaluate(ranker, data, folds, metrics="regret")
+    expected = ranker.fit(part_of(data, Side(np.flatnonzero(folds)))).predict(data.X[::2])
+    np.testing.assert_array_equal(result.predictions[0, ::2], expected)
+
+
+def test_a_learner_that_takes_no_weights_learns_the_order(data):
+    ranker = RPC(KNeighborsClassifier())
+    with pytest.warns(wekalr.WekaLRWarning, match="only the order"):
+        found = ranker.fit(data).predict(data)
+    np.testing.assert_array_equal(found, ranker.fit(order_only(data)).predict(data))
+
+
+def test_tuned_takes_the_least_regret(data):
+    grid = {"estimator": [wekalr.WekaClassifier("ZeroR"), wekalr.J48()]}
+    tuned = Tuned(RPC(), grid, folds=2).fit(data)
+    zero_r, j48 = (candidate["score"] for candidate in tuned.candidates_)
+    assert 0 < j48 < zero_r and isinstance(tuned.best_params_["estimator"], wekalr.J48)
+    assert tuned.describe().split()[0] == "regret"
+    with pytest.raises(wekalr.SettingError, match="regret needs costs"):
+        Tuned(RPC(), grid, metric="regret").fit(order_only(data))
+
+
+def test_noise_closes_no_gap():
+    rng = np.random.default_rng(0)
+    data = Dataset(rng.normal(size=(1500, 3)), costs=rng.exponential(size=(1500, 3)))
+    for ranker in (RPC(), AutoRanker(budget=0.5)):
+        closed = wekalr.evaluate(ranker, data, 2).scores["gap_closed"]["mean"]
+        assert abs(closed) < 0.14  # three standard errors
+
+
+def test_the_subsets_for_wekas_command_line_have_the_same_weights(tmp_path):
+    costs = [[1, 2], [1, 3], [9, 2], [50, 50]]
+    wekalr.write(Dataset([[1], [2], [3], [4]], costs=costs), tmp_path / "d.xarff")
+    assert cli("decompose", tmp_path / "d.xarff", "-k", "2", "-o", tmp_path / "out").status == 0
+    np.testing.assert_allclose(
+        wekalr.read(tmp_path / "out/00000.train.arff").weights, [0.3, 0.6, 2.1]
+    )
