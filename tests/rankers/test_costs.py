@@ -93,7 +93,7 @@ def test_noise_closes_no_gap():
 def test_the_subsets_for_wekas_command_line_have_the_same_weights(tmp_path):
     costs = [[1, 2], [1, 3], [9, 2], [50, 50]]
     wekalr.write(Dataset([[1], [2], [3], [4]], costs=costs), tmp_path / "d.xarff")
-    assert cli("decompose", tmp_path / "d.xarff", "-k", "2", "-o", tmp_path / "out").status == 0
+    assert cli("decompose", tmp_path / "d.xarff", "-k", "2", tmp_path / "out").status == 0
     np.testing.assert_allclose(
         wekalr.read(tmp_path / "out/00000.train.arff").weights, [0.3, 0.6, 2.1]
     )
