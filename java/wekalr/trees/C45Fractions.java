@@ -165,8 +165,9 @@ final class C45Fractions implements C45Sums {
     double[] drifts = new double[branches.length];
     for (int at = 0; at < node.to; at++) {
       int row = sample.current[at];
-      if (!Double.isNaN(sample.values[row])) {
-        drifts[node.split.branchOf(sample.values[row])] += sample.weightOf[row] * sample.roundingOf[row];
+      double value = sample.values[row];
+      if (!Double.isNaN(value)) {
+        drifts[node.split.branchOf(value)] += sample.weightOf[row] * sample.roundingOf[row];
       }
     }
     double ofSums = 2 * Sample.roundingOfSums(node.to);

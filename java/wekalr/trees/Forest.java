@@ -1,5 +1,6 @@
 package wekalr.trees;
 
+import java.util.Arrays;
 import java.util.Random;
 import weka.classifiers.trees.RandomForest;
 import weka.core.Utils;
@@ -12,7 +13,10 @@ final class Forest implements Predictor {
   private final Columns table;
   private final int[] test;
   private final int classes;
-  /** By tree, how far each test row gets. The rest of a tree can then be collected at once. */
+  /**
+   * By tree, how far each test row gets, so that the rest of the tree can be collected at once. Or
+   * just the root, where the test rows are so many that the tree takes less room.
+   */
   private final Node[][] reached;
 
   private final int maxDepth;
@@ -49,9 +53,11 @@ final class Forest implements Predictor {
       Node root = sums.startTree(drawn);
       splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
       grow(root, 0);
-      reached[i] = new Node[test.length];
-      for (int at = 0; at < test.length; at++) {
-        reached[i][at] = root.descend(table, test[at]);
+      if (test.length > examples.rows.length) {
+        reached[i] = new Node[] {root};
+      } else {
+        reached[i] = new Node[test.length];
+        Arrays.setAll(reached[i], at -> root.descend(table, test[at]));
       }
     }
   }
@@ -87,7 +93,7 @@ final class Forest implements Predictor {
     for (Node[] nodes : reached) {
       Node.checkInterrupt();
       for (int at = from; at < to; at++) {
-        addShares(nodes[at], test[at], totals[at - from]);
+        addShares(nodes[Math.min(at, nodes.length - 1)], test[at], totals[at - from]);
       }
     }
     for (double[] total : totals) {
@@ -96,7 +102,8 @@ final class Forest implements Predictor {
     return totals;
   }
 
-  private void addShares(Node node, int row, double[] totals) {
+  private void addShares(Node start, int row, double[] totals) {
+    Node node = start.descend(table, row);
     if (!node.lacksValue(table, row)) {
       for (int i = 0; i < node.classWeights.length; i += 2) {
         totals[(int) node.classWeights[i]] += node.classWeights[i + 1] / node.weight;
@@ -108,7 +115,7 @@ final class Forest implements Predictor {
     for (Node child : node.children) {
       if (!child.isEmpty) {
         double[] answer = new double[classes];
-        addShares(child.descend(table, row), row, answer);
+        addShares(child, row, answer);
         for (int label = 0; label < classes; label++) {
           blend[label] += child.share * answer[label];
         }

@@ -64,7 +64,7 @@ def awkward_problem(seed, n=None, n_classes=None):
     rng = np.random.default_rng(seed)
     n = n or int(rng.choice([6, 20, 60, 200, 700]))
     classes = rng.integers(0, n_classes or rng.choice([2, 3, 6, 40]), n)
-    in_training = rng.random(n) < 0.75
+    in_training = rng.random(n) < (0.75 if seed % 7 else 0.4)
     classes[:2], in_training[:3] = [0, 1], [True, True, False]
     X = pd.DataFrame(
         {f"x{at}": awkward_column(rng, classes) for at in range(rng.choice([1, 2, 4, 9, 25]))}
