@@ -1,13 +1,16 @@
 """How much to trust each member, from its margins on held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from wekalr._utils.types import Array
-from wekalr.rankings.costs import weigh_by
+from wekalr.base import Training
+from wekalr.rankings.costs import pair_stakes, regret_of_first, weigh_by
+from wekalr.rankings.decoding import by_votes
+from wekalr.rankings.pairs import as_pairwise
 
 _MIN_SHARE = 0.03
 _PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
@@ -65,3 +68,30 @@ def blended(
         if not minor.any():
             return Blend(blend / scale, blend / max(blend.sum(), 1e-300), float(point[-1]), scores)
         allowed &= ~minor
+
+
+def blended_by_regret(margins: Array, signs: Array, tested: Training, is_plain: Array) -> Blend:
+    """The plain members' blend, unless one of all, by the costs, saves over a standard error.
+
+    A few dear rows decide the latter, which makes it the noisier one.
+    """
+    assert tested.costs is not None
+    by_costs = blended(margins, signs, tested.weights, stakes=pair_stakes(tested.costs))
+    if not is_plain.any():
+        return by_costs
+    found = blended(margins[is_plain], signs, tested.weights)
+    coefficients, shares = np.zeros((2, len(margins)))
+    coefficients[is_plain], shares[is_plain] = found.coefficients, found.shares
+    by_order = replace(by_costs, coefficients=coefficients, shares=shares)
+    saved = regrets_by(np.tensordot(by_order.coefficients, margins, 1), tested)
+    saved -= regrets_by(np.tensordot(by_costs.coefficients, margins, 1), tested)
+    deviations = saved - np.average(saved, weights=tested.weights)
+    error = np.linalg.norm(tested.people.by_unit(deviations[:, None]))
+    return by_costs if saved @ tested.weights > error else by_order
+
+
+def regrets_by(odds: Array, tested: Training) -> Array:
+    """Each row's, if its labels go by their votes."""
+    assert tested.costs is not None
+    ranks = by_votes(as_pairwise(expit(odds), expit(-odds), tested.n_labels))
+    return np.nan_to_num(regret_of_first(tested.costs, ranks))

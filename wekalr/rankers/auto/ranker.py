@@ -25,13 +25,12 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.errors import DataError
-from wekalr.metrics import regret
 from wekalr.rankers.auto import menu
-from wekalr.rankers.auto.blend import blended
+from wekalr.rankers.auto.blend import blended, blended_by_regret, regrets_by
 from wekalr.rankers.auto.members import Member, pair_signs
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
-from wekalr.rankings.costs import by_mean_cost, pair_stakes
+from wekalr.rankings.costs import by_mean_cost
 from wekalr.rankings.decoding import by_votes, consensus_by
 from wekalr.rankings.pairs import as_pairwise
 from wekalr.splitting.folds import Split, all_tested, inner_folds
@@ -62,7 +61,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     local search above. Printing a fitted ranker shows what it chose.
 
     Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
-    The blend then counts each pair by the regret of getting it wrong, and labels go by their votes.
+    A blend by the costs is taken if it has clearly less regret, and labels go by their votes.
 
     Parameters
     ----------
@@ -167,8 +166,11 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             raise DataError("the features are too large to compute with; rescale them")
         tested = training.on(all_tested(splits))
         signs, pairs = pair_signs(tested), shape.pairs
-        stakes = None if tested.costs is None else pair_stakes(tested.costs)
-        ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights, stakes=stakes)
+        if tested.costs is None:
+            ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
+        else:
+            is_plain = np.array([not member.by_stakes for member in members])
+            ordering = blended_by_regret(margins, signs, tested, is_plain)
         tying = blended(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares
         self.candidates_ = [
@@ -181,8 +183,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         ]
         if tested.costs is not None:
             for candidate, own in zip(self.candidates_, margins, strict=True):
-                ranks = by_votes(as_pairwise(expit(own), expit(-own), shape.labels))
-                candidate["regret"] = regret(tested.costs, ranks, sample_weight=tested.weights)
+                candidate["regret"] = float(np.average(regrets_by(own, tested), 0, tested.weights))
         kept = [member for member, share in zip(members, shares, strict=True) if share]
         self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
         self._coefficients = ordering.coefficients[shares > 0]
