@@ -131,7 +131,7 @@ def test_two_datasets_are_matched_by_their_labels_and_ids():
     predicted[0] = [1, 2, 3]
     truth = wekalr.Dataset(X, y, ["a", "b", "c"], weights=[5, 1, 1], ids=ids)
     turned = wekalr.Dataset(X, predicted[::-1, ::-1], ["c", "b", "a"], ids=ids[::-1])
-    for name in metrics.__all__:
+    for name in metrics.METRICS:
         expected = getattr(metrics, name)(y, predicted, sample_weight=[5, 1, 1])
         assert getattr(metrics, name)(truth, turned) == pytest.approx(expected)
     with pytest.raises(wekalr.DataError, match="ranks 'c'"):

@@ -46,10 +46,8 @@ def predicted(model, path, *flags):
 def test_rows_in_equal_rows_out(models, tmp_path, suffix, width, cells):
     data, path = wekalr.Dataset(np.array(cells)[:, :width]), tmp_path / f"rows.{suffix}"
     wekalr.write(data, path)
-    found = wekalr.read(path)
-    assert values_of(found.X if found.target is None else found.X.join(found.target)) == values_of(
-        data.X
-    )
+    found = wekalr.read(path, keep=list(data.X))  # so few values may look like rankings
+    assert values_of(found.X) == values_of(data.X)
     model = models / f"{width}.wekalr"
     np.testing.assert_array_equal(predicted(model, path), wekalr.load_model(model).predict(data.X))
 

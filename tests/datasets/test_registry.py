@@ -70,7 +70,7 @@ def test_the_registry_holds_the_manifests_facts():
         for name, known in registry.benchmarks().items()
     }
     assert found == {
-        name: facts | {"name": name, "options": None, "values": None}
+        name: facts | {"name": name, "options": None, "values": None, "parts": {}}
         for name, facts in manifest.items()
     }
 

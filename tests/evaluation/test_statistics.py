@@ -1,7 +1,5 @@
 """The tests of significance, against Demšar (2006), scikit-posthocs and Weka's Experimenter."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,14 +50,14 @@ def test_few_differences_get_scipys_exact_p_value(values):
 
 @pytest.mark.parametrize(("seed", "decimals"), [(0, 9), (1, 9), (2, 1), (3, 1)])
 def test_p_values_equal_scikit_posthocs(seed, decimals, monkeypatch):
-    # It leaves the method to SciPy, whose choice for ties differs between versions.
-    method = "approx" if decimals == 1 else "exact"
-    monkeypatch.setattr(stats, "wilcoxon", partial(stats.wilcoxon, method=method))
     scores = np.random.default_rng(seed).normal(size=(16, 5)) + np.arange(5) / 2
     grid = pd.DataFrame((scores * 10**decimals).round(), columns=[*"abcde"])
     # Zero differences stay, but in even numbers, of which Demšar drops none.
     grid = pd.concat([grid, grid], ignore_index=True) if decimals == 1 else grid
     found = statistics.compare(grid)
+    # It leaves the method to SciPy, whose choice for ties differs between versions.
+    stated, test = {"method": "approx" if decimals == 1 else "exact"}, stats.wilcoxon
+    monkeypatch.setattr(stats, "wilcoxon", lambda *data, **how: test(*data, **how | stated))
     long = grid.melt(var_name="method")
     wilcoxon = scikit_posthocs.posthoc_wilcoxon(
         long, "value", "method", zero_method="zsplit", p_adjust="holm"
