@@ -238,13 +238,15 @@ class Training:
     def to_dataset(self, X: Any) -> Dataset:
         """With `X` as its features."""
         weights, groups, counts = self.people.each_weight, self.people.groups, self.people.counts
-        known: dict[str, Any] = {
-            "weights": weights,
-            "groups": groups,
-            "counts": counts,
-            "costs": self.costs,
-        }
-        return Dataset(X, self.rankings, self.labels, **known)
+        return Dataset(
+            X,
+            self.rankings,
+            self.labels,
+            weights=weights,
+            groups=groups,
+            counts=counts,
+            costs=self.costs,
+        )
 
     def usable(self) -> "Training":
         """The rows that there is something to learn from, of which there must be one."""

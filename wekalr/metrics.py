@@ -274,6 +274,11 @@ class Truth:
         pairs = self.n_pairs + self.n_tied * ALL_METRICS[name].counts_ties
         return np.asarray((pairs > 0) & (self.weights > 0))
 
+    @property
+    def has_regret(self) -> bool:
+        """Whether some row has costs to choose among."""
+        return self.costs is not None and bool(self.counted("regret").any())
+
     def row_scores(self, y_pred: Any, names: Iterable[str]) -> dict[str, Array]:
         """Each row's score, or NaN, by those of some metrics that are defined."""
         found = Agreement(self, check_predictions(y_pred, self.known.shape))
@@ -377,8 +382,7 @@ def _ulam_rows(found: Agreement) -> Array:
 
 
 def _top1_rows(found: Agreement) -> Array:
-    among_known = np.where(found.truth.known, found.predicted, np.inf)
-    firsts = among_known == among_known.min(axis=1, keepdims=True)
+    firsts = encodings.firsts_among(found.truth.known, found.predicted)
     return np.asarray((firsts & (found.truth.beaten_by == 0)).sum(axis=1) / firsts.sum(axis=1))
 
 

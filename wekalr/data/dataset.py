@@ -289,6 +289,11 @@ def part_of(data: Dataset, side: Side) -> Dataset:
     return part
 
 
+def is_ordinary(data: Dataset) -> bool:
+    """Whether it has a class or a number to predict, and no rankings."""
+    return not data.labels and data.target is not None
+
+
 def is_weighted(weights: Array) -> bool:
     return bool((weights != 1).any())
 

@@ -145,8 +145,7 @@ def evaluate(
     first_scored, with_ties = len(both) - len(scored), predicts_ties(ranker)
     costs = None if both.costs is None or scored.costs is None else both.costs[first_scored:]
     truth = Truth(both.rankings[first_scored:], scored.weights, costs)
-    with_costs = costs is not None and bool(truth.counted("regret").any())
-    names = chosen_metrics(split_names(metrics, []), with_ties, with_costs)
+    names = chosen_metrics(split_names(metrics, []), with_ties, truth.has_regret)
     names = _defined(names, truth, scored.name)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs

@@ -175,8 +175,7 @@ class Tuned(Choosing):
         """Each combination with its score, and what trained their Weka models."""
         self.check_settings(len(data.labels))
         truth = Truth(data.rankings, data.weights, data.costs)
-        with_costs = data.costs is not None and bool(truth.counted("regret").any())
-        (metric,) = chosen_metrics([self._metric(with_costs)], with_costs=with_costs)
+        (metric,) = chosen_metrics([self._metric(truth.has_regret)], with_costs=truth.has_regret)
         if metric not in truth.metrics:
             raise DataError(
                 f"cannot tune for {metric}: it is not defined for ties or partial orders"

@@ -46,8 +46,7 @@ def regrets(costs: Array) -> Array:
 def regret_of_first(costs: Array, ranks: Array) -> Array:
     """Among the labels of known cost; the mean, if several are first. NaN if there is no choice."""
     is_known = ~np.isnan(costs)
-    among_known = np.where(is_known, ranks, np.inf)
-    firsts = among_known == among_known.min(axis=1, keepdims=True)
+    firsts = encodings.firsts_among(is_known, ranks)
     found = np.where(firsts, regrets(costs), 0).sum(axis=1) / firsts.sum(axis=1)
     return np.where(is_known.sum(axis=1) > 1, found, np.nan)
 
@@ -57,7 +56,7 @@ def by_mean_cost(costs: Array, weights: Array) -> Array:
     known_weight = weights @ ~np.isnan(costs)
     means = np.full(costs.shape[1], np.inf)
     np.divide(weights @ np.nan_to_num(costs), known_weight, means, where=known_weight > 0)
-    return np.argsort(np.argsort(means, kind="stable")) + 1.0
+    return np.asarray(encodings.ranks_of(encodings.orderings_of(means[None]))[0])
 
 
 def stakes(costs: Array, labels: Sequence[int]) -> Array:

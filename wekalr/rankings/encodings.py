@@ -153,6 +153,12 @@ def orderings_of(ranks: Array) -> Array:
     return np.argsort(ranks, axis=1, kind="stable")
 
 
+def firsts_among(is_known: Array, ranks: Array) -> Array:
+    """A mask of the known labels that are ranked highest. With none known, it holds all labels."""
+    among_known = np.where(is_known, ranks, np.inf)
+    return np.asarray(among_known == among_known.min(axis=1, keepdims=True))
+
+
 def ranks_by_score(scores: Array) -> Array:
     """Rank labels by falling score, ties in declared order."""
     # Sums that are equal but for rounding must tie.

@@ -65,6 +65,9 @@ def number(value: float, signed: bool = False, digits: int = 3, bold: bool = Fal
     return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded, bold)
 
 
+SPREAD_NOTE = "Mean ± standard deviation over the folds."
+
+
 def with_sd(mean: float, sd: float, mark: str = "", bold: bool = False, digits: int = 3) -> Shown:
     if pd.isna(sd) and not mark and (alone := number(mean, digits=digits, bold=bold)):
         return alone

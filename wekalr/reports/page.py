@@ -29,11 +29,14 @@ def page_of(
 
     source = Path(__file__).with_name("page.html").read_text("utf-8")
     template = import_extra("jinja2", "report").Template(source, autoescape=True, trim_blocks=True)
-    parts: dict[str, object] = {
-        "title": title,
-        "report": report,
-        "notices": notices,
-        "footer": footer,
-    }
-    parts["enlarges"] = enlarges
-    return str(template.render(**parts, printed_rows=printed_rows, data_url=data_url))
+    return str(
+        template.render(
+            title=title,
+            report=report,
+            notices=notices,
+            footer=footer,
+            enlarges=enlarges,
+            printed_rows=printed_rows,
+            data_url=data_url,
+        )
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, is_ordinary
 from wekalr.data.features import decode_column, describe, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import costs_as, ranked_as
 from wekalr.data.people import Side
@@ -80,14 +80,13 @@ def with_test_rows(data: Dataset, test: Dataset) -> tuple[Dataset, Split]:
     if not len(test):
         raise DataError(f"{test.name} has no rows to test on")
     _warn_of_known_people(data, test)
-    is_ordinary = not data.labels and data.target is not None
     rows = np.arange(len(data) + len(test))
     both = Dataset(
         pd.concat(_features_alike(data, test), ignore_index=True),
-        None if is_ordinary else _joined_rankings(data, test),
+        None if is_ordinary(data) else _joined_rankings(data, test),
         data.labels,
         weights=np.concatenate([data.people.each_weight, test.people.each_weight]),
-        target=_joined_targets(data, test) if is_ordinary else None,
+        target=_joined_targets(data, test) if is_ordinary(data) else None,
         name=data.name,
         groups="none" if data.groups is None else data.groups.reindex(rows),
         counts=_joined_counts(data, test),

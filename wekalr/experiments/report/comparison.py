@@ -13,11 +13,10 @@ from wekalr.evaluation.statistics import ALPHA, Comparison, PairTests
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports import blocks
-from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, number, slug
+from wekalr.reports.blocks import SPREAD_NOTE, Plot, ReportTable, Section, Shown, number, slug
 from wekalr.weka.bridge.subproblems import BUILDER
 
 _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
-_SPREAD = "Mean ± standard deviation over the folds."
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ class SideBySide:
             )
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
-        note, legend = _SPREAD, [_SPREAD + " The best is in bold." * (means.shape[1] > 1)]
+        note, legend = SPREAD_NOTE, [SPREAD_NOTE + " The best is in bold." * (means.shape[1] > 1)]
         if len(self.scores) < len(self.given):
             note += " Some methods ran more often; only the repetitions that all share count here."
         if means.shape[1] > 1:
@@ -168,7 +167,9 @@ class SideBySide:
         lead = self.scores.lead
         means, sds = self.scores.grid(lead), self.scores.grid(f"{lead}_sd")
         draw = partial(figures.dot_panels, means=means, spreads=sds, x_label=lead)
-        return Plot(slug("scores", self.name), f"Scores: {self.scores.titled(lead)}", draw, _SPREAD)
+        return Plot(
+            slug("scores", self.name), f"Scores: {self.scores.titled(lead)}", draw, SPREAD_NOTE
+        )
 
     def _run_times(self) -> ReportTable:
         folds, grid = self.scores.folds, self.scores.grid(self.scores.lead)

@@ -9,7 +9,16 @@ from wekalr.errors import counted
 from wekalr.experiments.report.general import reading_title
 from wekalr.experiments.report.scores import Scores
 from wekalr.plots import figures
-from wekalr.reports.blocks import Plot, ReportTable, Section, number, percent, slug, with_sd
+from wekalr.reports.blocks import (
+    SPREAD_NOTE,
+    Plot,
+    ReportTable,
+    Section,
+    number,
+    percent,
+    slug,
+    with_sd,
+)
 
 
 def _grids(scores: Scores, column: str, metric: str) -> pd.DataFrame:
@@ -87,7 +96,7 @@ def _curves(scores: Scores, name: str) -> list[ReportTable | Plot]:
         for share, row in panel.iterrows()
     ]
     frame = pd.DataFrame(rows, columns=["dataset", "training rows", *methods], dtype=object)
-    spread = "Mean ± standard deviation over the folds."
-    note = f"{spread} Each fold trains on a random share of its training rows, and tests as usual."
+    how = "Each fold trains on a random share of its training rows, and tests as usual."
+    note = f"{SPREAD_NOTE} {how}"
     title = f"{scores.titled(lead)} against the share of training rows"
-    return [Plot(name, title, draw, note), ReportTable(name, title, frame, note, [spread])]
+    return [Plot(name, title, draw, note), ReportTable(name, title, frame, note, [SPREAD_NOTE])]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_weighted
+from wekalr.data.dataset import Dataset, is_ordinary, is_weighted
 from wekalr.data.features import describe, encode_column
 from wekalr.errors import FormatError
 from wekalr.splitting.folds import Split
@@ -29,8 +29,7 @@ def array_digest(array: Array) -> str:
 def data_digest(data: Dataset) -> str:
     """Of the values, so that the same data has one digest in every file format."""
     columns = [_column_digest(column, name) for name, column in data.X.items()]
-    is_ordinary = not data.labels and data.target is not None
-    wanted = _column_digest(data.target, "") if is_ordinary else array_digest(data.rankings)
+    wanted = _column_digest(data.target, "") if is_ordinary(data) else array_digest(data.rankings)
     parts: list[Any] = [columns, wanted, array_digest(data.weights)]
     people = data.people
     if not people.are_independent or is_weighted(data.weights):

@@ -129,9 +129,10 @@ class LabelColumns:
         """For costs, where lower is better, and for scores."""
         sign = -1 if self._options.columns == "scores" else 1
         ranking_text.check_labels(labels, len(self._table.lines), self._table.path, None)
-        costs = sign * self.numbers("a number")
-        is_unclear = self._unclear(np.isnan(costs), np.isnan(costs))
-        return Rankings(encodings.dense_ranks(costs), labels, is_unclear, costs=costs + 0.0)
+        costs = sign * self.numbers("a number") + 0.0  # a score of 0 must not become -0
+        is_blank = np.isnan(costs)
+        is_unclear = self._unclear(is_blank, is_blank)
+        return Rankings(encodings.dense_ranks(costs), labels, is_unclear, costs=costs)
 
     def as_orderings(self, declared: list[str] | None) -> Rankings:
         places = self.wording.places()
