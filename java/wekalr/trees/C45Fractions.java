@@ -1,9 +1,11 @@
 package wekalr.trees;
 
+import static wekalr.trees.C45Splitter.LEAST_COUNTED;
 import static wekalr.trees.Tolerance.exceeds;
 import static wekalr.trees.Tolerance.isZero;
 import static wekalr.trees.Tolerance.reaches;
 
+import weka.core.ContingencyTables;
 import weka.core.Utils;
 
 /** J48's sums of fractional weights. */
@@ -68,8 +70,15 @@ final class C45Fractions implements C45Sums {
     return term(sample.knownWeight) - addTerms(0, sample.known);
   }
 
+  /** It jumps at the least counted weight. With a large drift, the splitter allows for that. */
+  @Override
+  public double term(double weight, double drift) {
+    Tolerance.checkApart(weight, LEAST_COUNTED, drift < LEAST_COUNTED / 4 ? drift : 0);
+    return weight < LEAST_COUNTED ? 0 : ContingencyTables.lnFunc(weight);
+  }
+
   private double term(double weight) {
-    return C45Splitter.term(weight, sample.drift(sample.node));
+    return term(weight, sample.drift(sample.node));
   }
 
   private double addTerms(double sum, double[] byClass) {
@@ -129,7 +138,7 @@ final class C45Fractions implements C45Sums {
 
   /** The node keeps the sums by which its split was rated. */
   @Override
-  public void divide(Node node) {
+  public void divide(Node node, int cut) {
     double[] branches = sumBranches(node, sample.orderAt(node.split.feature));
     double total = sample.knownWeight;
     if (sample.columns.levels[node.split.feature] == 0) {

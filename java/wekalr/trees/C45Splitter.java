@@ -19,6 +19,9 @@ final class C45Splitter {
   /** Values closer than this are not cut between. */
   private static final double LEAST_GAP = 1e-5;
 
+  /** Of the split that was found last. */
+  int bestCut;
+
   private final Examples examples;
   private final Columns columns;
   private final Sample sample;
@@ -27,6 +30,7 @@ final class C45Splitter {
   private final boolean binary;
   private final boolean[] countsInAverage;
   private final double[] branchWeights;
+  private final Shortlist shortlist = new Shortlist();
 
   // By feature: its best split's gain (NaN if it has none), gain ratio, and place in its list.
   private final double[] gains;
@@ -63,12 +67,6 @@ final class C45Splitter {
     if (!anyCounts) {
       Arrays.fill(countsInAverage, true);
     }
-  }
-
-  /** It jumps at the least counted weight. With a large drift, `driftOfBits` allows for that. */
-  static double term(double weight, double drift) {
-    Tolerance.checkApart(weight, LEAST_COUNTED, drift < LEAST_COUNTED / 4 ? drift : 0);
-    return weight < LEAST_COUNTED ? 0 : ContingencyTables.lnFunc(weight);
   }
 
   /** Null if the node is to stay a leaf. */
@@ -133,15 +131,22 @@ final class C45Splitter {
     if (firstCut > lastCut || sample.valueAt(firstCut - 1) == sample.valueAt(lastCut)) {
       return;
     }
-    long highest = sample.scan(LEAST_GAP, firstCut, lastCut);
-    if (sample.cuts == 0) {
+    int cuts = sample.countCuts(LEAST_GAP, firstCut, lastCut);
+    if (cuts == 0) {
       return;
     }
-    double penalty = Utils.log2(sample.cuts) / total;
-    if (highest + margin < sample.asEstimate(penalty)) {
+    double penalty = Utils.log2(cuts) / total;
+    sample.estimate(firstCut, lastCut);
+    shortlist.start(sample.asEstimate(penalty) - margin, sample.asEstimate(Utils.SMALL) + margin);
+    sample.list(feature, LEAST_GAP, firstCut, lastCut, shortlist);
+    if (shortlist.size == 0) {
       return;
     }
-    int best = bestCut(firstCut, lastCut, highest);
+    if (shortlist.estimates[0] < shortlist.highest) { // then the cuts before it may have a say too
+      shortlist.start(0, Long.MAX_VALUE / 4);
+      sample.list(feature, LEAST_GAP, firstCut, lastCut, shortlist);
+    }
+    int best = bestListed();
     double gain = gainAt(best) - penalty;
     if (!reaches(0, gain, gainDrift)) {
       double before = sums.firstWeight();
@@ -151,19 +156,14 @@ final class C45Splitter {
   }
 
   /** Taken in order, a cut must beat the best one before it by 1e-6. -1 if none beats 0. */
-  private int bestCut(int firstCut, int lastCut, long highest) {
-    long[] estimates = sample.gains;
+  private int bestListed() {
     long step = sample.asEstimate(Utils.SMALL);
-    // Usually the highest is clear of all cuts before it, and then those have no say.
-    int firstClose = firstCut;
-    while (estimates[firstClose] < highest - step - margin) {
-      firstClose++;
-    }
     int best = -1;
     double bestGain = 0; // NaN until it is needed
     long toBeat = step;
-    for (int cut = estimates[firstClose] == highest ? firstClose : firstCut; cut <= lastCut; cut++) {
-      long lead = estimates[cut] - toBeat;
+    for (int i = 0; i < shortlist.size; i++) {
+      int cut = shortlist.cuts[i];
+      long lead = shortlist.estimates[i] - toBeat;
       if (lead < -margin) {
         continue;
       }
@@ -175,7 +175,7 @@ final class C45Splitter {
       if (lead > margin || exceeds(gain, bestGain, gainDrift)) {
         best = cut;
         bestGain = gain;
-        toBeat = estimates[cut] + step;
+        toBeat = shortlist.estimates[i] + step;
       }
     }
     return best;
@@ -242,9 +242,9 @@ final class C45Splitter {
   private double ratio(double gain, double known) {
     double sum = 0;
     for (int branch = 0; !Double.isNaN(branchWeights[branch]); branch++) {
-      sum -= term(branchWeights[branch], weightDrift);
+      sum -= sums.term(branchWeights[branch], weightDrift);
     }
-    sum = sum - term(total - known, weightDrift) + term(total, weightDrift);
+    sum = sum - sums.term(total - known, weightDrift) + sums.term(total, weightDrift);
     double bits = sum / ContingencyTables.log2;
     if (isZero(bits, bitsDrift)) {
       return 0;
@@ -256,6 +256,7 @@ final class C45Splitter {
   private Split splitOn(int feature) {
     sample.recall(feature);
     int place = places[feature];
+    bestCut = place;
     if (columns.levels[feature] > 0) {
       return binary
           ? Split.equalTo(feature, sample.valueAt(place))
@@ -264,7 +265,10 @@ final class C45Splitter {
     double lower = sample.valueAt(place - 1);
     double middle = (lower + sample.valueAt(place)) / 2;
     // Weka moves the midpoint down to a value of the training set; to `lower`, if it rounded up.
-    return Split.atMost(
-        feature, middle < sample.valueAt(place) ? examples.largestUpTo(feature, middle) : lower);
+    if (middle == sample.valueAt(place)) {
+      return Split.atMost(feature, lower);
+    }
+    int[] rows = sample.sorted;
+    return Split.atMost(feature, examples.largestUpTo(feature, middle, rows[place - 1], rows[place]));
   }
 }

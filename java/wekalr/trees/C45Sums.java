@@ -10,6 +10,9 @@ interface C45Sums {
   /** A new leaf with the rows of a node. */
   Node leafOf(Node node);
 
+  /** w ln w, for a weight that may be `drift` from Weka's. */
+  double term(double weight, double drift);
+
   double prior();
 
   /** Cuts are asked for in ascending order. */
@@ -27,8 +30,8 @@ interface C45Sums {
   /** The weight after the cut of the last entropy. */
   double weightAfter(int cut);
 
-  /** Gives the entered node the children of the split that was found for it. */
-  void divide(Node node);
+  /** Gives the entered node the children of the split that was found for it, at that cut. */
+  void divide(Node node, int cut);
 
   /** The same for any node, and a split that was found elsewhere. */
   void divideAgain(Node node);

@@ -24,7 +24,7 @@ final class C45Tree implements Predictor {
     laplace = settings.getUseLaplace();
     if (isWhole(examples, toTheBit)) {
       int total = (int) Math.round(Utils.sum(examples.weights) * examples.parts);
-      sample = new WholeSample(examples, new RowOrder(examples, 0), total, examples.parts);
+      sample = new WholeSample(examples, new RowOrder.Kept(examples), total, examples.parts);
       sums = new WholeSums((WholeSample) sample);
     } else {
       sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, toTheBit);
@@ -62,7 +62,7 @@ final class C45Tree implements Predictor {
       node.errors = node.errorsAsLeaf;
       return;
     }
-    sums.divide(node);
+    sums.divide(node, splitter.bestCut);
     for (Node child : node.children) {
       grow(child);
       node.errors += child.errors;

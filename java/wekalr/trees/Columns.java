@@ -2,7 +2,6 @@ package wekalr.trees;
 
 import java.util.Arrays;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** A table's features by column, sorted once for all subsets, folds and trees. */
 public final class Columns {
@@ -26,7 +25,7 @@ public final class Columns {
 
   final boolean[] hasHuge;
 
-  /** By row, the row of the first table that it repeats. */
+  /** By row, the row of the first table that it repeats. Null in that table. */
   private final int[] origins;
 
   private final int[][] ranks;
@@ -44,7 +43,7 @@ public final class Columns {
         values[feature][row] = cells[row * levels.length + feature];
       }
     }
-    return new Columns(values, levels, orders, IntStream.range(0, rows).toArray(), describe);
+    return new Columns(values, levels, orders, null, describe);
   }
 
   private Columns(
@@ -108,6 +107,9 @@ public final class Columns {
 
   /** Whether a node has only the copies of one row, which no feature can divide. */
   boolean repeatsOneRow(Node node) {
+    if (origins == null) {
+      return false;
+    }
     int at = node.from + 1;
     while (at < node.to && origins[node.rows[at]] == origins[node.rows[node.from]]) {
       at++;

@@ -95,17 +95,17 @@ final class Examples {
     return size;
   }
 
-  /** The largest of the examples' values that does not exceed a bound. There must be one. */
-  double largestUpTo(int feature, double bound) {
+  /** The largest of the examples' values that does not exceed a bound between two rows' values. */
+  double largestUpTo(int feature, double bound, int lowerRow, int upperRow) {
     double[] values = columns.values[feature];
     int[] order = columns.order[feature];
-    int within = 0;
-    for (int beyond = order.length; beyond - within > 1; ) {
+    int within = columns.places[feature][lowerRow];
+    for (int beyond = columns.places[feature][upperRow]; beyond - within > 1; ) {
       int middle = (within + beyond) >>> 1;
       if (values[order[middle]] <= bound) {
         within = middle;
       } else {
-        beyond = middle; // as for a missing value, which sorts last
+        beyond = middle;
       }
     }
     while (weightOf[order[within]] == 0) {

@@ -1,15 +1,11 @@
 package wekalr.trees;
 
-import java.util.Arrays;
 import java.util.Random;
 import weka.classifiers.trees.RandomForest;
 import weka.core.Utils;
 
 /** The forest that Weka's RandomForest grows. */
 final class Forest implements Predictor {
-  /** Keeping all features sorted pays while there are at most this many for each one tried. */
-  private static final int FEATURES_PER_TRIED = 4;
-
   private final Columns table;
   private final int[] test;
   private final int classes;
@@ -35,9 +31,7 @@ final class Forest implements Predictor {
     int tried = asked < 1 ? (int) Utils.log2(table.width) + 1 : Math.min(asked, table.width);
     Sample sample;
     if (examples.areComplete) { // the weights only steer the draws, which are whole
-      boolean narrow = table.width <= FEATURES_PER_TRIED * tried;
-      RowOrder order = new RowOrder(examples, narrow ? PlaceSort.FEW : Integer.MAX_VALUE);
-      sample = new WholeSample(examples, order, examples.rows.length, 1);
+      sample = new WholeSample(examples, new RowOrder.OnDemand(examples), examples.rows.length, 1);
       sums = new WholeSums((WholeSample) sample);
     } else {
       sample = new FractionalSample(examples, 0, true);
@@ -53,12 +47,7 @@ final class Forest implements Predictor {
       Node root = sums.startTree(drawn);
       splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
       grow(root, 0);
-      if (test.length > examples.rows.length) {
-        reached[i] = new Node[] {root};
-      } else {
-        reached[i] = new Node[test.length];
-        Arrays.setAll(reached[i], at -> root.descend(table, test[at]));
-      }
+      reached[i] = test.length > examples.rows.length ? new Node[] {root} : root.descend(table, test);
     }
   }
 

@@ -23,10 +23,7 @@ final class ForestSplitter {
   private final int[] window;
   private Random random;
 
-  private long bestEstimate;
-  private long[] shortlist = new long[16]; // a feature, a cut and an estimate for each
-  private int listed;
-
+  private final Shortlist shortlist = new Shortlist();
   private double bestGain;
   private int bestFeature;
 
@@ -53,16 +50,14 @@ final class ForestSplitter {
     }
     sample.enter(node);
     long least = sample.asEstimate(LEAST_GAIN);
-    bestEstimate = least;
-    listed = 0;
+    shortlist.start(least, sample.margin);
     bestGain = LEAST_GAIN;
     bestFeature = -1;
     for (int left = window.length; left > 0; left--) {
       consider(draw(left));
       if (window.length - left + 1 >= featuresToTry) {
-        boolean noDoubt = listed == 3 && bestFeature < 0 && bestEstimate > least + sample.margin;
-        if (noDoubt) {
-          return splitAt((int) shortlist[0], (int) shortlist[1]);
+        if (shortlist.size == 1 && bestFeature < 0 && shortlist.bar() > least) {
+          return splitAt(shortlist.features[0], shortlist.cuts[0]);
         }
         settleShortlist();
         if (bestFeature >= 0) {
@@ -96,65 +91,34 @@ final class ForestSplitter {
       offer(feature, from);
       return;
     }
-    long highest = sample.scan(0, from + 1, end - 1);
-    if (highest < bestEstimate - sample.margin) {
-      return;
-    }
-    if (sample instanceof FractionalSample) {
+    sample.estimate(from + 1, end - 1);
+    sample.list(feature, 0, from + 1, end - 1, shortlist);
+    if (!sample.examples.areComplete && shortlist.size > 0) {
       // Sharing out the rows with no value can only lower a gain, so the estimate is just a bound.
-      offer(feature, firstBestCut(highest));
-      bestEstimate = sample.asEstimate(bestGain);
-      return;
-    }
-    listed = highest > bestEstimate + sample.margin ? 0 : listed;
-    bestEstimate = Math.max(bestEstimate, highest);
-    long[] gains = sample.gains;
-    long bar = bestEstimate - sample.margin;
-    for (int cut = from + 1; cut < end; cut++) {
-      if (gains[cut] >= bar) {
-        list(feature, cut, gains[cut]);
-      }
+      offer(feature, firstBestCut());
+      shortlist.start(sample.asEstimate(bestGain), sample.margin);
     }
   }
 
-  private int firstBestCut(long highest) {
-    int best = -1;
-    double gainOfBest = Double.NaN; // until it has a rival
-    for (int cut = sample.from + 1; cut < sample.end; cut++) {
-      if (sample.gains[cut] < highest - sample.margin) {
-        continue;
-      }
-      if (best < 0) {
-        best = cut;
-        continue;
-      }
-      gainOfBest = Double.isNaN(gainOfBest) ? sums.gainOfCut(best) : gainOfBest;
-      double gain = sums.gainOfCut(cut);
+  private int firstBestCut() {
+    int best = shortlist.cuts[0];
+    double gainOfBest = shortlist.size > 1 ? sums.gainOfCut(best) : 0;
+    for (int i = 1; i < shortlist.size; i++) {
+      double gain = sums.gainOfCut(shortlist.cuts[i]);
       if (gain > gainOfBest) {
-        best = cut;
+        best = shortlist.cuts[i];
         gainOfBest = gain;
       }
     }
     return best;
   }
 
-  private void list(int feature, int cut, long estimate) {
-    if (listed + 3 > shortlist.length) {
-      shortlist = Arrays.copyOf(shortlist, 2 * shortlist.length);
-    }
-    shortlist[listed++] = feature;
-    shortlist[listed++] = cut;
-    shortlist[listed++] = estimate;
-  }
-
   private void settleShortlist() {
-    for (int i = 0; i < listed; i += 3) {
-      if (shortlist[i + 2] >= bestEstimate - sample.margin) {
-        sample.recall((int) shortlist[i]);
-        offer((int) shortlist[i], (int) shortlist[i + 1]);
-      }
+    for (int i = 0; i < shortlist.size; i++) {
+      sample.recall(shortlist.features[i]);
+      offer(shortlist.features[i], shortlist.cuts[i]);
     }
-    listed = 0;
+    shortlist.start(shortlist.highest, sample.margin);
   }
 
   private void offer(int feature, int cut) {

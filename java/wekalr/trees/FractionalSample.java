@@ -61,7 +61,7 @@ final class FractionalSample extends Sample {
     terms = known.clone();
     totals = known.clone();
     asWeka = inWekasOrder ? new WekaSort(all.rows.length) : null;
-    anyhow = inWekasOrder ? null : new PlaceSort(columns);
+    anyhow = inWekasOrder ? null : new PlaceSort(columns.rows);
     entered = new int[all.rows.length];
     lists = new int[columns.width][all.rows.length];
     summed = new int[columns.width][];
@@ -111,7 +111,7 @@ final class FractionalSample extends Sample {
   @Override
   void take(int feature) {
     if (asWeka == null) {
-      anyhow.sort(feature, current, 0, size, lists[feature]);
+      anyhow.sort(columns.places[feature], current, 0, size, lists[feature]);
     } else if (columns.levels[feature] == 0) {
       asWeka.sort(current, size, columns.ranks(feature), lists[feature]);
       current = lists[feature];
@@ -244,7 +244,7 @@ final class FractionalSample extends Sample {
   }
 
   @Override
-  long scan(double gap, int firstCut, int lastCut) {
+  void estimate(int firstCut, int lastCut) {
     moveTo(firstCut - 1);
     cut = Integer.MAX_VALUE;
     double total = knownWeight;
@@ -257,9 +257,7 @@ final class FractionalSample extends Sample {
     int[] classOf = examples.classOf;
     double scale = UNITS_PER_BIT / (ContingencyTables.log2 * node.weight);
     double moved = weightBefore;
-    long highest = NO_CUT;
-    long count = 0;
-    for (int at = firstCut; at <= lastCut; at++) {
+    for (int at = firstCut; at < lastCut + 1; at++) {
       int row = sorted[at - 1];
       int label = classOf[row];
       double first = before[label] + weightOf[row];
@@ -268,15 +266,8 @@ final class FractionalSample extends Sample {
       before[label] = first;
       terms[label] = both;
       moved += weightOf[row];
-      long isCut = isCut(values[row], valueAt(at), gap);
-      count -= isCut;
-      long gain = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
-      gain += NO_CUT & ~isCut;
-      gains[at] = gain;
-      highest = higher(highest, gain);
+      gains[at] = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
     }
-    cuts = (int) count;
-    return highest;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package wekalr.trees;
 
+import java.util.Arrays;
+
 /** A node of either kind of tree. It begins as a leaf. */
 final class Node {
   /** Null in a leaf. */
@@ -45,18 +47,37 @@ final class Node {
   /** The node that answers for a row, or else the one that asks for a value which the row lacks. */
   Node descend(Columns columns, int row) {
     Node node = this;
-    while (node.split != null) {
-      double value = columns.values[node.split.feature][row];
-      if (Double.isNaN(value)) {
-        break;
-      }
-      Node child = node.children[node.split.branchOf(value)];
-      if (child.isEmpty) {
-        break;
-      }
-      node = child;
+    for (Node next = this; next != null; next = node.next(columns, row)) {
+      node = next;
     }
     return node;
+  }
+
+  /** The same for many rows. They take each step together, so that their waits for memory overlap. */
+  Node[] descend(Columns columns, int[] rows) {
+    Node[] reached = new Node[rows.length];
+    Arrays.fill(reached, this);
+    int[] moving = new int[rows.length];
+    Arrays.setAll(moving, at -> at);
+    for (int count = rows.length, moved = 0; count > 0; count = moved, moved = 0) {
+      for (int i = 0; i < count; i++) {
+        int at = moving[i];
+        Node next = reached[at].next(columns, rows[at]);
+        if (next != null) {
+          reached[at] = next;
+          moving[moved++] = at;
+        }
+      }
+    }
+    return reached;
+  }
+
+  private Node next(Columns columns, int row) {
+    if (split == null || lacksValue(columns, row)) {
+      return null;
+    }
+    Node child = children[split.branchOf(columns.values[split.feature][row])];
+    return child.isEmpty ? null : child;
   }
 
   boolean lacksValue(Columns columns, int row) {

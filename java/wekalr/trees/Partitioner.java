@@ -41,6 +41,14 @@ final class Partitioner {
     return bounds;
   }
 
+  /** Takes note of rows that are divided already. */
+  void divideAt(int cut, int[] rows, int from, int to) {
+    for (int at = from; at < to; at++) {
+      branchOf[rows[at]] = cut - 1 - at >>> 31;
+    }
+    last = new int[] {from, cut, to};
+  }
+
   /** Regroups another list of the rows that were last divided. */
   void repeat(int[] rows) {
     int[] bounds = last;

@@ -1,67 +1,83 @@
 package wekalr.trees;
 
+import java.util.Arrays;
+
 /**
- * Sorts rows with no comparison: it marks each row's place in the table's order, and reads the marks
- * back. A second level of marks says which words to read, so that a small node does not pay for the
- * whole table.
+ * Sorts rows with no comparison. It marks each row's place in some order of more rows, and counts the
+ * marks before it.
  */
 final class PlaceSort {
-  /** So few rows are quicker to compare. */
-  static final int FEW = 8;
+  /** With more words of marks than this for each row, it is quicker to compare. */
+  private static final int MOST_WORDS_PER_ROW = 16;
 
-  private final int[] few = new int[FEW];
-  private final Columns columns;
+  private final int[] taken;
+  private final long[] keys;
   private final long[] marks;
-  private final long[] markedWords;
+  /** By word: where the row of the last mark before it goes. */
+  private final int[] ends;
 
-  PlaceSort(Columns columns) {
-    this.columns = columns;
-    marks = new long[(columns.rows >> 6) + 1];
-    markedWords = new long[(marks.length >> 6) + 1];
+  PlaceSort(int mostPlaces) {
+    taken = new int[mostPlaces];
+    marks = new long[Integer.highestOneBit(mostPlaces) / 32 + 1];
+    ends = new int[marks.length];
+    keys = new long[marks.length];
   }
 
-  /** Into the same stretch of another list. */
-  void sort(int feature, int[] rows, int from, int to, int[] into) {
-    int[] places = columns.places[feature];
-    if (to - from <= FEW) {
-      sortFew(places, rows, from, to, into);
-      return;
-    }
+  /** Into the same stretch of another list. Returns how many words the places spread over. */
+  int sort(int[] places, int[] rows, int from, int to, int[] into) {
+    int[] taken = this.taken;
+    int bound = 0;
+    long oneWord = 0;
     for (int at = from; at < to; at++) {
       int place = places[rows[at]];
-      marks[place >> 6] |= 1L << place;
-      markedWords[place >> 12] |= 1L << (place >> 6);
+      taken[at] = place;
+      bound |= place;
+      oneWord |= 1L << place;
     }
-    int[] order = columns.order[feature];
-    int next = from;
-    for (int group = 0; next < to; group++) {
-      for (long words = markedWords[group]; words != 0; words &= words - 1) {
-        int word = group << 6 | Long.numberOfTrailingZeros(words);
-        for (long bits = marks[word]; bits != 0; bits &= bits - 1) {
-          into[next++] = order[word << 6 | Long.numberOfTrailingZeros(bits)];
-        }
-        marks[word] = 0;
+    int words = (bound >> 6) + 1;
+    if (words == 1) {
+      for (int at = from; at < to; at++) {
+        into[from - 1 + Long.bitCount(oneWord << ~taken[at])] = rows[at];
       }
-      markedWords[group] = 0;
+    } else if (words / MOST_WORDS_PER_ROW < to - from) {
+      mark(from, to, words);
+      deal(rows, from, to, into);
+      Arrays.fill(marks, 0, words, 0);
+    } else {
+      compare(rows, from, to, into);
+    }
+    return words;
+  }
+
+  private void mark(int from, int to, int words) {
+    int[] taken = this.taken;
+    long[] marks = this.marks;
+    for (int at = from; at < to; at++) {
+      marks[taken[at] >> 6] |= 1L << taken[at];
+    }
+    for (int word = 0, end = from - 1; word < words; word++) {
+      ends[word] = end;
+      end += Long.bitCount(marks[word]);
     }
   }
 
-  /** A row's place is the number of rows before it. */
-  private void sortFew(int[] places, int[] rows, int from, int to, int[] into) {
-    int[] few = this.few;
-    for (int i = 0; i < FEW; i++) {
-      few[i] = Integer.MAX_VALUE;
-    }
+  private void deal(int[] rows, int from, int to, int[] into) {
+    int[] taken = this.taken;
+    long[] marks = this.marks;
+    int[] ends = this.ends;
     for (int at = from; at < to; at++) {
-      few[at - from] = places[rows[at]];
+      int place = taken[at];
+      into[ends[place >> 6] + Long.bitCount(marks[place >> 6] << ~place)] = rows[at];
     }
+  }
+
+  private void compare(int[] rows, int from, int to, int[] into) {
     for (int at = from; at < to; at++) {
-      int place = few[at - from];
-      int before = 0;
-      for (int i = 0; i < FEW; i++) {
-        before += (few[i] - place) >>> 31;
-      }
-      into[from + before] = rows[at];
+      keys[at - from] = (long) taken[at] << 32 | rows[at];
+    }
+    Arrays.sort(keys, 0, to - from);
+    for (int at = from; at < to; at++) {
+      into[at] = (int) keys[at - from];
     }
   }
 }

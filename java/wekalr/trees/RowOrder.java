@@ -1,54 +1,110 @@
 package wekalr.trees;
 
 /**
- * The rows of a growing tree. Each node owns a stretch of `rows`, and can have it sorted.
- *
- * <p>Large nodes keep every feature's list sorted through each split. Smaller ones are sorted only
- * by the features that they try.
+ * The rows of a growing tree. Each node owns a stretch of every feature's list, and can have its rows
+ * there by ascending value.
  */
-final class RowOrder {
-  final int[] rows;
+abstract class RowOrder {
+  final Columns columns;
   final Partitioner partitioner;
   /** By feature. */
   final int[][] lists;
 
-  private final Columns columns;
-  private final PlaceSort sorter;
-  /** A node with more rows than this is large. */
-  private final int keptAbove;
-
-  RowOrder(Examples all, int keptAbove) {
-    this.keptAbove = keptAbove;
+  RowOrder(Examples all) {
     columns = all.columns;
-    rows = new int[all.rows.length];
     partitioner = new Partitioner(columns);
-    sorter = new PlaceSort(columns);
     lists = new int[columns.width][all.rows.length + 1];
   }
 
-  void startTree(Examples examples) {
-    System.arraycopy(examples.rows, 0, rows, 0, examples.rows.length);
-    for (int feature = 0; examples.rows.length > keptAbove && feature < lists.length; feature++) {
-      Examples.keepWeighted(columns.order[feature], examples.weightOf, lists[feature]);
-    }
-  }
+  abstract void startTree(Examples examples);
 
-  /** Makes a feature's list hold a node's rows, in the same stretch, by ascending value. */
-  void sort(int feature, int from, int to) {
-    if (to - from <= keptAbove) {
-      sorter.sort(feature, rows, from, to, lists[feature]);
-    }
-  }
+  abstract void sort(int feature, Node node);
 
-  /** Hears that the partitioner has divided a node among these children. */
-  void follow(Node[] children) {
-    for (Node child : children) {
-      if (child.errorsAsLeaf > 0 && child.to - child.from > keptAbove) {
-        for (int[] list : lists) {
-          partitioner.repeat(list);
+  /** A list with a node's rows, divided at a cut in the order of its split's feature. */
+  abstract int[] cut(Node node, int cut);
+
+  /** Hears that a node has been given children, after `cut` or the partitioner divided it. */
+  void follow(Node node) {}
+
+  /** For J48, which tries every feature: each list is kept sorted through the splits. */
+  static final class Kept extends RowOrder {
+    Kept(Examples all) {
+      super(all);
+    }
+
+    @Override
+    void startTree(Examples examples) {
+      for (int feature = 0; feature < lists.length; feature++) {
+        Examples.keepWeighted(columns.order[feature], examples.weightOf, lists[feature]);
+      }
+    }
+
+    @Override
+    void sort(int feature, Node node) {}
+
+    /** Pruning needs the rows of the nodes above, so all nodes share one list of their own. */
+    @Override
+    int[] cut(Node node, int cut) {
+      int[] sorted = lists[node.split.feature];
+      partitioner.divideAt(cut, sorted, node.from, node.to);
+      System.arraycopy(sorted, node.from, node.rows, node.from, node.to - node.from);
+      return node.rows;
+    }
+
+    @Override
+    void follow(Node node) {
+      double errors = 0;
+      for (Node child : node.children) {
+        errors += child.errorsAsLeaf;
+      }
+      for (int feature = 0; feature < lists.length && errors > 0; feature++) {
+        if (feature != node.split.feature || node.split.isEqualTo()) {
+          partitioner.repeat(lists[feature]);
         }
+      }
+    }
+  }
+
+  /** For a forest: a node is sorted by the few features that it tries. */
+  static final class OnDemand extends RowOrder {
+    private final PlaceSort sorter;
+    /** By feature and row: its place in the table, or in a node above, where that is far shorter. */
+    private final int[][] places;
+
+    OnDemand(Examples all) {
+      super(all);
+      sorter = new PlaceSort(columns.rows);
+      places = new int[columns.width][columns.rows];
+    }
+
+    @Override
+    void startTree(Examples examples) {
+      for (int feature = 0; feature < places.length; feature++) {
+        System.arraycopy(columns.places[feature], 0, places[feature], 0, columns.rows);
+      }
+    }
+
+    @Override
+    void sort(int feature, Node node) {
+      int[] list = lists[feature];
+      if (node.rows == list) {
         return;
       }
+      int[] placeOf = places[feature];
+      int from = node.from;
+      int to = node.to;
+      int words = sorter.sort(placeOf, node.rows, from, to, list);
+      if (words > 1 && to - from <= Math.max(Long.SIZE, 4 * words)) {
+        for (int at = from; at < to; at++) {
+          placeOf[list[at]] = at - from;
+        }
+      }
+    }
+
+    /** The children keep their rows in that feature's list, and so need no sort by it. */
+    @Override
+    int[] cut(Node node, int cut) {
+      return lists[node.split.feature];
     }
   }
 }

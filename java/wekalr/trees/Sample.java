@@ -8,8 +8,8 @@ package wekalr.trees;
  * In the loops over rows, signs serve as masks, since no branch on the data could be predicted.
  */
 abstract class Sample {
-  /** Added to the estimate of a place where there can be no cut. */
-  static final long NO_CUT = Long.MIN_VALUE / 2;
+  /** A first look at every so many cuts spares the listing of most of a rising slope. */
+  private static final int STRIDE = 16;
 
   /** Tests raise this, so that Weka's own formula has to settle far more comparisons. */
   static volatile long marginFactor = 1;
@@ -17,7 +17,7 @@ abstract class Sample {
   final Columns columns;
   /** The classes of the entered node. */
   final Tally classes;
-  /** By place. */
+  /** By place: the estimate of a cut there, even if the values on its two sides allow none. */
   final long[] gains;
 
   Examples examples;
@@ -34,14 +34,12 @@ abstract class Sample {
   int end;
   /** Of that stretch. */
   double knownWeight;
-  /** How many cuts the last scan found. */
-  int cuts;
 
   /** It can then serve any number of trees on these examples, or on some of them. */
   Sample(Examples all) {
     columns = all.columns;
     classes = new Tally(all.classNames.length);
-    gains = new long[all.rows.length];
+    gains = new long[all.rows.length + 1];
   }
 
   abstract void enter(Node node);
@@ -58,11 +56,8 @@ abstract class Sample {
   /** The last cut that leaves this much weight after it. At most `from`, if there is none. */
   abstract int lastCutLeaving(double least);
 
-  /**
-   * Estimates the cuts from one place to another, counts them, and returns the highest estimate. Where
-   * two values are not more than `gap` apart there is no cut, and the estimate is far below any gain.
-   */
-  abstract long scan(double gap, int firstCut, int lastCut);
+  /** Fills `gains` from one place to another. */
+  abstract void estimate(int firstCut, int lastCut);
 
   /** A gain in bits for each unit of the node's weight, on the scale of the estimates. */
   abstract long asEstimate(double bits);
@@ -88,9 +83,46 @@ abstract class Sample {
     return next;
   }
 
-  /** -1 if there can be a cut between two values, and else 0. */
-  static long isCut(double lower, double upper, double gap) {
-    return Double.doubleToRawLongBits(lower + gap - upper) >> 63;
+  /** Offers the estimated cuts to a shortlist. A cut needs values that are more than `gap` apart. */
+  final void list(int feature, double gap, int firstCut, int lastCut, Shortlist shortlist) {
+    long[] gains = this.gains;
+    long bar = shortlist.bar();
+    for (int cut = firstCut + STRIDE; cut < lastCut; cut += STRIDE) {
+      if (gains[cut] - shortlist.slack > bar && isCut(cut, gap)) {
+        bar = gains[cut] - shortlist.slack;
+      }
+    }
+    for (int cut = nextReaching(bar, firstCut, lastCut); cut <= lastCut; ) {
+      if (isCut(cut, gap)) {
+        shortlist.add(feature, cut, gains[cut]);
+        bar = higher(bar, shortlist.bar());
+      }
+      cut = nextReaching(bar, cut + 1, lastCut);
+    }
+  }
+
+  private int nextReaching(long bar, int cut, int lastCut) {
+    while (cut < lastCut + 1 && gains[cut] < bar) {
+      cut++;
+    }
+    return cut;
+  }
+
+  private boolean isCut(int place, double gap) {
+    return valueAt(place - 1) + gap < valueAt(place);
+  }
+
+  final int countCuts(double gap, int firstCut, int lastCut) {
+    double[] values = this.values;
+    int[] sorted = this.sorted;
+    long count = 0;
+    double lower = values[sorted[firstCut - 1]];
+    for (int cut = firstCut; cut < lastCut + 1; cut++) {
+      double upper = values[sorted[cut]];
+      count += Double.doubleToRawLongBits(lower + gap - upper) >>> 63;
+      lower = upper;
+    }
+    return (int) count;
   }
 
   static long higher(long a, long b) {

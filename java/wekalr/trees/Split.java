@@ -21,7 +21,7 @@ final class Split {
   }
 
   static Split atMost(int feature, double threshold) {
-    return new Split(feature, 2, Kind.AT_MOST, threshold);
+    return new Split(feature, 2, Kind.AT_MOST, threshold + 0.0); // `branchOf` would misread -0
   }
 
   static Split equalTo(int feature, double level) {
@@ -44,7 +44,7 @@ final class Split {
   /** For a value that is not missing. */
   int branchOf(double x) {
     if (kind == Kind.AT_MOST) {
-      return x <= value ? 0 : 1;
+      return (int) (Double.doubleToRawLongBits(value - x) >>> 63); // a branch would be a coin toss
     }
     return kind == Kind.BY_LEVEL ? (int) x : x == value ? 0 : 1;
   }

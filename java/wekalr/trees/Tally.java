@@ -44,6 +44,19 @@ final class Tally {
     ascending = false;
   }
 
+  /** Takes away some of its own rows. */
+  void remove(Tally part) {
+    int kept = 0;
+    for (int i = 0; i < size; i++) {
+      int label = present[i];
+      weights[label] -= part.weights[label];
+      present[kept] = label;
+      kept += -weights[label] >>> 31;
+    }
+    size = kept;
+    total -= part.total;
+  }
+
   /** Weka sums over the classes in ascending order, and rounding depends on that. */
   void sort() {
     if (!ascending) {

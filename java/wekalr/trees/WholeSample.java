@@ -9,29 +9,47 @@ import weka.core.ContingencyTables;
  * quarters, Weka's sums are exact in any order, and so equal ours. With thirds they are within `drift`.
  */
 final class WholeSample extends Sample {
+  /** Up to this weight, a stretch of terms is made once for all nodes. */
+  private static final int LIGHT = 64;
+
   final RowOrder order;
   final EntropyTable table;
   final double parts;
   /** The entered node's weight, in parts. */
   int total;
 
-  /** A stretch for each class: at w, the sum of its two terms when w of it goes first. */
-  private final long[] classTerms;
-  /** The same for the two sides' totals. */
-  private final long[] sideTerms;
+  /** By row: its weight, and below it its class. */
+  private final long[] tags;
+  /** A stretch for a weight has, at w, the sum of the two terms when w of it goes first. */
+  private final long[] terms;
 
-  private final int[] starts; // by class, in classTerms
+  private int filled;
+  /** Of the stretches for each class's weight, and for the node's. */
+  private final int[] starts;
+
+  private int totalsStart;
   private final int[] cursors;
 
   WholeSample(Examples all, RowOrder order, int maxWeight, int parts) {
     super(all);
     this.order = order;
     this.parts = parts;
-    table = EntropyTable.upTo(maxWeight, parts);
-    classTerms = new long[maxWeight + all.classNames.length];
-    sideTerms = new long[maxWeight + 1];
+    table = EntropyTable.upTo(Math.max(LIGHT, maxWeight), parts);
+    tags = new long[columns.rows];
+    terms = new long[lightStart(LIGHT + 1) + 2 * maxWeight + all.classNames.length + 1];
+    for (int weight = 0; weight <= LIGHT; weight++) {
+      fillStretch(weight);
+    }
     starts = new int[all.classNames.length];
     cursors = new int[all.classNames.length];
+  }
+
+  void startTree(Examples examples) {
+    this.examples = examples;
+    order.startTree(examples);
+    for (int row : examples.rows) {
+      tags[row] = (long) examples.weightOf[row] << 32 | examples.classOf[row];
+    }
   }
 
   @Override
@@ -43,21 +61,29 @@ final class WholeSample extends Sample {
     classes.load(node, parts);
     total = classes.total;
     margin = table.margin(classes.size, total) * marginFactor;
-    int start = 0;
+    filled = lightStart(LIGHT + 1);
     for (int i = 0; i < classes.size; i++) {
-      int label = classes.present[i];
-      starts[label] = start;
-      fillTerms(classTerms, start, classes.weights[label]);
-      start += classes.weights[label] + 1;
+      starts[classes.present[i]] = stretchFor(classes.weights[classes.present[i]]);
     }
-    fillTerms(sideTerms, 0, total);
+    totalsStart = stretchFor(total);
   }
 
-  private void fillTerms(long[] into, int start, int weight) {
+  private int stretchFor(int weight) {
+    return weight <= LIGHT ? lightStart(weight) : fillStretch(weight);
+  }
+
+  private static int lightStart(int weight) {
+    return weight * (weight + 1) >> 1;
+  }
+
+  private int fillStretch(int weight) {
     long[] term = table.fixed;
-    for (int first = 0; first <= weight; first++) {
-      into[start + first] = term[first] + term[weight - first];
+    int start = filled;
+    for (int first = 0; first < weight + 1; first++) {
+      terms[start + first] = term[first] + term[weight - first];
     }
+    filled += weight + 1;
+    return start;
   }
 
   @Override
@@ -67,7 +93,7 @@ final class WholeSample extends Sample {
 
   @Override
   void take(int feature) {
-    order.sort(feature, from, end);
+    order.sort(feature, node);
     recall(feature);
   }
 
@@ -96,43 +122,26 @@ final class WholeSample extends Sample {
   }
 
   @Override
-  long scan(double gap, int firstCut, int lastCut) {
-    int[] classOf = examples.classOf;
-    int[] weightOf = examples.weightOf;
+  void estimate(int firstCut, int lastCut) {
+    int[] cursors = this.cursors;
     for (int i = 0; i < classes.size; i++) {
       cursors[classes.present[i]] = starts[classes.present[i]];
     }
-    int moved = 0;
-    long sum = sideTerms[0];
-    for (int at = from; at < firstCut - 1; at++) {
-      moved += weightOf[sorted[at]];
-      sum += move(classOf[sorted[at]], weightOf[sorted[at]]);
+    int[] sorted = this.sorted;
+    long[] tags = this.tags;
+    long[] terms = this.terms;
+    long[] gains = this.gains;
+    int side = totalsStart;
+    long sum = terms[side];
+    for (int at = from; at < lastCut; at++) {
+      long tag = tags[sorted[at]];
+      int weight = (int) (tag >>> 32);
+      int cursor = cursors[(int) tag];
+      cursors[(int) tag] = cursor + weight;
+      sum += terms[cursor + weight] - terms[cursor];
+      side += weight;
+      gains[at + 1] = sum - terms[side];
     }
-    long highest = NO_CUT;
-    long count = 0;
-    int row = sorted[firstCut - 1];
-    double lower = values[row];
-    for (int cut = firstCut; cut <= lastCut; cut++) {
-      moved += weightOf[row];
-      sum += move(classOf[row], weightOf[row]);
-      row = sorted[cut];
-      double upper = values[row];
-      long isCut = isCut(lower, upper, gap);
-      lower = upper;
-      count -= isCut;
-      long gain = sum - sideTerms[moved] + (NO_CUT & ~isCut);
-      gains[cut] = gain;
-      highest = higher(highest, gain);
-    }
-    cuts = (int) count;
-    return highest;
-  }
-
-  /** Moves weight of a class before the cut, and returns the change in its terms. */
-  private long move(int label, int weight) {
-    int cursor = cursors[label];
-    cursors[label] = cursor + weight;
-    return classTerms[cursor + weight] - classTerms[cursor];
   }
 
   @Override

@@ -12,6 +12,7 @@ import weka.core.ContingencyTables;
 final class WholeSums implements C45Sums, ForestSums {
   private final WholeSample sample;
   private final Tally classes;
+  private final Tally child;
   private final double[] term;
   private final int[] first; // by class; all 0 between calls
   private int firstWeight;
@@ -19,54 +20,78 @@ final class WholeSums implements C45Sums, ForestSums {
   WholeSums(WholeSample sample) {
     this.sample = sample;
     classes = sample.classes;
+    child = new Tally(classes.weights.length);
     term = sample.table.exact;
     first = new int[classes.weights.length];
   }
 
   @Override
   public Node startTree(Examples examples) {
-    sample.examples = examples;
-    sample.order.startTree(examples);
-    return leaf(0, examples.rows.length);
+    sample.startTree(examples);
+    return leaf(examples.rows.clone(), 0, examples.rows.length);
   }
 
   @Override
   public Node leafOf(Node node) {
-    return leaf(node.from, node.to);
+    return leaf(node.rows, node.from, node.to);
   }
 
-  private Node leaf(int from, int to) {
-    Node node = new Node(sample.order.rows, from, to);
-    classes.clear();
-    classes.add(sample.examples, node.rows, from, to);
-    classes.describe(node, sample.parts);
+  private Node leaf(int[] rows, int from, int to) {
+    Node node = new Node(rows, from, to);
+    child.clear();
+    child.add(sample.examples, rows, from, to);
+    child.describe(node, sample.parts);
     return node;
   }
 
   @Override
   public void divide(Node node, int cut) {
-    divide(node);
-  }
-
-  @Override
-  public void divide(Node node) {
-    divideAgain(node);
-    sample.order.follow(node.children);
+    if (sample.columns.levels[node.split.feature] == 0) {
+      halve(node, sample.order.cut(node, cut), cut);
+    } else {
+      divideAgain(node);
+    }
+    sample.order.follow(node);
   }
 
   @Override
   public void divideAgain(Node node) {
     int[] bounds = sample.order.partitioner.divide(node.split, node.rows, node.from, node.to);
-    Node[] children = new Node[node.split.branches];
-    for (int branch = 0; branch < children.length; branch++) {
-      Node child = leaf(bounds[branch], bounds[branch + 1]);
+    if (node.split.branches == 2) {
+      classes.load(node, sample.parts);
+      halve(node, node.rows, bounds[1]);
+      return;
+    }
+    node.children = new Node[node.split.branches];
+    for (int branch = 0; branch < node.children.length; branch++) {
+      node.children[branch] = leaf(node.rows, bounds[branch], bounds[branch + 1]);
+    }
+    share(node);
+  }
+
+  /** Only the shorter side is counted. */
+  private void halve(Node node, int[] rows, int cut) {
+    int shorter = (node.to - cut) - (cut - node.from) >>> 31;
+    int shift = -shorter & cut - node.from;
+    int otherShift = -shorter & node.to - cut;
+    Node[] children = new Node[2];
+    children[shorter] = leaf(rows, node.from + shift, cut + otherShift);
+    Node longer = new Node(rows, cut - shift, node.to - otherShift);
+    classes.remove(child);
+    classes.describe(longer, sample.parts);
+    children[1 - shorter] = longer;
+    node.children = children;
+    share(node);
+  }
+
+  private static void share(Node node) {
+    for (int branch = 0; branch < node.children.length; branch++) {
+      Node child = node.children[branch];
       child.share = child.weight / node.weight;
-      children[branch] = child;
-      if (branch == 0 || child.weight >= children[node.largestBranch].weight) {
+      if (branch == 0 || child.weight >= node.children[node.largestBranch].weight) {
         node.largestBranch = branch; // a tie goes to the later one
       }
     }
-    node.children = children;
   }
 
   @Override
@@ -83,6 +108,11 @@ final class WholeSums implements C45Sums, ForestSums {
   private double gain(double entropy) {
     double divisor = sample.total * ContingencyTables.log2;
     return prior() / divisor - entropy / divisor;
+  }
+
+  @Override
+  public double term(double weight, double drift) {
+    return term[(int) (weight * sample.parts + 0.5)];
   }
 
   @Override
