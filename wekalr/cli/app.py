@@ -13,6 +13,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from wekalr._utils.collector import spare_the_collector
 from wekalr._utils.listeners import displayed_by
 from wekalr._version import __version__
 from wekalr.cli import (
@@ -94,14 +95,6 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _spare_the_collector() -> None:
-    """Python's collector would walk the libraries' objects over and over while they are imported,
-    and again at exit, for a quarter of a short command's time.
-    """
-    gc.set_threshold(100_000, 100)
-    atexit.register(gc.freeze)
-
-
 @contextmanager
 def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
     """So that drafts are removed and workers stopped. A signal that nohup ignores stays so."""
@@ -123,7 +116,8 @@ def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
 
 def main() -> None:
     signals: list[int] = []
-    _spare_the_collector()
+    spare_the_collector()
+    atexit.register(gc.freeze)  # or it would walk them all again
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -37,22 +37,22 @@ from wekalr.weka.estimators import WekaPredictor
 
 
 class OrdinaryRunner:
-    def __init__(self, data: Dataset, engine: str = "auto", check: SpotCheck | None = None) -> None:
-        self._data, self._engine, self._check = data, engine, check
+    def __init__(self, data: Dataset, engine: str = "auto") -> None:
+        self._data, self._engine = data, engine
         self._target = target_of(data)
 
     @cached_property
     def _inputs(self) -> Inputs:
         return Inputs(encode(self._data.X, takes_text=True))
 
-    def run(self, model: Any, split: Split) -> Outcome:
+    def run(self, model: Any, split: Split, check: SpotCheck | None = None) -> Outcome:
         if isinstance(model, Tuned):
             return self._tuned(model, split)
         weights = People(self._data.weights, self._data.counts).on(split.train).weights
         rows, weights = split.train.rows[weights > 0], weights[weights > 0]
         is_weka = isinstance(model, WekaPredictor) and model.runs_own_code
         if is_weka and model.class_column is None:
-            return self._by_scheme(model.scheme(), rows, weights, split.test.rows)
+            return self._by_scheme(model.scheme(), rows, weights, split.test.rows, check)
         known = ~np.isnan(self._target.values[rows])
         return self._by_fit(model, rows[known], weights[known], split.test.rows)
 
@@ -74,14 +74,16 @@ class OrdinaryRunner:
             outcome, fit_seconds=choosing + outcome.fit_seconds, record=record, weka_seconds=None
         )
 
-    def _by_scheme(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
+    def _by_scheme(
+        self, scheme: Scheme, rows: Array, weights: Array, test: Array, check: SpotCheck | None
+    ) -> Outcome:
         in_weka = partial(self._by_weka, scheme, rows, weights, test)
         built = interruptible(self._by_builder, scheme, rows, weights, test)
         if built is None:
             return interruptible(in_weka)
-        if self._check is None or self._check.compared:
+        if check is None or check.compared:
             return built
-        with self._check.comparing():
+        with check.comparing():
             wekas, seconds = interruptible(java_learner(scheme).warmed_up, in_weka)
             check_same(scheme.title, built.predicted, wekas.predicted, "the class")
         return replace(built, weka_seconds=seconds)

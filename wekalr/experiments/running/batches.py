@@ -27,10 +27,12 @@ class Batch:
     def payload(self) -> bytes:
         """All that a worker needs, the user's own code included: no shared disk is assumed."""
         first, keyed = self.tasks[0], [task.keyed for task in self.tasks]
+        data, split = self.planner.split_of(first)
         job = Job(
             [each.ranker for each in keyed],
             [each.versions for each in keyed],
-            *self.planner.split_of(first),
+            cloudpickle.dumps(data),
+            split,
             first.cell.drop_labels,
             self.planner.protocol.seed,
             self.planner.engine,

@@ -30,12 +30,16 @@ def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
         idle.put(worker)
 
     def run(batch: Batch) -> None:
-        worker = idle.get()
-        sink(batch, worker.run(batch.payload(), len(batch.tasks)))
-        idle.put(worker)
+        payload, worker = batch.payload(), idle.get()
+        try:
+            results = worker.run(payload, len(batch.tasks))
+        finally:
+            idle.put(worker)
+        sink(batch, results)
 
     try:
-        map_in_threads(run, batches, len(workers))
+        # With two threads to a worker, it need not wait for the disk.
+        map_in_threads(run, batches, 2 * len(workers))
     finally:
         for worker in workers:
             worker.close()

@@ -6,7 +6,7 @@ import platform
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sklearn
@@ -84,11 +84,16 @@ class TaskScorer:
         return Result(fields, packed(predicted, bool(self._data.labels)))
 
 
+# The folds of a dataset come one after another, and so share its copy in the JVM.
+_unpickled = lru_cache(1)(pickle.loads)
+_ordinary_runner = lru_cache(1)(OrdinaryRunner)
+
+
 @dataclass(frozen=True)
 class Job:
     rankers: list[Any]
     versions: list[dict[str, str]]
-    data: Dataset
+    pickled_data: bytes
     split: Split
     drop_labels: float
     seed: int
@@ -97,6 +102,11 @@ class Job:
     # The caller's, which the worker must match or take on.
     wekalr_version: str = field(default_factory=lambda: __version__)
     sklearn_configuration: dict[str, Any] = field(default_factory=sklearn.get_config)
+
+    @cached_property
+    def data(self) -> Dataset:
+        data: Dataset = _unpickled(self.pickled_data)
+        return data
 
     def results(self, indices: list[int]) -> list[Result]:
         try:
@@ -134,8 +144,8 @@ class Job:
                 runner = SplitRunner(rankers, training, None, self.engine, check)
                 outcomes = [outcome for (outcome,) in runner.run([self.split])]
             else:
-                ordinary = OrdinaryRunner(training, self.engine, check)
-                outcomes = [ordinary.run(model, self.split) for model in rankers]
+                ordinary = _ordinary_runner(training, self.engine)
+                outcomes = [ordinary.run(model, self.split, check) for model in rankers]
         shared = {
             "seconds": round(watch.lap() / len(indices), 4),
             "java": jvm.running_version(),

@@ -5,8 +5,6 @@ JVM's heap for a leak, and warns of its semaphores when the study ends on Ctrl-C
 """
 
 import os
-import queue
-import signal
 import threading
 from contextlib import suppress
 from typing import Any
@@ -14,7 +12,8 @@ from typing import Any
 from loky.backend import get_context
 from loky.backend.utils import kill_process_tree
 
-from wekalr.experiments.running.jobs import Result, failure, run_payload
+from wekalr.experiments.running.jobs import Result, failure
+from wekalr.experiments.running.serving import serve
 from wekalr.weka.bridge import settings
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -52,7 +51,7 @@ class LocalWorker:
             if self._process is None:
                 context = get_context("loky")
                 self._pipe, far_end = context.Pipe()
-                process = context.Process(target=_serve, args=[far_end], env=self._environment)
+                process = context.Process(target=serve, args=[far_end], env=self._environment)
                 with far_end:
                     process.start()
                 self._process = process
@@ -70,20 +69,3 @@ class LocalWorker:
     def close(self) -> None:
         self._closed = True
         self._stop()
-
-
-def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the study, which then stops us
-    os.dup2(2, 1)  # what a user's ranker or a Weka scheme prints is no result
-    requests: queue.SimpleQueue[tuple[bytes, int]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[pipe, requests], daemon=True).start()
-    while True:
-        pipe.send(run_payload(*requests.get()))
-
-
-def _listen(pipe: Any, requests: "queue.SimpleQueue[tuple[bytes, int]]") -> None:
-    """The pipe closes when the study ends or is killed, also in the middle of a task."""
-    with suppress(EOFError, OSError):
-        while True:
-            requests.put(pipe.recv())
-    os._exit(0)
