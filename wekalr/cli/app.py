@@ -13,7 +13,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wekalr._utils.collector import spare_the_collector
 from wekalr._utils.listeners import displayed_by
 from wekalr._version import __version__
 from wekalr.cli import (
@@ -95,6 +94,23 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _spare_the_collector() -> None:
+    """Python's collector would walk the libraries' objects over and over while they are imported,
+    after each of Java's collections, and again at exit, for a third of a short command's time.
+
+    So its first run comes late, and sets aside for good all that exists by then.
+    """
+
+    def set_aside(_phase: str, _details: object) -> None:
+        gc.freeze()
+        gc.set_threshold(100_000, 100)
+        gc.callbacks.remove(set_aside)
+
+    gc.set_threshold(500_000)
+    gc.callbacks.append(set_aside)
+    atexit.register(gc.freeze)
+
+
 @contextmanager
 def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
     """So that drafts are removed and workers stopped. A signal that nohup ignores stays so."""
@@ -116,8 +132,7 @@ def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
 
 def main() -> None:
     signals: list[int] = []
-    spare_the_collector()
-    atexit.register(gc.freeze)  # or it would walk them all again
+    _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

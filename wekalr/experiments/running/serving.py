@@ -8,18 +8,19 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from wekalr._utils.collector import spare_the_collector
-
 
 def serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the study, which then stops us
     os.dup2(2, 1)  # what a user's ranker or a Weka scheme prints is no result
     requests: queue.SimpleQueue[tuple[bytes, int]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[pipe, requests], daemon=True).start()
-    spare_the_collector()
+    # The collector would walk the libraries' objects over and over: while they are imported, and
+    # after each of Java's collections.
+    gc.disable()
     from wekalr.experiments.running.jobs import run_payload
 
-    gc.freeze()  # JPype runs a full collection after each of Java's
+    gc.freeze()
+    gc.enable()
     while True:
         pipe.send(run_payload(*requests.get()))
 
