@@ -14,7 +14,7 @@ from wekalr._utils.types import Array
 from wekalr.rankers.trees import growth
 from wekalr.rankers.trees.leaf_shares import add_shares, paths_to, running_sums
 from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits
-from wekalr.rankings.pairs import UNKNOWN
+from wekalr.rankings.pairs import TIED, UNKNOWN
 
 _PAIRS_AT_ONCE = 128
 
@@ -84,7 +84,7 @@ class Grove:
 
         def of_block(block: int) -> Array:
             outcomes = self._blocks[block]
-            totals = np.zeros((len(values), UNKNOWN, outcomes.shape[1]))
+            totals = np.zeros((len(values), self._kinds, outcomes.shape[1]))
             table = np.empty((max(len(lines) for lines, _ in paths), *totals.shape[1:]))
             for at, (tree, found) in enumerate(zip(self.trees, paths, strict=True)):
                 running = sums[block][at] if sums else totals[:0]
@@ -94,7 +94,13 @@ class Grove:
 
         # Threads share out the pairs, not the trees, so that every sum keeps its order.
         blocks = map_in_threads(of_block, range(len(self._blocks)), n_jobs)
-        return np.ascontiguousarray(np.concatenate(blocks, axis=1) / len(self.trees))
+        shares = np.zeros((len(values), len(self.outcomes), UNKNOWN))
+        np.concatenate(blocks, axis=1, out=shares[:, :, : self._kinds])
+        return np.divide(shares, len(self.trees), out=shares)
+
+    @cached_property
+    def _kinds(self) -> int:
+        return TIED + bool((self.outcomes == TIED).any())
 
     @cached_property
     def _blocks(self) -> list[Array]:
@@ -117,6 +123,9 @@ class Grove:
     @cached_property
     def _running_sums(self) -> list[list[Array]]:
         return [
-            [running_sums(tree.rows, tree.weights, block, self._stride) for tree in self.trees]
+            [
+                running_sums(tree.rows, tree.weights, block, self._kinds, self._stride)
+                for tree in self.trees
+            ]
             for block in self._blocks
         ]

@@ -1,19 +1,25 @@
 """The shares of each pair's outcomes in some leaves of a tree, from only the rows that matter.
 
-The loops run along the pairs, which lie side by side in `outcomes`, of shape (rows, pairs).
+The loops run along the pairs, which lie side by side in `outcomes`, of shape (rows, pairs). Sums
+have a line for each kind of outcome, but none for ties if there are none.
 """
+
+from typing import Any
 
 import numpy as np
 
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
-from wekalr.rankings.pairs import AHEAD, BEHIND, TIED, UNKNOWN
+from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
+
+# Rows of equal weight are counted in bytes, of which the processor adds far more at a time.
+_FEWEST_COUNTED, _MOST_COUNTED = 4, 255
 
 
 @jit
-def running_sums(rows: Array, weights: Array, outcomes: Array, stride: int) -> Array:
+def running_sums(rows: Array, weights: Array, outcomes: Array, kinds: int, stride: int) -> Array:
     """The sums of the first 0, 1, 2, … strides of rows, which make a large node as quick as any."""
-    running = np.zeros((len(rows) // stride + 1, UNKNOWN, outcomes.shape[1]))
+    running = np.zeros((len(rows) // stride + 1, kinds, outcomes.shape[1]))
     for at in range(1, len(running)):
         running[at] = running[at - 1]
         _add_rows(rows, weights, (at - 1) * stride, at * stride, outcomes, running[at])
@@ -24,13 +30,27 @@ def running_sums(rows: Array, weights: Array, outcomes: Array, stride: int) -> A
 def _add_rows(
     rows: Array, weights: Array, start: int, end: int, outcomes: Array, sums: Array
 ) -> None:
-    for at in range(start, end):
-        row, weight = rows[at], weights[at]
-        for pair in range(outcomes.shape[1]):
-            found = outcomes[row, pair]
-            sums[AHEAD, pair] += weight * (found == AHEAD)
-            sums[BEHIND, pair] += weight * (found == BEHIND)
-            sums[TIED, pair] += weight * (found == TIED)
+    at = start
+    while at < end:
+        weight, stop = weights[at], at + 1
+        while stop < min(end, at + _MOST_COUNTED) and weights[stop] == weight:
+            stop += 1
+        if stop - at < _FEWEST_COUNTED:
+            for row in rows[at:stop]:
+                _add_outcomes(outcomes[row], weight, sums)
+        else:
+            counts = np.zeros(sums.shape, np.uint8)
+            for row in rows[at:stop]:
+                _add_outcomes(outcomes[row], np.uint8(1), counts)
+            _add(counts, weight, sums)
+        at = stop
+
+
+@jit
+def _add_outcomes(found: Array, weight: Any, sums: Array) -> None:
+    for kind in range(len(sums)):
+        for pair in range(len(found)):
+            sums[kind, pair] += weight * (found[pair] == kind)
 
 
 @jit
@@ -68,7 +88,7 @@ def add_shares(
     table: Array,
     totals: Array,
 ) -> None:
-    """Add the leaves' shares to their totals, of shape (leaves, 3, pairs). `table` is scratch."""
+    """Add the leaves' shares to `totals`, of shape (leaves, kinds, pairs). `table` is scratch."""
     rest, needed = lines[:, 1:].copy(), np.zeros(len(lines), np.bool_)
     for line in leaves:
         needed[line], table[line] = True, 0.0
@@ -87,45 +107,50 @@ def add_shares(
         if line and (smoothing or _lacks_a_pair(sums)):
             if not needed[above]:
                 needed[above], table[above] = True, 0.0
-            _add(sums, table[above])
+            _add(sums, 1.0, table[above])
             if lines[line, 1] == lines[above, 1]:
                 rest[above, 0] = lines[line, 2]
             else:
                 rest[above, 1] = lines[line, 1]
+    nothing, known = np.zeros(table.shape[1:]), np.empty(table.shape[2])
     for line in np.flatnonzero(needed):
-        above = lines[line, 0]
-        _to_shares(table[line], table[above], bool(line and needed[above]), smoothing)
+        if line and needed[lines[line, 0]]:
+            _to_shares(table[line], table[lines[line, 0]], smoothing, known)
+        else:
+            _to_shares(table[line], nothing, 0.0, known)
     for at, line in enumerate(leaves):
-        _add(table[line], totals[at])
+        _add(table[line], 1.0, totals[at])
 
 
 @jit
-def _add(part: Array, sums: Array) -> None:
-    for outcome in range(UNKNOWN):
+def _add(part: Array, weight: float, sums: Array) -> None:
+    for kind in range(len(sums)):
         for pair in range(part.shape[1]):
-            sums[outcome, pair] += part[outcome, pair]
+            sums[kind, pair] += weight * part[kind, pair]
+
+
+@jit
+def _known(sums: Array, pair: int) -> float:
+    ordered = sums[AHEAD, pair] + sums[BEHIND, pair]
+    return float(ordered + sums[TIED, pair] if len(sums) > TIED else ordered)
 
 
 @jit
 def _lacks_a_pair(sums: Array) -> bool:
     count = 0
     for pair in range(sums.shape[1]):
-        count += sums[AHEAD, pair] + sums[BEHIND, pair] + sums[TIED, pair] == 0
+        count += _known(sums, pair) == 0
     return count > 0
 
 
 @jit
-def _to_shares(sums: Array, above: Array, inherits: bool, smoothing: float) -> None:
-    prior = smoothing * inherits
-    for pair in range(sums.shape[1]):
-        known = sums[AHEAD, pair] + sums[BEHIND, pair] + sums[TIED, pair]
-        ahead = above[AHEAD, pair] if inherits else 0.0
-        behind = above[BEHIND, pair] if inherits else 0.0
-        tied = above[TIED, pair] if inherits else 0.0
-        # Unlike /, np.divide does not check for 0, which would keep the loop from running in SIMD.
-        own_ahead = np.divide(sums[AHEAD, pair] + prior * ahead, known + prior)
-        own_behind = np.divide(sums[BEHIND, pair] + prior * behind, known + prior)
-        own_tied = np.divide(sums[TIED, pair] + prior * tied, known + prior)
-        sums[AHEAD, pair] = own_ahead if known else ahead
-        sums[BEHIND, pair] = own_behind if known else behind
-        sums[TIED, pair] = own_tied if known else tied
+def _to_shares(sums: Array, above: Array, prior: float, known: Array) -> None:
+    """`known` is scratch."""
+    for pair in range(len(known)):
+        known[pair] = _known(sums, pair)
+    for kind in range(len(sums)):
+        for pair in range(len(known)):
+            inherited = above[kind, pair]
+            # Unlike /, np.divide does not check for 0, which would keep the loop from using SIMD.
+            own = np.divide(sums[kind, pair] + prior * inherited, known[pair] + prior)
+            sums[kind, pair] = own if known[pair] else inherited
