@@ -13,7 +13,6 @@ from wekalr._utils.listeners import progress
 from wekalr._utils.notebook import as_html
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
-from wekalr._version import __version__
 from wekalr.errors import SettingError, warn
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.own_methods import OwnMethod
@@ -24,6 +23,7 @@ from wekalr.experiments.report.scores import Scores
 from wekalr.experiments.report.writing import write_report
 from wekalr.experiments.running import batches, elsewhere, executors, predictions, store
 from wekalr.experiments.running.jobs import Result
+from wekalr.experiments.running.recording import Recorder
 from wekalr.experiments.running.results import collect_results, other_levels
 from wekalr.experiments.running.spot_checks import with_spot_checks
 from wekalr.experiments.running.tasks import Cell, Planner, Task
@@ -200,9 +200,11 @@ def _run_and_report(
         folder.claim(predictions.FILE_NAME)
         is_done = _doneness(planner, stored)
         missing = [task for task in tasks if task.cell.method in stale or not is_done(task)]
-        _store(planner, [(t, from_files[t.key]) for t in missing if t.key in from_files], stored)
-        to_run = [task for task in missing if task.key not in from_files]
-        n_compared = _run(planner, to_run, stored, n_workers, scheduler)
+        to_run = {task.key: task for task in reversed(missing) if task.key not in from_files}
+        with Recorder(stored, planner.protocol.seed) as recorder:
+            recorder.add((task, from_files[task.key]) for task in missing if task.key in from_files)
+            _run(planner, list(to_run.values()), recorder, n_workers, scheduler)
+        n_compared = sum(stored.records[key].get("compared", 0) for key in to_run)
         results = collect_results(planner, stored)
         report = write_report(planner, results, other_levels(planner, stored), folder)
     failed = [task for task in missing if not stored.is_done(task)]
@@ -217,37 +219,19 @@ def _run_and_report(
     return Replication(*counts, seconds, results, report, n_compared, planner.metrics)
 
 
-def _store(planner: Planner, done: list[tuple[Task, Result]], stored: store.Store) -> None:
-    records = [
-        {
-            "key": task.key,
-            **task.columns,
-            **result.fields,
-            "seed": planner.protocol.seed,
-            "settings": task.keyed.settings,
-            "versions": {"wekalr": __version__, **task.keyed.versions},
-        }
-        for task, result in done
-    ]
-    if records:
-        stored.add(records, {task.key: r.predictions for task, r in done if r.predictions})
-
-
 def _run(
-    planner: Planner, tasks: list[Task], stored: store.Store, n_workers: int, scheduler: str | None
-) -> int:
-    """Run tasks and store their results. Return how many models were compared with Weka's."""
-    distinct = {task.key: task for task in reversed(tasks)}
-    grouped = batches.group(planner, distinct.values())
+    planner: Planner, tasks: list[Task], recorder: Recorder, n_workers: int, scheduler: str | None
+) -> None:
+    grouped = batches.group(planner, tasks)
     if not grouped:
-        return 0
+        return
     # Repetition by repetition, so that a run that is cut short has whole ones; longest first.
     grouped.sort(
         key=lambda batch: (batch.tasks[0].repetition, -planner.seconds(batch.tasks[0].cell))
     )
     grouped = with_spot_checks(grouped)
-    work = sum(planner.seconds(task.cell) for task in distinct.values())
-    with progress(f"Running {len(distinct):,} tasks", work) as advance:
+    work = sum(planner.seconds(task.cell) for task in tasks)
+    with progress(f"Running {len(tasks):,} tasks", work) as advance:
 
         def keep(batch: batches.Batch, results: list[Result]) -> None:
             if difference := next(filter(None, (result.difference for result in results)), None):
@@ -256,11 +240,10 @@ def _run(
                     "results of the engine 'builder'; run the study in a new folder with --engine "
                     "weka, and please report this"
                 )
-            _store(planner, list(zip(batch.tasks, results, strict=True)), stored)
+            recorder.add(zip(batch.tasks, results, strict=True))
             advance(sum(planner.seconds(task.cell) for task in batch.tasks))
 
         if scheduler is None:
             executors.run_locally(grouped, keep, n_workers)
         else:
             executors.run_on_dask(grouped, keep, scheduler)
-    return sum(stored.records[key].get("compared", 0) for key in distinct)

@@ -4,7 +4,7 @@ import pickle
 import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import cloudpickle
 
@@ -16,6 +16,7 @@ from wekalr.rankers.reduction.base import as_reduction
 from wekalr.rankers.reduction.subset_models import Trainer
 
 _pickling = threading.Lock()  # cloudpickle's list of modules to copy is global
+_pickled = lru_cache(1)(cloudpickle.dumps)  # a dataset's folds come one after another
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Batch:
         job = Job(
             [each.ranker for each in keyed],
             [each.versions for each in keyed],
-            cloudpickle.dumps(data),
+            _pickled(data),
             split,
             first.cell.drop_labels,
             self.planner.protocol.seed,

@@ -30,16 +30,12 @@ def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
         idle.put(worker)
 
     def run(batch: Batch) -> None:
-        payload, worker = batch.payload(), idle.get()
-        try:
-            results = worker.run(payload, len(batch.tasks))
-        finally:
-            idle.put(worker)
-        sink(batch, results)
+        worker = idle.get()
+        sink(batch, worker.run(batch.payload(), len(batch.tasks)))
+        idle.put(worker)
 
     try:
-        # With two threads to a worker, it need not wait for the disk.
-        map_in_threads(run, batches, 2 * len(workers))
+        map_in_threads(run, batches, len(workers))
     finally:
         for worker in workers:
             worker.close()

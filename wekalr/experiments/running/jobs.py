@@ -5,6 +5,7 @@ import pickle
 import platform
 import warnings
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -174,7 +175,7 @@ class Job:
 
 def run_payload(payload: bytes, n_tasks: int, folders: Sequence[str] = ()) -> list[Result]:
     """`folders` are put on Python's path meanwhile, for a worker that outlives the study."""
-    with importable(folders):
+    with importable(folders) if folders else nullcontext():
         try:
             job: Job = pickle.loads(payload)
         except Exception as error:
