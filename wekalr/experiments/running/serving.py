@@ -8,6 +8,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from wekalr._utils.threads import interruptible
+
 
 def serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the study, which then stops us
@@ -21,8 +23,12 @@ def serve(pipe: Any) -> None:
 
     gc.freeze()
     gc.enable()
-    while True:
-        pipe.send(run_payload(*requests.get()))
+
+    def answer() -> None:
+        while True:
+            pipe.send(run_payload(*requests.get()))
+
+    interruptible(answer)  # once, or every call of Weka would start a thread of its own
 
 
 def _listen(pipe: Any, requests: "queue.SimpleQueue[tuple[bytes, int]]") -> None:

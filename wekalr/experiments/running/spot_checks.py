@@ -3,6 +3,7 @@
 The choice follows the study's seed and estimates of cost, never the clock.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
@@ -46,15 +47,17 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
                 planner.seconds(each.cell) for each in batch.tasks
             )
 
-    rng, first, checked = np.random.default_rng(planner.protocol.seed), set(), list(batches)
+    rng, checked = np.random.default_rng(planner.protocol.seed), list(batches)
+    first: dict[int, float] = {}  # the quickest go before the others, and warm Java up for them
     for group, costs in groups.items():
         quick = {kinds[at]: at for at in reversed(costs) if costs[at] <= _QUICK_SECONDS}
         chosen = _within(budgets[group], costs, rng) or [min(costs, key=costs.__getitem__)]
-        first.add(min(chosen))
+        first[min(chosen)] = costs[min(chosen)]
         covered = {kinds[at] for at in chosen}
         for at in [*chosen, *(at for kind, at in quick.items() if kind not in covered)]:
             checked[at] = replace(batches[at], check_seed=int(rng.integers(1 << 31)))
-    return [checked[at] for at in sorted(range(len(batches)), key=lambda at: at not in first)]
+    order = sorted(range(len(batches)), key=lambda at: first.get(at, math.inf))
+    return [checked[at] for at in order]
 
 
 def _largest_subsets(ranker: Any, n_labels: int) -> dict[Scheme, int]:

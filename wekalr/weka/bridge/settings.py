@@ -126,6 +126,9 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     if not re.search(r"-XX:\+Use\w+GC", users_flags):  # a second collector is a fatal error
         # Weka's garbage dies young, and a small nursery stays in the cache.
         flags += ["-XX:+UseParallelGC", "-XX:NewRatio=15"]
+        if SHARED_BY in os.environ:
+            # It then grows only if it must. Elsewhere, each collection costs one of Python's too.
+            flags.append("-XX:GCTimeRatio=19")
         with suppress(OSError):
             if "[madvise]" in _HUGE_PAGES.read_text():
                 flags.append("-XX:+UseTransparentHugePages")

@@ -90,7 +90,7 @@ class JavaLearner:
         if not self.has_builder:
             return None
         rows, classes, weights = examples
-        with jvm.session(self.title):
+        with jvm.session(self.title), jvm.collector_paused:
             model = jvm.java_class("wekalr.trees.TreeBuilder")(self.made).train(
                 *(table.columns, strings(names)),
                 *(ints(rows), ints(classes), doubles(weights), ints(test), True),
