@@ -33,6 +33,7 @@ from wekalr.weka.bridge.subproblems import EnginesDiffer
 from wekalr.weka.bridge.versions import library_versions
 
 _MOST_WARNINGS = 20
+_MOST_KEPT, _MOST_KEPT_BYTES = 8, 1 << 22  # datasets that a worker keeps between tasks; of each
 _NOTHING_NOTED = {"compared": 0, "check_seconds": 0.0, "selected": None, "choice": None}
 
 
@@ -85,9 +86,19 @@ class TaskScorer:
         return Result(fields, packed(predicted, bool(self._data.labels)))
 
 
-# The folds of a dataset come one after another, and so share its copy in the JVM.
-_unpickled = lru_cache(1)(pickle.loads)
-_ordinary_runner = lru_cache(1)(OrdinaryRunner)
+class _Loaded:
+    """A dataset in a worker. The folds of ordinary data share its runner's copy in the JVM."""
+
+    def __init__(self, pickled: bytes, engine: str) -> None:
+        self.data: Dataset = pickle.loads(pickled)
+        self._engine = engine
+
+    @cached_property
+    def ordinary_runner(self) -> OrdinaryRunner:
+        return OrdinaryRunner(self.data, self._engine)
+
+
+_kept = lru_cache(_MOST_KEPT)(_Loaded)
 
 
 @dataclass(frozen=True)
@@ -105,9 +116,9 @@ class Job:
     sklearn_configuration: dict[str, Any] = field(default_factory=sklearn.get_config)
 
     @cached_property
-    def data(self) -> Dataset:
-        data: Dataset = _unpickled(self.pickled_data)
-        return data
+    def _loaded(self) -> _Loaded:
+        is_small = len(self.pickled_data) <= _MOST_KEPT_BYTES
+        return (_kept if is_small else _Loaded)(self.pickled_data, self.engine)
 
     def results(self, indices: list[int]) -> list[Result]:
         try:
@@ -132,7 +143,7 @@ class Job:
         self._check_versions(indices)
         watch, training = (
             Stopwatch(),
-            transforms.without_labels(self.data, self.drop_labels, self.seed),
+            transforms.without_labels(self._loaded.data, self.drop_labels, self.seed),
         )
         rankers = [self.rankers[index] for index in indices]
         check = None if self.check_seed is None else SpotCheck(self.check_seed)
@@ -145,7 +156,7 @@ class Job:
                 runner = SplitRunner(rankers, training, None, self.engine, check)
                 outcomes = [outcome for (outcome,) in runner.run([self.split])]
             else:
-                ordinary = _ordinary_runner(training, self.engine)
+                ordinary = self._loaded.ordinary_runner
                 outcomes = [ordinary.run(model, self.split, check) for model in rankers]
         shared = {
             "seconds": round(watch.lap() / len(indices), 4),
@@ -160,7 +171,7 @@ class Job:
 
     @cached_property
     def _scorer(self) -> TaskScorer:
-        return TaskScorer(self.data, self.split)
+        return TaskScorer(self._loaded.data, self.split)
 
     def _result(self, outcome: Outcome, shared: dict[str, Any]) -> Result:
         return self._scorer.result(

@@ -26,6 +26,11 @@ OUR_PACKAGE = ".installed-by-wekalr"  # a file in the package's folder
 _UNITS = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _MIN_HEAP = 32 << 20
 _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+# The tree builder's steps. Inlined into one another, they take long to compile and run no faster.
+BUILDER_STEPS = (
+    *("grow", "find", "enter", "take", "estimate", "list", "countCuts"),
+    *("entropyAtCut", "gainOfSplit", "divide", "repeatInTwo"),
+)
 
 
 def as_environment(
@@ -119,6 +124,8 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     # Pure-Java linear algebra, which does not warn of missing native libraries.
     netlib = "com.github.fommil.netlib"
     flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
+    flags.append("-XX:CompileCommand=quiet")
+    flags += [f"-XX:CompileCommand=dontinline,wekalr.trees.*::{step}" for step in BUILDER_STEPS]
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
     read = JVM_VARIABLES if in_python else OPTION_VARIABLES
