@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wekalr._utils.files import temporary_folder, writable_cache
+from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr.errors import SettingError, warn
 from wekalr.weka.bridge.installation import (
@@ -126,6 +127,8 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
     flags.append("-XX:CompileCommand=quiet")
     flags += [f"-XX:CompileCommand=dontinline,wekalr.trees.*::{step}" for step in BUILDER_STEPS]
+    if SHARED_BY in os.environ and int(os.environ[SHARED_BY]) >= thread_count(-1):
+        flags.append("-Xbatch")  # with no core to spare, slow code would only hold up its compiler
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
     read = JVM_VARIABLES if in_python else OPTION_VARIABLES
