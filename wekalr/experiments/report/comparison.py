@@ -199,8 +199,8 @@ class SideBySide:
                 'method\'s fit, which runs Weka. "Weka" is the time to set beside another '
                 "method's. It is estimated from the sample of models that Weka trained too, and "
                 "blank where that has none. Java runs new code slowly, so for a quick model the "
-                "estimate can be several times too high. To measure it, run the study into another "
-                "folder with --engine weka."
+                "estimate errs high. To measure it, run the study into another folder with "
+                "--engine weka."
             )
             legend += [f"{BUILDER}: with wekalr's own trees.", "Weka: estimated from a sample."]
         frame = shown.reset_index(names="dataset", allow_duplicates=True)

@@ -10,7 +10,7 @@ from wekalr.experiments.running.store import Store
 from wekalr.experiments.running.tasks import Task
 
 # A write waits for the disk longer than a quick task takes. A kill loses at most this much work.
-_MOST_UNWRITTEN_SECONDS = 0.25
+_MOST_UNWRITTEN_SECONDS = 1
 
 
 class Recorder:

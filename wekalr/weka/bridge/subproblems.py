@@ -1,6 +1,7 @@
 """Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -106,8 +107,10 @@ class JavaLearner:
         """A result and its seconds. Java runs new code many times slower, so that is repeated."""
         seconds, watch = math.inf, Stopwatch()
         while True:
+            start = time.thread_time()
             found, lap = run_weka(), watch.lap()
-            seconds = min(seconds, lap)
+            # The thread's own clock leaves out Java's compiler, but may be too coarse to move.
+            seconds = min(seconds, lap, time.thread_time() - start or lap)
             self._seconds_in_weka += lap
             if self._seconds_in_weka >= _WARM_SECONDS:
                 return found, seconds
