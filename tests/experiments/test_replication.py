@@ -17,7 +17,13 @@ from sklearn.linear_model import LogisticRegression
 from support import cli, shared
 
 import wekalr
+from wekalr.experiments.definition.study import Narrowing
+from wekalr.experiments.definition.study_file import opened_study
 from wekalr.experiments.running import executors
+from wekalr.experiments.running.jobs import Result, failure
+from wekalr.experiments.running.recording import Recorder
+from wekalr.experiments.running.store import Store
+from wekalr.experiments.running.tasks import Planner
 from wekalr.metrics import METRICS, Metric
 
 STUDY = """
@@ -158,10 +164,32 @@ def stalled_process(folder):
     raise AssertionError("no worker reached the user's ranker")
 
 
+def test_no_more_than_a_second_of_work_waits_to_be_stored(tmp_path):
+    def n_stored():
+        return len(Store(tmp_path).records)
+
+    with opened_study(write_study(tmp_path)) as study:
+        planner = Planner(study)
+        tasks = (task for cell in planner.cells(Narrowing()) for task in planner.tasks(cell))
+        with pytest.raises(KeyboardInterrupt), Recorder(Store(tmp_path), 1) as recorder:
+            counts = []
+            for seconds in (0.6, 0.6, 0.1, None, 0.1):
+                done = Result({"status": "done", "seconds": seconds})
+                recorder.add([(next(tasks), done if seconds else failure("it died"))])
+                counts.append(n_stored())
+            raise KeyboardInterrupt
+    assert (counts, n_stored()) == ([0, 2, 2, 4, 4], 5)
+
+
 @pytest.mark.slow
 def test_a_killed_run_resumes_and_a_second_run_is_refused(finished, tmp_path):
     (tmp_path / "gate").touch()
-    study, out = write_study(tmp_path, stalls_while(tmp_path / "gate")), tmp_path / "out"
+    # The first of its tasks takes more than the second that a kill may lose.
+    first = f"pathlib.Path({str(tmp_path / 'first')!r})"
+    action = (
+        f"if not {first}.exists(): {first}.touch(); time.sleep(1.1)\n        else:\n            "
+    )
+    study, out = write_study(tmp_path, action + stalls_while(tmp_path / "gate")), tmp_path / "out"
     with subprocess.Popen(
         [sys.executable, "-m", "wekalr", "replicate", study, "--out", out, "--jobs", "1"]
     ) as run:

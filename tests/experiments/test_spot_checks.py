@@ -5,6 +5,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import time
 import zipfile
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from wekalr.experiments.running.spot_checks import with_spot_checks
 from wekalr.experiments.running.tasks import Planner
 from wekalr.metrics import METRICS
 from wekalr.weka.bridge.installation import HELPER_JAR
+from wekalr.weka.bridge.subproblems import JavaLearner
 
 STUDY = """
 datasets = ["demo-utility", { generator = "expected-utility", rows = 80, labels = 3 }]
@@ -129,3 +131,14 @@ def test_a_tuned_method_is_compared_with_weka_and_warnings_are_listed_once(tmp_p
     done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", n_jobs=1)
     assert done.n_compared >= 1 and done.n_failed == 0
     assert done.report.read_text("utf-8").count("166 of 240 rows are left out") == 1
+
+
+def test_waiting_is_no_part_of_wekas_time():
+    def run():
+        time.sleep(0.6)  # as for Java's compiler
+        start = time.thread_time()
+        while time.thread_time() < start + 0.05:
+            pass
+
+    _, seconds = JavaLearner(wekalr.J48().scheme()).warmed_up(run)
+    assert 0.05 <= seconds < 0.5

@@ -77,6 +77,21 @@ def test_a_scenario_that_maximises(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[false, true]", "no"),
+        ("time: 100", "time: 1.0e+02"),
+        ("[probe]}", "&id001 [probe]}\nfeatures_deterministic: *id001"),
+        ("p/1,1,a/b,", 'p/1,1,"a/b",'),
+    ],
+)
+def test_the_spellings_of_other_published_scenarios(tmp_path, old, new):
+    assert any(old in text for text in FILES.values())
+    data = wekalr.read(scenario(tmp_path, (old, new)))
+    np.testing.assert_array_equal(data.costs, [[505, 100], [1000, 1000], [1000, nan]])
+
+
+@pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         ("time: 100", "time: '?'", r"description.txt: run times need"),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LinearRegression
+from sklearn.tree import DecisionTreeClassifier
 from support import nan, quick
 
 import wekalr
@@ -138,3 +139,21 @@ def test_partial_orders_are_learnt_or_refused(ranker, takes_them, utility):
     else:
         with pytest.raises(wekalr.DataError, match="partial order"):
             ranker.fit(utility.X, orders)
+
+
+@pytest.mark.parametrize(
+    ("ranker", "huge"),
+    [
+        (Labelwise(), -1e39),
+        (wekalr.RPC(DecisionTreeClassifier()), 1e39),
+        (LinearRanker(), 1e200),
+    ],
+    ids=repr,
+)
+def test_a_feature_that_is_too_large_is_named(ranker, huge, utility):
+    X = utility.X.assign(size=np.where(np.arange(len(utility)) == 7, huge, nan))
+    X.loc[8, "size"] = 0
+    with pytest.raises(
+        wekalr.DataError, match=r"'size' has the value -?1e\+\d+, which is too large"
+    ):
+        ranker.fit(X, utility.y)

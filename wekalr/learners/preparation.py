@@ -7,6 +7,7 @@ import numpy as np
 from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.types import Array
 from wekalr.data.features import Features, Schema
+from wekalr.errors import DataError, shown
 
 
 def typical_values(features: Features, weights: Array) -> Array:
@@ -37,3 +38,12 @@ def filled(features: Features, typical: Array) -> Features:
 def as_numbers(features: Features, typical: Array) -> Array:
     """Fill in the missing values, then one-hot encode."""
     return filled(features, typical).one_hot()
+
+
+def too_large(features: Features, purpose: str) -> DataError:
+    """It names the feature with the largest value."""
+    row, at = np.unravel_index(np.nanargmax(np.abs(features.values)), features.values.shape)
+    return DataError(
+        f"the feature {shown(features.schema.names[at])} has the value "
+        f"{features.values[row, at]:g}, which is too large {purpose}; rescale it or leave it out"
+    )

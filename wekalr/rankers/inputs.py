@@ -3,11 +3,18 @@
 import threading
 from typing import Any
 
+import numpy as np
+
 from wekalr._utils.types import Array
 from wekalr.base import Estimator, own_steps
 from wekalr.data.features import Features
 from wekalr.errors import SettingError
+from wekalr.learners.preparation import too_large
 from wekalr.weka.bridge.transfer import JavaTable
+
+# These compute in single precision.
+_TREES = ("sklearn.tree", "sklearn.ensemble._forest", "sklearn.ensemble._gb")
+_TREES_LARGEST = float(np.finfo(np.float32).max)
 
 
 class Inputs:
@@ -34,7 +41,10 @@ class Inputs:
             return self.features.take(rows)
         if self.features.schema.named and _reads_categories(estimator):
             return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
-        return self._form("numbers", self.features.one_hot)[rows]
+        numbers = self._form("numbers", self.features.one_hot)[rows]
+        if type(estimator).__module__.startswith(_TREES) and (abs(numbers) > _TREES_LARGEST).any():
+            raise too_large(self.features.take(rows), f"for {type(estimator).__name__}")
+        return numbers
 
 
 def parts_of(estimator: Any) -> list[Any]:

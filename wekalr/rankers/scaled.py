@@ -6,8 +6,7 @@ from wekalr._utils.state_checks import array_of
 from wekalr._utils.types import Array
 from wekalr.base import Ranker
 from wekalr.data.features import Features
-from wekalr.errors import DataError
-from wekalr.learners.preparation import as_numbers, check_typical, typical_values
+from wekalr.learners.preparation import as_numbers, check_typical, too_large, typical_values
 
 _LEAST_SPREAD = 1e-162  # the root of the least float
 SCALING_FIELDS = {
@@ -29,7 +28,7 @@ class OnNumbers(Ranker):
             centre = (numbers * (weights / weights.sum())[:, None]).sum(axis=0)
             variance = ((numbers - centre) ** 2 * (weights / weights.sum())[:, None]).sum(axis=0)
         if not np.isfinite(variance).all():
-            raise DataError("the features are too large to compute with; rescale them")
+            raise too_large(features, "to compute with")
         self._centre = centre * scale
         self._spread = np.where(scaled & (variance > 0) & scale, np.sqrt(variance), 1.0)
 
