@@ -1,6 +1,6 @@
 """How much to trust each member, from its margins on held-out rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
@@ -70,24 +70,21 @@ def blended(
         allowed &= ~minor
 
 
-def blended_by_regret(margins: Array, signs: Array, tested: Training, is_plain: Array) -> Blend:
-    """The plain members' blend, unless one of all, by the costs, saves over a standard error.
+def blended_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
+    """By the roots of the stakes, unless the stakes themselves save over a standard error.
 
     A few dear rows decide the latter, which makes it the noisier one.
     """
     assert tested.costs is not None
-    by_costs = blended(margins, signs, tested.weights, stakes=pair_stakes(tested.costs))
-    if not is_plain.any():
-        return by_costs
-    found = blended(margins[is_plain], signs, tested.weights)
-    coefficients, shares = np.zeros((2, len(margins)))
-    coefficients[is_plain], shares[is_plain] = found.coefficients, found.shares
-    by_order = replace(by_costs, coefficients=coefficients, shares=shares)
-    saved = regrets_by(np.tensordot(by_order.coefficients, margins, 1), tested)
-    saved -= regrets_by(np.tensordot(by_costs.coefficients, margins, 1), tested)
+    stakes = pair_stakes(tested.costs)
+    tempered, full = (
+        blended(margins, signs, tested.weights, stakes=each) for each in (np.sqrt(stakes), stakes)
+    )
+    saved = regrets_by(np.tensordot(tempered.coefficients, margins, 1), tested)
+    saved -= regrets_by(np.tensordot(full.coefficients, margins, 1), tested)
     deviations = saved - np.average(saved, weights=tested.weights)
     error = np.linalg.norm(tested.people.by_unit(deviations[:, None]))
-    return by_costs if saved @ tested.weights > error else by_order
+    return full if saved @ tested.weights > error else tempered
 
 
 def regrets_by(odds: Array, tested: Training) -> Array:

@@ -59,21 +59,22 @@ class Workload:
 def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
     """Go down the menu and take what still fits. The first, a linear model, always does."""
     for_one_fit, chosen = budget / shape.fits, list[Member]()
+
+    def both_ways(offer: Offer) -> list[Offer]:
+        """With costs the plain member stays too, as the order alone is the less noisy signal."""
+        return [offer, _by_stakes(offer)] if shape.with_costs else [offer]
+
     menu = [
-        _linear(shape, "linear", 1.0),
-        _trees(shape, seed, 0.4 * for_one_fit),
+        *reversed(both_ways(_linear(shape, "linear", 1.0))),  # the first must know of the costs
+        *both_ways(_trees(shape, seed, (0.25 if shape.with_costs else 0.4) * for_one_fit)),
         _network(shape, seed, 0.25 * for_one_fit),
-        _kernel(shape, seed, 1.0, 30.0),
+        *both_ways(_kernel(shape, seed, 1.0, 30.0)),
         _linear(shape, "linear", 100.0),
         _linear(shape, "squares", 1.0),
         _kernel(shape, seed, 0.25, 100.0),
         _smooth_trees(shape, seed, 0.15 * for_one_fit),
         _kernel(shape, seed, 4.0, 10.0),
     ]
-    if shape.with_costs:  # the order alone is the less noisy signal, so those members stay
-        linear, trees = menu[0], _trees(shape, seed, 0.25 * for_one_fit)
-        menu[:2] = [_by_stakes(linear), linear, trees, _by_stakes(trees)]
-        menu.insert(6, _by_stakes(menu[5]))
     for member, cost in menu:
         if not chosen or cost <= for_one_fit:
             chosen.append(member)

@@ -24,7 +24,7 @@ from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
-from wekalr.errors import DataError
+from wekalr.learners.preparation import too_large
 from wekalr.rankers.auto import menu
 from wekalr.rankers.auto.blend import blended, blended_by_regret, regrets_by
 from wekalr.rankers.auto.members import Member, pair_signs
@@ -61,7 +61,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     local search above. Printing a fitted ranker shows what it chose.
 
     Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
-    A blend by the costs is taken if it has clearly less regret, and labels go by their votes.
+    In the blend a pair counts by the root of its difference in cost, or by the difference itself if
+    that has clearly less regret. Labels go by their votes.
 
     Parameters
     ----------
@@ -163,14 +164,13 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             by_member = run_on_splits(held_out, members, splits, self.n_jobs, advance)
         margins = np.array([np.concatenate(each) for each in by_member])
         if not np.isfinite(margins).all():
-            raise DataError("the features are too large to compute with; rescale them")
+            raise too_large(training.features, "to compute with")
         tested = training.on(all_tested(splits))
         signs, pairs = pair_signs(tested), shape.pairs
         if tested.costs is None:
             ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
         else:
-            is_plain = np.array([not member.by_stakes for member in members])
-            ordering = blended_by_regret(margins, signs, tested, is_plain)
+            ordering = blended_by_regret(margins, signs, tested)
         tying = blended(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares
         self.candidates_ = [
