@@ -79,6 +79,10 @@ class JavaError(WekaLRError):
     """Java is missing or unusable, or Weka failed; the message is then Weka's own."""
 
 
+class HeapFull(JavaError):
+    """Java ran out of memory."""
+
+
 class WekaLRWarning(UserWarning):
     """Category of every warning that wekalr gives."""
 

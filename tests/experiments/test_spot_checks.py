@@ -10,6 +10,7 @@ import zipfile
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 import pandas as pd
 import pytest
 from support import ROOT
@@ -142,3 +143,26 @@ def test_waiting_is_no_part_of_wekas_time():
 
     _, seconds = JavaLearner(wekalr.J48().scheme()).warmed_up(run)
     assert 0.05 <= seconds < 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("goal", ["rankings", "classes"])
+def test_a_result_stands_where_only_wekas_model_overfills_the_heap(goal, tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.random((2400, 2))
+    if goal == "rankings":
+        data = wekalr.Dataset(X, rng.random((len(X), 6)).argsort(axis=1) + 1)
+        method = 'learner = "rf"\nk = 6'
+    else:
+        data = wekalr.Dataset(X, target=pd.Series(rng.integers(0, 500, len(X)), dtype="category"))
+        method = 'scheme = "RandomForest"'
+    wekalr.write(data, tmp_path / "d.xarff")
+    study = tmp_path / "study.toml"
+    study.write_text(f'datasets = "d.xarff"\n[protocol]\nfolds = 2\n[[methods]]\n{method}\n')
+    roomy = wekalr.replicate(study, tmp_path / "roomy", n_jobs=1, repeats=1)
+    monkeypatch.setenv("WEKALR_HEAP", "128m")
+    tight = wekalr.replicate(study, tmp_path / "tight", n_jobs=1, repeats=1)
+    assert (roomy.n_compared, tight.n_compared, tight.n_failed) == (1, 0, 0)
+    score = "kendall" if goal == "rankings" else "percent_correct"
+    assert tight.results[score].tolist() == roomy.results[score].tolist()
+    assert "was not compared with Weka" in tight.report.read_text("utf-8")

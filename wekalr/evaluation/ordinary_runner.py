@@ -81,12 +81,12 @@ class OrdinaryRunner:
         built = interruptible(self._by_builder, scheme, rows, weights, test)
         if built is None:
             return interruptible(in_weka)
-        if check is None or check.compared:
-            return built
-        with check.comparing():
-            wekas, seconds = interruptible(java_learner(scheme).warmed_up, in_weka)
-            check_same(scheme.title, built.predicted, wekas.predicted, "the class")
-        return replace(built, weka_seconds=seconds)
+        if check is not None and check.is_due:
+            with check.comparing():
+                wekas, seconds = interruptible(java_learner(scheme).warmed_up, in_weka)
+                check_same(scheme.title, built.predicted, wekas.predicted, "the class")
+                return replace(built, weka_seconds=seconds)
+        return built
 
     def _by_builder(
         self, scheme: Scheme, rows: Array, weights: Array, test: Array

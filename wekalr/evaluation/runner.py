@@ -14,7 +14,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Estimator, Ranker, own_steps, parameters_of, steps_of
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.people import Side
-from wekalr.errors import SettingError
+from wekalr.errors import HeapFull, SettingError, warn
 from wekalr.evaluation.sanity import check_are_ranks, check_not_inverted
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
@@ -55,12 +55,16 @@ class SpotCheck:
     seed: int
     compared: int = 0
     seconds: float = 0.0
+    is_due: bool = True
 
     @contextmanager
     def comparing(self) -> Iterator[None]:
-        watch = Stopwatch()
-        yield
-        self.compared += 1
+        watch, self.is_due = Stopwatch(), False
+        try:
+            yield
+            self.compared += 1
+        except HeapFull as error:  # Weka's forests take far more room than the builder's
+            warn(f"a model of the tree builder was not compared with Weka's {error}")
         self.seconds += watch.lap()
 
 
@@ -140,7 +144,7 @@ class SplitRunner:
         votes, check = self._pool.votes(splits, self._n_jobs, advance), self._check
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
         in_weka = {}
-        if check is not None and built and not check.compared:
+        if check is not None and built and check.is_due:
             key, split = built[check.seed % len(built)]
             with check.comparing():
                 in_weka[_kind_of(key)] = self._pool.check_engines(key, split)

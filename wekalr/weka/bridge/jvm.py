@@ -18,7 +18,7 @@ from wekalr._utils import threads
 from wekalr._utils.clock import setting_up
 from wekalr._utils.process_wide import SharedContext
 from wekalr._utils.types import PathLike
-from wekalr.errors import JavaError
+from wekalr.errors import HeapFull, JavaError
 from wekalr.weka.bridge import settings
 from wekalr.weka.bridge.installation import HELPER_JAR, find_java
 from wekalr.weka.bridge.rehearsal import rehearsed
@@ -210,7 +210,7 @@ def session(doing: str = "Weka") -> Iterator[None]:
         threads.make_interruptible(lambda: java_class("java.lang.Thread").currentThread().interrupt)
         yield
     except jpype.JException as error:
-        raise JavaError(_explain(error, doing)) from None
+        raise _as_ours(error, doing) from None
 
 
 @SharedContext
@@ -228,17 +228,17 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _explain(error: Any, doing: str) -> str:
+def _as_ours(error: Any, doing: str) -> JavaError:
     chain = [error]
     while chain[-1].getCause() is not None and len(chain) < 10:
         chain.append(chain[-1].getCause())
     if any(isinstance(link, java_class("java.lang.OutOfMemoryError")) for link in chain):
-        return (
+        return HeapFull(
             f"{doing}: Java ran out of memory with a heap of {heap_megabytes()} MB. Raise it with "
             'wekalr.configure(heap="8g") before Weka\'s first use, or set WEKALR_HEAP=8g'
         )
     message = next((link.getMessage() for link in chain if link.getMessage()), None)
-    return f"{doing}: {(message or error.getClass().getName()).strip()}"
+    return JavaError(f"{doing}: {(message or error.getClass().getName()).strip()}")
 
 
 def _detach_thread() -> None:

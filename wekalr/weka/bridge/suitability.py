@@ -31,7 +31,7 @@ def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
                 raise _text_refusal(scheme, made, instances)
             yield made
     except JavaError as error:
-        raise JavaError(f"{error}{_other_estimator(scheme, made, instances)}") from None
+        raise type(error)(f"{error}{_other_estimator(scheme, made, instances)}") from None
 
 
 def _handles(made: Any, capability: str) -> bool:
