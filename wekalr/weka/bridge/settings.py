@@ -32,6 +32,14 @@ BUILDER_STEPS = (
     *("grow", "find", "enter", "take", "estimate", "list", "countCuts"),
     *("entropyAtCut", "gainOfSplit", "divide", "repeatInTwo"),
 )
+_WITH_NO_SPARE_CORE = (
+    "-Xbatch",  # slow code would only hold up its compiler
+    # Optimising a method then costs the work its time, so it must first run 30 times as often.
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=18000",
+    "-XX:Tier4CompileThreshold=450000",
+    "-XX:Tier4BackEdgeThreshold=1200000",
+)
 
 
 def as_environment(
@@ -128,7 +136,7 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags.append("-XX:CompileCommand=quiet")
     flags += [f"-XX:CompileCommand=dontinline,wekalr.trees.*::{step}" for step in BUILDER_STEPS]
     if SHARED_BY in os.environ and int(os.environ[SHARED_BY]) >= thread_count(-1):
-        flags.append("-Xbatch")  # with no core to spare, slow code would only hold up its compiler
+        flags += _WITH_NO_SPARE_CORE
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
     read = JVM_VARIABLES if in_python else OPTION_VARIABLES
