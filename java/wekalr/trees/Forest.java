@@ -6,48 +6,47 @@ import weka.core.Utils;
 
 /** The forest that Weka's RandomForest grows. */
 final class Forest implements Predictor {
-  private final Columns table;
-  private final int[] test;
-  private final int classes;
-  /**
-   * By tree, how far each test row gets, so that the rest of the tree can be collected at once. Or
-   * just the root, where the test rows are so many that the tree takes less room.
-   */
-  private final Node[][] reached;
+  /** With up to this many features for each that is tried, keeping all sorted is the quicker way. */
+  private static final double NARROW = 3;
 
+  private final Columns table;
+  private final Ballot ballot;
   private final int maxDepth;
   private final double leastToSplit;
-  private final ForestSums sums;
+  private final SortedView sorted;
+  private final ForestView small;
   private final ForestSplitter splitter;
 
-  Forest(RandomForest settings, Examples examples, Columns table, int[] test)
+  /** If not `toTheBit`, a test row hears no more trees once its likeliest class is certain. */
+  Forest(RandomForest settings, Examples examples, Columns table, int[] test, boolean toTheBit)
       throws InterruptedException {
     this.table = table;
-    this.test = test;
-    classes = examples.classNames.length;
     maxDepth = settings.getMaxDepth() > 0 ? settings.getMaxDepth() : Integer.MAX_VALUE;
     leastToSplit = 2 * TreeBuilder.treeOf(settings).getMinNum();
     int asked = settings.getNumFeatures();
     int tried = asked < 1 ? (int) Utils.log2(table.width) + 1 : Math.min(asked, table.width);
-    Sample sample;
     if (examples.areComplete) { // the weights only steer the draws, which are whole
-      sample = new WholeSample(examples, new RowOrder.OnDemand(examples), examples.rows.length, 1);
-      sums = new WholeSums((WholeSample) sample);
+      boolean isNarrow = table.width <= NARROW * tried;
+      RowOrder order = isNarrow ? new RowOrder.Kept(examples) : new RowOrder.OnDemand(examples);
+      WholeSample sample = new WholeSample(examples, order, examples.rows.length, 1);
+      sorted = new SortedView(sample, new WholeSums(sample));
+      small = isNarrow && table.mostLevels == 0 ? new PackedView(sample) : sorted;
     } else {
-      sample = new FractionalSample(examples, 0, true);
-      sums = new ForestFractions((FractionalSample) sample);
+      FractionalSample sample = new FractionalSample(examples, 0, true);
+      sorted = new SortedView(sample, new ForestFractions(sample));
+      small = sorted;
     }
-    splitter = new ForestSplitter(sample, sums, tried);
+    splitter = new ForestSplitter(examples, tried);
 
-    reached = new Node[settings.getNumIterations()][];
+    ballot = Ballot.of(table, test, examples, settings.getNumIterations(), toTheBit);
     Bootstrap bootstrap = new Bootstrap(examples);
     Random treeSeeds = new SerialRandom(settings.getSeed());
-    for (int i = 0; i < reached.length; i++) {
+    for (int i = 0; ballot.isOpen(); i++) {
       Examples drawn = bootstrap.draw(new SerialRandom(settings.getSeed() + i));
-      Node root = sums.startTree(drawn);
+      Node root = sorted.startTree(drawn);
       splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
-      grow(root, 0);
-      reached[i] = test.length > examples.rows.length ? new Node[] {root} : root.descend(table, test);
+      growFor(ballot.open.clone(), root);
+      ballot.hear(root);
     }
   }
 
@@ -58,60 +57,58 @@ final class Forest implements Predictor {
     return new SerialRandom(text.hashCode() + seed);
   }
 
-  /** Depth first and left first, since all nodes draw from one generator. */
+  /**
+   * All nodes draw from one generator, depth first and left first. So none can be left out but those
+   * that come after the last one that these rows reach. It overwrites the list.
+   */
+  private void growFor(int[] rows, Node root) throws InterruptedException {
+    Node node = root;
+    for (int depth = 0, count = rows.length; divide(node, depth); depth++) {
+      double[] values = table.values[node.split.feature];
+      int last = 0;
+      int kept = 0;
+      for (int at = 0; at < count; at++) {
+        double value = values[rows[at]];
+        int branch = Double.isNaN(value) ? node.children.length - 1 : node.split.branchOf(value);
+        kept &= last - branch >> 31 ^ -1; // a later branch starts the list afresh
+        last = Math.max(last, branch);
+        rows[kept] = rows[at];
+        kept += branch - last >>> 31 ^ 1;
+      }
+      count = kept;
+      for (int branch = 0; branch < last; branch++) {
+        grow(node.children[branch], depth + 1);
+      }
+      node = node.children[last];
+    }
+  }
+
   private void grow(Node node, int depth) throws InterruptedException {
+    if (divide(node, depth)) {
+      for (Node child : node.children) {
+        grow(child, depth + 1);
+      }
+    }
+  }
+
+  /** False if it stays a leaf. */
+  private boolean divide(Node node, int depth) throws InterruptedException {
     if (!Utils.eq(node.errorsAsLeaf, 0) && node.weight >= leastToSplit && depth < maxDepth) {
       Node.checkInterrupt();
-      node.split = splitter.find(node);
-    }
-    if (node.split != null) {
-      sums.divide(node, splitter.bestCut);
+      ForestView view = PackedView.fits(node) ? small : sorted;
+      node.split = splitter.find(node, view);
+      if (node.split != null) {
+        view.divide(node, splitter.bestCut);
+      }
     }
     node.rows = null;
     node.weights = null;
     node.roundings = null;
-    for (int branch = 0; node.split != null && branch < node.children.length; branch++) {
-      grow(node.children[branch], depth + 1);
-    }
+    return node.split != null;
   }
 
-  /** Each tree's shares are added in the trees' order, and then divided by their sum. */
   @Override
   public double[][] distributions(int from, int to) throws InterruptedException {
-    double[][] totals = new double[to - from][classes];
-    for (Node[] nodes : reached) {
-      Node.checkInterrupt();
-      for (int at = from; at < to; at++) {
-        addShares(nodes[Math.min(at, nodes.length - 1)], test[at], totals[at - from]);
-      }
-    }
-    for (double[] total : totals) {
-      Utils.normalize(total);
-    }
-    return totals;
-  }
-
-  private void addShares(Node start, int row, double[] totals) {
-    Node node = start.descend(table, row);
-    if (!node.lacksValue(table, row)) {
-      for (int i = 0; i < node.classWeights.length; i += 2) {
-        totals[(int) node.classWeights[i]] += node.classWeights[i + 1] / node.weight;
-      }
-      return;
-    }
-    // Each branch's whole answer is weighted, and the blend is finished before it is added.
-    double[] blend = new double[classes];
-    for (Node child : node.children) {
-      if (!child.isEmpty) {
-        double[] answer = new double[classes];
-        addShares(child, row, answer);
-        for (int label = 0; label < classes; label++) {
-          blend[label] += child.share * answer[label];
-        }
-      }
-    }
-    for (int label = 0; label < classes; label++) {
-      totals[label] += blend[label];
-    }
+    return ballot.distributions(from, to);
   }
 }

@@ -17,20 +17,19 @@ final class ForestSplitter {
   int bestCut;
 
   private final Columns columns;
-  private final Sample sample;
-  private final ForestSums sums;
+  private final boolean isComplete;
   private final int featuresToTry;
   private final int[] window;
   private Random random;
+  private ForestView view;
 
   private final Shortlist shortlist = new Shortlist();
   private double bestGain;
   private int bestFeature;
 
-  ForestSplitter(Sample sample, ForestSums sums, int featuresToTry) {
-    this.columns = sample.columns;
-    this.sample = sample;
-    this.sums = sums;
+  ForestSplitter(Examples examples, int featuresToTry) {
+    this.columns = examples.columns;
+    this.isComplete = examples.areComplete;
     this.featuresToTry = featuresToTry;
     this.window = new int[columns.width];
   }
@@ -41,16 +40,16 @@ final class ForestSplitter {
   }
 
   /** Null if no split gains enough. */
-  Split find(Node node) {
-    if (columns.repeatsOneRow(node)) {
+  Split find(Node node, ForestView view) {
+    if (!view.enter(node)) {
       for (int left = window.length; left > 0; left--) {
         draw(left);
       }
       return null;
     }
-    sample.enter(node);
-    long least = sample.asEstimate(LEAST_GAIN);
-    shortlist.start(least, sample.margin);
+    this.view = view;
+    long least = view.asEstimate(LEAST_GAIN);
+    shortlist.start(least, view.margin());
     bestGain = LEAST_GAIN;
     bestFeature = -1;
     for (int left = window.length; left > 0; left--) {
@@ -78,33 +77,26 @@ final class ForestSplitter {
   }
 
   private void consider(int feature) {
-    sample.take(feature);
-    int from = sample.from;
-    int end = sample.end;
-    if (end > from && sample.knownWeight < 1e-5) {
-      throw new NotCovered(); // Weka shares out the other rows evenly, which our estimates ignore
-    }
-    if (end == from || sample.valueAt(from) == sample.valueAt(end - 1)) {
+    if (!view.take(feature)) {
       return;
     }
     if (columns.levels[feature] > 0) {
-      offer(feature, from);
+      offer(feature, 0);
       return;
     }
-    sample.estimate(from + 1, end - 1);
-    sample.list(feature, 0, from + 1, end - 1, shortlist);
-    if (!sample.examples.areComplete && shortlist.size > 0) {
+    view.list(feature, shortlist);
+    if (!isComplete && shortlist.size > 0) {
       // Sharing out the rows with no value can only lower a gain, so the estimate is just a bound.
       offer(feature, firstBestCut());
-      shortlist.start(sample.asEstimate(bestGain), sample.margin);
+      shortlist.start(view.asEstimate(bestGain), shortlist.slack);
     }
   }
 
   private int firstBestCut() {
     int best = shortlist.cuts[0];
-    double gainOfBest = shortlist.size > 1 ? sums.gainOfCut(best) : 0;
+    double gainOfBest = shortlist.size > 1 ? view.gainOfCut(best) : 0;
     for (int i = 1; i < shortlist.size; i++) {
-      double gain = sums.gainOfCut(shortlist.cuts[i]);
+      double gain = view.gainOfCut(shortlist.cuts[i]);
       if (gain > gainOfBest) {
         best = shortlist.cuts[i];
         gainOfBest = gain;
@@ -115,14 +107,14 @@ final class ForestSplitter {
 
   private void settleShortlist() {
     for (int i = 0; i < shortlist.size; i++) {
-      sample.recall(shortlist.features[i]);
+      view.recall(shortlist.features[i]);
       offer(shortlist.features[i], shortlist.cuts[i]);
     }
-    shortlist.start(shortlist.highest, sample.margin);
+    shortlist.start(shortlist.highest, shortlist.slack);
   }
 
   private void offer(int feature, int cut) {
-    double gain = sums.gainOfSplit(feature, cut);
+    double gain = view.gainOfSplit(feature, cut);
     if (gain > bestGain || (gain == bestGain && feature < bestFeature)) {
       bestGain = gain;
       bestFeature = feature;
@@ -131,13 +123,13 @@ final class ForestSplitter {
   }
 
   private Split splitAt(int feature, int cut) {
-    sample.recall(feature);
+    view.recall(feature);
     bestCut = cut;
     if (columns.levels[feature] > 0) {
       return Split.byLevel(feature, columns.levels[feature]);
     }
-    double lower = sample.valueAt(cut - 1);
-    double upper = sample.valueAt(cut);
+    double lower = view.valueBefore(cut);
+    double upper = view.valueAfter(cut);
     double middle = (lower + upper) / 2;
     // The first branch is strictly below the midpoint, or below `upper` if that rounds down.
     return Split.atMost(feature, Math.nextDown(middle > lower ? middle : upper));

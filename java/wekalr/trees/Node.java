@@ -3,7 +3,7 @@ package wekalr.trees;
 import java.util.Arrays;
 
 /** A node of either kind of tree. It begins as a leaf. */
-final class Node {
+class Node {
   /** Null in a leaf. */
   Split split;
 
@@ -37,6 +37,13 @@ final class Node {
     this.rows = rows;
     this.from = from;
     this.to = to;
+  }
+
+  /** Adds each class's share of its weight. */
+  void addShares(double[] totals) {
+    for (int i = 0; i < classWeights.length; i += 2) {
+      totals[(int) classWeights[i]] += classWeights[i + 1] / weight;
+    }
   }
 
   void becomeLeaf() {

@@ -66,8 +66,8 @@ public final class TreeBuilder {
   }
 
   /**
-   * Null if the examples are not covered. The likeliest classes are always Weka's; the last bits of
-   * the probabilities only if `toTheBit`.
+   * Null if the examples are not covered. The likeliest classes are always Weka's; the
+   * probabilities only if `toTheBit`.
    */
   public Predictor train(
       Columns table,
@@ -81,7 +81,7 @@ public final class TreeBuilder {
     try {
       Examples examples = new Examples(table, classNames, rows, classes, weights);
       if (scheme instanceof RandomForest) {
-        return new Forest((RandomForest) scheme, examples, table, test);
+        return new Forest((RandomForest) scheme, examples, table, test, toTheBit);
       }
       try {
         boolean asWeka = toTheBit || doubts.get() >= MOST_DOUBTS;
