@@ -3,6 +3,7 @@ package wekalr.trees;
 import java.util.Arrays;
 import weka.classifiers.trees.J48;
 import weka.core.Utils;
+import wekalr.trees.FractionalSample.Sums;
 
 /** The tree that Weka's J48 grows. */
 final class C45Tree implements Predictor {
@@ -27,7 +28,8 @@ final class C45Tree implements Predictor {
       sample = new WholeSample(examples, new RowOrder.Kept(examples), total, examples.parts);
       sums = new WholeSums((WholeSample) sample);
     } else {
-      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, toTheBit);
+      Sums order = toTheBit ? Sums.ALWAYS : Sums.IN_ANY_ORDER;
+      sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, order);
       sums = new C45Fractions((FractionalSample) sample);
     }
     splitter =

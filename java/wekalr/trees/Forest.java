@@ -32,7 +32,7 @@ final class Forest implements Predictor {
       sorted = new SortedView(sample, new WholeSums(sample));
       small = isNarrow && table.mostLevels == 0 ? new PackedView(sample) : sorted;
     } else {
-      FractionalSample sample = new FractionalSample(examples, 0, true);
+      FractionalSample sample = new FractionalSample(examples, 0, FractionalSample.Sums.ONCE_ESTIMATED);
       sorted = new SortedView(sample, new ForestFractions(sample));
       small = sorted;
     }
@@ -103,7 +103,6 @@ final class Forest implements Predictor {
     }
     node.rows = null;
     node.weights = null;
-    node.roundings = null;
     return node.split != null;
   }
 

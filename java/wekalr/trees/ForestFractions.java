@@ -14,13 +14,17 @@ final class ForestFractions implements ForestSums {
   private final FractionalSample sample;
   private final Tally classes;
   private final double[] byClass;
-  /** Of the last table's branches. */
-  private double[] shares;
+  /** By feature: the table of the split that was rated in this node, and its branches' shares. */
+  private final double[][][] tables;
+
+  private final double[][] sharesOf;
 
   ForestFractions(FractionalSample sample) {
     this.sample = sample;
     classes = sample.classes;
     byClass = new double[classes.weights.length];
+    tables = new double[sample.columns.width][][];
+    sharesOf = new double[sample.columns.width][];
   }
 
   @Override
@@ -50,7 +54,7 @@ final class ForestFractions implements ForestSums {
   /** With the rows that have no value shared out by the branches' weights. */
   private double[][] table(int feature, int cut) {
     double[][] table = sample.columns.levels[feature] == 0 ? atCut(cut) : byLevel();
-    shares = new double[table.length];
+    double[] shares = new double[table.length];
     for (int branch = 0; branch < table.length; branch++) {
       shares[branch] = Utils.sum(table[branch]);
     }
@@ -62,6 +66,8 @@ final class ForestFractions implements ForestSums {
         table[branch][column] += shares[branch] * sample.weightOf[row];
       }
     }
+    tables[feature] = table;
+    sharesOf[feature] = shares;
     return table;
   }
 
@@ -91,7 +97,8 @@ final class ForestFractions implements ForestSums {
   /** A child keeps its line of the table, with whatever rounding has left there. */
   @Override
   public void divide(Node node, int cut) {
-    double[][] table = table(node.split.feature, cut);
+    double[][] table = tables[node.split.feature];
+    double[] shares = sharesOf[node.split.feature];
     int[] branchOf = new int[table.length];
     double[] allShares = new double[node.split.branches];
     for (int line = 0, start = 0; line < table.length; line++) {

@@ -14,6 +14,14 @@ import weka.core.Utils;
  * the time. In any other order, the sums are within `drift`.
  */
 final class FractionalSample extends Sample {
+  /** How closely the sums follow Weka's. */
+  enum Sums {
+    IN_ANY_ORDER,
+    /** A feature's are Weka's once it has been estimated, which spares a pass over the rows. */
+    ONCE_ESTIMATED,
+    ALWAYS
+  }
+
   private static final double UNITS_PER_BIT = 0x1p40;
 
   /** By row, in the entered node. */
@@ -32,6 +40,7 @@ final class FractionalSample extends Sample {
   double weightAfter;
 
   private final double leastCounted;
+  private final Sums sums;
   /** One of these is null. */
   private final WekaSort asWeka;
 
@@ -42,17 +51,19 @@ final class FractionalSample extends Sample {
 
   private final int[][] summed;
   private final double[] terms; // by class
-  /** By class, of the entered node; only in another order than Weka's. */
+  /** By class, of the entered node, unless the sums are always Weka's. */
   private final double[] totals;
 
+  private double total;
   private double worstRounding;
   private int size;
   private int cut;
 
   /** The scheme takes a weight under `leastCounted` for 0 in an entropy. */
-  FractionalSample(Examples all, double leastCounted, boolean inWekasOrder) {
+  FractionalSample(Examples all, double leastCounted, Sums sums) {
     super(all);
     this.leastCounted = leastCounted;
+    this.sums = sums;
     weightOf = new double[columns.rows];
     roundingOf = new double[columns.rows];
     known = new double[all.classNames.length];
@@ -60,8 +71,8 @@ final class FractionalSample extends Sample {
     after = known.clone();
     terms = known.clone();
     totals = known.clone();
-    asWeka = inWekasOrder ? new WekaSort(all.rows.length) : null;
-    anyhow = inWekasOrder ? null : new PlaceSort(columns.rows);
+    asWeka = sums == Sums.IN_ANY_ORDER ? null : new WekaSort(all.rows.length);
+    anyhow = asWeka == null ? new PlaceSort(columns.rows) : null;
     entered = new int[all.rows.length];
     lists = new int[columns.width][all.rows.length];
     summed = new int[columns.width][];
@@ -71,7 +82,7 @@ final class FractionalSample extends Sample {
     this.examples = examples;
     Node root = new Node(examples.rows.clone(), 0, examples.rows.length);
     root.weights = weights;
-    root.roundings = new double[weights.length];
+    root.roundings = asWeka == null ? new double[weights.length] : null;
     return root;
   }
 
@@ -83,14 +94,16 @@ final class FractionalSample extends Sample {
     for (int at = 0; at < size; at++) {
       current[at] = node.rows[at];
       weightOf[current[at]] = node.weights[at];
+    }
+    for (int at = 0; at < size && asWeka == null; at++) {
       roundingOf[current[at]] = node.roundings[at];
     }
     classes.clear();
     classes.add(examples, current, 0, size);
     classes.sort();
-    if (asWeka == null) {
+    if (sums != Sums.ALWAYS) {
       sorted = current;
-      sum(0, size, totals);
+      total = sum(0, size, totals);
     }
     // Each of two gains has four sums of terms, which are approximate and drift. Below 1e-6, a term
     // is at most 14 times its weight.
@@ -144,11 +157,11 @@ final class FractionalSample extends Sample {
     for (end = size; end > 0 && Double.isNaN(valueAt(end - 1)); ) {
       end--;
     }
-    if (asWeka != null) {
+    if (sums == Sums.ALWAYS) {
       sumKnown(summed[feature]);
       return;
     }
-    knownWeight = node.weight - sum(end, size, known);
+    knownWeight = total - sum(end, size, known);
     for (int i = 0; i < classes.size; i++) {
       known[classes.present[i]] = totals[classes.present[i]] - known[classes.present[i]];
     }
@@ -247,8 +260,8 @@ final class FractionalSample extends Sample {
   void estimate(int firstCut, int lastCut) {
     moveTo(firstCut - 1);
     cut = Integer.MAX_VALUE;
-    double total = knownWeight;
-    double sum = Tangents.term(total);
+    double whole = knownWeight;
+    double sum = Tangents.term(whole);
     for (int i = 0; i < classes.size; i++) {
       int label = classes.present[i];
       terms[label] = Tangents.term(before[label]) + Tangents.term(after[label]);
@@ -266,7 +279,22 @@ final class FractionalSample extends Sample {
       before[label] = first;
       terms[label] = both;
       moved += weightOf[row];
-      gains[at] = (long) ((sum - Tangents.term(moved) - Tangents.term(total - moved)) * scale);
+      gains[at] = (long) ((sum - Tangents.term(moved) - Tangents.term(whole - moved)) * scale);
+    }
+    if (sums == Sums.ONCE_ESTIMATED) {
+      finishKnown(lastCut, moved);
+    }
+  }
+
+  /** From the sums before a place, which were added in Weka's order. */
+  private void finishKnown(int place, double moved) {
+    knownWeight = moved;
+    for (int i = 0; i < classes.size; i++) {
+      known[classes.present[i]] = before[classes.present[i]];
+    }
+    for (int at = place; at < end; at++) {
+      known[examples.classOf[sorted[at]]] += weightOf[sorted[at]];
+      knownWeight += weightOf[sorted[at]];
     }
   }
 
@@ -288,7 +316,6 @@ final class FractionalSample extends Sample {
       int row = current[at];
       node.rows[at] = row; // pruning starts from this order
       node.weights[at] = weightOf[row];
-      node.roundings[at] = roundingOf[row];
       if (Double.isNaN(asked[row])) {
         lacking++;
       } else {
@@ -300,29 +327,44 @@ final class FractionalSample extends Sample {
       int length = sizes[branch] + (shares[branch] > leastShare ? lacking : 0);
       children[branch] = new Node(new int[length], 0, 0);
       children[branch].weights = new double[length];
-      children[branch].roundings = new double[length];
       Tolerance.checkApart(shares[branch], leastShare, shares[branch] * rounding);
       children[branch].share = shares[branch];
     }
     for (int at = 0; at < size; at++) {
       int row = current[at];
       if (!Double.isNaN(asked[row])) {
-        append(children[split.branchOf(asked[row])], row, weightOf[row], roundingOf[row]);
+        append(children[split.branchOf(asked[row])], row, weightOf[row]);
         continue;
       }
-      worstRounding = Math.max(worstRounding, roundingOf[row] + rounding);
       for (Node child : children) {
         if (child.share > leastShare) {
-          append(child, row, child.share * weightOf[row], roundingOf[row] + rounding);
+          append(child, row, child.share * weightOf[row]);
         }
       }
     }
     node.children = children;
+    if (asWeka == null) {
+      dealRoundings(asked, rounding);
+    }
   }
 
-  private static void append(Node child, int row, double weight, double rounding) {
+  private void dealRoundings(double[] asked, double rounding) {
+    for (int at = 0; at < size; at++) {
+      if (Double.isNaN(asked[current[at]])) {
+        roundingOf[current[at]] += rounding;
+        worstRounding = Math.max(worstRounding, roundingOf[current[at]]);
+      }
+    }
+    for (Node child : node.children) {
+      child.roundings = new double[child.to];
+      for (int at = 0; at < child.to; at++) {
+        child.roundings[at] = roundingOf[child.rows[at]];
+      }
+    }
+  }
+
+  private static void append(Node child, int row, double weight) {
     child.rows[child.to] = row;
-    child.roundings[child.to] = rounding;
     child.weights[child.to++] = weight;
   }
 

@@ -15,7 +15,7 @@ class Node {
   int to;
   /** The part of each of those rows' weight that gets here; null where all weights are whole. */
   double[] weights;
-  /** For each of those, by what share it may differ from Weka's. */
+  /** For each of those, by what share it may differ from Weka's; null if it cannot. */
   double[] roundings;
 
   double weight;

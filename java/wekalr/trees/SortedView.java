@@ -36,7 +36,8 @@ final class SortedView implements ForestView {
   @Override
   public boolean take(int feature) {
     sample.take(feature);
-    if (sample.end > sample.from && sample.knownWeight < 1e-5) {
+    double rounding = Sample.roundingOfSums(sample.node.to - sample.from) * sample.node.weight;
+    if (sample.end > sample.from && sample.knownWeight < 1e-5 + rounding) {
       throw new NotCovered(); // Weka shares out the other rows evenly, which our estimates ignore
     }
     return sample.end > sample.from && sample.valueAt(sample.from) < sample.valueAt(sample.end - 1);

@@ -143,6 +143,25 @@ def test_generated_problems_that_are_not_clean(learner, flaws, margin, request):
     assert np.mean(np.array(engines) == "builder") >= (0.9 if "blanks" in flaws else 1)
 
 
+@pytest.mark.parametrize("flaws", ["", "blanks"])
+def test_a_forest_that_stops_early_for_a_few_test_rows_has_wekas_classes(flaws):
+    for seed in range(60):
+        print("seed", seed)
+        table, problem, test = unclean_problem(seed, flaws, 60)
+        compare(RandomForest(n_estimators=9 + seed % 8), table, problem, test[: 1 + seed % 5], None)
+
+
+def test_small_nodes_of_a_few_numeric_features(margin, request):
+    """These are packed, up to 64 rows, a weight of 127 and 8 classes."""
+    for seed in range(3000 if request.config.getoption("--full") else 150):
+        print("seed", seed)
+        rng = np.random.default_rng([seed, 3])
+        n = rng.choice([30, 130, 400])
+        X = pd.DataFrame(rng.integers(0, rng.choice([2, 3, 10, 1000], 5), (n, 5)) * 1.0)
+        classes, weights = rng.integers(0, rng.integers(2, 12), n), rng.lognormal(0, seed % 3, n)
+        assert_equal_to_weka(some_forest(rng), X, classes, weights, np.arange(n) < 0.8 * n)
+
+
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=2)], ids=repr)
 @pytest.mark.parametrize(("n", "n_classes"), [(2000, 5000), (9000, 4)])
 @pytest.mark.slow

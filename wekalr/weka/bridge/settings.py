@@ -31,6 +31,7 @@ _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 BUILDER_STEPS = (
     *("grow", "find", "enter", "take", "estimate", "list", "countCuts"),
     *("entropyAtCut", "gainOfSplit", "divide", "repeatInTwo"),
+    *("exchangeInOneWord", "exchangeWordByWord"),
 )
 _WITH_NO_SPARE_CORE = (
     "-Xbatch",  # slow code would only hold up its compiler
