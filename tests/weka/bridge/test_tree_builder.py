@@ -144,11 +144,12 @@ def test_generated_problems_that_are_not_clean(learner, flaws, margin, request):
 
 
 @pytest.mark.parametrize("flaws", ["", "blanks"])
-def test_a_forest_that_stops_early_for_a_few_test_rows_has_wekas_classes(flaws):
-    for seed in range(60):
+def test_a_forest_that_stops_early_has_wekas_classes(flaws):
+    for seed in range(30):
         print("seed", seed)
-        table, problem, test = unclean_problem(seed, flaws, 60)
-        compare(RandomForest(n_estimators=9 + seed % 8), table, problem, test[: 1 + seed % 5], None)
+        table, problem, test = unclean_problem(seed, flaws, 200)
+        for rows in (test, test[: 1 + seed % 5]):  # for a few, the trees are only partly grown
+            compare(RandomForest(n_estimators=9 + seed % 8), table, problem, rows, ran=None)
 
 
 def test_small_nodes_of_a_few_numeric_features(margin, request):
