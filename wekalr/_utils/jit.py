@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from wekalr._utils.clock import setting_up
 from wekalr._utils.files import cache_folder
@@ -30,9 +31,12 @@ event.register("numba:compiler_lock", _CompilerListener())
 class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own gives up the call when its folder is full, over a quota or unreadable."""
 
-    def load_overload(self, *key: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba's own first imports all that it can compile. Cached code needs only its runtime,
+        # unless it hashes text.
+        rtsys.initialize(context)
         with suppress(OSError):
-            return super().load_overload(*key)
+            return self._load_overload(signature, context)
 
     def save_overload(self, *entry: Any) -> None:
         with suppress(OSError):

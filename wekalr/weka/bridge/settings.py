@@ -33,14 +33,8 @@ BUILDER_STEPS = (
     *("entropyAtCut", "gainOfSplit", "divide", "repeatInTwo"),
     *("exchangeInOneWord", "exchangeWordByWord"),
 )
-_WITH_NO_SPARE_CORE = (
-    "-Xbatch",  # slow code would only hold up its compiler
-    # Optimising a method then costs the work its time, so it must first run 30 times as often.
-    "-XX:Tier4InvocationThreshold=150000",
-    "-XX:Tier4MinInvocationThreshold=18000",
-    "-XX:Tier4CompileThreshold=450000",
-    "-XX:Tier4BackEdgeThreshold=1200000",
-)
+# After how many calls or turns of a loop Java optimises a method, by default.
+_THRESHOLDS = {"Invocation": 5_000, "MinInvocation": 600, "Compile": 15_000, "BackEdge": 40_000}
 
 
 def as_environment(
@@ -117,6 +111,11 @@ def heap_bytes() -> int | None:
     return None if heap is None else int(heap[:-1]) * _UNITS[heap[-1]]
 
 
+def _optimising_later(factor: int) -> list[str]:
+    """The compiler takes a core from the work, often for code that runs only at the start."""
+    return [f"-XX:Tier4{name}Threshold={factor * count}" for name, count in _THRESHOLDS.items()]
+
+
 def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags = [
         "-XX:-UsePerfData",
@@ -137,7 +136,9 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     flags.append("-XX:CompileCommand=quiet")
     flags += [f"-XX:CompileCommand=dontinline,wekalr.trees.*::{step}" for step in BUILDER_STEPS]
     if SHARED_BY in os.environ and int(os.environ[SHARED_BY]) >= thread_count(-1):
-        flags += _WITH_NO_SPARE_CORE
+        flags += ["-Xbatch", *_optimising_later(30)]  # slow code would only hold up its compiler
+    elif in_python:
+        flags += _optimising_later(10)
     if java.major >= 22:
         flags.append("--enable-native-access=ALL-UNNAMED")
     read = JVM_VARIABLES if in_python else OPTION_VARIABLES
