@@ -3,6 +3,7 @@ package wekalr.trees;
 import java.util.Random;
 import weka.classifiers.trees.RandomForest;
 import weka.core.Utils;
+import wekalr.trees.FractionalSample.Sums;
 
 /** The forest that Weka's RandomForest grows. */
 final class Forest implements Predictor {
@@ -14,7 +15,9 @@ final class Forest implements Predictor {
   private final int maxDepth;
   private final double leastToSplit;
   private final SortedView sorted;
+  /** For the nodes that are small enough to pack. */
   private final ForestView small;
+
   private final ForestSplitter splitter;
 
   /** If not `toTheBit`, a test row hears no more trees once its likeliest class is certain. */
@@ -32,7 +35,7 @@ final class Forest implements Predictor {
       sorted = new SortedView(sample, new WholeSums(sample));
       small = isNarrow && table.mostLevels == 0 ? new PackedView(sample) : sorted;
     } else {
-      FractionalSample sample = new FractionalSample(examples, 0, FractionalSample.Sums.ONCE_ESTIMATED);
+      FractionalSample sample = new FractionalSample(examples, 0, Sums.ONCE_ESTIMATED);
       sorted = new SortedView(sample, new ForestFractions(sample));
       small = sorted;
     }
@@ -70,10 +73,10 @@ final class Forest implements Predictor {
       for (int at = 0; at < count; at++) {
         double value = values[rows[at]];
         int branch = Double.isNaN(value) ? node.children.length - 1 : node.split.branchOf(value);
-        kept &= last - branch >> 31 ^ -1; // a later branch starts the list afresh
+        kept &= ~(last - branch >> 31); // a later branch starts the list afresh
         last = Math.max(last, branch);
         rows[kept] = rows[at];
-        kept += branch - last >>> 31 ^ 1;
+        kept += last - branch - 1 >>> 31; // 1 if it takes the last branch so far
       }
       count = kept;
       for (int branch = 0; branch < last; branch++) {

@@ -44,6 +44,7 @@ final class ForestFractions implements ForestSums {
     return prior - ContingencyTables.entropyConditionedOnRows(atCut(cut));
   }
 
+  /** Once for each feature of a node, since its table is kept. */
   @Override
   public double gainOfSplit(int feature, int cut) {
     double[][] table = table(feature, cut);

@@ -26,7 +26,7 @@ abstract class RowOrder {
   /** Hears that a node has been given children, after `cut` or the partitioner divided it. */
   void follow(Node node) {}
 
-  /** For J48, which tries every feature: each list is kept sorted through the splits. */
+  /** For a tree that tries all or many of the features: each list is kept sorted through the splits. */
   static final class Kept extends RowOrder {
     Kept(Examples all) {
       super(all);
@@ -65,7 +65,7 @@ abstract class RowOrder {
     }
   }
 
-  /** For a forest: a node is sorted by the few features that it tries. */
+  /** For a forest on many features: a node is sorted by the few features that it tries. */
   static final class OnDemand extends RowOrder {
     private final PlaceSort sorter;
     /** By feature and row: its place in the table, or in a node above, where that is far shorter. */
