@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import norm, rankdata
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from support import cli
@@ -8,8 +10,10 @@ from with_costs import order_only, rare_timeouts
 import wekalr
 from wekalr import LR2MC, RPC, AutoRanker, Consensus, Dataset, Labelwise, Tuned
 from wekalr.data.dataset import part_of
+from wekalr.data.features import encode
 from wekalr.data.people import Side
 from wekalr.metrics import regret
+from wekalr.rankers.auto.normal_scores import NormalScores
 
 USERS = [
     Consensus(),
@@ -88,6 +92,31 @@ def test_noise_closes_no_gap():
     for ranker in (RPC(), AutoRanker(budget=0.5)):
         closed = wekalr.evaluate(ranker, data, 2).scores["gap_closed"]["mean"]
         assert abs(closed) < 0.14  # three standard errors
+
+
+def test_auto_learns_as_well_from_sizes_that_span_many_powers_of_ten():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3300, 6))
+    costs = np.exp(X @ rng.normal(0, 0.4, (6, 3)))
+    found = [
+        regret(costs[300:], AutoRanker(budget=1).fit(train).predict(features[300:]))
+        for features in (X, np.exp(5 * X))
+        for train in [Dataset(features[:300], costs=costs[:300])]
+    ]
+    baseline = costs.mean(axis=0).min() - costs.min(axis=1).mean()
+    assert max(found) < 0.02 * baseline
+
+
+def test_normal_scores_are_those_of_the_mid_ranks_among_repeated_rows():
+    sizes, counts = np.array([5, 1e12, 0, 5, np.nan, 7]), np.array([2, 1, 3, 1, 4, 0])
+    features = encode(
+        pd.DataFrame({"size": sizes, "kind": pd.Categorical(list("abcabc")), "blank": np.nan})
+    )
+    found = NormalScores.of(features, counts * 1.0).applied(features).values
+    expected = norm.ppf((rankdata(np.repeat(sizes[:4], counts[:4])) - 0.5) / 7)
+    np.testing.assert_allclose(np.repeat(found[:4, 0], counts[:4]), expected)
+    assert np.isnan(found[4, 0]) and found[0, 0] < found[5, 0] < found[1, 0]
+    np.testing.assert_array_equal(found[:, 1:], features.values[:, 1:])
 
 
 def test_the_subsets_for_wekas_command_line_have_the_same_weights(tmp_path):

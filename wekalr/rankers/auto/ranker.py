@@ -28,6 +28,7 @@ from wekalr.learners.preparation import too_large
 from wekalr.rankers.auto import menu
 from wekalr.rankers.auto.blend import blended, blended_by_regret, regrets_by
 from wekalr.rankers.auto.members import Member, pair_signs
+from wekalr.rankers.auto.normal_scores import NormalScores
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
 from wekalr.rankings.costs import by_mean_cost
@@ -45,6 +46,7 @@ _MIN_ROWS = 10
     "_consensus",
     "_tie_bias",
     _uses_costs=bool,
+    _normal=optional(NormalScores),
     choice_=str,
     candidates_=list_of(dict),
     _members=list_of(Member, "members"),
@@ -62,7 +64,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
 
     Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
     In the blend a pair counts by the root of its difference in cost, or by the difference itself if
-    that has clearly less regret. Labels go by their votes.
+    that has clearly less regret. Labels go by their votes. Numeric features become normal scores,
+    since the sizes of problems often span many powers of ten.
 
     Parameters
     ----------
@@ -106,6 +109,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     _coefficients: Array
     _tie_coefficients: Array | None
     _consensus: Array
+    _normal: NormalScores | None
 
     def __init__(
         self,
@@ -134,10 +138,11 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         self._uses_costs = used.costs is not None and not self.predicts_ties
         if used.costs is not None and self._uses_costs:
             self._consensus = by_mean_cost(used.costs, used.weights)
+            self._normal = NormalScores.of(training.features, training.weights)
         else:
-            used = replace(used, costs=None)
+            used, self._normal = replace(used, costs=None), None
             self._consensus = consensus_by(self.ties, used.rankings, used.weights)
-        self._learn_scaling(training.features, training.weights)
+        self._learn_scaling(self._evened(training.features), training.weights)
         self._members: list[Member] = []
         self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
         self.candidates_: list[dict[str, Any]] = []
@@ -148,6 +153,12 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         self.choice_ = (
             " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
         )
+
+    def _evened(self, features: Features) -> Features:
+        return features if self._normal is None else self._normal.applied(features)
+
+    def _numbers(self, features: Features) -> Array:
+        return super()._numbers(self._evened(features))
 
     def _blend(self, numbers: Array, training: Training) -> None:
         shape = menu.Workload.of(training, numbers.shape[1])
@@ -193,6 +204,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         super().check_state()
         n_labels, blank = len(self.labels_), Features.blank(self._schema)
         require_ranks(self._consensus, "_consensus", n_labels, True)
+        if self._normal is not None:
+            self._normal.check_state(self._schema)
         numbers = self._numbers(blank)
         for member in self._members:
             member.check_state(blank, numbers, n_labels)

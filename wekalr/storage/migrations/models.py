@@ -10,7 +10,12 @@ from wekalr.data.features import Feature, Schema
 ADDED_FIELDS: dict[str, dict[str, Any]] = {
     "Schema": {"counts_empty_columns": False, "missing": (), "date_format": None, "id_name": None},
     "SVM": {"_merges_two_levels": False},
-    "AutoRanker": {"_tie_coefficients": None, "_tie_bias": 0.0, "_uses_costs": False},
+    "AutoRanker": {
+        "_tie_coefficients": None,
+        "_tie_bias": 0.0,
+        "_uses_costs": False,
+        "_normal": None,
+    },
 }
 
 
