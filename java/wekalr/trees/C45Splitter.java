@@ -268,7 +268,9 @@ final class C45Splitter {
     if (middle == sample.valueAt(place)) {
       return Split.atMost(feature, lower);
     }
-    int[] rows = sample.sorted;
-    return Split.atMost(feature, examples.largestUpTo(feature, middle, rows[place - 1], rows[place]));
+    int lowerRow = sample.sorted[place - 1];
+    int upperRow = sample.sorted[place];
+    return Split.atMost(
+        feature, lower, middle, () -> examples.largestUpTo(feature, middle, lowerRow, upperRow));
   }
 }

@@ -107,14 +107,15 @@ public final class Columns {
 
   /** Whether a node has only the copies of one row, which no feature can divide. */
   boolean repeatsOneRow(Node node) {
-    if (origins == null) {
-      return false;
-    }
     int at = node.from + 1;
-    while (at < node.to && origins[node.rows[at]] == origins[node.rows[node.from]]) {
+    while (at < node.to && areCopies(node.rows[node.from], node.rows[at])) {
       at++;
     }
     return at == node.to;
+  }
+
+  boolean areCopies(int row, int other) {
+    return origins != null && origins[row] == origins[other];
   }
 
   /** By row, how many different values are smaller than its own. A missing one is the largest. */

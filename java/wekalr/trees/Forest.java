@@ -33,7 +33,7 @@ final class Forest implements Predictor {
       RowOrder order = isNarrow ? new RowOrder.Kept(examples) : new RowOrder.OnDemand(examples);
       WholeSample sample = new WholeSample(examples, order, examples.rows.length, 1);
       sorted = new SortedView(sample, new WholeSums(sample));
-      small = isNarrow && table.mostLevels == 0 ? new PackedView(sample) : sorted;
+      small = table.mostLevels == 0 ? new PackedView(sample) : sorted;
     } else {
       FractionalSample sample = new FractionalSample(examples, 0, Sums.ONCE_ESTIMATED);
       sorted = new SortedView(sample, new ForestFractions(sample));
@@ -67,12 +67,13 @@ final class Forest implements Predictor {
   private void growFor(int[] rows, Node root) throws InterruptedException {
     Node node = root;
     for (int depth = 0, count = rows.length; divide(node, depth); depth++) {
-      double[] values = table.values[node.split.feature];
+      Split split = node.split;
+      double[] values = table.values[split.feature];
       int last = 0;
       int kept = 0;
       for (int at = 0; at < count; at++) {
         double value = values[rows[at]];
-        int branch = Double.isNaN(value) ? node.children.length - 1 : node.split.branchOf(value);
+        int branch = Double.isNaN(value) ? split.branches - 1 : split.branchOfTestValue(value);
         kept &= ~(last - branch >> 31); // a later branch starts the list afresh
         last = Math.max(last, branch);
         rows[kept] = rows[at];

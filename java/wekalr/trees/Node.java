@@ -83,7 +83,7 @@ class Node {
     if (split == null || lacksValue(columns, row)) {
       return null;
     }
-    Node child = children[split.branchOf(columns.values[split.feature][row])];
+    Node child = children[split.branchOfTestValue(columns.values[split.feature][row])];
     return child.isEmpty ? null : child;
   }
 

@@ -6,10 +6,11 @@ import static wekalr.trees.PackedNode.weightOf;
 import weka.core.ContingencyTables;
 
 /**
- * The small nodes, which are most of a tree, on complete rows of a few numeric features.
+ * The small nodes, which are most of a tree, on complete rows of numeric features.
  *
  * <p>There, starting and ending loops takes longer than running them. So the first small node on a
- * path is packed: its rows become the bits of a word, and nothing below it is sorted or moved.
+ * path is packed: its rows become the bits of a word. They are sorted at most once by each feature, and
+ * nothing below it is moved.
  */
 final class PackedView implements ForestView {
   private static final int MOST_WEIGHT = 127;
@@ -49,6 +50,10 @@ final class PackedView implements ForestView {
   private final int[] byteOf; // by class
   private final int[] rowOf = new int[Long.SIZE]; // by member
   private int[] labels;
+  /** The rows of the node that was packed last, and by feature, those that `items` holds. */
+  private Node packed;
+
+  private final Node[] packedBy;
   /** By feature: the packed node's items by ascending value, and each member's place as a bit. */
   private final int[][] items;
 
@@ -66,12 +71,12 @@ final class PackedView implements ForestView {
   private long membersBefore;
   private long tallyBefore;
 
-  /** The sample must keep its rows sorted by every feature. */
   PackedView(WholeSample sample) {
     this.sample = sample;
     columns = sample.columns;
     itemOf = new int[columns.rows];
     byteOf = new int[sample.classes.weights.length];
+    packedBy = new Node[columns.width];
     items = new int[columns.width][Long.SIZE];
     placeOf = new long[columns.width][Long.SIZE];
     places = new long[columns.width];
@@ -94,7 +99,15 @@ final class PackedView implements ForestView {
       pack(node);
     }
     total = weightOf(tally);
-    return true;
+    return !repeatsOneRow();
+  }
+
+  private boolean repeatsOneRow() {
+    long rest = members & members - 1;
+    while (rest != 0 && columns.areCopies(rowOf[first(members)], rowOf[first(rest)])) {
+      rest &= rest - 1;
+    }
+    return rest == 0;
   }
 
   private void pack(Node node) {
@@ -108,8 +121,10 @@ final class PackedView implements ForestView {
       rowOf[member] = row;
       itemOf[row] = member << MEMBER_AT | byteOf[classOf[row]] << CLASS_AT | weightOf[row];
     }
-    for (int feature = 0; feature < columns.width; feature++) {
-      packOrder(feature, node.from, size);
+    packed = new Node(node.rows, node.from, node.to);
+    // With no sort to spare, it is quicker to pack all than to ask each time.
+    for (int feature = 0; feature < columns.width && sample.order instanceof RowOrder.Kept; feature++) {
+      packOrder(feature);
     }
   }
 
@@ -129,7 +144,11 @@ final class PackedView implements ForestView {
     }
   }
 
-  private void packOrder(int feature, int from, int size) {
+  private void packOrder(int feature) {
+    packedBy[feature] = packed;
+    sample.order.sort(feature, packed);
+    int from = packed.from;
+    int size = packed.to - from;
     int[] sorted = sample.order.lists[feature];
     int[] ranks = columns.ranks(feature);
     int[] itemOf = this.itemOf;
@@ -157,6 +176,9 @@ final class PackedView implements ForestView {
 
   @Override
   public boolean take(int feature) {
+    if (packedBy[feature] != packed) {
+      packOrder(feature);
+    }
     long[] placeOf = this.placeOf[feature];
     long found = 0;
     for (long rest = members; rest != 0; rest &= rest - 1) {

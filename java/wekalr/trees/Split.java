@@ -1,5 +1,7 @@
 package wekalr.trees;
 
+import java.util.function.DoubleSupplier;
+
 /** The question that a node asks of one feature. */
 final class Split {
   private enum Kind {
@@ -11,7 +13,11 @@ final class Split {
   final int feature;
   final int branches;
   private final Kind kind;
-  private final double value;
+  private double value;
+  /** The threshold that `lowered` gives is known to lie from here to `value`. */
+  private double least = Double.POSITIVE_INFINITY;
+
+  private DoubleSupplier lowered;
 
   private Split(int feature, int branches, Kind kind, double value) {
     this.feature = feature;
@@ -22,6 +28,14 @@ final class Split {
 
   static Split atMost(int feature, double threshold) {
     return new Split(feature, 2, Kind.AT_MOST, threshold + 0.0); // `branchOf` would misread -0
+  }
+
+  /** For a threshold that is slow to find, and that sends each training row the way of `most`. */
+  static Split atMost(int feature, double least, double most, DoubleSupplier threshold) {
+    Split split = atMost(feature, most);
+    split.least = least;
+    split.lowered = threshold;
+    return split;
   }
 
   static Split equalTo(int feature, double level) {
@@ -42,6 +56,15 @@ final class Split {
   }
 
   /** For a value that is not missing. */
+  int branchOfTestValue(double x) {
+    if (x > least && x <= value) {
+      value = lowered.getAsDouble() + 0.0;
+      least = value;
+    }
+    return branchOf(x);
+  }
+
+  /** For a training row's value that is not missing. */
   int branchOf(double x) {
     if (kind == Kind.AT_MOST) {
       return (int) (Double.doubleToRawLongBits(value - x) >>> 63); // a branch would be a coin toss
