@@ -4,8 +4,6 @@ The loops run along the pairs, which lie side by side in `outcomes`, of shape (r
 have a line for each kind of outcome, but none for ties if there are none.
 """
 
-from typing import Any
-
 import numpy as np
 
 from wekalr._utils.jit import jit
@@ -20,37 +18,38 @@ _FEWEST_COUNTED, _MOST_COUNTED = 4, 255
 def running_sums(rows: Array, weights: Array, outcomes: Array, kinds: int, stride: int) -> Array:
     """The sums of the first 0, 1, 2, … strides of rows, which make a large node as quick as any."""
     running = np.zeros((len(rows) // stride + 1, kinds, outcomes.shape[1]))
+    counts = np.zeros(outcomes.shape[1], np.uint8)
     for at in range(1, len(running)):
         running[at] = running[at - 1]
-        _add_rows(rows, weights, (at - 1) * stride, at * stride, outcomes, running[at])
+        _add_rows(rows, weights, (at - 1) * stride, at * stride, outcomes, running[at], counts)
     return running
 
 
 @jit
 def _add_rows(
-    rows: Array, weights: Array, start: int, end: int, outcomes: Array, sums: Array
+    rows: Array, weights: Array, start: int, end: int, outcomes: Array, sums: Array, counts: Array
 ) -> None:
-    at = start
+    """`counts` is scratch, and all 0 between calls."""
+    at, (kinds, pairs) = start, sums.shape
     while at < end:
         weight, stop = weights[at], at + 1
         while stop < min(end, at + _MOST_COUNTED) and weights[stop] == weight:
             stop += 1
-        if stop - at < _FEWEST_COUNTED:
-            for row in rows[at:stop]:
-                _add_outcomes(outcomes[row], weight, sums)
-        else:
-            counts = np.zeros(sums.shape, np.uint8)
-            for row in rows[at:stop]:
-                _add_outcomes(outcomes[row], np.uint8(1), counts)
-            _add(counts, weight, sums)
+        for kind in range(kinds):
+            wanted = np.int8(kind)
+            for place in range(at, stop):
+                row = rows[place]
+                if stop - at < _FEWEST_COUNTED:
+                    for pair in range(pairs):
+                        sums[kind, pair] += weight * (outcomes[row, pair] == wanted)
+                else:
+                    for pair in range(pairs):
+                        counts[pair] += np.uint8(outcomes[row, pair] == wanted)
+            if stop - at >= _FEWEST_COUNTED:
+                for pair in range(pairs):
+                    sums[kind, pair] += weight * counts[pair]
+                    counts[pair] = 0
         at = stop
-
-
-@jit
-def _add_outcomes(found: Array, weight: Any, sums: Array) -> None:
-    for kind in range(len(sums)):
-        for pair in range(len(found)):
-            sums[kind, pair] += weight * (found[pair] == kind)
 
 
 @jit
@@ -90,8 +89,10 @@ def add_shares(
 ) -> None:
     """Add the leaves' shares to `totals`, of shape (leaves, kinds, pairs). `table` is scratch."""
     rest, needed = lines[:, 1:].copy(), np.zeros(len(lines), np.bool_)
+    counts = np.zeros(outcomes.shape[1], np.uint8)
     for line in leaves:
-        needed[line], table[line] = True, 0.0
+        needed[line] = True
+        _clear(table, line)
     # Upwards, as far as the shares depend on the parent's. It takes its children's sums.
     for line in range(len(lines) - 1, -1, -1):
         if not needed[line]:
@@ -100,13 +101,14 @@ def add_shares(
         start, end = rest[line, 0], rest[line, 1]
         low, high = (start + stride - 1) // stride, end // stride
         if low < high:
-            _add_rows(rows, weights, start, low * stride, outcomes, sums)
+            _add_rows(rows, weights, start, low * stride, outcomes, sums, counts)
             sums += running[high] - running[low]
             start = high * stride
-        _add_rows(rows, weights, start, end, outcomes, sums)
+        _add_rows(rows, weights, start, end, outcomes, sums, counts)
         if line and (smoothing or _lacks_a_pair(sums)):
             if not needed[above]:
-                needed[above], table[above] = True, 0.0
+                needed[above] = True
+                _clear(table, above)
             _add(sums, 1.0, table[above])
             if lines[line, 1] == lines[above, 1]:
                 rest[above, 0] = lines[line, 2]
@@ -120,6 +122,13 @@ def add_shares(
             _to_shares(table[line], nothing, 0.0, known)
     for at, line in enumerate(leaves):
         _add(table[line], 1.0, totals[at])
+
+
+@jit
+def _clear(table: Array, line: int) -> None:
+    for kind in range(table.shape[1]):
+        for pair in range(table.shape[2]):
+            table[line, kind, pair] = 0.0
 
 
 @jit
