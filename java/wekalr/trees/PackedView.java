@@ -50,9 +50,9 @@ final class PackedView implements ForestView {
   private final int[] byteOf; // by class
   private final int[] rowOf = new int[Long.SIZE]; // by member
   private int[] labels;
-  /** The rows of the node that was packed last, and by feature, those that `items` holds. */
+  /** Has the rows of the node that was packed last. */
   private Node packed;
-
+  /** By feature: which such node its items are of. */
   private final Node[] packedBy;
   /** By feature: the packed node's items by ascending value, and each member's place as a bit. */
   private final int[][] items;
@@ -122,9 +122,10 @@ final class PackedView implements ForestView {
       itemOf[row] = member << MEMBER_AT | byteOf[classOf[row]] << CLASS_AT | weightOf[row];
     }
     packed = new Node(node.rows, node.from, node.to);
-    // With no sort to spare, it is quicker to pack all than to ask each time.
-    for (int feature = 0; feature < columns.width && sample.order instanceof RowOrder.Kept; feature++) {
-      packOrder(feature);
+    if (sample.order instanceof RowOrder.Kept) { // no sort to spare, so `take` need never guess
+      for (int feature = 0; feature < columns.width; feature++) {
+        packOrder(feature);
+      }
     }
   }
 

@@ -152,15 +152,19 @@ def test_a_forest_that_stops_early_has_wekas_classes(flaws):
             compare(RandomForest(n_estimators=9 + seed % 8), table, problem, rows, ran=None)
 
 
-def test_small_nodes_of_a_few_numeric_features(margin, request):
+@pytest.mark.parametrize("width", [5, 24])
+def test_small_nodes_of_numeric_features(width, margin, request):
     """These are packed, up to 64 rows, a weight of 127 and 8 classes."""
-    for seed in range(3000 if request.config.getoption("--full") else 150):
+    for seed in range(1500 if request.config.getoption("--full") else 100):
         print("seed", seed)
         rng = np.random.default_rng([seed, 3])
         n = rng.choice([30, 130, 400])
-        X = pd.DataFrame(rng.integers(0, rng.choice([2, 3, 10, 1000], 5), (n, 5)) * 1.0)
-        classes, weights = rng.integers(0, rng.integers(2, 12), n), rng.lognormal(0, seed % 3, n)
-        assert_equal_to_weka(some_forest(rng), X, classes, weights, np.arange(n) < 0.8 * n)
+        X = rng.integers(0, rng.choice([1, 2, 3, 10, 1000], width), (n, width)) * 1.0
+        rows = np.repeat(np.arange(n), rng.integers(1, rng.choice([2, 4]), n))
+        classes = rng.integers(0, rng.integers(2, 12), len(rows))
+        orderings = np.column_stack([np.arange(classes.max() + 1)] * 2)
+        problem = Problem(orderings, rows, classes, rng.lognormal(0, seed % 3, len(rows)))
+        compare(some_forest(rng), JavaTable(encode(X)), problem, np.arange(n * 4 // 5, n))
 
 
 @pytest.mark.parametrize("learner", [J48(), RandomForest(n_estimators=2)], ids=repr)
