@@ -37,18 +37,19 @@ def _add_rows(
             stop += 1
         for kind in range(kinds):
             wanted = np.int8(kind)
-            for place in range(at, stop):
-                row = rows[place]
-                if stop - at < _FEWEST_COUNTED:
+            if stop - at < _FEWEST_COUNTED:
+                for place in range(at, stop):
+                    row = rows[place]
                     for pair in range(pairs):
                         sums[kind, pair] += weight * (outcomes[row, pair] == wanted)
-                else:
-                    for pair in range(pairs):
-                        counts[pair] += np.uint8(outcomes[row, pair] == wanted)
-            if stop - at >= _FEWEST_COUNTED:
+                continue
+            for place in range(at, stop):
+                row = rows[place]
                 for pair in range(pairs):
-                    sums[kind, pair] += weight * counts[pair]
-                    counts[pair] = 0
+                    counts[pair] += np.uint8(outcomes[row, pair] == wanted)
+            for pair in range(pairs):
+                sums[kind, pair] += weight * counts[pair]
+                counts[pair] = 0
         at = stop
 
 
