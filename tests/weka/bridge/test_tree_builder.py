@@ -23,10 +23,14 @@ from wekalr.weka.bridge.transfer import JavaTable
 BENCHMARKS = tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"]
 
 
-def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):
+def problem_of(rows, classes, weights, n_classes=None):
     """`n_classes` declares that many, seen or not."""
     orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
-    problem = Problem(orderings, np.arange(len(X)), classes, weights * 1.0, n_classes is not None)
+    return Problem(orderings, rows, classes, weights * 1.0, n_classes is not None)
+
+
+def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):
+    problem = problem_of(np.arange(len(X)), classes, weights, n_classes)
     return compare(learner, JavaTable(encode(X)), problem, np.flatnonzero(~in_training), ran)
 
 
@@ -126,8 +130,7 @@ def unclean_problem(seed, flaws, n=None):
         classes = np.where(is_copy, rng.choice(classes, len(rows)), classes[rows])
     if "blanks" in flaws:
         X = X.mask(rng.random(X.shape) < rng.choice([0.01, 0.05, 0.3, 0.8], X.shape[1]))
-    orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
-    problem = Problem(orderings, rows, classes, weights, n_classes is not None)
+    problem = problem_of(rows, classes, weights, n_classes)
     return JavaTable(encode(X)), problem, np.flatnonzero(~in_training)
 
 
@@ -162,8 +165,7 @@ def test_small_nodes_of_numeric_features(width, margin, request):
         X = rng.integers(0, rng.choice([1, 2, 3, 10, 1000], width), (n, width)) * 1.0
         rows = np.repeat(np.arange(n), rng.integers(1, rng.choice([2, 4]), n))
         classes = rng.integers(0, rng.integers(2, 12), len(rows))
-        orderings = np.column_stack([np.arange(classes.max() + 1)] * 2)
-        problem = Problem(orderings, rows, classes, rng.lognormal(0, seed % 3, len(rows)))
+        problem = problem_of(rows, classes, rng.lognormal(0, seed % 3, len(rows)))
         compare(some_forest(rng), JavaTable(encode(X)), problem, np.arange(n * 4 // 5, n))
 
 
