@@ -85,7 +85,7 @@ def test_version_1_model_files_still_open(tmp_path, name):
 
 RELEASED = {
     f"{folder}/{name}": outputs
-    for folder in ("v1-models", "v2-models")
+    for folder in ("v1-models", "v2-models", "v3-models")
     for name, outputs in json.loads((FIXTURES / folder / "expected.json").read_text()).items()
 }
 
