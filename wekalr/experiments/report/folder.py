@@ -9,7 +9,8 @@ from wekalr.experiments.running import predictions, store
 
 TABLES_OF_RESULTS = ("results.csv", "summary.csv")
 PAGES = ("report.html", "report.tex")
-_INDEX = ".written"  # in each folder: the names of our files, or in a subfolder their stems
+# In each folder, a line for each of our files: its name, or in a subfolder its stem.
+_INDEX = ".written"
 
 
 class StudyFolder:
@@ -18,7 +19,7 @@ class StudyFolder:
 
     def _written(self, folder: Path) -> set[str]:
         if (index := folder / _INDEX).is_file():
-            return set(index.read_text("utf-8").split())
+            return set(index.read_text("utf-8").splitlines())
         # A store with no index beside it is from a release that always wrote these.
         has_run = folder == self.path and (folder / store.FILE_NAME).is_file()
         return {*TABLES_OF_RESULTS, *PAGES, predictions.FILE_NAME} if has_run else set()
