@@ -68,6 +68,16 @@ def cli(*arguments):
     return Ran(int(ending.value.code or 0), out.getvalue(), err.getvalue())
 
 
+def advice(path, **options):
+    """For a file that must give no rankings: its refusal, or else its suggestions."""
+    try:
+        data = wekalr.read(path, **options)
+    except wekalr.FormatError as error:
+        return error.cause
+    assert not data.labels and "suggestions" in data.notes[-1], data.notes
+    return "\n".join(each.command for each in wekalr.suggest(path, **options))
+
+
 def run_python(code, cwd=None, **environment):
     """Run a script in a fresh process, and check that it succeeds."""
     done = subprocess.run(

@@ -8,8 +8,8 @@ from support import ROOT, assert_same_data, cli
 
 import wekalr
 from wekalr import catalog
-from wekalr.io.formats import FORMATS, Format
-from wekalr.io.tables.delimited import read_delimited, write_delimited
+from wekalr.io.formats.registry import FORMATS, Format
+from wekalr.io.formats.tables.delimited import read_delimited, write_delimited
 
 
 def test_a_new_ranker_is_evaluated_saved_and_studied(tmp_path, monkeypatch, commute):

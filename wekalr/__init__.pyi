@@ -15,6 +15,7 @@ from .evaluation.importance import importance as importance
 from .evaluation.tuning import Tuned as Tuned
 from .experiments.replication import replicate as replicate
 from .io.reading import read as read
+from .io.reading import suggest as suggest
 from .io.writing import to_frame as to_frame
 from .io.writing import write as write
 from .learners.svm import SVM as SVM

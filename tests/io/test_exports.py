@@ -7,10 +7,11 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
-from support import assert_same_data, cli, nan, values_of
+from support import advice, assert_same_data, cli, nan, values_of
 
 import wekalr
-from wekalr.io import limits, words
+from wekalr.io import limits
+from wekalr.io.suggestions.wording import wording_of
 
 ORDERS = [x.split() for x in ("ox elk yak", "yak ox elk", "elk yak ox", "yak elk ox") * 3]
 LABELS = ["elk", "ox", "yak"]
@@ -44,7 +45,13 @@ def read(tmp_path):
         ("Q3: Best beasts", 0),
         ("Your top 3 (best first)", 1),
         ("Pick at least 3 for your most frequent trip, as of last year", None),
-        ("Pick at least 2 of the best films last year", 0),
+        ("Pick at least 2 of the best films last year", None),
+        ("Rank these 3 films", 0),
+        ("Rank them from poor to excellent", None),
+        ("Rank them: 1 - poor, 3 - excellent", None),
+        ("Rank them, giving three to your pet", None),
+        ("Rank them from 1 to 3, where 1 is the most useful", 1),
+        ("Rank them, with 1 for the worst and 3 for the best", -1),
         ("Rank them (1 = most useful, 3 = least useful)", 1),
         ("Rank from 1 (worst) to 3 (best)", -1),
         ("Rank from least (1) to most (3) liked", -1),
@@ -62,7 +69,8 @@ def read(tmp_path):
     ],
 )
 def test_which_end_a_question_says_is_best(text, direction):
-    assert words.direction_in(text, 3) == direction
+    wording = wording_of(text)
+    assert (wording.direction if wording.is_accounted_for else None) == direction
 
 
 def reverse(lists):
@@ -87,22 +95,21 @@ def worded(*texts):
         (rows("3 = gut [elk]/3 = gut [ox]/3 = gut [yak]", worded(3, 2, 1)), {"columns": "scores"}, {}, "--columns scores"),
         ("Ranks (3 is best)\n" + rows("elk/ox/yak", worded(3, 2, 1)), {"columns": "ranks"}, {}, "--columns"),
         (table(**{"Display Order": CHAINS[::-1], "answer": CHAINS}), {}, {"labels": 3}, None),
-        (table(liked=[f"c({', '.join(map(repr, o))})" for o in ORDERS]), {}, {"labels": "liked"}, None),
+        (table(liked=[f"c({', '.join(map(repr, o))})" for o in ORDERS]), {"labels": "liked"}, {}, "--labels liked"),
         (table(ranking=["|".join(order) for order in ORDERS]), {}, {"labels": LABELS}, None),
-        (table(x=range(12), q=[f"elk ({a}), ox ({b}), yak ({c})" for a, b, c in RANKS]), {}, {"labels": "q"}, None),
+        (table(x=range(12), q=[f"elk ({a}), ox ({b}), yak ({c})" for a, b, c in RANKS]), {"labels": "q"}, {}, "--labels q"),
         (rows("3rd/2nd/1st", [[LABELS.index(x) + 1 for x in o] for o in reverse(ORDERS)]), {"columns": "orderings"}, {}, "--columns orderings"),
         (table(x=range(12), q=list(map(str, RANKS))), {"columns": "ranks"}, {}, "--columns ranks"),
     ],
 )  # fmt: skip
-def test_words_are_understood_or_stop_the_read(read, text, options, careless, flag):
+def test_words_are_understood_or_stop_the_read(read, tmp_path, text, options, careless, flag):
     data = read(text, **options)
     assert data.y.tolist() == RANKS and set(data.X) <= {"x", "age"}
     assert re.fullmatch(r"line [23]: (ox > elk > yak|L2 > L1 > L3)", data.notes[-1])
     if flag is None:
         assert read(text, **careless).y.tolist() == RANKS
     else:
-        with pytest.raises(wekalr.FormatError, match=flag):
-            read(text, **careless)
+        assert flag in advice(tmp_path / "t.csv", **careless)
 
 
 def test_a_command_shows_one_row_in_words(tmp_path):
@@ -182,7 +189,7 @@ def test_a_tools_own_columns_are_left_out(read, own):
 
 @pytest.mark.parametrize("marks", [("IP Address", "Survey Preview", "Spam"), (0, 1, 8)])
 def test_previews_and_spam_are_left_out(read, marks):
-    head = "Status,ResponseId,Q1_1,Q1_2,Q1_2_TEXT\nResponse Type,Response ID,Q - a,Q - b,Q - b - Text\n"
+    head = "Status,ResponseId,Q1_1,Q1_2,Q1_2_TEXT\nResponse Type,Response ID,Rank - a,Rank - b,Rank - b - Text\n"
     body = "".join(f"{marks[n % 3]},R_{n},{1 + n % 2},{2 - n % 2},\n" for n in range(6))
     data = read(head + body)
     assert (list(data.ids), list(data.X)) == (["R_0", "R_3"], []) and "4 rows left out" in " ".join(
@@ -229,6 +236,8 @@ def test_one_bad_cell_does_not_drop_its_column(read, header, bad, texts):
     with pytest.raises(
         wekalr.FormatError, match=r"line 6: .* in the column '.*yak.?' is not a rank"
     ):
+        read(rows(header, cells), labels=3, columns="ranks")
+    with pytest.raises(wekalr.FormatError, match=r"line 6: .* in the column '.*yak.?' is not a"):
         read(rows(header, cells))
 
 
@@ -239,10 +248,9 @@ def test_slips_in_a_ballot_are_settled_with_a_note(read):
     assert all(fact in " ".join(data.notes) for fact in ("only in case", "named twice", "tie"))
 
 
-def test_chains_that_leave_labels_out(read):
+def test_chains_that_leave_labels_out(read, tmp_path):
     text = "x,{}\n1,a>b\n2,c>a\n3,b>c\n"
-    with pytest.raises(wekalr.FormatError, match="--unranked"):
-        read(text.format("liked"))
+    assert read(text.format("liked")).labels == [] and "--unranked" in advice(tmp_path / "t.csv")
     data = read(text.format("ranking"))
     np.testing.assert_array_equal(data.y[0], [1, 2, nan])
     assert "unknown place" in data.notes[0]
@@ -256,7 +264,10 @@ def test_boxes_that_were_ticked_are_no_ranking(read):
 def test_categories_comments_and_countries(read, tmp_path):
     comments = ["my boss Ann is rude", "", "", "call me on Monday", *[""] * 8]
     text = table(
-        kind=["Red", "red", " red"] * 4, land=["NA", "ZA", "BW"] * 4, said=comments, ranking=CHAINS
+        kind=["Red", *["red"] * 10, " red"],
+        land=["NA", "ZA", "BW"] * 4,
+        said=comments,
+        ranking=CHAINS,
     )
     data = read(text)
     assert values_of(data.X[:3])[:2] == [["red"] * 3, ["NA", "ZA", "BW"]]
@@ -348,7 +359,8 @@ def test_best_and_worst_of_those_shown(read):
     text = "p1,p2,p3,top,flop\nox,elk,yak,2,1\nyak,gnu,ox,3,Not observed\nelk,ox,gnu,,\n"
     options = {"shown": "p1,p2,p3", "best": "top", "worst": "flop"}
     with pytest.raises(wekalr.FormatError, match="--shown"):
-        read("p,q,r,best,worst\nox,elk,yak,A,B\nyak,gnu,ox,C,A\n", labels=3, columns="orderings")
+        rounds = "ox,elk,yak,A,B\nyak,gnu,ox,C,A\nelk,ox,gnu,B,C\ngnu,yak,elk,A,C\n"
+        read(f"p,q,r,best,worst\n{rounds}", labels=3, columns="orderings")
     with pytest.raises(wekalr.FormatError, match="line 3: 'Not observed' in the column 'flop'"):
         read(text, **options)
     data = read(text, **options, unranked_code="Not observed")

@@ -12,7 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import scipy.io.arff
-from support import FIXTURES, cli, nan, values_of, weka_load, weka_process
+from support import FIXTURES, advice, cli, nan, values_of, weka_load, weka_process
 
 import wekalr
 from wekalr.weka.bridge import command_line
@@ -69,32 +69,30 @@ def read(tmp_path):
         ("Q [a],Q [b],Q [c],x\nsecond,third,first,9\n", {}, None, "", "a b c", [[2, 3, 1]]),
         ("Q [a],Q [b],Q [c]\n2. Wahl,3. Wahl,1. Wahl\n", {"labels": "Q", "columns": "ranks"}, {"labels": 3}, "--columns", "a b c", [[2, 3, 1]]),
         ("x,Q [1st],Q [2nd],Q [3rd]\n9,c,a,b\n8,a,c,b\n", {}, None, "", "a b c", [[2, 3, 1], [1, 3, 2]]),
-        ("x,p,q,r\n9,T2,T3,T1\n", {"labels": 3}, None, "", "T1 T2 T3", [[3, 1, 2]]),
-        ("x,p,q,r\n9,null,a,b\n8,b,a,null\n", {"labels": 3}, None, "", "a b null", [[2, 3, 1], [2, 1, 3]]),
-        ("x,p,q,r\n9,a,b,NA\n8,c,a,NA\n", {"labels": 3, "unranked": "last"}, None, "", "a b c", [[1, 2, 3], [2, 3, 1]]),
+        ("x,p,q,r\n9,T2,T3,T1\n", {"labels": 3, "columns": "orderings"}, {"labels": 3}, "--columns", "T1 T2 T3", [[3, 1, 2]]),
+        ("x,p,q,r\n9,null,a,b\n8,b,a,null\n", {"labels": "p,q,r"}, {"labels": 3}, "--labels", "a b null", [[2, 3, 1], [2, 1, 3]]),
+        ("x,p,q,r\n9,a,b,NA\n8,c,a,NA\n", {"labels": "p,q,r", "unranked": "last"}, None, "", "a b c", [[1, 2, 3], [2, 3, 1]]),
         ("x,a,b,c\n9,0.5,inf,0.5\n8,7,-2,30\n", {"labels": 3, "columns": "costs"}, {"labels": 3}, "--columns", "a b c", [[1, 2, 1], [2, 1, 3]]),
         ("x,a,b,c\n8,7,,30\n", {"labels": 3, "columns": "scores", "unranked": "last"}, {"labels": 3, "columns": "scores"}, "--unranked", "a b c", [[2, 3, 1]]),
         ("2,1,3\n0.5,1,2,2\n0.7,2,1,1\n", {"columns": "ranks"}, {}, "--columns", "L1 L2 L3", [[1, 2, 2], [2, 1, 1]]),
         ("3,1,2\n1,2,3\n1,3,2\n2,3,1\n", {"columns": "ranks"}, None, "", "L1 L2 L3", [[3, 1, 2], [1, 2, 3], [1, 3, 2], [2, 3, 1]]),
         ("A1 L1 L2\nDOUBLE NUMERIC NUMERIC\n\n0.5 2 1\n", {"columns": "ranks"}, None, "", "L1 L2", [[2, 1]]),
         ("smoker,town,liked\nsmoker,n,a>b\nother,n,b>a\n", {}, None, "", "a b", [[1, 2], [2, 1]]),
-        ("b,c,a\na,b,c\nc,a,b\n", {"labels": 3}, {}, "--labels 3", "a b c", [[3, 1, 2], [1, 2, 3], [2, 3, 1]]),
-        ("x,a,b,c\n9,1,2,\n8,2,3,1\n", {"labels": 3, "columns": "ranks", "unranked": "last"}, {}, "--labels 3", "a b c", [[1, 2, 3], [2, 3, 1]]),
+        ("b,c,a\na,b,c\nc,a,b\n", {"labels": 3, "columns": "orderings"}, {}, "--labels 3", "a b c", [[3, 1, 2], [1, 2, 3], [2, 3, 1]]),
+        ("x,a,b,c\n9,1,2,\n8,2,3,1\n", {"labels": 3, "columns": "ranks", "unranked": "last"}, {}, "--labels a,b,c", "a b c", [[1, 2, 3], [2, 3, 1]]),
         ("Poll\nx\torder\nn\tc;a;b;\ns\tb;c;a;\n", {}, None, "", "a b c", [[2, 3, 1], [3, 1, 2]]),
         ("Poll\n\nwon\nc>b\na>b\nc>a\n", {"unranked": "unknown"}, {}, "--unranked", "a b c", [[nan, 2, 1], [1, 2, nan], [2, nan, 1]]),
         (",b>a\n1,a>b\n", {}, None, "", "a b", [[2, 1], [1, 2]]),
-        ("p q\ny z\nz y\n", {"labels": 2}, None, "", "y z", [[1, 2], [2, 1]]),
+        ("p q\ny z\nz y\n", {"labels": "p,q"}, None, "", "y z", [[1, 2], [2, 1]]),
         ("made,by,us\nx,1,2\n0.5,2,1\n", {"header": 2, "columns": "ranks"}, None, "", "1 2", [[2, 1]]),
     ],
 )  # fmt: skip
-def test_a_kind_of_table(read, text, options, careless, flag, labels, ranks):
+def test_a_kind_of_table(read, tmp_path, text, options, careless, flag, labels, ranks):
     data = read(text, **options)
     assert data.labels == labels.split()
     np.testing.assert_array_equal(data.y, ranks)
     if careless is not None:
-        with pytest.raises(wekalr.FormatError) as caught:
-            read(text, **careless)
-        assert flag in caught.value.cause
+        assert flag in advice(tmp_path / "table.csv", **careless)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -151,12 +149,11 @@ def test_unranked_labels_go_below_all_that_a_row_names(read):
         assert found == [{"da", "db", "dc"}, {"ab", "ad", "bd", "cd"}, {"ab", "cd"}, set()]
 
 
-def test_an_arff_attribute_that_merely_holds_the_sign(read):
+def test_an_arff_attribute_that_merely_holds_the_sign(read, tmp_path):
     text = ARFF.format("base {A>G,C>A,G>C}", "y numeric") + "A>G,1\nC>A,2\nG>C,3\n"
     data = read(text, "t.arff")
-    assert (data.labels, data.target.name) == ([], "y") and "--labels base would" in " ".join(
-        data.notes
-    )
+    assert (data.labels, data.target.name) == ([], "y")
+    assert "--labels base" in advice(tmp_path / "t.arff")
     assert read(text, "t.arff", labels="base", unranked="last").labels == ["A", "C", "G"]
     last = ARFF.format("y numeric", "base string") + "1,A>G\n2,G>C\n3,C>A\n"
     assert read(last, "t.arff", unranked="unknown").labels
@@ -168,7 +165,7 @@ def test_an_arff_attribute_that_merely_holds_the_sign(read):
 
 def test_what_was_inferred_is_said(read, tmp_path):
     text = "Café survey\n\nx;;a;b;c\n1,5;;1;0;2\n;;;;\n2,5;;0;2;1\n".encode("cp1252")
-    notes = " ".join(read(text).notes)
+    notes = " ".join(read(text, columns="ranks").notes)
     for fact in (
         "cp1252",
         "semicolons",
@@ -181,8 +178,9 @@ def test_what_was_inferred_is_said(read, tmp_path):
     ):
         assert fact in notes
     path, out = tmp_path / "table.csv", tmp_path / "out.xarff"
-    assert cli("convert", path, out).err == f"note: {path}: {notes}\nWrote 2 rows to {out}\n"
-    assert "note" not in cli("convert", path, out, "--quiet").err + cli("info", out).err
+    said = cli("convert", path, out, "--columns", "ranks").err
+    assert said == f"note: {path}: {notes}\nWrote 2 rows to {out}\n"
+    assert "note" not in cli("info", out).err + cli("convert", path, out, "--quiet").err
     shown = cli("info", path, "--quiet").out
     assert "cp1252" in shown and re.search(r"\nx +numeric", shown)
     assert read("x,ranking\n1,a>b\n").notes == [] == wekalr.load("demo-commute").notes
@@ -239,7 +237,7 @@ def test_a_one_column_file_is_not_split_on_its_spaces(read, text):
         ("my order\na > b\nb>a\n", [], ["a", "b"]),
         ("my order\na>b\nb>a\n", [], ["a", "b"]),
         ("ale>green tea\ngreen tea>ale\n", [], ["ale", "green tea"]),
-        ('"a;b;"\n"b;a;"\n', [], ["a", "b"]),
+        ('order\n"a;b;"\n"b;a;"\n', [], ["a", "b"]),
         ('"x\ty",ranking\n"p\tq",a>b\n"r\ts",b>a\n', ["x\ty"], ["a", "b"]),
         ("x order\n1.5 a;b;\n2.5 b;a;\n", ["x"], ["a", "b"]),
         ("Survey\n\nx;order\nso, so;a>b\nso, so;b>a\n", ["x"], ["a", "b"]),

@@ -134,7 +134,7 @@ def scores(s):
 
 
 def best_and_worst(s):
-    has_shown, by_letter = s.rng.random() < 0.6, s.rng.random() < 0.5
+    has_shown, by_letter = s.rng.random() < 0.6 and len(s.labels) > 3, s.rng.random() < 0.5
     best, worst = s.rng.choice([("best", "worst"), ("Most liked", "Least liked")])
     orders = [s.rng.sample(s.labels, 3 if has_shown else len(s.labels)) for _ in s.orders]
     named = {label for o in orders for label in (o if has_shown else (o[0], o[-1]))}
@@ -231,11 +231,13 @@ def check(layout, seed, path):
         while True:
             try:
                 data = wekalr.read(path, **options)
-                if layout in (scores, by_item) and not data.labels:  # like any other numbers
-                    raise wekalr.FormatError(data.notes[-1], path)
-                break
+                if data.labels:
+                    break
+                said = " ".join(each.command for each in wekalr.suggest(path, **options))
+                said += " --labels" if layout in (scores, by_item) else ""  # like any other numbers
             except wekalr.FormatError as error:
-                named = {o for o in needed if f"--{o.replace('_', '-')}" in error.cause}
-                assert named - set(options), f"{options}: {error}"
-                options |= {name: needed[name] for name in named}
+                said = error.cause
+            named = {o for o in needed if f"--{o.replace('_', '-')}" in said}
+            assert named - set(options), f"{options}: {said}"
+            options |= {name: needed[name] for name in named}
         assert_equal(data, survey, features)

@@ -11,19 +11,19 @@ from support import SHARED, assert_same_data, nan, shared
 
 import wekalr
 
+FOLDERS = ("table-cases", "export-cases", "reading-cases")
 CASES = {
     f"{folder}/{name}": case
-    for folder in ("table-cases", "export-cases")
+    for folder in FOLDERS
     for index in [SHARED / folder / "cases.json"]
     for name, case in (json.loads(index.read_text()) if index.exists() else {"absent": {}}).items()
 }
 
 
 def assert_as_expected(data, case):
-    assert len(data.labels) == len(case.get("labels", ()))
-    assert all(
-        part in label for part, label in zip(case.get("labels", ()), data.labels, strict=True)
-    )
+    if "labels" in case or "ranks" not in case:
+        names = zip(case.get("labels", ()), data.labels, strict=True)
+        assert all(part in label for part, label in names)
     if "ranks" in case:
         expected = rankdata(np.array(case["ranks"], float), "dense", axis=1, nan_policy="omit")
         np.testing.assert_array_equal(data.y, expected)
@@ -52,14 +52,41 @@ def test_cases(name):
     assert_as_expected(wekalr.read(path, **case["options"]), case)
     for careless in case.get("careless", ()):
         needed = [
-            f"--{o.replace('_', '-')}"
-            for o, value in case["options"].items()
-            if careless.get(o) != value
+            f"--{option.replace('_', '-')}"
+            for option, value in case["options"].items()
+            if careless.get(option) != value
         ]
         try:
-            assert_as_expected(wekalr.read(path, **careless), case)
+            data = wekalr.read(path, **careless)
         except wekalr.FormatError as error:
             assert any(flag in error.cause for flag in needed), error.cause
+            continue
+        if "ranks" in case and not data.labels:
+            commands = " ".join(each.command for each in wekalr.suggest(path, **careless))
+            assert any(flag in commands for flag in needed), commands
+        else:
+            assert_as_expected(data, case)
+
+
+def is_as_expected(path, options, case):
+    try:
+        assert_as_expected(wekalr.read(path, **options), case)
+    except (AssertionError, ValueError):
+        return False
+    return True
+
+
+@pytest.mark.parametrize("folder", ["reading-cases", ""])
+def test_the_right_reading_is_mostly_among_the_first_four_suggestions(folder):
+    shared(folder)
+    missed, n_cases = [], 0
+    for name, case in CASES.items():
+        if name.startswith(folder) and not is_as_expected(shared(name), {}, case):
+            n_cases += 1
+            first_four = wekalr.suggest(shared(name))[:4]
+            if not any(is_as_expected(shared(name), each.options, case) for each in first_four):
+                missed.append(name)
+    assert n_cases > 5 and 5 * len(missed) <= n_cases, missed
 
 
 def test_other_forms_in_use():

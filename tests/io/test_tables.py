@@ -49,11 +49,11 @@ def test_invert_mends_the_inverted_copy(tmp_path):
 
 def test_ranks_and_orderings_are_never_guessed(read):
     text = "x,a,b,c\n0.5,1,2,3\n0.7,2,3,1\n"
-    with pytest.raises(
-        wekalr.FormatError, match="c>a>b as ranks, but b>c>a as orderings"
-    ) as caught:
-        read(text)
-    assert caught.value.line == 3
+    assert read(text).labels == []
+    with pytest.raises(wekalr.FormatError, match="Say which with --columns") as caught:
+        read(text, labels=3)
+    shown = [line.strip() for line in caught.value.cause.splitlines()]
+    assert {"line 3: c > a > b", "line 3: L2 > L3 > L1"} <= set(shown)
     for table in (text, "x,a,b,c\n0.5,0,1,2\n0.7,1,2,0\n"):
         assert read(table, columns="ranks").y[1].tolist() == [2, 3, 1]
         assert read(table, columns="orderings").y[1].tolist() == [3, 1, 2]
@@ -92,13 +92,12 @@ def test_tables_as_people_save_them(read, text, encoding):
         (CLEAN.replace("c>a>b", "c>a>zebra"), 3, "unknown label 'zebra'"),
         (CLEAN + "1,red,a>b>c\n" * 5 + "1,red,<i>a>b>c\n", 10, "unknown label '<i'"),
         ("1.5,2x,1,2\n1.5,2,2,1\n0.5,3,2,1\n", 1, "'2x'"),
-        ("path,L1,L2,L3\nhome>garden,1,2,3\nhome>garden,2,3,1\n", 1, "--nominal"),
         ("order,rank:a,rank:b\na>b,1,2\nb>a,1,2\n", 3, "disagree"),
         (CLEAN.replace(",blue", ""), 3, "2 values"),
         (CLEAN.replace("blue", '"blue'), 3, "quote"),
         (CLEAN + "Total,,\n", 5, "summary"),
         (CLEAN + CLEAN, 5, "header is repeated"),
-        ("x,x,ranking\n1,2,a>b\n", 1, "two columns"),
+        ("rank:a,rank:a\n1,2\n", 1, "two columns"),
         ("day,ranking\n01/02/2024,a>b\n", 2, "2024-12-31"),
         ("x,ranking,a,b\n1,a>b,1,2\n2,b>a,1,2\n", 3, "disagree"),
         ("x,rank:a,rank:b\n1,1,2\n2,1,99\n", 3, "from 1 to 2"),

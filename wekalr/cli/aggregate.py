@@ -20,7 +20,7 @@ def command(
     force: Force = False,
 ) -> None:
     """Turn the predictions for the subsets into rankings, and score them."""
-    from wekalr.io.formats import format_for_predictions
+    from wekalr.io.formats.registry import format_for_predictions
     from wekalr.io.writing import write_predictions
     from wekalr.metrics import USUAL_METRICS, Truth
     from wekalr.rankings.aggregation import check_method

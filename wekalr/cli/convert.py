@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Convert a dataset to another format."""
     from wekalr.data import transforms
-    from wekalr.io.formats import format_to_write
+    from wekalr.io.formats.registry import format_to_write
     from wekalr.io.writing import write
 
     check_data_output(output, format_to_write(output, write_as), path_of(source), force=force)

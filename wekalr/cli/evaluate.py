@@ -59,7 +59,7 @@ def command(
     from wekalr.data.dataset import is_weighted
     from wekalr.describing import settings_in_words
     from wekalr.evaluation.cross_validation import DEFAULT_FOLDS, evaluate
-    from wekalr.io.formats import format_for_predictions
+    from wekalr.io.formats.registry import format_for_predictions
 
     ranker = method.build(seed)
     if test and folds:

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from wekalr.cli.options import AsJson, Data, Force, Plot, ReadingFlags, path_of
@@ -22,6 +23,7 @@ def command(
     """Describe a dataset."""
     from wekalr import plots
     from wekalr.data.summary import summarise
+    from wekalr.io.suggesting import in_lines
     from wekalr.plots import rendering
 
     if plot:
@@ -30,6 +32,10 @@ def command(
     if plot:
         rendering.save(plots.preferences(data), plot)
     facts = summarise(data) | (_overall_order(data) if data.labels else {})
+    # A file that declares its rankings has one reading, and needs no notes.
+    suggestions = reading.suggestions(source) if data.notes else []
+    suggestions = suggestions if len(suggestions) > 1 else []
+    facts["suggestions"] = [asdict(suggestion) for suggestion in suggestions]
     if as_json:
         print_json(facts)
         return
@@ -65,6 +71,10 @@ def command(
     if labels:
         _print_preferences(facts)
         _print_order(facts)
+    if suggestions:
+        print()
+        for line in in_lines(suggestions):
+            print(printable(line))
 
 
 def _overall_order(data: "Dataset") -> dict[str, Any]:

@@ -14,13 +14,14 @@ from typer import Argument, Option
 
 from wekalr import catalog
 from wekalr.cli.output import notes_shown
-from wekalr.errors import FormatError, SettingError
+from wekalr.errors import SettingError
 from wekalr.io.options import ReadOptions, Repeated
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
-    from wekalr.io.formats import Format
+    from wekalr.io.formats.registry import Format
     from wekalr.io.model_input import ModelInput
+    from wekalr.io.suggesting import Suggestion
 
 Data = Annotated[str, Argument(metavar="DATA", help="A file, a benchmark or a demo set.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -122,14 +123,14 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
             return load_dataset(name, self._options(), strict)
 
     def load_rankings(self, name: str, strict: bool = True) -> "Dataset":
-        return _with_rankings(self.load(name, strict), name)
+        return self._with_rankings(self.load(name, strict), name)
 
     def load_with_folds(self, name: str, column: str) -> tuple["Dataset", Any]:
         from wekalr.datasets.loading import load_with_folds
 
         with notes_shown(not self.quiet):
             data, folds = load_with_folds(name, self._options(), column)
-        return _with_rankings(data, name), folds
+        return self._with_rankings(data, name), folds
 
     def load_features(self, name: str, model: "ModelInput") -> "Dataset":
         from wekalr.io.reading import read_features
@@ -137,15 +138,17 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
         with notes_shown(not self.quiet):
             return read_features(path_of(name), model, ReadOptions(**self._options()))
 
+    def suggestions(self, name: str) -> list["Suggestion"]:
+        from wekalr.io.reading import suggest
 
-def _with_rankings(data: "Dataset", name: str) -> "Dataset":
-    if not data.labels:
-        raise FormatError(
-            "has no rankings. Expected a column like b>a>c, or label columns given by --labels "
-            "and --columns",
-            name,
-        )
-    return data
+        return suggest(path_of(name), **self._options())
+
+    def _with_rankings(self, data: "Dataset", name: str) -> "Dataset":
+        from wekalr.io.reading import no_rankings
+
+        if not data.labels:
+            raise no_rankings(path_of(name), ReadOptions(**self._options()))
+        return data
 
 
 @dataclass(frozen=True)

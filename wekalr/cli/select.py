@@ -28,7 +28,7 @@ def command(
     To score a selection, use `evaluate --select`, which keeps the test rows out of it.
     """
     from wekalr.factory import build_selector
-    from wekalr.io.formats import format_to_write
+    from wekalr.io.formats.registry import format_to_write
     from wekalr.io.writing import write
 
     selector = build_selector(filter, options.given(share=share, rule=rule, min_pairs=min_pairs))

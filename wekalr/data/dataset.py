@@ -193,7 +193,8 @@ class Dataset:
             hint = "" if self.target is None else f", only the class {shown(self.target.name)}"
             raise DataError(
                 f"{self.name} has no rankings{hint}. Rankings are a column like b>a>c, or label "
-                "columns given by --labels and --columns"
+                "columns given by --labels and --columns; `wekalr info` or wekalr.suggest lists "
+                "the readings that fit"
             )
         return self._rankings
 

@@ -17,6 +17,7 @@ Codes = str | int | float | Sequence[str | int | float] | None
 
 MEANINGS = ("ranks", "orderings", "scores", "costs")
 NOTATIONS = ("letters", "spaces")
+SPELLED_OUT = {"\\t": "\t", "tab": "\t", "space": " ", "newline": "\n"}
 
 
 class Repeated(tuple[str, ...]):
@@ -36,9 +37,10 @@ class ReadOptions:
         "keep|drop", "Whether to keep costs and scores, or only their order."
     )
     labels: int | Names = _option(
-        "N|NAMES",
+        "N|NAMES|none",
         "The number of label columns; or the names of those, of the ranking column or of a "
-        "survey's question; or the labels themselves, alone or after such names.",
+        "survey's question; or the labels themselves, alone or after such names; or none, for "
+        "plain data.",
         is_list=True,
     )
     unranked: str | None = _option("unknown|last", "The place of a label that a row leaves out.")
@@ -52,6 +54,10 @@ class ReadOptions:
     header: int | str | None = _option("LINE|none", "The header's line, from 1.")
     notation: str | None = _option(
         "|".join(NOTATIONS), "For rankings like e>abd, where letters tie, or like tea milk."
+    )
+    separator: str | None = _option("TEXT", "What stands between the labels of a list.")
+    places: Codes = _option(
+        "TEXTS", "Your words for the places, in the cells or the headers, best first.", is_list=True
     )
     unranked_code: Codes = _option(
         "TEXTS", "What stands for an unranked label, like 0 or undervote.", is_list=True
@@ -68,11 +74,17 @@ class ReadOptions:
         "Rows that stay together in every split, like one person's. By default, those with one id.",
     )
     long: Names = _option(
-        "ID,ITEM,VALUE", "The columns of a table with a row for each id and item.", is_list=True
+        "ID,ITEM,VALUE",
+        "The columns of a table with a row for each id and item. The id may take several.",
+        is_list=True,
     )
     shown: Names = _option("COLUMNS", "The items that each row was shown.", is_list=True)
-    best: str | None = _option("COLUMN", "The best item: its name, or its letter among the shown.")
+    best: str | None = _option("COLUMN", "The best item: its name, or its column among the shown.")
     worst: str | None = _option("COLUMN", "The worst item, likewise. The others tie between.")
+    draw: Codes = _option("TEXTS", "What stands for a tie, in place of the best.", is_list=True)
+    points: Names = _option(
+        "COLUMNS", "The points of each item shown, in place of best. More is better.", is_list=True
+    )
 
     def __post_init__(self) -> None:
         for name, choices in (
@@ -86,12 +98,7 @@ class ReadOptions:
         for name in ("id", "target", "weights", "counts", "group", "best", "worst"):
             if not isinstance(getattr(self, name), str | None):
                 raise SettingError(f"{name} must be the name of a column")
-        if self.long is not None and len(set(split_names(self.long, []))) != 3:
-            raise SettingError("long needs three columns: the id, the item and its value")
-        if self.shown is not None and not self.picks_ends:
-            raise SettingError("shown needs best or worst, the columns with the answers")
-        if self.picks_ends and (self.long or self.columns):
-            raise SettingError("best and worst do not go with long or columns")
+        self._check_layout()
         if self.label_count is not None:
             check_count("labels", self.label_count, 2)
         if self.header not in (None, "none") and not self.header_line:
@@ -99,7 +106,7 @@ class ReadOptions:
                 f"header must be a line's number, from 1, or none; got {self.header!r}"
             )
         if self.delimiter is not None and (
-            len(str(self.separator)) != 1 or self.separator in ('"', "\r", "\n")
+            len(str(self.cell_delimiter)) != 1 or self.cell_delimiter in ('"', "\r", "\n")
         ):
             raise SettingError(
                 f"the delimiter must be one character, or tab; got {self.delimiter!r}"
@@ -110,6 +117,33 @@ class ReadOptions:
             raise SettingError(
                 f"unknown encoding {self.encoding!r}; try a name like cp1250"
             ) from None
+
+    def _check_layout(self) -> None:
+        if self.long is not None:
+            names = split_names(self.long, [])
+            if len(set(names)) < max(3, len(names)):
+                raise SettingError("long needs different columns: the id, the item and its value")
+        if self.shown is not None and not self.has_picks:
+            raise SettingError("shown needs best, worst or points, the columns with the answers")
+        if self.has_picks and (self.long or self.columns or self.places or self.separator):
+            raise SettingError(
+                "best, worst and points do not go with long, columns, places or separator"
+            )
+        if self.points is not None and (self.shown is None or self.best or self.worst):
+            raise SettingError("points needs shown, and takes the place of best and worst")
+        if self.draw is not None and self.best is None and self.worst is None:
+            raise SettingError("draw needs best or worst, the column in which it stands")
+        if self.places is not None and self.columns in ("scores", "costs"):
+            raise SettingError("places are listed best first, so they are no scores or costs")
+        is_text = isinstance(self.separator, str) and self.separator != ""
+        if self.separator is not None and (not is_text or self.notation):
+            raise SettingError("separator must be some text, and does not go with notation")
+        if self.is_plain and (self.describes_rankings or self.long or self.has_picks):
+            raise SettingError("labels is none, so no other option may describe rankings")
+
+    @property
+    def is_plain(self) -> bool:
+        return isinstance(self.labels, str) and self.labels == "none"
 
     @property
     def label_count(self) -> int | None:
@@ -124,20 +158,24 @@ class ReadOptions:
         return int(str(self.header)) if str(self.header).isdecimal() else None
 
     @property
-    def separator(self) -> str | None:
-        return {"tab": "\t", "\\t": "\t", "space": " "}.get(self.delimiter or "", self.delimiter)
+    def cell_delimiter(self) -> str | None:
+        return SPELLED_OUT.get(self.delimiter or "", self.delimiter)
+
+    @property
+    def list_separator(self) -> str | None:
+        return SPELLED_OUT.get(self.separator or "", self.separator)
 
     @property
     def missing_texts(self) -> list[str]:
-        return _code_texts(self.missing)
+        return code_texts(self.missing)
 
     @property
     def unranked_texts(self) -> list[str]:
-        return _code_texts(self.unranked_code)
+        return code_texts(self.unranked_code)
 
     @property
-    def picks_ends(self) -> bool:
-        return self.best is not None or self.worst is not None
+    def has_picks(self) -> bool:
+        return self.best is not None or self.worst is not None or self.points is not None
 
     @property
     def group_column(self) -> str | None:
@@ -145,17 +183,18 @@ class ReadOptions:
 
     @property
     def describes_rankings(self) -> bool:
-        given = (self.columns, self.labels, self.unranked, self.notation, self.unranked_code)
-        return any(value is not None for value in given)
+        labels = None if self.is_plain else self.labels
+        layout = (labels, self.columns, self.notation, self.separator, self.places)
+        return any(value is not None for value in (*layout, self.unranked, self.unranked_code))
 
     def label_names(self, known: Sequence[str]) -> list[str]:
-        if isinstance(self.labels, int) or self.label_count is not None:
+        if isinstance(self.labels, int) or self.label_count is not None or self.is_plain:
             return []
         return split_names(self.labels, known)
 
     def column_names(self, known: Sequence[str] = ()) -> set[str]:
         """What the user calls columns. A line that holds these is a header."""
-        listed = (self.ignore, self.nominal, self.keep, self.long, self.shown)
+        listed = (self.ignore, self.nominal, self.keep, self.long, self.shown, self.points)
         named = {name for names in listed for name in split_names(names, known)}
         single = (self.id, self.target, self.weights, self.counts, self.group_column)
         return {*named, *self.label_names(known), *filter(None, (*single, self.best, self.worst))}
@@ -179,8 +218,8 @@ class PredictOptions(ReadOptions):
         return True
 
 
-def _code_texts(codes: Any) -> list[str]:
-    return split_names(str(codes) if isinstance(codes, int | float) else codes, [])
+def code_texts(codes: Any, known: Sequence[str] = ()) -> list[str]:
+    return split_names(str(codes) if isinstance(codes, int | float) else codes, known)
 
 
 def split_names(names: Names, known: Sequence[str]) -> list[str]:

@@ -4,15 +4,17 @@ from pathlib import Path
 
 from wekalr._utils.types import Array
 from wekalr.errors import FormatError, listed, shown
+from wekalr.io.layouts.column_types import ColumnTypes, Texts
+from wekalr.io.opening import read_file
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import Column
-from wekalr.io.reading import read_file
-from wekalr.io.roles.column_types import ColumnTypes, Texts
 
 
 class PlainTable:
     def __init__(self, path: Path, header: int | None = None) -> None:
         self._table = read_file(path, ReadOptions(header=header))
+        if self._table.uneven_rows is not None:
+            raise self._table.uneven_rows
         self._types = ColumnTypes(self._table)
         self.columns = self._table.columns
         self.lines = self._table.lines

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.errors import FormatError, shown
+from wekalr.errors import shown
 from wekalr.io import headers
 from wekalr.io.coded import RawCells
+from wekalr.io.problems import Keywords, Problem
+from wekalr.io.words import on_one_line
 
 
 @dataclass(eq=False)
@@ -21,12 +23,15 @@ class Column:
     # What an export says of it.
     question: str = ""  # the text that respondents saw, if that is not its header
     item: str = ""  # if the question has a column for each of several items
-    scale: str = ""  # what some of its numbers stand for, like "1 = best"
     is_metadata: bool = False  # a timestamp, an address or the like
     is_id: bool = False
     is_nominal: bool = False
     is_index: bool = False  # of a DataFrame
     lines: Any = None  # of its cells, if those are not their rows'
+    # In SPSS and Stata the values are codes, and some codes have labels.
+    value_labels: dict[float, str] = field(default_factory=dict)
+    measure: str = ""  # SPSS's level of measurement: nominal, ordinal or scale
+    missing_codes: tuple[float, ...] = ()  # those that are no number, if it is read as numbers
 
     @property
     def is_raw(self) -> bool:
@@ -36,6 +41,14 @@ class Column:
     @property
     def is_as_is(self) -> bool:
         return headers.has_prefix(self.header, headers.AS_IS)
+
+    @property
+    def shows_labels(self) -> bool:
+        """Whether its codes are read as the texts of their value labels."""
+        return self.is_nominal and bool(self.value_labels)
+
+    def as_codes(self) -> "Column":
+        return replace(self, is_nominal=False) if self.shows_labels else self
 
     def take(self, rows: Array) -> "Column":
         """Row -1 is a blank."""
@@ -57,35 +70,50 @@ class RawTable:
     missing_is_unknown: bool = False  # the format has no blank ranks, only unknown ones
     default_target: Column | None = None  # set by a format that declares its columns' types
     label_count: int | None = None  # of the trailing label columns, if the file states it
+    delimiter: str | None = None  # of a text file
     titles: str = ""  # the text above the header
     is_export: bool = False  # surely a survey tool's
     notes: list[str] = field(default_factory=list)  # what was inferred
+    # If some lines stop early: the cells in the shortest, and the error unless the rest are places.
+    shortest_row: int | None = None
+    uneven_rows: Problem | None = None
     # Set by formats that declare their rankings.
     rankings: Array | None = None
     labels: list[str] = field(default_factory=list)
     named: Array | None = None  # see RankingParser.named
     costs: Array | None = None
 
-    def error(self, cause: str, row: int | None = None) -> FormatError:
-        return FormatError(cause, self.path, None if row is None else self.lines[row])
+    def error(self, cause: str, row: int | None = None, *remedies: Keywords) -> Problem:
+        line = None if row is None else self.lines[row]
+        return Problem(cause, self.path, line, remedies)
 
-    def cell_error(self, column: Column, row: int, text: object, cause: str) -> FormatError:
+    def cell_error(
+        self, column: Column, row: int, text: object, cause: str, *remedies: Keywords
+    ) -> Problem:
         line = (self.lines if column.lines is None else column.lines)[row]
         where = f"{shown(text)} in the column {shown(column.header)}"
-        return FormatError(f"{where} {cause}", self.path, line)
+        return Problem(f"{where} {cause}", self.path, line, remedies)
+
+    def header_error(self, cause: str, *remedies: Keywords) -> Problem:
+        return Problem(cause, self.path, self.header_line, remedies)
 
     def keep_rows(self, rows: Array, lines: Any = None) -> None:
         self.columns = [column.take(rows) for column in self.columns]
         self.lines = np.asarray(self.lines)[rows] if lines is None else lines
 
-    def header_error(self, cause: str) -> FormatError:
-        return FormatError(cause, self.path, self.header_line)
+    def cut_short_columns(self) -> list[Column]:
+        """Return the columns that some line of the file does not reach."""
+        if self.shortest_row is None:
+            return []
+        return [column for column in self.columns if column.place >= self.shortest_row]
+
+    def names(self) -> list[str]:
+        """Return every text by which an option may name a column."""
+        written = [name for column in self.columns for name in (column.header, column.question)]
+        return written + [on_one_line(name) for name in written]
 
 
 def is_called(column: Column, name: str) -> bool:
     """A question's text names all its columns."""
-    return name in (
-        column.header,
-        headers.plain_name(column.header),
-        column.question or column.header,
-    )
+    names = (column.header, headers.plain_name(column.header), column.question or column.header)
+    return name in names or name in map(on_one_line, names)

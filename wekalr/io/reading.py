@@ -1,7 +1,6 @@
 """Reading a dataset from any format."""
 
 import inspect
-import os
 import textwrap
 from dataclasses import fields
 from pathlib import Path
@@ -10,16 +9,13 @@ from typing import Any
 from wekalr._utils.listeners import announce
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
-from wekalr.io import tools
-from wekalr.io.aslib import read_scenario
-from wekalr.io.formats import format_to_read
+from wekalr.io.interpreting import Interpretation, features_only
+from wekalr.io.layouts import positions
+from wekalr.io.layouts.column_types import ColumnTypes
 from wekalr.io.model_input import ModelInput
-from wekalr.io.options import PredictOptions, ReadOptions, split_names
-from wekalr.io.raw_table import RawTable
-from wekalr.io.roles import positions
-from wekalr.io.roles.assignment import Roles
-from wekalr.io.roles.responses import drop_previews
-from wekalr.io.tables.frames import table_from_frame
+from wekalr.io.opening import Tables, open_table
+from wekalr.io.options import PredictOptions, ReadOptions
+from wekalr.io.suggesting import Suggestion, suggestions_for, with_suggestions
 
 
 def _with_each_option(function: Any) -> None:
@@ -64,14 +60,62 @@ def read(source: Any, **options: Any) -> Dataset:
 _with_each_option(read)
 
 
+def suggest(source: Any, **options: Any) -> list[Suggestion]:
+    """List the few readings that fit a file or a table, the likeliest first.
+
+    Each has been tried, and shows one row in words. Choose by comparing that row with your data.
+
+    Parameters
+    ----------
+    source : path, DataFrame or array
+    **options
+
+    Returns
+    -------
+    list of Suggestion
+        Each has `options`, the keywords of `read`; `command`, which shows that reading in a shell;
+        and `example`, one row in words. The list is empty if the file needs mending first.
+
+    Raises
+    ------
+    FormatError
+        If the input is no table at all.
+
+    Examples
+    --------
+    >>> import pandas as pd, wekalr
+    >>> table = pd.DataFrame({"tea": [1, 2, 3], "milk": [2, 3, 1], "water": [3, 1, 2]})
+    >>> first = wekalr.suggest(table)[0]
+    >>> first.example
+    'line 2: water > tea > milk'
+    >>> wekalr.read(table, **first.options).labels
+    ['tea', 'milk', 'water']
+    """
+    return suggestions_for(Tables(source), ReadOptions(**options))
+
+
+_with_each_option(suggest)
+
+
 def read_dataset(source: Any, options: ReadOptions, strict: bool = True) -> Dataset:
     """Unless `strict`, the options were given for another file, whose columns this may lack."""
-    table = _read_table(source, options)
-    positions.settle_columns(table)
-    drop_previews(table, split_names(options.ignore, [column.header for column in table.columns]))
-    data = Roles(table, options, strict).dataset()
-    announce(table.path, data.notes)
+    tables = Tables(source)
+    try:
+        interpretation = Interpretation(tables.types_for(options), options, strict)
+        data = interpretation.dataset()
+    except FormatError as error:
+        raise with_suggestions(error, tables, options) from error.__cause__
+    announce(interpretation.table.path, data.notes)
     return data
+
+
+def no_rankings(source: Any, options: ReadOptions) -> FormatError:
+    """Return the error for plain data that was given to a command which needs rankings."""
+    cause = (
+        "has no rankings. Expected a column like b>a>c, or label columns given by --labels and "
+        "--columns"
+    )
+    return with_suggestions(FormatError(cause, source), Tables(source), options, with_plain=False)
 
 
 def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
@@ -82,30 +126,9 @@ def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
         "features": tuple(model.needed.names),
     }
     options = PredictOptions(**vars(given) | learned)
-    table = _read_table(path, options)
+    table = open_table(path, options)
     positions.settle_for_model(table, model, options)
-    data = Roles(table, options, strict=False).features_only(model.needed, model.trained_on.id_name)
+    types = ColumnTypes(table, options.date_format)
+    data = features_only(types, options, model.needed, model.trained_on.id_name)
     announce(table.path, data.notes)
     return data
-
-
-def _read_table(source: Any, options: ReadOptions) -> RawTable:
-    is_file = isinstance(source, str | os.PathLike)
-    table = read_file(Path(source), options) if is_file else table_from_frame(source)
-    if table.rankings is None and table.default_target is None:
-        tools.mark_columns(table)
-    elif table.rankings is not None and (options.long or options.picks_ends):
-        raise table.error("declares its rankings, so --long, --best and --worst do not apply")
-    return table
-
-
-def read_file(path: Path, options: ReadOptions) -> RawTable:
-    if path.is_dir():
-        return read_scenario(path, options)
-    found = format_to_read(path)
-    if options.sheet is not None and "sheet" not in found.options:
-        raise FormatError("is not an Excel workbook, so --sheet does not apply", path)
-    for flag in ("delimiter", "header", "encoding"):
-        if getattr(options, flag) is not None and flag not in found.options:
-            raise FormatError(f"is of a format that --{flag} does not apply to", path)
-    return found.read(path, options)

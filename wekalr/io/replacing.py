@@ -8,8 +8,8 @@ from pathlib import Path
 from wekalr._utils.files import check_output
 from wekalr._utils.types import PathLike
 from wekalr.errors import FormatError, WekaLRError
-from wekalr.io import unreadable
-from wekalr.io.formats import FORMATS, Format
+from wekalr.io.formats import unreadable
+from wekalr.io.formats.registry import FORMATS, Format
 from wekalr.io.text_files import open_bytes
 
 MODEL, WEKA_MODEL, PICTURE = unreadable.MODEL, unreadable.JAVA_OBJECT, unreadable.PICTURE

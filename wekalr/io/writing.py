@@ -13,15 +13,21 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, check_dataset, replaced, unused_name
 from wekalr.errors import DataError, FormatError, counted, warn
-from wekalr.io import layout, limits
+from wekalr.io import limits, written_columns
 from wekalr.io.content import Content
-from wekalr.io.formats import COLUMN_FORMS, FORMATS, Format, format_for_predictions, format_to_write
+from wekalr.io.formats.registry import (
+    COLUMN_FORMS,
+    FORMATS,
+    Format,
+    format_for_predictions,
+    format_to_write,
+)
+from wekalr.io.formats.tables.cells import rows_of_values
+from wekalr.io.formats.tables.delimited import lines_of
+from wekalr.io.formats.tables.frames import as_frame
 from wekalr.io.ranking_text import check_labels, escape
 from wekalr.io.reading import read
 from wekalr.io.replacing import check_replaceable, data_kind
-from wekalr.io.tables.cells import rows_of_values
-from wekalr.io.tables.delimited import lines_of
-from wekalr.io.tables.frames import as_frame
 from wekalr.rankings import encodings
 
 
@@ -74,14 +80,16 @@ def _content(data: Dataset, rankings: Array | None, form: str, found: Format) ->
     if data.costs is not None and form == "orderings" and encodings.has_ties(data.costs).any():
         data = replaced(data, y=data.rankings)  # the costs would contradict the broken ties
     is_declared = form in found.own_forms
-    leading = layout.leading_columns(data, None if is_declared else form, found.has_row_weights)
+    leading = written_columns.leading_columns(
+        data, None if is_declared else form, found.has_row_weights
+    )
     # Weka should see the counts, and would take a column of them for a feature.
-    are_counts = layout.has_only_counts(data) or not found.keeps_rows
+    are_counts = written_columns.has_only_counts(data) or not found.keeps_rows
     weights = data.weights if are_counts else data.people.each_weight
     content = Content(data.name, leading, weights=weights, weights_are_counts=are_counts)
     if is_declared or rankings is None:
         return replace(content, rankings=rankings, labels=data.labels)
-    return replace(content, ranked=layout.ranking_columns(rankings, data.labels, form))
+    return replace(content, ranked=written_columns.ranking_columns(rankings, data.labels, form))
 
 
 def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = False) -> pd.DataFrame:
@@ -116,13 +124,15 @@ def write_predictions(
         X = pd.DataFrame(leading, index=range(len(ranks)))
         write(Dataset(X, ranks, labels, name="predictions"), path, force=True)
     else:
-        write_content(path, _predicted(leading, layout.ranking_columns(ranks, labels, form)))
+        write_content(
+            path, _predicted(leading, written_columns.ranking_columns(ranks, labels, form))
+        )
 
 
 def predictions_as_csv(
     ranks: Array, labels: list[str], leading: dict[str, pd.Series], form: str
 ) -> Iterator[str]:
-    content = _predicted(leading, layout.ranking_columns(ranks, labels, form))
+    content = _predicted(leading, written_columns.ranking_columns(ranks, labels, form))
     return lines_of(list(content.columns), rows_of_values(content), ",")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from wekalr._utils.files import write_text
-from wekalr.io.tables.delimited import write_rows
+from wekalr.io.formats.tables.delimited import write_rows
 from wekalr.reports import latex
 from wekalr.reports.blocks import ReportTable, Shown
 

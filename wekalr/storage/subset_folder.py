@@ -16,7 +16,7 @@ from wekalr.data.features import Feature, Features, encode_as, encode_dataset, t
 from wekalr.data.matching import ranked_as
 from wekalr.errors import FormatError
 from wekalr.io import limits
-from wekalr.io.arff.writer import ArffColumn, encoded_column, write_relation
+from wekalr.io.formats.arff.writer import ArffColumn, encoded_column, write_relation
 from wekalr.io.reading import read
 from wekalr.io.text_files import open_text
 from wekalr.io.writing import write

@@ -19,7 +19,7 @@ from wekalr.errors import SettingError, shown
 from wekalr.evaluation.experimenter import experimenter_folds
 from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
 from wekalr.experiments.definition.tables import Strict, as_list, checked
-from wekalr.io import aslib
+from wekalr.io.formats import aslib
 from wekalr.io.options import ReadOptions
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows

@@ -19,11 +19,11 @@ from wekalr.evaluation.sanity import are_no_ranks, check_are_ranks, check_not_in
 from wekalr.experiments.definition.own_methods import Elsewhere
 from wekalr.experiments.running.jobs import Result, TaskScorer
 from wekalr.experiments.running.tasks import Cell, Planner, Task
-from wekalr.io import headers, layout
+from wekalr.io import headers, written_columns
 from wekalr.io.content import Content
+from wekalr.io.formats.tables.cells import is_code
 from wekalr.io.plain_table import PlainTable
 from wekalr.io.ranking_text import RankingParser
-from wekalr.io.tables.cells import is_code
 from wekalr.io.writing import write_content
 from wekalr.splitting.folds import Split
 
@@ -58,12 +58,12 @@ def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
     train, test = part_of(training, split.train), part_of(data, split.test)
     if data.labels:
         form = "ranks" if train.rankings.ndim == 2 else "ranking"
-        answers = layout.ranking_columns(train.rankings, data.labels, form)
-        answers |= layout.cost_columns(train)
+        answers = written_columns.ranking_columns(train.rankings, data.labels, form)
+        answers |= written_columns.cost_columns(train)
     else:
         assert train.target is not None
         answers = {str(train.target.name): train.target}
-    people = layout.people_columns(train, False)
+    people = written_columns.people_columns(train, False)
     if train.groups is not None:  # also if they are the ids, which are not written
         people[f"{headers.GROUP}{train.groups.name}"] = train.groups
     places = {_SPLIT: pd.Series([_name_of(task)] * len(test)), _ROW: pd.Series(split.test.rows + 1)}

@@ -1,0 +1,1 @@
+"""Formats turn bytes into a table of cells, and a table back into bytes."""

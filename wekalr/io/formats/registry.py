@@ -1,0 +1,144 @@
+"""The one table of file formats."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from wekalr._utils.checks import check_choice
+from wekalr._utils.types import PathLike
+from wekalr.errors import SettingError
+from wekalr.io.content import Content
+from wekalr.io.formats.arff.reader import read_arff
+from wekalr.io.formats.arff.writer import write_arff, write_xarff
+from wekalr.io.formats.preflib import read_preflib, write_preflib
+from wekalr.io.formats.tables.delimited import read_delimited, write_delimited
+from wekalr.io.formats.tables.excel import read_excel, write_excel
+from wekalr.io.formats.tables.frames import read_parquet, write_parquet
+from wekalr.io.formats.tables.labelled import read_labelled
+from wekalr.io.formats.unreadable import refuse_if_unreadable
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import RawTable
+from wekalr.io.text_files import open_bytes
+
+COLUMN_FORMS = ("ranking", "ranks", "orderings")
+
+_OF_TEXT = ("encoding", "delimiter", "header")
+_ARFF_START = rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s"
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, ReadOptions], RawTable]
+    write: Callable[[Path, Content], None] | None = None
+    start: bytes | None = None  # a pattern for its first bytes, which outweighs a file's name
+    column_forms: tuple[str, ...] = COLUMN_FORMS  # the ways of writing rankings as columns
+    own_forms: tuple[str, ...] = ()  # those for which the format has a type of its own
+    is_text: bool = True  # it may be gzipped
+    has_row_weights: bool = False
+    keeps_rows: bool = True  # false if it holds only how often each ranking occurs
+    options: tuple[str, ...] = ("encoding",)  # of those that apply to only some formats
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return self.column_forms + self.own_forms
+
+
+FORMATS = {
+    "XARFF": Format(
+        (".xarff",),
+        read_arff,
+        write_xarff,
+        _ARFF_START,
+        column_forms=(),
+        own_forms=("ranking",),
+        has_row_weights=True,
+    ),
+    "ARFF": Format((".arff",), read_arff, write_arff, own_forms=("fantail",), has_row_weights=True),
+    "CSV": Format(
+        (".csv", ".txt"),
+        partial(read_delimited, usual=","),
+        partial(write_delimited, delimiter=","),
+        options=_OF_TEXT,
+    ),
+    "TSV": Format(
+        (".tsv",),
+        partial(read_delimited, usual="\t"),
+        partial(write_delimited, delimiter="\t"),
+        options=_OF_TEXT,
+    ),
+    "Excel": Format(
+        (".xlsx",),
+        read_excel,
+        write_excel,
+        rb"PK\x03\x04",
+        is_text=False,
+        options=("sheet", "header"),
+    ),
+    # Known by its start alone, since programs often give a table of text the ending .xls.
+    "Excel 97": Format(
+        (),
+        partial(read_excel, legacy=True),
+        None,
+        rb"\xd0\xcf\x11\xe0",
+        is_text=False,
+        options=("sheet", "header"),
+    ),
+    "Parquet": Format(
+        (".parquet",), read_parquet, write_parquet, rb"PAR1\x15", is_text=False, options=()
+    ),
+    "SPSS": Format((), partial(read_labelled, reader="read_sav"), None, rb"\$FL[23]@"),
+    "Stata": Format((".dta",), partial(read_labelled, reader="read_dta"), None, rb"<stata_dta>"),
+    "PrefLib": Format(
+        (".soc", ".soi", ".toc", ".toi"),
+        read_preflib,
+        write_preflib,
+        rb"(?:\xef\xbb\xbf)?(?:#.*\n)*?# DATA TYPE: [st]o[ci]\s",
+        column_forms=(),
+        own_forms=("ranking",),
+        has_row_weights=True,
+        keeps_rows=False,
+    ),
+}
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def format_to_read(path: Path) -> Format:
+    with open_bytes(path) as stream:
+        start = stream.read(1 << 16)
+    refuse_if_unreadable(path, _suffix(path), start)
+    by_start = (f for f in FORMATS.values() if f.start and re.match(f.start, start))
+    by_name = (f for f in FORMATS.values() if _suffix(path) in f.suffixes)
+    return next(by_start, None) or next(by_name, FORMATS["CSV"])
+
+
+def format_to_write(path: PathLike, form: str = "ranking") -> Format:
+    """Refuses a format, or a form of the rankings, that cannot be written."""
+    writable = [f for f in FORMATS.values() if f.write]
+    check_choice("write_as", form, dict.fromkeys(each for f in writable for each in f.forms))
+    suffix, zipped = _suffix(Path(path)), Path(path).suffix.lower() == ".gz"
+    found = next((f for f in writable if suffix in f.suffixes and (f.is_text or not zipped)), None)
+    if found is None:
+        text, binary = (
+            ", ".join(s for f in writable if f.is_text == kind for s in f.suffixes)
+            for kind in (True, False)
+        )
+        raise SettingError(
+            f"cannot write {path}: the name must end in {text} (with or without .gz), {binary}"
+        )
+    if form not in found.forms:
+        able = next(f for f in writable if form in f.forms)
+        raise SettingError(f"{suffix} cannot be written as {form}; {able.suffixes[0]} can")
+    return found
+
+
+def format_for_predictions(path: PathLike, form: str = "ranking") -> Format:
+    check_choice("write_as", form, COLUMN_FORMS)
+    if not (found := format_to_write(path, form)).keeps_rows:
+        raise SettingError(f"cannot write {path}: its format has no row for each prediction")
+    return found

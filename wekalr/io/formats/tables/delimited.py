@@ -1,0 +1,136 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from wekalr.errors import FormatError
+from wekalr.io import headers, limits
+from wekalr.io.content import Content
+from wekalr.io.formats.tables import cells
+from wekalr.io.formats.tables.sheet import Row, table_from_rows
+from wekalr.io.options import ReadOptions
+from wekalr.io.ranking_text import is_chain
+from wekalr.io.raw_table import RawTable
+from wekalr.io.text_files import check_cells, create_text, open_text
+
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "spaces"}
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 1 << 15
+_LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
+
+
+def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTable:
+    """`usual` is the delimiter that the file's ending stands for."""
+    # The limit is global, and by default too low for a long text cell.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
+    notes: list[str] = []
+    with open_text(path, "", options.encoding, notes) as stream:
+        sample = list(islice(stream, (options.header_line or 1) - 1 + _SAMPLE_LINES))
+        stated = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+        lines = [line for line in sample[(options.header_line or 1) - 1 :] if line.strip()]
+        delimiter = options.cell_delimiter or (stated[1] if stated else None)
+        if delimiter is None:
+            delimiter = _find_delimiter(lines, options) or usual
+            if delimiter != usual:
+                notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (--delimiter).")
+        stream.seek(0)
+        check_cells(stream, _usual_width(lines, delimiter)[0], path)
+        rows = islice(_rows(stream, delimiter, path), bool(stated), None)
+        table = table_from_rows(rows, path, options, notes)
+    table.delimiter = delimiter
+    return table
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.strip(" ") for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+    ended = False
+
+    def watched() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    line = 1
+    try:
+        reader = _reader(watched(), delimiter)
+        for row in reader:
+            if ended:  # the reader looks past the last line only inside quotes
+                raise FormatError("a quote is opened and not closed", path, line)
+            yield line, row
+            line = reader.line_num + 1
+    except (csv.Error, TypeError) as error:
+        raise FormatError(f"is not a table of text ({error})", path, line) from error
+
+
+def _usual_width(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """The commonest number of cells that a delimiter makes, if above 1, and in how many rows."""
+    widths = Counter[int]()
+    with suppress(csv.Error):
+        widths.update(len(row) for row in _reader(lines, delimiter) if len(row) > 1)
+    return widths.most_common(1)[0] if widths else (1, 0)
+
+
+def _find_delimiter(lines: list[str], options: ReadOptions) -> str | None:
+    """CleverCSV chooses among those that split the most lines alike. None for one column."""
+    first = lines[0].strip() if lines else ""
+    if not first or _LONE_RANKING.fullmatch(first) or first in options.column_names([first]):
+        return None
+    unquoted = re.sub('"[^"]*"', "q", "".join(lines)).splitlines()
+    unquoted = [re.sub(r" ?([\t,|]) ?", r"\1", line) for line in unquoted]
+    even = {each: _usual_width(unquoted, each)[1] for each in _DELIMITERS}
+    # These two also stand inside the values of a lone column, as in a>b|a>c and New York.
+    even["|"] *= not all(map(is_chain, unquoted[-1].split("|")))
+    even[" "] *= _has_cells_between_spaces(lines, options)
+    candidates = [each for each in even if even[each] == max(even.values()) > 0]
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
+    from clevercsv import Sniffer
+
+    text = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
+    dialect = Sniffer().sniff(text, delimiters=candidates)
+    return (dialect.delimiter or None) if dialect else None
+
+
+def _has_cells_between_spaces(lines: list[str], options: ReadOptions) -> bool:
+    first, last = lines[0].split(), lines[-1].split()
+    if options.notation == "spaces" or len(first) < 2 or ">" in last:
+        return False
+    is_stated = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1
+    return bool(
+        is_stated or any(map(cells.is_number, last)) or any(map(headers.is_reserved, first))
+    )
+
+
+def write_delimited(path: Path, content: Content, delimiter: str) -> None:
+    write_rows(path, list(content.columns), cells.rows_of_values(content), delimiter)
+
+
+def write_rows(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
+) -> None:
+    with create_text(path) as stream:
+        stream.writelines(lines_of(header, rows, delimiter))
+
+
+def lines_of(header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> Iterator[str]:
+    for values in chain([header], rows):
+        yield delimiter.join([_quoted(cells.cell_text(value)) for value in values]) + "\n"
+
+
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def _quoted(text: str) -> str:
+    # Unlike csv.writer, quote every delimiter: a spreadsheet that splits on another one must not
+    # find a formula behind it.
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,205 @@
+"""Finding the table in a sheet of text cells: past titles, empty rows and empty columns."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from wekalr.errors import FormatError, counted, shown
+from wekalr.io import limits
+from wekalr.io.formats.tables import cells, exports, header_line
+from wekalr.io.options import ReadOptions
+from wekalr.io.problems import Problem
+from wekalr.io.raw_table import Column, RawTable
+
+Row = tuple[int, list[str]]  # a line number and its cells
+
+_BATCH_CELLS = 1 << 20
+_BATCH_ROWS = 256  # with more, the garbage collector keeps looking them over
+_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
+
+
+def table_from_rows(
+    numbered: Iterable[Row],
+    path: Path,
+    options: ReadOptions,
+    notes: list[str],
+    ragged: bool = False,
+) -> RawTable:
+    """`ragged` says that rows may stop at their last filled cell, as in Excel."""
+    table = RawTable(str(path), path.name.split(".")[0] or "data", [], [], notes=notes)
+    empty: list[tuple[int, int]] = []
+    rest = _filled_rows(numbered, empty, path)
+    rows = list(islice(rest, (options.header_line or 0) + header_line.TOP_ROWS))
+    if not rows:
+        raise FormatError("the file is empty", path)
+    if ragged or (len(rows) > 1 and exports.stated_counts(rows[0][1], rows[1][1])):
+        rows += rest
+    rows = _from_count_line(rows, table, options) or _from_first_row(rows, table, options)
+    if ragged:
+        width = max(_extent(row) for _, row in rows)
+    elif not table.has_header and len({len(row) for _, row in rows}) > 1:
+        rows += rest  # a longer ballot may come at any time
+        width = _width_of_uneven_rows(rows, table)
+    else:
+        width = _stated_width(rows)
+    top = [row for _, row in rows[:3]]
+    heading = exports.heading_of(top, width) if table.has_header else exports.Heading(0, [])
+    table.header_line, above = rows[0][0], rows[heading.n_rows - 1][0] if heading.n_rows else 0
+    table.notes += filter(None, [heading.note])
+    table.columns = heading.columns or [Column("") for _ in range(width)]
+    table.is_export = heading.is_export
+    _fill(table, chain(rows[heading.n_rows :], rest), top[0], ragged)
+
+    # A line with no cells is only spacing, unless the table has one column.
+    gaps = [
+        line for line, n_cells in empty if line > above and (n_cells > 1 or ragged or width == 1)
+    ]
+    last = table.lines[-1] if len(table.lines) and options.keeps_empty_rows else 0
+    first = rows[0][0] if not table.has_header and (ragged or width == 1) else 0
+    if kept := [line for line in gaps if first < line < last]:
+        limits.check_cells((len(table.lines) + len(kept)) * width, path)
+        order = np.argsort(lines := np.concatenate([table.lines, kept]))
+        table.keep_rows(np.where(order < len(table.lines), order, -1), lines[order])
+        table.notes.append(f"{counted(len(kept), 'empty row')} kept, with every value missing.")
+    if len(gaps) > len(kept):
+        table.notes.append(f"{counted(len(gaps) - len(kept), 'empty row')} left out.")
+    for place, column in enumerate(table.columns):
+        column.place = place
+        column.is_empty = not column.header and not any(map(str.strip, column.values.joined()))
+    return table
+
+
+def _filled_rows(
+    numbered: Iterable[Row], empty: list[tuple[int, int]], path: Path
+) -> Iterator[Row]:
+    """The rows that hold something. Of each other one, `empty` gets its line and its length."""
+    has_begun = False
+    for line, row in numbered:
+        if len(row) > limits.COLUMNS:
+            limits.check_columns(len(row), path, line)
+        if (row and row[0].isalnum()) or "".join(row).strip().strip("\x1a"):
+            has_begun = True
+            yield line, row
+        elif len(row) > 1 or has_begun:
+            empty.append((line, len(row)))
+
+
+def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) -> None:
+    """Empty cells past the width are harmless. Rows that stop early are noted, and filled up."""
+    width, lines, last = len(table.columns), array("i"), first
+    has_names = table.has_header and not all(map(cells.is_number, first))
+    while batch := list(islice(rows, min(_BATCH_CELLS // width, _BATCH_ROWS))):
+        numbers, grid = zip(*batch, strict=True)
+        lines.extend(numbers)
+        limits.check_cells(len(lines) * width, table.path)
+        if has_names and first in grid:
+            cause = "the header is repeated; remove this row"
+            raise FormatError(cause, table.path, numbers[grid.index(first)])
+        if set(map(len, grid)) != {width}:
+            if not ragged:
+                _check_widths(table, batch)
+            grid = tuple((row + [""] * width)[:width] for row in grid)
+        for column, found in zip(table.columns, zip(*grid, strict=True), strict=True):
+            column.values.extend(found)
+        last = grid[-1]
+    table.lines = np.array(lines)
+    is_summary = _SUMMARY.fullmatch(last[0].strip()) and not last[-1].strip()
+    if table.has_header and len(lines) > 1 and is_summary:
+        raise table.error(f"this row, {shown(last[0])}, is a summary and not data; remove it", -1)
+
+
+def _check_widths(table: RawTable, rows: list[Row]) -> None:
+    width = len(table.columns)
+    for line, row in rows:
+        if _extent(row) > width:
+            raise _uneven(table, (line, row), table.header_line, width)
+        if len(row) < (table.shortest_row or width):
+            table.shortest_row = len(row)
+            table.uneven_rows = table.uneven_rows or _uneven(
+                table, (line, row), table.header_line, width
+            )
+
+
+def _width_of_uneven_rows(rows: list[Row], table: RawTable) -> int:
+    """Return the widest row's width. The error to keep is about a row that is unlike most."""
+    usual = Counter(len(row) for _, row in rows).most_common(1)[0][0]
+    usual_line = next(line for line, row in rows if len(row) == usual)
+    odd = next((each for each in rows if not _extent(each[1]) <= usual <= len(each[1])), None)
+    if odd is not None:
+        table.uneven_rows = _uneven(table, odd, usual_line, usual)
+    return max(_extent(row) for _, row in rows)
+
+
+def _uneven(table: RawTable, odd: Row, usual_line: int | None, width: int) -> Problem:
+    line, row = odd
+    cause = f"the row has {len(row)} values, but line {usual_line} has {width}"
+    return Problem(cause, table.path, line)
+
+
+def _from_count_line(rows: list[Row], table: RawTable, options: ReadOptions) -> list[Row] | None:
+    """The rows under scikit-lr's line of counts, if there is one."""
+    if (
+        len(rows) < 2
+        or options.header_line
+        or not (counts := exports.stated_counts(rows[0][1], rows[1][1]))
+    ):
+        return None
+    n_rows, n_features, n_labels = counts
+    if n_rows != len(rows) - 1:
+        if n_features + n_labels == 3:
+            return None
+        raise FormatError(
+            f"states {n_rows} rows, but {len(rows) - 1} follow", table.path, rows[0][0]
+        )
+    table.has_header, table.label_count = False, n_labels
+    table.notes.append(f"Line {rows[0][0]} is read as the numbers of rows, features and labels.")
+    return rows[1:]
+
+
+def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> list[Row]:
+    """The rows from the header on, or from the first row of data if there is no header."""
+    if options.header == "none":
+        table.has_header = False
+        return rows
+    if (line := options.header_line) is not None:
+        rows = [row for row in rows if row[0] >= line]
+        if not rows or rows[0][0] != line:
+            raise FormatError(
+                "--header names this line, but no row with values starts on it", table.path, line
+            )
+        return rows
+    top = [row for _, row in rows[: header_line.TOP_ROWS]]
+    if exports.has_several_headers(top):
+        return rows
+    titles = header_line.count_title_rows(top, options)
+    line, below = rows[titles][0], top[titles + 1 : titles + header_line.ROWS_SAMPLED]
+    found = exports.has_several_headers(top[titles:]) or header_line.is_header(
+        top[titles], below, options
+    )
+    if found is None:
+        cause = f"this may be a header or a row of data; say --header {line} or --header none"
+        raise Problem(cause, table.path, line, [{"header": line}, {"header": "none"}])
+    table.has_header, table.titles = found, " ".join(chain(*top[:titles]))
+    above = f"; {counted(titles, 'title row')} left out" if titles else ""
+    if not found:
+        table.notes.append(f"No line is taken as a header{above} (--header).")
+    elif titles:
+        table.notes.append(f"The header is taken to be line {line}{above} (--header).")
+    return rows[titles:]
+
+
+def _extent(row: list[str]) -> int:
+    end = len(row)
+    while not row[end - 1].strip():
+        end -= 1
+    return end
+
+
+def _stated_width(rows: list[Row]) -> int:
+    usual = Counter(len(row) for _, row in rows).most_common(1)[0][0]
+    return max(_extent(rows[0][1]), min(usual, len(rows[0][1])))

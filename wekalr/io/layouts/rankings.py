@@ -1,0 +1,51 @@
+"""From a layout to its rankings, and the place of the labels that a row leaves out."""
+
+import numpy as np
+
+from wekalr._utils.types import Array
+from wekalr.errors import counted
+from wekalr.io import headers
+from wekalr.io.layouts.answers import Rankings
+from wekalr.io.layouts.column_types import ColumnTypes
+from wekalr.io.layouts.layout import Layout
+from wekalr.io.layouts.lists import read_lists
+from wekalr.io.layouts.orderings import read_orderings
+from wekalr.io.layouts.ranks import read_ranks
+from wekalr.io.options import ReadOptions
+from wekalr.io.raw_table import RawTable
+from wekalr.rankings.encodings import to_preferences
+
+
+def read_layout(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rankings:
+    if layout.holds == "orderings":
+        return read_orderings(types, layout, options)
+    if len(layout.columns) == 1 and not headers.has_prefix(layout.columns[0].header, headers.RANK):
+        return read_lists(types, layout, options)
+    return read_ranks(types, layout, options)
+
+
+def with_unranked_placed(table: RawTable, found: Rankings, options: ReadOptions) -> Array:
+    if options.unranked == "last":
+        return _with_unranked_last(found)
+    if options.unranked is None and found.unclear.any():
+        # An item that a long table lacks was mostly not there to be ranked.
+        places = ["unknown", "last"] if options.long else ["last", "unknown"]
+        raise table.error(
+            "the row leaves some labels unranked. Say with --unranked unknown or --unranked last "
+            "whether their place is unknown, or below the others",
+            int(found.unclear.argmax()),
+            *({"unranked": place} for place in places),
+        )
+    if options.unranked is None and (n_rows := int(found.leaves_out.sum())):
+        rows = counted(n_rows, "row")
+        table.notes.append(f"Labels left out, in {rows}, have an unknown place (--unranked).")
+    return found.y
+
+
+def _with_unranked_last(found: Rankings) -> Array:
+    if found.named is not None:
+        below = found.named[:, :, None] & ~found.named[:, None, :]
+        return np.asarray(to_preferences(found.y) | below)
+    is_unranked = np.isnan(found.y)
+    last = np.nanmax(found.y, initial=0) + 1
+    return np.where(is_unranked & ~is_unranked.all(axis=1, keepdims=True), last, found.y)

@@ -1,0 +1,1 @@
+"""All that guesses what a table means. Formats and layouts never import it."""

@@ -1,0 +1,105 @@
+"""The options of each reading that may fit a table, the likeliest first."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from wekalr.io.layouts.layout import Layout
+from wekalr.io.options import SPELLED_OUT
+from wekalr.io.problems import Keywords
+from wekalr.io.ranking_text import natural_order
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.suggestions.choosing import Chooser
+from wekalr.io.suggestions.list_columns import USUAL_SEPARATORS, lists_in
+from wekalr.io.suggestions.long_tables import long_readings
+from wekalr.io.suggestions.questions import Question
+from wekalr.io.suggestions.sample import Cells, Sample, hardly_repeat
+from wekalr.io.suggestions.settling import has_numbered_cells
+from wekalr.io.suggestions.wording import Heading
+
+_RANKS = {"columns": "ranks"}
+_ORDERINGS = {"columns": "orderings"}
+# Ranks that run the other way have no size. Where the words turn them round, costs turn them back.
+_HIGH_IS_BEST = {"columns": "scores", "costs": "drop"}
+_LOW_IS_BEST = {"columns": "costs", "costs": "drop"}
+_MOST_NAMED = 6  # more trailing columns are counted
+
+
+def proposals(
+    chooser: Chooser, named: Sequence[Column], id_column: Column | None
+) -> Iterator[Keywords]:
+    """`named` are the columns that the user has said hold the rankings."""
+    sample = chooser.sample
+    questions = sorted(chooser.questions, key=lambda question: not question.is_certain)
+    others = [question for question in questions if set(question.columns) != set(named)]
+    yield from (contest.options for contest in chooser.contests if contest.is_evident)
+    if named:
+        yield from _readings_of(sample, Question(list(named), is_certain=True))
+    # Each question's likeliest reading comes before any one's second.
+    in_turns = zip_longest(*(_readings_of(sample, question) for question in others))
+    yield from filter(None, next(in_turns, ()))
+    yield from [contest.options for contest in chooser.contests if not contest.is_evident][:1]
+    yield from long_readings(sample, [*filter(None, [id_column]), *chooser.columns])
+    yield from filter(None, chain.from_iterable(in_turns))
+
+
+def _readings_of(sample: Sample, question: Question) -> Iterator[Keywords]:
+    columns = question.columns
+    labels: Keywords = {"labels": _name_of(sample.table, columns)}
+    if len(columns) > 1:
+        yield from _readings_of_columns(sample, columns, labels)
+        return
+    lists = lists_in(sample, columns[0])
+    if lists is not None and lists.separator not in (None, *USUAL_SEPARATORS):
+        word_for = {sign: word for word, sign in SPELLED_OUT.items()}
+        labels["separator"] = word_for.get(lists.separator or "", lists.separator)
+    for meaning in ({}, _ORDERINGS, _RANKS, _HIGH_IS_BEST, _LOW_IS_BEST):
+        yield labels | meaning
+
+
+def _readings_of_columns(
+    sample: Sample, columns: list[Column], labels: Keywords
+) -> Iterator[Keywords]:
+    heading = Heading(sample.table, columns)
+    rows = sample.answers(columns)
+    values = set(chain(*rows))
+    ends = [place.end if place.number is None else 0 for place in heading.places]
+    if sorted(ends) == [-1, 1]:
+        yield {"best": columns[ends.index(1)].header, "worst": columns[ends.index(-1)].header}
+    are_places = heading.names_places or (heading.is_numbered and not columns[0].value_labels)
+    has_names = sample.cells_of(columns) is Cells.NAMES
+    if has_names and (are_places or not has_numbered_cells(sample, Layout(columns))):
+        meanings: list[Keywords] = [_ORDERINGS, _HIGH_IS_BEST, _LOW_IS_BEST]
+        if len(values) <= len(columns) and not are_places:  # the cells may be Gold, Silver, Bronze
+            texts = natural_order(filter(None, set(chain(*map(sample.texts, columns)))))
+            meanings.append({"places": texts})
+    elif not hardly_repeat(rows):
+        meanings = [{"columns": "scores"}, _RANKS, {"columns": "costs"}]
+    elif heading.names_places or (are_places and len(values) > len(columns)):
+        last_first = {"places": [column.header for column in reversed(columns)]}
+        meanings = [_ORDERINGS, last_first, _RANKS]
+    else:
+        meanings = [_RANKS, _HIGH_IS_BEST, _LOW_IS_BEST, _ORDERINGS]
+    if heading.is_grid_of_labels and not has_names:  # its items are the labels
+        meanings = [meaning for meaning in meanings if meaning != _ORDERINGS]
+    if heading.is_numbered and meanings[0] == _ORDERINGS:
+        in_order = [columns[at] for at in np.argsort(heading.numbers)]
+        labels = {"labels": _name_of(sample.table, in_order)}
+    # Ranks that count from 0 have one 0 in a row.
+    if any(row.count("0") > 1 for row in zip(*map(sample.texts, columns), strict=True)):
+        yield labels | meanings[0] | {"unranked_code": ["0"]}
+    for meaning in meanings:
+        yield labels | meaning
+
+
+def _name_of(table: RawTable, columns: list[Column]) -> int | list[str]:
+    """Return what `labels` takes for the columns: their question, their number or their headers."""
+    question = columns[0].question
+    grid = [column for column in table.columns if column.item and column.question == question]
+    if set(grid) == set(columns):
+        return [question]
+    are_last = table.columns[-len(columns) :] == columns and len(columns) > 1
+    if are_last and (len(columns) > _MOST_NAMED or not table.has_header):
+        return len(columns)
+    return [column.header for column in columns]

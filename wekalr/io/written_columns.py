@@ -1,0 +1,188 @@
+"""From a dataset to named columns that read back as the same dataset."""
+
+from contextlib import suppress
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from wekalr._utils.types import Array
+from wekalr.data.dataset import Dataset, groups_by, is_weighted
+from wekalr.errors import FormatError
+from wekalr.io import headers
+from wekalr.io.coded import coded
+from wekalr.io.formats.tables import cells, tools
+from wekalr.io.interpreting import repeating_ids
+from wekalr.io.layouts.column_types import ColumnTypes, as_nominal
+from wekalr.io.layouts.layout import Layout
+from wekalr.io.layouts.rankings import read_layout
+from wekalr.io.layouts.spellings import slips
+from wekalr.io.options import ReadOptions
+from wekalr.io.ranking_text import format_rankings
+from wekalr.io.raw_table import Column, RawTable
+from wekalr.io.suggestions import audit, copies, people
+from wekalr.io.suggestions.choosing import Chooser
+from wekalr.io.suggestions.odd_labels import odd_labels
+from wekalr.io.suggestions.sample import Sample
+from wekalr.io.suggestions.settling import settled
+from wekalr.rankings import encodings
+
+
+def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
+    """The folds, and the groups, weights and counts that the ids and row weights do not say."""
+    columns, weights, implied = {}, data.people.each_weight, groups_by(data.ids)
+    if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
+        columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
+    elif data.groups is not None and not data.groups.equals(implied):
+        columns[f"{headers.GROUP}{data.groups.name}"] = data.groups
+    if is_weighted(weights) and not has_row_weights:
+        columns[headers.WEIGHT + data.weight_name] = pd.Series(weights)
+    if data.counts is not None and not (has_row_weights and has_only_counts(data)):
+        columns[headers.COUNT + data.count_name] = pd.Series(data.counts)
+    if data.folds is not None:
+        columns[f"{headers.FOLD}{data.folds.name}"] = data.folds
+    return columns
+
+
+def has_only_counts(data: Dataset) -> bool:
+    return data.counts is not None and np.array_equal(data.weights, data.counts)
+
+
+def leading_columns(
+    data: Dataset, form: str | None, has_row_weights: bool = False
+) -> dict[str, pd.Series]:
+    """The id, the people's columns, the features, an ordinary target and the costs, each under a
+    header that implies no other role.
+
+    `form` is that of the ranking columns to follow, or None if the format declares its rankings.
+    """
+    columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
+    columns |= people_columns(data, has_row_weights)
+    plain = [series for _, series in data.X.items()]
+    plain += [] if data.target is None else [data.target]
+    if not data.labels:
+        return _plain_columns(data, plain, columns, is_arff=has_row_weights)
+    lookalikes = set() if form is None else _lookalikes(data, plain, form)
+    for series in plain:
+        name = str(series.name)
+        special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
+        columns[headers.AS_IS + name if special else name] = series
+    return columns | cost_columns(data)
+
+
+def cost_columns(data: Dataset) -> dict[str, pd.Series]:
+    by_label = () if data.costs is None else zip(data.labels, data.costs.T, strict=True)
+    return {headers.COST + label: pd.Series(costs) for label, costs in by_label}
+
+
+def _plain_columns(
+    data: Dataset, plain: list[pd.Series], roles: dict[str, pd.Series], is_arff: bool
+) -> dict[str, pd.Series]:
+    """Plain data keeps its order of columns, and each name that gives its column no role."""
+    place_of = {name: place for place, name in enumerate(data.column_order)}
+    has_order = all(str(series.name) in place_of for series in plain)
+    if has_order:
+        plain = sorted(plain, key=lambda series: place_of[str(series.name)])
+    types = _as_read({str(series.name): series for series in plain}, len(data))
+    marked = _not_plain(types, is_arff)
+
+    # A column "id" that repeats gives the groups by itself.
+    unmarked = [column for column in types.table.columns if column.header not in marked]
+    if data.ids is None and (ids := repeating_ids(types, unmarked)) is not None:
+        if data.groups is None:
+            roles = roles | {f"{headers.GROUP}none": pd.Series(np.full(len(data), np.nan))}
+        elif data.groups.name == ids.header and data.groups.equals(ids.values):
+            roles = {name: each for name, each in roles.items() if each is not data.groups}
+
+    columns = dict(roles)
+    for series in plain:
+        name = str(series.name)
+        columns[headers.AS_IS + name if name in marked else name] = series
+    if not has_order:
+        return columns
+    # Weka takes the last attribute for the class, so columns that the file lacked go first.
+    names = sorted(columns, key=lambda name: place_of.get(headers.plain_name(name), -1))
+    return {name: columns[name] for name in names}
+
+
+def _not_plain(types: ColumnTypes, is_arff: bool) -> set[str]:
+    """Return the headers that a reader would not take for those of plain features."""
+    table = types.table
+    if is_arff and table.columns:
+        table.default_target = table.columns[-1]
+    else:
+        tools.mark_columns(table)
+    found = {column for column in table.columns if column.is_metadata and table.is_export}
+    for column in table.columns:
+        is_number = headers.is_ranking(column.header) and types.has_numbers_only(column)
+        if column.header in ("", "Unnamed: 0") or (
+            headers.is_reserved(column.header) and not is_number
+        ):
+            found.add(column)
+    others = [column for column in table.columns if column not in found]
+    for layout in Chooser(Sample(types, ReadOptions()), others).fixed_layouts():
+        found.update(layout.columns)
+    return {column.header for column in found}
+
+
+def _lookalikes(data: Dataset, features: list[pd.Series], form: str) -> set[str]:
+    """Return the features that a reader would give another role, refuse, or spell otherwise."""
+    types = _as_read({str(series.name): series for series in features}, len(data))
+    columns = types.table.columns
+    tools.mark_columns(types.table)
+    found = {column for column in columns if column.is_metadata or people.is_id(types, column)}
+    for objection in chain(
+        audit.misplaced_people(types, columns, has_costs=False),
+        audit.repeated_answers(types, columns, [], data.rankings, data.labels),
+    ):
+        found.update(objection.columns)
+    for column in columns:
+        if types.quick_numbers(column) is None:
+            counts = {text: count for text, count in types.texts(column).counts.items() if text}
+            if slips(counts) or types.turns_into_text(column):
+                found.add(column)
+    sample = Sample(types, ReadOptions())
+    n_written = 1 if form == "ranking" else len(data.labels)
+    layout = Layout([Column(headers.RANKING) for _ in range(n_written)])
+    while more := list(
+        copies.second_copies(sample, layout, data.labels, _unmarked(columns, found))
+    ):
+        found.update(column for copy, _ in more for column in copy.columns)
+    return {column.header for column in found}
+
+
+def _unmarked(columns: list[Column], marked: set[Column]) -> list[Column]:
+    return [c for c in columns if c not in marked and not headers.is_reserved(c.header)]
+
+
+def _as_read(columns: dict[str, pd.Series], n_rows: int) -> ColumnTypes:
+    typed = [Column(header, values) for header, values in columns.items()]
+    return ColumnTypes(RawTable("", "", typed, range(n_rows)))
+
+
+def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, pd.Series]:
+    if form == "ranks":
+        return {headers.RANK + label: pd.Series(rankings[:, at]) for at, label in enumerate(labels)}
+    if form == "ranking":
+        columns = {headers.RANKING: as_nominal(coded([format_rankings(rankings, labels)]))}
+    else:
+        orderings = encodings.orderings_of(rankings)
+        orderings[np.isnan(np.sort(rankings, axis=1))] = -1
+        columns = {
+            f"{headers.ORDERING}{place}": pd.Series(pd.Categorical.from_codes(codes, labels))
+            for place, codes in enumerate(orderings.T, 1)
+        }
+    # The labels are declared unless a reader finds the same ones: their order breaks ties.
+    types = _as_read(columns, len(rankings))
+    holds = "orderings" if form == "orderings" else None
+    with suppress(FormatError):
+        layout = settled(Sample(types, ReadOptions()), Layout(types.table.columns, holds), True)
+        found = read_layout(types, layout, ReadOptions())
+        for error in odd_labels(types.table, found.answers) if found.answers else ():
+            raise error
+        # A row that holds only such labels would read as the header again.
+        is_same = found.labels == labels and columns.keys().isdisjoint(labels)
+        if is_same and (form == "ranking" or not any(map(cells.is_number, labels))):
+            return columns
+    first = next(iter(columns))
+    return {headers.declaring(first, labels): columns.pop(first)} | columns
