@@ -5,7 +5,16 @@ import pandas as pd
 import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
-from support import assert_same_data, benchmark, nan, rows_of
+from support import (
+    assert_same_data,
+    benchmark,
+    nan,
+    rows_of,
+    shared,
+    shared_names,
+    values_of,
+    weka_load,
+)
 
 import wekalr
 from wekalr.datasets.registry import benchmarks
@@ -90,8 +99,59 @@ def datasets(draw, form):
 def test_hostile_datasets_survive(tmp_path, suffix, form, source):
     data, path = source.draw(datasets(form)), tmp_path / f"data.{suffix}"
     wekalr.write(data, path, write_as=form)
-    note(wekalr.to_frame(data).to_csv())
+    note(repr(path.read_bytes()[:300]))
     assert_same_data(wekalr.read(path), data)
+
+
+LIKE_ANSWERS = ["id", "Choice 1", "Choice 2", "Timestamp", "Rank [a]", "Rank [b]", "Na", "aa", "AA"]
+
+
+@st.composite
+def plain_datasets(draw):
+    n = draw(st.integers(1, 6))
+    few = draw(st.lists(texts | st.sampled_from(LIKE_ANSWERS), min_size=1, max_size=3))
+
+    def column(values):
+        return draw(st.lists(st.none() | values, min_size=n, max_size=n))
+
+    kinds = [
+        lambda: np.array(column(st.floats() | st.integers(1, 3)), dtype=float),
+        lambda: pd.Categorical(column(st.sampled_from(few))),
+        lambda: pd.array(column(texts), dtype="string"),
+    ]
+    name = texts | st.sampled_from([*LIKE_ANSWERS, *few])
+    names = draw(st.lists(name, min_size=1, max_size=4, unique=True))
+    return wekalr.Dataset(pd.DataFrame({x: draw(st.sampled_from(kinds))() for x in names}))
+
+
+def assert_same_plain_data(found, expected):
+    def columns_of(data):
+        table = data.X if data.target is None else data.X.assign(**{data.target.name: data.target})
+        return dict(zip(table, values_of(table), strict=True))
+
+    assert list(columns_of(found).items()) == list(columns_of(expected).items())
+    assert (found.labels, found.groups is None) == ([], expected.groups is None)
+
+
+@pytest.mark.parametrize("suffix", ["arff", "csv", "tsv", "xlsx", "parquet"])
+@given(data=plain_datasets())
+@pytest.mark.slow
+def test_hostile_plain_data_survives(tmp_path, suffix, data):
+    wekalr.write(data, path := tmp_path / f"data.{suffix}")
+    note(repr(path.read_bytes()[:300]))
+    assert_same_plain_data(wekalr.read(path), data)
+
+
+@pytest.mark.parametrize("name", shared_names("ordinary", "*.arff"))
+def test_ucis_sets_go_to_every_format_and_back(tmp_path, name):
+    data = wekalr.read(source := shared(f"ordinary/{name}"))
+    for suffix in ("arff", "xarff", "arff.gz", "csv", "tsv", "xlsx", "parquet"):
+        wekalr.write(data, tmp_path / f"data.{suffix}")
+        copy = wekalr.read(tmp_path / f"data.{suffix}")
+        assert_same_plain_data(copy, data)
+        wekalr.write(copy, tmp_path / "back.arff")
+        rows = [list(map(str, weka_load(path))) for path in (source, tmp_path / "back.arff")]
+        assert rows[0] == rows[1]
 
 
 @pytest.mark.parametrize("form", ["ranking", "orderings"])

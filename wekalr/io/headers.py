@@ -23,6 +23,11 @@ def has_prefix(header: str, prefix: str) -> bool:
     return header[: len(prefix)].lower() == prefix
 
 
+def has_as_is(row: Sequence[str]) -> bool:
+    """Return whether a row is surely a lone header, since some name in it is vouched for."""
+    return any(has_prefix(cell.lstrip("'"), AS_IS) for cell in row)
+
+
 def is_ranking(header: str) -> bool:
     return bool(_RANKING.fullmatch(header))
 

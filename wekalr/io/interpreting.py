@@ -25,6 +25,7 @@ from wekalr.io.suggestions.odd_labels import odd_labels
 from wekalr.io.suggestions.proposals import proposals
 from wekalr.io.suggestions.sample import Sample
 from wekalr.io.suggestions.settling import settled
+from wekalr.io.words import on_one_line
 from wekalr.rankings.encodings import usable_rows
 
 _EXAMPLE_LENGTH = 300
@@ -323,7 +324,7 @@ def _free_text_hint(X: dict[str, pd.Series]) -> Iterator[str]:
 
 def row_in_words(data: Dataset, row: int, line: int) -> str:
     """Return one row's ranking, which shows a person at once what no rule can."""
-    text = in_words(data.rankings[row], data.labels)
+    text = on_one_line(in_words(data.rankings[row], data.labels))
     cut = text if len(text) <= _EXAMPLE_LENGTH else f"{text[:_EXAMPLE_LENGTH]}…"
     return f"line {line}: {cut}"
 

@@ -14,12 +14,13 @@ from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import texts_of
 from wekalr.errors import FormatError, WekaLRError, listed
+from wekalr.io import headers
 from wekalr.io.interpreting import Interpretation, row_in_words
 from wekalr.io.layouts.positions import is_bare_sheet
 from wekalr.io.opening import Tables
 from wekalr.io.options import ReadOptions, code_texts
 from wekalr.io.problems import Keywords, combined, remedies_of
-from wekalr.io.suggestions.proposals import proposals
+from wekalr.io.suggestions.proposals import proposals, readings_of
 from wekalr.io.words import on_one_line
 
 _MOST_WITH_RANKINGS = 5
@@ -87,14 +88,16 @@ def suggestions_for(
 def _ways_to_open(tables: Tables, given: Keywords) -> list[Keywords]:
     """Return the options under which there is a table: each sheet, or with and without a header."""
     try:
-        table = tables.types_for(ReadOptions(**given)).table
+        types = tables.types_for(ReadOptions(**given))
     except FormatError as error:
         if not remedies_of(error):
             raise
         return [given | remedy for remedy in remedies_of(error)]
-    is_inferred = "header" not in given and table.label_count is None
-    if is_bare_sheet(table) and is_inferred:
-        return [given, given | {"header": table.header_line}]
+    table = types.table
+    if is_bare_sheet(table) and "header" not in given and table.label_count is None:
+        columns = (types.sample(column) for column in table.columns)
+        if not any(texts[0] in texts[1:] for texts in columns):  # a header would not recur
+            return [given, given | {"header": table.header_line}]
     return [given]
 
 
@@ -152,9 +155,8 @@ def _proposed(tables: Tables, given: Keywords, rest: Keywords) -> Iterator[Keywo
             return
         named = layout.columns
         if "long" in given:
-            for proposal in proposals(interpretation.chooser, named, None):
-                if "columns" in proposal:
-                    yield proposal | {"labels": None, "long": given["long"]}
+            for proposal in readings_of(interpretation.chooser.sample, named):
+                yield proposal | {"labels": None, "long": given["long"]}
             return
     with suppress(WekaLRError):
         interpretation = Interpretation(types, ReadOptions(**rest))
@@ -172,8 +174,16 @@ def _plain_readings(tables: Tables, given: Keywords) -> Iterator[_Reading]:
     if table.rankings is not None:
         return
     rest = _with_lists(rest, table.names())
-    readings = chain(_tried(tables, rest), _tried(tables, rest | {"labels": "none"}))
+    readings = _tried(tables, rest)
+    # Nobody wants to be told that a column headed "ranking" could be plain text.
+    if given.get("labels") == "none" or not any(map(_is_of_rankings, table.names())):
+        readings = chain(readings, _tried(tables, rest | {"labels": "none"}))
     yield from islice((each for each in readings if not each.head.labels), 1)
+
+
+def _is_of_rankings(header: str) -> bool:
+    prefixes = (headers.RANK, headers.ORDERING, headers.COST)
+    return headers.is_ranking(header) or any(headers.has_prefix(header, each) for each in prefixes)
 
 
 def _with_lists(given: Keywords, names: list[str]) -> Keywords:

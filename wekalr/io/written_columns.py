@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,10 @@ from wekalr.data.dataset import Dataset, groups_by, is_weighted
 from wekalr.errors import FormatError
 from wekalr.io import headers
 from wekalr.io.coded import coded
-from wekalr.io.formats.tables import cells, tools
+from wekalr.io.content import Content
+from wekalr.io.formats.tables import cells, header_line, tools
+from wekalr.io.formats.tables.delimited import STATED_DELIMITER
+from wekalr.io.formats.tables.sheet import table_from_rows
 from wekalr.io.interpreting import repeating_ids
 from wekalr.io.layouts.column_types import ColumnTypes, as_nominal
 from wekalr.io.layouts.layout import Layout
@@ -119,10 +123,31 @@ def _not_plain(types: ColumnTypes, is_arff: bool) -> set[str]:
             headers.is_reserved(column.header) and not is_number
         ):
             found.add(column)
+    if not is_arff and table.columns and not _header_is_found(table):
+        found.add(table.columns[0])
     others = [column for column in table.columns if column not in found]
     for layout in Chooser(Sample(types, ReadOptions()), others).fixed_layouts():
         found.update(layout.columns)
     return {column.header for column in found}
+
+
+def _header_is_found(table: RawTable) -> bool:
+    """Whether a sheet's reader would take the first line, and no other, for the header."""
+    names = [column.header for column in table.columns]
+    is_like_header = table.columns[0].values.isin([names[0]]).to_numpy()
+    rows = np.arange(len(table.lines))
+    telling = (rows < header_line.TOP_ROWS) | (rows == len(rows) - 1)
+    telling[rows[is_like_header][: header_line.TOP_ROWS]] = True
+    content = Content("", {column.header: column.values[telling] for column in table.columns})
+    grid = [list(map(cells.cell_text, row)) for row in (names, *cells.rows_of_values(content))]
+    try:
+        found = table_from_rows(enumerate(grid, 1), Path(), ReadOptions(), [])
+    except FormatError:
+        return False
+    is_whole = [column.header for column in found.columns] == names and len(
+        found.lines
+    ) == telling.sum()
+    return is_whole and not STATED_DELIMITER.fullmatch(names[0])
 
 
 def _lookalikes(data: Dataset, features: list[pd.Series], form: str) -> set[str]:

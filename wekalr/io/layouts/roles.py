@@ -28,8 +28,9 @@ class Roles:
         self.strict = strict
         self.problems = Problems()
         self.id_parts: list[Column] = []  # of a long table's id, if it has several
-        self._apply_lists()
-        if options.long is not None:
+        if options.long is None:
+            self._apply_lists(options)
+        else:
             self._widen()
         self.id_column = self._take_id()
         self.groups: pd.Series | str | None = None
@@ -37,8 +38,7 @@ class Roles:
         self._counts: pd.Series | None = None
         self._folds: pd.Series | None = None
 
-    def _apply_lists(self) -> None:
-        options = self.options
+    def _apply_lists(self, options: ReadOptions) -> None:
         self.nominal = self._named(options.nominal, "--nominal")
         self.kept = None if options.keep is None else self._named(options.keep, "--keep")
         self.ignored = self._named(options.ignore, "--ignore")
@@ -47,6 +47,10 @@ class Roles:
 
     def _widen(self) -> None:
         options = self.options
+        # A name like price.bus is that of a column which only the wide table has.
+        ignored = split_names(options.ignore, self.table.names())
+        known = [x for x in ignored if any(is_called(column, x) for column in self.table.columns)]
+        self._apply_lists(replace(options, ignore=known))
         *id_names, item_name, value_name = split_names(options.long, self.table.names())
         id_columns = [self.find(name, "--long") for name in id_names]
         item_column = self.find(item_name, "--long")
@@ -59,8 +63,8 @@ class Roles:
             others = [column for column in others if column in (*self.kept, *constant)]
         value = values[0] if values else None
         widen(self.types, id_columns, item_column, value, others, constant, self._typed_or_blank)
-        self.options = replace(options, ignore=None, labels=[value_name, *options.label_names([])])
-        self._apply_lists()
+        self.options = replace(options, labels=[value_name, *options.label_names([])])
+        self._apply_lists(replace(options, ignore=[x for x in ignored if x not in known]))
         if len(id_columns) > 1:
             self.id_parts = self.table.columns[1 : 1 + len(id_columns)]
             self.take([column for column in self.id_parts if column in self.not_kept()])

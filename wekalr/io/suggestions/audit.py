@@ -59,7 +59,11 @@ def repeated_answers(
             if len(names) > 1:
                 cause += f", with {listed(names[1:])}"
             cause += f", so a model would only read it back. --ignore leaves it out. {_KEEP}"
-            yield Objection(columns, cause, {"ignore": names})
+            questions = {column.question if column.item else "" for column in columns}
+            is_one_question = len(columns) > 1 and len(questions) == 1 and "" not in questions
+            yield Objection(
+                columns, cause, {"ignore": list(questions) if is_one_question else names}
+            )
 
 
 def rest_of_question(

@@ -16,7 +16,9 @@ from wekalr.io.words import Words, split_shared, words_of
 
 _FEWEST_ROWS = 4
 _NEARLY_ALL = 0.95
-_LEAST_GAP_IN_BLANKS = 0.5  # between the shares of blanks for last labels and for the others
+# For the share of blanks among the labels that come last, and its excess over the others' share.
+_NOTABLE_SHARE = 0.2
+_LARGE_GAP = 0.5
 
 
 def leaks(
@@ -80,9 +82,12 @@ def _is_blank_where_last(values: Array, theirs: Array, ranks: Array) -> bool:
     varies = is_blank.any(axis=0) & ~is_blank.all(axis=0)
     blank_if_last = is_blank[is_last & varies]
     blank_if_ahead = is_blank[is_ahead & varies]
-    if min(len(blank_if_last), len(blank_if_ahead)) < 2 * _FEWEST_ROWS:
+    if min(blank_if_last.sum(), len(blank_if_ahead)) < 2 * _FEWEST_ROWS:
         return False
-    return bool(blank_if_last.mean() - blank_if_ahead.mean() >= _LEAST_GAP_IN_BLANKS)
+    if_last = blank_if_last.mean()
+    if_ahead = blank_if_ahead.mean()
+    is_hardly_ever_ahead = if_last >= max(_NOTABLE_SHARE, 10 * if_ahead)
+    return bool(is_hardly_ever_ahead or if_last - if_ahead >= _LARGE_GAP)
 
 
 def _names_a_place(texts: list[str | None], ranks: Array, labels: list[str]) -> bool:

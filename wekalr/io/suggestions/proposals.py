@@ -13,7 +13,6 @@ from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.suggestions.choosing import Chooser
 from wekalr.io.suggestions.list_columns import USUAL_SEPARATORS, lists_in
 from wekalr.io.suggestions.long_tables import long_readings
-from wekalr.io.suggestions.questions import Question
 from wekalr.io.suggestions.sample import Cells, Sample, hardly_repeat
 from wekalr.io.suggestions.settling import has_numbered_cells
 from wekalr.io.suggestions.wording import Heading
@@ -35,17 +34,16 @@ def proposals(
     others = [question for question in questions if set(question.columns) != set(named)]
     yield from (contest.options for contest in chooser.contests if contest.is_evident)
     if named:
-        yield from _readings_of(sample, Question(list(named), is_certain=True))
+        yield from readings_of(sample, list(named))
     # Each question's likeliest reading comes before any one's second.
-    in_turns = zip_longest(*(_readings_of(sample, question) for question in others))
+    in_turns = zip_longest(*(readings_of(sample, question.columns) for question in others))
     yield from filter(None, next(in_turns, ()))
     yield from [contest.options for contest in chooser.contests if not contest.is_evident][:1]
     yield from long_readings(sample, [*filter(None, [id_column]), *chooser.columns])
     yield from filter(None, chain.from_iterable(in_turns))
 
 
-def _readings_of(sample: Sample, question: Question) -> Iterator[Keywords]:
-    columns = question.columns
+def readings_of(sample: Sample, columns: list[Column]) -> Iterator[Keywords]:
     labels: Keywords = {"labels": _name_of(sample.table, columns)}
     if len(columns) > 1:
         yield from _readings_of_columns(sample, columns, labels)
@@ -68,20 +66,23 @@ def _readings_of_columns(
     if sorted(ends) == [-1, 1]:
         yield {"best": columns[ends.index(1)].header, "worst": columns[ends.index(-1)].header}
     are_places = heading.names_places or (heading.is_numbered and not columns[0].value_labels)
-    has_names = sample.cells_of(columns) is Cells.NAMES
+    cells = sample.cells_of(columns)
+    has_names = cells is Cells.NAMES
     if has_names and (are_places or not has_numbered_cells(sample, Layout(columns))):
         meanings: list[Keywords] = [_ORDERINGS, _HIGH_IS_BEST, _LOW_IS_BEST]
         if len(values) <= len(columns) and not are_places:  # the cells may be Gold, Silver, Bronze
             texts = natural_order(filter(None, set(chain(*map(sample.texts, columns)))))
             meanings.append({"places": texts})
     elif not hardly_repeat(rows):
-        meanings = [{"columns": "scores"}, _RANKS, {"columns": "costs"}]
+        meanings = [_RANKS, {"columns": "scores"}, {"columns": "costs"}]
+        if heading.is_grid_of_labels and not heading.speaks_of_ranking:  # likely ratings
+            meanings.insert(0, meanings.pop(1))
     elif heading.names_places or (are_places and len(values) > len(columns)):
         last_first = {"places": [column.header for column in reversed(columns)]}
         meanings = [_ORDERINGS, last_first, _RANKS]
     else:
         meanings = [_RANKS, _HIGH_IS_BEST, _LOW_IS_BEST, _ORDERINGS]
-    if heading.is_grid_of_labels and not has_names:  # its items are the labels
+    if (heading.is_grid_of_labels and not has_names) or cells is Cells.RANK_WORDS:
         meanings = [meaning for meaning in meanings if meaning != _ORDERINGS]
     if heading.is_numbered and meanings[0] == _ORDERINGS:
         in_order = [columns[at] for at in np.argsort(heading.numbers)]

@@ -26,6 +26,7 @@ from wekalr.io.words import Words, words_of
 
 _MOST_ROWS = 0.8  # the share that must fit a rule; the others may have slips
 _FEWEST_ROWS_TO_SHUFFLE = 4  # in fewer, a real ranking may well keep one order
+_MOST_CLASHES = 0.07  # the share of rows in which one more column may repeat a name
 _MOST_OPEN_GROUPS = 50  # keeps the search linear in the number of columns
 
 
@@ -214,9 +215,10 @@ def _shared_names(sample: Sample, columns: list[Column]) -> Iterator[Question]:
         first = next(filter(None, sample.texts(column)), None)
         if first is None or cells.ISO_DATE.fullmatch(first):
             continue
-        fitting = (group for group in groups[-_MOST_OPEN_GROUPS:] if _joins(sample, column, group))
-        if group := next(fitting, None):
-            group.append(column)
+        recent = groups[-_MOST_OPEN_GROUPS:]
+        clashes = [_share_of_clashes(sample, column, group) for group in recent]
+        if recent and min(clashes) <= _MOST_CLASHES:
+            recent[clashes.index(min(clashes))].append(column)
         else:
             groups.append([column])
     for group in groups:
@@ -225,13 +227,13 @@ def _shared_names(sample: Sample, columns: list[Column]) -> Iterator[Question]:
             yield Question(group, is_certain=False)
 
 
-def _joins(sample: Sample, column: Column, group: list[Column]) -> bool:
+def _share_of_clashes(sample: Sample, column: Column, group: list[Column]) -> float:
     """A feature like "the one that you use now" has the same names, but repeats one of a row's."""
     own = set(sample.texts(column)) - {None}
     theirs = set(chain(*map(sample.texts, group))) - {None}
     if 2 * len(own & theirs) < min(len(own), len(theirs)):
-        return False
+        return 1
     rows = zip(sample.texts(column), *map(sample.texts, group), strict=True)
     clashes = [text for text, *others in rows if text and text in others]
     n_clashes = sum(not vocabulary.NO_ANSWER.fullmatch(text) for text in clashes)
-    return 10 * n_clashes <= len(sample.texts(column))
+    return n_clashes / len(sample.texts(column))

@@ -71,8 +71,8 @@ def _names_a_side(sample: Sample, shown: list[Column], column: Column) -> bool:
                 odd.add(answer)
         are_ties = len(odd) <= _MOST_WORDS_FOR_A_TIE and not odd & labels
         has_other_numbers = any(cells.is_number(text) and text != "0" for text in odd)
-        mostly_names = len(winners) > 1 and 2 * winners.total() > len(answers)
-        if mostly_names and are_ties and not has_other_numbers:
+        often_names = len(winners) > 1 and 3 * winners.total() > len(answers)
+        if often_names and are_ties and not has_other_numbers:
             chance = min(len(shown) / len(labels), 1) ** winners.total()
             says_so = end_named_by(words_of(column.header)) != 0
             return way != sides.by_name or chance < (1 if says_so else _LEAST_SURPRISE)

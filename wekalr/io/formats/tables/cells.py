@@ -42,7 +42,7 @@ def needs_guard(text: str) -> bool:
     return (
         core.lower() in _BLANKS_IN_LOWER_CASE
         or core != core.strip()
-        or core[0] in "=+-@#\ufeff"
+        or core[0] in "=+-@#\ufeff\x1a"
         or any(
             kind.fullmatch(core)
             for kind in (NUMBER, COMMA_NUMBER, ISO_DATE, OTHER_DATE, DRESSED_NUMBER)

@@ -21,6 +21,7 @@ from wekalr.io.text_files import check_cells, create_text, open_text
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "spaces"}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 1 << 15
+STATED_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
 _LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
 
 
@@ -31,11 +32,11 @@ def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTab
     notes: list[str] = []
     with open_text(path, "", options.encoding, notes) as stream:
         sample = list(islice(stream, (options.header_line or 1) - 1 + _SAMPLE_LINES))
-        stated = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+        stated = STATED_DELIMITER.fullmatch(sample[0]) if sample else None
         lines = [line for line in sample[(options.header_line or 1) - 1 :] if line.strip()]
         delimiter = options.cell_delimiter or (stated[1] if stated else None)
         if delimiter is None:
-            delimiter = _find_delimiter(lines, options) or usual
+            delimiter = _find_delimiter(lines, options, usual) or usual
             if delimiter != usual:
                 notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (--delimiter).")
         stream.seek(0)
@@ -80,12 +81,13 @@ def _usual_width(lines: list[str], delimiter: str) -> tuple[int, int]:
     return widths.most_common(1)[0] if widths else (1, 0)
 
 
-def _find_delimiter(lines: list[str], options: ReadOptions) -> str | None:
+def _find_delimiter(lines: list[str], options: ReadOptions, usual: str) -> str | None:
     """CleverCSV chooses among those that split the most lines alike. None for one column."""
     first = lines[0].strip() if lines else ""
     if not first or _LONE_RANKING.fullmatch(first) or first in options.column_names([first]):
         return None
-    unquoted = re.sub('"[^"]*"', "q", "".join(lines)).splitlines()
+    without_quotes = re.sub('"[^"]*"', "q", "".join(lines))
+    unquoted = re.findall(r"[^\r\n]+", without_quotes)  # splitlines would also cut at other signs
     unquoted = [re.sub(r" ?([\t,|]) ?", r"\1", line) for line in unquoted]
     even = {each: _usual_width(unquoted, each)[1] for each in _DELIMITERS}
     # These two also stand inside the values of a lone column, as in a>b|a>c and New York.
@@ -94,6 +96,8 @@ def _find_delimiter(lines: list[str], options: ReadOptions) -> str | None:
     candidates = [each for each in even if even[each] == max(even.values()) > 0]
     if len(candidates) < 2:
         return next(iter(candidates), None)
+    if usual in candidates and any(map(_is_our_header, first.split(usual))):
+        return usual
     from clevercsv import Sniffer
 
     text = "".join(lines)[:_SAMPLE_CHARACTERS].replace("\0", "")
@@ -101,9 +105,13 @@ def _find_delimiter(lines: list[str], options: ReadOptions) -> str | None:
     return (dialect.delimiter or None) if dialect else None
 
 
+def _is_our_header(cell: str) -> bool:
+    return headers.is_reserved(cell.lstrip("\"'"))
+
+
 def _has_cells_between_spaces(lines: list[str], options: ReadOptions) -> bool:
     first, last = lines[0].split(), lines[-1].split()
-    if options.notation == "spaces" or len(first) < 2 or ">" in last:
+    if options.notation == "spaces" or len(first) < 2 or len(last) < 2 or ">" in last:
         return False
     is_stated = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1
     return bool(
@@ -123,14 +131,17 @@ def write_rows(
 
 
 def lines_of(header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> Iterator[str]:
+    # In a lone column, a reader has only the values to find a delimiter in.
+    signs = _NEEDS_QUOTES if len(header) != 1 or headers.is_ranking(header[0]) else _ANY_DELIMITER
     for values in chain([header], rows):
-        yield delimiter.join([_quoted(cells.cell_text(value)) for value in values]) + "\n"
+        yield delimiter.join([_quoted(cells.cell_text(value), signs) for value in values]) + "\n"
 
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_ANY_DELIMITER = re.compile(r'[",;\t\r\n| ]')
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, signs: re.Pattern[str]) -> str:
     # Unlike csv.writer, quote every delimiter: a spreadsheet that splits on another one must not
     # find a formula behind it.
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return '"' + text.replace('"', '""') + '"' if signs.search(text) else text

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from wekalr.io.formats.tables import cells
 from wekalr.io.formats.tables.tools import QUALTRICS, SURVEYMONKEY, squeezed
+from wekalr.io.headers import has_as_is
 from wekalr.io.raw_table import Column
 
 _TYPES = {"DOUBLE", "NUMERIC", "REAL", "INTEGER", "NOMINAL", "STRING"}
@@ -26,6 +27,8 @@ def heading_of(top: list[list[str]], width: int) -> Heading:
     first, second, third = (
         [cells.literal(cell) for cell in (row + [""] * width)[:width]] for row in [*top, [], []][:3]
     )
+    if has_as_is(first):
+        return Heading(1, list(map(Column, first)))
     if found := _qualtrics(first, second, third) or _items_under_questions(first, second):
         return found
     stated = [cell.upper() for name, cell in zip(first, second, strict=True) if name]

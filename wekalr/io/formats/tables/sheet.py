@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from wekalr.errors import FormatError, counted, shown
-from wekalr.io import limits
+from wekalr.io import headers, limits
 from wekalr.io.formats.tables import cells, exports, header_line
 from wekalr.io.options import ReadOptions
 from wekalr.io.problems import Problem
@@ -109,7 +109,7 @@ def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) 
         last = grid[-1]
     table.lines = np.array(lines)
     is_summary = _SUMMARY.fullmatch(last[0].strip()) and not last[-1].strip()
-    if table.has_header and len(lines) > 1 and is_summary:
+    if table.has_header and len(lines) > 1 and is_summary and not headers.has_as_is(first):
         raise table.error(f"this row, {shown(last[0])}, is a summary and not data; remove it", -1)
 
 
