@@ -245,8 +245,9 @@ def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Featur
     features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
     schema = Schema(features, named=all(isinstance(name, str) for name in X.columns))
     if not takes_text and (texts := schema.names_of("text")):
+        also = f" (and so are {listed(texts[1:], 100)})" if len(texts) > 1 else ""
         raise DataError(
-            f"the column {shown(texts[0])} is free text, which cannot be a feature here. Leave it "
+            f"the column {shown(texts[0])} is free text{also}, which cannot be a feature. Leave it "
             "out (--ignore, --id), or count its words first with WekaFilter('StringToWordVector'). "
             "If it holds a few values that repeat, make it nominal (--nominal, .astype('category'))"
         )

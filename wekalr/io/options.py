@@ -18,6 +18,18 @@ Codes = str | int | float | Sequence[str | int | float] | None
 MEANINGS = ("ranks", "orderings", "scores", "costs")
 NOTATIONS = ("letters", "spaces")
 SPELLED_OUT = {"\\t": "\t", "tab": "\t", "space": " ", "newline": "\n"}
+_NEEDS_ONE_OF = {
+    "shown": ("best", "worst", "points"),
+    "points": ("shown",),
+    "draw": ("best", "worst"),
+}
+_OF_OTHER_LAYOUTS = ("long", "columns", "places", "separator")
+_DOES_NOT_GO_WITH = {
+    "best": _OF_OTHER_LAYOUTS,
+    "worst": _OF_OTHER_LAYOUTS,
+    "points": (*_OF_OTHER_LAYOUTS, "best", "worst"),
+    "separator": ("notation", "places"),
+}
 
 
 class Repeated(tuple[str, ...]):
@@ -119,25 +131,20 @@ class ReadOptions:
             ) from None
 
     def _check_layout(self) -> None:
-        if self.long is not None:
-            names = split_names(self.long, [])
-            if len(set(names)) < max(3, len(names)):
-                raise SettingError("long needs different columns: the id, the item and its value")
-        if self.shown is not None and not self.has_picks:
-            raise SettingError("shown needs best, worst or points, the columns with the answers")
-        if self.has_picks and (self.long or self.columns or self.places or self.separator):
-            raise SettingError(
-                "best, worst and points do not go with long, columns, places or separator"
-            )
-        if self.points is not None and (self.shown is None or self.best or self.worst):
-            raise SettingError("points needs shown, and takes the place of best and worst")
-        if self.draw is not None and self.best is None and self.worst is None:
-            raise SettingError("draw needs best or worst, the column in which it stands")
+        given = {name for name, value in vars(self).items() if value is not None}
+        for name, needed in _NEEDS_ONE_OF.items():
+            if name in given and given.isdisjoint(needed):
+                raise SettingError(f"{name} needs {' or '.join(needed)}")
+        for name, others in _DOES_NOT_GO_WITH.items():
+            if name in given and (clash := given.intersection(others)):
+                raise SettingError(f"{name} does not go with {min(clash)}")
+        names = split_names(self.long, [])
+        if self.long is not None and len(set(names)) < max(3, len(names)):
+            raise SettingError("long needs different columns: the id, the item and its value")
         if self.places is not None and self.columns in ("scores", "costs"):
             raise SettingError("places are listed best first, so they are no scores or costs")
-        is_text = isinstance(self.separator, str) and self.separator != ""
-        if self.separator is not None and (not is_text or self.notation):
-            raise SettingError("separator must be some text, and does not go with notation")
+        if self.separator == "" or not isinstance(self.separator, str | None):
+            raise SettingError(f"separator must be some text; got {self.separator!r}")
         if self.is_plain and (self.describes_rankings or self.long or self.has_picks):
             raise SettingError("labels is none, so no other option may describe rankings")
 

@@ -9,13 +9,18 @@ from typing import Any
 from wekalr._utils.listeners import announce
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
-from wekalr.io.interpreting import Interpretation, features_only
+from wekalr.io.interpreting.datasets import Interpretation, features_only
 from wekalr.io.layouts import positions
 from wekalr.io.layouts.column_types import ColumnTypes
 from wekalr.io.model_input import ModelInput
 from wekalr.io.opening import Tables, open_table
 from wekalr.io.options import PredictOptions, ReadOptions
 from wekalr.io.suggesting import Suggestion, suggestions_for, with_suggestions
+
+_NO_RANKINGS = (
+    "has no rankings. Expected a column like b>a>c, or label columns given by --labels and "
+    "--columns"
+)
 
 
 def _with_each_option(function: Any) -> None:
@@ -98,7 +103,7 @@ _with_each_option(suggest)
 
 
 def read_dataset(source: Any, options: ReadOptions, strict: bool = True) -> Dataset:
-    """Unless `strict`, the options were given for another file, whose columns this may lack."""
+    """Read a source. Unless `strict`, the options may name columns that only another file has."""
     tables = Tables(source)
     try:
         interpretation = Interpretation(tables.types_for(options), options, strict)
@@ -109,12 +114,8 @@ def read_dataset(source: Any, options: ReadOptions, strict: bool = True) -> Data
     return data
 
 
-def no_rankings(source: Any, options: ReadOptions) -> FormatError:
+def no_rankings(source: Path, options: ReadOptions, cause: str = _NO_RANKINGS) -> FormatError:
     """Return the error for plain data that was given to a command which needs rankings."""
-    cause = (
-        "has no rankings. Expected a column like b>a>c, or label columns given by --labels and "
-        "--columns"
-    )
     return with_suggestions(FormatError(cause, source), Tables(source), options, with_plain=False)
 
 

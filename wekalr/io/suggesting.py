@@ -15,7 +15,7 @@ from wekalr.data.dataset import Dataset
 from wekalr.data.features import texts_of
 from wekalr.errors import FormatError, WekaLRError, listed
 from wekalr.io import headers
-from wekalr.io.interpreting import Interpretation, row_in_words
+from wekalr.io.interpreting.datasets import Interpretation, row_in_words
 from wekalr.io.layouts.positions import is_bare_sheet
 from wekalr.io.opening import Tables
 from wekalr.io.options import ReadOptions, code_texts
@@ -150,17 +150,17 @@ def _proposed(tables: Tables, given: Keywords, rest: Keywords) -> Iterator[Keywo
     named = []
     with suppress(WekaLRError):
         interpretation = Interpretation(types, ReadOptions(**given))
-        layout = interpretation.named_layout()
+        layout = interpretation.reader.named_layout()
         if layout.columns and layout.is_ours:
             return
         named = layout.columns
         if "long" in given:
-            for proposal in readings_of(interpretation.chooser.sample, named):
+            for proposal in readings_of(interpretation.reader.chooser.sample, named):
                 yield proposal | {"labels": None, "long": given["long"]}
             return
     with suppress(WekaLRError):
         interpretation = Interpretation(types, ReadOptions(**rest))
-        yield from proposals(interpretation.chooser, named, interpretation.roles.id_column)
+        yield from proposals(interpretation.reader.chooser, named, interpretation.roles.id_column)
 
 
 def _plain_readings(tables: Tables, given: Keywords) -> Iterator[_Reading]:

@@ -16,7 +16,6 @@ from wekalr.io.content import Content
 from wekalr.io.formats.tables import cells, header_line, tools
 from wekalr.io.formats.tables.delimited import STATED_DELIMITER
 from wekalr.io.formats.tables.sheet import table_from_rows
-from wekalr.io.interpreting import repeating_ids
 from wekalr.io.layouts.column_types import ColumnTypes, as_nominal
 from wekalr.io.layouts.layout import Layout
 from wekalr.io.layouts.rankings import read_layout
@@ -92,7 +91,7 @@ def _plain_columns(
 
     # A column "id" that repeats gives the groups by itself.
     unmarked = [column for column in types.table.columns if column.header not in marked]
-    if data.ids is None and (ids := repeating_ids(types, unmarked)) is not None:
+    if data.ids is None and (ids := people.repeating_ids(types, unmarked)) is not None:
         if data.groups is None:
             roles = roles | {f"{headers.GROUP}none": pd.Series(np.full(len(data), np.nan))}
         elif data.groups.name == ids.header and data.groups.equals(ids.values):

@@ -21,6 +21,7 @@ from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
 from wekalr.experiments.definition.tables import Strict, as_list, checked
 from wekalr.io.formats import aslib
 from wekalr.io.options import ReadOptions
+from wekalr.io.reading import no_rankings
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows
 
@@ -44,7 +45,12 @@ class FileSource:
 
     @cached_property
     def goal(self) -> Goal:
-        return RANKINGS if self._known else goal_of(self._loaded)
+        if self._known:
+            return RANKINGS
+        if not self._loaded.labels and self._loaded.target is None:
+            cause = "has neither rankings nor a class. Name them with labels, or with target"
+            raise no_rankings(Path(self.location), ReadOptions(**self.options), cause)
+        return goal_of(self._loaded)
 
     @cached_property
     def shape(self) -> DataShape:

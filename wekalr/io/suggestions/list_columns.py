@@ -104,16 +104,18 @@ def _judged(sample: Sample, column: Column, texts: list[str], separator: str | N
     is_asked_for = sample.options.describes_rankings
     says_so = is_asked_for or speaks_of_ranking(f"{column.header} {column.question}")
 
-    if separator is None and 2 * sum(map(ranking_text.is_chain, texts)) > len(texts):
-        # Values like A>G, and text with a <TAG>, only look like rankings.
-        recur = len(distinct) < 3 or mentions.total() > len(mentions)
-        is_a_path = len(distinct) == 1 < len(texts)  # like home>garden in every row
-        are_sure = recur and (says_so or (are_whole and not is_a_path))
-        is_amid_arff = sample.table.default_target not in (None, column)
-        if is_amid_arff or sample.options.notation == "spaces":
-            are_sure = are_sure and are_whole and len(usual) == len(mentions)
-        return Lists(None, recur, are_sure)
-    recur = are_whole or mentions.total() >= 2 * len(mentions)
-    vary = not has_fixed_order(names_in.values())
-    fit = recur and vary and hardly_repeat(list(names_in.values())) and not sample.options.notation
-    return Lists(separator, fit, fit and (are_whole or says_so))
+    if separator is not None or 2 * sum(map(ranking_text.is_chain, texts)) <= len(texts):
+        recur = are_whole or mentions.total() >= 2 * len(mentions)
+        vary = not has_fixed_order(names_in.values())
+        fit = all(
+            [recur, vary, hardly_repeat(list(names_in.values())), not sample.options.notation]
+        )
+        return Lists(separator, fit, fit and (are_whole or says_so))
+    # Values like A>G, and text with a <TAG>, only look like rankings.
+    recur = len(distinct) < 3 or mentions.total() > len(mentions)
+    is_a_path = len(distinct) == 1 < len(texts)  # like home>garden in every row
+    are_sure = recur and (says_so or (are_whole and not is_a_path))
+    is_amid_arff = sample.table.default_target not in (None, column)
+    if is_amid_arff or sample.options.notation == "spaces":
+        are_sure &= are_whole and len(usual) == len(mentions)
+    return Lists(None, recur, are_sure)

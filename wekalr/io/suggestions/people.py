@@ -1,6 +1,7 @@
 """Columns whose names say that they tell who stands behind a row: ids, weights and counts."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -49,6 +50,16 @@ def is_id(types: ColumnTypes, column: Column) -> bool:
         return len(counts) == sum(counts) > 2
     is_many = len(counts) >= min(_FEWEST_PEOPLE, sum(counts) / 2)
     return bool(counts) and (name.endswith("id") or is_many)
+
+
+def repeating_ids(types: ColumnTypes, columns: Sequence[Column]) -> Column | None:
+    """Return the column of plain data that tells which rows are one person's."""
+    for column in columns:
+        if is_id(types, column):
+            counts = types.texts(column).counts
+            if any(count > 1 for text, count in counts.items() if text is not None):
+                return column
+    return None
 
 
 def option_for(types: ColumnTypes, column: Column, has_costs: bool) -> str | None:

@@ -3,9 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-import numpy as np
-
-from wekalr.io.layouts.layout import Layout
 from wekalr.io.options import SPELLED_OUT
 from wekalr.io.problems import Keywords
 from wekalr.io.ranking_text import natural_order
@@ -14,11 +11,13 @@ from wekalr.io.suggestions.choosing import Chooser
 from wekalr.io.suggestions.list_columns import USUAL_SEPARATORS, lists_in
 from wekalr.io.suggestions.long_tables import long_readings
 from wekalr.io.suggestions.sample import Cells, Sample, hardly_repeat
-from wekalr.io.suggestions.settling import has_numbered_cells
+from wekalr.io.suggestions.settling import holds_labels
 from wekalr.io.suggestions.wording import Heading
 
 _RANKS = {"columns": "ranks"}
 _ORDERINGS = {"columns": "orderings"}
+_SCORES = {"columns": "scores"}
+_COSTS = {"columns": "costs"}
 # Ranks that run the other way have no size. Where the words turn them round, costs turn them back.
 _HIGH_IS_BEST = {"columns": "scores", "costs": "drop"}
 _LOW_IS_BEST = {"columns": "costs", "costs": "drop"}
@@ -44,10 +43,10 @@ def proposals(
 
 
 def readings_of(sample: Sample, columns: list[Column]) -> Iterator[Keywords]:
-    labels: Keywords = {"labels": _name_of(sample.table, columns)}
     if len(columns) > 1:
-        yield from _readings_of_columns(sample, columns, labels)
+        yield from _readings_of_columns(sample, columns)
         return
+    labels: Keywords = {"labels": _name_of(sample.table, columns)}
     lists = lists_in(sample, columns[0])
     if lists is not None and lists.separator not in (None, *USUAL_SEPARATORS):
         word_for = {sign: word for word, sign in SPELLED_OUT.items()}
@@ -56,42 +55,46 @@ def readings_of(sample: Sample, columns: list[Column]) -> Iterator[Keywords]:
         yield labels | meaning
 
 
-def _readings_of_columns(
-    sample: Sample, columns: list[Column], labels: Keywords
-) -> Iterator[Keywords]:
+def _readings_of_columns(sample: Sample, columns: list[Column]) -> Iterator[Keywords]:
     heading = Heading(sample.table, columns)
-    rows = sample.answers(columns)
-    values = set(chain(*rows))
     ends = [place.end if place.number is None else 0 for place in heading.places]
     if sorted(ends) == [-1, 1]:
         yield {"best": columns[ends.index(1)].header, "worst": columns[ends.index(-1)].header}
-    are_places = heading.names_places or (heading.is_numbered and not columns[0].value_labels)
-    cells = sample.cells_of(columns)
-    has_names = cells is Cells.NAMES
-    if has_names and (are_places or not has_numbered_cells(sample, Layout(columns))):
-        meanings: list[Keywords] = [_ORDERINGS, _HIGH_IS_BEST, _LOW_IS_BEST]
-        if len(values) <= len(columns) and not are_places:  # the cells may be Gold, Silver, Bronze
-            texts = natural_order(filter(None, set(chain(*map(sample.texts, columns)))))
-            meanings.append({"places": texts})
-    elif not hardly_repeat(rows):
-        meanings = [_RANKS, {"columns": "scores"}, {"columns": "costs"}]
-        if heading.is_grid_of_labels and not heading.speaks_of_ranking:  # likely ratings
-            meanings.insert(0, meanings.pop(1))
-    elif heading.names_places or (are_places and len(values) > len(columns)):
-        last_first = {"places": [column.header for column in reversed(columns)]}
-        meanings = [_ORDERINGS, last_first, _RANKS]
+    if sample.cells_of(columns) is Cells.NAMES and holds_labels(sample, columns, heading):
+        meanings = _meanings_of_names(sample, columns, heading)
     else:
-        meanings = [_RANKS, _HIGH_IS_BEST, _LOW_IS_BEST, _ORDERINGS]
-    if (heading.is_grid_of_labels and not has_names) or cells is Cells.RANK_WORDS:
-        meanings = [meaning for meaning in meanings if meaning != _ORDERINGS]
-    if heading.is_numbered and meanings[0] == _ORDERINGS:
-        in_order = [columns[at] for at in np.argsort(heading.numbers)]
-        labels = {"labels": _name_of(sample.table, in_order)}
-    # Ranks that count from 0 have one 0 in a row.
+        meanings = _meanings_of_numbers(sample, columns, heading)
+    if meanings[0] == _ORDERINGS:
+        columns = heading.by_number()
+    labels = {"labels": _name_of(sample.table, columns)}
+    # Ranks that count from 0 have only one 0 in a row.
     if any(row.count("0") > 1 for row in zip(*map(sample.texts, columns), strict=True)):
         yield labels | meanings[0] | {"unranked_code": ["0"]}
     for meaning in meanings:
         yield labels | meaning
+
+
+def _meanings_of_names(sample: Sample, columns: list[Column], heading: Heading) -> list[Keywords]:
+    meanings: list[Keywords] = [_ORDERINGS, _HIGH_IS_BEST, _LOW_IS_BEST]
+    names = natural_order(frozenset().union(*map(sample.names, columns)))
+    if len(names) <= len(columns) and not heading.places:  # they may be Gold, Silver and Bronze
+        meanings.append({"places": names})
+    return meanings
+
+
+def _meanings_of_numbers(sample: Sample, columns: list[Column], heading: Heading) -> list[Keywords]:
+    rows = sample.answers(columns)
+    if not hardly_repeat(rows):
+        if heading.is_grid_of_labels and not heading.speaks_of_ranking:  # likely ratings
+            return [_SCORES, _RANKS, _COSTS]
+        return [_RANKS, _SCORES, _COSTS]
+    has_more_labels = len(set(chain(*rows))) > len(columns)
+    if heading.names_places or (heading.is_numbered and has_more_labels):
+        last_first = [column.header for column in reversed(heading.by_number())]
+        return [_ORDERINGS, {"places": last_first}, _RANKS]
+    if heading.is_grid_of_labels or sample.cells_of(columns) is Cells.RANK_WORDS:
+        return [_RANKS, _HIGH_IS_BEST, _LOW_IS_BEST]
+    return [_RANKS, _HIGH_IS_BEST, _LOW_IS_BEST, _ORDERINGS]
 
 
 def _name_of(table: RawTable, columns: list[Column]) -> int | list[str]:

@@ -27,7 +27,7 @@ from wekalr.io.words import Words, words_of
 _MOST_ROWS = 0.8  # the share that must fit a rule; the others may have slips
 _FEWEST_ROWS_TO_SHUFFLE = 4  # in fewer, a real ranking may well keep one order
 _MOST_CLASHES = 0.07  # the share of rows in which one more column may repeat a name
-_MOST_OPEN_GROUPS = 50  # keeps the search linear in the number of columns
+_MOST_OPEN_GROUPS = 12  # keeps the search linear in the number of columns
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def find_questions(sample: Sample, columns: Sequence[Column]) -> list[Question]:
 
 
 def _as_weka_users_do(sample: Sample, question: Question) -> Question:
-    """In ARFF the last attribute is what is to be predicted, so other columns are features."""
+    """Doubt a question amid an ARFF file, whose last attribute is what is to be predicted."""
     last = sample.table.default_target
     if last is None or last in question.columns or sample.options.describes_rankings:
         return question
@@ -94,19 +94,17 @@ def _alike_headers(sample: Sample, columns: list[Column]) -> Iterator[Question]:
 
 def _family_as_question(sample: Sample, family: list[Column]) -> Iterator[Question]:
     heading = Heading(sample.table, family)
-    is_grid = bool(family[0].item)
     has_ranks = all(sample.ranks(column) is not None for column in family)
     if heading.is_grid_of_labels and (has_ranks or sample.cells_of(family) is Cells.RANK_WORDS):
         # Ratings fill such a grid too, and can be read as scores.
         yield Question(family, _grid_holds_ranks(sample, heading, family))
         return
-    if not (is_grid or heading.names_places or heading.speaks_of_ranking or heading.is_numbered):
-        return
-    if not has_ranks and not all(map(sample.is_text, family)):
+    is_related = family[0].item or heading.speaks_of_ranking or heading.is_numbered
+    are_alike = has_ranks or all(map(sample.is_text, family))
+    if not ((is_related or heading.names_places) and are_alike):
         return
     rows = sample.answers(family)
-    is_shuffled = change_places(rows) or len(rows) < _FEWEST_ROWS_TO_SHUFFLE
-    if not (is_shuffled and hardly_repeat(rows)):
+    if not _are_arrangements(rows):
         return
     if heading.names_places:
         has_gap = len(heading.numbers) == len(family) and not heading.is_numbered
@@ -115,6 +113,10 @@ def _family_as_question(sample: Sample, family: list[Column]) -> Iterator[Questi
         yield Question(family, _are_ranks(sample, family))
     elif repeats_by_chance(rows) >= len(rows) / 10:  # measurements x1, x2, … hardly repeat either
         yield Question(family, has_ranks and _holds_only_permutations(sample, family))
+
+
+def _are_arrangements(rows: list[list[str]]) -> bool:
+    return hardly_repeat(rows) and (change_places(rows) or len(rows) < _FEWEST_ROWS_TO_SHUFFLE)
 
 
 def _grid_holds_ranks(sample: Sample, heading: Heading, grid: list[Column]) -> bool:
@@ -148,8 +150,8 @@ def _rank_words(sample: Sample, columns: list[Column]) -> Iterator[Question]:
         texts = set(filter(None, sample.texts(column)))
         if texts and 2 * sum(map(vocabulary.is_rank_word, texts)) > len(texts):
             worded.append(column)
-    if len(worded) > 1 and hardly_repeat(rows := sample.answers(worded)):
-        yield Question(worded, change_places(rows) or len(rows) < _FEWEST_ROWS_TO_SHUFFLE)
+    if len(worded) > 1 and _are_arrangements(sample.answers(worded)):
+        yield Question(worded, is_certain=True)
 
 
 def _runs_of_ranks(sample: Sample, columns: list[Column]) -> Iterator[Question]:
@@ -229,11 +231,9 @@ def _shared_names(sample: Sample, columns: list[Column]) -> Iterator[Question]:
 
 def _share_of_clashes(sample: Sample, column: Column, group: list[Column]) -> float:
     """A feature like "the one that you use now" has the same names, but repeats one of a row's."""
-    own = set(sample.texts(column)) - {None}
-    theirs = set(chain(*map(sample.texts, group))) - {None}
+    own = sample.names(column)
+    theirs = frozenset().union(*map(sample.names, group))
     if 2 * len(own & theirs) < min(len(own), len(theirs)):
         return 1
-    rows = zip(sample.texts(column), *map(sample.texts, group), strict=True)
-    clashes = [text for text, *others in rows if text and text in others]
-    n_clashes = sum(not vocabulary.NO_ANSWER.fullmatch(text) for text in clashes)
-    return n_clashes / len(sample.texts(column))
+    is_repeat = np.equal([sample.hashes(other) for other in group], sample.hashes(column))
+    return float(is_repeat.any(axis=0).mean())

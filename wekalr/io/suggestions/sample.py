@@ -1,5 +1,6 @@
 """A few hundred rows of a table, and what can be told from their cells."""
 
+import zlib
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from enum import Enum
@@ -37,12 +38,23 @@ class Sample:
         self.options = options
         self.texts = cache(self._texts_of)
         self.ranks = cache(self._ranks_of)
+        self.names = cache(self._names_of)
+        self.hashes = cache(self._hashes_of)
 
     def is_text(self, column: Column) -> bool:
         return self.types.quick_numbers(column) is None
 
     def _texts_of(self, column: Column) -> list[str | None]:
         return self.types.sample(self.types.blank_out(column, self.options.unranked_texts))
+
+    def _names_of(self, column: Column) -> frozenset[str]:
+        """Return its different texts, but for those that stand for no answer."""
+        return frozenset(x for x in set(self.texts(column)) if x and not NO_ANSWER.fullmatch(x))
+
+    def _hashes_of(self, column: Column) -> Array:
+        """Return a number for each name, and NaN elsewhere, so that columns compare quickly."""
+        hash_of = {name: zlib.crc32(name.encode(errors="replace")) for name in self.names(column)}
+        return np.array([hash_of.get(text or "", np.nan) for text in self.texts(column)])
 
     def _ranks_of(self, column: Column) -> Array | None:
         """Return the small whole number in each cell, if most have one. 0 and codes are NaN."""
@@ -51,12 +63,12 @@ class Sample:
             numbers = numbers[self.types.sampled_rows]
             n_filled = int((numbers > 0).sum())
         else:
-            texts = [None if not x or NO_ANSWER.fullmatch(x) else x for x in self.texts(column)]
-            number_of = {text: _number_in(text) for text in set(texts) if text}
-            numbers = np.array([number_of.get(text or "", np.nan) for text in texts])
-            n_filled = len(texts) - texts.count(None)
+            number_of = {text: _number_in(text) for text in self.names(column)}
+            numbers = np.array([number_of.get(text or "", np.nan) for text in self.texts(column)])
+            n_filled = int((~np.isnan(self.hashes(column))).sum())
         # Beside the ranks of 60 or more labels, 99 is no code.
-        is_code = np.isin(numbers, _USUAL_CODES) & ~((numbers > 60) & (numbers < 98)).any()
+        is_code = (numbers[:, None] == _USUAL_CODES).any(axis=1)
+        is_code &= ~((numbers > 60) & (numbers < 98)).any()
         is_rank = (numbers >= 1) & (numbers <= limits.LABELS) & (numbers == numbers.round())
         is_rank &= ~is_code
         if 2 * is_rank.sum() < n_filled - is_code.sum():
@@ -79,7 +91,7 @@ class Sample:
     def answers(self, columns: Sequence[Column]) -> list[list[str]]:
         """Return each row's texts, but for those that stand for no answer."""
         written = list(zip(*map(self.texts, columns), strict=True))
-        answer_of = {x: folded(x) for x in set(chain(*written)) if x and not NO_ANSWER.fullmatch(x)}
+        answer_of = {name: folded(name) for column in columns for name in self.names(column)}
         rows = [[answer_of[text] for text in row if text in answer_of] for row in written]
         padding = padding_codes(rows)
         return [[text for text in row if text not in padding] for row in rows]

@@ -126,6 +126,14 @@ class Heading:
     def is_grid_of_labels(self) -> bool:
         return all(column.item for column in self._columns) and not self.places
 
+    def by_number(self) -> list[Column]:
+        """Return the columns in the order of their headers' numbers, if those are places."""
+        has_numbers = self.names_places and len(self.numbers) == len(self._columns)
+        if not (self.is_numbered or has_numbers):
+            return list(self._columns)
+        number_of = dict(zip(self._columns, self.numbers, strict=True))
+        return sorted(self._columns, key=number_of.__getitem__)
+
     def wording(self, *more: str) -> Wording:
         """A title or an item's name may hold any word, so there only a whole statement counts."""
         return wording_of(self.shared, *self.questions, *self._statements_elsewhere, *more)

@@ -96,7 +96,7 @@ def is_header(first: list[str], below: list[list[str]], options: ReadOptions) ->
 def _heads_a_series(names: list[str], below: list[list[str]]) -> bool:
     """Whether the numbers of a row are years in order, or even steps like weeks 1, 2 and 3."""
     numbers = _numbers_in(names)
-    numbers_below = [_numbers_in(row) for row in below]
+    numbers_below = map(_numbers_in, below)
     if _are_years(numbers):
         return 4 * sum(map(_are_years, numbers_below)) <= len(below)
     steps = {after - before for before, after in pairwise(numbers)}
