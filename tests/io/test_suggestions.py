@@ -104,6 +104,12 @@ def test_any_separator_can_be_named_and_is_suggested(saved, separator):
     np.testing.assert_array_equal(wekalr.read(path, labels="wish", separator=separator).y, RANKS)
 
 
+def test_a_place_that_nobody_filled_belongs_to_its_question(saved):
+    table = pd.DataFrame(ORDERS[:, :2], columns=["choice 1", "choice 2"]).assign(**{"choice 3": ""})
+    data = wekalr.read(saved(table), unranked="last")
+    assert (data.y.tolist(), list(data.X)) == (np.minimum(RANKS, 3).tolist(), [])
+
+
 def test_rows_of_places_may_be_of_unequal_length(tmp_path):
     path = tmp_path / "ballots.csv"
     ballots = "Oak\nElm,Oak\nAsh,Oak,Elm\nOak,Ash\nElm\nAsh,Elm\n"
@@ -113,6 +119,8 @@ def test_rows_of_places_may_be_of_unequal_length(tmp_path):
         data = wekalr.read(path, labels=3, columns="orderings", unranked="last")
         assert data.y.tolist() == expected
         assert place_of(expected, path) == 0
+    path.write_text(ballots + "Counted on Monday\n")
+    assert "may be a footer" in advice(path, labels=3, columns="orderings", unranked="last")
     path.write_text("a,b,c\n1,2,3\n4,5\n")
     with pytest.raises(wekalr.FormatError, match="line 3: the row has 2 values, but line 1 has 3"):
         wekalr.read(path)

@@ -96,6 +96,8 @@ def test_tables_as_people_save_them(read, text, encoding):
         (CLEAN.replace(",blue", ""), 3, "2 values"),
         (CLEAN.replace("blue", '"blue'), 3, "quote"),
         (CLEAN + "Total,,\n", 5, "summary"),
+        ("town,n\nAsh,3\nElm,4\nTotal,7\n", 4, "summary"),
+        ("town;n\nAsh;81.835\nElm;412\n", 2, "thousands"),
         (CLEAN + CLEAN, 5, "header is repeated"),
         ("rank:a,rank:a\n1,2\n", 1, "two columns"),
         ("day,ranking\n01/02/2024,a>b\n", 2, "2024-12-31"),

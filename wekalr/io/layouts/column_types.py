@@ -158,7 +158,7 @@ class ColumnTypes:
     def numbers(self, column: Column) -> Array | None:
         """Return the column as floats, or None if it holds anything but numbers and blanks."""
         quick = self.quick_numbers(column)
-        if not column.is_raw or (quick is not None and not self._has_decimal_commas):
+        if not column.is_raw or (quick is not None and not self._points_may_group):
             return quick
         filled = self._filled(column)
         numbers = list(filter(cells.is_number, filled))
@@ -255,6 +255,16 @@ class ColumnTypes:
         return [cell for cell in self.cells(column).values if not cells.is_blank(cell)]
 
     @cached_property
+    def _points_may_group(self) -> bool:
+        """Whether 1.234 may be a thousand, as it is where cells have semicolons between them."""
+        if self._has_decimal_commas or self.table.delimiter != ";":
+            return self._has_decimal_commas
+        numeric = (c for c in self.table.columns if c.is_raw and self.quick_numbers(c) is not None)
+        written = (cell for c in numeric for batch in c.values.batches() for cell in batch)
+        are_grouped = (bool(_GROUPED.fullmatch(cell.strip())) for cell in written if "." in cell)
+        return next(are_grouped, False) and all(are_grouped)
+
+    @cached_property
     def _has_decimal_commas(self) -> bool:
         """Whether some number in the table has a comma that cannot be grouping thousands."""
         for column in self.table.columns:
@@ -268,7 +278,7 @@ class ColumnTypes:
         return False
 
     def _check_separators(self, column: Column, filled: list[str]) -> None:
-        grouping = "." if self._has_decimal_commas else ","
+        grouping = "." if self._points_may_group else ","
         suspects = [cell for cell in filled if grouping in cell]
         unclear = [cell for cell in suspects if _GROUPED.fullmatch(cell.strip())]
         mixed = any("," in cell for cell in filled) and any("." in cell for cell in filled)

@@ -39,6 +39,10 @@ def odd_labels(table: RawTable, answers: Answers) -> Iterator[FormatError]:
         yield answers.unknown_label(code, cause, {"unranked_code": [code]})
     if not codes and sets:
         cause_of = dict(_twins(sets, counts)) | dict(_strays(sets, counts))
+        # Where rows may stop early, a line of text under the table looks like a short answer.
+        last = answers.written[-1]
+        if table.uneven_rows is not None and len(last) == 1 and counts[last[0]] == 1:
+            cause_of[last[0]] = "it stands only on the last line, and may be a footer"
         for name, cause in cause_of.items():
             yield answers.unknown_label(name, cause)
 

@@ -100,7 +100,7 @@ def _family_as_question(sample: Sample, family: list[Column]) -> Iterator[Questi
         yield Question(family, _grid_holds_ranks(sample, heading, family))
         return
     is_related = family[0].item or heading.speaks_of_ranking or heading.is_numbered
-    are_alike = has_ranks or all(map(sample.is_text, family))
+    are_alike = has_ranks or all(sample.is_text(c) or not sample.names(c) for c in family)
     if not ((is_related or heading.names_places) and are_alike):
         return
     rows = sample.answers(family)

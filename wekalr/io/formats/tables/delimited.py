@@ -96,7 +96,8 @@ def _find_delimiter(lines: list[str], options: ReadOptions, usual: str) -> str |
     candidates = [each for each in even if even[each] == max(even.values()) > 0]
     if len(candidates) < 2:
         return next(iter(candidates), None)
-    if usual in candidates and any(map(_is_our_header, first.split(usual))):
+    is_ours = any(map(_is_our_header, first.split(usual)))
+    if usual in candidates and (is_ours or len(lines) == 1):
         return usual
     from clevercsv import Sniffer
 

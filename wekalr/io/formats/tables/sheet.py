@@ -1,5 +1,6 @@
 """Finding the table in a sheet of text cells: past titles, empty rows and empty columns."""
 
+import math
 import re
 from array import array
 from collections import Counter
@@ -108,9 +109,19 @@ def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) 
             column.values.extend(found)
         last = grid[-1]
     table.lines = np.array(lines)
-    is_summary = _SUMMARY.fullmatch(last[0].strip()) and not last[-1].strip()
+    is_summary = _SUMMARY.fullmatch(last[0].strip()) and (
+        not last[-1].strip() or any(map(_ends_in_its_sum, table.columns))
+    )
     if table.has_header and len(lines) > 1 and is_summary and not headers.has_as_is(first):
         raise table.error(f"this row, {shown(last[0])}, is a summary and not data; remove it", -1)
+
+
+def _ends_in_its_sum(column: Column) -> bool:
+    *above, last = (cell for batch in column.values.batches() for cell in batch)
+    terms = [cells.number_in(cell) for cell in above if cells.is_number(cell)]
+    if len(terms) < 2 or not cells.is_number(last):
+        return False
+    return any(terms) and math.isclose(sum(terms), cells.number_in(last), rel_tol=1e-4)
 
 
 def _check_widths(table: RawTable, rows: list[Row]) -> None:
