@@ -19,8 +19,6 @@ from sklearn.ensemble import RandomForestRegressor
 
 import wekalr
 from wekalr.cli import main
-from wekalr.data.dataset import part_of
-from wekalr.data.people import Side
 from wekalr.weka.bridge import command_line, jvm
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -150,7 +148,7 @@ def random_ranks(rng, n, m):
 
 
 def rows_of(data, rows):
-    return part_of(data, Side(np.arange(len(data))[rows]))
+    return data.take(rows)
 
 
 def values_of(X):

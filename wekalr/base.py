@@ -15,13 +15,12 @@ from sklearn.pipeline import Pipeline
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.state_checks import require
-from wekalr._utils.stored import form_of
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, check_label_names, default_labels, replaced
+from wekalr.data.dataset import Dataset, check_label_names, default_labels, replaced, with_rows
 from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
 from wekalr.data.matching import ranked_as
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo, Side, as_side
 from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
@@ -54,8 +53,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def runs_own_code(self) -> bool:
-        """False for a user's subclass, whose `fit` and `predict` no shortcut may skip."""
-        return form_of(type(self)) is not None
+        """Whether its class is the library's. No shortcut may skip a user's subclass."""
+        return type(self).__module__.partition(".")[0] == __package__
 
     def _forget(self) -> None:
         """A fit that fails must not leave parts of the last one behind."""
@@ -169,35 +168,48 @@ class Training:
     """Checked training data for a ranker."""
 
     features: Features
-    rankings: Array  # (n, m) ranks, or (n, m, m) partial orders
+    row_info: RowInfo
     labels: list[str]
-    people: People
     with_ties: bool = False  # whether a tie is an outcome to learn, or no preference
-    costs: Array | None = None
 
     @classmethod
     def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
         """`y` may be the Dataset that the features were made from, which then says all else."""
-        costs = None
         if isinstance(y, Dataset):
-            rankings, labels, people = y.rankings, list(y.labels), y.people
-            costs = None if y.costs is None or np.isnan(y.costs).all() else y.costs
+            has_costs = y.costs is not None and not np.isnan(y.costs).all()
+            row_info = replace(
+                y.row_info, rankings=y.rankings, costs=y.costs if has_costs else None
+            )
+            labels = list(y.labels)
+            n_rows = len(y)
         else:
-            rankings, names = encodings.check_rankings(y), list(getattr(y, "columns", ()))
+            rankings = encodings.check_rankings(y)
+            names = list(getattr(y, "columns", ()))
             is_named = names not in ([], list(range(rankings.shape[1])))
             labels = (
                 check_label_names(names, len(names))
                 if is_named
                 else default_labels(rankings.shape[1])
             )
-            people = People(encodings.check_weights(sample_weight, len(features)))
-        if len(rankings) != len(features):
-            raise DataError(f"X has {len(features)} rows, but y has {len(rankings)}")
-        return cls(features, rankings, labels, people.for_training(), costs=costs)
+            weights = encodings.check_weights(sample_weight, len(features))
+            row_info = RowInfo(weights, rankings=rankings)
+            n_rows = len(rankings)
+        if n_rows != len(features):
+            raise DataError(f"X has {len(features)} rows, but y has {n_rows}")
+        return cls(features, row_info.for_training(), labels)
+
+    @property
+    def rankings(self) -> Array:
+        assert self.row_info.rankings is not None
+        return self.row_info.rankings
 
     @property
     def weights(self) -> Array:
-        return self.people.weights
+        return self.row_info.weights
+
+    @property
+    def costs(self) -> Array | None:
+        return self.row_info.costs
 
     @property
     def n_labels(self) -> int:
@@ -223,30 +235,22 @@ class Training:
             )
         return ranks
 
-    def on(self, side: Side) -> "Training":
-        return replace(
-            self,
-            features=self.features.take(side.rows),
-            rankings=self.rankings[side.rows],
-            people=self.people.on(side),
-            costs=None if self.costs is None else self.costs[side.rows],
-        )
+    def take(self, rows: Side | Array) -> "Training":
+        features = self.features.take(as_side(rows).rows)
+        return replace(self, features=features, row_info=self.row_info.take(rows))
 
     def where(self, kept: Array) -> "Training":
-        return self if kept.all() else self.on(Side(np.flatnonzero(kept)))
+        return self if kept.all() else self.take(kept)
+
+    def one_by_one(self, most_pieces: int | None = None) -> "Training":
+        """Return the rows with any counted one cut into its people, or into several pieces."""
+        if not self.row_info.are_counted:
+            return self
+        return self.take(self.row_info.one_by_one(most_pieces))
 
     def to_dataset(self, X: Any) -> Dataset:
-        """With `X` as its features."""
-        weights, groups, counts = self.people.each_weight, self.people.groups, self.people.counts
-        return Dataset(
-            X,
-            self.rankings,
-            self.labels,
-            weights=weights,
-            groups=groups,
-            counts=counts,
-            costs=self.costs,
-        )
+        """Return the rows as a dataset with the features `X`."""
+        return with_rows(X, self.row_info, self.labels)
 
     def usable(self) -> "Training":
         """The rows that there is something to learn from, of which there must be one."""

@@ -17,6 +17,7 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
 from wekalr.data.matching import costs_as, matched
+from wekalr.data.row_info import RowInfo
 from wekalr.errors import DataError, SettingError
 from wekalr.rankings import encodings
 from wekalr.rankings.costs import check_costs, regret_of_first
@@ -221,7 +222,7 @@ def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     if is_whole:
         found = costs_as(costs, labels, "the prediction")
     found = check_costs(found)
-    truth = Truth(found, weights, found)
+    truth = Truth.of(found, weights, found)
     if not truth.counted("regret").any():
         raise DataError("no row has the costs of two labels, so there is nothing to score")
     return truth.mean(truth.row_scores(y_pred, ["regret"])["regret"])
@@ -231,7 +232,7 @@ def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
     if isinstance(y_true, Dataset) and sample_weight is None:
         sample_weight = y_true.weights
     y_true, y_pred = matched(y_true, y_pred)
-    truth = Truth(encodings.check_rankings(y_true, "y_true"), sample_weight)
+    truth = Truth.of(encodings.check_rankings(y_true, "y_true"), sample_weight)
     if name not in truth.metrics:
         _refuse_ties(name, truth.not_a_chain, "y_true", y_true)
     if not truth.counted(name).any():
@@ -252,9 +253,11 @@ def _refuse_ties(metric: str, faulty: Array, name: str, y: Any) -> None:
 class Truth:
     """True rankings, prepared once for scoring any number of predictions."""
 
-    def __init__(self, y: Array, weights: Any = None, costs: Array | None = None) -> None:
-        self.costs = costs
-        self.weights = encodings.check_weights(weights, len(y))
+    def __init__(self, rows: RowInfo) -> None:
+        y = rows.rankings
+        assert y is not None
+        self.costs = rows.costs
+        self.weights = rows.weights
         self.preferences = encodings.to_preferences(y)
         self.tied = tied_pairs(y) if y.ndim == 2 else np.zeros_like(y)
         self.beaten_by = self.preferences.sum(axis=1)
@@ -265,7 +268,11 @@ class Truth:
         self.not_a_chain = self.n_pairs != self.n_known * (self.n_known - 1) // 2
         all_chains = not self.not_a_chain.any()
         self.metrics = [name for name, m in METRICS.items() if all_chains or not m.needs_chains]
-        self.metrics += [] if costs is None else list(COST_METRICS)
+        self.metrics += [] if self.costs is None else list(COST_METRICS)
+
+    @classmethod
+    def of(cls, y: Array, weights: Any = None, costs: Array | None = None) -> "Truth":
+        return cls(RowInfo(encodings.check_weights(weights, len(y)), rankings=y, costs=costs))
 
     def counted(self, name: str) -> Array:
         """A mask of the rows that a metric scores."""
@@ -398,6 +405,8 @@ class Metric:
     needs_strict_predictions: bool = False
     counts_ties: bool = False  # so it can score a row whose labels all tie
     lower_is_better: bool = False
+    # Folds count by the weight of their rows even in plain data, where else each counts the same.
+    pools_rows: bool = False
 
 
 METRICS = {
@@ -411,7 +420,8 @@ METRICS = {
     "ulam": Metric(_ulam_rows, needs_chains=True, needs_strict_predictions=True),
     "top1": Metric(_top1_rows),
 }
-COST_METRICS = {"regret": Metric(_regret_rows, lower_is_better=True)}
+# A few rows make up most of the regret, so no fold's rows may count for more.
+COST_METRICS = {"regret": Metric(_regret_rows, lower_is_better=True, pools_rows=True)}
 ALL_METRICS = ChainMap(METRICS, COST_METRICS)
 GAP_CLOSED = "gap_closed"  # it compares with a baseline, so only whole validations have it
 OF_COSTS = (*COST_METRICS, GAP_CLOSED)

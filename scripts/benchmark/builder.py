@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import race, report, warm_up
 
 import wekalr
-from wekalr.evaluation.runner import SplitRunner, engine_name
+from wekalr.evaluation.outcomes import engine_name
+from wekalr.evaluation.runner import SplitRunner
 from wekalr.factory import build_learner
 from wekalr.splitting.folds import make_folds
 
@@ -60,7 +61,7 @@ def data_of(name: str) -> tuple[wekalr.Dataset, int]:
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data, k = data_of(name)
     (target, n_folds), X = CASES[learner].get(name, (1, 1)), data.X.to_numpy()
-    splits = make_folds(data.people, 10, 1, 0)[: options.folds or n_folds]
+    splits = make_folds(data.row_info, 10, 1, 0)[: options.folds or n_folds]
     ranker = wekalr.LR2MC(build_learner(learner), k=k)
 
     def ours(n_jobs: int) -> np.ndarray:
@@ -78,7 +79,12 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
             SplitRunner([wekalr.LR2MC(SKLEARN[learner], k=k)], data).run(splits)
 
     folds = [
-        (X[rows], data.y[rows], X[split.test.rows], data.people.training_weights(split.train)[rows])
+        (
+            X[rows],
+            data.y[rows],
+            X[split.test.rows],
+            data.row_info.training_weights(split.train)[rows],
+        )
         for split in splits
         for rows in [split.train.rows]
     ]

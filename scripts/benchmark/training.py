@@ -30,7 +30,7 @@ def cross_validation(options) -> None:
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data, estimator = wekalr.load(name), build_learner(learner)
     X, classname = data.X.to_numpy(), estimator.scheme().name
-    splits = make_folds(data.people, 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
+    splits = make_folds(data.row_info, 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
     folds = [
         (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits
     ]

@@ -40,7 +40,7 @@ def test_it_agrees_with_scikit_learn_within_sampling_error(planted, weighted):
     weights = np.where(X["strong"] > 1, 8.0, 1.0) if weighted else np.ones(len(y))
     data, theirs = wekalr.Dataset(X, y, weights=weights), []
     ours = wekalr.importance(wekalr.LRT(), data, folds=2, repeats=repeats)
-    for split in make_folds(wekalr.Dataset(X, y).people, 2, 1, 0):
+    for split in make_folds(wekalr.Dataset(X, y).row_info, 2, 1, 0):
         train, test = split.train.rows, split.test.rows
         ranker = wekalr.LRT().fit(X.iloc[train], y[train], weights[train])
         how = {"n_repeats": repeats, "random_state": 0, "sample_weight": weights[test]}

@@ -14,7 +14,7 @@ from support import FIXTURES
 
 import wekalr
 from wekalr import J48, LR2MC, LRT, RPC, SVM, PairwiseSelector
-from wekalr.data.people import Side
+from wekalr.data.row_info import Side
 from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.definition.study_file import opened_study

@@ -11,7 +11,8 @@ from support import cli, shared
 
 import wekalr
 from wekalr.evaluation.experimenter import OrdinaryScorer, experimenter_folds
-from wekalr.evaluation.ordinary_runner import OrdinaryRunner
+from wekalr.evaluation.goals import CLASSES, goal_of
+from wekalr.evaluation.ordinary_fitting import OrdinaryFitter
 
 OF_BOTH = {
     "mean_absolute_error": "Mean_absolute_error",
@@ -110,9 +111,9 @@ def test_odd_rows_are_treated_as_the_experimenter_treats_them(tmp_path, scheme, 
     (path,) = written(tmp_path, wekalr.Dataset(iris.X, target=target, weights=weights))
     data, model, found = wekalr.read(path), wekalr.WekaClassifier(scheme.partition(".")[2]), []
     for split in experimenter_folds(data, 4, 1, 0):
-        outcome = OrdinaryRunner(data).run(model, split)
+        outcome = OrdinaryFitter(data).fit_and_predict(model, split, None)
         assert outcome.engines == {"weka" if kind == "no class" else "builder"}
-        found.append(OrdinaryScorer(data, split).scores(outcome.predicted))
+        found.append(OrdinaryScorer(data, split).scores(outcome.predicted, goal_of(data).metrics))
     wekas = run_experiment([path], [scheme], tmp_path / "weka.arff", 1, 4)
     for ours, theirs in (OF_CLASSES | OF_BOTH).items():
         np.testing.assert_allclose(pd.DataFrame(found)[ours], column_of(wekas, theirs), 0, 6e-7)
@@ -122,7 +123,9 @@ def test_a_scikit_learn_estimator_is_scored_by_its_own_predictions():
     wine = from_sklearn("wine")
     data = wekalr.Dataset(wine.X, target=wine.target.cat.reorder_categories(["c2", "c1", "c0"]))
     split, model = experimenter_folds(data, 2, 1, 0)[0], KNeighborsClassifier(2)  # its votes tie
-    scores = OrdinaryScorer(data, split).scores(OrdinaryRunner(data).run(model, split).predicted)
+    scores = OrdinaryScorer(data, split).scores(
+        OrdinaryFitter(data).fit_and_predict(model, split, None).predicted, CLASSES.metrics
+    )
     model.fit(data.X.iloc[split.train.rows], data.target.iloc[split.train.rows])
     X, y = data.X.iloc[split.test.rows], data.target.iloc[split.test.rows].astype(str)
     assert scores["percent_correct"] == pytest.approx(100 * model.score(X, y))
@@ -136,8 +139,13 @@ def test_gaps_are_filled_for_an_estimator_that_refuses_them_and_people_stay_toge
     split = experimenter_folds(data, 3, 1, 0)[0]
     assert not set(split.train.rows // 4) & set(split.test.rows // 4)
     with pytest.warns(wekalr.WekaLRWarning, match="takes no missing values"):
-        outcome = OrdinaryRunner(data).run(LogisticRegression(max_iter=2000), split)
-    assert OrdinaryScorer(data, split).scores(outcome.predicted)["percent_correct"] > 70
+        outcome = OrdinaryFitter(data).fit_and_predict(
+            LogisticRegression(max_iter=2000), split, None
+        )
+    assert (
+        OrdinaryScorer(data, split).scores(outcome.predicted, CLASSES.metrics)["percent_correct"]
+        > 70
+    )
 
 
 @pytest.mark.slow

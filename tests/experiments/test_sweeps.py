@@ -10,7 +10,7 @@ import pytest
 from support import cli, shared
 
 import wekalr
-from wekalr.data.people import People
+from wekalr.data.row_info import RowInfo
 from wekalr.experiments.definition.study_file import opened_study
 from wekalr.splitting.folds import make_folds, with_less_training
 
@@ -153,11 +153,11 @@ def test_given_folds_and_a_test_file_run_once_and_curves_use_fewer_rows(write_st
     "known", [{}, {"groups": np.arange(200) // 4}, {"counts": np.full(200, 5)}], ids=list
 )
 def test_a_share_is_of_the_people_and_keeps_groups_whole(known):
-    people = People(np.ones(200), **known)
+    people = RowInfo(np.ones(200), **known)
     split = make_folds(people, 5, 1, 0)[0]
     small, large = (with_less_training(split, people, share, [1]) for share in (0.1, 0.5))
     assert small.test is split.test and set(large.train.rows) <= set(split.train.rows)
-    assert [people.on(each.train).size / people.size for each in (small, large)] == [0.08, 0.4]
+    assert [people.take(each.train).size / people.size for each in (small, large)] == [0.08, 0.4]
     if "counts" not in known:
         assert set(small.train.rows) < set(large.train.rows)
     if "groups" in known:

@@ -35,7 +35,7 @@ def test_ids_that_repeat_are_groups_unless_told_otherwise(path):
     assert together(wekalr.read(path, id="who", group="none")) is None
     assert together(wekalr.read(path, id="x")) is None
     blanks = wekalr.Dataset(np.zeros((4, 1)), [[1, 2]] * 4, groups=["p", None, None, "p"])
-    assert pd.factorize(blanks.people.groups)[0].tolist() == [0, 1, 2, 0]
+    assert pd.factorize(blanks.row_info.group_numbers)[0].tolist() == [0, 1, 2, 0]
 
 
 @pytest.mark.parametrize(

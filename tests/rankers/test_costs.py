@@ -11,7 +11,7 @@ import wekalr
 from wekalr import LR2MC, RPC, AutoRanker, Consensus, Dataset, Labelwise, Tuned
 from wekalr.data.dataset import part_of
 from wekalr.data.features import encode
-from wekalr.data.people import Side
+from wekalr.data.row_info import Side
 from wekalr.metrics import regret
 from wekalr.rankers.auto.normal_scores import NormalScores
 

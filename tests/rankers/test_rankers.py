@@ -165,7 +165,7 @@ class TestContract:
             wekalr.evaluate(wekalr.Tuned(inner, {}, folds=2), data, folds=2, seed=seed)
         assert len(seen) >= 6 and all(people.groups is not None for people, _ in seen)
         for people, split in seen:
-            assert not set(people.groups[split.train.rows]) & set(people.groups[split.test.rows])
+            assert not set(people.take(split.train).groups) & set(people.take(split.test).groups)
         has_own = isinstance(ranker, AutoRanker | wekalr.NeighborsRanker)
         assert (len(seen) > 6) == has_own
 

@@ -133,7 +133,7 @@ def test_informative_features_come_first(selector):
 
 def test_test_rows_cannot_change_a_folds_selection(utility):
     model = make_pipeline(PairwiseSelector("relieff", share=0.3, rule="pooled"), LRT())
-    test = make_folds(utility.people, 2, 1, 0)[0].test.rows
+    test = make_folds(utility.row_info, 2, 1, 0)[0].test.rows
     X, y = utility.X.copy(), utility.y.copy()
     y[test] = random_ranks(np.random.default_rng(0), len(test), 5)
     before = wekalr.evaluate(model, utility, folds=2).folds["selected"]

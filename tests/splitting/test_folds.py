@@ -12,7 +12,7 @@ from support import all_ranks, cli, quick, random_ranks
 
 import wekalr
 from wekalr import catalog
-from wekalr.data.people import People
+from wekalr.data.row_info import RowInfo
 from wekalr.splitting.folds import inner_folds, make_folds
 
 
@@ -39,7 +39,7 @@ def test_a_person_is_never_scored_by_their_own_rows(tmp_path):
         for flags in ([], ["--group", "none"])
     )
     assert grouped["scores"] == result.scores and loose["scores"]["kendall"]["mean"] > 0.8
-    assert grouped["notes"] and not loose["notes"]
+    assert "one fold" in grouped["notes"][0] and "are copies" in loose["notes"][0]
     assert "stay in one fold" in cli("explain", path, "--method", "lrt").out
 
 
@@ -106,11 +106,11 @@ def test_each_person_is_tested_once_and_never_also_trains(seed, has_groups, has_
     counts = np.append(rng.integers(0, 9, 25), [1] * 5) if has_counts else np.ones(30, int)
     groups = np.append(rng.integers(0, 12, 25), range(5)) if has_groups else None
     weights = rng.random(30) * counts
-    people, tested = People(weights, counts if has_counts else None, groups), np.zeros(30)
+    people, tested = RowInfo(weights, counts if has_counts else None, groups), np.zeros(30)
     outer = make_folds(people, folds, seed, 0)
     for split in [*outer, *inner_folds(people, folds, seed, 3)]:
         on_train, on_test = (
-            np.bincount(side.rows, people.on(side).weights, 30)
+            np.bincount(side.rows, people.take(side).weights, 30)
             for side in (split.train, split.test)
         )
         np.testing.assert_allclose(on_train + on_test, weights)
@@ -120,7 +120,7 @@ def test_each_person_is_tested_once_and_never_also_trains(seed, has_groups, has_
             assert not set(groups[split.train.rows]) & set(groups[split.test.rows])
     np.testing.assert_allclose(tested, weights)
     if not has_groups:
-        assert np.ptp([people.on(split.test).size for split in outer]) <= 1
+        assert np.ptp([people.take(split.test).size for split in outer]) <= 1
 
 
 def test_groups_or_counts_of_one_leave_the_folds_as_they_are(utility):

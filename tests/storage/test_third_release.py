@@ -27,11 +27,30 @@ def test_a_released_table_opens_whole(commute, path):
     assert list(data.groups) == [f"home {row // 3}" for row in ROWS]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "n_tasks"), [("v3-study", 36), ("v3-ordinary-study", 9)])
-def test_a_released_study_resumes(tmp_path, name, n_tasks):
+def resumed(name, tmp_path):
     folder = shutil.copytree(FIXTURES / name, tmp_path / name)
     before = pd.read_csv(folder / "summary.csv")
     done = wekalr.replicate(folder / "study.toml", folder, n_jobs=1)
-    assert (done.n_tasks, done.n_missing) == (n_tasks, 0)
-    pd.testing.assert_frame_equal(pd.read_csv(folder / "summary.csv")[list(before)], before)
+    return done, before, pd.read_csv(folder / "summary.csv")[list(before)]
+
+
+@pytest.mark.slow
+def test_a_released_study_resumes_and_only_its_counted_data_runs_again(tmp_path):
+    done, before, after = resumed("v3-study", tmp_path)
+    assert (done.n_tasks, done.n_missing) == (36, 12)
+    is_plain, has_costs = before["dataset"] == "demo-commute", before["dataset"] == "costs"
+    pd.testing.assert_frame_equal(after[is_plain], before[is_plain], check_exact=True)
+    pd.testing.assert_frame_equal(after[has_costs], before[has_costs])
+
+
+@pytest.mark.slow
+def test_a_released_study_of_classes_resumes(tmp_path):
+    done, before, after = resumed("v3-ordinary-study", tmp_path)
+    assert (done.n_tasks, done.n_missing) == (9, 0)
+    # That release left a measure blank where one fold did not define it.
+    was_blank = before.isna() & after.notna()
+    assert list(was_blank.columns[was_blank.any()]) == [
+        "weighted_f_measure",
+        "weighted_f_measure_sd",
+    ]
+    pd.testing.assert_frame_equal(after.mask(was_blank), before)

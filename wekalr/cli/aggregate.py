@@ -42,9 +42,6 @@ def command(
         output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
     )
     note(f"Wrote {n_rows} rankings to {output}{' (approximate)' * (aggregation != 'exact')}")
-    if (
-        truth is not None
-        and (known := Truth(truth.rankings, truth.weights)).counted("kendall").any()
-    ):
+    if truth is not None and (known := Truth(truth.row_info)).counted("kendall").any():
         scores = known.row_scores(ranks, USUAL_METRICS)
         print_table([(name, f"{known.mean(found):.4f}") for name, found in scores.items()])

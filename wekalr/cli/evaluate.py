@@ -135,10 +135,10 @@ def _write_predictions(
     from wekalr.data.dataset import unused_name
     from wekalr.io.writing import write_predictions
 
-    parts, people = [], data.people
+    parts, people = [], data.row_info
     for each in result.tested:
         places = {"repetition": each.repetition, "fold": each.fold}
-        counts = people.on(each.test).counts
+        counts = people.take(each.test).counts
         parts.append(pd.DataFrame(places, each.test.rows))
         if counts is not None:
             parts[-1] = parts[-1].assign(row=each.test.rows + 1, count=counts)

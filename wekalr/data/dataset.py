@@ -3,22 +3,23 @@
 import copy
 from collections import Counter
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from math import log2
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
-from wekalr.data.people import People, Side, check_counts, numbered
+from wekalr.data.row_info import RowInfo, Side, as_side, check_counts
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
 from wekalr.rankings.costs import check_costs, contradict
 
 _ROWS_SHOWN = 5
+T = TypeVar("T")
 
 
 def default_labels(count: int) -> list[str]:
@@ -66,6 +67,20 @@ class Conventions:
     unranked_last: bool = False
 
 
+class _OfRows(Generic[T]):
+    """An attribute of a Dataset that its record of the rows holds."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, data: "Dataset | None", owner: type) -> T:
+        return cast(T, self if data is None else getattr(data.row_info, self._name))
+
+    def __set__(self, data: "Dataset", value: T) -> None:
+        changes: dict[str, Any] = {self._name: value}
+        data.row_info = replace(data.row_info, **changes)
+
+
 class Dataset:
     """Features with a ranking of labels for each row, and all else that is known of the rows.
 
@@ -106,6 +121,14 @@ class Dataset:
         What was inferred when it was read, as short sentences.
     """
 
+    weights = _OfRows[Array]()
+    counts = _OfRows[Array | None]()
+    groups = _OfRows["pd.Series | None"]()
+    costs = _OfRows[Array | None]()
+    target = _OfRows["pd.Series | None"]()
+    ids = _OfRows["pd.Series | None"]()
+    folds = _OfRows["pd.Series | None"]()
+
     def __init__(
         self,
         X: Any,
@@ -121,23 +144,20 @@ class Dataset:
         costs: Any = None,
     ) -> None:
         self.X: pd.DataFrame = _as_frame(X)
-        self.weights: Array = encodings.check_weights(weights, len(self))
-        self.counts: Array | None = None
+        self.row_info = RowInfo(encodings.check_weights(weights, len(self)))
         if counts is not None:
             self.counts = check_counts(counts, len(self))
             self.weights = encodings.check_weights(self.weights * self.counts, len(self))
-        self.ids: pd.Series | None = self._as_column(ids, "id")
-        self.groups: pd.Series | None = self._as_groups(groups)
-        self.target: pd.Series | None = self._as_column(target, "class")
+        self.ids = self._as_column(ids, "id")
+        self.groups = self._as_groups(groups)
+        self.target = self._as_column(target, "class")
         self.name = name
         self.labels: list[str] = []
         self.notes: list[str] = []
         self.column_order: list[str] = []  # of ordinary data's file, which writing keeps
         self.conventions = Conventions()
-        self.weight_name, self.count_name = _name_of(weights, "weight"), _name_of(counts, "count")
-        self._rankings: Array | None = None
-        self.folds: pd.Series | None = None
-        self.costs: Array | None = None
+        self.weight_name = _name_of(weights, "weight")
+        self.count_name = _name_of(counts, "count")
         named = costs if labels is None and not hasattr(y, "columns") else y
         labels = getattr(named, "columns", None) if labels is None else labels
         if costs is not None:
@@ -162,11 +182,6 @@ class Dataset:
             raise SettingError(f'groups must be a value for each row, or "none"; got {groups!r}')
         return None
 
-    @property
-    def people(self) -> People:
-        groups = None if self.groups is None else numbered(self.groups)
-        return People(self.weights, self.counts, groups)
-
     def _set_rankings(self, y: Any, labels: Sequence[str] | None, costs: Array | None) -> None:
         rankings = encodings.check_rankings(y)
         if len(rankings) != len(self):
@@ -178,7 +193,7 @@ class Dataset:
             rankings = ranks if exact.all() else rankings
         count = rankings.shape[1]
         self.labels = default_labels(count) if labels is None else check_label_names(labels, count)
-        self._rankings, self.costs = rankings, costs
+        self.row_info = replace(self.row_info, rankings=rankings, costs=costs)
         if costs is None:
             return
         if costs.shape != rankings.shape[:2]:
@@ -189,14 +204,14 @@ class Dataset:
     @property
     def rankings(self) -> Array:
         """`y` if ranks can express every row, else `preferences`. Rankers take either."""
-        if self._rankings is None:
+        if self.row_info.rankings is None:
             hint = "" if self.target is None else f", only the class {shown(self.target.name)}"
             raise DataError(
                 f"{self.name} has no rankings{hint}. Rankings are a column like b>a>c, or label "
                 "columns given by --labels and --columns; `wekalr info` or wekalr.suggest lists "
                 "the readings that fit"
             )
-        return self._rankings
+        return self.row_info.rankings
 
     @property
     def y(self) -> Array:
@@ -213,6 +228,39 @@ class Dataset:
     def preferences(self) -> Array:
         """Booleans of shape (n, m, m), true at ``[i, a, b]`` where a precedes b in row i."""
         return encodings.to_preferences(self.rankings)
+
+    def take(self, rows: Any) -> "Dataset":
+        """Return some rows, with all that is known of them.
+
+        Parameters
+        ----------
+        rows : array of int, array of bool or slice
+            Positions from 0, which may repeat and come in any order; or a mask.
+
+        Returns
+        -------
+        Dataset
+            Its rows are numbered anew from 0.
+
+        Examples
+        --------
+        >>> import wekalr
+        >>> data = wekalr.load("demo-commute")
+        >>> data.take(data.X["distance"] < 2).X["distance"].max() < 2
+        np.True_
+        """
+        try:
+            wanted = (
+                rows if isinstance(rows, slice) else np.asarray(rows, None if len(rows) else int)
+            )
+            positions = np.arange(len(self))[wanted].reshape(-1)
+        except (IndexError, TypeError) as error:
+            rule = f"rows must be positions below {len(self)}, a mask of that length or a slice"
+            raise SettingError(f"{rule}: {error}") from error
+        part = part_of(self, positions)
+        part.X = part.X.reset_index(drop=True)
+        part.row_info = RowInfo.concat([part.row_info])  # which numbers the Series anew
+        return part
 
     def __len__(self) -> int:
         return len(self.X)
@@ -274,20 +322,20 @@ def replaced(
     return changed
 
 
-def part_of(data: Dataset, side: Side) -> Dataset:
-    """Some rows, with all that is known of them. They keep their numbers as their index."""
-
-    def taken(table: Any) -> Any:
-        return None if table is None else table.iloc[side.rows]
-
-    part, people = copy.copy(data), People(data.weights, data.counts).on(side)
-    part.X, part.ids, part.target, part.groups, part.folds = map(
-        taken, (data.X, data.ids, data.target, data.groups, data.folds)
-    )
-    part.costs = None if data.costs is None else data.costs[side.rows]
-    part.weights, part.counts = people.weights, people.counts
-    part._rankings = None if data._rankings is None else data._rankings[side.rows]
+def part_of(data: Dataset, rows: Side | Array) -> Dataset:
+    """Return some rows, or some of their people. They keep their numbers as their index."""
+    part = copy.copy(data)
+    part.X = data.X.iloc[as_side(rows).rows]
+    part.row_info = data.row_info.take(rows)
     return part
+
+
+def with_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
+    """Return a dataset from rows that have been checked."""
+    data = Dataset(X)
+    data.row_info = RowInfo.concat([row_info])
+    data.labels = list(labels)
+    return data
 
 
 def is_ordinary(data: Dataset) -> bool:

@@ -11,7 +11,7 @@ from wekalr.rankings import encodings
 
 
 def summarise(data: Dataset) -> dict[str, Any]:
-    people = data.people
+    people = data.row_info
     summary: dict[str, Any] = {
         "name": data.name,
         "rows": len(data),

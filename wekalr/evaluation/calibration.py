@@ -28,10 +28,11 @@ from wekalr.base import (
 )
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import Features
-from wekalr.data.people import People
+from wekalr.data.row_info import RowInfo
 from wekalr.errors import DataError, SettingError
 from wekalr.evaluation import calibrators
-from wekalr.evaluation.runner import Choice, Choosing, SpotCheck, check_ranker, fitted_on, ranks_by
+from wekalr.evaluation.outcomes import SpotCheck
+from wekalr.evaluation.runner import Choice, Choosing, check_ranker, fitted_on, ranks_by
 from wekalr.learners.fitting import fit_on
 from wekalr.rankers.inner_models import check_labels, check_steps
 from wekalr.rankings import encodings, pairs
@@ -141,7 +142,7 @@ class Calibrated(Choosing):
         return Choice(self.ranker, {}, frozenset())
 
     def _fit(self, training: Training) -> None:
-        if (size := training.usable().people.n_units) < LEAST_PEOPLE:
+        if (size := training.usable().row_info.n_units) < LEAST_PEOPLE:
             raise TooFewRows(
                 f"calibrating needs rankings of {LEAST_PEOPLE} people or groups, not {size}"
             )
@@ -158,17 +159,19 @@ class Calibrated(Choosing):
 
     def _held_out(self, training: Training, data: Dataset) -> list[_HeldOut]:
         most = min(_ENOUGH_ROWS, max(2 * _MOST_PAIRS // training.n_labels**2, 2 * LEAST_PEOPLE))
-        splits = inner_folds(data.people, self.folds, self.random_state, most)
+        splits = inner_folds(data.row_info, self.folds, self.random_state, most)
         sizes = np.cumsum([len(split.test.rows) for split in splits])
         splits = (
-            splits[: np.searchsorted(sizes, most) + 1] if training.people.counts is None else splits
+            splits[: np.searchsorted(sizes, most) + 1]
+            if training.row_info.counts is None
+            else splits
         )
 
         def predicted(ranker: Any, split: Split) -> _HeldOut:
-            X, trained = data.X.iloc[split.test.rows], training.on(split.train)
+            X, trained = data.X.iloc[split.test.rows], training.take(split.train)
             pairwise, ranks = _answers(fitted_on(ranker, data, split.train), X, data.labels)
             shares = _overall_shares(trained), _first_shares(trained)
-            return _HeldOut(training.on(split.test), pairwise, ranks, *shares)
+            return _HeldOut(training.take(split.test), pairwise, ranks, *shares)
 
         with progress("Calibrating", len(splits)) as advance:
             return run_on_splits(predicted, [self.ranker], splits, self.n_jobs, advance)[0]
@@ -191,14 +194,14 @@ class Calibrated(Choosing):
                 for e in held_out
             ]
         )
-        people = People.joined([each.rows.people for each in held_out])
+        people = RowInfo.concat([each.rows.row_info for each in held_out])
         chosen, offered = encodings.first_places(
             np.concatenate([each.rows.preferences for each in held_out])
         )
         is_whole = offered.all(axis=1) & (people.weights > 0)
-        is_seen = people.where(is_whole).n_units >= LEAST_PEOPLE
+        is_seen = people.take(is_whole).n_units >= LEAST_PEOPLE
         used = is_whole if is_seen else offered.any(axis=1) & (people.weights > 0)
-        people = people.where(used)
+        people = people.take(used)
         self._first_weights = calibrators.fit_weights(
             terms[used], chosen[used], offered[used], people.weights
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Number
 from typing import Any
 
@@ -15,10 +16,12 @@ from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, check_dataset
-from wekalr.data.people import Side
+from wekalr.data.row_info import Side
 from wekalr.errors import DataError, SettingError, counted, warn
-from wekalr.evaluation.runner import SplitRunner, engine_name
-from wekalr.evaluation.scoring import CostGap, FoldScorer, consensus_for
+from wekalr.evaluation.copies import Copies
+from wekalr.evaluation.outcomes import Outcome, engine_name
+from wekalr.evaluation.runner import SplitRunner
+from wekalr.evaluation.scoring import FoldScores, Scoring
 from wekalr.io.options import split_names
 from wekalr.metrics import GAP_CLOSED, METRICS, Truth, chosen_metrics
 from wekalr.rankers.reduction.base import Reduction
@@ -50,7 +53,8 @@ class Evaluation:
         ``scores["kendall"]["mean"]`` and ``["sd"]`` (ddof 1), over all folds of all repetitions;
         likewise spearman, match and hamming, where they are defined. A ranker that was asked for
         ties has tau_x, kendall and match, and `metrics` chooses others. Data with costs also has
-        regret and gap_closed, whose means are over all rows.
+        regret and gap_closed, whose means are over all rows. With weights, counts or groups, each
+        fold counts in a mean by the weight of its rows.
     baseline : dict
         The same for always predicting the training rows' `Consensus`, which has the best ties
         if the ranker was asked for any. For costs, it takes the label of least mean cost.
@@ -62,7 +66,12 @@ class Evaluation:
     test_fold : ndarray of shape (repeats, n)
         The fold in which that was, or -1.
     notes : list of str
-        What was done about groups, counts and costs.
+        What was done about groups, counts and costs, and whether rows repeat.
+    n_copies : int
+        How many test rows, over all repetitions, repeat a training row in full although the
+        features are continuous.
+    without_copies : dict
+        The `scores` of the other test rows; empty if there are no copies.
     versions : dict
         Of wekalr, Weka and Java. Java's is None if it was not started.
     engine : {"builder", "weka", "builder+weka"} or None
@@ -77,7 +86,10 @@ class Evaluation:
     versions: dict[str, str | None]
     engine: str | None
     notes: list[str]
+    n_copies: int
+    without_copies: Scores
     tested: list[TestedFold]
+    fold_scores: FoldScores
 
     def __repr__(self) -> str:
         rows = [["metric", "mean", "sd", "baseline"]]
@@ -142,9 +154,9 @@ def evaluate(
     check_dataset(data)
     both, repetitions = _splits(data, folds, check_count("repeats", repeats), seed, test)
     scored = data if test is None else test
-    first_scored, with_ties = len(both) - len(scored), predicts_ties(ranker)
-    costs = None if both.costs is None or scored.costs is None else both.costs[first_scored:]
-    truth = Truth(both.rankings[first_scored:], scored.weights, costs)
+    first_scored = len(both) - len(scored)
+    with_ties = predicts_ties(ranker)
+    truth = Truth(both.row_info.take(np.arange(first_scored, len(both))))
     names = chosen_metrics(split_names(metrics, []), with_ties, truth.has_regret)
     names = _defined(names, truth, scored.name)
     if n_jobs is None and isinstance(ranker, Reduction):
@@ -152,45 +164,72 @@ def evaluate(
     training = transforms.without_labels(both, drop_labels, seed)
     runner = SplitRunner([ranker], training, n_jobs, engine)
 
-    splits = [split for each in repetitions for split in each]
-    with progress("Cross-validating", len(splits) * runner.steps_per_split) as advance:
-        outcomes = [found for each in repetitions for found in runner.run(each, advance)[0]]
+    n_splits = sum(map(len, repetitions))
+    with progress("Cross-validating", n_splits * runner.steps_per_split) as advance:
+        by_repetition = [runner.run(splits, advance)[0] for splits in repetitions]
+    outcomes = list(chain(*by_repetition))
     if any(has_ties(outcome.predicted).any() for outcome in outcomes):
         strict = [
             name for name in names if name in METRICS and METRICS[name].needs_strict_predictions
         ]
         names = _without(names, strict, "predictions with ties")
 
-    found, baseline, tested = [], [], []
-    by_row = ["regret" if name == GAP_CLOSED else name for name in names]
-    places = [(at, fold) for at, each in enumerate(repetitions) for fold in range(len(each))]
-    for (repetition, fold), split, outcome in zip(places, splits, outcomes, strict=True):
-        scorer = FoldScorer(both, split.test)
-        scores = scorer.scores(outcome.predicted, by_row)
-        found.append({"repetition": repetition, "fold": fold, **scores, **outcome.record})
-        baseline.append(scorer.scores(consensus_for(training, split, with_ties), by_row))
-        side = Side(split.test.rows - first_scored, split.test.counts)
-        tested.append(TestedFold(repetition, fold, side, outcome.predicted))
-    table, of_baseline, cost_weights = pd.DataFrame(found), pd.DataFrame(baseline), None
-    if "regret" in by_row:
-        gaps = [CostGap(both, training, each) for each in repetitions]
-        of_baseline["regret"] = np.concatenate([gap.regrets for gap in gaps])
-        cost_weights = np.concatenate([gap.weights for gap in gaps])
-        for scored_folds in (table, of_baseline):
-            scored_folds[GAP_CLOSED] = _gap_closed(scored_folds, gaps)
-    if empty := table[by_row[0]].isna().sum():
-        warn(f"{empty} of {len(found)} folds have no test row that orders a pair, and are left out")
+    parts, baseline_parts, tested, records = [], [], [], []
+    for repetition, (splits, own) in enumerate(zip(repetitions, by_repetition, strict=True)):
+        scoring = Scoring(both, splits, training)
+        parts.append(scoring.of_predictions([outcome.predicted for outcome in own], names))
+        baseline_parts.append(scoring.of_baseline(names, with_ties))
+        for fold, (split, outcome) in enumerate(zip(splits, own, strict=True)):
+            side = Side(split.test.rows - first_scored, split.test.counts)
+            tested.append(TestedFold(repetition, fold, side, outcome.predicted))
+            records.append(outcome.record)
+    scores = FoldScores.concat(parts)
+    lead = scores.by_fold[names[0]]
+    if names[0] != GAP_CLOSED and (n_empty := lead.isna().sum()):
+        warn(f"{n_empty} of {n_splits} folds have no test row that orders a pair, and are left out")
+
     notes = folds_in_words(data, isinstance(folds, Number)) if test is None else []
+    if "regret" in names or GAP_CLOSED in names:
+        notes.append(_COST_BASELINE)
+    n_copies, without_copies = _without_copies(both, list(chain(*repetitions)), outcomes, names)
+    if n_copies:
+        notes.append(_copies_in_words(n_copies, tested, without_copies))
+    places = pd.DataFrame([(x.repetition, x.fold) for x in tested], columns=["repetition", "fold"])
     return Evaluation(
-        _summary(table[names], cost_weights),
-        _summary(of_baseline.reindex(columns=names), cost_weights),
-        table,
+        scores.summary(),
+        FoldScores.concat(baseline_parts).summary(),
+        pd.concat([places, scores.by_fold, pd.DataFrame(records)], axis=1),
         *_by_row(tested, scored, len(both.labels)),
         versions(),
         engine_name(outcomes),
-        notes + [_COST_BASELINE] * ("regret" in by_row),
+        notes,
+        n_copies,
+        without_copies,
         tested,
+        scores,
     )
+
+
+def _without_copies(
+    data: Dataset, splits: list[Split], outcomes: list[Outcome], names: list[str]
+) -> tuple[int, Scores]:
+    """Return how many test rows are copies of training rows, and the scores of the others."""
+    copies = Copies(data)
+    n_copies = sum(int(copies.among_tests(split).sum()) for split in splits)
+    by_row = [name for name in names if name != GAP_CLOSED] or ["regret"]
+    if not n_copies:
+        return 0, {}
+    predictions = [outcome.predicted for outcome in outcomes]
+    return n_copies, copies.scores_without(splits, predictions, by_row).summary()
+
+
+def _copies_in_words(n_copies: int, tested: list[TestedFold], without_copies: Scores) -> str:
+    n_tested = sum(len(fold.test.rows) for fold in tested)
+    opening = f"{n_copies:,} of the {n_tested:,} test rows are copies of training rows."
+    name, score = next(iter(without_copies.items()))
+    if np.isnan(score["mean"]):
+        return f"{opening} The scores may come from memory alone; give the copies one id."
+    return f"{opening} Without them, {name} is {score['mean']:z.4f}."
 
 
 def _splits(
@@ -199,7 +238,7 @@ def _splits(
     """The rows to split, and each repetition's splits of them."""
     is_number = isinstance(folds, Number)
     if test is None and is_number:
-        return data, [make_folds(data.people, folds, seed, r) for r in range(repeats)]
+        return data, [make_folds(data.row_info, folds, seed, r) for r in range(repeats)]
     if repeats > 1:
         raise SettingError("repeats needs a number of folds; a given split is the same every time")
     if test is None:
@@ -209,11 +248,6 @@ def _splits(
     check_dataset(test, "test")
     both, split = with_test_rows(data, test)
     return both, [[split]]
-
-
-def _gap_closed(folds: pd.DataFrame, gaps: list[CostGap]) -> Array:
-    regrets = np.split(folds["regret"].to_numpy(), len(gaps))
-    return np.concatenate([gap.closed(own) for gap, own in zip(gaps, regrets, strict=True)])
 
 
 def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:
@@ -239,13 +273,3 @@ def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
     if undefined:
         warn(f"{listed} {verb} left out: not defined for {cause}")
     return [name for name in names if name not in undefined]
-
-
-def _summary(folds: pd.DataFrame, cost_weights: Array | None) -> Scores:
-    found = {
-        str(name): {"mean": float(scores.mean()), "sd": float(scores.std())}
-        for name, scores in folds.items()
-    }
-    if "regret" in found:  # a few rows make up most of it, so no fold's rows may count for more
-        found["regret"]["mean"] = float(np.average(folds["regret"].fillna(0), weights=cost_weights))
-    return found

@@ -5,6 +5,7 @@ class's probability. The two are kept apart, since scikit-learn's `predict` need
 likeliest class.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from wekalr._utils.checks import check_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import Side
 from wekalr.errors import SettingError
 from wekalr.evaluation.goals import NUMBERS, OF_PREDICTED_CLASSES, OF_PROBABILITIES, target_of
 from wekalr.splitting.folds import Split, make_folds
@@ -21,8 +22,8 @@ from wekalr.weka.bridge.experimenter import classes_alone, folds_of_run, measure
 
 def experimenter_folds(data: Dataset, folds: int, seed: int, repetition: int) -> list[Split]:
     """Weka's run `seed + repetition`. It would cut through groups, so such data gets our folds."""
-    if not data.people.are_independent:
-        return make_folds(data.people, folds, seed, repetition)
+    if not data.row_info.are_independent:
+        return make_folds(data.row_info, folds, seed, repetition)
     if check_count("folds", folds, 2) > len(data):
         raise SettingError(f"there are more folds ({folds}) than rows ({len(data)})")
     target = target_of(data)
@@ -43,21 +44,28 @@ def as_certain(classes: Array, n_classes: int) -> Array:
 
 class OrdinaryScorer:
     def __init__(self, data: Dataset, split: Split) -> None:
-        self._target, people = target_of(data), People(data.weights, data.counts)
+        self._target = target_of(data)
         self._sides = [
-            (self._target.values[side.rows], people.on(side).weights)
+            (self._target.values[side.rows], data.row_info.weights_on(side))
             for side in (split.train, split.test)
         ]
 
-    def scores(self, predicted: Array) -> dict[str, float]:
-        names = self._target.names
-        sides = [classes_alone(*side, names) for side in self._sides]
-        if names is None:
-            return measured(sides[0], sides[1], predicted, NUMBERS.metrics)
-        chosen = as_certain(predicted[:, 0], len(names))
-        return measured(sides[0], sides[1], chosen, OF_PREDICTED_CLASSES) | measured(
-            sides[0], sides[1], predicted[:, 1:], OF_PROBABILITIES
-        )
+    def scores(self, predicted: Array, names: Iterable[str]) -> dict[str, float]:
+        """Return Weka's measures, which are NaN where they are not defined."""
+        classes = self._target.names
+        training, test = (classes_alone(*side, classes) for side in self._sides)
+        if classes is None:
+            scores = measured(training, test, predicted, NUMBERS.metrics)
+        else:
+            chosen = as_certain(predicted[:, 0], len(classes))
+            scores = measured(training, test, chosen, OF_PREDICTED_CLASSES)
+            scores |= measured(training, test, predicted[:, 1:], OF_PROBABILITIES)
+        return {name: scores[name] for name in names}
+
+    def weight(self, name: str) -> float:
+        """Return the weight of the test rows that have a truth."""
+        truth, weights = self._sides[1]
+        return float(weights @ ~np.isnan(truth))
 
     def arguments(self, predicted: Array) -> tuple[Any, Any, Array]:
         """The truth, the predictions and the weights of the test rows that have a truth."""

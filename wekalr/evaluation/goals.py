@@ -6,7 +6,7 @@ from wekalr.data.dataset import Dataset
 from wekalr.data.features import describe
 from wekalr.errors import DataError, shown
 from wekalr.learners.targets import Target, class_target, number_target
-from wekalr.metrics import METRICS, USUAL_METRICS
+from wekalr.metrics import ALL_METRICS, METRICS, USUAL_METRICS
 
 _ERRORS = (
     "root_mean_squared_error",
@@ -19,7 +19,9 @@ OF_PREDICTED_CLASSES = (
     *("precision", "recall", "f_measure", "weighted_f_measure"),
 )
 OF_PROBABILITIES = ("roc_area", "weighted_roc_area", *_ERRORS)
-LOWER_IS_BETTER = frozenset(_ERRORS)
+LOWER_IS_BETTER = frozenset(
+    [*_ERRORS, *(name for name, metric in ALL_METRICS.items() if metric.lower_is_better)]
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,11 @@ from wekalr._utils.listeners import progress
 from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data.dataset import Dataset, check_dataset, part_of
-from wekalr.data.people import Side
 from wekalr.errors import DataError, SettingError
 from wekalr.evaluation.runner import check_ranker, fitted_on, ranks_by
-from wekalr.evaluation.scoring import FoldScorer
+from wekalr.evaluation.scoring import Scoring, pooled_mean
 from wekalr.metrics import Truth, chosen_metrics
-from wekalr.splitting.folds import Split, folds_in_words, make_folds
+from wekalr.splitting.folds import folds_in_words, make_folds
 from wekalr.splitting.loop import run_on_splits
 
 
@@ -58,49 +57,49 @@ def importance(
     check_dataset(data)
     check_ranker(ranker)
     check_count("repeats", repeats)
-    splits = make_folds(data.people, folds, seed, 0)
+    splits = make_folds(data.row_info, folds, seed, 0)
     metric = chosen_metrics([], predicts_ties(ranker))[0]
-    if min(data.people.on(split.test).size for split in splits) < 2:
+    if min(data.row_info.take(split.test).size for split in splits) < 2:
         raise SettingError(f"{folds} folds leave a fold with one row, which cannot be shuffled")
-    counted = Truth(data.rankings, data.weights).counted(metric)
+    counted = Truth(data.row_info).counted(metric)
     splits = [split for split in splits if counted[split.test.rows].any()]
     if not splits:
         raise DataError(f"no row of {data.name} orders a pair of labels")
-    rng, names = np.random.default_rng(seed), data.X.columns
+    rng = np.random.default_rng(seed)
+    names = data.X.columns
+    scoring = Scoring(data, splits)
 
-    def falls_in(ranker: Any, split: Split) -> Array:
-        held_out = _HeldOut(fitted_on(ranker, data, split.train), data, split.test, metric)
-        whole, falls = held_out.score(held_out.X), np.empty((len(names), repeats))
+    def falls_in(ranker: Any, fold: int) -> Array:
+        fitted = fitted_on(ranker, data, splits[fold].train)
+        held_out = part_of(data, splits[fold].test)
+
+        def score(X: pd.DataFrame) -> float:
+            return scoring.scorers[fold].scores(ranks_by(fitted, X, data.labels), [metric])[metric]
+
+        whole = score(held_out.X)
+        falls = np.empty((len(names), repeats))
         for at, name in enumerate(names):
-            falls[at] = [whole - held_out.score_without(name, rng) for _ in range(repeats)]
+            falls[at] = [whole - score(_shuffled(held_out, name, rng)) for _ in range(repeats)]
             advance()
         return falls
 
     with progress("Shuffling features", len(splits) * (len(names) + 1)) as advance:
-        falls = np.hstack(run_on_splits(falls_in, [ranker], splits, None, advance)[0])
-    by_feature = pd.DataFrame(falls, pd.Index(data.X.columns, name="feature"))
+        falls = np.hstack(run_on_splits(falls_in, [ranker], range(len(splits)), None, advance)[0])
+    by_feature = pd.DataFrame(falls, pd.Index(names, name="feature"))
     table = pd.DataFrame({"mean": by_feature.mean(axis=1), "sd": by_feature.std(axis=1)})
+    if (weights := scoring.weights(metric)) is not None:
+        of_each_fall = pd.Series(np.repeat(weights, repeats))
+        table["mean"] = [pooled_mean(own, of_each_fall) for _, own in by_feature.iterrows()]
     table.attrs.update(metric=metric, notes=folds_in_words(data))
     return table
 
 
-class _HeldOut:
-    def __init__(self, fitted: Any, data: Dataset, test: Side, metric: str) -> None:
-        self._fitted, self._labels, self._metric = fitted, data.labels, metric
-        self._scorer, rows = FoldScorer(data, test), part_of(data, test)
-        self.X, self._people = rows.X, rows.people
-
-    def score(self, X: pd.DataFrame) -> float:
-        ranks = ranks_by(self._fitted, X, self._labels)
-        return self._scorer.scores(ranks, [self._metric])[self._metric]
-
-    def score_without(self, name: str, rng: np.random.Generator) -> float:
-        people, shuffled = self._people, self.X.copy(deep=False)
-        if people.are_counted:  # a row takes the value of a random person, not of a random row
-            others = rng.choice(
-                len(people), len(people), p=people.unweighted().weights / people.size
-            )
-        else:
-            others = rng.permutation(len(people))
-        shuffled[name] = self.X[name].array[others]
-        return self.score(shuffled)
+def _shuffled(data: Dataset, name: str, rng: np.random.Generator) -> pd.DataFrame:
+    people = data.row_info
+    if people.are_counted:  # a row takes the value of a random person, not of a random row
+        others = rng.choice(len(people), len(people), p=people.unweighted().weights / people.size)
+    else:
+        others = rng.permutation(len(people))
+    shuffled = data.X.copy(deep=False)
+    shuffled[name] = data.X[name].array[others]
+    return shuffled

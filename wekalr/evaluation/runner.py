@@ -1,20 +1,21 @@
 """Training on some rows and predicting others: for `evaluate`, `Tuned` and the studies."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Ranker, own_steps, parameters_of, steps_of
+from wekalr.base import Estimator, Ranker, own_steps, steps_of
 from wekalr.data.dataset import Dataset, part_of
-from wekalr.data.people import Side
-from wekalr.errors import HeapFull, SettingError, warn
+from wekalr.data.row_info import Side
+from wekalr.errors import SettingError
+from wekalr.evaluation.ordinary_fitting import OrdinaryFitter
+from wekalr.evaluation.outcomes import Outcome, SpotCheck, engines_in
 from wekalr.evaluation.sanity import check_are_ranks, check_not_inverted
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
@@ -24,21 +25,9 @@ from wekalr.rankings.encodings import in_order_of
 from wekalr.rankings.problems import nothing_to_learn
 from wekalr.splitting.folds import Split
 from wekalr.splitting.loop import run_on_splits
-from wekalr.weka.bridge.subproblems import BUILDER, ENGINES, WEKA, Vote
+from wekalr.weka.bridge.subproblems import BUILDER, ENGINES, Vote
 
 _ROWS_CHECKED = 500
-
-
-@dataclass(frozen=True)
-class Outcome:
-    predicted: Array
-    # Of all the ranker's models, also those that it shared with another.
-    fit_seconds: float
-    predict_seconds: float
-    engines: frozenset[str]  # what trained its Weka models
-    record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
-    # What the two times would add up to without the tree builder, if a spot check tells.
-    weka_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,26 +35,6 @@ class Choice:
     ranker: Any  # not fitted
     record: dict[str, Any]
     engines: frozenset[str]
-
-
-@dataclass
-class SpotCheck:
-    """Asks a run to train one of the tree builder's models with Weka too, and says if it did."""
-
-    seed: int
-    compared: int = 0
-    seconds: float = 0.0
-    is_due: bool = True
-
-    @contextmanager
-    def comparing(self) -> Iterator[None]:
-        watch, self.is_due = Stopwatch(), False
-        try:
-            yield
-            self.compared += 1
-        except HeapFull as error:  # Weka's forests take far more room than the builder's
-            warn(f"a model of the tree builder was not compared with Weka's {error}")
-        self.seconds += watch.lap()
 
 
 class Choosing(Ranker):
@@ -97,13 +66,11 @@ def check_ranker(ranker: Any) -> None:
         )
 
 
-def engine_name(outcomes: Iterable[Outcome]) -> str | None:
-    """builder, weka or builder+weka; None if no Weka model was trained."""
-    return "+".join(sorted({name for outcome in outcomes for name in outcome.engines})) or None
-
-
 class SplitRunner:
-    """Runs rankers on splits of one dataset. Reductions go through one pool of subset models."""
+    """Runs rankers, classifiers or regressors on splits of one dataset.
+
+    Reductions go through one pool of subset models.
+    """
 
     def __init__(
         self,
@@ -112,10 +79,13 @@ class SplitRunner:
         n_jobs: int | None = None,
         engine: str = "auto",
         check: SpotCheck | None = None,
+        fitter: OrdinaryFitter | None = None,
     ) -> None:
+        """`fitter` is one for the same ordinary data, if an earlier runner has made it."""
         check_choice("engine", engine, ENGINES)
         self._rankers, self._data, self._n_jobs = rankers, data, n_jobs
         self._engine, self._check, self._pool = engine, check, SubsetPool(data, engine)
+        self._fitter = None if data.labels else fitter or OrdinaryFitter(data, engine)
         self._reductions: dict[int, tuple[Reduction, list[ModelKey]]] = {}
         for index, ranker in enumerate(rankers):
             check_ranker(ranker)
@@ -178,10 +148,12 @@ class SplitRunner:
             head, n_jobs = steps_of(clone(ranker[:-1])), ranker[-1].n_jobs
             data = selected(head, part_of(data, split.train), data)
             choice = Choice(ranker[-1], head[0].fold_record(), frozenset())
+        elif self._fitter is not None:
+            return self._fitter.fit_and_predict(ranker, split, self._check)
         else:
             return self._fit_and_predict(ranker, split)
         choosing = watch.lap()
-        runner = SplitRunner([choice.ranker], data, n_jobs, self._engine, self._check)
+        runner = SplitRunner([choice.ranker], data, n_jobs, self._engine, self._check, self._fitter)
         ((outcome,),) = runner.run([split])
         return replace(
             outcome,
@@ -234,16 +206,6 @@ def _selects_then_reduces(ranker: Any) -> bool:
     if type(ranker) is not Pipeline or len(ranker) < 2 or as_reduction(ranker[-1]) is None:
         return False
     return are_plain_selectors([step for _, step in ranker.steps[:-1]])
-
-
-def engines_in(model: Any) -> frozenset[str]:
-    return frozenset([WEKA] * _holds_weka(model))
-
-
-def _holds_weka(value: Any) -> bool:
-    if isinstance(value, Estimator):
-        return WEKA in value.libraries or any(map(_holds_weka, parameters_of(value).values()))
-    return isinstance(value, BaseEstimator) and any(map(_holds_weka, value.get_params().values()))
 
 
 def _record_of(fitted: Any) -> dict[str, Any]:

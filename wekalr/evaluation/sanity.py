@@ -52,7 +52,7 @@ def _error(gains: Array) -> float:
 
 def _gains(y: Array, predicted: Array) -> dict[str, Array]:
     """For each mistake, what mending it adds to the score of each row that has one."""
-    truth = Truth(y)
+    truth = Truth.of(y)
 
     def scores(ranks: Array) -> Array:
         return truth.row_scores(ranks, ["kendall"])["kendall"]

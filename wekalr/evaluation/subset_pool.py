@@ -18,8 +18,9 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
-from wekalr.data.people import People
-from wekalr.rankers.inputs import Inputs
+from wekalr.data.row_info import RowInfo
+from wekalr.learners.units import in_units
+from wekalr.rankers.inputs import Inputs, units_to_resolve
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.rankings.encodings import are_all_complete, check_some_usable, usable_rows
@@ -39,6 +40,7 @@ _MOST_PROBABILITIES = 4_000_000
 @dataclass
 class _Need:
     trainer: Trainer
+    inputs: Inputs
     soft: bool = False
 
 
@@ -59,11 +61,11 @@ class _Fold:
     counts: Array | None
 
     @classmethod
-    def of(cls, split: Split, people: People) -> "_Fold":
+    def of(cls, split: Split, people: RowInfo) -> "_Fold":
         counts: Any = None
         if people.are_counted:
             counts = np.zeros(len(people), np.int64)
-            counts[split.train.rows] = people.on(split.train).counts
+            counts[split.train.rows] = people.take(split.train).counts
         return cls(split, people.training_weights(split.train), counts)
 
     @property
@@ -78,6 +80,7 @@ class _Fold:
 class SubsetPool:
     def __init__(self, data: Dataset, engine: str) -> None:
         self._data, self._engine = data, engine
+        self._inputs: dict[bytes | None, Inputs] = {}
         self._needs: dict[_ProblemKey, dict[Hashable, _Need]] = {}
 
     @cached_property
@@ -87,16 +90,20 @@ class SubsetPool:
     @cached_property
     def _unit_rows(self) -> Training:
         """Weights differ from fold to fold, also by the costs, so they are put in last."""
-        people = People((self._data.weights > 0).astype(float))
-        return replace(self._rows, people=people, costs=None)
+        weights = (self._data.weights > 0).astype(float)
+        return replace(self._rows, row_info=RowInfo(weights, rankings=self._rows.rankings))
 
     @cached_property
     def _is_complete(self) -> bool:
         return are_all_complete(self._data.rankings)
 
-    @cached_property
-    def _inputs(self) -> Inputs:
-        return Inputs(self._rows.features)
+    def _inputs_for(self, learner: Any) -> Inputs:
+        """Learners share their features. Units go by all rows, but tell nothing of the labels."""
+        units = units_to_resolve(learner, self._rows.features)
+        key = None if units is None else units.tobytes()
+        if key not in self._inputs:
+            self._inputs[key] = Inputs(in_units(self._rows.features, units))
+        return self._inputs[key]
 
     @property
     def n_models(self) -> int:
@@ -106,10 +113,12 @@ class SubsetPool:
         """Take on a ranker's models, and return the keys of their votes."""
         ranker.check_settings(len(self._data.labels))
         plan, trainer = ranker.plan_for(self._rows), Trainer(ranker.learner)
+        inputs = self._inputs_for(ranker.learner)
         keys = []
         for subset in plan.subsets:
             problem = (subset, plan)
-            need = self._needs.setdefault(problem, {}).setdefault(trainer.identity, _Need(trainer))
+            needs = self._needs.setdefault(problem, {})
+            need = needs.setdefault(trainer.identity, _Need(trainer, inputs))
             need.soft |= ranker.uses_probabilities
             keys.append((problem, trainer.identity))
         return keys
@@ -137,7 +146,7 @@ class SubsetPool:
     ) -> dict[tuple[ModelKey, Split], Vote]:
         if not self._needs:
             return {}
-        inputs, with_ties = self._inputs, all(plan.with_ties for _, plan in self._needs)
+        with_ties = all(plan.with_ties for _, plan in self._needs)
         usable = usable_rows(self._data.rankings, self._data.weights, with_ties)
         folds = [self._fold(split) for split in splits]
         for fold in folds:
@@ -145,7 +154,7 @@ class SubsetPool:
 
         def vote(task: tuple[_Model, list[_Fold]]) -> list[tuple[tuple[ModelKey, Split], Vote]]:
             model, own = task
-            found = _votes(model, inputs, [self._for(model.key, f) for f in own], self._engine)
+            found = _votes(model, [self._for(model.key, f) for f in own], self._engine)
             for _ in own:
                 advance()
             return [((model.key, fold.split), each) for fold, each in zip(own, found, strict=True)]
@@ -153,7 +162,9 @@ class SubsetPool:
         def tasks() -> Iterator[tuple[_Model, list[_Fold]]]:
             for model in self._models():
                 is_quick = self._engine == "auto" and model.in_java and model.in_java.has_builder
-                step = 1 + _LEAST_CELLS_PER_TASK // inputs.features.values.size if is_quick else 1
+                step = (
+                    1 + _LEAST_CELLS_PER_TASK // self._rows.features.values.size if is_quick else 1
+                )
                 for start in range(0, len(splits), step):
                     yield model, folds[start : start + step]
 
@@ -163,7 +174,7 @@ class SubsetPool:
         return plan.problem(subset, self._unit_rows)
 
     def _fold(self, split: Split) -> _Fold:
-        return _Fold.of(split, People(self._data.weights, self._data.counts))
+        return _Fold.of(split, self._data.row_info)
 
     def _for(self, key: ModelKey, fold: _Fold) -> _Fold:
         (subset, plan), _ = key
@@ -172,37 +183,36 @@ class SubsetPool:
         return replace(fold, weights=plan.row_weights(subset, fold.weights, self._rows.costs))
 
     def _models(self) -> Iterator[_Model]:
-        are_counted = self._rows.people.are_counted
+        are_counted = self._rows.row_info.are_counted
         # Larger subsets take longer, so they go first.
         for key in sorted(self._needs, key=lambda key: -len(key[0])):
             problem = self._problem(*key)
             for identity, need in self._needs[key].items():
                 # Counts cut the examples into other pieces in every fold.
-                in_java = None if are_counted else need.trainer.in_java(self._inputs, problem)
+                in_java = None if are_counted else need.trainer.in_java(need.inputs, problem)
                 yield _Model((key, identity), need, problem, in_java)
 
     def check_engines(self, key: ModelKey, split: Split) -> float:
         """Train with Weka too a model that the tree builder has grown. Return Weka's seconds."""
         problem = self._problem(*key[0])
-        in_java = self._needs[key[0]][key[1]].trainer.in_java(self._inputs, problem)
+        need = self._needs[key[0]][key[1]]
+        in_java = need.trainer.in_java(need.inputs, problem)
         assert in_java is not None
         return interruptible(in_java.check_engines, self._for(key, self._fold(split)).in_java)
 
 
-def _votes(model: _Model, inputs: Inputs, folds: list[_Fold], engine: str) -> list[Vote]:
+def _votes(model: _Model, folds: list[_Fold], engine: str) -> list[Vote]:
     found: list[Vote | None] = [None] * len(folds)
     if model.in_java is not None:
         found = model.in_java.votes([fold.in_java for fold in folds], model.need.soft, engine)
-    return [
-        vote or _vote_by_fit(model, inputs, fold) for vote, fold in zip(found, folds, strict=True)
-    ]
+    return [vote or _vote_by_fit(model, fold) for vote, fold in zip(found, folds, strict=True)]
 
 
-def _vote_by_fit(model: _Model, inputs: Inputs, fold: _Fold) -> Vote:
+def _vote_by_fit(model: _Model, fold: _Fold) -> Vote:
     watch, need = Stopwatch(), model.need
-    fitted = need.trainer.fit(inputs, model.problem.within(fold.weights), fold.counts)
+    fitted = need.trainer.fit(need.inputs, model.problem.within(fold.weights), fold.counts)
     fitting = watch.lap()
     if fitted is None:
         return Vote(None, fitting, 0)
     engine = WEKA if need.trainer.is_weka and fitted.estimator is not None else None
-    return Vote(fitted.output(inputs, fold.test, need.soft), fitting, watch.lap(), engine)
+    return Vote(fitted.output(need.inputs, fold.test, need.soft), fitting, watch.lap(), engine)

@@ -23,11 +23,15 @@ from wekalr.base import (
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
-from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, SpotCheck, check_ranker
-from wekalr.evaluation.scoring import FoldScorer
+from wekalr.evaluation.experimenter import experimenter_folds
+from wekalr.evaluation.goals import LOWER_IS_BETTER, goal_of
+from wekalr.evaluation.outcomes import SpotCheck
+from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, check_ranker
+from wekalr.evaluation.scoring import Scoring
 from wekalr.learners.fitting import fit_on
 from wekalr.metrics import ALL_METRICS, Truth, chosen_metrics
 from wekalr.rankers.inner_models import check_labels, check_steps
+from wekalr.rankings.encodings import has_ties
 from wekalr.splitting.folds import inner_folds
 
 Grid = Mapping[str, Sequence[Any]]
@@ -173,29 +177,39 @@ class Tuned(Choosing):
         self, data: Dataset, engine: str, check: SpotCheck | None = None
     ) -> tuple[list[dict[str, Any]], frozenset[str]]:
         """Each combination with its score, and what trained their Weka models."""
-        self.check_settings(len(data.labels))
-        truth = Truth(data.rankings, data.weights, data.costs)
+        self.check_settings(len(data.labels) or None)
+        if data.labels:
+            metric = self._metric_for(data)
+            splits = inner_folds(data.row_info, self.folds, self.random_state)
+        else:
+            metric = goal_of(data).usual[0]
+            splits = experimenter_folds(data, self.folds, self.random_state, 0)
+        runner = SplitRunner(self.candidates(), data, self.n_jobs, engine, check)
+        with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
+            by_candidate = runner.run(splits, advance)
+
+        scoring = Scoring(data, splits)
+        needs_strict = metric in ALL_METRICS and ALL_METRICS[metric].needs_strict_predictions
+        scored = []
+        for parameters, outcomes in zip(self.combinations(), by_candidate, strict=True):
+            predictions = [outcome.predicted for outcome in outcomes]
+            if needs_strict and any(has_ties(predicted).any() for predicted in predictions):
+                raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
+            score = scoring.of_predictions(predictions, [metric]).mean(metric)
+            scored.append({"params": parameters, "metric": metric, "score": score})
+        engines = (name for outcomes in by_candidate for each in outcomes for name in each.engines)
+        return scored, frozenset(engines)
+
+    def _metric_for(self, data: Dataset) -> str:
+        truth = Truth(data.row_info)
         (metric,) = chosen_metrics([self._metric(truth.has_regret)], with_costs=truth.has_regret)
         if metric not in truth.metrics:
             raise DataError(
                 f"cannot tune for {metric}: it is not defined for ties or partial orders"
             )
-        if (size := data.people.size) < self.folds:
+        if (size := data.row_info.size) < self.folds:
             raise DataError(f"tuning has more folds ({self.folds}) than n_samples={size} rows")
-        splits = inner_folds(data.people, self.folds, self.random_state)
-        scorers = [FoldScorer(data, split.test) for split in splits]
-        runner, scored = SplitRunner(self.candidates(), data, self.n_jobs, engine, check), []
-        with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
-            found = runner.run(splits, advance)
-        for parameters, outcomes in zip(self.combinations(), found, strict=True):
-            by_fold = [
-                s.scores(o.predicted, [metric]) for s, o in zip(scorers, outcomes, strict=True)
-            ]
-            if not all(by_fold):
-                raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
-            score = np.nanmean([scores[metric] for scores in by_fold])
-            scored.append({"params": parameters, "metric": metric, "score": float(score)})
-        return scored, frozenset(name for each in found for one in each for name in one.engines)
+        return metric
 
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         scored, engines = self._scored(data, engine, check)
@@ -242,7 +256,7 @@ class Tuned(Choosing):
 
 
 def _best_of(candidates: list[dict[str, Any]]) -> dict[str, Any]:
-    best = min if ALL_METRICS[candidates[0]["metric"]].lower_is_better else max
+    best = min if candidates[0]["metric"] in LOWER_IS_BETTER else max
     return dict(best(candidates, key=_rounded_score)["params"])
 
 

@@ -4,7 +4,7 @@ That is the exact Plackett-Luce likelihood of complete, incomplete and top-k ran
 ties and for partial orders it is a composite one, which needs sandwich errors.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo
 from wekalr.errors import DataError, listed
 from wekalr.rankings import encodings
 
@@ -26,7 +26,7 @@ class Choices:
     set_aside: dict[str, str]  # the others, each with the cause
     rows: Array  # for each line of `ranks`, the dataset's row
     ranks: Array
-    people: People  # of each line, with the lines of one row as a group
+    row_info: RowInfo  # of each line, with the lines of one row as a group
     are_exact: bool
 
     @cached_property
@@ -35,13 +35,13 @@ class Choices:
 
     @cached_property
     def needs_sandwich(self) -> bool:
-        people = self.people
+        people = self.row_info
         return people.groups is not None or is_weighted(people.each_weight) or not self.are_exact
 
     @property
     def degrees_of_freedom(self) -> float:
         """A sandwich is itself estimated, from as many units as count by their weights."""
-        return max(self.people.effective_size - 1, 1) if self.needs_sandwich else np.inf
+        return max(self.row_info.effective_size - 1, 1) if self.needs_sandwich else np.inf
 
     @property
     def notes(self) -> list[str]:
@@ -60,7 +60,7 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
         raise DataError(f"no row of {data.name} that can be used orders a pair of labels")
     y = data.rankings[rows]
     is_kept, set_aside = _estimable(_who_beats_whom(y), data.labels)
-    people, has_partial, ranks = data.people, False, y
+    people, has_partial, ranks = data.row_info, False, y
     if y.ndim == 3:
         ranks, sources = _lines_of(y[:, is_kept][:, :, is_kept])
         rows, has_partial = rows[sources], len(np.unique(sources)) < len(sources)
@@ -70,11 +70,11 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
         useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
         rows, ranks = rows[useful], ranks[useful]
     if has_partial and people.groups is None:  # with counts, this errs on the safe side
-        people = People(people.weights, people.counts, np.arange(len(people)))
+        people = replace(people, groups=np.arange(len(people)))
     last = np.fmax.reduce(ranks, axis=1)
     are_exact = not has_partial and (ranks < last[:, None]).sum() == (last - 1).sum()
     labels = list(compress(data.labels, is_kept))
-    return Choices(labels, set_aside, rows, ranks, people.on(Side(rows)), are_exact)
+    return Choices(labels, set_aside, rows, ranks, people.take(rows), are_exact)
 
 
 def _who_beats_whom(y: Array) -> Array:

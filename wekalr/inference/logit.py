@@ -121,14 +121,14 @@ class Logit:
         return np.block([[square.reshape(p * free, -1), beside], [beside.T, shared]])
 
     def fit(self) -> Estimates:
-        choices, weights = self._choices, self._choices.people.weights
+        choices, weights = self._choices, self._choices.row_info.weights
         with one_blas_thread:
             point, loss, information = self._maximise(weights)
             covariance = linalg.cho_solve(linalg.cho_factor(information), np.eye(len(point)))
             if choices.needs_sandwich:
-                if choices.people.effective_size < 2:
+                if choices.row_info.effective_size < 2:
                     raise DataError("the rows are of one group, or one has nearly all the weight")
-                influence = choices.people.by_unit(self.scores(point)) @ covariance
+                influence = choices.row_info.by_unit(self.scores(point)) @ covariance
                 covariance = influence.T @ influence
         return Estimates(point, covariance, -loss, choices.degrees_of_freedom)
 

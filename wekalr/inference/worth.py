@@ -179,7 +179,7 @@ def _differences(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
 
 def _p_of_ranking_alike(choices: Choices, codes: Array) -> float:
     """The score test, which needs no group to have estimates of its own."""
-    model, weights = Logit(choices), choices.people.weights
+    model, weights = Logit(choices), choices.row_info.weights
     point, masks = model.fit().values, [codes == code for code in np.unique(codes)]
     own = [model.derivatives(point, weights * mask)[2] for mask in masks]
     # A group's score, less the part that the common estimate takes up.
@@ -190,7 +190,7 @@ def _p_of_ranking_alike(choices: Choices, codes: Array) -> float:
     sizes, axes = np.linalg.eigh(variance)
     axes = axes[:, sizes > 1e-9 * np.max(own)]
     if choices.needs_sandwich:
-        units = choices.people.by_unit(beyond)
+        units = choices.row_info.by_unit(beyond)
         variance = units.T @ units
     total = weights @ beyond @ axes
     statistic = total @ np.linalg.pinv(axes.T @ variance @ axes, hermitian=True) @ total

@@ -85,7 +85,7 @@ def _content(data: Dataset, rankings: Array | None, form: str, found: Format) ->
     )
     # Weka should see the counts, and would take a column of them for a feature.
     are_counts = written_columns.has_only_counts(data) or not found.keeps_rows
-    weights = data.weights if are_counts else data.people.each_weight
+    weights = data.weights if are_counts else data.row_info.each_weight
     content = Content(data.name, leading, weights=weights, weights_are_counts=are_counts)
     if is_declared or rankings is None:
         return replace(content, rankings=rankings, labels=data.labels)

@@ -33,7 +33,7 @@ from wekalr.rankings import encodings
 
 def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
     """The folds, and the groups, weights and counts that the ids and row weights do not say."""
-    columns, weights, implied = {}, data.people.each_weight, groups_by(data.ids)
+    columns, weights, implied = {}, data.row_info.each_weight, groups_by(data.ids)
     if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
         columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
     elif data.groups is not None and not data.groups.equals(implied):

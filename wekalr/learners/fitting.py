@@ -4,9 +4,10 @@ import inspect
 from typing import Any, Self
 
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 
 from wekalr.base import Estimator, Ranker, Selector, steps_of
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset, part_of, replaced
 from wekalr.learners.weighting import weight_arguments
 
 
@@ -18,12 +19,14 @@ def fit_on(model: Any, data: Dataset, X: Any = None) -> Any:
         last.fit(X, data)
     elif is_whole and X is None and are_plain_selectors(head):
         last.fit(selected(head, data, data))
-    elif is_whole and type(model) is Pipeline:
-        # The other steps get what scikit-learn would give them.
-        steps = [*((f"step{at}", step) for at, step in enumerate(head)), ("end", _End(last, data))]
-        _fit_arrays(Pipeline(steps), data, X)
     else:
-        _fit_arrays(model, data, X)
+        data, X = _one_by_one(data, X)
+        if is_whole and type(model) is Pipeline:
+            # The other steps get what scikit-learn would give them.
+            steps = [(f"step{at}", step) for at, step in enumerate(head)]
+            _fit_arrays(Pipeline([*steps, ("end", _End(last, data))]), data, X)
+        else:
+            _fit_arrays(model, data, X)
     if isinstance(last, Ranker):
         last.labels_ = list(data.labels)
     return model
@@ -42,12 +45,20 @@ def selected(selectors: list[Any], training: Dataset, data: Dataset) -> Dataset:
     return data
 
 
+def _one_by_one(data: Dataset, X: Any) -> tuple[Dataset, Any]:
+    """Other estimators know of rows, and not of the people who gave them."""
+    if not data.row_info.are_counted:
+        return data, X
+    people = data.row_info.one_by_one()
+    return part_of(data, people), None if X is None else _safe_indexing(X, people.rows)
+
+
 def _fit_arrays(model: Any, data: Dataset, X: Any) -> None:
     arguments: dict[str, Any] = weight_arguments(model, data.weights)
     # scikit-learn's searches hand the groups to their own splitter.
     takes_groups = hasattr(model, "cv") or "groups" in inspect.signature(model.fit).parameters
     if data.groups is not None and takes_groups:
-        arguments["groups"] = data.people.groups
+        arguments["groups"] = data.row_info.group_numbers
     model.fit(data.X if X is None else X, data.rankings, **arguments)
 
 

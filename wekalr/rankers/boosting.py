@@ -19,7 +19,7 @@ from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import part_of
 from wekalr.data.features import Features
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo, Side
 from wekalr.errors import counted
 from wekalr.learners.fitting import fit_on
 from wekalr.metrics import Truth, check_predictions
@@ -104,17 +104,17 @@ class BoostLR(PairwiseRanker):
 
     def _fit(self, training: Training) -> None:
         used, rng = training.usable(), np.random.default_rng(self.random_state)
-        inputs, truth = Inputs(used.features), Truth(used.rankings)
+        inputs, truth = Inputs(used.features), Truth.of(used.rankings)
         chances, votes = used.weights / used.weights.sum(), []
         no_features = np.empty((len(chances), 0))  # each member gets them in its own form
-        unweighted = replace(used, people=used.people.unweighted(), costs=None).to_dataset(
-            no_features
-        )
+        unweighted = replace(
+            used, row_info=replace(used.row_info.unweighted(), costs=None)
+        ).to_dataset(no_features)
         self.estimators_: list[Any] = []
         with progress("Boosting", self.n_estimators) as advance:
             for _ in range(self.n_estimators):
                 check_not_stopped()
-                drawn = _sample(rng.multinomial(used.people.size, chances), used.people)
+                drawn = _sample(rng.multinomial(used.row_info.size, chances), used.row_info)
                 member = clone(self.learner)
                 fit_on(member, part_of(unweighted, drawn), inputs.rows_for(member, drawn.rows))
                 loss = 1 - truth.row_scores(self._ask(member, inputs), ["kendall"])["kendall"]
@@ -163,7 +163,7 @@ class BoostLR(PairwiseRanker):
         return by_votes(self._pairwise(features))
 
 
-def _sample(draws: Array, people: People) -> Side:
+def _sample(draws: Array, people: RowInfo) -> Side:
     """Rows that stand for many people get new counts, since repeating them would take too long."""
     if people.are_counted:
         return Side(np.flatnonzero(draws), draws[draws > 0])

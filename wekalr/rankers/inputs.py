@@ -10,7 +10,14 @@ from wekalr.base import Estimator, own_steps
 from wekalr.data.features import Features
 from wekalr.errors import SettingError
 from wekalr.learners.preparation import too_large
+from wekalr.learners.units import (
+    SKLEARNS_LEAST_RELATIVE_SPREAD,
+    SKLEARNS_LEAST_SPREAD,
+    WEKAS_LEAST_SPREAD,
+    units_for,
+)
 from wekalr.weka.bridge.transfer import JavaTable
+from wekalr.weka.estimators import WekaModel
 
 # These compute in single precision.
 _TREES = ("sklearn.tree", "sklearn.ensemble._forest", "sklearn.ensemble._gb")
@@ -45,6 +52,19 @@ class Inputs:
         if type(estimator).__module__.startswith(_TREES) and (abs(numbers) > _TREES_LARGEST).any():
             raise too_large(self.features.take(rows), f"for {type(estimator).__name__}")
         return numbers
+
+
+def units_to_resolve(learner: Any, features: Features) -> Array | None:
+    """Return the units in which a learner can tell the features' values apart."""
+    if isinstance(learner, WekaModel):
+        # A forest compares exactly, and draws its seeds from the text of a row.
+        is_exact = learner.scheme().title in ("RandomForest", "RandomTree")
+        return None if is_exact else units_for(features, WEKAS_LEAST_SPREAD)
+    if isinstance(learner, Estimator):  # our SVM scales for itself
+        return None
+    if any(isinstance(part, WekaModel) for part in parts_of(learner)):
+        return units_for(features, WEKAS_LEAST_SPREAD)
+    return units_for(features, SKLEARNS_LEAST_SPREAD, SKLEARNS_LEAST_RELATIVE_SPREAD)
 
 
 def parts_of(estimator: Any) -> list[Any]:

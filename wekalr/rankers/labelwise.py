@@ -20,9 +20,10 @@ from wekalr.base import Ranker, Training
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError, counted
 from wekalr.learners.preparation import check_typical, filled, typical_values
+from wekalr.learners.units import check_units, in_units
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankers.inner_models import check_inner_model
-from wekalr.rankers.inputs import Inputs, check_learner
+from wekalr.rankers.inputs import Inputs, check_learner, units_to_resolve
 from wekalr.rankings.costs import regrets
 from wekalr.rankings.encodings import ranks_by_score, spread_ranks
 
@@ -36,7 +37,7 @@ def _targets(training: Training) -> Array:
     return np.asarray(1 + (training.n_labels - 1) * (excess / (largest or 1)))
 
 
-@stored("Labelwise", "labels_", "_typical", models_=list_of(object, "labels"))
+@stored("Labelwise", "labels_", "_typical", "_units", models_=list_of(object, "labels"))
 class Labelwise(Ranker):
     """Predicts each label's position with a regressor of its own, and sorts by those.
 
@@ -95,7 +96,10 @@ class Labelwise(Ranker):
             raise SettingError(f"Labelwise needs a regressor, and {self.learner!r} is a classifier")
 
     def _fit(self, training: Training) -> None:
-        targets, learner = _targets(training), self.learner
+        training = training.one_by_one()
+        targets = _targets(training)
+        learner = self.learner
+        self._units = units_to_resolve(learner, training.features)
         takes_gaps = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
         self._typical = None if takes_gaps else typical_values(training.features, training.weights)
         inputs = self._inputs(training.features)
@@ -126,6 +130,7 @@ class Labelwise(Ranker):
 
     def check_state(self) -> None:
         super().check_state()
+        check_units(self._units, self._schema)
         if self._typical is not None:
             check_typical(self._typical, self._schema)
         for model in self.models_:
@@ -136,7 +141,9 @@ class Labelwise(Ranker):
                 require(not is_classifier(model), "models_")
 
     def _inputs(self, features: Features) -> Inputs:
-        return Inputs(features if self._typical is None else filled(features, self._typical))
+        if self._typical is not None:
+            features = filled(features, self._typical)
+        return Inputs(in_units(features, self._units))
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""

@@ -52,11 +52,31 @@ def regret_of_first(costs: Array, ranks: Array) -> Array:
 
 
 def by_mean_cost(costs: Array, weights: Array) -> Array:
-    """One row of ranks, with no ties. A label of no known cost is last."""
-    known_weight = weights @ ~np.isnan(costs)
-    means = np.full(costs.shape[1], np.inf)
-    np.divide(weights @ np.nan_to_num(costs), known_weight, means, where=known_weight > 0)
+    """Return one row of ranks, with no ties. A label of no known cost is last."""
+    is_known = ~np.isnan(costs)
+    if is_known[weights > 0].all():
+        means = weights @ np.nan_to_num(costs) / (weights @ is_known)
+    else:
+        means = _effects_within_rows(costs, weights)
     return np.asarray(encodings.ranks_of(encodings.orderings_of(means[None]))[0])
+
+
+def _effects_within_rows(costs: Array, weights: Array) -> Array:
+    """Return each label's effect in the least-squares fit of cost = row + label.
+
+    A solver that was skipped on the hard rows has a low mean, however badly it did on the others.
+    """
+    is_known = (~np.isnan(costs)).astype(float)
+    n_known = np.maximum(is_known.sum(axis=1), 1)
+    row_means = np.nansum(costs, axis=1) / n_known
+    excess = weights @ np.nan_to_num(costs - row_means[:, None])
+    together = is_known.T @ (is_known * (weights / n_known)[:, None])
+    laplacian = np.diag(weights @ is_known) - together
+    effects = np.linalg.lstsq(laplacian, excess, rcond=1e-12)[0]
+    is_compared = (weights * (n_known > 1)) @ is_known > 0
+    # Equal effects must tie, whatever their last bits.
+    rounded = np.round(effects / (np.abs(effects).max() or 1), 10)
+    return np.where(is_compared, rounded, np.inf)
 
 
 def stakes(costs: Array, labels: Sequence[int]) -> Array:

@@ -44,15 +44,11 @@ class Problem:
             self, orderings=orderings, rows=self.rows[kept], classes=classes, weights=weights[kept]
         )
 
-    def in_pieces(self, counts: Array | None) -> "Problem":
-        """With each example of a row that many people gave cut into several of equal weight.
-
-        Learners count examples as well as weight. J48 cuts a number only in a node that has at
-        least 4 examples, and one for every 10 of its weight, up to 50.
-        """
-        if counts is None:
+    def in_pieces(self, pieces: Array | None) -> "Problem":
+        """Return the problem with each row's examples cut into so many of equal weight."""
+        if pieces is None:
             return self
-        pieces = np.minimum(counts, np.minimum(2 + counts // 10, 50))[self.rows]
+        pieces = pieces[self.rows]
         rows, classes, weights = (
             np.repeat(each, pieces) for each in (self.rows, self.classes, self.weights / pieces)
         )

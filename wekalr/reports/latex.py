@@ -6,7 +6,16 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from wekalr._utils.code_points import code_points
-from wekalr.reports.blocks import BETTER, PLUS_MINUS, WORSE, Plot, ReportTable, Section, Shown
+from wekalr.reports.blocks import (
+    BETTER,
+    PARTIAL,
+    PLUS_MINUS,
+    WORSE,
+    Plot,
+    ReportTable,
+    Section,
+    Shown,
+)
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
@@ -32,11 +41,12 @@ _ESCAPES = str.maketrans(
         "×": r"$\times$",
         BETTER: r"$\circ$",
         WORSE: r"$\bullet$",
+        PARTIAL: r"$\dagger$",
     }
 )
 _NUMBER = re.compile(
     rf"(?P<whole>(?:[{PLUS_MINUS}<] )?[+-]?[0-9]+)(?P<fraction>\.[0-9]+)?"
-    rf"(?P<spread> {PLUS_MINUS} [0-9.]+)?(?P<mark> [{BETTER}{WORSE}])?"
+    rf"(?P<spread> {PLUS_MINUS} [0-9.]+)?(?P<mark>(?: [{BETTER}{WORSE}{PARTIAL}])+)?"
 )
 _PADDED = ("fraction", "spread")
 _LONG_TEXT = 60  # characters, above which a column wraps

@@ -34,7 +34,7 @@ def _ends(gap: Gap) -> tuple[float, float]:
 
 
 def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> list[Section]:
-    if data.people.where(usable_rows(data.rankings, data.weights)).n_units < 2 * LEAST_PEOPLE:
+    if data.row_info.take(usable_rows(data.rankings, data.weights)).n_units < 2 * LEAST_PEOPLE:
         opening = (
             f"With fewer than {2 * LEAST_PEOPLE} people, the data cannot show how well others "
             "are predicted."
@@ -43,7 +43,7 @@ def predictive_sections(ranker: Any, data: Dataset, seed: int, n_jobs: int | Non
 
     def pairs_right(model: Any) -> "pd.Series[float]":
         scored = evaluate(model, data, _FOLDS, seed=seed, n_jobs=n_jobs, metrics="kendall")
-        return (1 + scored.folds["kendall"]) / 2
+        return (1 + scored.fold_scores.as_equal_folds("kendall")) / 2
 
     by_model, by_order = pairs_right(ranker), pairs_right(Consensus())
     own, usual, gain = map(_over_folds, (by_model, by_order, by_model - by_order))
@@ -112,7 +112,7 @@ def _what_matters(ranker: Any, data: Dataset, seed: int, helps: bool) -> Section
 
 def _reliability(ranker: Any, data: Dataset, seed: int, n_jobs: int | None) -> Plot:
     model, parts, n_rows = Calibrated(ranker, random_state=seed, n_jobs=n_jobs), [], 0
-    for split in inner_folds(data.people, _INNER_FOLDS, seed, _ENOUGH_ROWS):
+    for split in inner_folds(data.row_info, _INNER_FOLDS, seed, _ENOUGH_ROWS):
         rows = part_of(data, split.test)
         said = fitted_on(model, data, split.train).predict_pairwise(rows)
         row, a, b = np.nonzero(rows.preferences)

@@ -11,7 +11,7 @@ from scipy import stats
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted
 from wekalr.data.features import describe
-from wekalr.data.people import People
+from wekalr.data.row_info import RowInfo
 from wekalr.data.summary import pairwise_shares, summarise
 from wekalr.errors import DataError, counted
 from wekalr.evaluation.statistics import ALPHA, holm
@@ -26,7 +26,7 @@ _WORTH = "worth, in %"
 
 
 def what_was_read(data: Dataset) -> Section:
-    facts, people = summarise(data), data.people
+    facts, people = summarise(data), data.row_info
     kinds = Counter(feature["type"] for feature in facts["features"])
     words = {
         "numeric": "with numbers",
@@ -99,7 +99,7 @@ def overall_order(data: Dataset) -> Section:
     return Section(title, items, opening)
 
 
-def _mean_and_error(values: Array, people: People) -> tuple[Array, Array]:
+def _mean_and_error(values: Array, people: RowInfo) -> tuple[Array, Array]:
     mean = people.weights @ values / people.weights.sum()
     return mean, np.sqrt((people.by_unit(values - mean) ** 2).sum(axis=0)) / people.weights.sum()
 
@@ -107,7 +107,7 @@ def _mean_and_error(values: Array, people: People) -> tuple[Array, Array]:
 def first_choices(data: Dataset) -> Section:
     first, offered = encodings.first_places(data.preferences)
     is_whole, title = offered.all(axis=1) & (data.weights > 0), "First choices"
-    people, first = data.people.where(is_whole), first[is_whole]
+    people, first = data.row_info.take(is_whole), first[is_whole]
     if people.n_units < _LEAST_GROUP:
         return Section(title, [], "Too few rankings compare all the items to count first choices.")
     share, error = _mean_and_error(first, people)
@@ -142,12 +142,12 @@ def first_choices(data: Dataset) -> Section:
 
 def who_beats_whom(data: Dataset) -> Section:
     shares, m, clear = pairwise_shares(data), len(data.labels), []
-    bar, everybody = ALPHA / (m * (m - 1)), data.people
+    bar, everybody = ALPHA / (m * (m - 1)), data.row_info
     for a, b in np.argwhere(np.nan_to_num(shares) > 0.5):
         preferences = encodings.to_preferences(_pair(data, a, b))
         votes = 1.0 * preferences[:, 0, 1] - preferences[:, 1, 0]
         has_vote = (votes != 0) & (data.weights > 0)
-        people = everybody.where(has_vote)
+        people = everybody.take(has_vote)
         evidence = people.by_unit(votes[has_vote, None])
         lead = people.weights.sum() * (2 * shares[a, b] - 1)
         if stats.norm.sf(lead / np.sqrt((evidence**2).sum())) < bar:
@@ -173,9 +173,9 @@ def _pair(data: Dataset, a: int, b: int) -> Array:
 
 
 def _without_small_groups(data: Dataset, column: pd.Series) -> pd.Series:
-    codes, people = pd.factorize(column)[0], data.people
+    codes, people = pd.factorize(column)[0], data.row_info
     large = [
-        code for code in np.unique(codes) if people.where(codes == code).n_units >= _LEAST_GROUP
+        code for code in np.unique(codes) if people.take(codes == code).n_units >= _LEAST_GROUP
     ]
     return column.where(np.isin(codes, large))
 

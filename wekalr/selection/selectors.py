@@ -10,7 +10,10 @@ from wekalr._utils.stored import stored
 from wekalr.base import Selector
 from wekalr.errors import SettingError, warn
 from wekalr.learners.weighting import warn_if_not_counts
-from wekalr.selection import filters, rules
+from wekalr.selection import filters, relief, rules
+
+# The people of one row are each other's nearest neighbours, and ReliefF needs no more.
+_MOST_PIECES = relief.NEIGHBOURS + 1
 
 
 @stored(
@@ -88,10 +91,10 @@ class PairwiseSelector(Selector):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
-        training = self._learn_rankings(X, y, sample_weight)
+        training = self._learn_rankings(X, y, sample_weight).one_by_one(_MOST_PIECES)
         features, preferences, weights = training.features, training.preferences, training.weights
         if self.filter != "relieff":  # the others discretise, by a rule that counts rows
-            warn_if_not_counts(training.people.each_weight)
+            warn_if_not_counts(training.row_info.each_weight)
         first, second = np.triu_indices(preferences[:, : self._most_labels].shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0
@@ -161,7 +164,7 @@ class RankingSelector(Selector):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
-        rows = self._learn_rankings(X, y, sample_weight).usable()
+        rows = self._learn_rankings(X, y, sample_weight).usable().one_by_one(_MOST_PIECES)
         self.scores_ = filters.kendall_relieff_scores(rows.features, rows.preferences, rows.weights)
         self.support_ = rules.top_share(self.scores_, self.share)
         self._set_schema(rows.features.schema)

@@ -11,7 +11,7 @@ import numpy as np
 from wekalr._utils.checks import check_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo, Side
 from wekalr.errors import DataError, SettingError, counted, shown
 
 _MOST_DEALT_EVENLY = 10**9  # NumPy's limit; so many people fill the folds evenly by chance
@@ -23,7 +23,7 @@ class Split:
     test: Side
 
     @classmethod
-    def holding_out(cls, test: Side, people: People) -> "Split":
+    def holding_out(cls, test: Side, people: RowInfo) -> "Split":
         """Everybody else trains."""
         if test.counts is None or people.counts is None:
             rest = np.bincount(test.rows, minlength=len(people)) == 0
@@ -33,7 +33,7 @@ class Split:
         return cls(_those_counted(left, np.flatnonzero(left)), test)
 
 
-def make_folds(people: People, folds: int, seed: int, repetition: int) -> list[Split]:
+def make_folds(people: RowInfo, folds: int, seed: int, repetition: int) -> list[Split]:
     """Each person is tested once. Test rows are in the order of the file."""
     n_units, noun = _units(people)
     if check_count("folds", folds, 2) > n_units:
@@ -44,7 +44,7 @@ def make_folds(people: People, folds: int, seed: int, repetition: int) -> list[S
 
 
 def inner_folds(
-    people: People, folds: int, seed: int | None, most_tested: int | None = None
+    people: RowInfo, folds: int, seed: int | None, most_tested: int | None = None
 ) -> list[Split]:
     """The same folds for a ranker's own use, but fewer where the groups are few.
 
@@ -60,14 +60,14 @@ def inner_folds(
     return [Split.holding_out(_first(test, people, most_tested), people) for test in tests]
 
 
-def with_less_training(split: Split, people: People, share: float, seed: Sequence[int]) -> Split:
+def with_less_training(split: Split, people: RowInfo, share: float, seed: Sequence[int]) -> Split:
     """A random share of the training people, in whole groups. A smaller share lies within a larger.
 
     The people of counted rows are drawn anew for each share.
     """
     if share == 1:
         return split
-    rng, training = np.random.default_rng(seed), people.on(split.train)
+    rng, training = np.random.default_rng(seed), people.take(split.train)
     size = max(round(share * training.n_units), 1)
     if training.groups is None and training.counts is not None and training.are_counted:
         if training.size < _MOST_DEALT_EVENLY:
@@ -75,7 +75,7 @@ def with_less_training(split: Split, people: People, share: float, seed: Sequenc
         else:
             counts = rng.binomial(training.counts, share)
         return Split(Side(split.train.rows[counts > 0], counts[counts > 0]), split.test)
-    units = np.arange(len(training)) if training.groups is None else training.groups
+    units = np.arange(len(training)) if training.group_numbers is None else training.group_numbers
     kept = np.isin(units, rng.permutation(np.unique(units))[:size])
     return Split(_some_of(split.train, kept), split.test)
 
@@ -89,7 +89,7 @@ def all_tested(splits: Sequence[Split]) -> Side:
 
 def folds_in_words(data: Dataset, are_drawn: bool = True) -> list[str]:
     """What sets the folds of this data apart from a plain shuffle of its rows."""
-    people = data.people
+    people = data.row_info
     if data.groups is not None:
         groups = counted(people.n_units, "group")
         return [f"Rows with the same {shown(data.groups.name)} stay in one fold: {groups}."]
@@ -98,17 +98,17 @@ def folds_in_words(data: Dataset, are_drawn: bool = True) -> list[str]:
     return []
 
 
-def _units(people: People) -> tuple[int, str]:
+def _units(people: RowInfo) -> tuple[int, str]:
     """How many things go to the folds one by one, and what they are."""
     if people.groups is not None:
         return people.n_units, "groups"
     return people.n_units, "people" if people.are_counted else "rows"
 
 
-def _drawn(people: People, folds: int, rng: np.random.Generator) -> Iterator[Side]:
+def _drawn(people: RowInfo, folds: int, rng: np.random.Generator) -> Iterator[Side]:
     """Each fold's test rows, in random order."""
-    if people.groups is not None:
-        return _whole_groups(people.groups, folds, rng)
+    if people.group_numbers is not None:
+        return _whole_groups(people.group_numbers, folds, rng)
     if people.counts is not None and people.are_counted:
         return _dealt(people.counts, folds, rng)
     return map(Side, np.array_split(rng.permutation(len(people)), folds))
@@ -141,8 +141,8 @@ def _some_of(side: Side, places: Array | slice) -> Side:
     return Side(side.rows[places], None if side.counts is None else side.counts[places])
 
 
-def _first(test: Side, people: People, most: int | None) -> Side:
-    if most is None or people.groups is None:
+def _first(test: Side, people: RowInfo, most: int | None) -> Side:
+    if most is None or people.group_numbers is None:
         return _some_of(test, slice(most))
-    groups = people.groups[test.rows]
+    groups = people.group_numbers[test.rows]
     return _some_of(test, np.isin(groups, groups[:most]))

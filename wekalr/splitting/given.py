@@ -1,16 +1,16 @@
 """Splits that the user gives: each row's fold, a scikit-learn splitter, or rows to test on."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_ordinary
+from wekalr.data.dataset import Dataset, is_ordinary, replaced
 from wekalr.data.features import decode_column, describe, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import costs_as, ranked_as
-from wekalr.data.people import Side
+from wekalr.data.row_info import RowInfo, Side
 from wekalr.errors import DataError, SettingError, shown, warn
 from wekalr.rankings.encodings import to_preferences
 from wekalr.splitting.folds import Split
@@ -34,13 +34,13 @@ def _by_fold(data: Dataset, folds: Any) -> list[Split]:
         raise DataError(f"row {(fold_of < 0).argmax() + 1} of {data.name} has no fold")
     if len(names) < 2:
         raise SettingError("all rows are in one fold, which leaves none to train on")
-    people = data.people
+    people = data.row_info
     tests = (Side(np.flatnonzero(fold_of == fold)) for fold in range(len(names)))
     return [Split.holding_out(test, people) for test in tests]
 
 
 def _of_splitter(data: Dataset, splitter: Any) -> list[Split]:
-    people, name = data.people, type(splitter).__name__
+    people, name = data.row_info, type(splitter).__name__
     if people.groups is None and people.are_counted:
         raise SettingError(
             f"{name} would put all the people of a row on one side; give a number of folds, "
@@ -49,7 +49,7 @@ def _of_splitter(data: Dataset, splitter: Any) -> list[Split]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")  # we check them
-            pairs = list(splitter.split(data.X, data.rankings, people.groups))
+            pairs = list(splitter.split(data.X, data.rankings, people.group_numbers))
         rows = np.arange(len(data))
         splits = [Split(Side(np.sort(rows[a])), Side(np.sort(rows[b]))) for a, b in pairs]
     except (TypeError, ValueError, IndexError) as error:
@@ -61,7 +61,7 @@ def _of_splitter(data: Dataset, splitter: Any) -> list[Split]:
 
 
 def _check_apart(data: Dataset, splits: list[Split]) -> None:
-    groups = data.people.groups
+    groups = data.row_info.group_numbers
     for fold, split in enumerate(splits):
         train, test = split.train.rows, split.test.rows
         if (shared := np.isin(test, train)).any():
@@ -81,31 +81,27 @@ def with_test_rows(data: Dataset, test: Dataset) -> tuple[Dataset, Split]:
         raise DataError(f"{test.name} has no rows to test on")
     _warn_of_known_people(data, test)
     rows = np.arange(len(data) + len(test))
-    both = Dataset(
-        pd.concat(_features_alike(data, test), ignore_index=True),
-        None if is_ordinary(data) else _joined_rankings(data, test),
-        data.labels,
-        weights=np.concatenate([data.people.each_weight, test.people.each_weight]),
-        target=_joined_targets(data, test) if is_ordinary(data) else None,
-        name=data.name,
-        groups="none" if data.groups is None else data.groups.reindex(rows),
-        counts=_joined_counts(data, test),
-        costs=_joined_costs(data, test),
-    )
+    both = replaced(data, X=pd.concat(_features_alike(data, test), ignore_index=True))
+    both.row_info = RowInfo.concat(_rows_alike(data, test))
+    if is_ordinary(data):
+        both.target = _joined_targets(data, test)
     return both, Split(Side(rows[: len(data)]), Side(rows[len(data) :]))
 
 
-def _joined_rankings(data: Dataset, test: Dataset) -> Array:
+def _rows_alike(data: Dataset, test: Dataset) -> list[RowInfo]:
+    """The test rows get the training rows' order of labels, and are in none of their groups."""
+    training = replace(data.row_info, target=None, ids=None, folds=None)
+    tested = replace(test.row_info, target=None, ids=None, folds=None, groups=None)
+    if is_ordinary(data):
+        return [training, replace(tested, rankings=None, costs=None)]
     rankings = [data.rankings, ranked_as(test, data.labels, data.name)]
     if any(y.ndim == 3 for y in rankings):
         rankings = [to_preferences(y) for y in rankings]
-    return np.concatenate(rankings)
-
-
-def _joined_costs(data: Dataset, test: Dataset) -> Array | None:
-    if data.costs is None and test.costs is None:
-        return None
-    return np.concatenate([costs_as(each, data.labels, data.name) for each in (data, test)])
+    costs = None if test.costs is None else costs_as(test, data.labels, data.name)
+    return [
+        replace(training, rankings=rankings[0]),
+        replace(tested, rankings=rankings[1], costs=costs),
+    ]
 
 
 def _joined_targets(data: Dataset, test: Dataset) -> pd.Series:
@@ -120,12 +116,6 @@ def _joined_targets(data: Dataset, test: Dataset) -> pd.Series:
         return both
     levels = list(dict.fromkeys([*known.levels, *found.levels]))
     return pd.Series(pd.Categorical(texts_of(both), levels), name=known.name)
-
-
-def _joined_counts(data: Dataset, test: Dataset) -> Array | None:
-    if data.counts is None and test.counts is None:
-        return None
-    return np.concatenate([np.ones(len(d)) if d.counts is None else d.counts for d in (data, test)])
 
 
 def _features_alike(data: Dataset, test: Dataset) -> list[pd.DataFrame]:

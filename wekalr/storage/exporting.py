@@ -6,7 +6,7 @@ from typing import Any
 
 from wekalr._utils.files import atomic_folder
 from wekalr._utils.types import PathLike
-from wekalr.errors import SettingError
+from wekalr.errors import SettingError, listed, warn
 from wekalr.evaluation.calibration import uncalibrated
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.storage.model_file import fitted_last_step
@@ -53,4 +53,13 @@ def export_models(model: Any, folder: PathLike) -> None:
             classes = [each if each[-1] >= 0 else [list(subset)] for each in orderings]
             entries.append({"file": name, "labels": subset, "classes": classes})
         index = {"format_version": _INDEX_VERSION, "labels": ranker.labels_, "subsets": entries}
+        if ranker.rescaled:
+            index["rescaled"] = {
+                name: {"origin": origin, "factor": factor}
+                for name, (origin, factor) in ranker.rescaled.items()
+            }
+            warn(
+                f"the models take {listed(ranker.rescaled)} rescaled, as (value - origin) * "
+                "factor; models.json has the numbers"
+            )
         Path(draft, "models.json").write_text(json.dumps(index, indent=1) + "\n", "utf-8")

@@ -14,6 +14,7 @@ from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
 from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import ranked_as
+from wekalr.data.row_info import pieces_for
 from wekalr.errors import FormatError
 from wekalr.io import limits
 from wekalr.io.formats.arff.writer import ArffColumn, encoded_column, write_relation
@@ -45,7 +46,7 @@ def write_folder(
     `truth` has the rankings of the test rows.
     """
     features, preferences = encode_dataset(data), data.preferences
-    weights = data.people.for_training().weights
+    weights = data.row_info.for_training().weights
     training = _feature_columns(features)
     testing = None if test is None else _feature_columns(encode_as(test.X, features.schema, "it"))
     class_name = unused_name("class", features.schema.names)
@@ -54,7 +55,8 @@ def write_folder(
         for number, subset in enumerate(subsets):
             own = weights if data.costs is None else weigh_by(stakes(data.costs, subset), weights)
             problem = subset_problem(preferences, own, subset, "seen", incomplete)
-            problem, stem = problem.in_pieces(data.counts), f"{number:05d}"
+            problem = problem.in_pieces(None if data.counts is None else pieces_for(data.counts))
+            stem = f"{number:05d}"
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):
                 columns = [

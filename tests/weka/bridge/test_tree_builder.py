@@ -222,7 +222,7 @@ def compare_for_every_k(learner, data, largest=None):
             for s in combinations(range(n_labels), k)
         )
         problem = max(every, key=lambda each: len(each.rows) - np.bincount(each.classes).max())
-        compare(learner, table, problem, make_folds(data.people, 10, 1, 0)[k].test.rows)
+        compare(learner, table, problem, make_folds(data.row_info, 10, 1, 0)[k].test.rows)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,6 @@ class FirstFourLabels(PairwiseSelector):
     """Filters only the pairs among the first four labels, as the paper on selection may have."""
 
     _most_labels = 4
-    runs_own_code = True
 
 
 @dataclass(frozen=True, eq=False)

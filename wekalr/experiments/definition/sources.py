@@ -11,11 +11,12 @@ import numpy as np
 
 from wekalr._utils.checks import check_choice
 from wekalr.data.dataset import Dataset, DataShape
-from wekalr.data.people import Side
+from wekalr.data.row_info import Side
 from wekalr.datasets import registry
 from wekalr.datasets.generators import make_expected_utility
 from wekalr.datasets.loading import load, load_dataset, load_with_folds
 from wekalr.errors import SettingError, shown
+from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.experimenter import experimenter_folds
 from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
 from wekalr.experiments.definition.tables import Strict, as_list, checked
@@ -66,6 +67,16 @@ class FileSource:
         return not self._known and self._loaded.costs is not None
 
     @property
+    def has_equal_folds(self) -> bool:
+        """Whether every fold counts the same in every metric."""
+        return bool(self._known) or (self._loaded.row_info.are_plain and not self.has_costs)
+
+    @cached_property
+    def may_have_copies(self) -> bool:
+        """The benchmarks have copies too, but their published figures include them."""
+        return not self._known and bool(Copies(self._loaded))
+
+    @property
     def files(self) -> list[Path]:
         return [Path(self.location)]
 
@@ -84,11 +95,11 @@ class FileSource:
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
         if self.goal is RANKINGS:
-            return make_folds(self._loaded.people, folds, seed, repetition)
+            return make_folds(self._loaded.row_info, folds, seed, repetition)
         return experimenter_folds(self._loaded, folds, seed, repetition)
 
     def protocol_in_words(self, folds: int) -> str:
-        is_stratified = self.goal is CLASSES and self._loaded.people.are_independent
+        is_stratified = self.goal is CLASSES and self._loaded.row_info.are_independent
         return f"{'stratified ' * is_stratified}{folds}-fold cross-validation"
 
     def folds_in_words(self) -> list[str]:
@@ -155,6 +166,8 @@ class GeneratedSource:
     test_rows: int
     goal = RANKINGS
     has_costs = False
+    has_equal_folds = True
+    may_have_copies = False
     files = ()
 
     @property

@@ -55,11 +55,14 @@ class SideBySide:
         means, sds = self.scores.grid(metric), self.scores.grid(f"{metric}_sd")
         marks, baseline = self.marks(metric), self.scores.baseline_label()
         merits = self.scores.merits(metric)
+        lacks_folds = self.scores.lacks_folds(metric) & means.notna()
 
         def cell(dataset: str, method: str) -> Shown | None:
             mean, mark = means.at[dataset, method], _MARKS.get(marks.at[dataset, method], "")
             if pd.isna(mean):
                 return None
+            if lacks_folds.at[dataset, method]:
+                mark += f" {blocks.PARTIAL}"
             is_best = method in statistics.best(merits.loc[dataset]) and means.shape[1] > 1
             return blocks.with_sd(
                 mean, sds.at[dataset, method], mark, is_best, _digits(means.loc[dataset])
@@ -67,6 +70,9 @@ class SideBySide:
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
         note, legend = SPREAD_NOTE, [SPREAD_NOTE + " The best is in bold." * (means.shape[1] > 1)]
+        if lacks_folds.any(axis=None):
+            legend.append(f"{blocks.PARTIAL} The mean of the folds in which it is defined.")
+            note += f" {legend[-1]}"
         if len(self.scores) < len(self.given):
             note += " Some methods ran more often; only the repetitions that all share count here."
         if means.shape[1] > 1:

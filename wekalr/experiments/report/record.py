@@ -10,7 +10,7 @@ from wekalr.experiments.definition.readings import AS_WRITTEN, READINGS
 from wekalr.experiments.definition.sources import Source
 from wekalr.experiments.definition.study import Narrowing, StudyProtocol
 from wekalr.experiments.report.scores import Scores, column_labels
-from wekalr.experiments.running.results import CELL
+from wekalr.experiments.running.results import CELL, N_COPIES, WITHOUT_COPIES
 from wekalr.experiments.running.tasks import LARGE_ROWS, Cell, Planner
 from wekalr.factory import build_ranker
 from wekalr.reports.blocks import ReportTable, Section, listed, number, percent
@@ -50,6 +50,25 @@ def what_was_compared(
     return text
 
 
+def _copies_in_words(
+    planner: Planner, summary: pd.DataFrame, results: pd.DataFrame
+) -> Iterator[str]:
+    if N_COPIES not in results:
+        return
+    lead = planner.lead_by_row
+    for name, folds in results.dropna(subset=N_COPIES).groupby("dataset", sort=False):
+        n_copies = int(next(iter(folds.groupby([*CELL, "repetition"])[N_COPIES].sum())))
+        sentence = f"{name}: {counted(n_copies, 'test row')} repeat a training row in full."
+        cells = summary[summary["dataset"] == name]
+        scores = cells.get(lead + WITHOUT_COPIES, pd.Series()).dropna()
+        by_method = [f"{column_labels(cells)[at]} {score:.3f}" for at, score in scores.items()]
+        yield (
+            f"{sentence} Without them, {lead} is: {', '.join(by_method)}."
+            if by_method
+            else sentence
+        )
+
+
 def notices(
     planner: Planner, summary: pd.DataFrame, results: pd.DataFrame, other_levels: list[float]
 ) -> Iterator[str]:
@@ -59,6 +78,7 @@ def notices(
     for source in planner.study.sources:
         if source.name in set(results["dataset"]):
             yield from (f"{source.name}: {sentence}" for sentence in source.folds_in_words())
+    yield from _copies_in_words(planner, summary, results)
     if other_levels:
         yield (
             f"The folder also holds results with {listed(list(map(percent, other_levels)))} of "

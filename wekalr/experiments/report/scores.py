@@ -7,7 +7,8 @@ from functools import cached_property
 import pandas as pd
 
 from wekalr.evaluation.gaps import Gap
-from wekalr.experiments.running.results import summarise
+from wekalr.evaluation.scoring import as_equal_folds
+from wekalr.experiments.running.results import CELL, WEIGHT, fold_weights, summarise
 
 _FOLD = ["dataset", "reading", "drop_labels", "repetition", "fold"]
 
@@ -90,10 +91,20 @@ class Scores:
         return table.rename_axis(columns=None)
 
     def per_fold(self, metric: str) -> pd.DataFrame:
-        """Folds × methods."""
-        return self.folds.assign(label=self.labels).pivot(
-            index=_FOLD, columns="label", values=metric
-        )
+        """Folds × methods. The plain mean of a dataset's folds is the one that the tables show."""
+        folds = self.folds.assign(label=self.labels)
+        if metric + WEIGHT in folds:
+            for _, own in self.folds.groupby(CELL, sort=False):
+                folds.loc[own.index, metric] = as_equal_folds(
+                    own[metric], fold_weights(own, metric)
+                )
+        return folds.pivot(index=_FOLD, columns="label", values=metric)
+
+    def lacks_folds(self, metric: str) -> pd.DataFrame:
+        """Datasets × methods: whether some fold leaves the metric undefined."""
+        is_undefined = self.folds[metric].isna()
+        by_cell = is_undefined.groupby([self.folds["dataset"], self.labels]).any()
+        return by_cell.unstack(fill_value=False)
 
     def gaps(self, differences: pd.Series) -> dict[str, Gap]:
         """From a difference of two columns of `per_fold`, for each dataset where both ran."""

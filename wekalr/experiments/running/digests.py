@@ -31,9 +31,9 @@ def data_digest(data: Dataset) -> str:
     columns = [_column_digest(column, name) for name, column in data.X.items()]
     wanted = _column_digest(data.target, "") if is_ordinary(data) else array_digest(data.rankings)
     parts: list[Any] = [columns, wanted, array_digest(data.weights)]
-    people = data.people
+    people = data.row_info
     if not people.are_independent or is_weighted(data.weights):
-        parts += [_numbers_digest(people.counts), _numbers_digest(people.groups)]
+        parts += [_numbers_digest(people.counts), _numbers_digest(people.group_numbers)]
     return digest(parts if data.costs is None else [*parts, "costs", array_digest(data.costs)])
 
 

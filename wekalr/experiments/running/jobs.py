@@ -20,9 +20,10 @@ from wekalr.data.dataset import Dataset
 from wekalr.errors import WekaLRError, WekaLRWarning
 from wekalr.evaluation.experimenter import OrdinaryScorer
 from wekalr.evaluation.goals import goal_of
-from wekalr.evaluation.ordinary_runner import OrdinaryRunner
-from wekalr.evaluation.runner import Outcome, SplitRunner, SpotCheck, engine_name
-from wekalr.evaluation.scoring import FoldScorer
+from wekalr.evaluation.ordinary_fitting import OrdinaryFitter
+from wekalr.evaluation.outcomes import Outcome, SpotCheck, engine_name
+from wekalr.evaluation.runner import SplitRunner
+from wekalr.evaluation.scoring import scorer_for
 from wekalr.experiments.definition.imports import importable
 from wekalr.experiments.definition.own_metrics import OwnMetric
 from wekalr.experiments.running.predictions import packed
@@ -55,19 +56,18 @@ def _explain(error: BaseException) -> str:
 class TaskScorer:
     def __init__(self, data: Dataset, split: Split) -> None:
         self._data, self._split = data, split
-        self._scorer = FoldScorer(data, split.test) if data.labels else OrdinaryScorer(data, split)
+        self._scorer = scorer_for(data, split)
 
     @cached_property
     def _defined(self) -> list[str]:
         """By all rows, so that all folds have the same."""
-        return Truth(self._data.rankings, None, self._data.costs).metrics
+        return (
+            Truth(self._data.row_info).metrics if self._data.labels else goal_of(self._data).metrics
+        )
 
     def scores(self, predicted: Array) -> dict[str, float | None]:
         """Every metric's score on the test rows; None where it is not defined."""
-        if isinstance(self._scorer, FoldScorer):
-            found = self._scorer.scores(predicted, self._defined)
-        else:
-            found = self._scorer.scores(predicted)
+        found = self._scorer.scores(predicted, self._defined)
         defined = {name: score for name, score in found.items() if math.isfinite(score)}
         return dict.fromkeys(goal_of(self._data).metrics) | defined
 
@@ -87,15 +87,15 @@ class TaskScorer:
 
 
 class _Loaded:
-    """A dataset in a worker. The folds of ordinary data share its runner's copy in the JVM."""
+    """A dataset in a worker. The folds of ordinary data share its fitter's copy in the JVM."""
 
     def __init__(self, pickled: bytes, engine: str) -> None:
         self.data: Dataset = pickle.loads(pickled)
         self._engine = engine
 
     @cached_property
-    def ordinary_runner(self) -> OrdinaryRunner:
-        return OrdinaryRunner(self.data, self._engine)
+    def fitter(self) -> OrdinaryFitter | None:
+        return None if self.data.labels else OrdinaryFitter(self.data, self._engine)
 
 
 _kept = lru_cache(_MOST_KEPT)(_Loaded)
@@ -152,12 +152,8 @@ class Job:
             warnings.catch_warnings(record=True) as caught,  # they would repeat for every task
         ):
             warnings.simplefilter("default", WekaLRWarning)
-            if training.labels:
-                runner = SplitRunner(rankers, training, None, self.engine, check)
-                outcomes = [outcome for (outcome,) in runner.run([self.split])]
-            else:
-                ordinary = self._loaded.ordinary_runner
-                outcomes = [ordinary.run(model, self.split, check) for model in rankers]
+            runner = SplitRunner(rankers, training, None, self.engine, check, self._loaded.fitter)
+            outcomes = [outcome for (outcome,) in runner.run([self.split])]
         shared = {
             "seconds": round(watch.lap() / len(indices), 4),
             "java": jvm.running_version(),

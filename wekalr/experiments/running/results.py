@@ -1,21 +1,26 @@
 """The stored results that belong to a study as it is now defined."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.types import Array
+from wekalr.evaluation.copies import Copies
+from wekalr.evaluation.scoring import pooled_mean
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.running.jobs import TaskScorer
 from wekalr.experiments.running.store import Store
-from wekalr.experiments.running.tasks import Planner, Task
-from wekalr.metrics import GAP_CLOSED
+from wekalr.experiments.running.tasks import Cell, Planner, Task
+from wekalr.metrics import GAP_CLOSED, METRICS, OF_COSTS
 from wekalr.storage.migrations.results import Record
 
 CELL = [
     *("dataset", "rows", "features", "labels", "reading"),
     *("method", "learner", "filter", "rule", "drop_labels", "train_share"),
 ]
+WEIGHT, WITHOUT_COPIES, N_COPIES = "_weight", "_without_copies", "n_copies"
+_ADDED = (WEIGHT, WITHOUT_COPIES, N_COPIES)  # the endings of columns that only some data has
 _TIMES = ["seconds", "fit_seconds", "predict_seconds", "weka_seconds", "check_seconds"]
 _NOTED = [
     "selected",
@@ -50,15 +55,48 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
                 measured = {name: record.get(name) for name in (*metrics, *_NOTED)}
                 later = _later_scores(planner, stored, task, record)
                 rows.append(task.columns | measured | later | {"counted": whole})
-            if whole and cell.source.has_costs and (gap := planner.cost_gap(cell, repetition)):
-                own = rows[-len(tasks) :]
-                closed = gap.closed(np.array([row["regret"] for row in own], float))
-                for row, share in zip(own, closed, strict=True):
-                    row[GAP_CLOSED] = share
-    results = pd.DataFrame(
-        rows, columns=[*CELL, "repetition", "fold", *metrics, *_NOTED, "counted"]
-    )
+            if whole and not cell.source.has_equal_folds:
+                _add_pooling(rows[-len(tasks) :], planner, cell, repetition, metrics)
+            if whole and cell.source.may_have_copies:
+                _add_score_without_copies(rows[-len(tasks) :], planner, stored, found)
+    known = [*CELL, "repetition", "fold", *metrics]
+    pooling = dict.fromkeys(name for row in rows for name in row if name.endswith(_ADDED))
+    results = pd.DataFrame(rows, columns=[*dict.fromkeys([*known, *pooling]), *_NOTED, "counted"])
     return results.astype(dict.fromkeys([*metrics, *_TIMES, "compared"], float) | {"counted": bool})
+
+
+def _add_pooling(
+    rows: list[dict[str, Any]], planner: Planner, cell: Cell, repetition: int, metrics: list[str]
+) -> None:
+    """Add what depends on all of a repetition's folds: their weights, and the gap closed."""
+    scoring = planner.scoring(cell, repetition)
+    if not scoring.has_costs:
+        metrics = [name for name in metrics if name not in OF_COSTS]
+    scores = scoring.of_scores(rows, metrics)
+    added = scores.weights.add_suffix(WEIGHT).join(scores.by_fold.filter([GAP_CLOSED]))
+    for row, more in zip(rows, added.to_dict("index").values(), strict=True):
+        row.update(more)
+
+
+def _add_score_without_copies(
+    rows: list[dict[str, Any]], planner: Planner, stored: Store, done: list[tuple[Task, Record]]
+) -> None:
+    """Add the leading metric on the test rows that repeat no training row, if some do."""
+    data = planner.split_of(done[0][0])[0]
+    splits = [planner.split_of(task)[1] for task, _ in done]
+    copies = Copies(data)
+    is_copy = [copies.among_tests(split) for split in splits]
+    predictions = [stored.predictions.ranks(record["key"]) for _, record in done]
+    lead = planner.lead_by_row
+    if not any(map(np.any, is_copy)) or any(each is None for each in predictions):
+        return
+    scores = copies.scores_without(splits, cast(list[Array], predictions), [lead])
+    with_new_rows = [row for row, mask in zip(rows, is_copy, strict=True) if not mask.all()]
+    for row, mask in zip(rows, is_copy, strict=True):
+        row |= {f"{lead}{WITHOUT_COPIES}{WEIGHT}": 0.0, N_COPIES: int(mask.sum())}
+    for at, row in enumerate(with_new_rows):
+        row[f"{lead}{WITHOUT_COPIES}"] = scores.by_fold[lead][at]
+        row[f"{lead}{WITHOUT_COPIES}{WEIGHT}"] = scores.weights[lead][at]
 
 
 def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
@@ -82,12 +120,37 @@ def other_levels(planner: Planner, stored: Store) -> list[float]:
     return sorted(held - {None, *planner.protocol.drop_levels})
 
 
+def score_columns(results: pd.DataFrame) -> list[str]:
+    others = {*CELL, "repetition", "fold", *_NOTED, "counted"}
+    others |= {name + WEIGHT for name in results}
+    return [name for name in results if name not in others]
+
+
+def fold_weights(folds: pd.DataFrame, metric: str) -> pd.Series | None:
+    """Return how much each of one cell's folds counts; None if each counts the same."""
+    weights = folds.get(metric + WEIGHT)
+    return None if weights is None or weights.isna().all() else weights
+
+
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
     """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
-    others = {*CELL, "repetition", "fold", *_NOTED, "counted"}
-    scores = groups[[name for name in results if name not in others]]
-    # A metric that only some folds define, as where just those predict a tie, has no mean.
-    in_all = scores.count().ge(scores.count().iloc[:, 0], axis=0)
-    means, sds = scores.mean().where(in_all), scores.std().where(in_all).add_suffix("_sd")
-    return means.join(sds).assign(repetitions=groups["repetition"].nunique()).reset_index()
+    names = score_columns(results)
+    scores = groups[names]
+    means = scores.mean()
+    weighted = [name for name in names if name + WEIGHT in results]
+    for cell, folds in groups if weighted else ():
+        for name in weighted:
+            if (weights := fold_weights(folds, name)) is not None:
+                means.loc[cell, name] = pooled_mean(folds[name], weights)
+    # Where only some folds predict a tie, a metric that allows none would judge just the others.
+    counts = scores.count()
+    has_mean = counts.ge(counts.max(axis=1), axis=0)
+    has_mean[[name for name in names if not _allows_no_ties(name)]] = True
+    sds = scores.std().where(has_mean).add_suffix("_sd")
+    summary = means.where(has_mean).join(sds)
+    return summary.assign(repetitions=groups["repetition"].nunique()).reset_index()
+
+
+def _allows_no_ties(name: str) -> bool:
+    return name in METRICS and METRICS[name].needs_strict_predictions

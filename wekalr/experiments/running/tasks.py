@@ -14,7 +14,7 @@ from wekalr.data.dataset import Dataset
 from wekalr.data.transforms import without_labels
 from wekalr.errors import FormatError, JavaError, SettingError
 from wekalr.evaluation.goals import LOWER_IS_BETTER, RANKINGS
-from wekalr.evaluation.scoring import CostGap
+from wekalr.evaluation.scoring import Scoring
 from wekalr.experiments.definition.methods import StudyMethod
 from wekalr.experiments.definition.readings import READINGS
 from wekalr.experiments.definition.sources import Source
@@ -22,7 +22,8 @@ from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running import costs
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
-from wekalr.metrics import ALL_METRICS, OF_COSTS, chosen_metrics
+from wekalr.experiments.running.revisions import revisions_for
+from wekalr.metrics import OF_COSTS, chosen_metrics
 from wekalr.rankings.encodings import are_all_complete
 from wekalr.splitting.folds import Split, with_less_training
 
@@ -91,6 +92,7 @@ class Planner:
         self.repeats_planned: dict[Source, int] = defaultdict(int)  # whose tasks have been listed
         self._data = lru_cache(_MOST_HELD)(self._read)
         self._splits = lru_cache(_MOST_HELD)(self._draw)
+        self._scorings: dict[tuple[Hashable, int], Scoring] = {}
         self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
     def cells(self, narrowing: Narrowing) -> list[Cell]:
@@ -167,7 +169,7 @@ class Planner:
         splits = source.splits(self.protocol.folds, seed, repetition)[: self.n_splits(source)]
         if share == 1:
             return splits
-        people = source.data(seed, repetition).people
+        people = source.data(seed, repetition).row_info
         return [
             with_less_training(split, people, share, [seed, repetition, fold, 1])
             for fold, split in enumerate(splits)
@@ -197,17 +199,25 @@ class Planner:
         return list(dict.fromkeys([self.protocol.metric or shown[0], *shown]))
 
     @property
-    def lower_is_better(self) -> frozenset[str]:
-        ours = {name for name, metric in ALL_METRICS.items() if metric.lower_is_better}
-        users = {metric.name for metric in self.study.own_metrics if metric.lower_is_better}
-        return LOWER_IS_BETTER | ours | users
+    def lead_by_row(self) -> str:
+        """The first of those that any set of rows has, with or without costs."""
+        goal = self.study.goal
+        return next((name for name in self.metrics if name in goal.metrics), goal.usual[0])
 
-    def cost_gap(self, cell: Cell, repetition: int) -> CostGap | None:
-        data = self._data(cell.source, cell.reading, repetition)
-        if data.costs is None:
-            return None
-        training = without_labels(data, cell.drop_labels, self.protocol.seed)
-        return CostGap(data, training, self._splits(cell.source, cell.train_share, repetition))
+    @property
+    def lower_is_better(self) -> frozenset[str]:
+        users = {metric.name for metric in self.study.own_metrics if metric.lower_is_better}
+        return LOWER_IS_BETTER | users
+
+    def scoring(self, cell: Cell, repetition: int) -> Scoring:
+        """Return what pools the scores of one repetition. All methods share it."""
+        key = (cell.data, repetition)
+        if key not in self._scorings:
+            data = self._data(cell.source, cell.reading, repetition)
+            training = without_labels(data, cell.drop_labels, self.protocol.seed)
+            splits = self._splits(cell.source, cell.train_share, repetition)
+            self._scorings[key] = Scoring(data, splits, training)
+        return self._scorings[key]
 
     def tasks(self, cell: Cell) -> Iterator[Task]:
         for repetition in range(cell.repeats):
@@ -227,8 +237,9 @@ class Planner:
             values = data_digest(data)
             dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
             complete = not dropping and bool(data.labels) and are_all_complete(data.rankings)
+            revised = revisions_for(data, has_deleted_labels=bool(dropping))
             self._split_digests[key] = [
-                (digest([values, dropping, split_digest(split, len(data))]), complete)
+                (digest([values, dropping, split_digest(split, len(data)), *revised]), complete)
                 for split in self._splits(source, cell.train_share, repetition)
             ]
         return self._split_digests[key]

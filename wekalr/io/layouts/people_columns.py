@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.people import is_count, sampling_weights
+from wekalr.data.row_info import is_count, sampling_weights
 from wekalr.errors import shown
 from wekalr.io import headers
 from wekalr.io.layouts.column_types import ColumnTypes

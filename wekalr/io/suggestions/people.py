@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalr.data.people import is_count
+from wekalr.data.row_info import is_count
 from wekalr.io.layouts.column_types import ColumnTypes
 from wekalr.io.raw_table import Column
 from wekalr.io.words import words_of

@@ -83,7 +83,7 @@ def blended_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
     saved = regrets_by(np.tensordot(tempered.coefficients, margins, 1), tested)
     saved -= regrets_by(np.tensordot(full.coefficients, margins, 1), tested)
     deviations = saved - np.average(saved, weights=tested.weights)
-    error = np.linalg.norm(tested.people.by_unit(deviations[:, None]))
+    error = np.linalg.norm(tested.row_info.by_unit(deviations[:, None]))
     return full if saved @ tested.weights > error else tempered
 
 

@@ -43,7 +43,7 @@ class Member:
     def fitted(self, numbers: Array, training: Training) -> "Member":
         if self.by_stakes and training.costs is not None:
             weights = weigh_by(pair_stakes(training.costs).mean(axis=1), training.weights)
-            training = replace(training, people=replace(training.people, weights=weights))
+            training = replace(training, row_info=replace(training.row_info, weights=weights))
         return replace(self, models=[self.learner.fitted(numbers, training)])
 
     def check_state(self, blank: Features, numbers: Array, n_labels: int) -> None:

@@ -134,19 +134,20 @@ class AutoRanker(OnNumbers, PairwiseRanker):
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
-        used = replace(used, people=used.people.rescaled())
+        used = replace(used, row_info=used.row_info.rescaled())
         self._uses_costs = used.costs is not None and not self.predicts_ties
         if used.costs is not None and self._uses_costs:
             self._consensus = by_mean_cost(used.costs, used.weights)
             self._normal = NormalScores.of(training.features, training.weights)
         else:
-            used, self._normal = replace(used, costs=None), None
+            used = replace(used, row_info=replace(used.row_info, costs=None))
+            self._normal = None
             self._consensus = consensus_by(self.ties, used.rankings, used.weights)
         self._learn_scaling(self._evened(training.features), training.weights)
         self._members: list[Member] = []
         self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
         self.candidates_: list[dict[str, Any]] = []
-        if used.people.size >= _MIN_ROWS and len(self._centre):
+        if used.row_info.size >= _MIN_ROWS and len(self._centre):
             with one_blas_thread:
                 self._blend(self._numbers(used.features), used)
         kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
@@ -163,11 +164,11 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     def _blend(self, numbers: Array, training: Training) -> None:
         shape = menu.Workload.of(training, numbers.shape[1])
         members = menu.affordable(shape, self.budget, self.random_state)
-        splits = inner_folds(training.people, menu.FOLDS, self.random_state, shape.most_held_out)
+        splits = inner_folds(training.row_info, menu.FOLDS, self.random_state, shape.most_held_out)
         splits = splits[: shape.folds_used]
 
         def held_out(member: Member, split: Split) -> Array:
-            fitted = member.fitted(numbers[split.train.rows], training.on(split.train))
+            fitted = member.fitted(numbers[split.train.rows], training.take(split.train))
             features, rows = training.features.take(split.test.rows), numbers[split.test.rows]
             return fitted.margins(features, rows, shape.labels, self.predicts_ties)
 
@@ -176,7 +177,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         margins = np.array([np.concatenate(each) for each in by_member])
         if not np.isfinite(margins).all():
             raise too_large(training.features, "to compute with")
-        tested = training.on(all_tested(splits))
+        tested = training.take(all_tested(splits))
         signs, pairs = pair_signs(tested), shape.pairs
         if tested.costs is None:
             ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)

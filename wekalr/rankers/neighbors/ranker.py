@@ -12,7 +12,7 @@ from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo, Side
 from wekalr.errors import SettingError, counted
 from wekalr.metrics import Truth
 from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
@@ -126,13 +126,13 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         # As in the papers, a row is a neighbour however few labels it ranks.
         rows = training.where(training.weights > 0)
         self._learn_scaling(rows.features, rows.weights, bool(self.scale))
-        is_plain = rows.people.are_independent
-        if rows.people.are_counted:
-            rows = rows.on(self._one_by_one(rows))
+        is_plain = rows.row_info.are_independent
+        if rows.row_info.are_counted:
+            rows = rows.take(self._one_by_one(rows))
         ranks = rows.ranks("NeighborsRanker")
         self._memory = Memory(self._numbers(rows.features), ranks, rows.weights.copy())
         wanted = (
-            self._best_size(rows.people, self._layout(rows.features), is_plain)
+            self._best_size(rows.row_info, self._layout(rows.features), is_plain)
             if self.n_neighbors == "auto"
             else int(self.n_neighbors)
         )
@@ -144,7 +144,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         They are shuffled, since the search takes any few of the people at one distance.
         """
         most = 1.2 * (_SIZES[-1] if self.n_neighbors == "auto" else int(self.n_neighbors)) + 10
-        rng, counts = np.random.default_rng(self.random_state), rows.people.unweighted().weights
+        rng, counts = np.random.default_rng(self.random_state), rows.row_info.unweighted().weights
         _, point = distinct_rows(np.column_stack([rows.features.values, np.zeros(len(counts))]))
         share = np.minimum(most / np.bincount(point, counts), 1)[point]
         copies = np.floor(counts * share + rng.random(len(counts))).astype(int)
@@ -177,20 +177,20 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         return parts, Side(rows), sizes
 
     def _around_held_out(
-        self, people: People, layout: Layout
+        self, people: RowInfo, layout: Layout
     ) -> tuple[list[Neighborhood], Side, list[int]]:
         splits = inner_folds(people, _FOLDS, self.random_state, _VALIDATION_ROWS // _FOLDS)
         most = min(_SIZES[-1], *(len(split.train.rows) for split in splits))
 
         def around(memory: Memory, split: Split) -> Neighborhood:
-            rows, weights = split.train.rows, people.on(split.train).weights
+            rows, weights = split.train.rows, people.weights_on(split.train)
             others = Memory(memory.numbers[rows], memory.ranks[rows], weights)
             return others.finder(layout).around(memory.numbers[split.test.rows], most)
 
         (parts,) = run_on_splits(around, [self._memory], splits, self.n_jobs)
         return parts, all_tested(splits), [*(size for size in _SIZES if size < most), most]
 
-    def _best_size(self, people: People, layout: Layout, stops_early: bool) -> int:
+    def _best_size(self, people: RowInfo, layout: Layout, stops_early: bool) -> int:
         memory = self._memory
         if len(people) == 1:
             return 1
@@ -199,7 +199,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
             if people.are_independent
             else self._around_held_out(people, layout)
         )
-        truth = Truth(memory.ranks[tested.rows], people.on(tested).weights)
+        truth = Truth.of(memory.ranks[tested.rows], people.weights_on(tested))
         metric, scores = "tau_x" if self.predicts_ties else "kendall", []
         known_share = memory.known_share()
         for size in sizes:

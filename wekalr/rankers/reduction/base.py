@@ -13,9 +13,10 @@ from wekalr._utils.state_checks import require, require_list
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
-from wekalr.errors import counted, warn
+from wekalr.errors import counted, listed, warn
+from wekalr.learners.units import check_units, in_units, rescaled_names
 from wekalr.learners.weighting import warn_if_not_counts
-from wekalr.rankers.inputs import Inputs, check_learner
+from wekalr.rankers.inputs import Inputs, check_learner, units_to_resolve
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
@@ -25,7 +26,7 @@ from wekalr.rankings.subsets import Subset
 from wekalr.weka.estimators import WekaModel
 from wekalr.weka.presets import J48
 
-REDUCTION_FIELDS = ("labels_", "subsets_", "models_")
+REDUCTION_FIELDS = ("labels_", "subsets_", "models_", "_units")
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Reduction(Ranker):
 
     def warn_of_data(self, training: Training, plan: Plan) -> None:
         if isinstance(self.learner, WekaModel):
-            warn_if_not_counts(training.people.each_weight)
+            warn_if_not_counts(training.row_info.each_weight)
 
     @property
     def learner(self) -> Any:
@@ -100,10 +101,12 @@ class Reduction(Ranker):
 
     def _fit(self, training: Training) -> None:
         plan = self.plan_for(training)
-        trainer, inputs = Trainer(self.learner), Inputs(training.features)
+        trainer = Trainer(self.learner)
+        self._units = units_to_resolve(self.learner, training.features)
+        inputs = Inputs(in_units(training.features, self._units))
 
         def train(subset: Subset) -> SubsetModel | None:
-            return trainer.fit(inputs, plan.problem(subset, training), training.people.counts)
+            return trainer.fit(inputs, plan.problem(subset, training), training.row_info.counts)
 
         with progress("Training", len(plan.subsets)) as advance:
             self.models_ = map_in_threads(train, plan.subsets, self.n_jobs, advance)
@@ -125,10 +128,20 @@ class Reduction(Ranker):
             if empty := models.count(None):
                 line += f", {empty:,} with no training rows"
             lines.append(f"{line}.")
+        if self.rescaled:
+            lines.append(
+                f"Its learner gets {listed(self.rescaled)} rescaled, to tell values apart."
+            )
         return lines
+
+    @property
+    def rescaled(self) -> dict[str, tuple[float, float]]:
+        """The origin and the factor of each feature that its models take in another unit."""
+        return rescaled_names(self._schema, self._units)
 
     def check_state(self) -> None:
         super().check_state()
+        check_units(self._units, self._schema)
         require_list(self.subsets_, "subsets_", tuple)
         require_list(self.models_, "models_", SubsetModel | None, len(self.subsets_))
         labels = range(len(self.labels_))
@@ -152,7 +165,7 @@ class Reduction(Ranker):
         return even_if_unknown(self._in_batches(X, True, pairwise_probabilities))
 
     def _in_batches(self, X: Any, soft: bool, combine: Any) -> Array:
-        inputs = Inputs(self._read_features(X))
+        inputs = Inputs(in_units(self._read_features(X), self._units))
         n_labels = len(self.labels_)
         models = [model for model in self.models_ if model is not None]
         n_rows = len(inputs.features)

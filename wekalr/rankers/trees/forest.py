@@ -110,7 +110,7 @@ class RankingForest(PairwiseRanker):
         order, chances = growth.sorted_rows(sample.columns), used.weights / used.weights.sum()
 
         def grow(rng: np.random.Generator) -> RowTree:
-            draws = rng.multinomial(used.people.size, chances).astype(float)
+            draws = rng.multinomial(used.row_info.size, chances).astype(float)
             return RowTree.grown(sample._replace(weights=draws), order, rules, rng)
 
         generators = np.random.default_rng(self.random_state).spawn(self.n_estimators)

@@ -9,6 +9,9 @@ from wekalr.data.features import Feature, Schema
 # With the value for a file that lacks the field.
 ADDED_FIELDS: dict[str, dict[str, Any]] = {
     "Schema": {"counts_empty_columns": False, "missing": (), "date_format": None, "id_name": None},
+    "LR2MC": {"_units": None},
+    "RPC": {"_units": None},
+    "Labelwise": {"_units": None},
     "SVM": {"_merges_two_levels": False},
     "AutoRanker": {
         "_tie_coefficients": None,

@@ -12,7 +12,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.features import Feature, decode_column
-from wekalr.data.people import is_count
+from wekalr.data.row_info import is_count
 from wekalr.errors import FormatError, shown
 from wekalr.io.formats.arff.header import Attribute, Header, read_header
 from wekalr.io.formats.arff.tokens import MISSING, BadLine, plain_columns, quote, split, unquote

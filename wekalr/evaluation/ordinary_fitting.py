@@ -15,17 +15,14 @@ from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, is_weighted, part_of
 from wekalr.data.features import encode, level_text
-from wekalr.data.people import People, Side
+from wekalr.data.row_info import RowInfo, Side
 from wekalr.errors import DataError, shown, warn
 from wekalr.evaluation.experimenter import (
-    OrdinaryScorer,
     as_certain,
-    experimenter_folds,
     with_likeliest,
 )
-from wekalr.evaluation.goals import LOWER_IS_BETTER, goal_of, target_of
-from wekalr.evaluation.runner import Outcome, SpotCheck, engines_in
-from wekalr.evaluation.tuning import Tuned, in_words
+from wekalr.evaluation.goals import target_of
+from wekalr.evaluation.outcomes import Outcome, SpotCheck, engines_in
 from wekalr.learners.preparation import filled, typical_values
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankers.inputs import Inputs, parts_of
@@ -36,7 +33,9 @@ from wekalr.weka.bridge.subproblems import BUILDER, WEKA, check_same, java_learn
 from wekalr.weka.estimators import WekaPredictor
 
 
-class OrdinaryRunner:
+class OrdinaryFitter:
+    """Its splits share one copy of the features in the JVM."""
+
     def __init__(self, data: Dataset, engine: str = "auto") -> None:
         self._data, self._engine = data, engine
         self._target = target_of(data)
@@ -45,34 +44,20 @@ class OrdinaryRunner:
     def _inputs(self) -> Inputs:
         return Inputs(encode(self._data.X, takes_text=True))
 
-    def run(self, model: Any, split: Split, check: SpotCheck | None = None) -> Outcome:
-        if isinstance(model, Tuned):
-            return self._tuned(model, split)
-        weights = People(self._data.weights, self._data.counts).on(split.train).weights
-        rows, weights = split.train.rows[weights > 0], weights[weights > 0]
+    def fit_and_predict(self, model: Any, split: Split, check: SpotCheck | None) -> Outcome:
+        training = RowInfo(self._data.weights, self._data.counts).take(split.train)
+        rows = split.train.rows
+        weights = training.weights
+        if training.are_counted:
+            people = training.one_by_one()
+            rows = rows[people.rows]
+            weights = training.weights_on(people)
+        rows, weights = rows[weights > 0], weights[weights > 0]
         is_weka = isinstance(model, WekaPredictor) and model.runs_own_code
         if is_weka and model.class_column is None:
             return self._by_scheme(model.scheme(), rows, weights, split.test.rows, check)
         known = ~np.isnan(self._target.values[rows])
         return self._by_fit(model, rows[known], weights[known], split.test.rows)
-
-    def _tuned(self, tuned: Tuned, split: Split) -> Outcome:
-        watch, training = Stopwatch(), part_of(self._data, split.train)
-        inner, lead = OrdinaryRunner(training, self._engine), goal_of(training).usual[0]
-        splits = experimenter_folds(training, tuned.folds, tuned.random_state, 0)
-        scorers, candidates = [OrdinaryScorer(training, s) for s in splits], tuned.candidates()
-
-        def merit(model: Any) -> float:
-            found = (inner.run(model, each).predicted for each in splits)
-            scores = [scorer.scores(x)[lead] for scorer, x in zip(scorers, found, strict=True)]
-            return round(float(np.nanmean(scores)), 12) * (-1 if lead in LOWER_IS_BETTER else 1)
-
-        best = int(np.argmax(list(map(merit, candidates))))
-        choosing, outcome = watch.lap(), self.run(candidates[best], split)
-        record = {"choice": in_words(tuned.combinations()[best])}
-        return replace(
-            outcome, fit_seconds=choosing + outcome.fit_seconds, record=record, weka_seconds=None
-        )
 
     def _by_scheme(
         self, scheme: Scheme, rows: Array, weights: Array, test: Array, check: SpotCheck | None

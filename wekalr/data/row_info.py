@@ -1,0 +1,219 @@
+"""All that is known of each row beside its features, in one record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekalr._utils.types import Array
+from wekalr.errors import DataError
+
+MOST_PER_ROW = 10**15  # floats hold whole numbers up to here
+_KEPT_BITS = 40
+_MOST_PEOPLE_ONE_BY_ONE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Some rows of a table, such as those that train."""
+
+    rows: Array
+    counts: Array | None = None  # how many of each row's people; None is all of them
+
+
+@dataclass(frozen=True, eq=False)
+class RowInfo:
+    """Each field is an array or a Series with an entry for each row, or None.
+
+    `take` and `concat` go through all fields, so a new one needs only its line here.
+    """
+
+    weights: Array  # of whole rows: a person's weight times the row's count
+    counts: Array | None = field(default=None, metadata={"if_absent": 1})
+    groups: Any = None  # rows that belong together have the same value
+    rankings: Array | None = None  # (n, m) ranks, or (n, m, m) partial orders
+    costs: Array | None = None
+    target: "pd.Series | None" = None
+    ids: "pd.Series | None" = None
+    folds: "pd.Series | None" = None
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: Side | Array) -> "RowInfo":
+        """Return some rows, by their numbers or a mask; or some of the people of some rows."""
+        side = as_side(rows)
+        taken = {each.name: _taken(getattr(self, each.name), side.rows) for each in fields(self)}
+        if side.counts is not None:
+            taken |= {"weights": self.weights_on(side), "counts": side.counts}
+        return RowInfo(**taken)
+
+    @classmethod
+    def concat(cls, parts: Sequence["RowInfo"]) -> "RowInfo":
+        """Return the rows of one part after another. What a part lacks is missing in its rows."""
+        joined = {}
+        for each in fields(cls):
+            arrays = [getattr(part, each.name) for part in parts]
+            filler = each.metadata.get("if_absent", np.nan)
+            joined[each.name] = _joined(arrays, list(map(len, parts)), filler)
+        return cls(**joined)
+
+    def weights_on(self, side: Side) -> Array:
+        if side.counts is None:
+            return np.asarray(self.weights[side.rows])
+        return np.asarray(self.each_weight[side.rows] * side.counts)
+
+    def training_weights(self, side: Side) -> Array:
+        """Return, for every row, what a ranker gets that is fitted on a side, and 0 off it."""
+        weights = np.zeros(len(self))
+        weights[side.rows] = RowInfo(self.weights, self.counts).take(side).for_training().weights
+        return weights
+
+    def one_by_one(self, most_pieces: int | None = None) -> Side:
+        """Return a row for each person, or else each row in several pieces."""
+        counts = np.ones(len(self), np.int64) if self.counts is None else self.counts
+        n_pieces = pieces_for(counts) if most_pieces is None else np.minimum(counts, most_pieces)
+        rows = np.repeat(np.arange(len(self)), n_pieces)
+        piece = np.arange(len(rows)) - (np.cumsum(n_pieces) - n_pieces)[rows]
+        each, left_over = np.divmod(counts[rows], n_pieces[rows])
+        return Side(rows, each + (piece < left_over))
+
+    @cached_property
+    def group_numbers(self) -> Array | None:
+        """A number for each row's group. A row with a missing value is a group of its own."""
+        if self.groups is None:
+            return None
+        numbers, known = pd.factorize(self.groups)
+        return np.where(numbers < 0, len(known) + np.arange(len(numbers)), numbers)
+
+    @property
+    def size(self) -> int:
+        """The number of people."""
+        return len(self) if self.counts is None else int(self.counts.sum())
+
+    @property
+    def are_independent(self) -> bool:
+        """Whether each row is one person, whom no other row belongs to."""
+        return self.groups is None and not self.are_counted
+
+    @property
+    def are_plain(self) -> bool:
+        """Whether there are no weights, no counts and no group of several rows."""
+        is_unweighted = bool((self.weights == 1).all())
+        return is_unweighted and not self.are_counted and self.n_units == len(self)
+
+    @property
+    def are_counted(self) -> bool:
+        return self.counts is not None and bool((self.counts != 1).any())
+
+    @property
+    def each_weight(self) -> Array:
+        """The weight of one of each row's people."""
+        return self.weights if self.counts is None else self.weights / np.maximum(self.counts, 1)
+
+    @property
+    def mean_weight(self) -> float:
+        """The mean weight of the people who have any."""
+        has_weight = self.weights > 0
+        size = has_weight.sum() if self.counts is None else self.counts[has_weight].sum()
+        return float(self.weights.sum() / size) if size else 1.0
+
+    @property
+    def n_units(self) -> int:
+        """The number of groups, or else of people, who answer independently."""
+        return self.size if self.group_numbers is None else len(np.unique(self.group_numbers))
+
+    def by_unit(self, values: Array) -> Array:
+        """Return weighted sums of values for each such unit, whose squares add up to a variance."""
+        if self.groups is None:
+            counts = 1 if self.counts is None else self.counts
+            return np.asarray(values * (self.each_weight * np.sqrt(counts))[:, None])
+        weighted = pd.DataFrame(values * self.weights[:, None])
+        return np.asarray(weighted.groupby(self.group_numbers).sum())
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's effective size: so many units of equal weight would tell as much."""
+        return float(self.weights.sum() ** 2 / (self.by_unit(np.ones((len(self), 1))) ** 2).sum())
+
+    def unweighted(self) -> "RowInfo":
+        weights = np.ones(len(self)) if self.counts is None else self.counts.astype(float)
+        return replace(self, weights=weights)
+
+    def rescaled(self) -> "RowInfo":
+        """Return the rows with a mean weight of 1."""
+        return replace(self, weights=self.weights / self.mean_weight)
+
+    def for_training(self) -> "RowInfo":
+        """Learners take a weight for an amount of evidence, so mere shares would starve them."""
+        return self.rescaled() if self.mean_weight < 1 - 1e-9 else self
+
+
+def as_side(rows: Side | Array) -> Side:
+    if isinstance(rows, Side):
+        return rows
+    return Side(np.flatnonzero(rows) if rows.dtype == bool else rows)
+
+
+def _taken(values: Any, rows: Array) -> Any:
+    if values is None:
+        return None
+    return values.iloc[rows] if isinstance(values, pd.Series) else values[rows]
+
+
+def _joined(parts: list[Any], lengths: list[int], filler: float) -> Any:
+    present = next((part for part in parts if part is not None), None)
+    if present is None:
+        return None
+    if isinstance(present, pd.Series):
+        blanks = [present.iloc[:0].reindex(range(length)) for length in lengths]
+        filled = [blank if x is None else x for x, blank in zip(parts, blanks, strict=True)]
+        return pd.concat(filled, ignore_index=True).rename(present.name)
+    blanks = [np.full((length, *present.shape[1:]), filler) for length in lengths]
+    return np.concatenate(
+        [blank if x is None else x for x, blank in zip(parts, blanks, strict=True)]
+    )
+
+
+def pieces_for(counts: Array) -> Array:
+    """Return into how many examples each counted row is cut for a learner.
+
+    Learners count examples as well as weight: they hold some out, draw samples, and demand a few
+    in each leaf. So each person is an example, as far as that is cheap. Past that, a row still
+    gets the pieces that J48 needs to cut a number: one for every 10 of its weight, up to 50.
+    """
+    share = min(_MOST_PEOPLE_ONE_BY_ONE / max(counts.sum(), 1), 1)
+    wanted = np.maximum(np.ceil(counts * share), np.minimum(2 + counts // 10, 50))
+    return np.asarray(np.minimum(counts, wanted.astype(np.int64)))
+
+
+def sampling_weights(weights: Array, counts: Array | None) -> Array:
+    """Each person's weight, at a mean of 1.
+
+    The last bits are rounded off, or the unit of the weights would decide between equal splits.
+    """
+    people = RowInfo(weights if counts is None else weights * counts, counts)
+    fractions, exponents = np.frexp(weights / people.mean_weight)
+    return np.asarray(np.ldexp(np.round(fractions * 2.0**_KEPT_BITS), exponents - _KEPT_BITS))
+
+
+def is_count(values: Array) -> Array:
+    return np.asarray((values >= 0) & (values <= MOST_PER_ROW) & (values == np.floor(values)))
+
+
+def check_counts(counts: Any, n_rows: int) -> Array:
+    try:
+        values = np.asarray(counts, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"counts must be numbers: {error}") from error
+    if values.shape != (n_rows,):
+        raise DataError(f"expected {n_rows} counts, got an array of shape {values.shape}")
+    if not (valid := is_count(values)).all():
+        row = int(valid.argmin())
+        raise DataError(f"row {row} has the count {values[row]:g}, which is no whole number ≥ 0")
+    if values.sum() >= 2**63:
+        raise DataError("the counts add up to more than can be counted")
+    return values.astype(np.int64)

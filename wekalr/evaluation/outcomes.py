@@ -1,0 +1,61 @@
+"""What comes of running one method on one split."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from wekalr._utils.clock import Stopwatch
+from wekalr._utils.types import Array
+from wekalr.base import Estimator, parameters_of
+from wekalr.errors import HeapFull, warn
+from wekalr.weka.bridge.subproblems import WEKA
+
+
+@dataclass(frozen=True)
+class Outcome:
+    predicted: Array
+    # Of all the ranker's models, also those that it shared with another.
+    fit_seconds: float
+    predict_seconds: float
+    engines: frozenset[str]  # what trained its Weka models
+    record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
+    # What the two times would add up to without the tree builder, if a spot check tells.
+    weka_seconds: float | None = None
+
+
+@dataclass
+class SpotCheck:
+    """Asks a run to train one of the tree builder's models with Weka too, and says if it did."""
+
+    seed: int
+    compared: int = 0
+    seconds: float = 0.0
+    is_due: bool = True
+
+    @contextmanager
+    def comparing(self) -> Iterator[None]:
+        watch, self.is_due = Stopwatch(), False
+        try:
+            yield
+            self.compared += 1
+        except HeapFull as error:  # Weka's forests take far more room than the builder's
+            warn(f"a model of the tree builder was not compared with Weka's {error}")
+        self.seconds += watch.lap()
+
+
+def engine_name(outcomes: Iterable[Outcome]) -> str | None:
+    """builder, weka or builder+weka; None if no Weka model was trained."""
+    return "+".join(sorted({name for outcome in outcomes for name in outcome.engines})) or None
+
+
+def engines_in(model: Any) -> frozenset[str]:
+    return frozenset([WEKA] * _holds_weka(model))
+
+
+def _holds_weka(value: Any) -> bool:
+    if isinstance(value, Estimator):
+        return WEKA in value.libraries or any(map(_holds_weka, parameters_of(value).values()))
+    return isinstance(value, BaseEstimator) and any(map(_holds_weka, value.get_params().values()))
