@@ -19,6 +19,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 import wekalr
 from wekalr.cli import main
+from wekalr.errors import as_flags
 from wekalr.weka.bridge import command_line, jvm
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -71,7 +72,7 @@ def advice(path, **options):
     try:
         data = wekalr.read(path, **options)
     except wekalr.FormatError as error:
-        return error.cause
+        return as_flags(error.cause)
     assert not data.labels and "suggestions" in data.notes[-1], data.notes
     return "\n".join(each.command for each in wekalr.suggest(path, **options))
 

@@ -1,42 +1,22 @@
-"""The errors and warnings that wekalr raises."""
+"""The errors and warnings that wekalr raises.
 
+A message or a note names a Python parameter in backticks: `ignore=`, or with a value as in
+`columns='ranks'`. `as_flags` turns those into what a command takes.
+"""
+
+import ast
 import os
 import re
+import shlex
 import warnings
 from collections.abc import Iterable
 
-_IN_PYTHON = " (in Python: "
-_FLAG = re.compile(r"(?<![\w'/-])--([a-z][a-z-]*[a-z])\b")
-_NO_ARGUMENTS = (
-    "select",
-    "set",
-    "tune",
-    "method",
-    "output",
-    "probabilities",
-    "first",
-    "quiet",
-    "export",
-)
-
-
-def _with_arguments(message: str) -> str:
-    """A message names flags, and the arguments that stand for them in Python follow it."""
-    flags = [flag for flag in dict.fromkeys(_FLAG.findall(message)) if flag not in _NO_ARGUMENTS]
-    arguments = ", ".join(f"{flag.replace('-', '_')}=" for flag in flags)
-    return f"{without_arguments(message)}{_IN_PYTHON}{arguments})" if flags else message
-
-
-def without_arguments(message: str) -> str:
-    """The message for the command line."""
-    return re.sub(rf"{re.escape(_IN_PYTHON)}[\w=, ]*\)", "", message)
+_PARAMETER = re.compile(r"`([a-z_]+)=(|True|\d+|'[^'\\`]*')`")
+_FLAGS_OF_OTHER_NAMES = {"n_jobs": "--jobs"}
 
 
 class WekaLRError(Exception):
     """Base class of every error that wekalr raises."""
-
-    def __str__(self) -> str:
-        return _with_arguments(super().__str__())
 
 
 class SettingError(WekaLRError, ValueError):
@@ -72,7 +52,7 @@ class FormatError(DataError):
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
-        return _with_arguments(f"{place}: {self.cause}")
+        return f"{place}: {self.cause}"
 
 
 class JavaError(WekaLRError):
@@ -89,6 +69,22 @@ class WekaLRWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, WekaLRWarning, stacklevel=3)
+
+
+def flag_of(parameter: str) -> str:
+    return _FLAGS_OF_OTHER_NAMES.get(parameter, f"--{parameter.replace('_', '-')}")
+
+
+def as_flags(message: object) -> str:
+    """Word a message for the command line."""
+
+    def flag(found: re.Match[str]) -> str:
+        parameter, value = found.groups()
+        if value in ("", "True"):
+            return flag_of(parameter)
+        return shlex.join([flag_of(parameter), str(ast.literal_eval(value))])
+
+    return _PARAMETER.sub(flag, str(message))
 
 
 def shown(text: object, limit: int = 60) -> str:

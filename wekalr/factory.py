@@ -98,7 +98,7 @@ def _behind(select: str, for_selector: Mapping[str, Any], ranker: Any) -> Any:
         pipeline = Pipeline if isinstance(ranker, Ranker) else _SelectingForAny
         return pipeline([("select", build_selector(select, for_selector)), ("rank", ranker)])
     if for_selector:
-        raise SettingError(f"{min(for_selector)} applies only with a filter (--select)")
+        raise SettingError(f"{min(for_selector)} applies only with a filter (`select=`)")
     return ranker
 
 

@@ -425,7 +425,7 @@ COST_METRICS = {"regret": Metric(_regret_rows, lower_is_better=True, pools_rows=
 ALL_METRICS = ChainMap(METRICS, COST_METRICS)
 GAP_CLOSED = "gap_closed"  # it compares with a baseline, so only whole validations have it
 OF_COSTS = (*COST_METRICS, GAP_CLOSED)
-COSTS_HINT = "they come from Dataset(costs=…), or from reading with --columns costs"
+COSTS_HINT = "they come from Dataset(costs=…), or from reading with `columns='costs'`"
 USUAL_METRICS = ("kendall", "spearman", "match", "hamming")
 _USUAL_WITH_TIES = ("tau_x", "kendall", "match")
 

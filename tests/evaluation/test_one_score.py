@@ -191,8 +191,12 @@ def test_the_unit_of_a_feature_does_not_matter(ranker):
         data = wekalr.Dataset(pd.DataFrame({"x": values}), y)
         return wekalr.evaluate(ranker, data, 2).scores["kendall"]["mean"]
 
-    for values in (seconds * 1e-8, seconds * 1e-13, seconds * 1e12, dates):
-        assert score(values) == pytest.approx(score(seconds), abs=0.06)
+    usual = score(seconds / 240)
+    assert usual > 0.5 or isinstance(ranker, wekalr.Consensus)
+    # A kernel feels even the factor of up to √2 that is left after rescaling by powers of two.
+    tolerance = 0.15 if "SVM" in repr(ranker) else 0.06
+    for values in (seconds * 1e-8, seconds * 1e-13, seconds * 1e12, seconds + 1e12, dates):
+        assert score(values) == pytest.approx(usual, abs=tolerance)
 
 
 @pytest.mark.parametrize("ranker", [wekalr.LR2MC(), quick(wekalr.Labelwise())])
@@ -208,11 +212,26 @@ def test_a_model_keeps_its_units(tmp_path, utility, ranker):
         assert wekalr.J48().fit(X, utility.y.argmin(axis=1)).describe().count("<=") == 0
 
 
+def test_huge_units_run_again_only_the_tasks_of_an_svm(tmp_path, utility, monkeypatch):
+    from wekalr.experiments.running import tasks
+
+    wekalr.write(wekalr.Dataset(utility.X * 1e9, utility.y), tmp_path / "d.xarff")
+    methods = '[[methods]]\nmethod = "rpc"\nlearner = ["j48", "svm"]'
+    (path := tmp_path / "s.toml").write_text(
+        f'datasets = ["d.xarff"]\nprotocol.folds = 2\n{methods}'
+    )
+    with monkeypatch.context() as as_released:
+        as_released.setattr(tasks, "revisions_for", lambda *_, **__: [])
+        wekalr.replicate(path, tmp_path / "out", n_jobs=1)
+    done = wekalr.replicate(path, tmp_path / "out", n_jobs=1)
+    assert (done.n_tasks, done.n_missing) == (4, 2)
+
+
 def test_no_benchmark_is_rescaled():
     from wekalr.datasets.registry import benchmarks
     from wekalr.experiments.running.revisions import revisions_for
 
-    assert [name for name in benchmarks() if revisions_for(benchmark(name), False)] == []
+    assert [name for name in benchmarks() if revisions_for(benchmark(name), False, True)] == []
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ def test_costs_and_scores_are_kept_unless_dropped(meaning, sign):
     np.testing.assert_array_equal(data.costs, sign * COSTS)
     dropped = wekalr.read(TABLE, columns=meaning, costs="drop", **HOW)
     np.testing.assert_array_equal(dropped.y, data.y)
-    assert dropped.costs is None and "--costs drop" in " ".join(data.notes)
+    assert dropped.costs is None and "`costs='drop'`" in " ".join(data.notes)
     long = TABLE.reset_index().melt(["index", "size"])
     found = wekalr.read(long, long="index,variable,value", columns=meaning, unranked="unknown")
     np.testing.assert_array_equal(found.costs, sign * COSTS)

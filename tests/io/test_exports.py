@@ -124,13 +124,13 @@ FIRSTS = [order[0] for order in ORDERS]
 @pytest.mark.parametrize(
     ("name", "values", "flag"),
     [
-        ("winner", FIRSTS, "--ignore"),
-        ("runner up", [order[1].upper() for order in ORDERS], "--ignore"),
-        ("picked", [",".join(sorted(order[:2])) for order in ORDERS], "--ignore"),
-        ("rank of ox", [row[1] for row in RANKS], "--ignore"),
-        ("wgt", [1500, 2200, 900] * 4, "--weights"),
-        ("Weight", [0.4, 1.1, 1.5] * 4, "--weights"),
-        ("Number of voters", [3, 14, 1] * 4, "--counts"),
+        ("winner", FIRSTS, "`ignore=`"),
+        ("runner up", [order[1].upper() for order in ORDERS], "`ignore=`"),
+        ("picked", [",".join(sorted(order[:2])) for order in ORDERS], "`ignore=`"),
+        ("rank of ox", [row[1] for row in RANKS], "`ignore=`"),
+        ("wgt", [1500, 2200, 900] * 4, "`weights=`"),
+        ("Weight", [0.4, 1.1, 1.5] * 4, "`weights=`"),
+        ("Number of voters", [3, 14, 1] * 4, "`counts=`"),
         ("weight", [61, 83.5, 70] * 4, None),
         ("frequency", [0.5, 2.5, 1] * 4, None),
         ("region_id", [1, 2, 2] * 4, None),
@@ -142,7 +142,7 @@ def test_a_feature_that_should_be_none(read, tmp_path, name, values, flag):
     if flag is None:
         assert list(read(text).X) == [name]
         return
-    with pytest.raises(wekalr.FormatError, match=f"'{name}' .*{flag}.*--keep"):
+    with pytest.raises(wekalr.FormatError, match=f"'{name}' .*{flag}.*`keep=`"):
         read(text)
     kept = read(text, keep=[name])
     for suffix in ("csv", "arff", "parquet"):
@@ -161,7 +161,7 @@ def test_an_id_is_known_by_its_name(read):
     data = read(table(ParticipantID=[7, 7, 8] * 4, x=range(12), ranking=CHAINS))
     assert (list(data.X), list(data.groups)[:3]) == (["x"], ["7", "7", "8"])
     text = table(No=range(12), respondent=list("abcdef") * 2, ranking=CHAINS)
-    with pytest.raises(wekalr.FormatError, match=r"'respondent' looks like an id.*--group"):
+    with pytest.raises(wekalr.FormatError, match=r"'respondent' looks like an id.*`group=`"):
         read(text)
     assert list(read(text, group="respondent").X) == []
 
@@ -204,9 +204,9 @@ TOP_TWO = "Pick 1,Pick 2\n" + "Moose,Otter\nOtter,Heron\nHeron,Moose\n" * 3
 @pytest.mark.parametrize(
     ("last", "cause"),
     [
-        ("Heron,Mooose", "'Mooose' in the column 'Pick 2'.*much like 'Moose'.*--labels"),
-        ("Heron,no answer", "'no answer' in the column 'Pick 2'.*--unranked-code"),
-        ("#REF!,Heron", "'#REF!' in the column 'Pick 1'.*--unranked-code"),
+        ("Heron,Mooose", "'Mooose' in the column 'Pick 2'.*much like 'Moose'.*`labels=`"),
+        ("Heron,no answer", "'no answer' in the column 'Pick 2'.*`unranked_code=`"),
+        ("#REF!,Heron", "'#REF!' in the column 'Pick 1'.*`unranked_code=`"),
     ],
 )
 def test_an_odd_label_is_named_by_line_and_column(read, last, cause):
@@ -222,7 +222,7 @@ def test_a_code_is_known_by_how_it_pads(read):
     text = rows(
         "Pick 1/Pick 2/Pick 3", [*ORDERS[:2], ["ox", "leer", "leer"], ["elk", "leer", "leer"]]
     )
-    with pytest.raises(wekalr.FormatError, match=r"'leer'.*--unranked-code"):
+    with pytest.raises(wekalr.FormatError, match=r"'leer'.*`unranked_code=`"):
         read(text, unranked="last", labels=3)
     assert read(text, unranked="last", unranked_code="leer,x").y[2].tolist() == [2, 1, 2]
 
@@ -293,7 +293,7 @@ def test_merged_cells_and_errors_in_a_workbook(tmp_path):
         book.active.merge_cells(cells)
     book.save(path)
     with pytest.raises(
-        wekalr.FormatError, match=r"line 6: '#REF!' in the column 'farm'.*--missing"
+        wekalr.FormatError, match=r"line 6: '#REF!' in the column 'farm'.*`missing='#REF!'`"
     ):
         wekalr.read(path)
     data = wekalr.read(path, missing="#REF!")
@@ -358,7 +358,7 @@ def test_a_long_table(read):
 def test_best_and_worst_of_those_shown(read):
     text = "p1,p2,p3,top,flop\nox,elk,yak,2,1\nyak,gnu,ox,3,Not observed\nelk,ox,gnu,,\n"
     options = {"shown": "p1,p2,p3", "best": "top", "worst": "flop"}
-    with pytest.raises(wekalr.FormatError, match="--shown"):
+    with pytest.raises(wekalr.FormatError, match="`shown=`"):
         rounds = "ox,elk,yak,A,B\nyak,gnu,ox,C,A\nelk,ox,gnu,B,C\ngnu,yak,elk,A,C\n"
         read(f"p,q,r,best,worst\n{rounds}", labels=3, columns="orderings")
     with pytest.raises(wekalr.FormatError, match="line 3: 'Not observed' in the column 'flop'"):

@@ -15,6 +15,7 @@ import scipy.io.arff
 from support import FIXTURES, advice, cli, nan, values_of, weka_load, weka_process
 
 import wekalr
+from wekalr.errors import as_flags
 from wekalr.weka.bridge import command_line
 
 RANKS = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
@@ -179,7 +180,7 @@ def test_what_was_inferred_is_said(read, tmp_path):
         assert fact in notes
     path, out = tmp_path / "table.csv", tmp_path / "out.xarff"
     said = cli("convert", path, out, "--columns", "ranks").err
-    assert said == f"note: {path}: {notes}\nWrote 2 rows to {out}\n"
+    assert said == f"note: {path}: {as_flags(notes)}\nWrote 2 rows to {out}\n"
     assert "note" not in cli("info", out).err + cli("convert", path, out, "--quiet").err
     shown = cli("info", path, "--quiet").out
     assert "cp1252" in shown and re.search(r"\nx +numeric", shown)
@@ -189,9 +190,9 @@ def test_what_was_inferred_is_said(read, tmp_path):
 def test_encodings_and_delimiters_can_be_stated(read):
     text = "x:ranking\nŁódź:a>b\n"
     assert list(read(text.encode("cp1250"), encoding="cp1250", delimiter=":").X["x"]) == ["Łódź"]
-    with pytest.raises(wekalr.FormatError, match="--encoding"):
+    with pytest.raises(wekalr.FormatError, match="`encoding=`"):
         read(b"x,ranking\n\x81,a>b\n")
-    with pytest.raises(wekalr.FormatError, match="--encoding utf-16-le"):
+    with pytest.raises(wekalr.FormatError, match="`encoding='utf-16-le'`"):
         read("x,ranking\n1,a>b\n".encode("utf-16-le"))
     assert read("x,ranking\n1,a>b\n".encode("utf-16-le"), encoding="utf-16-le").labels == ["a", "b"]
     assert list(read("x,ranking\n\xa0€😀é😀,a>b\n").X["x"]) == ["€😀é😀"]

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wekalr
+from wekalr.errors import as_flags
 
 ITEMS = [
     ["Apple", "Pear", "Plum", "Fig", "Quince", "Cherry"],
@@ -236,7 +237,7 @@ def check(layout, seed, path):
                 said = " ".join(each.command for each in wekalr.suggest(path, **options))
                 said += " --labels" if layout in (scores, by_item) else ""  # like any other numbers
             except wekalr.FormatError as error:
-                said = error.cause
+                said = as_flags(error.cause)
             named = {o for o in needed if f"--{o.replace('_', '-')}" in said}
             assert named - set(options), f"{options}: {said}"
             options |= {name: needed[name] for name in named}

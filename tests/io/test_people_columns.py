@@ -31,7 +31,7 @@ def test_sampling_weights_have_a_mean_of_one_over_the_people(path):
 
 def test_ids_that_repeat_are_groups_unless_told_otherwise(path):
     data = wekalr.read(path, id="who")
-    assert together(data) == [0, 0, 1] and "--group" in " ".join(data.notes)
+    assert together(data) == [0, 0, 1] and "`group=`" in " ".join(data.notes)
     assert together(wekalr.read(path, id="who", group="none")) is None
     assert together(wekalr.read(path, id="x")) is None
     blanks = wekalr.Dataset(np.zeros((4, 1)), [[1, 2]] * 4, groups=["p", None, None, "p"])

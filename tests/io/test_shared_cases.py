@@ -10,6 +10,7 @@ from scipy.stats import rankdata
 from support import SHARED, assert_same_data, nan, shared
 
 import wekalr
+from wekalr.errors import as_flags
 
 FOLDERS = ("table-cases", "export-cases", "reading-cases")
 CASES = {
@@ -59,7 +60,7 @@ def test_cases(name):
         try:
             data = wekalr.read(path, **careless)
         except wekalr.FormatError as error:
-            assert any(flag in error.cause for flag in needed), error.cause
+            assert any(flag in as_flags(error.cause) for flag in needed), error.cause
             continue
         if "ranks" in case and not data.labels:
             commands = " ".join(each.command for each in wekalr.suggest(path, **careless))

@@ -10,6 +10,7 @@ import pytest
 from support import advice, cli, nan
 
 import wekalr
+from wekalr.errors import as_flags
 
 TREES = ["Ash", "Elm", "Fir", "Oak"]
 RANKS = np.random.default_rng(0).random((24, 4)).argsort(axis=1) + 1
@@ -90,7 +91,7 @@ def test_places_may_be_the_users_words_in_the_cells_or_in_the_headers(saved):
     assert (data.labels, data.y.tolist(), list(data.X)) == (TREES, RANKS.tolist(), ["age"])
     flags = [word for text in words for word in ("--places", text)]
     assert json.loads(cli("info", path, "--json", *flags).out)["labels"] == TREES
-    with pytest.raises(wekalr.FormatError, match=r"'nie' .* one of --places"):
+    with pytest.raises(wekalr.FormatError, match=r"'nie' .* one of `places=`"):
         wekalr.read(path, places=list(words[:3]))
     path = saved(pd.DataFrame(ORDERS[:, ::-1], columns=[f"Baum ({word})" for word in words[::-1]]))
     np.testing.assert_array_equal(wekalr.read(path, places=list(words)).y, RANKS)
@@ -231,7 +232,7 @@ def test_each_command_is_shown_and_can_be_pasted(saved, table):
         assert f"  {each.command}\n      {each.example}\n" in printed
         facts = json.loads(cli(*shlex.split(each.command)[1:], "--json").out)
         data = wekalr.read(path, **each.options)
-        assert (facts["labels"], facts["notes"]) == (data.labels, data.notes)
+        assert (facts["labels"], facts["notes"]) == (data.labels, list(map(as_flags, data.notes)))
     first = wekalr.read(path, **suggestions[0].options)
     np.testing.assert_array_equal(first.y, RANKS)
 

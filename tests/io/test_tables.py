@@ -50,7 +50,7 @@ def test_invert_mends_the_inverted_copy(tmp_path):
 def test_ranks_and_orderings_are_never_guessed(read):
     text = "x,a,b,c\n0.5,1,2,3\n0.7,2,3,1\n"
     assert read(text).labels == []
-    with pytest.raises(wekalr.FormatError, match="Say which with --columns") as caught:
+    with pytest.raises(wekalr.FormatError, match="Say which with `columns=`") as caught:
         read(text, labels=3)
     shown = [line.strip() for line in caught.value.cause.splitlines()]
     assert {"line 3: c > a > b", "line 3: L2 > L3 > L1"} <= set(shown)
@@ -128,7 +128,7 @@ def test_surveys(read, table, options):
         "who,zip,note," + table,
         options | {"id": "who", "nominal": "zip", "ignore": ["note"]},
     )
-    with pytest.raises(wekalr.FormatError, match="--unranked"):
+    with pytest.raises(wekalr.FormatError, match="`unranked='last'`"):
         read(text, **options)
     data = read(text, unranked="last", **options)
     assert data.labels == ["milk", "tea", "water"] and data.y.tolist() == [[2, 1, 3], [2, 2, 1]]
@@ -179,7 +179,7 @@ def test_workbooks_with_several_sheets_or_unsaved_formulas(tmp_path):
     book.create_sheet("notes").append(["Ask me first"])
     book.save(path)
     assert wekalr.read(path, sheet="good").X["x"].tolist() == [2]
-    for sheet, cause in ((None, "--sheet"), ("other", "no sheet"), ("Sheet", "line 4: a formula")):
+    for sheet, cause in ((None, "`sheet=`"), ("other", "no sheet"), ("Sheet", "line 4: a formula")):
         with pytest.raises(wekalr.FormatError, match=cause):
             wekalr.read(path, sheet=sheet)
     del book["Sheet"]

@@ -54,7 +54,7 @@ def test_a_slow_search_shows_progress_and_names_the_fast_one(monkeypatch):
         yield lambda amount=1: steps.append((title, total))
 
     monkeypatch.setattr(aggregation, "_SLOW_SECONDS", 1e-9)
-    with displayed_by(display), pytest.warns(wekalr.WekaLRWarning, match='"local"') as warned:
+    with displayed_by(display), pytest.warns(wekalr.WekaLRWarning, match="'local'") as warned:
         wekalr.aggregate(random_votes(5, 6, 4), 6)
     assert steps == [("Aggregating", 5)] * 5 and len(warned) == 1
 

@@ -58,7 +58,7 @@ def test_too_few_groups_are_named():
     with pytest.raises(wekalr.SettingError, match=r"more folds \(10\) than groups \(3\)"):
         wekalr.evaluate(wekalr.LRT(), data)
     assert wekalr.NeighborsRanker().fit(data).n_neighbors_ <= 10
-    with pytest.raises(wekalr.DataError, match="--group none"):
+    with pytest.raises(wekalr.DataError, match="`group='none'`"):
         wekalr.NeighborsRanker().fit(noise_by_person(1))
 
 

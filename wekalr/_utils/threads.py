@@ -24,7 +24,7 @@ def thread_count(n_jobs: int | None) -> int:
     if n_jobs is None:
         return 1
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise SettingError(f"n_jobs (--jobs) must be a whole number other than 0; got {n_jobs!r}")
+        raise SettingError(f"`n_jobs=` must be a whole number other than 0; got {n_jobs!r}")
     if n_jobs > 0:
         return int(n_jobs)
     import joblib  # slow to import, as is scikit-learn, and `aggregate` seldom needs either

@@ -36,7 +36,7 @@ from wekalr.cli import (
 )
 from wekalr.cli.options import flattened
 from wekalr.cli.output import progress_bar, progress_lines, show_warning
-from wekalr.errors import SettingError, WekaLRError, without_arguments
+from wekalr.errors import SettingError, WekaLRError, as_flags
 
 _INTERRUPTED = 130
 
@@ -144,7 +144,7 @@ def main() -> None:
             warnings.showwarning = show_warning
             app(prog_name="wekalr")
     except WekaLRError as error:
-        _fail(without_arguments(str(error)), 2 if isinstance(error, SettingError) else 1)
+        _fail(as_flags(error), 2 if isinstance(error, SettingError) else 1)
     except MemoryError:
         _fail("out of memory", 1)
     except OSError as error:

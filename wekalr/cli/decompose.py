@@ -7,7 +7,7 @@ from typer import Argument, Option
 from wekalr._utils.checks import check_choice
 from wekalr.cli.options import Data, Incomplete, ReadingFlags, parse_k
 from wekalr.cli.output import note
-from wekalr.errors import DataError, SettingError, warn, without_arguments
+from wekalr.errors import DataError, SettingError, as_flags, warn
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
@@ -74,6 +74,6 @@ def _rankings_of(
             raise DataError(f"{test} has empty rows")
     except DataError as error:
         if not reading.quiet:
-            note(f"note: `wekalr aggregate` will give no scores: {without_arguments(str(error))}")
+            note(f"note: `wekalr aggregate` will give no scores: {as_flags(error)}")
         return None
     return found

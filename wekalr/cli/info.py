@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from wekalr.cli.options import AsJson, Data, Force, Plot, ReadingFlags, path_of
 from wekalr.cli.output import print_json, print_table, printable
-from wekalr.errors import DataError
+from wekalr.errors import DataError, as_flags
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
@@ -32,6 +32,7 @@ def command(
     if plot:
         rendering.save(plots.preferences(data), plot)
     facts = summarise(data) | (_overall_order(data) if data.labels else {})
+    facts["notes"] = list(map(as_flags, data.notes))
     # A file that declares its rankings has one reading, and needs no notes.
     suggestions = reading.suggestions(source) if data.notes else []
     suggestions = suggestions if len(suggestions) > 1 else []

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from wekalr._utils.listeners import Advance, report_to
+from wekalr.errors import as_flags
 
 SECONDS_BETWEEN_LINES = 60.0
 _shown_warnings: set[str] = set()
@@ -37,7 +38,7 @@ def note(message: str) -> None:
 
 def notes_shown(wanted: bool) -> AbstractContextManager[None]:
     def show(path: str, notes: Sequence[str]) -> None:
-        note(printable(f"note: {path}: {' '.join(notes)}"))
+        note(printable(f"note: {path}: {as_flags(' '.join(notes))}"))
 
     return report_to(show if wanted else None)
 
@@ -45,7 +46,7 @@ def notes_shown(wanted: bool) -> AbstractContextManager[None]:
 def show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
     if str(message) not in _shown_warnings:
         _shown_warnings.add(str(message))
-        note(f"warning: {message}")
+        note(f"warning: {as_flags(message)}")
 
 
 def duration(seconds: float) -> str:

@@ -208,7 +208,7 @@ class Dataset:
             hint = "" if self.target is None else f", only the class {shown(self.target.name)}"
             raise DataError(
                 f"{self.name} has no rankings{hint}. Rankings are a column like b>a>c, or label "
-                "columns given by --labels and --columns; `wekalr info` or wekalr.suggest lists "
+                "columns given by `labels=` and `columns=`; `wekalr info` or wekalr.suggest lists "
                 "the readings that fit"
             )
         return self.row_info.rankings

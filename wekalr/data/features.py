@@ -248,8 +248,9 @@ def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Featur
         also = f" (and so are {listed(texts[1:], 100)})" if len(texts) > 1 else ""
         raise DataError(
             f"the column {shown(texts[0])} is free text{also}, which cannot be a feature. Leave it "
-            "out (--ignore, --id), or count its words first with WekaFilter('StringToWordVector'). "
-            "If it holds a few values that repeat, make it nominal (--nominal, .astype('category'))"
+            "out (`ignore=`, `id=`), or count its words first with "
+            "WekaFilter('StringToWordVector'). If it holds a few values that repeat, make it "
+            "nominal (`nominal=`, .astype('category'))"
         )
     return _encode_columns(columns, schema, len(X))
 

@@ -43,12 +43,12 @@ def load_with_folds(name: str, options: dict[str, Any], column: str) -> tuple[Da
         data = load_dataset(name, options | more)
     except FormatError as error:
         named = f"names {shown(column)}"
-        cause = error.cause.replace(f"--nominal {named}", f"--folds {named}")
+        cause = error.cause.replace(f"`nominal=` {named}", f"`folds=` {named}")
         raise FormatError(cause, error.path, error.line) from None
     for values in (data.X.get(column), data.groups, data.ids, data.folds):
         if values is not None and values.name == column:
             return replaced(data, X=data.X.drop(columns=column, errors="ignore")), values
-    raise SettingError(f"--folds names {shown(column)}, which has another role")
+    raise SettingError(f"`folds=` names {shown(column)}, which has another role")
 
 
 def load_dataset(

@@ -142,7 +142,7 @@ def replicate(
         max_rows, repeats, datasets=datasets, learners=learners, methods=methods, readings=readings
     )
     if out is None and not dry_run:
-        raise SettingError("give a folder for the results (--out FOLDER)")
+        raise SettingError("give a folder for the results (`out=`)")
     folder, n_workers = None if out is None else Path(out), thread_count(n_jobs)
     with opened_study(study) as definition:
         protocol = msgspec.structs.replace(
@@ -237,8 +237,8 @@ def _run(
             if difference := next(filter(None, (result.difference for result in results)), None):
                 raise EnginesDiffer(
                     f"{difference} of {batch.tasks[0].cell.source.name}. Do not use this folder's "
-                    "results of the engine 'builder'; run the study in a new folder with --engine "
-                    "weka, and please report this"
+                    "results of the engine 'builder'; run the study in a new folder with "
+                    "`engine='weka'`, and please report this"
                 )
             recorder.add(zip(batch.tasks, results, strict=True))
             advance(sum(planner.seconds(task.cell) for task in batch.tasks))

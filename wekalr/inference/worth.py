@@ -137,7 +137,7 @@ def values_by(data: Dataset, by: Any) -> pd.Series:
         if column is not None and column.name == by:
             return column
     raise SettingError(
-        f"--by names {shown(by)}, but the features are {listed(data.X, 10) or 'none'}"
+        f"`by=` names {shown(by)}, but the features are {listed(data.X, 10) or 'none'}"
     )
 
 

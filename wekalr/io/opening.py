@@ -51,8 +51,8 @@ def open_table(source: Any, options: ReadOptions) -> RawTable:
         tools.mark_columns(table)
     elif table.rankings is not None and (options.long or options.has_picks or options.is_plain):
         raise table.error(
-            "declares its rankings, so --long, --best, --worst, --points and --labels none do not "
-            "apply"
+            "declares its rankings, so `long=`, `best=`, `worst=`, `points=` and "
+            "`labels='none'` do not apply"
         )
     settle_value_labels(table)
     return table
@@ -63,8 +63,8 @@ def read_file(path: Path, options: ReadOptions) -> RawTable:
         return read_scenario(path, options)
     found = format_to_read(path)
     if options.sheet is not None and "sheet" not in found.options:
-        raise FormatError("is not an Excel workbook, so --sheet does not apply", path)
-    for flag in ("delimiter", "header", "encoding"):
-        if getattr(options, flag) is not None and flag not in found.options:
-            raise FormatError(f"is of a format that --{flag} does not apply to", path)
+        raise FormatError("is not an Excel workbook, so `sheet=` does not apply", path)
+    for option in ("delimiter", "header", "encoding"):
+        if getattr(options, option) is not None and option not in found.options:
+            raise FormatError(f"is of a format that `{option}=` does not apply to", path)
     return found.read(path, options)

@@ -134,19 +134,19 @@ class ReadOptions:
         given = {name for name, value in vars(self).items() if value is not None}
         for name, needed in _NEEDS_ONE_OF.items():
             if name in given and given.isdisjoint(needed):
-                raise SettingError(f"{name} needs {' or '.join(needed)}")
+                raise SettingError(f"`{name}=` needs " + " or ".join(f"`{x}=`" for x in needed))
         for name, others in _DOES_NOT_GO_WITH.items():
             if name in given and (clash := given.intersection(others)):
-                raise SettingError(f"{name} does not go with {min(clash)}")
+                raise SettingError(f"`{name}=` does not go with `{min(clash)}=`")
         names = split_names(self.long, [])
         if self.long is not None and len(set(names)) < max(3, len(names)):
-            raise SettingError("long needs different columns: the id, the item and its value")
+            raise SettingError("`long=` needs different columns: the id, the item and its value")
         if self.places is not None and self.columns in ("scores", "costs"):
-            raise SettingError("places are listed best first, so they are no scores or costs")
+            raise SettingError("`places=` lists the best first, so there are no scores or costs")
         if self.separator == "" or not isinstance(self.separator, str | None):
             raise SettingError(f"separator must be some text; got {self.separator!r}")
         if self.is_plain and (self.describes_rankings or self.long or self.has_picks):
-            raise SettingError("labels is none, so no other option may describe rankings")
+            raise SettingError("with `labels='none'`, no other option may describe rankings")
 
     @property
     def is_plain(self) -> bool:

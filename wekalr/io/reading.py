@@ -18,8 +18,8 @@ from wekalr.io.options import PredictOptions, ReadOptions
 from wekalr.io.suggesting import Suggestion, suggestions_for, with_suggestions
 
 _NO_RANKINGS = (
-    "has no rankings. Expected a column like b>a>c, or label columns given by --labels and "
-    "--columns"
+    "has no rankings. Expected a column like b>a>c, or label columns given by `labels=` and "
+    "`columns=`"
 )
 
 

@@ -36,7 +36,7 @@ def check_replaceable(
     if (found := _kind_of(target)) != kind:
         raise WekaLRError(
             f"{target} exists and is {found}, which would be lost; pick another name, or replace "
-            "it with --force"
+            "it with `force=True`"
         )
 
 

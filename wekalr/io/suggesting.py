@@ -13,7 +13,7 @@ import numpy as np
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import texts_of
-from wekalr.errors import FormatError, WekaLRError, listed
+from wekalr.errors import FormatError, WekaLRError, flag_of, listed
 from wekalr.io import headers
 from wekalr.io.interpreting.datasets import Interpretation, row_in_words
 from wekalr.io.layouts.positions import is_bare_sheet
@@ -280,11 +280,10 @@ def _command(tables: Tables, keywords: Keywords) -> str:
         return f"wekalr.read({', '.join(['table', *arguments])})"
     words = ["wekalr", "info", os.fspath(tables.source)]
     for name, value in keywords.items():
-        flag = f"--{name.replace('_', '-')}"
         texts = [on_one_line(str(x)) for x in value] if isinstance(value, list) else [str(value)]
         # A name with a comma needs the flag to itself.
         if not any("," in text for text in texts):
             texts = [",".join(texts)]
         for text in texts:
-            words += [flag, text]
+            words += [flag_of(name), text]
     return shlex.join(words)

@@ -71,7 +71,7 @@ def _other_encoding(path: Path) -> str:
         found = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS).best()
     if found is None:
         raise FormatError(
-            "is not text in UTF-8, UTF-16 or cp1252; name its encoding with --encoding", path
+            "is not text in UTF-8, UTF-16 or cp1252; name its encoding with `encoding=`", path
         )
     return found.encoding
 
@@ -120,12 +120,15 @@ def open_text(
     is_utf8 = _survey(path)
     with open_bytes(path) as stream:
         if encoding is None and re.match(rb"\0?([\t-~]\0){4}", stream.read(9)):
-            cause = "may be UTF-16 with no byte-order mark; say --encoding utf-16-le or utf-16-be"
+            cause = (
+                "may be UTF-16 with no byte-order mark; say `encoding='utf-16-le'` or "
+                "`encoding='utf-16-be'`"
+            )
             raise FormatError(cause, path)
     if encoding is None and not is_utf8:
         encoding = _other_encoding(path)
         if notes is not None:
-            notes.append(f"The encoding is taken to be {encoding.replace('_', '-')} (--encoding).")
+            notes.append(f"The encoding is taken to be {encoding.replace('_', '-')} (`encoding=`).")
     name = codecs.lookup(encoding or "utf-8").name
     with open_bytes(path) as stream:
         try:
@@ -133,7 +136,7 @@ def open_text(
                 stream, "utf-8-sig" if name == "utf-8" else name, "strict", newline
             )
         except UnicodeError as error:
-            raise FormatError(f"is not {name} text ({error}); see --encoding", path) from error
+            raise FormatError(f"is not {name} text ({error}); see `encoding=`", path) from error
 
 
 @contextmanager

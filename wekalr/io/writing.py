@@ -200,7 +200,7 @@ def _fit_to_format(
     if losses and not allow_loss:
         raise DataError(
             f"writing {destination} would lose {' and '.join(losses)}. XARFF keeps everything; "
-            "to write anyway, give --allow-loss"
+            "to write anyway, give `allow_loss=True`"
         )
     if losses:
         warn(f"{destination} loses {' and '.join(losses)}")

@@ -1,6 +1,6 @@
 """Rescaling the features that a learner could not resolve, since no ranking depends on a unit."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,27 @@ from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.types import Array
 from wekalr.data.features import Features, Schema
 
-# J48 makes no cut between values that are within 1e-5, and other schemes of Weka's are alike.
-WEKAS_LEAST_SPREAD = 1e-3
-# scikit-learn's trees make none within 1e-7, and compute with about seven digits.
-SKLEARNS_LEAST_SPREAD = 1e-5
-SKLEARNS_LEAST_RELATIVE_SPREAD = 1e-4
+
+@dataclass(frozen=True)
+class Resolution:
+    """The spreads of a feature within which a learner tells its values apart."""
+
+    least: float
+    least_relative: float = 0  # to the feature's distance from zero
+    most: float = np.inf
 
 
-def units_for(features: Features, least_spread: float, least_relative: float = 0) -> Array | None:
+# J48 makes no cut between values that are within 1e-5.
+OF_J48 = Resolution(1e-3)
+# Weka's other schemes are alike, and also take variances as differences of large sums.
+OF_WEKA = Resolution(1e-3, 1e-4)
+# scikit-learn's trees make no cut within 1e-7, and compute with about seven digits.
+OF_SKLEARN = Resolution(1e-5, 1e-4)
+# The RBF kernel has one width. Far past it, no row is like any other.
+OF_SVM = Resolution(1e-3, 1e-4, 1e5)
+
+
+def units_for(features: Features, resolution: Resolution) -> Array | None:
     """Return each feature's origin and factor, of shape (2, features); None if all can stay.
 
     A feature's spread is the range of the middle half of its different values. Factors are powers
@@ -29,8 +42,9 @@ def units_for(features: Features, least_spread: float, least_relative: float = 0
             continue
         low, middle, high = _quartiles(features.values[:, at])
         spread = high - low
-        is_far_from_zero = spread < least_relative * abs(middle)
-        if spread > 1e-300 and (spread < least_spread or is_far_from_zero):
+        is_far_from_zero = spread < resolution.least_relative * abs(middle)
+        is_resolved = resolution.least <= spread <= resolution.most and not is_far_from_zero
+        if spread > 1e-300 and not is_resolved:
             origins[at] = middle if is_far_from_zero else 0
             factors[at] = 2.0 ** -np.round(np.log2(spread))
     return np.stack([origins, factors]) if origins.any() or (factors != 1).any() else None
@@ -42,11 +56,6 @@ def _quartiles(values: Array) -> tuple[float, float, float]:
         return 0, 0, 0
     quarter = len(distinct) // 4
     return distinct[quarter], distinct[len(distinct) // 2], distinct[-1 - quarter]
-
-
-def needs_other_units(features: Features) -> bool:
-    """Return whether any kind of learner would get some feature rescaled."""
-    return units_for(features, WEKAS_LEAST_SPREAD, SKLEARNS_LEAST_RELATIVE_SPREAD) is not None
 
 
 def in_units(features: Features, units: Array | None) -> Features:

@@ -19,7 +19,7 @@ def warn_if_not_counts(weights: Array) -> None:
         warn(
             f"Weka takes row weights as counts of rows, and these average {mean:.1g}, so it sees "
             f"{'less' if mean < 1 else 'more'} data than there is. Unless they are counts, divide "
-            "them by their mean, as --weights does: weights / weights.mean()"
+            "them by their mean, as reading a file does: weights / weights.mean()"
         )
 
 

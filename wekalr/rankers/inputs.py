@@ -10,12 +10,7 @@ from wekalr.base import Estimator, own_steps
 from wekalr.data.features import Features
 from wekalr.errors import SettingError
 from wekalr.learners.preparation import too_large
-from wekalr.learners.units import (
-    SKLEARNS_LEAST_RELATIVE_SPREAD,
-    SKLEARNS_LEAST_SPREAD,
-    WEKAS_LEAST_SPREAD,
-    units_for,
-)
+from wekalr.learners.units import OF_J48, OF_SKLEARN, OF_SVM, OF_WEKA, units_for
 from wekalr.weka.bridge.transfer import JavaTable
 from wekalr.weka.estimators import WekaModel
 
@@ -56,15 +51,15 @@ class Inputs:
 
 def units_to_resolve(learner: Any, features: Features) -> Array | None:
     """Return the units in which a learner can tell the features' values apart."""
-    if isinstance(learner, WekaModel):
-        # A forest compares exactly, and draws its seeds from the text of a row.
-        is_exact = learner.scheme().title in ("RandomForest", "RandomTree")
-        return None if is_exact else units_for(features, WEKAS_LEAST_SPREAD)
-    if isinstance(learner, Estimator):  # our SVM scales for itself
-        return None
-    if any(isinstance(part, WekaModel) for part in parts_of(learner)):
-        return units_for(features, WEKAS_LEAST_SPREAD)
-    return units_for(features, SKLEARNS_LEAST_SPREAD, SKLEARNS_LEAST_RELATIVE_SPREAD)
+    title = learner.scheme().title if isinstance(learner, WekaModel) else None
+    if title in ("RandomForest", "RandomTree"):
+        return None  # they compare exactly, and draw their seeds from the text of a row
+    if title == "J48":
+        return units_for(features, OF_J48)
+    if title is None and isinstance(learner, Estimator):  # our SVM, which is slow to import
+        return units_for(features, OF_SVM)
+    has_weka = any(isinstance(part, WekaModel) for part in parts_of(learner))
+    return units_for(features, OF_WEKA if has_weka else OF_SKLEARN)
 
 
 def parts_of(estimator: Any) -> list[Any]:

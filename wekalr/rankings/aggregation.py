@@ -95,7 +95,7 @@ def check_method(method: str, n_labels: int, sizes: Sequence[int]) -> None:
     if method == "exact" and min(sizes) < n_labels and n_labels > limit:
         raise SettingError(
             f"exact aggregation with k = {k} has a limit of {limit} labels, and there are "
-            f'{n_labels}; choose the approximate aggregation "local" or "borda" (--aggregation), '
+            f'{n_labels}; choose the approximate aggregation "local" or "borda" (`aggregation=`), '
             f"or k = {n_labels}"
         )
 
@@ -144,7 +144,7 @@ def _proven(votes: Array, weights: Array, n_labels: int) -> Array:
         if before < _SLOW_SECONDS <= spent:
             warn(
                 "exact aggregation is slow here, as the subsets disagree much; "
-                'aggregation="local" (--aggregation local) is approximate, and far faster'
+                "`aggregation='local'` is approximate, and far faster"
             )
         return found
 

@@ -136,7 +136,7 @@ def nothing_to_learn(incomplete: str) -> DataError:
     if incomplete == "skip":
         return DataError(
             "no training row orders any subset of the labels fully, so there is nothing to learn "
-            'from; lower k, or use incomplete="weight" (--incomplete weight)'
+            "from; lower k, or use `incomplete='weight'`"
         )
     return DataError("no training row orders a pair within a subset; raise n_subsets")
 

@@ -47,8 +47,7 @@ def check_subsets(
     if sum(quotas) > MAX_MODELS:
         raise SettingError(
             f"{n_labels} labels with k = {', '.join(map(str, sizes))} need {sum(quotas):,} subset "
-            f"models, past the limit of {MAX_MODELS:,}; lower k, or sample with n_subsets "
-            "(--n-subsets)"
+            f"models, past the limit of {MAX_MODELS:,}; lower k, or sample with `n_subsets=`"
         )
     return quotas
 

@@ -13,7 +13,7 @@ from wekalr.data.dataset import Dataset, is_weighted
 from wekalr.data.features import describe
 from wekalr.data.row_info import RowInfo
 from wekalr.data.summary import pairwise_shares, summarise
-from wekalr.errors import DataError, counted
+from wekalr.errors import DataError, as_flags, counted
 from wekalr.evaluation.statistics import ALPHA, holm
 from wekalr.inference.worth import Worths, estimate_worths, values_by
 from wekalr.plots import explaining, uncertainty
@@ -42,7 +42,7 @@ def what_was_read(data: Dataset) -> Section:
         "other columns": ", ".join(f"{n} {words[kind]}" for kind, n in kinds.items()) or "none",
         "weights": "yes, in every figure" if is_weighted(people.each_weight) else "none",
         # The last note may show a row.
-        "inferred": " ".join(note for note in data.notes if not note.startswith("line "))
+        "inferred": " ".join(as_flags(x) for x in data.notes if not x.startswith("line "))
         or "nothing",
     }
     whose = "" if people.groups is None else f", from {people.n_units:,} people or groups"

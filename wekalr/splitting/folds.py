@@ -54,7 +54,7 @@ def inner_folds(
     if n_units < 2 and noun == "groups":
         raise DataError(
             "all training rows are of one group, so none can be held out to choose settings on. "
-            "If the rows are independent, say so with --group none"
+            "If the rows are independent, say so with `group='none'`"
         )
     tests = _drawn(people, min(folds, n_units), np.random.default_rng(seed))
     return [Split.holding_out(_first(test, people, most_tested), people) for test in tests]

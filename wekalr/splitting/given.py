@@ -71,7 +71,7 @@ def _check_apart(data: Dataset, splits: list[Split]) -> None:
             raise SettingError(
                 f"fold {fold} has rows whose {shown(data.groups.name)} is "
                 f"{shown(data.groups.iloc[test[shared][0]])} on both sides. Keep each group in one "
-                "fold, as a number of folds and GroupKFold do, or say --group none"
+                "fold, as a number of folds and GroupKFold do, or say `group='none'`"
             )
 
 

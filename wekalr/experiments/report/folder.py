@@ -30,8 +30,8 @@ class StudyFolder:
         check_output(path, *self._inputs)
         if not is_ours and not self._force:
             raise WekaLRError(
-                f"{path} exists, and no study wrote it; give --out another folder, or replace the "
-                "file with --force"
+                f"{path} exists, and no study wrote it; give `out=` another folder, or replace the "
+                "file with `force=True`"
             )
 
     def check(self) -> None:

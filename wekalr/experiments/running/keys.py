@@ -60,6 +60,11 @@ class KeyedRanker:
         """The same ranker, as far as complete rankings can tell."""
         return KeyedRanker(self.ranker, True, self._depends)
 
+    def holds(self, stored_name: str) -> bool:
+        """Return whether the ranker has a part of one of the library's classes, at any depth."""
+        forms = (form_of(kind) for kind in self._described_code if isinstance(kind, type))
+        return any(form and form.name == stored_name for form in forms)
+
     def parameters_of(self, estimator: Estimator) -> dict[str, Any]:
         """Those that differ from their first defaults."""
         changed = parameters_of(estimator, changed=True)

@@ -88,7 +88,7 @@ class Planner:
         self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
-        self._split_digests: dict[tuple[Hashable, int], list[tuple[str, bool]]] = {}
+        self._split_digests: dict[tuple[Hashable, int, bool], list[tuple[str, bool]]] = {}
         self.repeats_planned: dict[Source, int] = defaultdict(int)  # whose tasks have been listed
         self._data = lru_cache(_MOST_HELD)(self._read)
         self._splits = lru_cache(_MOST_HELD)(self._draw)
@@ -225,19 +225,21 @@ class Planner:
 
     def tasks_of(self, cell: Cell, repetition: int) -> list[Task]:
         keyed = self.ranker(cell.method, repetition)
-        splits = self._digests_of_splits(cell, repetition)
+        splits = self._digests_of_splits(cell, repetition, keyed.holds("SVM"))
         return [Task(cell, repetition, at, keyed, *split) for at, split in enumerate(splits)]
 
-    def _digests_of_splits(self, cell: Cell, repetition: int) -> list[tuple[str, bool]]:
+    def _digests_of_splits(
+        self, cell: Cell, repetition: int, has_svm: bool
+    ) -> list[tuple[str, bool]]:
         """Each with whether its training rankings are complete."""
-        key, source = (cell.data, repetition), cell.source
+        key, source = (cell.data, repetition, has_svm), cell.source
         if key not in self._split_digests:
             self.repeats_planned[source] = max(self.repeats_planned[source], repetition + 1)
             data = self._data(source, cell.reading, repetition)
             values = data_digest(data)
             dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
             complete = not dropping and bool(data.labels) and are_all_complete(data.rankings)
-            revised = revisions_for(data, has_deleted_labels=bool(dropping))
+            revised = revisions_for(data, has_deleted_labels=bool(dropping), has_svm=has_svm)
             self._split_digests[key] = [
                 (digest([values, dropping, split_digest(split, len(data)), *revised]), complete)
                 for split in self._splits(source, cell.train_share, repetition)

@@ -86,7 +86,7 @@ class _Description:
         if absent := wanted - set(known):
             notes.append(f"{FEATURES} lacks the features {listed(sorted(absent))}.")
         if others := len(set(known) - wanted):
-            notes.append(f"{counted(others, 'feature')} of no default step left out (--keep).")
+            notes.append(f"{counted(others, 'feature')} of no default step left out (`keep=`).")
         return [name for name in known if name in wanted]
 
 

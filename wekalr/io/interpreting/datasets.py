@@ -37,7 +37,7 @@ class Interpretation:
         self._problems = self.roles.problems
         self._target = None
         if options.target is not None:
-            self._target = self.roles.find(options.target, "--target")
+            self._target = self.roles.find(options.target, "target")
             self.roles.take([self._target])
         self.roles.take_people()
         self.reader = RankingReader(self.roles)
@@ -59,7 +59,7 @@ class Interpretation:
             data = self._ranking_data(found)
         pattern = self._options.date_format
         if pattern is not None and self.roles.strict and not self.roles.types.used_date_format:
-            raise self.table.error(f"no column holds dates like {pattern}, as --date-format says")
+            raise self.table.error(f"no column holds dates like {pattern}, as `date_format=` says")
         return data
 
     def _ranking_data(self, found: Rankings | None) -> Dataset:
@@ -141,7 +141,7 @@ class Interpretation:
         last = self.table.default_target
         notes = self.table.notes
         if last is None or last not in self.roles.not_kept():
-            notes.append("No rankings were found (--labels), and no class is named (--target).")
+            notes.append("No rankings were found (`labels=`), and no class is named (`target=`).")
             return
         self._target = last
         self.roles.take([last])
@@ -172,7 +172,7 @@ def _infer_id(roles: Roles) -> None:
             roles.id_column = column
             roles.take([column])
             roles.table.notes.append(
-                f"The column {shown(column.header)} is taken as the id (--id)."
+                f"The column {shown(column.header)} is taken as the id (`id=`)."
             )
             return
 
@@ -188,7 +188,7 @@ def _group_by_person(roles: Roles) -> None:
 def _free_text_hint(X: dict[str, pd.Series]) -> Iterator[str]:
     texts = [name for name, values in X.items() if isinstance(values.dtype, pd.StringDtype)]
     if texts:
-        yield f"No ranker takes free text, so --ignore that too: {listed(texts, 100)}"
+        yield f"No ranker takes free text, so add to `ignore=`: {listed(texts, 100)}"
 
 
 def row_in_words(data: Dataset, row: int, line: int) -> str:

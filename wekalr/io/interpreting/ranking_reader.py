@@ -104,18 +104,19 @@ class RankingReader:
             results = listed(column.header for column in rival.results)
             raise self._table.header_error(
                 f"{items} seem to be only the items shown, and {results} to say which won. Say so "
-                "with --shown, and --best, --worst or --points; or --ignore what is neither"
+                "with `shown=`, and `best=`, `worst=` or `points=`; or name in `ignore=` what "
+                "is neither"
             )
 
     def _from_picks(self) -> Rankings:
         options, roles = self._options, self._roles
-        shown = roles.find_each(options.shown, "--shown")
+        shown = roles.find_each(options.shown, "shown")
         if options.points is not None:
-            points = roles.find_each(options.points, "--points")
+            points = roles.find_each(options.points, "points")
             self._take(shown + points)
             return picks.read_points(self._types, options, shown, points)
-        best = None if options.best is None else roles.find(options.best, "--best")
-        worst = None if options.worst is None else roles.find(options.worst, "--worst")
+        best = None if options.best is None else roles.find(options.best, "best")
+        worst = None if options.worst is None else roles.find(options.worst, "worst")
         ends = [column for column in (best, worst) if column]
         self._take(shown + ends)
         if not shown:
@@ -126,7 +127,7 @@ class RankingReader:
         found = self._checked(read_layout(self._types, layout, self._options))
         count = self._options.label_count
         if len(layout.columns) == 1 and count not in (None, len(found.labels)):
-            cause = f"--labels says {count}, but the rankings have {len(found.labels)}"
+            cause = f"`labels=` says {count}, but the rankings have {len(found.labels)}"
             raise self._table.header_error(cause)
         return found
 
@@ -150,8 +151,8 @@ class RankingReader:
             if differs.any():
                 ours = listed(column.header for column in layout.columns)
                 raise self._table.error(
-                    f"{ours} and {listed(names)} disagree. Mend the file, --ignore one, or make it "
-                    "a feature with --nominal",
+                    f"{ours} and {listed(names)} disagree. Mend the file, name one in `ignore=`, "
+                    "or make it a feature with `nominal=`",
                     int(differs.argmax()),
                     {"ignore": names},
                 )
@@ -169,12 +170,12 @@ def _notes_on(layout: Layout, is_named: bool, options: ReadOptions) -> Iterator[
     names = listed(column.header for column in layout.columns)
     is_list = len(layout.columns) == 1
     if is_list and not is_named:
-        yield f"The rankings are taken to be the column {names} (--labels)."
+        yield f"The rankings are taken to be the column {names} (`labels=`)."
     elif not is_named or options.label_count:
-        yield f"The label columns are taken to be {names} (--labels)."
+        yield f"The label columns are taken to be {names} (`labels=`)."
     if options.columns is None and layout.holds == "ranks":
-        yield "Each label column is read as the ranks of one label (--columns)."
+        yield "Each label column is read as the ranks of one label (`columns=`)."
     if options.columns is None and layout.holds == "orderings":
         yield "The label columns are read as orderings: each cell names a label."
     if layout.is_reversed and options.columns != "scores":
-        yield "By the question's words, the highest or last is best (--columns)."
+        yield "By the question's words, the highest or last is best (`columns=`)."

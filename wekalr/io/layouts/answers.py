@@ -18,7 +18,7 @@ from wekalr.io.problems import Keywords
 from wekalr.io.ranking_text import Chain, RankingParser, natural_order
 from wekalr.io.raw_table import Column
 
-CODE_HINT = "If a code stands for an unranked label, name it with --unranked-code"
+CODE_HINT = "If a code stands for an unranked label, name it with `unranked_code=`"
 _BATCH = 4096
 
 
@@ -136,7 +136,7 @@ class Answers:
         first = listed((column.header for column in self.columns), 2)
         return self._types.table.error(
             f"unknown label {shown(name)} in the column {shown(column.header)}: {cause}. If it is "
-            f"right, list all labels with --labels, after any columns ({first}) named there",
+            f"right, list all labels with `labels=`, after any columns ({first}) named there",
             row,
             *remedies,
         )

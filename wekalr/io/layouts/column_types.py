@@ -36,7 +36,7 @@ MOST_CODES = 5  # more different texts among numbers are not taken for codes
 _COMMENTS = {"comment", "comments", "remark", "remarks", "feedback", "notes", "why"}
 _MAX_LEVELS_OF_ANY_COLUMN = 20
 _ROWS_SAMPLED = 400
-_HINT = "If the column is nominal, say so with --nominal; --ignore leaves it out"
+_HINT = "If the column is nominal, say so with `nominal=`; `ignore=` leaves it out"
 
 
 def as_nominal(texts: Texts) -> pd.Series:
@@ -121,7 +121,7 @@ class ColumnTypes:
             return self.texts(column)
         if not (are_country_codes(self._filled(column)) if known is None else "NA" in known):
             return self.texts(column)
-        self.table.notes.append(f"NA in {shown(column.header)} is read as a code (--missing).")
+        self.table.notes.append(f"NA in {shown(column.header)} is read as a code (`missing=`).")
         return self.cells(column).map(lambda c: "NA" if c.strip() == "NA" else cells.text_of(c))
 
     def blank_out(self, column: Column, codes: Sequence[str]) -> Column:
@@ -221,7 +221,7 @@ class ColumnTypes:
                 return as_free_text(self.texts(column))
         if any(_LEADING_ZERO.search(JOINT + batch) for batch in column.values.joined()):
             name = shown(column.header)
-            self.table.notes.append(f"{name} is read as numbers, with no leading 0 (--nominal).")
+            self.table.notes.append(f"{name} is read as numbers, with no leading 0 (`nominal=`).")
         return pd.Series(numbers, copy=False)
 
     def missing_words(self, column: Column) -> list[str]:
@@ -340,7 +340,7 @@ class ColumnTypes:
     def _refuse_near_misses(self, column: Column, filled: list[str]) -> None:
         """A column of numbers or dates must not turn nominal because of how some are written."""
         if broken := next(filter(cells.ERROR.fullmatch, filled), None):
-            cause = f"is a spreadsheet's error; mend it, or say --missing '{broken}'"
+            cause = f"is a spreadsheet's error; mend it, or say `missing={broken!r}`"
             raise self._error(column, broken, cause, {"missing": [broken]})
         counts = np.array([self.cells(column).counts[cell] for cell in filled])
 
@@ -354,9 +354,9 @@ class ColumnTypes:
         if mostly(lambda cell: cells.ISO_DATE.fullmatch(cell) or cells.OTHER_DATE.fullmatch(cell)):
             others = [cell for cell in filled if not cells.ISO_DATE.fullmatch(cell.strip())]
             if self.keeps_other_dates and others == filled:
-                self.table.notes.append(f"The dates in {name} are kept as text (--date-format).")
+                self.table.notes.append(f"The dates in {name} are kept as text (`date_format=`).")
                 return
-            cause = "is not a date written like 2024-12-31; give its pattern with --date-format"
+            cause = "is not a date written like 2024-12-31; give its pattern with `date_format=`"
             raise self._error(column, others[0], f"{cause}. {_HINT}", {"ignore": [column.header]})
         if mostly(lambda cell: cells.is_number(cell) or cells.DRESSED_NUMBER.fullmatch(cell)):
             others = [cell for cell in filled if not cells.is_number(cell)]
@@ -365,7 +365,7 @@ class ColumnTypes:
                     f"{name} is read as text, since it has {listed(others, 2)}."
                 )
                 return
-            cause = "is not a plain number; --missing names codes for missing"
+            cause = "is not a plain number; `missing=` names codes for missing"
             raise self._error(column, others[0], f"{cause}. {_HINT}", _remedy_for(column, others))
 
     def _are_categories(self, column: Column, not_numbers: list[str]) -> bool:

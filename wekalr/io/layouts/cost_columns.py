@@ -60,10 +60,10 @@ def with_costs_beside(
         table.notes.append(f"{names} are not the costs behind the rankings, but features.")
         return found, []
     if len(used) < len(found.labels):
-        table.notes.append(f"{names} are left out: only some labels have their costs (--keep).")
+        table.notes.append(f"{names} are left out: only some labels have their costs (`keep=`).")
         return found, used
     if differs.any():
-        cause = f"the ranking is not that of {names}. Mend the file, or --ignore either"
+        cause = f"the ranking is not that of {names}. Mend the file, or name either in `ignore=`"
         raise table.error(cause, int(differs.argmax()), {"ignore": [c.header for c in used]})
     return replace(found, costs=costs), used
 
@@ -81,5 +81,5 @@ def costs_to_keep(found: Rankings, options: ReadOptions, notes: list[str]) -> Ar
         return None
     if not found.is_stated:
         kept = "The scores are kept, negated, as costs" if options.columns == "scores" else None
-        notes.append(f"{kept or 'The costs are kept'}, and most rankers use them (--costs drop).")
+        notes.append(f"{kept or 'The costs are kept'}, and most rankers use them (`costs='drop'`).")
     return costs

@@ -31,7 +31,7 @@ def feature_columns(roles: Roles, answers: Sequence[Column]) -> list[Column]:
     }
     if left_out:
         names = listed(column.header for column in left_out)
-        roles.table.notes.append(f"The export's own columns are left out: {names} (--keep).")
+        roles.table.notes.append(f"The export's own columns are left out: {names} (`keep=`).")
     return [column for column in roles.free if column not in left_out]
 
 
@@ -70,7 +70,7 @@ def _without_slips(roles: Roles, column: Column, values: pd.Series) -> pd.Series
     odd, usual = next(iter(usual_of.items()))
     roles.table.notes.append(
         f"Values of {shown(column.header)} that differ only in case, like {shown(odd)} and "
-        f"{shown(usual)}, are read as one (--nominal)."
+        f"{shown(usual)}, are read as one (`nominal=`)."
     )
     return as_nominal(texts.map(lambda text: text and usual_of.get(text, text)))
 

@@ -65,7 +65,7 @@ class LabelColumns:
 
         labels = blanks.intersection(declared) if declared else set(filter(is_label, blanks))
         if labels and not declared:
-            self.table.notes.append(f"{listed(sorted(labels))} is read as a label (--labels).")
+            self.table.notes.append(f"{listed(sorted(labels))} is read as a label (`labels=`).")
         text_of = {cell: cell if cell in labels else cells.text_of(cell) for cell in used}
         return written.map(lambda row: tuple(map(text_of.__getitem__, row)))
 

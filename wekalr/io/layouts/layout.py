@@ -60,7 +60,7 @@ def named_by_labels(types: ColumnTypes, columns: Sequence[Column], options: Read
     table = types.table
     names = options.label_names(table.names())
     if (repeat := first_repeat(names)) is not None:
-        raise table.header_error(f"--labels names {shown(repeat)} twice")
+        raise table.header_error(f"`labels=` names {shown(repeat)} twice")
     each_names = (_called(table, columns, name, at == 0) for at, name in enumerate(names))
     leading = list(takewhile(bool, each_names))
     named = [column for some in leading for column in some]
@@ -85,7 +85,7 @@ def _called(table: RawTable, columns: Sequence[Column], name: str, is_first: boo
         found = [column for column in columns if is_called(column, name)]
     questions = dict.fromkeys(column.question for column in found)
     if len(questions) > 1:
-        cause = f"--labels names {shown(name)}, which fits the questions {listed(questions)}"
+        cause = f"`labels=` names {shown(name)}, which fits the questions {listed(questions)}"
         raise table.header_error(cause)
     return found
 
@@ -112,7 +112,7 @@ def mention(types: ColumnTypes, columns: Sequence[Column], labels: list[str]) ->
 def no_such_column(table: RawTable, names: list[str]) -> FormatError:
     absent = [name for name in names if not _called(table, table.columns, name, False)]
     return table.header_error(
-        f"--labels names {listed(absent or names[:1])}, but no column has that name"
+        f"`labels=` names {listed(absent or names[:1])}, but no column has that name"
     )
 
 
@@ -127,14 +127,14 @@ def by_places(
     places = code_texts(options.places, known)
     number_of = {folded(place): float(rank) for rank, place in enumerate(places, 1)}
     if len(number_of) < max(2, len(places)):
-        raise table.header_error("--places needs two or more different words")
+        raise table.header_error("`places=` needs two or more different words")
 
     headed = [_headed_by(place, candidates) for place in places]
     if all(len(each) == 1 for each in headed) and len(named.columns) in (0, len(places)):
         return Layout([each[0] for each in headed], "orderings", named.labels)
     holding = [c for c in candidates if _mostly_holds(types, c, number_of)]
     if len(holding) < 2:
-        cause = f"--places names {listed(places)}, but those are neither headers nor cells"
+        cause = f"`places=` names {listed(places)}, but those are neither headers nor cells"
         raise table.header_error(cause)
     return Layout(named.columns or holding, "ranks", named.labels, number_of=number_of)
 
@@ -166,7 +166,7 @@ def declared_layout(types: ColumnTypes, columns: Sequence[Column], options: Read
         return named  # the counted columns have the sizes that a ranking lacks
     if len(lists) > 1:
         names = listed(column.header for column in lists)
-        raise types.table.header_error(f"{names} all hold rankings; name one with --labels")
+        raise types.table.header_error(f"{names} all hold rankings; name one with `labels=`")
     if own and not lists:
         return replace(own, labels=named.labels)
     return replace(named, columns=lists)

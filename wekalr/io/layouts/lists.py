@@ -112,8 +112,8 @@ def read_lists(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rank
     answers = Answers(types, layout.columns, texts, chains_of, declared)
     if not declared and max(map(len, answers.written.values), default=0) < 2:
         raise types.table.error(
-            "no row ranks two labels; a ranking is written like b>a>c, with --notation spaces "
-            "like b a c, or with any other --separator"
+            "no row ranks two labels; a ranking is written like b>a>c, with `notation='spaces'` "
+            "like b a c, or with any other `separator=`"
         )
     if not (layout.is_ours and is_usual):
         return answers.rankings()

@@ -49,8 +49,8 @@ def widen(
     if (rows >= 0).sum() < len(ids.codes):
         row = int(pd.DataFrame(dict(enumerate(at))).duplicated().argmax())
         raise table.error(
-            f"{shown(ids[row])} has {shown(items[row])} again. The id of --long, which may take "
-            "several columns, must tell each ranking from the others; --group names the person",
+            f"{shown(ids[row])} has {shown(items[row])} again. The id of `long=`, which may take "
+            "several columns, must tell each ranking from the others; `group=` names the person",
             row,
         )
     lines = np.asarray(table.lines)

@@ -124,7 +124,7 @@ def _with_items_named(
         odd = list(dict.fromkeys(each[0] for each in misses))
         option = "draw" if len(shown) == 2 else "unranked_code"
         remedies = [{option: odd}] if len(odd) <= MOST_CODES else []
-        cause = f"is none of the items shown in its row. For a tie, say --draw. {CODE_HINT}"
+        cause = f"is none of the items shown in its row. For a tie, say `draw=`. {CODE_HINT}"
         raise types.table.cell_error(columns[at], rows.row_of(row), answer, cause, *remedies)
     if any(None not in items and items != items_by[way] for items in items_by.values()):
         raise types.table.header_error(
@@ -143,7 +143,9 @@ def read_points(
 ) -> Rankings:
     """More points are better, and equal ones tie. An item with no points has an unknown place."""
     if len(points) != len(shown):
-        cause = f"--points needs a column for each of the {len(shown)} shown, but has {len(points)}"
+        cause = (
+            f"`points=` needs a column for each of the {len(shown)} shown, but has {len(points)}"
+        )
         raise types.table.header_error(cause)
     declared = options.label_names([])
     numbers = LabelColumns(types, points, options).numbers("a number of points")

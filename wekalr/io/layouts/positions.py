@@ -92,9 +92,9 @@ def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -
             return
     raise table.header_error(
         f"with no header, columns go by place, and the model takes {width}, with or without "
-        f"rankings after them; the file has {len(numberings['inner'])}. --ignore leaves one "
+        f"rankings after them; the file has {len(numberings['inner'])}. `ignore=` leaves one "
         "out, as "
-        f"in --ignore A{width + 1}"
+        f"in `ignore='A{width + 1}'`"
     )
 
 

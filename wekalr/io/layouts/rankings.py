@@ -31,14 +31,14 @@ def with_unranked_placed(table: RawTable, found: Rankings, options: ReadOptions)
         # An item that a long table lacks was mostly not there to be ranked.
         places = ["unknown", "last"] if options.long else ["last", "unknown"]
         raise table.error(
-            "the row leaves some labels unranked. Say with --unranked unknown or --unranked last "
-            "whether their place is unknown, or below the others",
+            "the row leaves some labels unranked. Say with `unranked='unknown'` or "
+            "`unranked='last'` whether their place is unknown, or below the others",
             int(found.unclear.argmax()),
             *({"unranked": place} for place in places),
         )
     if options.unranked is None and (n_rows := int(found.leaves_out.sum())):
         rows = counted(n_rows, "row")
-        table.notes.append(f"Labels left out, in {rows}, have an unknown place (--unranked).")
+        table.notes.append(f"Labels left out, in {rows}, have an unknown place (`unranked=`).")
     return found.y
 
 

@@ -60,7 +60,7 @@ def _numbers_of_words(found: LabelColumns, number_of: dict[str, float], meaning:
         odd = [text for text in texts.values if text and folded(text) not in number_of]
         if odd:
             remedies = [{"unranked_code": odd}] if len(odd) <= MOST_CODES else []
-            cause = f"is not {meaning} like the others, or one of --places. {CODE_HINT}"
+            cause = f"is not {meaning} like the others, or one of `places=`. {CODE_HINT}"
             raise found.types.text_error(column, odd[0], cause, *remedies)
         columns.append(texts.array(lambda text: number_of[folded(text)] if text else np.nan))
     return np.column_stack(columns)
@@ -70,7 +70,7 @@ def _check_ranks(found: LabelColumns, ranks: Array) -> None:
     """Refuse numbers that are likelier to be codes than ranks."""
     m = ranks.shape[1]
     rule = f"a rank of {m} labels is from 1 to {m}, or from 0. {CODE_HINT}"
-    found.refuse((ranks < 0) | (ranks > m), f"{rule}; for scores or costs, say so with --columns")
+    found.refuse((ranks < 0) | (ranks > m), f"{rule}; for scores or costs, say so with `columns=`")
 
     n_zeros = (ranks == 0).sum(axis=1)
     has_blank = np.isnan(ranks).any(axis=1)
@@ -79,7 +79,7 @@ def _check_ranks(found: LabelColumns, ranks: Array) -> None:
         found.refuse(ranks == 0, f"ranks count from 0 here but from 1 elsewhere. {CODE_HINT}")
     if found.options.unranked is not None and not has_blank.any():
         rule = (
-            "no cell is blank, so --unranked has nothing to place. If 0 is unranked, say "
-            "--unranked-code 0; if ranks count from 0, leave --unranked out"
+            "no cell is blank, so `unranked=` has nothing to place. If 0 is unranked, say "
+            "`unranked_code=0`; if ranks count from 0, leave `unranked=` out"
         )
         found.refuse((ranks == 0) & (n_zeros > 1)[:, None], rule)

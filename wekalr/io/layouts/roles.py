@@ -39,9 +39,9 @@ class Roles:
         self._folds: pd.Series | None = None
 
     def _apply_lists(self, options: ReadOptions) -> None:
-        self.nominal = self._named(options.nominal, "--nominal")
-        self.kept = None if options.keep is None else self._named(options.keep, "--keep")
-        self.ignored = self._named(options.ignore, "--ignore")
+        self.nominal = self._named(options.nominal, "nominal")
+        self.kept = None if options.keep is None else self._named(options.keep, "keep")
+        self.ignored = self._named(options.ignore, "ignore")
         self.free = list(self.table.columns)
         self.take(self.ignored)
 
@@ -52,9 +52,9 @@ class Roles:
         known = [x for x in ignored if any(is_called(column, x) for column in self.table.columns)]
         self._apply_lists(replace(options, ignore=known))
         *id_names, item_name, value_name = split_names(options.long, self.table.names())
-        id_columns = [self.find(name, "--long") for name in id_names]
-        item_column = self.find(item_name, "--long")
-        values = self._named([value_name], "--long")
+        id_columns = [self.find(name, "long") for name in id_names]
+        item_column = self.find(item_name, "long")
+        values = self._named([value_name], "long")
         self.problems.raise_all()
         others = [c for c in self.free if c not in (*id_columns, item_column, *values)]
         roles = (options.id, options.weights, options.counts, options.group_column, options.target)
@@ -74,7 +74,7 @@ class Roles:
             return self.typed(column)
         return pd.Series(np.full(len(self.table.lines), np.nan))
 
-    def _named(self, names: Names, flag: str) -> list[Column]:
+    def _named(self, names: Names, option: str) -> list[Column]:
         if names is None:
             return []
         columns = self.table.columns
@@ -82,22 +82,24 @@ class Roles:
         for name in split_names(names, self.table.names()):
             called = [column for column in columns if is_called(column, name)]
             if self.strict and not called:
-                self.problems.found.append(self._unknown(name, flag, columns))
+                self.problems.found.append(self._unknown(name, option, columns))
             found += called
         return found
 
-    def find(self, name: str, flag: str) -> Column:
+    def find(self, name: str, option: str) -> Column:
         for column in self.free:
             if is_called(column, name):
                 return column
-        raise self._unknown(name, flag, self.free)
+        raise self._unknown(name, option, self.free)
 
-    def find_each(self, names: Names, flag: str) -> list[Column]:
-        return [self.find(name, flag) for name in split_names(names, self.table.names())]
+    def find_each(self, names: Names, option: str) -> list[Column]:
+        return [self.find(name, option) for name in split_names(names, self.table.names())]
 
-    def _unknown(self, name: str, flag: str, columns: list[Column]) -> FormatError:
+    def _unknown(self, name: str, option: str, columns: list[Column]) -> FormatError:
         known = shown(", ".join(column.header for column in columns), 300)
-        return self.table.header_error(f"{flag} names {shown(name)}, but the columns are {known}")
+        return self.table.header_error(
+            f"`{option}=` names {shown(name)}, but the columns are {known}"
+        )
 
     def take(self, columns: Sequence[Column]) -> None:
         """Note that some columns have got a role, and so are no features."""
@@ -113,7 +115,7 @@ class Roles:
         free = self.not_kept()
         notes = self.table.notes
         if self.options.id is not None:
-            column: Column | None = self.find(self.options.id, "--id")
+            column: Column | None = self.find(self.options.id, "id")
         else:
             column = next((c for c in free if headers.has_prefix(c.header, headers.ID)), None)
         # pandas and R save their row names in a first column with no header.
@@ -135,34 +137,36 @@ class Roles:
         values = as_free_text(self.types.categories(column)) if column.is_raw else column.values
         return pd.Series(values).rename(headers.plain_name(column.header) or unnamed)
 
-    def _take_role(self, name: str | None, prefix: str, flag: str) -> Column | None:
+    def _take_role(self, name: str | None, prefix: str, option: str) -> Column | None:
         """Take the column that an option names, or else the one whose header states the role."""
         table = self.table
         stated = [c for c in self.not_kept() if headers.has_prefix(c.header, prefix)]
         if name is None and len(stated) > 1:
-            raise table.header_error(f"several columns start with {prefix}; name one with {flag}")
+            raise table.header_error(f"several columns start with {prefix}; name one with {option}")
         self.take(stated)
         if name is None:
             if stated and table.costs is None:  # a scenario's headers are our own
                 header = shown(stated[0].header)
-                table.notes.append(f"The header {header} gives its column a role ({flag}).")
+                table.notes.append(f"The header {header} gives its column a role ({option}).")
             return stated[0] if stated else None
         column = next((c for c in table.columns if is_called(c, name)), None)
         if column is not None:
             self.take([column])
         elif self.strict:
-            self.problems.found.append(self._unknown(name, flag, table.columns))
+            self.problems.found.append(self._unknown(name, option, table.columns))
         else:
-            table.notes.append(f"There is no column {shown(name)}, so {flag} does not apply here.")
+            table.notes.append(
+                f"There is no column {shown(name)}, so {option} does not apply here."
+            )
         return column
 
     def take_people(self) -> None:
         """Take the columns of counts, weights, groups and folds."""
         table, types, options = self.table, self.types, self.options
-        counts = self._take_role(options.counts, headers.COUNT, "--counts")
-        weights = self._take_role(options.weights, headers.WEIGHT, "--weights")
-        groups = self._take_role(options.group_column, headers.GROUP, "--group")
-        folds = self._take_role(None, headers.FOLD, "--folds")
+        counts = self._take_role(options.counts, headers.COUNT, "counts")
+        weights = self._take_role(options.weights, headers.WEIGHT, "weights")
+        groups = self._take_role(options.group_column, headers.GROUP, "group")
+        folds = self._take_role(None, headers.FOLD, "folds")
         if folds is not None:
             self._folds = self.typed(folds).rename(headers.plain_name(folds.header))
         with self.problems.collected():
@@ -213,5 +217,5 @@ class Roles:
 
     def note_groups(self, groups: pd.Series) -> None:
         self.table.notes.append(
-            f"Rows with the same {shown(groups.name)} are taken to belong together (--group)."
+            f"Rows with the same {shown(groups.name)} are taken to belong together (`group=`)."
         )

@@ -15,11 +15,11 @@ from wekalr.io.suggestions.vocabulary import place_in
 from wekalr.io.suggestions.wording import Heading
 from wekalr.io.words import words_of
 
-_KEEP = "If it is a feature, list the features with --keep, or start its header with as-is:"
+_KEEP = "If it is a feature, list the features with `keep=`, or start its header with as-is:"
 _LOOKS_LIKE = {
-    "weights": "sampling weights; say so with --weights",
-    "counts": "counts of people; say so with --counts",
-    "group": "an id; say so with --id or --group, or --ignore it",
+    "weights": "sampling weights; say so with `weights=`",
+    "counts": "counts of people; say so with `counts=`",
+    "group": "an id; say so with `id=` or `group=`, or leave it out with `ignore=`",
 }
 
 
@@ -58,7 +58,7 @@ def repeated_answers(
             cause = f"the column {listed(names[:1])} repeats the answer"
             if len(names) > 1:
                 cause += f", with {listed(names[1:])}"
-            cause += f", so a model would only read it back. --ignore leaves it out. {_KEEP}"
+            cause += f", so a model would only read it back. `ignore=` leaves it out. {_KEEP}"
             questions = {column.question if column.item else "" for column in columns}
             is_one_question = len(columns) > 1 and len(questions) == 1 and "" not in questions
             yield Objection(
@@ -79,6 +79,6 @@ def rest_of_question(
             names = [column.header for column in rest]
             cause = (
                 f"the question's other columns, {listed(names)}, would be features, and repeat the "
-                "answer. Add them with --labels, or --ignore them; --keep lists the features"
+                "answer. Add them to `labels=` or to `ignore=`; `keep=` lists the features"
             )
             yield Objection(rest, cause, {"ignore": names})

@@ -55,13 +55,13 @@ class Chooser:
             return replace(layout, columns=certain[0])
         if certain:
             first = listed(columns[0].question or columns[0].header for columns in certain)
-            cause = f"{first} may all hold rankings; name one with --labels"
+            cause = f"{first} may all hold rankings; name one with `labels=`"
             raise self.sample.table.header_error(cause)
         if layout.labels:
             raise no_such_column(self.sample.table, layout.labels)
         raise self.sample.table.error(
             "found no rankings. Expected a column like b>a>c, or label columns given by "
-            "--labels and --columns, or by --long"
+            "`labels=` and `columns=`, or by `long=`"
         )
 
     def counted(self, last: list[Column], count: int) -> list[Column]:
@@ -80,7 +80,7 @@ class Chooser:
         if len(lists) == 1 and not (are_ranks and self.sample.options.columns):
             return lists[0]
         if len(last) < count:
-            cause = f"--labels asks for {count} of {len(last)} columns"
+            cause = f"`labels=` asks for {count} of {len(last)} columns"
             raise self.sample.table.header_error(cause)
         return last
 

@@ -28,8 +28,8 @@ def odd_labels(table: RawTable, answers: Answers) -> Iterator[FormatError]:
 
     if len(answers.columns) == 1 and (joined := _joined_letters(list(sets))):
         cause = (
-            f"{shown(joined)} may be one label, or letters that tie. Say --notation letters for "
-            "ties, or list the labels with --labels"
+            f"{shown(joined)} may be one label, or letters that tie. Say `notation='letters'` for "
+            "ties, or list the labels with `labels=`"
         )
         yield table.error(cause, answers.row_of(joined), {"notation": "letters"})
         return

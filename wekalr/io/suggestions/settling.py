@@ -21,8 +21,8 @@ from wekalr.io.words import words_of
 
 _VALUES = ("scores", "costs")
 _WHICH_END = (
-    "leave open which end is best. Say --columns scores if it is the highest number or the last "
-    "place, and else --columns ranks or --columns orderings; or list the places with --places"
+    "leave open which end is best. Say `columns='scores'` if it is the highest number or the last "
+    "place, and else `columns='ranks'` or `columns='orderings'`; or list the places with `places=`"
 )
 
 
@@ -34,7 +34,7 @@ def settled(sample: Sample, layout: Layout, is_named: bool) -> Layout:
     meaning = sample.options.columns
     if layout.holds is not None:
         if layout.is_ours and meaning not in (None, layout.holds):
-            cause = f"the headers say {layout.holds}, but --columns says {meaning}"
+            cause = f"the headers say {layout.holds}, but `columns=` says {meaning}"
             raise sample.table.header_error(cause)
         return layout
     if len(layout.columns) == 1:
@@ -94,7 +94,7 @@ def _refuse_best_and_worst(sample: Sample, layout: Layout, heading: Heading) -> 
     places = vocabulary.counted_from_ends(heading.places)
     has_worst = any(place.end < 0 and place.counts_from_end for place in places)
     if has_worst and len(set(chain(*sample.answers(layout.columns)))) > len(places):
-        cause = "may hold the best and the worst of more items; name them with --best and --worst"
+        cause = "may hold the best and the worst of more items; name them with `best=` and `worst=`"
         raise _open(sample, layout, cause)
 
 
@@ -106,8 +106,8 @@ def _require_listed_order(sample: Sample, layout: Layout, heading: Heading) -> N
         raise _open(sample, layout, _WHICH_END)
     if not layout.is_listed:
         cause = (
-            "have no known order. List them best first with --labels or --places, or say "
-            "--columns orderings if they stand so"
+            "have no known order. List them best first with `labels=` or `places=`, or say "
+            "`columns='orderings'` if they stand so"
         )
         raise _open(sample, layout, cause)
 
@@ -127,7 +127,7 @@ def _settled_ranks(sample: Sample, layout: Layout, heading: Heading) -> Layout:
         rank_of = _ranks_of_words(sample, layout, places, wording.direction)
         return replace(layout, holds="ranks", number_of=rank_of)
     if meaning is None and not _numbers_are_surely_ranks(sample, layout, heading, scales):
-        cause = "may hold ranks, orderings, scores or costs. Say which with --columns"
+        cause = "may hold ranks, orderings, scores or costs. Say which with `columns=`"
         raise _open(sample, layout, cause)
     return replace(layout, holds="ranks", is_reversed=wording.direction < 0)
 
@@ -182,7 +182,7 @@ def _ranks_of_words(
     unranked = list(filter(vocabulary.UNRANKED.fullmatch, filter(None, texts)))
     has_worst = any(place.end < 0 and place.counts_from_end for place in places.values())
     if has_worst and sample.options.unranked == "last" and (unranked or None in texts):
-        cause = "a blank cannot go below the worst; say --unranked unknown"
+        cause = "a blank cannot go below the worst; say `unranked='unknown'`"
         raise sample.table.error(cause, None, {"unranked": "unknown"})
     return dict(zip(places, ranks, strict=True)) | dict.fromkeys(map(folded, unranked), np.nan)
 
@@ -204,7 +204,7 @@ def _settled_lists(sample: Sample, layout: Layout, is_named: bool) -> Layout:
         if meaning in ("ranks", *_VALUES):
             return replace(layout, holds=meaning)
         if meaning is None and separator not in (None, ";"):
-            cause = "may hold ranks or orderings. Say --columns ranks or --columns orderings"
+            cause = "may hold ranks or orderings. Say `columns='ranks'` or `columns='orderings'`"
             raise _open(sample, layout, cause)
     if not (meaning or layout.is_ours or _lists_have_known_ends(heading, syntax, texts, is_named)):
         raise _open(sample, layout, _WHICH_END)

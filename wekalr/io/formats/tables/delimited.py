@@ -38,7 +38,7 @@ def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTab
         if delimiter is None:
             delimiter = _find_delimiter(lines, options, usual) or usual
             if delimiter != usual:
-                notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (--delimiter).")
+                notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (`delimiter=`).")
         stream.seek(0)
         check_cells(stream, _usual_width(lines, delimiter)[0], path)
         rows = islice(_rows(stream, delimiter, path), bool(stated), None)

@@ -63,7 +63,7 @@ def _pick_sheet(sheets: dict[str, Iterable[Any]], wanted: str | None, path: Path
     }
     tables = [name for name in sheets if widths[name] >= min(2, max(widths.values()))]
     if len(tables) > 1 and any(widths.values()):
-        cause = f"has several sheets ({listed}); name one with --sheet"
+        cause = f"has several sheets ({listed}); name one with `sheet=`"
         raise Problem(cause, path, None, [{"sheet": name} for name in tables])
     return tables[0]
 

@@ -36,11 +36,11 @@ def drop_previews(table: RawTable, ignored: Container[str]) -> None:
                 is_real = ~texts.array(marks.__contains__, bool)
                 if not is_real.any():
                     cause = f"every row has {listed(marks)} in {shown(column.header)}; to read them"
-                    raise table.error(f"{cause} even so, --ignore that column")
+                    raise table.error(f"{cause} even so, leave that column out with `ignore=`")
                 table.keep_rows(np.flatnonzero(is_real))
                 table.notes.append(
                     f"{counted(int((~is_real).sum()), 'row')} left out as previews or spam: "
-                    f"{listed(marks)} in {shown(column.header)} (--ignore it to keep them)."
+                    f"{listed(marks)} in {shown(column.header)} (add it to `ignore=` to keep them)."
                 )
 
 

@@ -181,7 +181,7 @@ def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> l
         rows = [row for row in rows if row[0] >= line]
         if not rows or rows[0][0] != line:
             raise FormatError(
-                "--header names this line, but no row with values starts on it", table.path, line
+                "`header=` names this line, but no row with values starts on it", table.path, line
             )
         return rows
     top = [row for _, row in rows[: header_line.TOP_ROWS]]
@@ -193,14 +193,14 @@ def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> l
         top[titles], below, options
     )
     if found is None:
-        cause = f"this may be a header or a row of data; say --header {line} or --header none"
+        cause = f"this may be a header or a row of data; say `header={line}` or `header='none'`"
         raise Problem(cause, table.path, line, [{"header": line}, {"header": "none"}])
     table.has_header, table.titles = found, " ".join(chain(*top[:titles]))
     above = f"; {counted(titles, 'title row')} left out" if titles else ""
     if not found:
-        table.notes.append(f"No line is taken as a header{above} (--header).")
+        table.notes.append(f"No line is taken as a header{above} (`header=`).")
     elif titles:
-        table.notes.append(f"The header is taken to be line {line}{above} (--header).")
+        table.notes.append(f"The header is taken to be line {line}{above} (`header=`).")
     return rows[titles:]
 
 
