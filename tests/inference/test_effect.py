@@ -1,3 +1,6 @@
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +9,7 @@ from support import nan, shared
 
 import wekalr
 
+by_model = partial(wekalr.effects, errors="model")
 ROW = np.arange(91)
 GAMES = {
     "intercepts": ([], {}),
@@ -36,26 +40,24 @@ def test_the_games_equal_r(model):
     y = frame.filter(like="ch.").rename(columns=lambda name: name[3:])
     X = frame.iloc[:, 6:] if features is None else frame[features]
     y, per_label = y.clip(upper=4) if "top 3" in model else y, "own" if features is None else None
-    assert_as_in_r(
-        wekalr.effects(wekalr.Dataset(X, y, **people), per_label=per_label), "game", model
-    )
+    assert_as_in_r(by_model(wekalr.Dataset(X, y, **people), per_label=per_label), "game", model)
     robust = (
         {"weights": people["counts"]}
         if people
         else {"groups": ROW // 7 if "clusters" in model else ROW}
     )
-    found = wekalr.effects(wekalr.Dataset(X, y, **robust), per_label=per_label)
+    found = by_model(wekalr.Dataset(X, y, **robust), per_label=per_label)
     assert_as_in_r(found, "game", model, "se_robust")
 
 
 def test_the_salads_and_the_races_equal_r():
     salad = wekalr.read(shared("inference/salad.csv"), columns="ranks")
-    assert_as_in_r(wekalr.effects(salad, reference="A"), "salad", "intercepts")
+    assert_as_in_r(by_model(salad, reference="A"), "salad", "intercepts")
     races = wekalr.read(
         shared("inference/nascar.csv"), labels=87, columns="ranks", unranked="unknown"
     )
     with pytest.warns(wekalr.WekaLRWarning, match=f"never wins: '{races.labels[-4]}'"):
-        assert_as_in_r(wekalr.effects(races, reference="Austin Cameron"), "nascar", "83 drivers")
+        assert_as_in_r(by_model(races, reference="Austin Cameron"), "nascar", "83 drivers")
 
 
 def survey(n=150, seed=0):
@@ -73,7 +75,7 @@ def test_top_k_and_incomplete_rows_equal_the_conditional_logit_of_their_choices(
     X, y = survey()
     y[:50] = np.minimum(y[:50], 3)
     y[50:100, 1] = nan
-    found = wekalr.effects(wekalr.Dataset(X, y, list("abcd")), per_label="price")
+    found = by_model(wekalr.Dataset(X, y, list("abcd")), per_label="price")
     own = np.column_stack([np.ones(len(X)), X["age"] / 1000, X["town"] == "s", X["town"] == "w"])
     lines = [
         (
@@ -95,6 +97,27 @@ def test_top_k_and_incomplete_rows_equal_the_conditional_logit_of_their_choices(
     np.testing.assert_allclose(found.table["se"] * units, theirs.bse, atol=1e-4)
     np.testing.assert_allclose(found.table["p"], theirs.pvalues, atol=1e-4)
     assert (found.reference, found.reference_levels) == ("d", {"town": "n"})
+
+
+def test_robust_errors_are_the_sandwich_with_one_persons_share_put_back():
+    X, y = survey(2_000)
+    robust = wekalr.effects(wekalr.Dataset(X, y, list("abcd")), per_label="price").table
+    each_alone = wekalr.Dataset(X, y, list("abcd"), groups=np.arange(2_000))
+    sandwich = by_model(each_alone, per_label="price").table
+    pd.testing.assert_series_equal(robust["coef"], sandwich["coef"])
+    assert (robust["se"] / sandwich["se"]).between(1.0001, 1.002).all()
+
+
+@pytest.mark.parametrize("n_holders", [1, 2, 5])
+def test_a_category_that_few_people_hold_finds_nothing_in_noise(n_holders):
+    rng, who, p_values = np.random.default_rng(0), np.arange(320) // 8, []
+    X = pd.DataFrame({"rare": 1.0 * (who < n_holders)})
+    for _ in range(100):
+        utilities = rng.gumbel(size=(40, 4))[who] + rng.gumbel(size=(320, 4))
+        data = wekalr.Dataset(X, utilities.argsort().argsort() + 1, groups=who)
+        with suppress(wekalr.DataError):  # one person may put a label last every time
+            p_values += list(wekalr.effects(data).table.loc["rare", "p"])
+    assert len(p_values) > 200 and np.mean(np.array(p_values) < 0.05) < 0.07
 
 
 def test_what_has_no_estimate_is_named():

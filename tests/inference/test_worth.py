@@ -1,11 +1,13 @@
+import math
+
 import choix
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
-from scipy.stats import norm
+from scipy.stats import chi2_contingency, norm
 from statsmodels.stats.multitest import multipletests
-from support import cli, nan
+from support import cli, nan, shared
 
 import wekalr
 
@@ -29,36 +31,110 @@ def test_the_estimates_equal_choix_and_counts_are_people():
         found.table[["log_worth", "worth"]].T, [theirs, softmax(theirs)], atol=1e-6
     )
     pd.testing.assert_frame_equal(found.table, one_by_one.table)
-    gaps = found.differences
+    gaps = wekalr.worths(dataset(y, counts=counts), errors="model").differences
     plain = 2 * norm.sf(gaps["difference"].abs() / gaps["se"])
     np.testing.assert_allclose(gaps["p"], multipletests(plain, method="holm")[1])
 
 
-def surveyed(kind, rng):
-    """A person's five rows are alike, but each is a draw from the same model."""
-    if kind == "repeated":
-        y = np.repeat(drawn(rng, 100), 5, axis=0)
-        y = np.where(rng.random((500, 1)) < 0.3, drawn(rng, 500), y)
-        return dataset(y, groups=np.arange(500) // 5), np.arange(500) // 5 % 2
-    y, people = (
-        drawn(rng, 200),
-        {"weights": rng.lognormal(0, 0.6, 200)} if kind == "weighted" else {},
-    )
-    y = np.minimum(y, 3) if kind == "top two" else y
-    return dataset(y, **people), np.arange(200) % 3
+def of_camps(rng, sides):
+    """Two opposed camps, which no one set of worths describes."""
+    return drawn(rng, len(sides), 2 * TRUE * sides[:, None])
 
 
-@pytest.mark.parametrize("kind", ["plain", "top two", "repeated", "weighted"])
+def surveyed(kind, rng, n, ballots):
+    """Return a survey of n people, and groups that do not differ."""
+    sides, by = rng.choice([1, -1], n, p=[0.6, 0.4]), np.arange(n) % 3
+    if kind == "real ballots":
+        return dataset(rng.choice(ballots, n)), by
+    if kind == "repeated":  # and one group gives more rows each
+        who = np.repeat(np.arange(n), np.where(by == 0, 6, 2))
+        return dataset(of_camps(rng, sides[who]), groups=who), by[who]
+    y = of_camps(rng, sides)
+    if kind == "weighted":
+        return dataset(y, weights=rng.lognormal(by / 2, 0.5)), by
+    if kind == "a label that only one group often sees":
+        y[(by > 0) & (rng.random(n) < 0.8), 0] = nan
+    if kind == "best and worst":
+        y[y == 3] = 2
+    return dataset(np.minimum(y, 3) if kind == "top two" else y), by
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "real ballots",
+        "top two",
+        "best and worst",
+        "repeated",
+        "weighted",
+        "a label that only one group often sees",
+    ],
+)
 @pytest.mark.slow
-def test_intervals_cover_and_the_test_keeps_its_level(kind):
+@pytest.mark.filterwarnings("ignore:For .* Set aside")
+def test_intervals_cover_and_the_test_keeps_its_level_under_no_model(kind):
+    ballots = None
+    if kind == "real ballots":
+        options = {"labels": 9, "columns": "orderings", "unranked": "last", "unranked_code": 0}
+        ballots = wekalr.read(shared("choices/dublin-west.csv"), **options).y
     rng, covered, rejected = np.random.default_rng(1), [], []
+    of_everybody = wekalr.worths(surveyed(kind, rng, 300_000, ballots)[0]).table["worth"]
     for _ in range(1000):
-        data, by = surveyed(kind, rng)
+        data, by = surveyed(kind, rng, 240, ballots)
         table = wekalr.worths(data).table
-        covered.append((table["low"] < softmax(TRUE)) & (softmax(TRUE) < table["high"]))
+        covered.append((table["low"] < of_everybody) & (of_everybody < table["high"]))
         rejected.append(wekalr.worths(data, by=by).p_value < 0.05)
     print(kind, np.mean(covered, axis=0), np.mean(rejected))
-    assert 0.93 <= np.mean(covered) <= 0.97 and 0.03 <= np.mean(rejected) <= 0.07
+    # The manual says that unlike questions raise the level to between 6 and 7%.
+    most = 0.08 if "only one group" in kind else 0.07
+    assert 0.93 <= np.mean(covered) <= 0.97 and 0.03 <= np.mean(rejected) <= most
+
+
+def test_the_errors_are_those_of_resampling_the_people():
+    rng = np.random.default_rng(0)
+    y = of_camps(rng, rng.choice([1, -1], 400))
+    resampled = [
+        choix.ilsr_rankings(4, rng.choice(y, 400).argsort().tolist(), tol=1e-4) for _ in range(200)
+    ]
+    spread = np.std(resampled, axis=0)
+    np.testing.assert_allclose(wekalr.worths(dataset(y)).table["se"], spread, rtol=0.12)
+    by_model = wekalr.worths(dataset(y), errors="model").table["se"]
+    assert not np.allclose(by_model, spread, rtol=0.12)
+
+
+def test_with_two_labels_the_test_is_pearsons():
+    table = np.array([[60, 40], [45, 55], [30, 20]])
+    data = dataset([[1, 2], [2, 1]] * 3, counts=table.ravel())
+    found = wekalr.worths(data, by=np.arange(6) // 2).p_value
+    assert found == pytest.approx(chi2_contingency(table).pvalue)
+
+
+@pytest.mark.filterwarnings("ignore::wekalr.WekaLRWarning")
+def test_a_small_group_is_found_with_weights_too_but_one_odd_person_proves_little():
+    rng = np.random.default_rng(0)
+    is_few = np.arange(300) < 7
+    y = of_camps(rng, np.where(is_few, -3, 3))
+    for weights in (None, rng.uniform(0.99, 1.01, 300)):
+        p_value = wekalr.worths(dataset(y, weights=weights), by=is_few).p_value
+        assert 1 / math.comb(300, 7) * 0.99 < p_value < 1e-10
+    # Any of the 294 could have been the group of one.
+    p_value = wekalr.worths(dataset(y[6:]), by=is_few[6:]).p_value
+    assert p_value == pytest.approx(1 / 294, abs=0.003)
+
+
+def test_one_heavy_person_does_not_make_a_difference_certain():
+    y = np.tile([[1, 2, 3], [2, 1, 3], [3, 2, 1], [1, 3, 2]], (2, 1))
+    data = dataset(y, weights=[1] * 7 + [50])
+    with pytest.warns(wekalr.WekaLRWarning, match="nearly all the weight"):
+        assert wekalr.worths(data, by=np.arange(8) // 4).p_value > 0.2
+
+
+def test_a_label_that_one_person_saw_has_a_wide_interval():
+    y = drawn(np.random.default_rng(0), 200)
+    y[0], y[1:, 3] = [1, 3, 4, 2], nan
+    robust, by_model = (wekalr.worths(dataset(y), errors=e).table for e in ("robust", "model"))
+    assert robust.loc["L4", "se"] >= 0.99 * by_model.loc["L4", "se"]
+    assert robust.loc["L4", "low"] < 0.01 and robust.loc["L4", "high"] > 0.9
 
 
 def test_groups_that_differ_are_found():

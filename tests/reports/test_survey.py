@@ -60,3 +60,13 @@ def test_noise_shows_nothing_and_neither_ids_nor_markup_get_in(tmp_path):
 def test_with_no_features_their_parts_are_left_out(tmp_path, y):
     _, said = report(tmp_path, wekalr.Dataset(np.zeros((3, 0)), y, counts=[50, 30, 9]))
     assert len(said) == 4 and "89 rankings" in said["What was read"]
+
+
+def test_a_group_in_which_few_people_answered_is_left_out(tmp_path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"team": pd.Categorical(["north"] * 40 + ["south"] * 40 + ["board"] * 8)})
+    y = rng.random((88, 3))
+    y[80:] = [[1, 2, 3], [3, 2, 1], *[[np.nan] * 3] * 6]
+    page, _ = report(tmp_path, wekalr.Dataset(X, y), "--by", "team")
+    text = re.sub(r'"data:[^"]*"', "", page.partition("Who differs")[2].partition("</details>")[0])
+    assert "north" in text and "board" not in text

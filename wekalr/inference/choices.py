@@ -39,11 +39,6 @@ class Choices:
         return people.groups is not None or is_weighted(people.each_weight) or not self.are_exact
 
     @property
-    def degrees_of_freedom(self) -> float:
-        """A sandwich is itself estimated, from as many units as count by their weights."""
-        return max(self.row_info.effective_size - 1, 1) if self.needs_sandwich else np.inf
-
-    @property
     def notes(self) -> list[str]:
         causes = dict.fromkeys(self.set_aside.values())
         return [

@@ -18,7 +18,10 @@ def _add_row(
     slopes: Array,
     bends: Array,
 ) -> float:
-    """Add one row's slopes, and each pair's curvature in one of its two cells. Return the loss."""
+    """Add one row's slopes, and each pair's curvature in one of its two cells. Return the loss.
+
+    With empty `bends`, the curvature is skipped.
+    """
     count = len(order)
     while np.isnan(rank[order[count - 1]]):
         count -= 1
@@ -39,6 +42,8 @@ def _add_row(
             left, left_squared = total, total_squared
         total, total_squared = total + share, total_squared + share**2
         slopes[a] += weight * (strength[a] * (left + share) - 1)
+        if not len(bends):
+            continue
         if_tied = weight * strength[a] * left_squared
         if_ahead = if_tied + weight * strength[a] * share**2
         for later in range(at + 1, count):
@@ -82,3 +87,14 @@ def summed_derivatives(
         loss += _add_row(strength, orderings[row], ranks[row], weights[row], scratch, slopes, bends)
     _complete(bends)
     return loss, slopes, bends
+
+
+@jit
+def slopes_by_row(utilities: Array, orderings: Array, ranks: Array) -> Array:
+    """Return each row's slopes, where all rows have the same utilities."""
+    n, m = ranks.shape
+    slopes, scratch, no_bends = np.zeros((n, m)), np.empty(m), np.empty((0, 0))
+    strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
+    for row in range(n):
+        _add_row(strength, orderings[row], ranks[row], 1.0, scratch, slopes[row], no_bends)
+    return slopes

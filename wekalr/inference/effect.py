@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.features import Features, encode
 from wekalr.errors import SettingError, counted, listed, shown, warn
 from wekalr.inference.choices import Choices, choices_of
-from wekalr.inference.logit import INTERCEPT, Logit
+from wekalr.inference.logit import ERRORS, INTERCEPT, Logit, two_sided_p
 from wekalr.rankings.encodings import usable_rows
 
 ALL_LABELS = "(all)"
@@ -58,7 +59,11 @@ class Effects:
 
 
 def effects(
-    data: Dataset, *, reference: str | None = None, per_label: str | Sequence[str] | None = None
+    data: Dataset,
+    *,
+    reference: str | None = None,
+    per_label: str | Sequence[str] | None = None,
+    errors: str = "robust",
 ) -> Effects:
     """Fit the rank-ordered logit, with no penalty.
 
@@ -74,6 +79,8 @@ def effects(
     per_label : str or list of str, optional
         Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
         one coefficient.
+    errors : {"robust", "model"}
+        As in `worths`.
 
     Returns
     -------
@@ -103,6 +110,7 @@ def effects(
     True
     """
     check_dataset(data)
+    check_choice("errors", errors, ERRORS)
     shared = [per_label] if isinstance(per_label, str) else list(per_label or ())
     headers = [_columns_for(name, data) for name in shared]
     features = encode(data.X.drop(columns=[header for each in headers for header in each]))
@@ -129,8 +137,9 @@ def effects(
     )
     scaled = np.column_stack([np.ones(len(columns)), (columns - centre) / spread])
     units, others = _spread(by_label, (0, 1)), choices.labels[:-1]
-    found = Logit(choices, scaled, by_label / units, [INTERCEPT, *names, *shared]).fit()
-    found = found.mapped(linalg.block_diag(np.kron(back, np.eye(len(others))), np.diag(1 / units)))
+    model = Logit(choices, scaled, by_label / units, [INTERCEPT, *names, *shared])
+    in_own_units = linalg.block_diag(np.kron(back, np.eye(len(others))), np.diag(1 / units))
+    found = model.fit(in_own_units, errors)
 
     terms = [(name, label) for name in (INTERCEPT, *names) for label in others]
     index = pd.MultiIndex.from_tuples(
@@ -139,7 +148,7 @@ def effects(
     table = {
         "coef": found.values,
         "se": found.errors,
-        "p": found.p_values(found.values, found.errors),
+        "p": two_sided_p(found.values, found.errors, found.degrees_of_freedom),
     }
     for note in (notes := notes + choices.notes):
         warn(note)

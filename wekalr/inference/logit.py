@@ -11,10 +11,11 @@ from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.types import Array
 from wekalr.errors import DataError, listed
 from wekalr.inference.choices import Choices
-from wekalr.inference.derivatives import curvatures, summed_derivatives
+from wekalr.inference.derivatives import curvatures, slopes_by_row, summed_derivatives
 from wekalr.rankers.linear.losses import plackett_luce_loss
 
 INTERCEPT = "(intercept)"
+ERRORS = ("robust", "model")
 MOST_COEFFICIENTS = 5_000
 _MOST_STEPS = 200
 _FLAT = 1e-9  # a curvature this small, beside that at the start, is none
@@ -25,20 +26,19 @@ class Estimates:
     values: Array
     covariance: Array
     log_likelihood: float
-    degrees_of_freedom: float
-
-    def mapped(self, matrix: Array) -> "Estimates":
-        covariance = matrix @ self.covariance @ matrix.T
-        return Estimates(
-            matrix @ self.values, covariance, self.log_likelihood, self.degrees_of_freedom
-        )
+    degrees_of_freedom: Array  # of each value; infinite where its error is taken as known
 
     @property
     def errors(self) -> Array:
-        return np.asarray(np.sqrt(np.maximum(self.covariance.diagonal(), 0)))
+        return errors_of(self.covariance)
 
-    def p_values(self, values: Array, errors: Array) -> Array:
-        return np.asarray(2 * stats.t.sf(np.abs(values) / errors, self.degrees_of_freedom))
+
+def errors_of(covariance: Array) -> Array:
+    return np.asarray(np.sqrt(np.maximum(covariance.diagonal(), 0)))
+
+
+def two_sided_p(values: Array, errors: Array, degrees_of_freedom: Array) -> Array:
+    return np.asarray(2 * stats.t.sf(np.abs(values) / errors, degrees_of_freedom))
 
 
 class Logit:
@@ -93,6 +93,9 @@ class Logit:
 
     def scores(self, point: Array) -> Array:
         """The slopes of the log-likelihood of one person on each line."""
+        if len(point) == self._free:
+            choices = self._choices
+            return -slopes_by_row(np.append(point, 0), choices.orderings, choices.ranks)[:, :-1]
         slopes = -self._loss(point, np.ones(len(self._columns)))[1]
         own = self._columns[:, :, None] * slopes[:, None, :-1]
         shared = np.einsum("nm,nmq->nq", slopes, self._per_label)
@@ -120,19 +123,75 @@ class Logit:
         beside = mixed.reshape(p * free, q)
         return np.block([[square.reshape(p * free, -1), beside], [beside.T, shared]])
 
-    def fit(self) -> Estimates:
-        choices, weights = self._choices, self._choices.row_info.weights
+    def fit(self, reported: Array, errors: str) -> Estimates:
+        """Return the estimates of ``reported @ coefficients``."""
+        choices = self._choices
         with one_blas_thread:
-            point, loss, information = self._maximise(weights)
-            covariance = linalg.cho_solve(linalg.cho_factor(information), np.eye(len(point)))
-            if choices.needs_sandwich:
-                if choices.row_info.effective_size < 2:
-                    raise DataError("the rows are of one group, or one has nearly all the weight")
-                influence = choices.row_info.by_unit(self.scores(point)) @ covariance
-                covariance = influence.T @ influence
-        return Estimates(point, covariance, -loss, choices.degrees_of_freedom)
+            point, loss, information = self.maximum()
+            # Each column says how one reported value responds to the sum of the scores.
+            responses = linalg.cho_solve(linalg.cho_factor(information), reported.T)
+            by_model = reported @ responses
+            if errors == "robust":
+                n_units = self._units_behind(responses)
+                covariance = _corrected(self._sandwich(point, responses), by_model, n_units)
+            elif choices.needs_sandwich:
+                n_units = np.full(len(reported), choices.row_info.effective_size)
+                covariance = self._sandwich(point, responses)
+            else:
+                n_units = np.full(len(reported), np.inf)
+                covariance = by_model
+        return Estimates(reported @ point, covariance, -loss, np.maximum(n_units - 1, 1))
 
-    def _maximise(self, weights: Array) -> tuple[Array, float, Array]:
+    def _sandwich(self, point: Array, responses: Array) -> Array:
+        people = self._choices.row_info
+        if people.effective_size < 2:
+            raise DataError("the rows are of one group, or one has nearly all the weight")
+        influence = people.by_unit(self.scores(point)) @ responses
+        return np.asarray(influence.T @ influence)
+
+    def _units_behind(self, responses: Array) -> Array:
+        """Return on how many people or groups each reported value rests, in effect.
+
+        The effect of a rare category rests on the few who have it, and the worth of a rare label
+        on the few who saw it. This is Satterthwaite's count, from each unit's share of the variance
+        if all labels on offer told equally much, and a person's rows were all alike.
+        """
+        people = self._choices.row_info
+        shares = people.by_unit(np.sqrt(self._spreads(responses))) ** 2
+        shares /= shares.sum(axis=0)
+        squares = shares**2
+        if people.groups is None and people.counts is not None:
+            squares /= people.counts[:, None]  # a row's share is that of all its people
+        return np.broadcast_to(1 / squares.sum(axis=0), responses.shape[1])
+
+    def _spreads(self, responses: Array) -> Array:
+        """Return how far each response moves the utilities apart in each row, as a sum of squares.
+
+        Where all rows are alike in that, a single column of ones stands for all.
+        """
+        is_offered = ~np.isnan(self._choices.ranks)
+        (n, m), n_reported = is_offered.shape, responses.shape[1]
+        has_features = len(responses) > self._free
+        if is_offered.all() and not has_features:
+            return np.ones((n, 1))
+        offers = is_offered.astype(float)
+        own = responses[: self._n_own].reshape(-1, self._free, n_reported)
+        own = np.pad(own, ((0, 0), (0, 1), (0, 0)))
+        if has_features:
+            sums, squares = np.empty((2, n, n_reported))
+            for rows in row_batches(n, m * n_reported):
+                moves = np.tensordot(self._columns[rows], own, 1)
+                if self._per_label.shape[2]:
+                    moves += self._per_label[rows] @ responses[self._n_own :]
+                sums[rows] = np.einsum("nm,nmk->nk", offers[rows], moves)
+                squares[rows] = np.einsum("nm,nmk,nmk->nk", offers[rows], moves, moves)
+        else:
+            sums, squares = offers @ own[0], offers @ own[0] ** 2
+        return np.asarray(np.maximum(squares - sums**2 / offers.sum(axis=1, keepdims=True), 0))
+
+    def maximum(self) -> tuple[Array, float, Array]:
+        """Return the likeliest coefficients, with the loss and the information there."""
+        weights = self._choices.row_info.weights
         point = step = np.zeros(len(self._names))
         loss, gradient, information = self.derivatives(point, weights)
         self._refuse_collinear(information)
@@ -168,3 +227,14 @@ class Logit:
     def _behind(self, direction: Array) -> str:
         names = dict.fromkeys(self._names[np.abs(direction) > 0.1 * np.abs(direction).max()])
         return f"the values of {listed([x for x in names if x != INTERCEPT] or names)}"
+
+
+def _corrected(sandwich: Array, by_model: Array, n_units: Array) -> Array:
+    """Return the sandwich with the variance put back that the fit took up.
+
+    That is one unit's share. A value that rests on one person fits them exactly, so the sandwich
+    sees no variance at all, and only the model's is left to go by.
+    """
+    from_data = sandwich.diagonal() / np.maximum(n_units - 1, 1)
+    from_model = by_model.diagonal() / n_units
+    return np.asarray(sandwich + np.diag(np.maximum(from_data, from_model)))

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special, stats
+from scipy import special, stats
 
+from wekalr._utils.checks import check_choice
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.errors import DataError, SettingError, counted, listed, shown, warn
 from wekalr.evaluation.statistics import holm
-from wekalr.inference.choices import Choices, choices_of
-from wekalr.inference.logit import Estimates, Logit
+from wekalr.inference.choices import choices_of
+from wekalr.inference.group_test import p_of_ranking_alike
+from wekalr.inference.logit import ERRORS, Estimates, Logit, errors_of, two_sided_p
 
 MOST_GROUPS = 50
 
@@ -56,11 +58,11 @@ class Worths:
         return as_html(self.table, " ".join(["Worths, with 95% intervals.", *self._closing()]))
 
 
-def worths(data: Dataset, *, by: Any = None) -> Worths:
+def worths(data: Dataset, *, by: Any = None, errors: str = "robust") -> Worths:
     """Estimate each label's worth under the Plackett-Luce model: its chance to be ranked first.
 
-    Counts are people. With groups or sampling weights, the errors are sandwich ones. A label that
-    never wins or never loses has no finite estimate, and is set aside with a warning.
+    Counts are people, and the rows of a group count as one person's. A label that never wins or
+    never loses has no finite estimate, and is set aside with a warning.
 
     Parameters
     ----------
@@ -68,6 +70,9 @@ def worths(data: Dataset, *, by: Any = None) -> Worths:
     by : str or array of shape (n,), optional
         A feature's name, or a value for each row. Each value gets its own worths, and a score test
         says whether they differ.
+    errors : {"robust", "model"}
+        Robust errors, intervals and tests hold whether or not the rankings follow the model.
+        "model" assumes that they do, and gives the errors of R's packages.
 
     Returns
     -------
@@ -88,16 +93,17 @@ def worths(data: Dataset, *, by: Any = None) -> Worths:
     'bus'
     """
     check_dataset(data)
-    found = estimate_worths(data, by)
+    check_choice("errors", errors, ERRORS)
+    found = estimate_worths(data, by, errors)
     for note in found.notes:
         warn(note)
     return found
 
 
-def estimate_worths(data: Dataset, by: Any = None) -> Worths:
+def estimate_worths(data: Dataset, by: Any = None, errors: str = "robust") -> Worths:
     """The same, for a caller that shows the notes itself."""
     if by is None:
-        return _of_rows(data, np.ones(len(data), bool))
+        return _of_rows(data, np.ones(len(data), bool), errors)
     column = values_by(data, by)
     codes, levels = pd.factorize(column, sort=True)
     if not 2 <= len(levels) <= MOST_GROUPS:
@@ -106,14 +112,14 @@ def estimate_worths(data: Dataset, by: Any = None) -> Worths:
             f"{MOST_GROUPS}; effects takes a number as it is"
         )
     pooled = choices_of(data, codes >= 0)
-    p_value = _p_of_ranking_alike(pooled, codes[pooled.rows])
+    p_value = p_of_ranking_alike(pooled, codes[pooled.rows], errors)
     n_missing, found = int((codes < 0).sum()), {}
     notes = [f"{counted(n_missing, 'row')} with no {shown(column.name)} left out."] * bool(
         n_missing
     )
     for code, level in enumerate(levels):
         try:
-            found[level] = _of_rows(data, codes == code)
+            found[level] = _of_rows(data, codes == code, errors)
             notes += [f"For {shown(level)}: {note}" for note in found[level].notes]
         except DataError as error:
             notes.append(f"There are no worths for {shown(level)}: {error}.")
@@ -141,10 +147,10 @@ def values_by(data: Dataset, by: Any) -> pd.Series:
     )
 
 
-def _of_rows(data: Dataset, kept: Array) -> Worths:
+def _of_rows(data: Dataset, kept: Array, errors: str) -> Worths:
     choices = choices_of(data, kept)
     m = len(choices.labels)
-    logs = Logit(choices).fit().mapped((np.eye(m) - 1 / m)[:, :-1])
+    logs = Logit(choices).fit((np.eye(m) - 1 / m)[:, :-1], errors)
     labels = pd.Index(choices.labels, name="label")
     return Worths(
         _table(logs, labels), _differences(logs, labels), None, logs.log_likelihood, choices.notes
@@ -155,7 +161,8 @@ def _table(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
     """An interval is drawn round the worth's log-odds, so it stays between 0 and 1."""
     worth = special.softmax(logs.values)
     slopes = (np.eye(len(worth)) - worth) / (1 - worth)[:, None]
-    reach = stats.t.ppf(0.975, logs.degrees_of_freedom) * logs.mapped(slopes).errors
+    odds_errors = errors_of(slopes @ logs.covariance @ slopes.T)
+    reach = stats.t.ppf(0.975, logs.degrees_of_freedom) * odds_errors
     low, high = (special.expit(special.logit(worth) + side * reach) for side in (-1, 1))
     columns = {
         "worth": worth,
@@ -171,27 +178,9 @@ def _differences(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
     a, b = np.triu_indices(len(labels), 1)
     gaps, spread = logs.values[a] - logs.values[b], logs.covariance
     errors = np.sqrt(spread[a, a] + spread[b, b] - 2 * spread[a, b])
-    columns = {"difference": gaps, "se": errors, "p": holm(logs.p_values(gaps, errors))}
+    degrees_of_freedom = np.minimum(logs.degrees_of_freedom[a], logs.degrees_of_freedom[b])
+    p_values = two_sided_p(gaps, errors, degrees_of_freedom)
+    columns = {"difference": gaps, "se": errors, "p": holm(p_values)}
     return pd.DataFrame(
         columns, pd.MultiIndex.from_arrays([labels[a], labels[b]], names=["label", "other"])
     )
-
-
-def _p_of_ranking_alike(choices: Choices, codes: Array) -> float:
-    """The score test, which needs no group to have estimates of its own."""
-    model, weights = Logit(choices), choices.row_info.weights
-    point, masks = model.fit().values, [codes == code for code in np.unique(codes)]
-    own = [model.derivatives(point, weights * mask)[2] for mask in masks]
-    # A group's score, less the part that the common estimate takes up.
-    taken_up = np.vstack(own) @ np.linalg.inv(sum(own))
-    scores = model.scores(point)
-    beyond = np.hstack([scores * mask[:, None] for mask in masks]) - scores @ taken_up.T
-    variance = linalg.block_diag(*own) - taken_up @ np.hstack(own)
-    sizes, axes = np.linalg.eigh(variance)
-    axes = axes[:, sizes > 1e-9 * np.max(own)]
-    if choices.needs_sandwich:
-        units = choices.row_info.by_unit(beyond)
-        variance = units.T @ units
-    total = weights @ beyond @ axes
-    statistic = total @ np.linalg.pinv(axes.T @ variance @ axes, hermitian=True) @ total
-    return float(stats.chi2.sf(statistic, len(total))) if len(total) else 1.0

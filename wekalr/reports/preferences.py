@@ -173,9 +173,13 @@ def _pair(data: Dataset, a: int, b: int) -> Array:
 
 
 def _without_small_groups(data: Dataset, column: pd.Series) -> pd.Series:
-    codes, people = pd.factorize(column)[0], data.row_info
+    """Blank the values that too few people have, counting only those who gave a ranking."""
+    codes = pd.factorize(column)[0]
+    has_answered = encodings.usable_rows(data.rankings, data.weights)
     large = [
-        code for code in np.unique(codes) if people.take(codes == code).n_units >= _LEAST_GROUP
+        code
+        for code in np.unique(codes)
+        if data.row_info.take(has_answered & (codes == code)).n_units >= _LEAST_GROUP
     ]
     return column.where(np.isin(codes, large))
 
