@@ -22,6 +22,13 @@ def test_python_is_told_the_parameter_and_the_command_line_the_flag(tmp_path):
     assert "name it with --unranked-code" in said and "=`" not in said
 
 
+def test_the_roles_of_columns_name_their_flags(tmp_path):
+    (path := tmp_path / "t.csv").write_text("weight:a,weight:b,ranking\n1,2,a>b\n2,1,b>a\n")
+    assert "start with weight:; name one with --weights" in cli("info", path).err
+    path.write_text("count:n,ranking\n1,a>b\n2,b>a\n")
+    assert "gives its column a role (--counts)." in cli("info", path).out
+
+
 def test_a_parameter_whose_flag_has_another_name(utility):
     with pytest.raises(wekalr.SettingError, match=r"^`n_jobs=` must be [^`]*$"):
         wekalr.RPC(n_jobs=0).fit(utility)

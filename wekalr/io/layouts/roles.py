@@ -142,12 +142,13 @@ class Roles:
         table = self.table
         stated = [c for c in self.not_kept() if headers.has_prefix(c.header, prefix)]
         if name is None and len(stated) > 1:
-            raise table.header_error(f"several columns start with {prefix}; name one with {option}")
+            cause = f"several columns start with {prefix}; name one with `{option}=`"
+            raise table.header_error(cause)
         self.take(stated)
         if name is None:
             if stated and table.costs is None:  # a scenario's headers are our own
                 header = shown(stated[0].header)
-                table.notes.append(f"The header {header} gives its column a role ({option}).")
+                table.notes.append(f"The header {header} gives its column a role (`{option}=`).")
             return stated[0] if stated else None
         column = next((c for c in table.columns if is_called(c, name)), None)
         if column is not None:
@@ -156,7 +157,7 @@ class Roles:
             self.problems.found.append(self._unknown(name, option, table.columns))
         else:
             table.notes.append(
-                f"There is no column {shown(name)}, so {option} does not apply here."
+                f"There is no column {shown(name)}, so `{option}=` does not apply here."
             )
         return column
 
