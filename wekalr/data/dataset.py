@@ -259,7 +259,7 @@ class Dataset:
             raise SettingError(f"{rule}: {error}") from error
         part = part_of(self, positions)
         part.X = part.X.reset_index(drop=True)
-        part.row_info = RowInfo.concat([part.row_info])  # which numbers the Series anew
+        part.row_info = part.row_info.renumbered()
         return part
 
     def __len__(self) -> int:
@@ -333,7 +333,7 @@ def part_of(data: Dataset, rows: Side | Array) -> Dataset:
 def with_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
     """Return a dataset from rows that have been checked."""
     data = Dataset(X)
-    data.row_info = RowInfo.concat([row_info])
+    data.row_info = row_info.renumbered()
     data.labels = list(labels)
     return data
 
@@ -341,10 +341,6 @@ def with_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
 def is_ordinary(data: Dataset) -> bool:
     """Whether it has a class or a number to predict, and no rankings."""
     return not data.labels and data.target is not None
-
-
-def is_weighted(weights: Array) -> bool:
-    return bool((weights != 1).any())
 
 
 def _as_frame(X: Any) -> pd.DataFrame:

@@ -10,10 +10,11 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
+from wekalr.rankings.encodings import check_row_numbers
+from wekalr.rankings.pieces import pieces_for
 
 MOST_PER_ROW = 10**15  # floats hold whole numbers up to here
 _KEPT_BITS = 40
-_MOST_PEOPLE_ONE_BY_ONE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,10 @@ class RowInfo:
             joined[each.name] = _joined(arrays, list(map(len, parts)), filler)
         return cls(**joined)
 
+    def renumbered(self) -> "RowInfo":
+        """Return a copy whose Series count their rows from 0."""
+        return self.concat([self])
+
     def weights_on(self, side: Side) -> Array:
         if side.counts is None:
             return np.asarray(self.weights[side.rows])
@@ -102,8 +107,7 @@ class RowInfo:
     @property
     def are_plain(self) -> bool:
         """Whether there are no weights, no counts and no group of several rows."""
-        is_unweighted = bool((self.weights == 1).all())
-        return is_unweighted and not self.are_counted and self.n_units == len(self)
+        return not is_weighted(self.weights) and not self.are_counted and self.n_units == len(self)
 
     @property
     def are_counted(self) -> bool:
@@ -168,26 +172,23 @@ def _joined(parts: list[Any], lengths: list[int], filler: float) -> Any:
     present = next((part for part in parts if part is not None), None)
     if present is None:
         return None
+    filled = [
+        _blank_like(present, length, filler) if part is None else part
+        for part, length in zip(parts, lengths, strict=True)
+    ]
     if isinstance(present, pd.Series):
-        blanks = [present.iloc[:0].reindex(range(length)) for length in lengths]
-        filled = [blank if x is None else x for x, blank in zip(parts, blanks, strict=True)]
         return pd.concat(filled, ignore_index=True).rename(present.name)
-    blanks = [np.full((length, *present.shape[1:]), filler) for length in lengths]
-    return np.concatenate(
-        [blank if x is None else x for x, blank in zip(parts, blanks, strict=True)]
-    )
+    return np.concatenate(filled)
 
 
-def pieces_for(counts: Array) -> Array:
-    """Return into how many examples each counted row is cut for a learner.
+def _blank_like(values: Any, length: int, filler: float) -> Any:
+    if isinstance(values, pd.Series):
+        return values.iloc[:0].reindex(range(length))
+    return np.full((length, *values.shape[1:]), filler)
 
-    Learners count examples as well as weight: they hold some out, draw samples, and demand a few
-    in each leaf. So each person is an example, as far as that is cheap. Past that, a row still
-    gets the pieces that J48 needs to cut a number: one for every 10 of its weight, up to 50.
-    """
-    share = min(_MOST_PEOPLE_ONE_BY_ONE / max(counts.sum(), 1), 1)
-    wanted = np.maximum(np.ceil(counts * share), np.minimum(2 + counts // 10, 50))
-    return np.asarray(np.minimum(counts, wanted.astype(np.int64)))
+
+def is_weighted(weights: Array) -> bool:
+    return bool((weights != 1).any())
 
 
 def sampling_weights(weights: Array, counts: Array | None) -> Array:
@@ -205,12 +206,7 @@ def is_count(values: Array) -> Array:
 
 
 def check_counts(counts: Any, n_rows: int) -> Array:
-    try:
-        values = np.asarray(counts, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"counts must be numbers: {error}") from error
-    if values.shape != (n_rows,):
-        raise DataError(f"expected {n_rows} counts, got an array of shape {values.shape}")
+    values = check_row_numbers(counts, n_rows, "counts")
     if not (valid := is_count(values)).all():
         row = int(valid.argmin())
         raise DataError(f"row {row} has the count {values[row]:g}, which is no whole number ≥ 0")

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_weighted
+from wekalr.data.dataset import Dataset
 from wekalr.data.features import describe
+from wekalr.data.row_info import is_weighted
 from wekalr.rankings import encodings
 
 

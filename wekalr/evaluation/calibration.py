@@ -168,7 +168,8 @@ class Calibrated(Choosing):
         )
 
         def predicted(ranker: Any, split: Split) -> _HeldOut:
-            X, trained = data.X.iloc[split.test.rows], training.take(split.train)
+            X = data.X.iloc[split.test.rows]
+            trained = training.take(split.train)
             pairwise, ranks = _answers(fitted_on(ranker, data, split.train), X, data.labels)
             shares = _overall_shares(trained), _first_shares(trained)
             return _HeldOut(training.take(split.test), pairwise, ranks, *shares)

@@ -13,9 +13,9 @@ from sklearn.utils import get_tags
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_weighted, part_of
+from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.features import encode, level_text
-from wekalr.data.row_info import RowInfo, Side
+from wekalr.data.row_info import Side, is_weighted
 from wekalr.errors import DataError, shown, warn
 from wekalr.evaluation.experimenter import (
     as_certain,
@@ -45,7 +45,7 @@ class OrdinaryFitter:
         return Inputs(encode(self._data.X, takes_text=True))
 
     def fit_and_predict(self, model: Any, split: Split, check: SpotCheck | None) -> Outcome:
-        training = RowInfo(self._data.weights, self._data.counts).take(split.train)
+        training = self._data.row_info.take(split.train)
         rows = split.train.rows
         weights = training.weights
         if training.are_counted:

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_weighted
-from wekalr.data.row_info import RowInfo
+from wekalr.data.dataset import Dataset
+from wekalr.data.row_info import RowInfo, is_weighted
 from wekalr.errors import DataError, listed
 from wekalr.rankings import encodings
 

@@ -93,7 +93,9 @@ def summed_derivatives(
 def slopes_by_row(utilities: Array, orderings: Array, ranks: Array) -> Array:
     """Return each row's slopes, where all rows have the same utilities."""
     n, m = ranks.shape
-    slopes, scratch, no_bends = np.zeros((n, m)), np.empty(m), np.empty((0, 0))
+    slopes = np.zeros((n, m))
+    scratch = np.empty(m)
+    no_bends = np.empty((0, 0))
     strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
     for row in range(n):
         _add_row(strength, orderings[row], ranks[row], 1.0, scratch, slopes[row], no_bends)

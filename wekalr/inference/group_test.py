@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import linalg, special, stats
 
 from wekalr._utils.types import Array
-from wekalr.data.row_info import RowInfo
+from wekalr.data.row_info import RowInfo, is_weighted
 from wekalr.inference.choices import Choices
 from wekalr.inference.logit import Logit
 
@@ -27,8 +27,11 @@ def p_of_ranking_alike(choices: Choices, codes: Array, errors: str) -> float:
     point = model.maximum()[0]
     scores = model.scores(point)
     members = codes[:, None] == np.unique(codes)
-    information = [model.derivatives(point, people.weights * mask)[2] for mask in members.T]
 
+    def information_under(weights: Array) -> list[Array]:
+        return [model.derivatives(point, weights * mask)[2] for mask in members.T]
+
+    information = information_under(people.weights)
     # The common estimate takes up a part of each group's sum, and leaves the rest to test.
     taken_up = np.vstack(information) @ np.linalg.inv(sum(information))
     left = np.eye(len(taken_up)) - np.tile(taken_up, len(information))
@@ -50,7 +53,9 @@ def p_of_ranking_alike(choices: Choices, codes: Array, errors: str) -> float:
         return p_under(linalg.block_diag(*information))
 
     squared_weights = people.weights * _weight_of_one(people)
-    shapes = [model.derivatives(point, squared_weights * mask)[2] for mask in members.T]
+    shapes = information
+    if is_weighted(_weight_of_one(people)):
+        shapes = information_under(squared_weights)
     # Each estimate of the scores' spread has its weakness, so their mean is taken.
     # By weights, a few heavy people decide it. Without them, it is blind to how such people differ.
     as_weighted = _spread(people, scores)
@@ -94,8 +99,7 @@ def _pooled_variance(
     # What a person's rows have in common grows with the square of the person's weight.
     deviations = scores - pd.DataFrame(scores).groupby(people.group_numbers).transform("mean")
     within = np.asarray(deviations.T @ deviations) / n_repeats * (people.weights**2).sum()
-    unit_weights = people.by_unit(members.astype(float))
-    overlap = unit_weights.T @ unit_weights
+    overlap = _spread(people, members.astype(float))
     return _shared_out(within, shapes) + np.kron(overlap / overlap.sum(), of_all - within)
 
 

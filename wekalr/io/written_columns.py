@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, groups_by, is_weighted
+from wekalr.data.dataset import Dataset, groups_by
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import FormatError
 from wekalr.io import headers
 from wekalr.io.coded import coded
@@ -33,7 +34,9 @@ from wekalr.rankings import encodings
 
 def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
     """The folds, and the groups, weights and counts that the ids and row weights do not say."""
-    columns, weights, implied = {}, data.row_info.each_weight, groups_by(data.ids)
+    columns = {}
+    weights = data.row_info.each_weight
+    implied = groups_by(data.ids)
     if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
         columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
     elif data.groups is not None and not data.groups.equals(implied):
@@ -143,9 +146,8 @@ def _header_is_found(table: RawTable) -> bool:
         found = table_from_rows(enumerate(grid, 1), Path(), ReadOptions(), [])
     except FormatError:
         return False
-    is_whole = [column.header for column in found.columns] == names and len(
-        found.lines
-    ) == telling.sum()
+    has_all_rows = len(found.lines) == telling.sum()
+    is_whole = has_all_rows and [column.header for column in found.columns] == names
     return is_whole and not STATED_DELIMITER.fullmatch(names[0])
 
 

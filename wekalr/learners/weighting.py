@@ -8,7 +8,7 @@ import sklearn
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import is_weighted
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import CannotWeigh, warn
 
 

@@ -104,12 +104,12 @@ class BoostLR(PairwiseRanker):
 
     def _fit(self, training: Training) -> None:
         used, rng = training.usable(), np.random.default_rng(self.random_state)
-        inputs, truth = Inputs(used.features), Truth.of(used.rankings)
+        inputs = Inputs(used.features)
+        truth = Truth.of(used.rankings)
         chances, votes = used.weights / used.weights.sum(), []
         no_features = np.empty((len(chances), 0))  # each member gets them in its own form
-        unweighted = replace(
-            used, row_info=replace(used.row_info.unweighted(), costs=None)
-        ).to_dataset(no_features)
+        equal_rows = replace(used.row_info.unweighted(), costs=None)
+        unweighted = replace(used, row_info=equal_rows).to_dataset(no_features)
         self.estimators_: list[Any] = []
         with progress("Boosting", self.n_estimators) as advance:
             for _ in range(self.n_estimators):

@@ -58,16 +58,22 @@ def _check_partial_orders(array: Array, name: str) -> Array:
     return closed
 
 
+def check_row_numbers(values: Any, n_rows: int, name: str) -> Array:
+    """Return one float for each row. Errors call the values by `name`."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{name} must be numbers: {error}") from error
+    if array.shape != (n_rows,):
+        raise DataError(f"expected {n_rows} {name}, got an array of shape {array.shape}")
+    return array
+
+
 def check_weights(weights: Any, n_rows: int) -> Array:
     """Return row weights as floats, all 1 for None."""
     if weights is None:
         return np.ones(n_rows)
-    try:
-        array = np.asarray(weights, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"row weights must be numbers: {error}") from error
-    if array.shape != (n_rows,):
-        raise DataError(f"expected {n_rows} row weights, got an array of shape {array.shape}")
+    array = check_row_numbers(weights, n_rows, "row weights")
     _refuse_rows(~(np.isfinite(array) & (array >= 0)), array, "the weights", "is not a number ≥ 0")
     if n_rows and not array.any():
         raise DataError("all row weights are zero")

@@ -13,6 +13,7 @@ from wekalr._utils.types import Array
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.rankings.encodings import distinct_rows, usable_rows
 from wekalr.rankings.pairs import UNKNOWN, outcomes_of
+from wekalr.rankings.pieces import pieces_for
 from wekalr.rankings.subsets import Subset
 
 TREATMENTS = ("weight", "skip")  # of a row that does not order a subset fully
@@ -44,11 +45,11 @@ class Problem:
             self, orderings=orderings, rows=self.rows[kept], classes=classes, weights=weights[kept]
         )
 
-    def in_pieces(self, pieces: Array | None) -> "Problem":
-        """Return the problem with each row's examples cut into so many of equal weight."""
-        if pieces is None:
+    def in_pieces(self, counts: Array | None) -> "Problem":
+        """Return the problem with each counted row's examples cut into pieces of equal weight."""
+        if counts is None:
             return self
-        pieces = pieces[self.rows]
+        pieces = pieces_for(counts)[self.rows]
         rows, classes, weights = (
             np.repeat(each, pieces) for each in (self.rows, self.classes, self.weights / pieces)
         )

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_weighted
+from wekalr.data.dataset import Dataset
 from wekalr.data.features import describe
-from wekalr.data.row_info import RowInfo
+from wekalr.data.row_info import RowInfo, is_weighted
 from wekalr.data.summary import pairwise_shares, summarise
 from wekalr.errors import DataError, as_flags, counted
 from wekalr.evaluation.statistics import ALPHA, holm
@@ -26,7 +26,8 @@ _WORTH = "worth, in %"
 
 
 def what_was_read(data: Dataset) -> Section:
-    facts, people = summarise(data), data.row_info
+    facts = summarise(data)
+    people = data.row_info
     kinds = Counter(feature["type"] for feature in facts["features"])
     words = {
         "numeric": "with numbers",
@@ -107,7 +108,8 @@ def _mean_and_error(values: Array, people: RowInfo) -> tuple[Array, Array]:
 def first_choices(data: Dataset) -> Section:
     first, offered = encodings.first_places(data.preferences)
     is_whole, title = offered.all(axis=1) & (data.weights > 0), "First choices"
-    people, first = data.row_info.take(is_whole), first[is_whole]
+    people = data.row_info.take(is_whole)
+    first = first[is_whole]
     if people.n_units < _LEAST_GROUP:
         return Section(title, [], "Too few rankings compare all the items to count first choices.")
     share, error = _mean_and_error(first, people)

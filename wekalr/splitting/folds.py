@@ -67,7 +67,8 @@ def with_less_training(split: Split, people: RowInfo, share: float, seed: Sequen
     """
     if share == 1:
         return split
-    rng, training = np.random.default_rng(seed), people.take(split.train)
+    rng = np.random.default_rng(seed)
+    training = people.take(split.train)
     size = max(round(share * training.n_units), 1)
     if training.groups is None and training.counts is not None and training.are_counted:
         if training.size < _MOST_DEALT_EVENLY:

@@ -40,7 +40,8 @@ def _by_fold(data: Dataset, folds: Any) -> list[Split]:
 
 
 def _of_splitter(data: Dataset, splitter: Any) -> list[Split]:
-    people, name = data.row_info, type(splitter).__name__
+    people = data.row_info
+    name = type(splitter).__name__
     if people.groups is None and people.are_counted:
         raise SettingError(
             f"{name} would put all the people of a row on one side; give a number of folds, "

@@ -14,7 +14,6 @@ from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
 from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import ranked_as
-from wekalr.data.row_info import pieces_for
 from wekalr.errors import FormatError
 from wekalr.io import limits
 from wekalr.io.formats.arff.writer import ArffColumn, encoded_column, write_relation
@@ -55,7 +54,7 @@ def write_folder(
         for number, subset in enumerate(subsets):
             own = weights if data.costs is None else weigh_by(stakes(data.costs, subset), weights)
             problem = subset_problem(preferences, own, subset, "seen", incomplete)
-            problem = problem.in_pieces(None if data.counts is None else pieces_for(data.counts))
+            problem = problem.in_pieces(data.counts)
             stem = f"{number:05d}"
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):

@@ -13,8 +13,8 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike
 from wekalr.base import Estimator
-from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Features, Schema
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import DataError, SettingError
 from wekalr.io.replacing import WEKA_MODEL, check_replaceable
 from wekalr.learners.targets import Target, class_target, number_target

@@ -12,8 +12,9 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.base import Estimator, Selector
-from wekalr.data.dataset import is_weighted, unused_name
+from wekalr.data.dataset import unused_name
 from wekalr.data.features import Feature, Features, decode_column, encode
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import SettingError
 from wekalr.learners.targets import any_target
 from wekalr.rankings.encodings import check_weights

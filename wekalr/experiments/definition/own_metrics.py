@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import is_weighted
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import DataError, SettingError
 
 _WORDS_FOR_A_COST = {"error", "loss", "distance", "deviance", "regret", "cost"}

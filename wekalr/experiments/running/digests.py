@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_ordinary, is_weighted
+from wekalr.data.dataset import Dataset, is_ordinary
 from wekalr.data.features import describe, encode_column
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import FormatError
 from wekalr.splitting.folds import Split
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.scoring import pooled_mean
 from wekalr.experiments.definition.study import Narrowing
 from wekalr.experiments.running.jobs import TaskScorer
@@ -82,9 +81,9 @@ def _add_score_without_copies(
     rows: list[dict[str, Any]], planner: Planner, stored: Store, done: list[tuple[Task, Record]]
 ) -> None:
     """Add the leading metric on the test rows that repeat no training row, if some do."""
-    data = planner.split_of(done[0][0])[0]
+    first = done[0][0]
+    copies = planner.copies(first.cell, first.repetition)
     splits = [planner.split_of(task)[1] for task, _ in done]
-    copies = Copies(data)
     is_copy = [copies.among_tests(split) for split in splits]
     predictions = [stored.predictions.ranks(record["key"]) for _, record in done]
     lead = planner.lead_by_row

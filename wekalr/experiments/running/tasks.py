@@ -13,6 +13,7 @@ from wekalr.base import own_steps, predicts_ties
 from wekalr.data.dataset import Dataset
 from wekalr.data.transforms import without_labels
 from wekalr.errors import FormatError, JavaError, SettingError
+from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.goals import LOWER_IS_BETTER, RANKINGS
 from wekalr.evaluation.scoring import Scoring
 from wekalr.experiments.definition.methods import StudyMethod
@@ -92,7 +93,8 @@ class Planner:
         self.repeats_planned: dict[Source, int] = defaultdict(int)  # whose tasks have been listed
         self._data = lru_cache(_MOST_HELD)(self._read)
         self._splits = lru_cache(_MOST_HELD)(self._draw)
-        self._scorings: dict[tuple[Hashable, int], Scoring] = {}
+        self._scorings = lru_cache(_MOST_HELD)(self._make_scoring)
+        self._copies = lru_cache(_MOST_HELD)(self._find_copies)
         self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
     def cells(self, narrowing: Narrowing) -> list[Cell]:
@@ -211,13 +213,23 @@ class Planner:
 
     def scoring(self, cell: Cell, repetition: int) -> Scoring:
         """Return what pools the scores of one repetition. All methods share it."""
-        key = (cell.data, repetition)
-        if key not in self._scorings:
-            data = self._data(cell.source, cell.reading, repetition)
-            training = without_labels(data, cell.drop_labels, self.protocol.seed)
-            splits = self._splits(cell.source, cell.train_share, repetition)
-            self._scorings[key] = Scoring(data, splits, training)
-        return self._scorings[key]
+        return self._scorings(
+            cell.source, cell.reading, cell.drop_labels, cell.train_share, repetition
+        )
+
+    def _make_scoring(
+        self, source: Source, reading: str, drop_labels: float, train_share: float, repetition: int
+    ) -> Scoring:
+        data = self._data(source, reading, repetition)
+        training = without_labels(data, drop_labels, self.protocol.seed)
+        return Scoring(data, self._splits(source, train_share, repetition), training)
+
+    def copies(self, cell: Cell, repetition: int) -> Copies:
+        """Return what finds the repeated rows of one repetition. All methods share it."""
+        return self._copies(cell.source, cell.reading, repetition)
+
+    def _find_copies(self, source: Source, reading: str, repetition: int) -> Copies:
+        return Copies(self._data(source, reading, repetition))
 
     def tasks(self, cell: Cell) -> Iterator[Task]:
         for repetition in range(cell.repeats):

@@ -12,14 +12,14 @@ from wekalr.data.features import folded
 from wekalr.errors import FormatError, counted, listed, shown
 from wekalr.io import headers, limits, ranking_text
 from wekalr.io.coded import Coded
-from wekalr.io.layouts.column_types import MOST_CODES, ColumnTypes
+from wekalr.io.layouts.column_types import ColumnTypes, code_remedies
 from wekalr.io.layouts.spellings import slips
 from wekalr.io.problems import Keywords
 from wekalr.io.ranking_text import Chain, RankingParser, natural_order
 from wekalr.io.raw_table import Column
 
 CODE_HINT = "If a code stands for an unranked label, name it with `unranked_code=`"
-_BATCH = 4096
+BATCH = 4096
 
 
 @dataclass
@@ -43,8 +43,8 @@ def parsed(types: ColumnTypes, texts: Coded[str | None], labels: list[str]) -> R
     table = types.table
     ranking_text.check_labels(labels, len(texts.codes), table.path, table.header_line)
     parser, lines = RankingParser(labels, table.path), np.asarray(table.lines)[texts.first_rows]
-    for start in range(0, len(lines), _BATCH):
-        parser.feed(texts.values[start : start + _BATCH], lines[start : start + _BATCH].tolist())
+    for start in range(0, len(lines), BATCH):
+        parser.feed(texts.values[start : start + BATCH], lines[start : start + BATCH].tolist())
     y, named = parser.result(), parser.named()
     if y.ndim == 3:
         limits.check_pairs(len(texts.codes), len(labels), table.path)
@@ -87,7 +87,7 @@ class Answers:
         unknown = [name for name in counts if self.respelled.get(name, name) not in known]
         if unknown:
             cause = f"the labels are {shown(', '.join(self.labels), 200)}"
-            remedies = [{"unranked_code": unknown}] if len(unknown) <= MOST_CODES else []
+            remedies = code_remedies("unranked_code", unknown)
             raise self.unknown_label(unknown[0], cause, *remedies)
 
     def _slips(self, counts: Counter[str]) -> dict[str, str]:

@@ -32,7 +32,7 @@ _WHOLE = re.compile("[+-]?[0-9]{1,300}")
 _NUMBER_WITH_MARK = re.compile(r"[0-9]+[A-Za-z]{1,2}|[A-Za-z][0-9]+|[0-9]+\+|[0-9]+-[0-9]+")
 _LEADING_ZERO = re.compile(f"{JOINT}0[0-9]")
 _LARGEST_EXACT = 2.0**53
-MOST_CODES = 5  # more different texts among numbers are not taken for codes
+_MOST_CODES = 5  # more different texts among numbers are not taken for codes
 _COMMENTS = {"comment", "comments", "remark", "remarks", "feedback", "notes", "why"}
 _MAX_LEVELS_OF_ANY_COLUMN = 20
 _ROWS_SAMPLED = 400
@@ -188,7 +188,7 @@ class ColumnTypes:
         texts = self.texts(column)
         odd = [text for text in texts.values if text is not None and not cells.is_number(text)]
         if odd:
-            remedies = [{code_option: odd}] if code_option and len(odd) <= MOST_CODES else []
+            remedies = code_remedies(code_option, odd) if code_option else []
             raise self.text_error(column, odd[0], f"is not {meaning}", *remedies)
         return texts.array(lambda text: np.nan if text is None else cells.number_in(text))
 
@@ -385,9 +385,14 @@ class ColumnTypes:
         return self.table.cell_error(column, row, text, cause, *remedies)
 
 
+def code_remedies(option: str, texts: list[str]) -> list[Keywords]:
+    """Return the remedy that names some texts as codes, or none if they are too many."""
+    return [{option: texts}] if len(texts) <= _MOST_CODES else []
+
+
 def _remedy_for(column: Column, not_numbers: list[str]) -> Keywords:
     """A few words among numbers are codes. A text with a digit, like 3+, is a value."""
-    if len(not_numbers) > MOST_CODES or any(re.search("[0-9]", cell) for cell in not_numbers):
+    if len(not_numbers) > _MOST_CODES or any(re.search("[0-9]", cell) for cell in not_numbers):
         return {"nominal": [column.header]}
     return {"missing": [cells.literal(cell) for cell in not_numbers]}
 
@@ -410,7 +415,7 @@ def _without_missing_codes(column: Column) -> pd.Series:
 
 
 def _without_labelled(column: Column, codes: Sequence[str]) -> Column:
-    """In SPSS and Stata, a user may name a code by its number or by its label."""
+    """Return the column without some codes, which a user names by number or by value label."""
     named = [cells.number_in(code) for code in codes if cells.is_number(code)]
     named += [code for code, text in column.value_labels.items() if text.strip() in codes]
     labels = {code: text for code, text in column.value_labels.items() if code not in named}

@@ -10,7 +10,7 @@ from wekalr.errors import listed
 from wekalr.io.coded import Coded, side_by_side
 from wekalr.io.formats.tables import cells
 from wekalr.io.layouts.answers import CODE_HINT
-from wekalr.io.layouts.column_types import MOST_CODES, ColumnTypes, are_country_codes
+from wekalr.io.layouts.column_types import ColumnTypes, are_country_codes, code_remedies
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import Column
 
@@ -91,7 +91,7 @@ class LabelColumns:
         odd = set[str]()
         for column, rows in zip(self.columns, is_faulty.T, strict=True):
             odd.update(filter(None, self.types.texts(column).at(rows)))
-        remedies = [{"unranked_code": sorted(odd)}] if len(odd) <= MOST_CODES else []
+        remedies = code_remedies("unranked_code", sorted(odd))
         row, at = map(int, np.unravel_index(is_faulty.argmax(), is_faulty.shape))
         text = self.types.texts(self.columns[at])[row]
         cause = f"does not fit: the label columns hold {self.row_text(row)}, but {rule}"

@@ -97,10 +97,9 @@ def _has_header(column: Column, name: str) -> bool:
 def _is_of_grid(column: Column, name: str) -> bool:
     """Whether the name is the text of its question, or the start of its header, like Q2."""
     question = on_one_line(f"{column.question} - ")
-    is_named = question.startswith(on_one_line(f"{name} - ")) or column.header.startswith(
-        f"{name}_"
-    )
-    return bool(column.item) and is_named
+    is_its_question = question.startswith(on_one_line(f"{name} - "))
+    starts_its_header = column.header.startswith(f"{name}_")
+    return bool(column.item) and (is_its_question or starts_its_header)
 
 
 def mention(types: ColumnTypes, columns: Sequence[Column], labels: list[str]) -> bool:

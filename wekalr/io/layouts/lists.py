@@ -8,7 +8,7 @@ from itertools import chain
 from wekalr.data.dataset import default_labels
 from wekalr.io import headers, limits, ranking_text
 from wekalr.io.coded import RawCells
-from wekalr.io.layouts.answers import Answers, Rankings, parsed
+from wekalr.io.layouts.answers import BATCH, Answers, Rankings, parsed
 from wekalr.io.layouts.column_types import ColumnTypes, Texts
 from wekalr.io.layouts.layout import Layout, mention, no_such_column
 from wekalr.io.layouts.ranks import read_ranks
@@ -22,7 +22,6 @@ _NUMBERED = (
     re.compile(r"#?(?P<n>[0-9]{1,4})(?:st|nd|rd|th)? ?(?:[):=]|[.–-] )\s*(?P<name>.+)"),
     re.compile(r"(?P<name>.+?)\s*[:=(]\s*(?P<n>[0-9]{1,4})\)?"),
 )
-_BATCH = 4096
 
 
 @dataclass(frozen=True)
@@ -99,12 +98,31 @@ def read_lists(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rank
     syntax = syntax_with(layout.separator, sample, declared)
     if layout.holds != "lists":
         return read_ranks(types, _spread(types, layout, texts, syntax), options)
+    return _read_names(types, layout, texts, syntax, sample[:1])
 
+
+def _read_names(
+    types: ColumnTypes, layout: Layout, texts: Texts, syntax: Syntax, first: list[str]
+) -> Rankings:
+    """Read lists of names. Undeclared labels are at first taken to be those of the `first` list."""
+    declared = list(syntax.declared)
     is_usual = syntax.separator is None and not layout.is_reversed
-    labels = declared or ranking_text.natural_order(set(chain(*map(syntax.names, sample[:1]))))
+    labels = declared or ranking_text.natural_order(set(chain(*map(syntax.names, first))))
     if is_usual and _are_complete(texts.values, labels):
         return replace(parsed(types, texts, labels), is_stated=layout.is_ours)
 
+    answers = _answers_in(types, layout, texts, syntax, declared)
+    if not (layout.is_ours and is_usual):
+        return answers.rankings()
+    found = answers.rankings() if answers.respelled else parsed(types, texts, answers.labels)
+    # Under our header, a label that a chain leaves out is unknown.
+    found.unclear &= texts.array(lambda text: ranking_text.is_survey_list(text or ""), bool)
+    return replace(found, is_stated=True, answers=None if declared else answers)
+
+
+def _answers_in(
+    types: ColumnTypes, layout: Layout, texts: Texts, syntax: Syntax, declared: list[str]
+) -> Answers:
     def chains_of(text: str | None) -> list[Chain]:
         chains = [] if text is None else syntax.chains(text)
         return [each[::-1] for each in chains] if layout.is_reversed else chains
@@ -115,12 +133,7 @@ def read_lists(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rank
             "no row ranks two labels; a ranking is written like b>a>c, with `notation='spaces'` "
             "like b a c, or with any other `separator=`"
         )
-    if not (layout.is_ours and is_usual):
-        return answers.rankings()
-    found = answers.rankings() if answers.respelled else parsed(types, texts, answers.labels)
-    # Under our header, a label that a chain leaves out is unknown.
-    found.unclear &= texts.array(lambda text: ranking_text.is_survey_list(text or ""), bool)
-    return replace(found, is_stated=True, answers=None if declared else answers)
+    return answers
 
 
 def _spread(types: ColumnTypes, layout: Layout, texts: Texts, syntax: Syntax) -> Layout:
@@ -144,5 +157,5 @@ def _are_complete(texts: list[str | None], labels: list[str]) -> bool:
         return False
     parser = RankingParser(labels, "")
     filled = [text for text in texts if text is not None]
-    batches = (filled[start : start + _BATCH] for start in range(0, len(filled), _BATCH))
+    batches = (filled[start : start + BATCH] for start in range(0, len(filled), BATCH))
     return all(parser.all_complete(batch) is not None for batch in batches)

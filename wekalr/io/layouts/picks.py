@@ -9,7 +9,7 @@ from wekalr.data.features import folded
 from wekalr.io.coded import Coded, coded, side_by_side
 from wekalr.io.formats.tables.cells import is_code
 from wekalr.io.layouts.answers import CODE_HINT, Answers, Rankings
-from wekalr.io.layouts.column_types import MOST_CODES, ColumnTypes
+from wekalr.io.layouts.column_types import ColumnTypes, code_remedies
 from wekalr.io.layouts.label_columns import LabelColumns, Names
 from wekalr.io.options import ReadOptions, code_texts
 from wekalr.io.ranking_text import Chain
@@ -46,7 +46,7 @@ class Sides:
         return next((item for item in items if item and folded(item) == folded(answer)), None)
 
     def by_column(self, answer: str, items: Names) -> str | None:
-        """By the header, the part in which it differs, a letter or a number: left, B, Option 2."""
+        """Return the item whose column the answer names, like left, B or Option 2."""
         said = words_of(answer)
         side = self._side_of.get("".join(said))
         if side is None and len(said) == 2 and said[0] in ("option", "item", "variety"):
@@ -69,20 +69,10 @@ def read_picks(
     """The items that were shown and not picked tie between the best and the worst."""
     declared = options.label_names([])
     picks = LabelColumns(types, [column for column in (best, worst) if column], options)
-    draws = code_texts(options.draw, [x for c in picks.columns for x in types.sample(c) if x])
-
-    def marked(answers: Names) -> Names:
-        return tuple(_DRAW if x and is_code(x, draws) else x for x in answers)
-
-    parts = [picks.names(declared).map(marked)]
-    if shown:
-        parts.append(LabelColumns(types, shown, options).names(declared))
-    rows = side_by_side(parts)
-    if shown:
-        rows = _with_items_named(types, picks.columns, shown, rows)
+    rows = _rows_of(picks, shown, declared)
 
     def chains_of(row: Row, labels: Names = ()) -> list[Chain]:
-        """With no `labels`, a row with no answer still names its items."""
+        """Return the row's order. With no `labels`, an unanswered row still names its items."""
         first = row[0][0] if best else None
         last = row[0][-1] if worst else None
         if labels and first is None and last is None:
@@ -97,6 +87,22 @@ def read_picks(
     found = answers.rankings(lambda row: chains_of(row, tuple(answers.labels)))
     found.unclear[:] = False  # what was not shown is unknown
     return found
+
+
+def _rows_of(picks: LabelColumns, shown: list[Column], declared: list[str]) -> Coded[Row]:
+    """Return each row's answers, with any draw marked, beside the items that it was shown."""
+    types = picks.types
+    options = picks.options
+    draws = code_texts(options.draw, [x for c in picks.columns for x in types.sample(c) if x])
+
+    def marked(answers: Names) -> Names:
+        return tuple(_DRAW if x and is_code(x, draws) else x for x in answers)
+
+    answers = picks.names(declared).map(marked)
+    if not shown:
+        return side_by_side([answers])
+    items = LabelColumns(types, shown, options).names(declared)
+    return _with_items_named(types, picks.columns, shown, side_by_side([answers, items]))
 
 
 def _in_any_case(picked: list[str], labels: Names) -> list[str]:
@@ -123,7 +129,7 @@ def _with_items_named(
         answer, row, at = misses[0]
         odd = list(dict.fromkeys(each[0] for each in misses))
         option = "draw" if len(shown) == 2 else "unranked_code"
-        remedies = [{option: odd}] if len(odd) <= MOST_CODES else []
+        remedies = code_remedies(option, odd)
         cause = f"is none of the items shown in its row. For a tie, say `draw=`. {CODE_HINT}"
         raise types.table.cell_error(columns[at], rows.row_of(row), answer, cause, *remedies)
     if any(None not in items and items != items_by[way] for items in items_by.values()):

@@ -7,7 +7,7 @@ from wekalr.data.dataset import default_labels, first_repeat
 from wekalr.data.features import folded
 from wekalr.io import headers, ranking_text
 from wekalr.io.layouts.answers import CODE_HINT, Rankings
-from wekalr.io.layouts.column_types import MOST_CODES, ColumnTypes
+from wekalr.io.layouts.column_types import ColumnTypes, code_remedies
 from wekalr.io.layouts.label_columns import LabelColumns
 from wekalr.io.layouts.layout import Layout, no_such_column
 from wekalr.io.options import ReadOptions
@@ -59,7 +59,7 @@ def _numbers_of_words(found: LabelColumns, number_of: dict[str, float], meaning:
         texts = found.types.texts(column)
         odd = [text for text in texts.values if text and folded(text) not in number_of]
         if odd:
-            remedies = [{"unranked_code": odd}] if len(odd) <= MOST_CODES else []
+            remedies = code_remedies("unranked_code", odd)
             cause = f"is not {meaning} like the others, or one of `places=`. {CODE_HINT}"
             raise found.types.text_error(column, odd[0], cause, *remedies)
         columns.append(texts.array(lambda text: number_of[folded(text)] if text else np.nan))

@@ -73,7 +73,7 @@ def _as_numbers(types: ColumnTypes, columns: list[Column]) -> Array:
 
 
 def _is_blank_where_last(values: Array, theirs: Array, ranks: Array) -> bool:
-    """In a long table of top choices, an item that was not picked has no row, and so no price."""
+    """Return whether blanks mark the last labels, as if an item not picked had no price."""
     worst = np.fmax.reduce(ranks, axis=1, keepdims=True)
     is_last = theirs == worst
     is_ahead = theirs < worst

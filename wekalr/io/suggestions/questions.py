@@ -99,9 +99,7 @@ def _family_as_question(sample: Sample, family: list[Column]) -> Iterator[Questi
         # Ratings fill such a grid too, and can be read as scores.
         yield Question(family, _grid_holds_ranks(sample, heading, family))
         return
-    is_related = family[0].item or heading.speaks_of_ranking or heading.is_numbered
-    are_alike = has_ranks or all(sample.is_text(c) or not sample.names(c) for c in family)
-    if not ((is_related or heading.names_places) and are_alike):
+    if not (_are_related(heading, family) and (has_ranks or _hold_only_text(sample, family))):
         return
     rows = sample.answers(family)
     if not _are_arrangements(rows):
@@ -113,6 +111,15 @@ def _family_as_question(sample: Sample, family: list[Column]) -> Iterator[Questi
         yield Question(family, _are_ranks(sample, family))
     elif repeats_by_chance(rows) >= len(rows) / 10:  # measurements x1, x2, … hardly repeat either
         yield Question(family, has_ranks and _holds_only_permutations(sample, family))
+
+
+def _are_related(heading: Heading, family: list[Column]) -> bool:
+    is_grid = bool(family[0].item)
+    return is_grid or heading.speaks_of_ranking or heading.is_numbered or heading.names_places
+
+
+def _hold_only_text(sample: Sample, columns: list[Column]) -> bool:
+    return all(sample.is_text(column) or not sample.names(column) for column in columns)
 
 
 def _are_arrangements(rows: list[list[str]]) -> bool:

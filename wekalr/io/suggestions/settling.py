@@ -137,9 +137,8 @@ def _numbers_are_surely_ranks(
 ) -> bool:
     """Only a grid that asks for a ranking shows that, or value labels that name an end."""
     asks_for_ranking = heading.speaks_of_ranking or heading.wording().direction != 0
-    is_shown = (heading.is_grid_of_labels and asks_for_ranking) or wording_of(
-        *scales
-    ).direction != 0
+    labels_name_an_end = wording_of(*scales).direction != 0
+    is_shown = (heading.is_grid_of_labels and asks_for_ranking) or labels_name_an_end
     return is_shown and hardly_repeat(sample.answers([c.as_codes() for c in layout.columns]))
 
 

@@ -63,8 +63,7 @@ def _are_categories(codes: list[float], column: Column) -> bool:
 def _lies_far_outside(code: float, column: Column) -> bool:
     """Whether it is further above the other values than twice their range."""
     others = column.values[~column.values.isin(list(column.value_labels))].dropna()
-    if others.nunique() < _FEWEST_VALUES_OF_A_SCALE or _is_a_quantity(
-        code, column.value_labels[code]
-    ):
+    is_quantity = _is_a_quantity(code, column.value_labels[code])
+    if is_quantity or others.nunique() < _FEWEST_VALUES_OF_A_SCALE:
         return False
     return bool(code - others.max() > 2 * (others.max() - others.min()))

@@ -144,7 +144,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         They are shuffled, since the search takes any few of the people at one distance.
         """
         most = 1.2 * (_SIZES[-1] if self.n_neighbors == "auto" else int(self.n_neighbors)) + 10
-        rng, counts = np.random.default_rng(self.random_state), rows.row_info.unweighted().weights
+        rng = np.random.default_rng(self.random_state)
+        counts = rows.row_info.unweighted().weights
         _, point = distinct_rows(np.column_stack([rows.features.values, np.zeros(len(counts))]))
         share = np.minimum(most / np.bincount(point, counts), 1)[point]
         copies = np.floor(counts * share + rng.random(len(counts))).astype(int)
@@ -183,7 +184,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         most = min(_SIZES[-1], *(len(split.train.rows) for split in splits))
 
         def around(memory: Memory, split: Split) -> Neighborhood:
-            rows, weights = split.train.rows, people.weights_on(split.train)
+            rows = split.train.rows
+            weights = people.weights_on(split.train)
             others = Memory(memory.numbers[rows], memory.ranks[rows], weights)
             return others.finder(layout).around(memory.numbers[split.test.rows], most)
 

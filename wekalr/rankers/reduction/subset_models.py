@@ -13,9 +13,8 @@ from sklearn.base import clone
 from wekalr._utils.state_checks import require, require_array
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.data.dataset import is_weighted
 from wekalr.data.features import Schema
-from wekalr.data.row_info import pieces_for
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import CannotWeigh, DataError
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankers.inner_models import check_inner_model
@@ -158,8 +157,7 @@ class Trainer:
             totals = np.bincount(problem.classes, problem.weights, len(problem.orderings))
             return SubsetModel(problem.orderings, prior=totals / totals.sum())
         with _blaming_shares(problem):
-            pieces = None if counts is None else pieces_for(counts)
-            return self._learn(inputs, problem.in_pieces(pieces))
+            return self._learn(inputs, problem.in_pieces(counts))
 
     def _learn(self, inputs: Inputs, problem: Problem) -> SubsetModel:
         names = class_names(problem.orderings)

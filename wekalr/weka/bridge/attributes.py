@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.data.dataset import is_weighted
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import SettingError
 from wekalr.weka.bridge import jvm, serialisation
 from wekalr.weka.bridge.schemes import Scheme

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.data.dataset import is_weighted
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import WekaLRError
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import Problem, class_names, labels_and_places

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import first_repeat, is_weighted, unused_name
+from wekalr.data.dataset import first_repeat, unused_name
 from wekalr.data.features import Feature, Features, Schema, describe, encode_column, encode_texts
+from wekalr.data.row_info import is_weighted
 from wekalr.errors import DataError, shown
 from wekalr.rankings.encodings import check_weights
 from wekalr.weka.bridge import jvm
