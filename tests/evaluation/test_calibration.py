@@ -37,6 +37,29 @@ def test_its_probabilities_come_true_on_new_rows(ranker):
     assert 0.88 < sets[is_first].mean() < 0.95 and sets.sum(axis=1).mean() < 3.3
 
 
+def with_a_divisive_label(n, seed):
+    """Half love the last label and half hate it, which no linear utility describes."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 2))
+    utilities = X @ [[3, -3, 0, 0, 0], [0, 0, 2, 0, 2]] + [1, 1, 0, -1, 0] + rng.gumbel(size=(n, 5))
+    utilities[:, 4] += rng.choice([-4, 4], n) + 2 * (X[:, 0] > 0)
+    return wekalr.Dataset(X, -utilities)
+
+
+@pytest.mark.parametrize("ranker", [wekalr.LinearRanker(), wekalr.RPC()], ids=repr)
+def test_each_pair_and_each_first_place_is_calibrated_by_itself(ranker):
+    model = Calibrated(ranker).fit(with_a_divisive_label(5000, 0))
+    new = with_a_divisive_label(20_000, 1)
+    said = model.predict_pairwise(new)
+    for a, b in zip(*np.triu_indices(5, 1), strict=True):
+        for rows in np.array_split(np.argsort(said[:, a, b], kind="stable"), 2):
+            # Each half was learned from 2,500 rows, so its standard error is about 0.011.
+            true = new.preferences[rows, a, b].mean()
+            assert said[rows, a, b].mean() == pytest.approx(true, abs=0.045)
+    first = model.predict_first(new).mean(axis=0)
+    np.testing.assert_allclose(first, (new.y == 1).mean(axis=0), atol=0.02)
+
+
 def test_people_whom_it_has_seen_do_not_make_it_sure():
     people = noisy(80, 0, signal=0)
     rows = np.arange(400) // 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, comb
 from numbers import Real
 from typing import Any
 
@@ -14,7 +14,7 @@ from sklearn.base import clone
 from wekalr._utils.batches import row_batches
 from wekalr._utils.listeners import progress
 from wekalr._utils.process_wide import one_blas_thread
-from wekalr._utils.state_checks import array_of, require
+from wekalr._utils.state_checks import array_of, optional, require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import (
@@ -71,6 +71,10 @@ class _HeldOut:
     _firsts=array_of(float, "labels", within=(1e-300, 1)),
     _pair_weights=array_of(float, calibrators.N_PAIR_TERMS, within=(0, 1e6)),
     _first_weights=array_of(float, calibrators.N_FIRST_TERMS, within=(0, 1e6)),
+    _pair_corrections=optional(
+        array_of(float, "pairs", calibrators.N_PAIR_CORRECTIONS, within=(-1e6, 1e6))
+    ),
+    _first_corrections=optional(array_of(float, "labels", within=(-1e6, 1e6))),
     _thresholds=array_of(float, _LEVELS, within=(0, 1)),
 )
 class Calibrated(Choosing):
@@ -154,7 +158,7 @@ class Calibrated(Choosing):
             raise TooFewRows(f"without the rows held out for calibrating, {error}") from error
         self._overall, self._firsts = _overall_shares(training), _first_shares(training)
         with one_blas_thread:
-            self._pair_weights = self._fit_pairs(held_out)
+            self._fit_pairs(held_out)
             self._fit_firsts(held_out)
 
     def _held_out(self, training: Training, data: Dataset) -> list[_HeldOut]:
@@ -177,16 +181,21 @@ class Calibrated(Choosing):
         with progress("Calibrating", len(splits)) as advance:
             return run_on_splits(predicted, [self.ranker], splits, self.n_jobs, advance)[0]
 
-    def _fit_pairs(self, held_out: list[_HeldOut]) -> Array:
+    def _fit_pairs(self, held_out: list[_HeldOut]) -> None:
         outcomes = np.concatenate([each.rows.outcomes for each in held_out])
-        weights = np.concatenate([each.rows.weights for each in held_out])
-        rows, at = np.nonzero((outcomes != pairs.UNKNOWN) & (weights > 0)[:, None])
+        people = RowInfo.concat([each.rows.row_info for each in held_out])
+        rows, at = np.nonzero((outcomes != pairs.UNKNOWN) & (people.weights > 0)[:, None])
         if not len(rows):
             raise TooFewRows("none of the rows held out for calibrating orders a pair of labels")
         n_outcomes = pairs.TIED + self.predicts_ties
-        terms = np.concatenate([each.pair_terms[:, :, :n_outcomes] for each in held_out])[rows, at]
-        chosen = outcomes[rows, at, None] == np.arange(n_outcomes)
-        return calibrators.fit_weights(terms, chosen, np.ones_like(chosen), weights[rows])
+        terms = np.concatenate([each.pair_terms[:, :, :n_outcomes] for each in held_out])
+        chosen = outcomes[:, :, None] == np.arange(n_outcomes)
+        offered = np.ones((len(rows), n_outcomes), bool)
+        self._pair_weights = calibrators.fit_weights(
+            terms[rows, at], chosen[rows, at], offered, people.weights[rows]
+        )
+        log_odds = terms @ self._pair_weights
+        self._pair_corrections = calibrators.fit_pair_corrections(log_odds, chosen, people)
 
     def _fit_firsts(self, held_out: list[_HeldOut]) -> None:
         terms = np.concatenate(
@@ -206,6 +215,9 @@ class Calibrated(Choosing):
         self._first_weights = calibrators.fit_weights(
             terms[used], chosen[used], offered[used], people.weights
         )
+        self._first_corrections = calibrators.fit_first_corrections(
+            terms[used] @ self._first_weights, chosen[used], offered[used], people
+        )
         # As for new rows: a ranker with few different answers must meet the thresholds exactly.
         chances = np.concatenate([self._chances(e.said, e.ranks) for e in held_out])[used]
         # Where few rows show the first of all labels, the model's own chances must stand in.
@@ -217,6 +229,9 @@ class Calibrated(Choosing):
         check_ranker(self.ranker_)
         check_steps(self.ranker_, "ranker_", Features.blank(self._schema).to_frame())
         check_labels(self.ranker_, len(self.labels_), "ranker_")
+        if self._pair_corrections is not None:
+            n_pairs = comb(len(self.labels_), 2)
+            require(len(self._pair_corrections) == n_pairs, "_pair_corrections")
         require(self.predicts_ties == predicts_ties(self.ranker_), "ranker_")
 
     def _rows(self, X: Any) -> pd.DataFrame:
@@ -234,9 +249,8 @@ class Calibrated(Choosing):
         return np.asarray(self.ranker_.predict(rows))
 
     def _pairwise(self, terms: Array) -> Array:
-        return calibrators.pairwise_from(
-            terms, self._pair_weights, len(self.labels_), self.predicts_ties
-        )
+        log_odds = terms[:, :, : pairs.TIED + self.predicts_ties] @ self._pair_weights
+        return calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
 
     def _calibrated_pairs(self, said: Array, ranks: Array) -> Array:
         return self._pairwise(calibrators.pair_terms(said, ranks, self._overall))
@@ -244,7 +258,10 @@ class Calibrated(Choosing):
     def _chances(self, said: Array, ranks: Array) -> Array:
         terms = calibrators.first_terms(self._calibrated_pairs(said, ranks), ranks, self._firsts)
         # Of labels that are alike in all else, a set then takes the one more often first.
-        return np.asarray(softmax(terms @ self._first_weights + 1e-4 * self._firsts, axis=1))
+        log_odds = terms @ self._first_weights + 1e-4 * self._firsts
+        if self._first_corrections is not None:
+            log_odds += self._first_corrections
+        return np.asarray(softmax(log_odds, axis=1))
 
     def _in_batches(self, X: Any, answer: Callable[[Array, Array], Array]) -> Array:
         rows = self._rows(X)

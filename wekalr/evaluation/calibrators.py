@@ -1,18 +1,25 @@
 """Small logit models that turn what a ranker says into probabilities.
 
 Each weighs a few readings of the ranker's answer. No weight is negative, so that noise is not
-learned backwards.
+learned backwards. One model serves all pairs, and another all first places. Each pair and each
+label then gets a correction, as far as the rows show that it needs one.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from wekalr._utils.types import Array
+from wekalr.data.row_info import RowInfo
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED, as_pairwise
 
-N_PAIR_TERMS, N_FIRST_TERMS = 14, 5
+N_PAIR_TERMS = 14
+N_FIRST_TERMS = 5
+N_PAIR_CORRECTIONS = 3
 _RIDGE = 0.05  # as much as a twentieth of a person
+_CORRECTION_RIDGE = 1.0  # a prior standard deviation of 1, in log-odds
 _ABSENT = -1e9
 
 
@@ -45,8 +52,24 @@ def pair_terms(pairwise: Array, ranks: Array, overall: Array) -> Array:
     return terms
 
 
-def pairwise_from(terms: Array, weights: Array, n_labels: int, with_ties: bool) -> Array:
-    shares = softmax(terms[:, :, : TIED + with_ties] @ weights, axis=2)
+def _pair_correction_terms(log_odds: Array) -> Array:
+    """Return the terms by which one pair may depart from (n, pairs, outcomes) pooled log-odds.
+
+    They make it more or less sure, move it towards one label, and move it towards a tie.
+    """
+    terms = np.zeros((*log_odds.shape, N_PAIR_CORRECTIONS))
+    terms[..., 0] = log_odds
+    terms[:, :, AHEAD, 1] = 0.5
+    terms[:, :, BEHIND, 1] = -0.5
+    terms[:, :, TIED:, 2] = 1
+    return terms
+
+
+def pairwise_from(log_odds: Array, corrections: Array | None, n_labels: int) -> Array:
+    """Return (n, m, m) probabilities, from the pooled log-odds and each pair's corrections."""
+    if corrections is not None:
+        log_odds = _corrected(log_odds, _pair_correction_terms(log_odds), corrections)
+    shares = softmax(log_odds, axis=2)
     return as_pairwise(shares[:, :, AHEAD], shares[:, :, BEHIND], n_labels)
 
 
@@ -76,3 +99,63 @@ def fit_weights(terms: Array, chosen: Array, offered: Array, weights: Array) -> 
     return np.asarray(
         minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
     )
+
+
+def _corrected(log_odds: Array, terms: Array, corrections: Array) -> Array:
+    return np.asarray(log_odds + np.einsum("nqot,qt->nqo", terms, corrections))
+
+
+def fit_pair_corrections(log_odds: Array, chosen: Array, people: RowInfo) -> Array:
+    """Return each pair's corrections to (n, pairs, outcomes) log-odds."""
+    # At -1, the first term cancels the log-odds. Any lower would turn them round.
+    least = [-1, None, None]
+    return _fit_corrections(log_odds, _pair_correction_terms(log_odds), least, chosen, people)
+
+
+def fit_first_corrections(log_odds: Array, chosen: Array, offered: Array, people: RowInfo) -> Array:
+    """Return what to add to each label's (n, labels) log-odds of coming first."""
+    n, m = log_odds.shape
+    among_offered = np.where(offered, log_odds, _ABSENT)[:, None]
+    terms = np.broadcast_to(np.eye(m), (n, 1, m, m))
+    return np.ravel(_fit_corrections(among_offered, terms, [None] * m, chosen[:, None], people))
+
+
+def _fit_corrections(
+    log_odds: Array, terms: Array, least: Sequence[float | None], chosen: Array, people: RowInfo
+) -> Array:
+    """Return (questions, terms) corrections to (n, questions, options) log-odds.
+
+    A question is a pair, or which label is first. `chosen` is all 0 where a row does not answer it.
+    The likeliest corrections are shrunk by James and Stein's rule, which leaves none where the
+    errors of the log-odds are no larger than chance.
+    """
+    has_answered = chosen.any(axis=2, keepdims=True)
+    weights = people.weights * people.effective_size / people.weights.sum()
+
+    def loss_and_row_slopes(corrections: Array) -> tuple[float, Array]:
+        logs = log_softmax(_corrected(log_odds, terms, corrections), axis=2)
+        errors = np.exp(logs) * has_answered - chosen
+        loss = -float(weights @ (chosen * logs).sum(axis=(1, 2)))
+        return loss, np.einsum("nqo,nqot->nqt", errors, terms)
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        loss, slopes = loss_and_row_slopes(flat.reshape(none.shape))
+        penalty = _CORRECTION_RIDGE * flat @ flat / 2
+        return loss + penalty, weights @ slopes.reshape(len(weights), -1) + _CORRECTION_RIDGE * flat
+
+    none = np.zeros((terms.shape[1], terms.shape[3]))
+    bounds = [(bound, None) for bound in least] * len(none)
+    likeliest = minimize(objective, none.ravel(), jac=True, bounds=bounds, tol=1e-7).x
+    kept = _share_beyond_chance(loss_and_row_slopes(none)[1], people)
+    return np.asarray(likeliest.reshape(none.shape) * kept[:, None])
+
+
+def _share_beyond_chance(slopes: Array, people: RowInfo) -> Array:
+    """Return, for each question, how much of its robust score statistic chance does not explain."""
+    sums = np.tensordot(people.weights, slopes, 1)
+    by_unit = people.by_unit(slopes.reshape(len(slopes), -1)).reshape(-1, *sums.shape)
+    covariance = np.einsum("nqs,nqt->qst", by_unit, by_unit)
+    precision = np.linalg.pinv(covariance, rcond=1e-9, hermitian=True)
+    statistic = np.einsum("qs,qst,qt->q", sums, precision, sums)
+    by_chance = np.einsum("qst,qts->q", precision, covariance)  # the number of free terms
+    return np.asarray(np.maximum(statistic - by_chance, 0) / np.maximum(statistic, 1))
