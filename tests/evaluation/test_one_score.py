@@ -212,26 +212,37 @@ def test_a_model_keeps_its_units(tmp_path, utility, ranker):
         assert wekalr.J48().fit(X, utility.y.argmin(axis=1)).describe().count("<=") == 0
 
 
-def test_huge_units_run_again_only_the_tasks_of_an_svm(tmp_path, utility, monkeypatch):
+@pytest.mark.parametrize(
+    "unit, places, methods, n_again",
+    [
+        (1e9, [1, 2, 3, 4, 5], 'method = "rpc"\nlearner = ["j48", "svm"]', 2),
+        (1, [1, 2, 2, 2, 3], 'method = "lrt"\n[[methods]]\nmethod = "linear"', 2),
+        (1, [1, 2, 3, 3, 3], 'method = "lrt"\n[[methods]]\nmethod = "linear"', 0),
+    ],
+    ids=["huge units", "best and worst", "top two"],
+)
+def test_only_the_tasks_of_a_changed_method_run_again(
+    tmp_path, utility, monkeypatch, unit, places, methods, n_again
+):
     from wekalr.experiments.running import tasks
 
-    wekalr.write(wekalr.Dataset(utility.X * 1e9, utility.y), tmp_path / "d.xarff")
-    methods = '[[methods]]\nmethod = "rpc"\nlearner = ["j48", "svm"]'
+    y = np.array(places)[utility.y.astype(int) - 1]
+    wekalr.write(wekalr.Dataset(utility.X * unit, y), tmp_path / "d.xarff")
     (path := tmp_path / "s.toml").write_text(
-        f'datasets = ["d.xarff"]\nprotocol.folds = 2\n{methods}'
+        f'datasets = ["d.xarff"]\nprotocol.folds = 2\n[[methods]]\n{methods}'
     )
     with monkeypatch.context() as as_released:
         as_released.setattr(tasks, "revisions_for", lambda *_, **__: [])
         wekalr.replicate(path, tmp_path / "out", n_jobs=1)
     done = wekalr.replicate(path, tmp_path / "out", n_jobs=1)
-    assert (done.n_tasks, done.n_missing) == (4, 2)
+    assert (done.n_tasks, done.n_missing) == (4, n_again)
 
 
 def test_no_benchmark_is_rescaled():
     from wekalr.datasets.registry import benchmarks
     from wekalr.experiments.running.revisions import revisions_for
 
-    assert [name for name in benchmarks() if revisions_for(benchmark(name), False, True)] == []
+    assert [name for name in benchmarks() if revisions_for(benchmark(name), False, ["SVM"])] == []
 
 
 @pytest.mark.slow

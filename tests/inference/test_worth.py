@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import choix
@@ -7,6 +8,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import chi2_contingency, norm
 from statsmodels.stats.multitest import multipletests
+from statsmodels.tools.numdiff import approx_hess
 from support import cli, nan, shared
 
 import wekalr
@@ -34,6 +36,31 @@ def test_the_estimates_equal_choix_and_counts_are_people():
     gaps = wekalr.worths(dataset(y, counts=counts), errors="model").differences
     plain = 2 * norm.sf(gaps["difference"].abs() / gaps["se"])
     np.testing.assert_allclose(gaps["p"], multipletests(plain, method="holm")[1])
+
+
+@pytest.mark.parametrize("places", [[1, 2, 2, 2, 3], [1, 1, 2, 2, 3], [1, 1, 1, 2, 2]])
+def test_ties_leave_the_worths_unbiased_and_the_errors_right(places):
+    """Every answer comes as often as the model says, so the estimates are the true worths."""
+    true = np.array([0.4, 0.3, 0.15, 0.1, 0.05])
+    orders = np.array(list(itertools.permutations(range(5))))
+
+    def chances(worths):
+        worst_first = worths[orders[:, ::-1]]
+        return (worst_first / worst_first.cumsum(axis=1)).prod(axis=1)
+
+    y = np.array(places)[orders.argsort()]
+    counts = np.round(1e12 * chances(true))
+    found = wekalr.worths(dataset(y, counts=counts), errors="model")
+    np.testing.assert_allclose(found.table["worth"], true, atol=1e-7)
+
+    answers = np.unique(y, axis=0, return_inverse=True)[1].ravel()
+
+    def log_likelihood(logs):
+        return counts @ np.log(np.bincount(answers, chances(np.exp(logs))))[answers]
+
+    assert found.log_likelihood == pytest.approx(log_likelihood(np.log(true)))
+    covariance = np.linalg.pinv(-approx_hess(np.log(true), log_likelihood, 1e-3), rcond=1e-4)
+    np.testing.assert_allclose(found.table["se"], covariance.diagonal() ** 0.5, rtol=1e-4)
 
 
 def of_camps(rng, sides):

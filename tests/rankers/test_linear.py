@@ -1,9 +1,11 @@
 """The linear losses, against the same objectives written plainly and solved by SciPy."""
 
+import itertools
+import math
+
 import numpy as np
 import pytest
 from scipy import optimize
-from scipy.special import logsumexp
 from support import nan
 
 from wekalr import LinearRanker
@@ -20,18 +22,32 @@ def problem(seed):
     y = ranks_by_score(X @ rng.normal(size=(D, M)) + rng.normal(0, 2, (N, M))).astype(float)
     y[:, :2][rng.random((N, 2)) < 0.3] = nan
     y[::5] = np.minimum(y[::5], 3)
+    y[1::5] = np.maximum(y[1::5], 3)
+    y[2::5] = np.ceil(y[2::5] / 2)
+    y[3::5] = np.where(y[3::5] == 3, 2, y[3::5])
     y[:, 3] += 0.5 * (y[:, 2] == y[:, 3])  # so every row orders a pair
     return X, y, rng.random(N) + 0.75
+
+
+def log_chance_of_ranks(utilities, ranks):
+    """Sum the Plackett-Luce chances of all the orders that the ranks allow."""
+    log_chances = []
+    for order in itertools.permutations(np.flatnonzero(~np.isnan(ranks))):
+        if (np.diff(ranks[list(order)]) >= 0).all():
+            worst_first = utilities[list(order[::-1])]
+            log_chances.append((worst_first - np.logaddexp.accumulate(worst_first)).sum())
+    return np.logaddexp.reduce(log_chances)
 
 
 def plain_loss(name, utilities, y, weights):
     total = 0.0
     for u, ranks, weight in zip(utilities, y, weights, strict=True):
+        if name == "plackett-luce":
+            total -= weight * log_chance_of_ranks(u, ranks)
+            continue
         for a in range(M):
             beaten = u[ranks > ranks[a]]
-            if name == "plackett-luce":
-                total += weight * (logsumexp([u[a], *beaten]) - u[a])
-            elif name == "log-linear":
+            if name == "log-linear":
                 total += weight * np.logaddexp(0, beaten - u[a]).sum()
             else:
                 total += weight * np.maximum(0, 1 + beaten - u[a]).sum()
@@ -94,6 +110,13 @@ def test_values_and_gradients(name, size):
     assert loss(point, 1e-9)[0] == pytest.approx(plain_loss(name, point.reshape(N, M), y, weights))
     slopes = optimize.approx_fprime(point, lambda flat: loss(flat)[0], 1e-6)
     np.testing.assert_allclose(loss(point)[1].ravel(), slopes, atol=1e-4)
+
+
+@pytest.mark.parametrize("n_tied, n_behind", [(2, 1), (7, 30), (60, 1), (40, 900), (800, 200)])
+def test_among_equals_every_tied_set_is_as_likely(n_tied, n_behind):
+    y = np.repeat([[1.0, 2.0]], [n_tied, n_behind], axis=1)
+    loss, _ = plackett_luce_loss(np.zeros(y.shape), orderings_of(y), y, np.ones(1))
+    assert loss == pytest.approx(math.log(math.comb(n_tied + n_behind, n_tied)), abs=1e-8)
 
 
 def test_only_the_hinge_has_no_probabilities(utility):

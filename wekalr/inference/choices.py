@@ -1,7 +1,7 @@
-"""Rankings as a series of choices: each label is chosen from itself and those that it precedes.
+"""Rankings as a series of choices: each label or tied set is chosen ahead of those it precedes.
 
-That is the exact Plackett-Luce likelihood of complete, incomplete and top-k rankings. For other
-ties and for partial orders it is a composite one, which needs sandwich errors.
+That is the exact Plackett-Luce likelihood of any ranks. For partial orders it is a composite one,
+which needs sandwich errors.
 """
 
 from dataclasses import dataclass, replace
@@ -27,7 +27,6 @@ class Choices:
     rows: Array  # for each line of `ranks`, the dataset's row
     ranks: Array
     row_info: RowInfo  # of each line, with the lines of one row as a group
-    are_exact: bool
 
     @cached_property
     def orderings(self) -> Array:
@@ -36,7 +35,7 @@ class Choices:
     @cached_property
     def needs_sandwich(self) -> bool:
         people = self.row_info
-        return people.groups is not None or is_weighted(people.each_weight) or not self.are_exact
+        return people.groups is not None or is_weighted(people.each_weight)
 
     @property
     def notes(self) -> list[str]:
@@ -66,10 +65,8 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
         rows, ranks = rows[useful], ranks[useful]
     if has_partial and people.groups is None:  # with counts, this errs on the safe side
         people = replace(people, groups=np.arange(len(people)))
-    last = np.fmax.reduce(ranks, axis=1)
-    are_exact = not has_partial and (ranks < last[:, None]).sum() == (last - 1).sum()
     labels = list(compress(data.labels, is_kept))
-    return Choices(labels, set_aside, rows, ranks, people.take(rows), are_exact)
+    return Choices(labels, set_aside, rows, ranks, people.take(rows))
 
 
 def _who_beats_whom(y: Array) -> Array:

@@ -4,8 +4,46 @@ import numpy as np
 
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
+from wekalr.rankers.linear.losses import n_ranked, start_of_tied_set
+from wekalr.rankers.linear.tied_sets import tied_set_derivatives
 
 _LEAST_UTILITY = -300.0  # below the best; its square must still be a number
+
+
+@jit
+def _add_tied_set(
+    strength: Array, tied: Array, rest: Array, weight: float, slopes: Array, bends: Array
+) -> tuple[float, float, float]:
+    """Add the terms of a set of tied labels, but for those that lie among the rest alone.
+
+    Return its loss, and the push and the bend that it gives the rest, as `_add_row` keeps them.
+    """
+    of_rest = 0.0
+    for label in rest:
+        of_rest += strength[label]
+    log_rates = np.empty(len(tied))
+    for at, label in enumerate(tied):
+        log_rates[at] = np.log(strength[label] / of_rest)
+    tied_slopes = np.empty(len(tied))
+    n_curved = len(tied) if len(bends) else 0
+    curvature = np.empty((n_curved, n_curved))
+    log_chance = tied_set_derivatives(log_rates, tied_slopes, curvature)
+
+    push = 0.0
+    for at, label in enumerate(tied):
+        slopes[label] -= weight * tied_slopes[at]
+        push += tied_slopes[at]
+    bend = push
+    for at in range(n_curved):
+        with_all_tied = 0.0
+        for other in range(n_curved):
+            with_all_tied += curvature[at, other]
+        bend += with_all_tied
+        for later in range(at + 1, n_curved):
+            bends[tied[at], tied[later]] -= weight * curvature[at, later]
+        for label in rest:
+            bends[tied[at], label] += weight * with_all_tied * strength[label] / of_rest
+    return -log_chance, push / of_rest, bend / of_rest**2
 
 
 @jit
@@ -20,35 +58,50 @@ def _add_row(
 ) -> float:
     """Add one row's slopes, and each pair's curvature in one of its two cells. Return the loss.
 
-    With empty `bends`, the curvature is skipped.
+    With empty `bends`, the curvature is skipped. A choice gives each label from its place onwards a
+    slope of its strength times a push, and each pair of them a curvature of their strengths times a
+    bend. The two rows of `scratch` hold those by place.
     """
-    count = len(order)
-    while np.isnan(rank[order[count - 1]]):
-        count -= 1
-    loss, chance, below, so_far = 0.0, 1.0, 0.0, 0.0
-    for at in range(count - 1, -1, -1):
-        if at + 1 == count or rank[order[at]] != rank[order[at + 1]]:
-            below = so_far
-        scratch[at] = 1 / (strength[order[at]] + below)  # of all that this label was chosen from
-        so_far += strength[order[at]]
-        chance *= strength[order[at]] * scratch[at]
-        if chance < 1e-100 or at == 0:  # logarithms are dear
-            loss, chance = loss - np.log(chance), 1.0
-    # Sums over the choices in which a label was left over: those of labels above it.
-    left, left_squared, total, total_squared = 0.0, 0.0, 0.0, 0.0
+    count = n_ranked(order, rank)
+    scratch[:] = 0.0
+    end = start_of_tied_set(order, rank, count)  # the last labels were not chosen
+    of_rest = 0.0
+    for at in range(end, count):
+        of_rest += strength[order[at]]
+    loss = 0.0
+    chance = 1.0
+    while end:
+        start = start_of_tied_set(order, rank, end)
+        for at in range(start, end):
+            of_rest += strength[order[at]]
+        if start + 1 == end:
+            share = 1 / of_rest
+            scratch[0, start] += share
+            scratch[1, start] += share**2
+            slopes[order[start]] -= weight
+            chance *= strength[order[start]] * share
+        else:
+            tied, rest = order[start:end], order[end:count]
+            tied_loss, push, bend = _add_tied_set(strength, tied, rest, weight, slopes, bends)
+            scratch[0, end] += push
+            scratch[1, end] += bend
+            loss += tied_loss
+        if chance < 1e-100 or start == 0:  # logarithms are dear
+            loss -= np.log(chance)
+            chance = 1.0
+        end = start
+
+    pushes = 0.0
+    bending = 0.0
     for at in range(count):
-        a, share = order[at], scratch[at]
-        if at == 0 or rank[a] != rank[order[at - 1]]:
-            left, left_squared = total, total_squared
-        total, total_squared = total + share, total_squared + share**2
-        slopes[a] += weight * (strength[a] * (left + share) - 1)
-        if not len(bends):
-            continue
-        if_tied = weight * strength[a] * left_squared
-        if_ahead = if_tied + weight * strength[a] * share**2
-        for later in range(at + 1, count):
-            b = order[later]
-            bends[a, b] -= (if_ahead if rank[b] > rank[a] else if_tied) * strength[b]
+        a = order[at]
+        pushes += scratch[0, at]
+        bending += scratch[1, at]
+        slopes[a] += weight * strength[a] * pushes
+        if len(bends):
+            factor = weight * strength[a] * bending
+            for later in range(at + 1, count):
+                bends[a, order[later]] -= factor * strength[order[later]]
     return weight * loss
 
 
@@ -66,7 +119,7 @@ def _complete(bends: Array) -> None:
 def curvatures(utilities: Array, orderings: Array, ranks: Array, weights: Array) -> Array:
     """Of shape (n, m, m)."""
     n, m = utilities.shape
-    found, scratch, slopes = np.zeros((n, m, m)), np.empty(m), np.zeros(m)
+    found, scratch, slopes = np.zeros((n, m, m)), np.empty((2, m)), np.zeros(m)
     for row in range(n):
         best = utilities[row][~np.isnan(ranks[row])].max()
         strength = np.exp(np.clip(utilities[row] - best, _LEAST_UTILITY, 0.0))
@@ -81,7 +134,7 @@ def summed_derivatives(
 ) -> tuple[float, Array, Array]:
     """The loss, slopes and curvature of all rows, where they have the same utilities."""
     m, loss = len(utilities), 0.0
-    bends, scratch, slopes = np.zeros((m, m)), np.empty(m), np.zeros(m)
+    bends, scratch, slopes = np.zeros((m, m)), np.empty((2, m)), np.zeros(m)
     strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
     for row in range(len(ranks)):
         loss += _add_row(strength, orderings[row], ranks[row], weights[row], scratch, slopes, bends)
@@ -94,7 +147,7 @@ def slopes_by_row(utilities: Array, orderings: Array, ranks: Array) -> Array:
     """Return each row's slopes, where all rows have the same utilities."""
     n, m = ranks.shape
     slopes = np.zeros((n, m))
-    scratch = np.empty(m)
+    scratch = np.empty((2, m))
     no_bends = np.empty((0, 0))
     strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
     for row in range(n):

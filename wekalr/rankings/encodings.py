@@ -144,6 +144,13 @@ def has_ties(ranks: Array) -> Array:
     return np.asarray((ascending[:, 1:] == ascending[:, :-1]).any(axis=1))
 
 
+def has_ties_above_last(y: Array) -> bool:
+    """Return whether any row ties labels that are ahead of another one."""
+    ranks = y if y.ndim == 2 else to_ranks(y)[0]
+    last = np.fmax.reduce(ranks, axis=1, keepdims=True)
+    return bool(has_ties(np.where(ranks < last, ranks, np.nan)).any())
+
+
 def is_complete(ranks: Array) -> Array:
     """For each row, whether it puts every label in a place of its own."""
     return np.asarray(~np.isnan(ranks).any(axis=1) & ~has_ties(ranks))

@@ -1,14 +1,23 @@
-"""Kinds of data on which any method's results have changed, so that only their tasks run again."""
+"""Kinds of data on which a method's results have changed, so that only their tasks run again."""
+
+from collections.abc import Container
 
 import numpy as np
 
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
 from wekalr.learners.units import OF_SVM, OF_WEKA, units_for
+from wekalr.rankings.encodings import has_ties_above_last
+
+# The stored names of the classes that some revisions affect alone.
+CLASSES_WITH_REVISIONS = ("SVM", "LinearRanker")
 
 
-def revisions_for(data: Dataset, has_deleted_labels: bool, has_svm: bool) -> list[str]:
-    """Return what joins the keys of this data's tasks. For plain data that is nothing."""
+def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[str]) -> list[str]:
+    """Return what joins the keys of this data's tasks, for a method that has those `classes`.
+
+    For plain data that is nothing.
+    """
     revisions = []
     if data.row_info.are_counted:
         revisions.append("a learner gets each person as an example")
@@ -17,6 +26,9 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, has_svm: bool) -> lis
     numeric = data.X.select_dtypes(["number", "datetime"])
     features = encode(numeric.replace([np.inf, -np.inf], np.nan)) if data.labels else None
     # Weka's resolution is as coarse as any other learner's, but for the SVM's.
-    if features is not None and units_for(features, OF_SVM if has_svm else OF_WEKA) is not None:
+    resolution = OF_SVM if "SVM" in classes else OF_WEKA
+    if features is not None and units_for(features, resolution) is not None:
         revisions.append("features that a learner cannot resolve are rescaled")
+    if "LinearRanker" in classes and data.labels and has_ties_above_last(data.rankings):
+        revisions.append("ties have their exact likelihood")
     return revisions

@@ -23,7 +23,7 @@ from wekalr.experiments.definition.study import Narrowing, Study
 from wekalr.experiments.running import costs
 from wekalr.experiments.running.digests import data_digest, digest, split_digest
 from wekalr.experiments.running.keys import KeyedRanker
-from wekalr.experiments.running.revisions import revisions_for
+from wekalr.experiments.running.revisions import CLASSES_WITH_REVISIONS, revisions_for
 from wekalr.metrics import OF_COSTS, chosen_metrics
 from wekalr.rankings.encodings import are_all_complete
 from wekalr.splitting.folds import Split, with_less_training
@@ -89,7 +89,7 @@ class Planner:
         self.study, self.protocol, self.engine = study, study.protocol, engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
-        self._split_digests: dict[tuple[Hashable, int, bool], list[tuple[str, bool]]] = {}
+        self._split_digests: dict[Hashable, list[tuple[str, bool]]] = {}
         self.repeats_planned: dict[Source, int] = defaultdict(int)  # whose tasks have been listed
         self._data = lru_cache(_MOST_HELD)(self._read)
         self._splits = lru_cache(_MOST_HELD)(self._draw)
@@ -237,21 +237,22 @@ class Planner:
 
     def tasks_of(self, cell: Cell, repetition: int) -> list[Task]:
         keyed = self.ranker(cell.method, repetition)
-        splits = self._digests_of_splits(cell, repetition, keyed.holds("SVM"))
+        classes = tuple(filter(keyed.holds, CLASSES_WITH_REVISIONS))
+        splits = self._digests_of_splits(cell, repetition, classes)
         return [Task(cell, repetition, at, keyed, *split) for at, split in enumerate(splits)]
 
     def _digests_of_splits(
-        self, cell: Cell, repetition: int, has_svm: bool
+        self, cell: Cell, repetition: int, classes: tuple[str, ...]
     ) -> list[tuple[str, bool]]:
         """Each with whether its training rankings are complete."""
-        key, source = (cell.data, repetition, has_svm), cell.source
+        key, source = (cell.data, repetition, classes), cell.source
         if key not in self._split_digests:
             self.repeats_planned[source] = max(self.repeats_planned[source], repetition + 1)
             data = self._data(source, cell.reading, repetition)
             values = data_digest(data)
             dropping = [cell.drop_labels, self.protocol.seed] if cell.drop_labels else None
             complete = not dropping and bool(data.labels) and are_all_complete(data.rankings)
-            revised = revisions_for(data, has_deleted_labels=bool(dropping), has_svm=has_svm)
+            revised = revisions_for(data, has_deleted_labels=bool(dropping), classes=classes)
             self._split_digests[key] = [
                 (digest([values, dropping, split_digest(split, len(data)), *revised]), complete)
                 for split in self._splits(source, cell.train_share, repetition)
