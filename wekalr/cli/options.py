@@ -154,8 +154,12 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
 @dataclass(frozen=True)
 class RankerFlags:
     method: Annotated[
-        str, _text("|".join(catalog.METHODS), "The ranker; or your own, as module:Class.")
-    ] = catalog.DEFAULT_METHOD
+        str | None,
+        _text(
+            "|".join(catalog.METHODS),
+            f"The ranker ({catalog.DEFAULT_METHOD}); or your own, as module:Class.",
+        ),
+    ] = None
     k: Annotated[
         list[str] | None,
         Option("-k", "--k", metavar="K", help="LR2MC's subset size (3), or several, like 2,3."),
@@ -199,10 +203,14 @@ class RankerFlags:
         ),
     ] = None
 
+    @property
+    def are_given(self) -> bool:
+        return bool(given(**asdict(self)))
+
     def build(self, seed: int, n_jobs: int | None = None) -> Any:
         from wekalr.factory import build_ranker, module_named
 
-        if module_named(self.method) or module_named(self.learner or ""):
+        if module_named(self.method or "") or module_named(self.learner or ""):
             sys.path.insert(0, str(Path.cwd()))  # as for a script that is run there
         return build_ranker(self._settings(), seed, n_jobs)
 
@@ -214,7 +222,7 @@ class RankerFlags:
 
     def _settings(self) -> dict[str, Any]:
         lists = {"k": parse_k(self.k), "assignments": None, "searches": None}
-        settings = given(**asdict(self) | lists)
+        settings = {"method": catalog.DEFAULT_METHOD} | given(**asdict(self) | lists)
         grid: dict[str, list[Any]] = {}
         for flag, texts in (("--set", self.assignments), ("--tune", self.searches)):
             for text in texts or ():

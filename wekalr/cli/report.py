@@ -20,19 +20,30 @@ def command(
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
-    """Write one page on what people prefer, who differs, and how sure that is."""
+    """Write one page on what people prefer, who differs, and how sure that is.
+
+    With no flag for the ranker, it chooses one that suits the data.
+    """
     from wekalr._utils.checks import import_extra
     from wekalr._utils.files import write_text
     from wekalr.describing import settings_in_words
     from wekalr.io.replacing import PAGE, check_replaceable
-    from wekalr.reports.survey import survey_page
+    from wekalr.reports.survey.findings.survey import find
+    from wekalr.reports.survey.page import survey_page
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"{output}: a report's file must end in .html")
     check_replaceable(output, PAGE, path_of(source), force=force)
     for package in ("jinja2", "matplotlib"):
         import_extra(package, "report")
-    ranker, data = method.build(seed), reading.load_rankings(source)
-    called = settings_in_words(method.stated(ranker, len(data.labels)))
-    write_text(output, survey_page(data, ranker, called, by, seed, jobs))
+    ranker = method.build(seed) if method.are_given else None
+    data = reading.load_rankings(source)
+    findings = find(data, ranker, by, seed, jobs)
+    on_the_model = ""
+    if findings.prediction is not None:
+        settings = method.stated(findings.prediction.ranker, len(data.labels))
+        on_the_model = (
+            f"The predicting model has {settings_in_words(settings)}, and the seed is {seed}."
+        )
+    write_text(output, survey_page(data.name, findings, on_the_model))
     note(f"Wrote {output}")

@@ -135,13 +135,14 @@ def _fit_corrections(
     def loss_and_row_slopes(corrections: Array) -> tuple[float, Array]:
         logs = log_softmax(_corrected(log_odds, terms, corrections), axis=2)
         errors = np.exp(logs) * has_answered - chosen
-        loss = -float(weights @ (chosen * logs).sum(axis=(1, 2)))
-        return loss, np.einsum("nqo,nqot->nqt", errors, terms)
+        log_likelihood = weights @ (chosen * logs).sum(axis=(1, 2))
+        return -float(log_likelihood), np.einsum("nqo,nqot->nqt", errors, terms)
 
     def objective(flat: Array) -> tuple[float, Array]:
         loss, slopes = loss_and_row_slopes(flat.reshape(none.shape))
         penalty = _CORRECTION_RIDGE * flat @ flat / 2
-        return loss + penalty, weights @ slopes.reshape(len(weights), -1) + _CORRECTION_RIDGE * flat
+        gradient = weights @ slopes.reshape(len(weights), -1) + _CORRECTION_RIDGE * flat
+        return loss + float(penalty), gradient
 
     none = np.zeros((terms.shape[1], terms.shape[3]))
     bounds = [(bound, None) for bound in least] * len(none)

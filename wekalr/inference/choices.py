@@ -17,6 +17,9 @@ from wekalr.data.row_info import RowInfo, is_weighted
 from wekalr.errors import DataError, listed
 from wekalr.rankings import encodings
 
+NEVER_LOSES = "never loses"
+NEVER_WINS = "never wins"
+MEETS_NO_OTHER = "meets no other"
 _FEW_ROWS = 1_000
 
 
@@ -95,7 +98,7 @@ def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
         if not (odd := is_kept & ~(wins & loses)).any():
             break
         for at in np.flatnonzero(odd):
-            cause = "never loses" if wins[at] else "never wins" if loses[at] else "meets no other"
+            cause = NEVER_LOSES if wins[at] else NEVER_WINS if loses[at] else MEETS_NO_OTHER
             set_aside[labels[at]] = cause
         is_kept &= ~odd
     if not is_kept.any():

@@ -1,6 +1,6 @@
 """What people prefer, and whether groups of them differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ class Worths:
     log_likelihood : float
     notes : list of str
         The labels, rows and groups that were left out.
+    set_aside : dict
+        Without `by`, the labels that have no finite worth, each with the cause.
     """
 
     table: pd.DataFrame
@@ -44,6 +46,7 @@ class Worths:
     p_value: float | None
     log_likelihood: float
     notes: list[str]
+    set_aside: dict[str, str] = field(default_factory=dict)
 
     def _closing(self) -> list[str]:
         tested = (
@@ -153,7 +156,12 @@ def _of_rows(data: Dataset, kept: Array, errors: str) -> Worths:
     logs = Logit(choices).fit((np.eye(m) - 1 / m)[:, :-1], errors)
     labels = pd.Index(choices.labels, name="label")
     return Worths(
-        _table(logs, labels), _differences(logs, labels), None, logs.log_likelihood, choices.notes
+        _table(logs, labels),
+        _differences(logs, labels),
+        None,
+        logs.log_likelihood,
+        choices.notes,
+        choices.set_aside,
     )
 
 

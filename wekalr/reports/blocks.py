@@ -85,10 +85,6 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def share_of(share: float) -> str:
-    return f"{100 * share:.{0 if share >= 0.095 else 1}f}%"
-
-
 def quoted(name: object) -> str:
     return f"“{name}”"
 

@@ -1,0 +1,1 @@
+"""All that a survey's page says, as numbers."""
