@@ -8,6 +8,9 @@ import pytest
 from support import ROOT, cli
 
 import wekalr
+from wekalr.reports.survey.findings.grouping import grouping_by
+from wekalr.reports.survey.findings.survey import find
+from wekalr.reports.survey.page import sections_of
 
 
 def report(tmp_path, source, *flags):
@@ -148,3 +151,23 @@ def test_a_group_in_which_few_people_answered_is_left_out(tmp_path):
     page, _ = report(tmp_path, wekalr.Dataset(X, y), "--by", "team")
     text = re.sub(r'"data:[^"]*"', "", page.partition("Who differs")[2].partition("</details>")[0])
     assert "north" in text and "board" not in text
+
+
+def test_a_group_has_no_figure_for_an_item_that_few_of_it_saw():
+    y = np.random.default_rng(0).random((80, 3))
+    y[42:, 2] = np.nan
+    data = wekalr.Dataset(pd.DataFrame({"team": ["north"] * 40 + ["south"] * 40}), y)
+    parts = {part.title: part for part in sections_of(find(data, wekalr.Consensus(), "team", 1, 1))}
+    table = parts["Who differs"].items[-1].frame
+    assert table.loc[table["item"] == "L3", "group"].tolist() == ["north"]
+
+
+def test_dates_are_cut_into_ranges_of_days():
+    days = pd.Series(pd.date_range("2024-01-01", periods=90), name="day")
+    grouping = grouping_by(days, wekalr.Dataset(days.to_frame()).row_info, 50)
+    assert grouping.names == [
+        "before 2024-01-31",
+        "2024-01-31 to before 2024-03-01",
+        "2024-03-01 or later",
+    ]
+    assert np.bincount(grouping.codes).tolist() == [30, 30, 30]
