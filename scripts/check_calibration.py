@@ -42,14 +42,13 @@ def figures(data: wekalr.Dataset, ranker: object) -> dict[str, float]:
         wekalr.Dataset(data.X.iloc[rows[:2000]], data.y[rows[:2000]])
         for rows in np.array_split(rng.permutation(len(data)), 2)
     )
-    model, (a, b) = (
-        wekalr.Calibrated(ranker, n_jobs=-1).fit(train),
-        np.triu_indices(len(data.labels), 1),
-    )
+    model = wekalr.Calibrated(ranker, n_jobs=-1).fit(train)
+    (a, b) = np.triu_indices(len(data.labels), 1)
     before, after = (
         each.predict_pairwise(test)[:, a, b].ravel() for each in (model.ranker_, model)
     )
-    true, sets = test.preferences[:, a, b].ravel(), model.predict_set(test)
+    true = test.preferences[:, a, b].ravel()
+    sets = model.predict_set(test)
     firsts = np.sort((train.y == 1).mean(axis=0))[::-1]
     return {
         "error before": error_of(before, true),

@@ -53,10 +53,8 @@ def survey_job(program: Path, environment: dict[str, str]) -> None:
 
 def check_wheels(platform: str, folder: Path) -> None:
     """In two steps, or uv would go back to a version with a wheel, which pip does not do."""
-    pins, target = (
-        folder / f"{platform}.txt",
-        ("--python", sys.executable, "--python-platform", platform),
-    )
+    pins = folder / f"{platform}.txt"
+    target = ("--python", sys.executable, "--python-platform", platform)
     uv("pip", "compile", ROOT / "pyproject.toml", "--extra=all", "--extra=jre", "-o", pins, *target)
     sources = [f"--no-binary={name}" for name in PURE_SOURCES]
     into = ("--dry-run", "--no-deps", "--target", folder / platform)

@@ -18,10 +18,12 @@ def utility() -> wekalr.Dataset:
 
 def commute(name: str, dropped: float = 0.0) -> wekalr.Dataset:
     """Made-up commuters rank four ways to travel. Shoe size is noise."""
-    rng, n = np.random.default_rng(2), 240
+    rng = np.random.default_rng(2)
+    n = 240
     distance = rng.gamma(2, 3, n).round(1)
     weather = rng.choice(["dry", "light rain", "storm"], n, p=[0.6, 0.3, 0.1])
-    owns_car, age = rng.random(n) < 0.6, rng.integers(18, 70, n).astype(float)
+    owns_car = rng.random(n) < 0.6
+    age = rng.integers(18, 70, n).astype(float)
     wet = (weather != "dry") + 1.5 * (weather == "storm")
     appeal = np.column_stack(
         [

@@ -13,8 +13,10 @@ ROOT = Path(__file__).parents[1]
 
 
 def predicted_places(figure) -> None:
-    data, distances = wekalr.load("demo-commute"), np.arange(1, 11)
-    ranker, panels = wekalr.LinearRanker().fit(data.X, data.y), {}
+    data = wekalr.load("demo-commute")
+    distances = np.arange(1, 11)
+    ranker = wekalr.LinearRanker().fit(data.X, data.y)
+    panels = {}
     for title, owns in (("A commuter of 30 with no car", "no"), ("The same, with a car", "yes")):
         answers = {"weather": "dry", "owns car": owns, "age": 30, "shoe size": 41}
         ranks = ranker.predict(pd.DataFrame({"distance": distances, **answers}))

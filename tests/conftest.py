@@ -64,7 +64,8 @@ def favourite(commute, tmp_path_factory):
 def reviews(tmp_path_factory):
     """Texts, some of over 200 characters, which Weka compresses; their class; and a file of each
     half."""
-    rng, words = np.random.default_rng(0), ["good", "fine", "café", "it's", "so", "dull", "bad"]
+    rng = np.random.default_rng(0)
+    words = ["good", "fine", "café", "it's", "so", "dull", "bad"]
     y = pd.Series(
         pd.Categorical.from_codes(rng.integers(0, 2, 80), ["praise", "blame"]), name="mood"
     )
@@ -72,10 +73,8 @@ def reviews(tmp_path_factory):
         " ".join(rng.choice(words[2 * at : 2 * at + 5], rng.choice([2, 3, 70])))
         for at in y.cat.codes
     ]
-    X, folder = (
-        pd.DataFrame({"text": texts, "stars": rng.random(80)}),
-        tmp_path_factory.mktemp("text"),
-    )
+    X = pd.DataFrame({"text": texts, "stars": rng.random(80)})
+    folder = tmp_path_factory.mktemp("text")
     X.loc[[3, 50], "text"] = None
     for name, half in (("train", slice(40)), ("test", slice(40, None))):
         wekalr.write(wekalr.Dataset(X[half], target=y[half]), folder / f"{name}.arff")

@@ -14,7 +14,8 @@ def run_experiment(paths, schemes, output, runs, folds, regresses=False):
     """Weka's table of results, which it also writes as `output`."""
     jvm.start()
     evaluator = weka("RegressionSplitEvaluator" if regresses else "ClassifierSplitEvaluator")()
-    producer, listener = weka("CrossValidationResultProducer")(), weka("InstancesResultListener")()
+    producer = weka("CrossValidationResultProducer")()
+    listener = weka("InstancesResultListener")()
     producer.setSplitEvaluator(evaluator)
     producer.setNumFolds(folds)
     listener.setOutputFile(jvm.java_class("java.io.File")(str(output)))
@@ -42,7 +43,8 @@ def column_of(results, name):
 
 def marks_of(results, measure):
     """Datasets × schemes: 1 where the corrected t-test finds a higher value than the first's."""
-    tester, place = weka("PairedCorrectedTTester")(), lambda name: results.attribute(name).index()
+    tester = weka("PairedCorrectedTTester")()
+    place = lambda name: results.attribute(name).index()
     columns = jvm.java_class("weka.core.Range")
     tester.setInstances(results)
     tester.setRunColumn(place("Key_Run"))

@@ -54,7 +54,8 @@ class Ran:
 
 def cli(*arguments):
     """Run the command line in this process. A traceback would fail the test."""
-    out, err = io.StringIO(), io.StringIO()
+    out = io.StringIO()
+    err = io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["wekalr", *map(str, arguments)]),
         contextlib.redirect_stdout(out),

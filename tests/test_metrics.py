@@ -14,7 +14,9 @@ from wekalr import metrics
 @given(seed=st.integers(0, 2**32), m=st.integers(2, 9), dropped=st.sampled_from([0, 0.4]))
 def test_metrics_agree_with_scipy(seed, m, dropped):
     rng = np.random.default_rng(seed)
-    truth, guess, weights = random_ranks(rng, 12, m), random_ranks(rng, 12, m), rng.random(12)
+    truth = random_ranks(rng, 12, m)
+    guess = random_ranks(rng, 12, m)
+    weights = rng.random(12)
     truth[1:][rng.random((11, m)) < dropped] = nan
     known = ~np.isnan(truth)
     scored = known.sum(axis=1) > 1
@@ -61,7 +63,8 @@ def test_bad_input_is_refused(truth, guess, cause):
 @cache
 def fewest_steps(m, swapping):
     """From the sorted order to every other, by breadth-first search."""
-    steps, queue = {tuple(range(m)): 0}, [tuple(range(m))]
+    steps = {tuple(range(m)): 0}
+    queue = [tuple(range(m))]
     for order in queue:
         for a, b in np.ndindex(m, m):
             changed = list(order)
@@ -78,14 +81,16 @@ def fewest_steps(m, swapping):
 @pytest.mark.parametrize("m", range(2, 7))
 @pytest.mark.parametrize("unranked", [0, 2])
 def test_the_distances_equal_brute_force(m, unranked):
-    rng, guesses = np.random.default_rng(m), all_ranks(m)
+    rng = np.random.default_rng(m)
+    guesses = all_ranks(m)
     orders = [tuple(order) for order in guesses.argsort()]
     distances = {
         "footrule": np.abs(guesses - np.arange(1, m + 1)).sum(axis=1),
         "cayley": np.array([fewest_steps(m, True)[order] for order in orders]),
         "ulam": np.array([fewest_steps(m, False)[order] for order in orders]),
     }
-    columns, weights = rng.permutation(m + unranked), rng.random(len(guesses))
+    columns = rng.permutation(m + unranked)
+    weights = rng.random(len(guesses))
     truth = np.tile([*range(m), *[nan] * unranked], (len(guesses), 1))[:, columns]
     guesses = np.hstack([guesses, rng.random((len(guesses), unranked)) * m])[:, columns]
     for name, distance in distances.items():
@@ -102,8 +107,10 @@ def test_the_distances_equal_brute_force(m, unranked):
 def test_tau_x_and_top1_equal_their_definitions(seed, m):
     rng = np.random.default_rng(seed)
     truth, guess = rng.integers(m, size=(2, 12, m)).astype(float)
-    truth[rng.random((12, m)) < 0.2], truth[0] = nan, range(m)
-    taus, firsts = [], []
+    truth[rng.random((12, m)) < 0.2] = nan
+    truth[0] = range(m)
+    taus = []
+    firsts = []
     for t, g in zip(truth, guess, strict=True):
         t, g = t[~np.isnan(t)], g[~np.isnan(t)]
         if len(t) > 1:  # Emond and Mason's score matrices
@@ -126,8 +133,10 @@ def test_metrics_are_chosen_by_name(utility):
 
 
 def test_two_datasets_are_matched_by_their_labels_and_ids():
-    X, ids = np.zeros((3, 0)), np.array(["p", "q", "r"])
-    y, predicted = np.array([[1, 2, 3], [3, 1, 2], [2, 3, 1]]), np.tile([1, 3, 2], (3, 1))
+    X = np.zeros((3, 0))
+    ids = np.array(["p", "q", "r"])
+    y = np.array([[1, 2, 3], [3, 1, 2], [2, 3, 1]])
+    predicted = np.tile([1, 3, 2], (3, 1))
     predicted[0] = [1, 2, 3]
     truth = wekalr.Dataset(X, y, ["a", "b", "c"], weights=[5, 1, 1], ids=ids)
     turned = wekalr.Dataset(X, predicted[::-1, ::-1], ["c", "b", "a"], ids=ids[::-1])

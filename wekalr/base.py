@@ -321,7 +321,8 @@ class Ranker(Estimator):
     def describe(self) -> str:
         """What the fitted ranker holds, in a few lines."""
         self.check_fitted()
-        labels, features = len(self.labels_), counted(self.n_features_in_, "feature")
+        labels = len(self.labels_)
+        features = counted(self.n_features_in_, "feature")
         opening = f"This {type(self).__name__} ranks {labels} labels by {features}."
         return "\n".join([opening, *self._contents()])
 
@@ -333,10 +334,12 @@ class Ranker(Estimator):
 
         Labels are matched by name, if both the ranker and the rankings have names.
         """
-        predicted, count = self.predict(X), len(self.labels_)
+        predicted = self.predict(X)
+        count = len(self.labels_)
         if isinstance(X, Dataset):
             _refuse_beside_dataset(y, sample_weight)
-            y, sample_weight = ranked_as(X, self.labels_, "the ranker"), X.weights
+            y = ranked_as(X, self.labels_, "the ranker")
+            sample_weight = X.weights
         # A DataFrame made from an array has the columns 0, 1, ….
         y = encodings.in_order_of(y, range(count)) if self.labels_ == default_labels(count) else y
         return (metrics.tau_x if self.predicts_ties else metrics.kendall)(
@@ -350,16 +353,15 @@ class Ranker(Estimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.target_tags.multi_output, tags.target_tags.single_output = True, False
+        tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
         return tags
 
 
 def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, Any]:
     """With the learner that a None stands for. If `changed`, only those not at their defaults."""
-    found, declared = (
-        estimator.get_params(deep=False),
-        inspect.signature(type(estimator)).parameters,
-    )
+    found = estimator.get_params(deep=False)
+    declared = inspect.signature(type(estimator)).parameters
     found |= (
         {"estimator": estimator.learner}
         if hasattr(estimator, "learner") and "estimator" in found

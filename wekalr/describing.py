@@ -50,7 +50,8 @@ def _location_in(given: Mapping[str, Any]) -> str | None:
 
 
 def _of_any(model: Any, given: Mapping[str, Any]) -> dict[str, Any]:
-    kind, stated = type(model), {**given, **given.get("params", {})}
+    kind = type(model)
+    stated = {**given, **given.get("params", {})}
     if hasattr(model, "get_params"):
         held = model.get_params(deep=False)
     else:

@@ -72,7 +72,8 @@ class _SelectingForAny(Pipeline):  # type: ignore[misc]
 
 def _own(settings: Mapping[str, Any], seed: int | None) -> Any:
     rest = dict(settings)
-    location, select = rest.pop("method"), rest.pop("select", "none")
+    location = rest.pop("method")
+    select = rest.pop("select", "none")
     parameters = dict(rest.pop("params", {}))
     for_selector = {n: rest.pop(n) for n in _of_filters() & set(rest) if select != "none"}
     parameters |= rest
@@ -121,7 +122,8 @@ def build_ranker(
     is_own = bool(module_named(str(fixed.get("method"))))
     if (grid := fixed.pop("tune", None)) is None:
         return _own(fixed, seed) if is_own else _untuned(fixed, seed, n_jobs)
-    taken, inner_seed = {"method", "select", *fixed}, 1 if seed is None else seed
+    taken = {"method", "select", *fixed}
+    inner_seed = 1 if seed is None else seed
     if is_own:
         taken |= set(fixed.get("params", ()))
         return tuned_among(
@@ -129,7 +131,8 @@ def build_ranker(
         )
     check_grid(grid, taken)
     first = fixed | {name: values[0] for name, values in grid.items()}
-    base, searched = _untuned(first, seed, None), {}
+    base = _untuned(first, seed, None)
+    searched = {}
     for name, values in grid.items():
         place = _parameter_for(name, base)
         searched[place] = [
@@ -149,7 +152,8 @@ def _parameter_for(setting: str, model: Any) -> str:
 
 def _untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) -> Any:
     rest = dict(settings)
-    method, select = rest.pop("method", catalog.DEFAULT_METHOD), rest.pop("select", "none")
+    method = rest.pop("method", catalog.DEFAULT_METHOD)
+    select = rest.pop("select", "none")
     check_choice("the method", method, catalog.METHODS)
     entry = catalog.METHODS[method]
     for_selector = {

@@ -307,7 +307,8 @@ class Agreement:
     """Predicted ranks beside the truth, with the counts that several metrics share."""
 
     def __init__(self, truth: Truth, predicted: Array) -> None:
-        self.truth, self.predicted = truth, predicted
+        self.truth = truth
+        self.predicted = predicted
         self.ahead = encodings.to_preferences(predicted)
         self.behind = self.ahead.transpose(0, 2, 1)
 
@@ -372,7 +373,8 @@ def _footrule_rows(found: Agreement) -> Array:
 def _cayley_rows(found: Agreement) -> Array:
     # A cycle of n labels takes n − 1 swaps: one for each that is not its least.
     own = np.arange(found.places.shape[1])
-    least, step = np.broadcast_to(own, found.places.shape), found.places
+    least = np.broadcast_to(own, found.places.shape)
+    step = found.places
     for _ in range(len(own).bit_length()):
         least = np.minimum(least, np.take_along_axis(least, step, axis=1))
         step = np.take_along_axis(step, step, axis=1)
@@ -381,7 +383,8 @@ def _cayley_rows(found: Agreement) -> Array:
 
 def _ulam_rows(found: Agreement) -> Array:
     # The longest rising subsequence stays, and each other label moves.
-    places, longest = found.places, np.ones_like(found.places)
+    places = found.places
+    longest = np.ones_like(found.places)
     for at in range(1, places.shape[1]):
         longest[:, at] += (longest[:, :at] * (places[:, :at] < places[:, at, None])).max(axis=1)
     moves = places.shape[1] - longest.max(axis=1)

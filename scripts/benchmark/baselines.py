@@ -26,7 +26,8 @@ def _examples(y: np.ndarray, subset: tuple) -> tuple[np.ndarray, np.ndarray, np.
     """Rows, orderings and shares. A row stands for each ordering that does not contradict it."""
     if not np.isnan(y).any() and (np.diff(np.sort(y), axis=1) > 0).all():
         return np.arange(len(y)), np.array(subset)[y[:, subset].argsort(axis=1)], np.ones(len(y))
-    every, pairs = np.array(list(permutations(subset))), combinations(range(len(subset)), 2)
+    every = np.array(list(permutations(subset)))
+    pairs = combinations(range(len(subset)), 2)
     fits = ~np.any([y[:, every[:, a]] > y[:, every[:, b]] for a, b in pairs], axis=0)
     rows, kinds = np.nonzero(fits & ~fits.all(axis=1, keepdims=True))
     return rows, every[kinds], 1 / fits.sum(axis=1)[rows]

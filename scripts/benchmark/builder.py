@@ -60,7 +60,8 @@ def data_of(name: str) -> tuple[wekalr.Dataset, int]:
 
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data, k = data_of(name)
-    (target, n_folds), X = CASES[learner].get(name, (1, 1)), data.X.to_numpy()
+    (target, n_folds) = CASES[learner].get(name, (1, 1))
+    X = data.X.to_numpy()
     splits = make_folds(data.row_info, 10, 1, 0)[: options.folds or n_folds]
     ranker = wekalr.LR2MC(build_learner(learner), k=k)
 

@@ -27,7 +27,8 @@ FILTERS = {
 
 def _noisy_votes(n_rows: int, m: int, k: int, noise: float = 0.5) -> np.ndarray:
     """Each vote follows the row's true ranking, or with probability `noise` is random."""
-    rng, subsets = np.random.default_rng(1), np.array(list(combinations(range(m), k)))
+    rng = np.random.default_rng(1)
+    subsets = np.array(list(combinations(range(m), k)))
     keys = rng.random((n_rows, m))[:, subsets]
     keys = np.where(rng.random((n_rows, len(subsets), 1)) < noise, rng.random(keys.shape), keys)
     return np.take_along_axis(subsets[None], keys.argsort(axis=2), axis=2)
@@ -52,7 +53,8 @@ def aggregation(options) -> None:
 def approximation(options) -> None:
     print("  m, k, method: ms a row; rows with the least disagreement; extra disagreement")
     for m, k, n_rows in ((7, 3, 500), (11, 3, 200), (16, 3, 100), (7, 4, 500), (10, 4, 50)):
-        votes, least = _noisy_votes(n_rows, m, k), None
+        votes = _noisy_votes(n_rows, m, k)
+        least = None
         for method in ("exact", "local", "borda"):
             run = partial(wekalr.aggregate, votes, m, method=method)
             placed = run()[np.arange(n_rows)[:, None, None], votes]
@@ -114,7 +116,8 @@ def reader(options) -> None:
 
 
 def _long_table(path: Path, n_people: int) -> None:
-    made, m = wekalr.make_expected_utility(n_people, 5), 5
+    made = wekalr.make_expected_utility(n_people, 5)
+    m = 5
     columns = {
         "person": np.repeat(np.arange(n_people), m),
         "age": np.repeat(made.X.iloc[:, 0].round(6), m).to_numpy(),
@@ -167,7 +170,8 @@ def tables(options) -> None:
 
 def selection(options) -> None:
     data = wekalr.load("diau")
-    n_features, pairs = data.X.shape[1], combinations(range(len(data.labels)), 2)
+    n_features = data.X.shape[1]
+    pairs = combinations(range(len(data.labels)), 2)
     problems = [
         wekalr.to_instances(data.X.assign(c=data.y[:, a] > data.y[:, b]), "c").jobject
         for a, b in pairs

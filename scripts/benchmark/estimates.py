@@ -18,10 +18,13 @@ def _survey(n_rows: int, n_labels: int, n_features: int = 0) -> wekalr.Dataset:
 
 
 def _conditional_logit(data: wekalr.Dataset) -> np.ndarray:
-    m, orders = len(data.labels), data.y.argsort(axis=1)
+    m = len(data.labels)
+    orders = data.y.argsort(axis=1)
     place, later = np.triu_indices(m)
-    place, later = place[:-1], later[:-1]
-    labels, own = orders[:, later], np.column_stack([np.ones(len(data)), data.X])
+    place = place[:-1]
+    later = later[:-1]
+    labels = orders[:, later]
+    own = np.column_stack([np.ones(len(data)), data.X])
     columns = np.einsum("np,nlm->nlpm", own, np.eye(m)[labels, :-1]).reshape(labels.size, -1)
     choices = (m * np.arange(len(data))[:, None] + place).ravel()
     model = ConditionalLogit(np.tile(place == later, len(data)), columns, groups=choices)
@@ -29,14 +32,17 @@ def _conditional_logit(data: wekalr.Dataset) -> np.ndarray:
 
 
 def _growth(title: str, work, sizes: tuple[int, int, int], options) -> None:
-    large, small = _survey(*sizes), _survey(sizes[0] // 10, *sizes[1:])
+    large = _survey(*sizes)
+    small = _survey(sizes[0] // 10, *sizes[1:])
     jobs = {"large": lambda: work(large) and None, "small": lambda: work(small) and None}
     seconds = race(jobs, options.rounds)
     report(f"{title}: ten times the rows", seconds["large"], seconds["small"], "<= 12")
 
 
 def inference(options) -> None:
-    many, few, found = _survey(100_000, 10), _survey(500, 5, 3), {}
+    many = _survey(100_000, 10)
+    few = _survey(500, 5, 3)
+    found = {}
     wekalr.worths(few)
     orders = many.y.argsort(axis=1).tolist()
     jobs = {

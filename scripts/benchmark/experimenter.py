@@ -23,7 +23,8 @@ RUNS = 10
 
 
 def study(options) -> None:
-    names, cores = options.datasets or DATASETS, os.sched_getaffinity(0)
+    names = options.datasets or DATASETS
+    cores = os.sched_getaffinity(0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         paths = [_written(wekalr.load(each), folder) for each in names]

@@ -46,7 +46,8 @@ def _many_labels() -> None:
 
 
 def _large_partial_orders() -> None:
-    rng, labels = np.random.default_rng(1), np.array([f"L{at + 1}" for at in range(1000)])
+    rng = np.random.default_rng(1)
+    labels = np.array([f"L{at + 1}" for at in range(1000)])
     halves = (np.split(rng.permutation(labels), 2) for _ in range(1000))
     rows = [f"{at},{'>'.join(one)}|{'>'.join(other)}" for at, (one, other) in enumerate(halves)]
     with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +60,8 @@ def _large_partial_orders() -> None:
 
 
 def _interrupted_search() -> None:
-    rng, subsets = np.random.default_rng(1), np.array(list(combinations(range(12), 5)))
+    rng = np.random.default_rng(1)
+    subsets = np.array(list(combinations(range(12), 5)))
     votes = rng.permuted(np.tile(subsets, (50, 1, 1)), axis=2)
     wekalr.aggregate(votes[:1, :5], 12, method="local")
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -37,7 +37,9 @@ def neighbors(options) -> None:
         print("  skipped: give --scikit-lr the Python of an environment with scikit-lr 0.3")
         return
     data = wekalr.load("segment")
-    X, y, X_test = data.X.to_numpy()[::2], data.y[::2], data.X.to_numpy()[1::2]
+    X = data.X.to_numpy()[::2]
+    y = data.y[::2]
+    X_test = data.X.to_numpy()[1::2]
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "segment.npz"), X, y.astype(int), X_test)
         command = [options.scikit_lr, Path(__file__).with_name("scikit_lr.py"), path]
@@ -52,7 +54,8 @@ def neighbors(options) -> None:
 
 
 def _race_neighbors(process, ranker, X, y, X_test, rounds: int) -> None:
-    answers, model = {}, ranker.model
+    answers = {}
+    model = ranker.model
 
     def theirs() -> SelfTimed:
         print(model.replace("-", "_"), file=process.stdin, flush=True)
@@ -83,7 +86,8 @@ def forest(options) -> None:
 
 
 def growth(options) -> None:
-    sizes, names = {"large": 100_000, "small": 10_000}, {}
+    sizes = {"large": 100_000, "small": 10_000}
+    names = {}
     data = {name: wekalr.make_expected_utility(size, 5) for name, size in sizes.items()}
     exec(_IMPORTS, names)
     for code in GROWING:
@@ -103,13 +107,15 @@ def growth(options) -> None:
 def _in_boxes(n_rows: int) -> wekalr.Dataset:
     """50 labels, whose order goes by the signs of four features. Trees suit that best."""
     rng = np.random.default_rng(1)
-    X, utilities = rng.normal(size=(n_rows, 8)), rng.normal(size=(16, 50))
+    X = rng.normal(size=(n_rows, 8))
+    utilities = rng.normal(size=(16, 50))
     noisy = utilities[(X[:, :4] > 0) @ [1, 2, 4, 8]] + rng.normal(0, 0.3, (n_rows, 50))
     return wekalr.Dataset(X, noisy)
 
 
 def prediction_growth(options) -> None:
-    data, sizes = _in_boxes(11_000), {"large": 10_000, "small": 1_000}
+    data = _in_boxes(11_000)
+    sizes = {"large": 10_000, "small": 1_000}
     for ranker in (wekalr.RankingForest(20), wekalr.AutoRanker()):
         fitted = {name: clone(ranker).fit(data.X[:n], data.y[:n]) for name, n in sizes.items()}
         assert all("trees" in each.describe() for each in fitted.values())

@@ -50,7 +50,8 @@ def race(contenders: dict[str, Callable[[], Any]], rounds: int) -> dict[str, np.
 def report(what: str, top: Any, bottom: Any, target: str = "", unit: str = "s") -> None:
     """A target is like "<= 1.05" or ">= 4"."""
     ratios = np.asarray(top) / bottom
-    median, verdict = np.median(ratios), ""
+    median = np.median(ratios)
+    verdict = ""
     if target:
         sign, bound = target.split()
         met = median <= float(bound) if sign == "<=" else median >= float(bound)

@@ -28,8 +28,10 @@ def cross_validation(options) -> None:
 
 
 def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
-    data, estimator = wekalr.load(name), build_learner(learner)
-    X, classname = data.X.to_numpy(), estimator.scheme().name
+    data = wekalr.load(name)
+    estimator = build_learner(learner)
+    X = data.X.to_numpy()
+    classname = estimator.scheme().name
     splits = make_folds(data.row_info, 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
     folds = [
         (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits
@@ -89,8 +91,11 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
 
 
 def prediction(options) -> None:
-    data, n_rows, sample = wekalr.load("cpu-small"), 100_000, 10_000
-    X, rng = data.X.to_numpy(), np.random.default_rng(1)
+    data = wekalr.load("cpu-small")
+    n_rows = 100_000
+    sample = 10_000
+    X = data.X.to_numpy()
+    rng = np.random.default_rng(1)
     rows = X[rng.integers(len(X), size=n_rows)] + rng.normal(0, 0.01, (n_rows, X.shape[1])).round(6)
     ranker = wekalr.LR2MC(n_jobs=2).fit(X, data.y)
     with tempfile.TemporaryDirectory() as name:

@@ -39,7 +39,8 @@ def test_evaluate_prints_json_and_writes_predictions(tmp_path, commute):
     expected = wekalr.evaluate(
         wekalr.RPC(wekalr.WekaClassifier("JRip", "-N 2"), voting="hard"), commute, 3, 2, 4
     )
-    printed, written = json.loads(ran.out), pd.read_csv(tmp_path / "out.csv")
+    printed = json.loads(ran.out)
+    written = pd.read_csv(tmp_path / "out.csv")
     assert (ran.status, ran.err, printed["scores"], len(printed["folds"])) == (
         0,
         "",

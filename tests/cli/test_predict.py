@@ -20,7 +20,8 @@ SUFFIXES = ["xarff", "arff", "csv", "tsv", "xlsx", "parquet"]
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     """Trees on the first one, two and three of the features A1, A2 and A3."""
-    folder, data = tmp_path_factory.mktemp("models"), wekalr.make_expected_utility(80, 3, 3)
+    folder = tmp_path_factory.mktemp("models")
+    data = wekalr.make_expected_utility(80, 3, 3)
     for width in (1, 2, 3):
         wekalr.save_model(LRT().fit(data.X.iloc[:, :width], data.y), folder / f"{width}.wekalr")
     return folder
@@ -44,7 +45,8 @@ def predicted(model, path, *flags):
 )
 @pytest.mark.slow
 def test_rows_in_equal_rows_out(models, tmp_path, suffix, width, cells):
-    data, path = wekalr.Dataset(np.array(cells)[:, :width]), tmp_path / f"rows.{suffix}"
+    data = wekalr.Dataset(np.array(cells)[:, :width])
+    path = tmp_path / f"rows.{suffix}"
     wekalr.write(data, path)
     found = wekalr.read(path, keep=list(data.X))  # so few values may look like rankings
     assert values_of(found.X) == values_of(data.X)
@@ -58,7 +60,8 @@ def test_an_empty_row_between_others_gets_its_ranking(models, tmp_path, suffix, 
     X = pd.DataFrame(
         [[nan] * 3, [0.1, 0.7, 0.2], [nan] * 3, [0.8, 0.1, 0.1]], columns=["A1", "A2", "A3"]
     ).iloc[:, :width]
-    path, model = tmp_path / f"rows.{suffix}", models / f"{width}.wekalr"
+    path = tmp_path / f"rows.{suffix}"
+    model = models / f"{width}.wekalr"
     (X.to_csv if suffix == "csv" else X.to_excel)(path, index=False)
     np.testing.assert_array_equal(predicted(model, path), wekalr.load_model(model).predict(X))
     assert len(wekalr.read(path)) == 2
@@ -132,7 +135,8 @@ def test_pandas_true_is_an_arffs_true():
 @pytest.mark.parametrize("names", [list("abc"), [0, 1, 2], [30, 10, 20]])
 def test_names_beat_positions(names):
     data = wekalr.make_expected_utility(60, 3, 3, seed=2)
-    X, y = data.X.set_axis(names, axis=1), pd.DataFrame(data.y, columns=names)
+    X = data.X.set_axis(names, axis=1)
+    y = pd.DataFrame(data.y, columns=names)
     for model in (
         LRT().fit(X, y),
         make_pipeline(wekalr.RankingSelector(share=0.6), LRT()).fit(X, y),
@@ -192,6 +196,7 @@ def test_a_model_reads_new_rows_as_it_read_its_own(tmp_path):
 def test_predictions_read_back_with_the_models_labels(tmp_path, commute):
     cli("train", "demo-commute", "--method", "lrt", "-o", tmp_path / "m")
     cli("predict", tmp_path / "m", "demo-commute", "-o", tmp_path / "out.csv")
-    found, expected = wekalr.read(tmp_path / "out.csv"), wekalr.LRT().fit(commute).score(commute)
+    found = wekalr.read(tmp_path / "out.csv")
+    expected = wekalr.LRT().fit(commute).score(commute)
     assert found.labels == commute.labels
     assert wekalr.metrics.kendall(commute.y, found.y) == expected > 0.8

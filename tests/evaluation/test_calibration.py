@@ -18,19 +18,23 @@ def noisy(n, seed, signal=1.0):
 
 def calibration_error(pairwise, data):
     a, b = np.triu_indices(len(data.labels), 1)
-    said, true = pairwise[:, a, b].ravel(), data.preferences[:, a, b].ravel()
+    said = pairwise[:, a, b].ravel()
+    true = data.preferences[:, a, b].ravel()
     bins = np.array_split(np.argsort(said, kind="stable"), 10)
     return np.mean([abs(said[rows].mean() - true[rows].mean()) for rows in bins])
 
 
 @pytest.mark.parametrize("ranker", [wekalr.RPC(), wekalr.LR2MC(), wekalr.LRT()], ids=repr)
 def test_its_probabilities_come_true_on_new_rows(ranker):
-    model, new = Calibrated(ranker).fit(noisy(2500, 0)), noisy(4000, 1)
+    model = Calibrated(ranker).fit(noisy(2500, 0))
+    new = noisy(4000, 1)
     np.testing.assert_array_equal(model.predict(new), ranker.fit(noisy(2500, 0)).predict(new))
     assert calibration_error(model.predict_pairwise(new), new) < 0.04  # 0.02 to 0.03 by sample
     if isinstance(ranker, wekalr.LR2MC):  # the others are near enough by themselves
         assert calibration_error(ranker.predict_pairwise(new), new) > 0.1
-    first, sets, is_first = model.predict_first(new), model.predict_set(new), new.y == 1
+    first = model.predict_first(new)
+    sets = model.predict_set(new)
+    is_first = new.y == 1
     assert first.max(axis=1).mean() == pytest.approx(
         is_first[range(4000), first.argmax(axis=1)].mean(), abs=0.04
     )
@@ -92,7 +96,8 @@ def test_any_ranker_is_calibrated_and_saved(name, tmp_path):
 
 
 def test_train_calibrates_unless_it_cannot_or_is_told_not_to(tmp_path, commute):
-    model, first = tmp_path / "m", tmp_path / "first.csv"
+    model = tmp_path / "m"
+    first = tmp_path / "first.csv"
     wekalr.write(
         wekalr.Dataset(commute.X[:10], commute.y[:10], commute.labels), tmp_path / "few.csv"
     )

@@ -14,7 +14,8 @@ from wekalr.splitting.folds import make_folds
 @pytest.fixture(scope="module")
 def planted():
     """Three features set the rankings, one of them nominal, and three are noise."""
-    rng, n = np.random.default_rng(0), 400
+    rng = np.random.default_rng(0)
+    n = 400
     X = pd.DataFrame(rng.normal(size=(n, 4)), columns=["strong", "noise", "weak", "more noise"])
     X["group"], X["team"] = (pd.Categorical(rng.choice(list("xyz"), n)) for _ in range(2))
     utility = np.column_stack([2 * X["strong"], X["weak"], 2 * (X["group"] == "x"), np.zeros(n)])
@@ -36,12 +37,16 @@ def test_what_sets_the_ranking_comes_above_noise(planted, ranker):
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_it_agrees_with_scikit_learn_within_sampling_error(planted, weighted):
-    X, y, repeats = planted.X, planted.y, 15
+    X = planted.X
+    y = planted.y
+    repeats = 15
     weights = np.where(X["strong"] > 1, 8.0, 1.0) if weighted else np.ones(len(y))
-    data, theirs = wekalr.Dataset(X, y, weights=weights), []
+    data = wekalr.Dataset(X, y, weights=weights)
+    theirs = []
     ours = wekalr.importance(wekalr.LRT(), data, folds=2, repeats=repeats)
     for split in make_folds(wekalr.Dataset(X, y).row_info, 2, 1, 0):
-        train, test = split.train.rows, split.test.rows
+        train = split.train.rows
+        test = split.test.rows
         ranker = wekalr.LRT().fit(X.iloc[train], y[train], weights[train])
         how = {"n_repeats": repeats, "random_state": 0, "sample_weight": weights[test]}
         theirs.append(permutation_importance(ranker, X.iloc[test], y[test], **how).importances)

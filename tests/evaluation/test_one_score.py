@@ -29,7 +29,8 @@ def study(folder, dataset, methods, folds=3):
 def heavy_minority():
     """Six heavy rows follow their feature, and 54 light ones go against it."""
     rng = np.random.default_rng(0)
-    x, is_heavy = rng.random(60), np.arange(60) < 6
+    x = rng.random(60)
+    is_heavy = np.arange(60) < 6
     y = np.where(((x > 0.5) == is_heavy)[:, None], [1, 2], [2, 1])
     return wekalr.Dataset(x[:, None], y, weights=np.where(is_heavy, 50, 1))
 
@@ -66,7 +67,8 @@ def test_tuned_chooses_by_the_regret_of_all_rows():
 @settings(max_examples=25)
 @pytest.mark.slow
 def test_evaluate_the_command_line_and_a_study_agree(tmp_path_factory, facts, method, seed):
-    folder, rng = tmp_path_factory.mktemp("mix"), np.random.default_rng(seed)
+    folder = tmp_path_factory.mktemp("mix")
+    rng = np.random.default_rng(seed)
     X = rng.normal(size=(41, 2)).round(3)
     costs = np.exp(X @ rng.normal(size=(2, 4)) + rng.normal(size=(41, 4))).round(3)
     if "top" in facts:
@@ -269,9 +271,11 @@ def with_some_copies():
 
 
 def test_copies_are_counted_and_the_score_is_also_given_without_them(commute):
-    data, nearest = with_some_copies(), wekalr.NeighborsRanker(1)
+    data = with_some_copies()
+    nearest = wekalr.NeighborsRanker(1)
     result = wekalr.evaluate(nearest, data)
-    folds, original = result.test_fold[0], pd.factorize(data.X["A1"])[0]
+    folds = result.test_fold[0]
+    original = pd.factorize(data.X["A1"])[0]
     is_copy = np.array(
         [(folds[original == x] != fold).any() for x, fold in zip(original, folds, strict=True)]
     )

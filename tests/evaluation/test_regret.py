@@ -38,11 +38,14 @@ def test_bad_costs_are_refused(arguments, cause):
 
 
 def test_regret_and_the_gap_are_over_all_rows():
-    made, rng = rare_timeouts(300), np.random.default_rng(0)
-    weights, folds = rng.random(300) + 0.5, rng.choice(3, 300, p=[0.1, 0.3, 0.6])
+    made = rare_timeouts(300)
+    rng = np.random.default_rng(0)
+    weights = rng.random(300) + 0.5
+    folds = rng.choice(3, 300, p=[0.1, 0.3, 0.6])
     data = Dataset(made.X, costs=made.costs, weights=weights)
     result = wekalr.evaluate(wekalr.RPC(), data, folds)
-    excess, rows = made.costs - made.costs.min(axis=1, keepdims=True), np.arange(300)
+    excess = made.costs - made.costs.min(axis=1, keepdims=True)
+    rows = np.arange(300)
     single = np.array([(weights * (folds != at) @ made.costs).argmin() for at in range(3)])[folds]
     ours, baseline = (
         np.average(excess[rows, first], weights=weights)
@@ -62,7 +65,8 @@ def test_regret_and_the_gap_are_over_all_rows():
 
 
 def test_test_rows_bring_their_costs_by_the_labels_names():
-    data, test = rare_timeouts(300), rare_timeouts(100, 1)
+    data = rare_timeouts(300)
+    test = rare_timeouts(100, 1)
     turned = Dataset(test.X, labels=test.labels[::-1], costs=test.costs[:, ::-1])
     for training in (data, order_only(data)):
         found = wekalr.evaluate(wekalr.RPC(), training, test=turned).scores["regret"]["mean"]
@@ -80,7 +84,8 @@ def test_a_deleted_label_takes_its_cost_along():
 
 @pytest.mark.slow
 def test_a_study_follows_the_direction_and_the_costs(tmp_path):
-    data, study = rare_timeouts(302), tmp_path / "study.toml"
+    data = rare_timeouts(302)
+    study = tmp_path / "study.toml"
     wekalr.write(data, tmp_path / "runs.csv")
     study.write_text(
         'datasets = "runs.csv"\nprotocol = {folds = 10}\nmethods = {method = ["rpc", "lrt"]}'

@@ -56,7 +56,8 @@ def test_p_values_equal_scikit_posthocs(seed, decimals, monkeypatch):
     grid = pd.concat([grid, grid], ignore_index=True) if decimals == 1 else grid
     found = statistics.compare(grid)
     # It leaves the method to SciPy, whose choice for ties differs between versions.
-    stated, test = {"method": "approx" if decimals == 1 else "exact"}, stats.wilcoxon
+    stated = {"method": "approx" if decimals == 1 else "exact"}
+    test = stats.wilcoxon
     monkeypatch.setattr(stats, "wilcoxon", lambda *data, **how: test(*data, **how | stated))
     long = grid.melt(var_name="method")
     wilcoxon = scikit_posthocs.posthoc_wilcoxon(
@@ -90,7 +91,8 @@ def test_a_bar_never_joins_methods_that_differ():
 
 def test_the_corrected_t_test_is_the_experimenters():
     jvm.start()
-    rng, sides = np.random.default_rng(0), set()
+    rng = np.random.default_rng(0)
+    sides = set()
     for shift in np.linspace(-1.5, 1.5, 41):
         ours, theirs = rng.normal(size=(2, 30)) + np.array([[shift], [0]])
         paired = jvm.java_class("weka.experiment.PairedStatsCorrected")(0.05, 1 / 9)

@@ -25,10 +25,8 @@ def made(tmp_path_factory):
     assert ran.out.startswith("Wrote 24 splits"), ran.err
     parts = []
     for split in pd.read_csv(folder / "folds/folds.csv").itertuples():
-        known, asked = (
-            wekalr.read(folder / "folds" / split.train),
-            pd.read_csv(folder / "folds" / split.test),
-        )
+        known = wekalr.read(folder / "folds" / split.train)
+        asked = pd.read_csv(folder / "folds" / split.test)
         assert np.isnan(known.y).mean() == pytest.approx(split.drop_labels, abs=0.1)
         assert list(asked) == ["split", "row", *known.X]
         ranks = pd.DataFrame(wekalr.LinearRanker().fit(known).predict(asked), columns=known.labels)

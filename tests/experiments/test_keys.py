@@ -79,10 +79,8 @@ def test_the_released_study_resumes_and_only_changed_methods_run_again(released)
 def test_running_the_released_study_anew_gives_its_scores(tmp_path):
     found = wekalr.replicate(RELEASED / "study.toml", tmp_path).results
     # scikit-learn's and Java's arithmetic may differ in the last bit between platforms.
-    columns, before = (
-        ["kendall", "spearman", "match", "hamming"],
-        pd.read_csv(RELEASED / "results.csv"),
-    )
+    columns = ["kendall", "spearman", "match", "hamming"]
+    before = pd.read_csv(RELEASED / "results.csv")
     steady = before["learner"].isin(["j48", "NaiveBayes"]) | (before["method"] == "lrt")
     np.testing.assert_allclose(found[columns][steady], before[columns][steady], rtol=0, atol=1e-12)
 
@@ -138,7 +136,8 @@ def test_a_key_covers_groups_counts_and_both_sides(commute):
         keys_of(ids=np.arange(240) // 2),
     ]
     assert len(set(found)) == 4 and keys_of(ids=np.arange(240)) == found[0]
-    train, tests = Side(np.arange(3)), [[3, 4], [3], [4]]
+    train = Side(np.arange(3))
+    tests = [[3, 4], [3], [4]]
     splits = [Split(train, Side(np.array(rows))) for rows in tests]
     splits += [Split(train, Side(np.array([3, 4]), np.array([1, n]))) for n in (1, 2)]
     assert len({split_digest(split, 5) for split in splits}) == 5
@@ -190,7 +189,8 @@ def test_a_key_follows_only_the_libraries_that_a_ranker_uses(versions):
 
 def test_a_later_parameter_changes_no_key_until_it_is_set(monkeypatch, released, versions):
     def later(self, *, max_depth=None, depth=None):
-        self.max_depth, self.depth = max_depth, depth
+        self.max_depth = max_depth
+        self.depth = depth
 
     before = digest_of(LRT())
     monkeypatch.setattr(LRT, "__init__", later)
@@ -217,7 +217,8 @@ def closure(value):
 
 
 def test_different_settings_give_different_keys():
-    a, b = LogisticRegression(), LogisticRegression(C=2)
+    a = LogisticRegression()
+    b = LogisticRegression(C=2)
     settings = [
         *(
             [a, b, a],

@@ -73,7 +73,8 @@ def test_classifiers_equal_the_experimenter(favourite, tmp_path, request):
     gappy = wekalr.Dataset(favourite[0], target=favourite[1], name="favourite")
     paths = written(tmp_path, from_sklearn("iris"), from_sklearn("wine"), gappy)
     schemes = ["trees.J48", "trees.RandomForest", "bayes.NaiveBayes", "functions.SMO"]
-    runs, measures = 10 if request.config.getoption("--full") else 2, OF_CLASSES | OF_BOTH
+    runs = 10 if request.config.getoption("--full") else 2
+    measures = OF_CLASSES | OF_BOTH
     done = assert_as_in_the_experimenter(
         tmp_path, paths, schemes, runs, 10, measures, "percent_correct"
     )
@@ -93,7 +94,8 @@ def test_regressors_equal_the_experimenter(tmp_path, request):
     paths = [*written(tmp_path, from_sklearn("diabetes")), shared("wild/cpu.arff")]
     schemes = ["functions.LinearRegression", "trees.REPTree", "rules.ZeroR"]
     runs = 10 if request.config.getoption("--full") else 2
-    measures, lead = OF_BOTH | {"correlation": "Correlation_coefficient"}, "root_mean_squared_error"
+    measures = OF_BOTH | {"correlation": "Correlation_coefficient"}
+    lead = "root_mean_squared_error"
     done = assert_as_in_the_experimenter(tmp_path, paths, schemes, runs, 10, measures, lead)
     page = done.report.read_text("utf-8")
     assert "LinearRegression has the best mean rank in root_mean_squared_error, 1.00" in page
@@ -102,14 +104,17 @@ def test_regressors_equal_the_experimenter(tmp_path, request):
 @pytest.mark.parametrize("scheme", ["trees.J48 -M 5", "trees.RandomForest -I 10"])
 @pytest.mark.parametrize("kind", ["weights", "no class", "unused class"])
 def test_odd_rows_are_treated_as_the_experimenter_treats_them(tmp_path, scheme, kind):
-    iris, rows = from_sklearn("iris"), np.arange(150)
+    iris = from_sklearn("iris")
+    rows = np.arange(150)
     target = iris.target.mask((rows % 7 == 0) & (kind == "no class"))
     target = (
         target.cat.set_categories(["c2", "it's", "c0", "c1"]) if kind == "unused class" else target
     )
     weights = 1 + rows % 3 * (kind == "weights")
     (path,) = written(tmp_path, wekalr.Dataset(iris.X, target=target, weights=weights))
-    data, model, found = wekalr.read(path), wekalr.WekaClassifier(scheme.partition(".")[2]), []
+    data = wekalr.read(path)
+    model = wekalr.WekaClassifier(scheme.partition(".")[2])
+    found = []
     for split in experimenter_folds(data, 4, 1, 0):
         outcome = OrdinaryFitter(data).fit_and_predict(model, split, None)
         assert outcome.engines == {"weka" if kind == "no class" else "builder"}
@@ -122,12 +127,14 @@ def test_odd_rows_are_treated_as_the_experimenter_treats_them(tmp_path, scheme, 
 def test_a_scikit_learn_estimator_is_scored_by_its_own_predictions():
     wine = from_sklearn("wine")
     data = wekalr.Dataset(wine.X, target=wine.target.cat.reorder_categories(["c2", "c1", "c0"]))
-    split, model = experimenter_folds(data, 2, 1, 0)[0], KNeighborsClassifier(2)  # its votes tie
+    split = experimenter_folds(data, 2, 1, 0)[0]
+    model = KNeighborsClassifier(2)  # its votes tie
     scores = OrdinaryScorer(data, split).scores(
         OrdinaryFitter(data).fit_and_predict(model, split, None).predicted, CLASSES.metrics
     )
     model.fit(data.X.iloc[split.train.rows], data.target.iloc[split.train.rows])
-    X, y = data.X.iloc[split.test.rows], data.target.iloc[split.test.rows].astype(str)
+    X = data.X.iloc[split.test.rows]
+    y = data.target.iloc[split.test.rows].astype(str)
     assert scores["percent_correct"] == pytest.approx(100 * model.score(X, y))
     assert scores["kappa"] == pytest.approx(metrics.cohen_kappa_score(y, model.predict(X)))
     area = metrics.roc_auc_score(y, model.predict_proba(X), average="weighted", multi_class="ovr")
@@ -173,7 +180,8 @@ def test_lists_tuning_a_test_file_and_outside_predictions(tmp_path, monkeypatch)
     model = KNeighborsClassifier().fit(known.drop(columns="kind"), known["kind"])
     asked.assign(prediction=model.predict(asked.iloc[:, 2:])).to_csv("other.csv")
     found = wekalr.replicate("study.toml", "out", n_jobs=1).results.set_index("method")
-    train, test = (wine.X[::2], wine.target[::2]), (wine.X[1::2], wine.target[1::2])
+    train = (wine.X[::2], wine.target[::2])
+    test = (wine.X[1::2], wine.target[1::2])
     for name, model in {
         "J48 -A-2": wekalr.J48(),
         "J48 -A-30": wekalr.J48(min_samples_leaf=30),

@@ -189,7 +189,8 @@ def test_a_killed_run_resumes_and_a_second_run_is_refused(finished, tmp_path):
     action = (
         f"if not {first}.exists(): {first}.touch(); time.sleep(1.1)\n        else:\n            "
     )
-    study, out = write_study(tmp_path, action + stalls_while(tmp_path / "gate")), tmp_path / "out"
+    study = write_study(tmp_path, action + stalls_while(tmp_path / "gate"))
+    out = tmp_path / "out"
     with subprocess.Popen(
         [sys.executable, "-m", "wekalr", "replicate", study, "--out", out, "--jobs", "1"]
     ) as run:
@@ -244,7 +245,8 @@ def test_dask_survives_a_killed_worker(finished, tmp_path):
 @contextmanager
 def lone_worker(folder):
     """A scheduler's process and address, and one worker that nothing restarts."""
-    dask, file = [sys.executable, "-m", "dask"], folder / "scheduler.json"
+    dask = [sys.executable, "-m", "dask"]
+    file = folder / "scheduler.json"
     common = ["--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard"]
     common += ["--dashboard-address", "127.0.0.1:0"]
     with (
@@ -329,7 +331,8 @@ def test_a_bad_study_is_refused_before_it_runs(tmp_path, text, cause, dry_run):
 @pytest.mark.slow
 def test_the_studys_folder_is_on_the_path_only_during_the_run(tmp_path):
     action = "import late; pathlib.Path(late.__file__).with_name(late.NAME).touch()"
-    study, path = write_study(tmp_path, action), sys.path.copy()
+    study = write_study(tmp_path, action)
+    path = sys.path.copy()
     for name in ("first", "second"):
         (tmp_path / "late.py").write_text(f"NAME = {name!r}")
         done = wekalr.replicate(
@@ -443,7 +446,8 @@ def test_a_narrowed_paper_study_with_an_added_method(tmp_path):
 def test_the_generator():
     data = wekalr.make_expected_utility(50, 4, seed=3)
     rng = np.random.default_rng([3])
-    utility, draws = rng.random((4, 10)), rng.random((50, 10))
+    utility = rng.random((4, 10))
+    draws = rng.random((50, 10))
     np.testing.assert_allclose(data.X, draws / draws.sum(axis=1, keepdims=True))
     np.testing.assert_array_equal(data.y.argsort(axis=1), np.argsort(-draws @ utility.T, axis=1))
 

@@ -270,7 +270,8 @@ def test_an_unknown_baseline_is_refused():
 
 
 def test_a_log_gets_lines_with_the_time_left(monkeypatch):
-    lines, clock = queue.Queue(), iter([0.0])
+    lines = queue.Queue()
+    clock = iter([0.0])
     monkeypatch.setattr(output, "SECONDS_BETWEEN_LINES", 0.01)
     monkeypatch.setattr(output, "note", lines.put)
     monkeypatch.setattr(output, "time", SimpleNamespace(monotonic=lambda: next(clock, 600.0)))

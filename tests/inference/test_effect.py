@@ -36,10 +36,12 @@ def assert_as_in_r(found, name, model, errors="se"):
 
 @pytest.mark.parametrize("model", GAMES)
 def test_the_games_equal_r(model):
-    frame, (features, people) = pd.read_csv(shared("inference/game.csv")), GAMES[model]
+    frame = pd.read_csv(shared("inference/game.csv"))
+    (features, people) = GAMES[model]
     y = frame.filter(like="ch.").rename(columns=lambda name: name[3:])
     X = frame.iloc[:, 6:] if features is None else frame[features]
-    y, per_label = y.clip(upper=4) if "top 3" in model else y, "own" if features is None else None
+    y = y.clip(upper=4) if "top 3" in model else y
+    per_label = "own" if features is None else None
     assert_as_in_r(by_model(wekalr.Dataset(X, y, **people), per_label=per_label), "game", model)
     robust = (
         {"weights": people["counts"]}
@@ -110,7 +112,9 @@ def test_robust_errors_are_the_sandwich_with_one_persons_share_put_back():
 
 @pytest.mark.parametrize("n_holders", [1, 2, 5])
 def test_a_category_that_few_people_hold_finds_nothing_in_noise(n_holders):
-    rng, who, p_values = np.random.default_rng(0), np.arange(320) // 8, []
+    rng = np.random.default_rng(0)
+    who = np.arange(320) // 8
+    p_values = []
     X = pd.DataFrame({"rare": 1.0 * (who < n_holders)})
     for _ in range(100):
         utilities = rng.gumbel(size=(40, 4))[who] + rng.gumbel(size=(320, 4))

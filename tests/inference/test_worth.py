@@ -25,9 +25,11 @@ def dataset(y, **people):
 
 
 def test_the_estimates_equal_choix_and_counts_are_people():
-    y, counts = drawn(np.random.default_rng(0), 40), np.arange(40) % 4
+    y = drawn(np.random.default_rng(0), 40)
+    counts = np.arange(40) % 4
     expanded = np.repeat(y, counts, axis=0)
-    found, one_by_one = wekalr.worths(dataset(y, counts=counts)), wekalr.worths(dataset(expanded))
+    found = wekalr.worths(dataset(y, counts=counts))
+    one_by_one = wekalr.worths(dataset(expanded))
     theirs = choix.ilsr_rankings(4, expanded.argsort().tolist())
     np.testing.assert_allclose(
         found.table[["log_worth", "worth"]].T, [theirs, softmax(theirs)], atol=1e-6
@@ -70,7 +72,8 @@ def of_camps(rng, sides):
 
 def surveyed(kind, rng, n, ballots):
     """Return a survey of n people, and groups that do not differ."""
-    sides, by = rng.choice([1, -1], n, p=[0.6, 0.4]), np.arange(n) % 3
+    sides = rng.choice([1, -1], n, p=[0.6, 0.4])
+    by = np.arange(n) % 3
     if kind == "real ballots":
         return dataset(rng.choice(ballots, n)), by
     if kind == "repeated":  # and one group gives more rows each
@@ -104,7 +107,9 @@ def test_intervals_cover_and_the_test_keeps_its_level_under_no_model(kind):
     if kind == "real ballots":
         options = {"labels": 9, "columns": "orderings", "unranked": "last", "unranked_code": 0}
         ballots = wekalr.read(shared("choices/dublin-west.csv"), **options).y
-    rng, covered, rejected = np.random.default_rng(1), [], []
+    rng = np.random.default_rng(1)
+    covered = []
+    rejected = []
     of_everybody = wekalr.worths(surveyed(kind, rng, 300_000, ballots)[0]).table["worth"]
     for _ in range(1000):
         data, by = surveyed(kind, rng, 240, ballots)
@@ -158,7 +163,8 @@ def test_one_heavy_person_does_not_make_a_difference_certain():
 
 def test_a_label_that_one_person_saw_has_a_wide_interval():
     y = drawn(np.random.default_rng(0), 200)
-    y[0], y[1:, 3] = [1, 3, 4, 2], nan
+    y[0] = [1, 3, 4, 2]
+    y[1:, 3] = nan
     robust, by_model = (wekalr.worths(dataset(y), errors=e).table for e in ("robust", "model"))
     assert robust.loc["L4", "se"] >= 0.99 * by_model.loc["L4", "se"]
     assert robust.loc["L4", "low"] < 0.01 and robust.loc["L4", "high"] > 0.9
@@ -166,7 +172,8 @@ def test_a_label_that_one_person_saw_has_a_wide_interval():
 
 def test_groups_that_differ_are_found():
     rng = np.random.default_rng(0)
-    y, town = np.vstack([drawn(rng, 60), drawn(rng, 61, -TRUE)]), ["n"] * 60 + ["s"] * 60 + [None]
+    y = np.vstack([drawn(rng, 60), drawn(rng, 61, -TRUE)])
+    town = ["n"] * 60 + ["s"] * 60 + [None]
     with pytest.warns(wekalr.WekaLRWarning, match="1 row with no 'town'"):
         found = wekalr.worths(wekalr.Dataset(pd.DataFrame({"town": town}), y), by="town")
     assert found.p_value < 1e-6

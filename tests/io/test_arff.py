@@ -24,7 +24,8 @@ def read_text(tmp_path, text, name="data.xarff", **options):
 @pytest.mark.parametrize("name", shared_names("arff-cases/good", "*.xarff"))
 def test_good_cases(name):
     path = shared(f"arff-cases/good/{name}")
-    expected, data = json.loads(path.with_suffix(".json").read_text("utf-8")), wekalr.read(path)
+    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    data = wekalr.read(path)
     rows = [
         [x.isoformat() if hasattr(x, "isoformat") else x for x in row]
         for row in zip(*values_of(data.X), strict=True)

@@ -124,7 +124,8 @@ def test_another_folder_is_refused(tmp_path):
 def test_the_published_bounds(name, reference, monkeypatch):
     monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
     assert tuple(vars(Bounds.of(name)).values()) == pytest.approx(reference, abs=5e-4)
-    data, known = wekalr.load(name), registry.scenarios()[name]
+    data = wekalr.load(name)
+    known = registry.scenarios()[name]
     assert (*data.X.shape, len(data.labels)) == (known.rows, known.features, known.labels)
     assert data_digest(data) == known.values
     found = json.loads(cli("evaluate", name, "--method", "consensus", "--json").out)

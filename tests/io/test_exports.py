@@ -279,7 +279,8 @@ def test_categories_comments_and_countries(read, tmp_path):
 
 
 def test_merged_cells_and_errors_in_a_workbook(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    book = openpyxl.Workbook()
+    path = tmp_path / "t.xlsx"
     for row in (
         ["Beasts"],
         ["farm", "Rank them"],
@@ -303,7 +304,8 @@ def test_merged_cells_and_errors_in_a_workbook(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["sav", "dta"])
 def test_value_labels(tmp_path, suffix):
-    path, write = tmp_path / f"t.{suffix}", getattr(pyreadstat, f"write_{suffix}")
+    path = tmp_path / f"t.{suffix}"
+    write = getattr(pyreadstat, f"write_{suffix}")
     frame = pd.DataFrame(4 - np.array(RANKS), columns=["q_1", "q_2", "q_3"])
     frame = frame.assign(age=[31, 45, -9] * 4, herd=[2, 1] * 6)
     ends = {1: "least liked", 3: "most liked"}

@@ -178,7 +178,8 @@ def test_what_was_inferred_is_said(read, tmp_path):
         "decimal",
     ):
         assert fact in notes
-    path, out = tmp_path / "table.csv", tmp_path / "out.xarff"
+    path = tmp_path / "table.csv"
+    out = tmp_path / "out.xarff"
     said = cli("convert", path, out, "--columns", "ranks").err
     assert said == f"note: {path}: {as_flags(notes)}\nWrote 2 rows to {out}\n"
     assert "note" not in cli("info", out).err + cli("convert", path, out, "--quiet").err

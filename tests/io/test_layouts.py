@@ -82,7 +82,8 @@ def in_a_cell(s):
 
 
 def by_place(s):
-    header, blank = s.rng.choice(PLACES), s.blank("undervote", "skipped", "-")
+    header = s.rng.choice(PLACES)
+    blank = s.blank("undervote", "skipped", "-")
     s.options["labels"] = [header(place) for place in s.places]
     return {header(place): s.placed(place, blank=blank) for place in s.places}
 
@@ -94,16 +95,19 @@ def by_unknown_places(s):
 
 
 def grid_of_places(s):
-    (question, step), header = s.ask(), s.rng.choice(PLACES)
+    (question, step) = s.ask()
+    header = s.rng.choice(PLACES)
     s.options["labels"] = [question]
     return {f"{question} [{header(place)}]": s.placed(place, step) for place in s.places}
 
 
 def grid_of_items(s):
-    (question, step), m = s.ask(), len(s.labels)
+    (question, step) = s.ask()
+    m = len(s.labels)
     word = s.rng.choice([str, str, PLACES[2], PLACES[4]])
     if not s.is_cut and s.rng.random() < 0.3:
-        question, step = s.rng.choice(ASKS), s.rng.choice([1, -1])
+        question = s.rng.choice(ASKS)
+        step = s.rng.choice([1, -1])
         ends = dict(zip((1, m), ["most preferred", "least preferred"][::step], strict=True))
         word = lambda rank: f"{rank} ({ends[rank]})" if rank in ends else str(rank)  # noqa: E731
     s.options |= {"labels": [question], "columns": "ranks"}
@@ -111,7 +115,8 @@ def grid_of_items(s):
 
 
 def qualtrics(s):
-    (question, step), columns = s.ask(), {}
+    (question, step) = s.ask()
+    columns = {}
     s.options |= {"labels": [question], "columns": "ranks"}
     shown = [s.rng.sample(s.labels, len(s.labels)) for _ in s.orders]
     for at, label in enumerate(s.labels, 1):
@@ -124,7 +129,8 @@ def qualtrics(s):
 
 
 def by_item(s):
-    header, blank = s.rng.choice(["{}", "rank_{}", "{} rank"]).format, s.blank("-99", "99")
+    header = s.rng.choice(["{}", "rank_{}", "{} rank"]).format
+    blank = s.blank("-99", "99")
     s.options |= {"labels": list(map(header, s.labels)), "columns": "ranks"}
     return {header(label): s.ranks(label, blank=blank) for label in s.labels}
 
@@ -135,7 +141,8 @@ def scores(s):
 
 
 def best_and_worst(s):
-    has_shown, by_letter = s.rng.random() < 0.6 and len(s.labels) > 3, s.rng.random() < 0.5
+    has_shown = s.rng.random() < 0.6 and len(s.labels) > 3
+    by_letter = s.rng.random() < 0.5
     best, worst = s.rng.choice([("best", "worst"), ("Most liked", "Least liked")])
     orders = [s.rng.sample(s.labels, 3 if has_shown else len(s.labels)) for _ in s.orders]
     named = {label for o in orders for label in (o if has_shown else (o[0], o[-1]))}
@@ -169,7 +176,8 @@ LAYOUTS = [
 
 def written(layout, rng, path):
     labels = rng.sample(rng.choice(ITEMS), rng.randint(3, 6))
-    n_rows, is_cut = rng.randint(20, 60), rng.random() < 0.4
+    n_rows = rng.randint(20, 60)
+    is_cut = rng.random() < 0.4
     lengths = [rng.randint(2, len(labels) - 1) if is_cut else None for _ in range(n_rows)]
     orders = [rng.sample(labels, len(labels))[:length] for length in lengths]
     orders = [order * (row < 5 or rng.random() > 0.05) for row, order in enumerate(orders)]
@@ -190,7 +198,8 @@ def written(layout, rng, path):
         at = rng.choice([0, len(columns), rng.randint(0, len(columns))])
         columns.insert(at, (name, [makers[name]() or (name == "age") * 30 or "" for _ in orders]))
     columns.insert(0, ("year", [2024] * n_rows))
-    header, rows = [name for name, _ in columns], list(zip(*(c for _, c in columns), strict=True))
+    header = [name for name, _ in columns]
+    rows = list(zip(*(c for _, c in columns), strict=True))
     if layout is long_table:
         header += ["offer", "rank"]
         rows = [

@@ -76,7 +76,8 @@ def test_they_survive_every_format(path, suffix, options):
 
 
 def test_wekas_weights_stay_as_written_and_weka_sees_counts_as_weights(path):
-    data, copy = wekalr.Dataset([[0], [1]], [[1, 2]] * 2, weights=[0.1, 7]), path.with_name("o.csv")
+    data = wekalr.Dataset([[0], [1]], [[1, 2]] * 2, weights=[0.1, 7])
+    copy = path.with_name("o.csv")
     wekalr.write(data, copy)
     found = wekalr.read(copy)
     assert found.weights.tolist() == [0.1, 7] and found.counts is None
@@ -93,7 +94,8 @@ def test_a_feature_may_be_named_like_such_a_column(path):
 
 @pytest.mark.parametrize("index", ["who", ["who", "home"]])
 def test_an_index_is_the_id_in_a_frame_and_in_parquet(path, index):
-    frame, copy = pd.read_csv(path).set_index(index), path.with_suffix(".parquet")
+    frame = pd.read_csv(path).set_index(index)
+    copy = path.with_suffix(".parquet")
     frame.to_parquet(copy)
     wekalr.write(frame, path)
     for data in map(wekalr.read, (frame, copy, path)):

@@ -137,7 +137,8 @@ def rewritten(path, **replacements):
 
 
 def test_a_formula_that_was_never_computed_is_no_zero(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    book = openpyxl.Workbook()
+    path = tmp_path / "t.xlsx"
     for row in (["a", "b"], [1, "=A2-1"]):
         book.active.append(row)
     book.save(path)
@@ -149,7 +150,8 @@ def test_a_formula_that_was_never_computed_is_no_zero(tmp_path):
 
 
 def test_hidden_rows_and_columns_get_a_note(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    book = openpyxl.Workbook()
+    path = tmp_path / "t.xlsx"
     for row in (["a", "b", "c"], [1, 2, 3], [4, 5, 6]):
         book.active.append(row)
     book.save(path)

@@ -38,7 +38,8 @@ def here(tmp_path, monkeypatch):
 )
 def test_another_kind_of_file_needs_force_but_our_own_does_not(here, command):
     target = here / command[-1]
-    before, ran = target.read_bytes(), cli(*command)
+    before = target.read_bytes()
+    ran = cli(*command)
     assert ran.status == 1 and "--force" in ran.err and target.read_bytes() == before
     assert cli(*command, "--force").status == 0 and target.read_bytes() != before
     assert cli(*command).status == 0

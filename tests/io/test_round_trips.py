@@ -97,7 +97,8 @@ def datasets(draw, form):
 @given(source=st.data())
 @pytest.mark.slow
 def test_hostile_datasets_survive(tmp_path, suffix, form, source):
-    data, path = source.draw(datasets(form)), tmp_path / f"data.{suffix}"
+    data = source.draw(datasets(form))
+    path = tmp_path / f"data.{suffix}"
     wekalr.write(data, path, write_as=form)
     note(repr(path.read_bytes()[:300]))
     assert_same_data(wekalr.read(path), data)
@@ -173,7 +174,8 @@ def test_a_label_may_have_its_columns_name(tmp_path):
 
 @pytest.mark.parametrize("name", benchmarks())
 def test_benchmarks_survive(tmp_path, name, request):
-    data, known = benchmark(name), benchmarks()[name]
+    data = benchmark(name)
+    known = benchmarks()[name]
     assert (*data.X.shape, len(data.labels)) == (known.rows, known.features, known.labels)
     data = data if request.config.getoption("--full") else rows_of(data, slice(25))
     for suffix, form in [
@@ -185,7 +187,8 @@ def test_benchmarks_survive(tmp_path, name, request):
 
 @pytest.mark.parametrize(("suffix", "form"), [pair for pair in FORMS if pair[0] != "tsv"])
 def test_a_mutated_file_gives_a_dataset_or_a_format_error(tmp_path, suffix, form, request):
-    data, path = rows_of(wekalr.load("demo-incomplete"), slice(4)), tmp_path / f"data.{suffix}"
+    data = rows_of(wekalr.load("demo-incomplete"), slice(4))
+    path = tmp_path / f"data.{suffix}"
     data.X["when"] = pd.to_datetime(["2020-01-02"] * 4)
     data.weights[1] = 2 if "arff" in suffix else 1
     wekalr.write(data, path, write_as=form)
@@ -215,7 +218,9 @@ def test_so_does_a_mutated_export(tmp_path, name, request):
 
 
 def check_mutations(path, count):
-    original, rng, refused = path.read_bytes(), random.Random(1), 0
+    original = path.read_bytes()
+    rng = random.Random(1)
+    refused = 0
     pieces = [
         b"",
         *(bytes([byte]) for byte in b"\n\r ,;'\"\\%{}>|=?@:-.09e\x00\xff"),
@@ -225,7 +230,8 @@ def check_mutations(path, count):
     for _ in range(count):
         content = bytearray(original)
         for _ in range(rng.randint(1, 3)):
-            at, copied = rng.randrange(len(content) + 1), rng.randrange(len(original))
+            at = rng.randrange(len(content) + 1)
+            copied = rng.randrange(len(original))
             content[at : at + rng.choice([0, 1, 1, 5, 60])] = rng.choice(
                 [*pieces, original[copied : copied + 20]]
             )

@@ -49,7 +49,8 @@ def assert_as_expected(data, case):
 
 @pytest.mark.parametrize("name", CASES)
 def test_cases(name):
-    path, case = shared(name), CASES[name]
+    path = shared(name)
+    case = CASES[name]
     assert_as_expected(wekalr.read(path, **case["options"]), case)
     for careless in case.get("careless", ()):
         needed = [
@@ -80,7 +81,8 @@ def is_as_expected(path, options, case):
 @pytest.mark.parametrize("folder", ["reading-cases", ""])
 def test_the_right_reading_is_mostly_among_the_first_four_suggestions(folder):
     shared(folder)
-    missed, n_cases = [], 0
+    missed = []
+    n_cases = 0
     for name, case in CASES.items():
         if name.startswith(folder) and not is_as_expected(shared(name), {}, case):
             n_cases += 1

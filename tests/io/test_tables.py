@@ -35,13 +35,15 @@ def read(tmp_path):
     ],
 )
 def test_wild_copies_give_the_benchmarks_rankings(file, name, options):
-    data, expected = wekalr.read(shared(f"wild/{file}"), **options), benchmark(name)
+    data = wekalr.read(shared(f"wild/{file}"), **options)
+    expected = benchmark(name)
     np.testing.assert_array_equal(data.y, expected.y)
     np.testing.assert_allclose(data.X, expected.X, atol=1e-3)
 
 
 def test_invert_mends_the_inverted_copy(tmp_path):
-    source, cold = shared("wild/cold-inverted.txt"), benchmark("cold")
+    source = shared("wild/cold-inverted.txt")
+    cold = benchmark("cold")
     np.testing.assert_array_equal(wekalr.read(source).y, cold.y.argsort(axis=1) + 1)
     assert cli("convert", source, tmp_path / "cold.xarff", "--invert").status == 0
     np.testing.assert_array_equal(wekalr.read(tmp_path / "cold.xarff").y, cold.y)
@@ -124,10 +126,8 @@ def test_what_is_wrong_or_ambiguous_is_named(read, text, line, cause):
     ],
 )
 def test_surveys(read, table, options):
-    text, options = (
-        "who,zip,note," + table,
-        options | {"id": "who", "nominal": "zip", "ignore": ["note"]},
-    )
+    text = "who,zip,note," + table
+    options = options | {"id": "who", "nominal": "zip", "ignore": ["note"]}
     with pytest.raises(wekalr.FormatError, match="`unranked='last'`"):
         read(text, **options)
     data = read(text, unranked="last", **options)
@@ -172,7 +172,8 @@ def test_text_never_becomes_a_formula(tmp_path):
 
 
 def test_workbooks_with_several_sheets_or_unsaved_formulas(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book = openpyxl.Workbook()
+    path = tmp_path / "book.xlsx"
     for page, x in ((book.active, "=1+1"), (book.create_sheet("good"), 2)):
         for row in (["A title"], [], ["x", "ranking"], [x, "b>a"]):
             page.append(row)
@@ -194,7 +195,8 @@ def test_a_loss_stops_the_conversion_unless_allowed(tmp_path):
         ([[1, 1]], "orderings", "ties", [[1, 2]]),
         (partial, "ranks", "partial order", [[1, 2, nan, nan]]),
     ):
-        data, path = wekalr.Dataset([[0]], y), tmp_path / f"{form}.csv"
+        data = wekalr.Dataset([[0]], y)
+        path = tmp_path / f"{form}.csv"
         with pytest.raises(wekalr.DataError, match=lost):
             wekalr.write(data, path, write_as=form)
         assert not path.exists()

@@ -59,7 +59,8 @@ def test_rpc_weighs_a_pair_by_its_difference_and_equal_costs_say_nothing():
 @pytest.mark.parametrize("counted", [False, True])
 @pytest.mark.parametrize("ranker", USERS[:5], ids=repr)
 def test_evaluate_predicts_as_a_fit_on_the_training_rows_alone(ranker, counted, data):
-    rng, folds = np.random.default_rng(0), np.arange(300) % 2
+    rng = np.random.default_rng(0)
+    folds = np.arange(300) % 2
     costs = np.where(rng.random((300, 4)) < 0.1, np.nan, data.costs[:300].round())
     costs[folds == 0] *= 1000  # which must not scale the other fold's weights
     people = {"counts": rng.integers(1, 4, 300)} if counted else {"weights": rng.random(300) + 0.6}
@@ -108,7 +109,8 @@ def test_auto_learns_as_well_from_sizes_that_span_many_powers_of_ten():
 
 
 def test_normal_scores_are_those_of_the_mid_ranks_among_repeated_rows():
-    sizes, counts = np.array([5, 1e12, 0, 5, np.nan, 7]), np.array([2, 1, 3, 1, 4, 0])
+    sizes = np.array([5, 1e12, 0, 5, np.nan, 7])
+    counts = np.array([2, 1, 3, 1, 4, 0])
     features = encode(
         pd.DataFrame({"size": sizes, "kind": pd.Categorical(list("abcabc")), "blank": np.nan})
     )

@@ -14,7 +14,8 @@ from wekalr.rankings.encodings import ranks_by_score
 
 
 def test_labelwise_spreads_the_positions_of_incomplete_rows():
-    X, y = np.eye(3), [[1, 2, 3], [nan, 7, 5], [1, 1, 2]]
+    X = np.eye(3)
+    y = [[1, 2, 3], [nan, 7, 5], [1, 1, 2]]
     models = Labelwise(LinearRegression()).fit(X, y).models_
     assert models[0].predict(X[[0, 2]]) == pytest.approx([1, 1.5])
     assert models[1].predict(X) == pytest.approx([2, 8 / 3, 1.5])
@@ -31,7 +32,8 @@ def test_labelwise_with_wekas_regressor_and_scikit_learns(utility):
 
 
 def test_a_forest_beats_its_tree_and_depends_on_its_seed_alone(utility):
-    train, test = slice(200), slice(200, None)
+    train = slice(200)
+    test = slice(200, None)
     tree, forest, threaded, other = (
         ranker.fit(utility.X[train], utility.y[train])
         for ranker in (
@@ -41,7 +43,8 @@ def test_a_forest_beats_its_tree_and_depends_on_its_seed_alone(utility):
             RankingForest(random_state=2),
         )
     )
-    X, y = utility.X[test], utility.y[test]
+    X = utility.X[test]
+    y = utility.y[test]
     assert forest.score(X, y) > tree.score(X, y) + 0.02
     np.testing.assert_array_equal(forest.predict_pairwise(X), threaded.predict_pairwise(X))
     assert (forest.predict_pairwise(X) != other.predict_pairwise(X)).any()
@@ -57,7 +60,8 @@ def test_a_forest_learns_a_nominal_feature_among_useless_ones():
 class Taking(BaseEstimator):
     """Predicts the next of some fixed answers, and notes the rows that it was given."""
 
-    answers, seen = None, None
+    answers = None
+    seen = None
 
     def fit(self, X, y):
         self.ranks_ = np.array(next(self.answers))
@@ -74,7 +78,8 @@ def test_boosting_follows_adaboost_r2(monkeypatch):
     kinds = np.repeat([0, 1, 2], [6000, 3000, 1000])
     y = np.array([[1, 2, 3], [2, 1, 3], [3, 2, 1]])[kinds]
     ranker = BoostLR(Taking()).fit(kinds[:, None], y)
-    shares, weights = np.array([0.6, 0.3, 0.1]), []
+    shares = np.array([0.6, 0.3, 0.1])
+    weights = []
     for losses, drawn in zip(np.array([[0, 1 / 3, 1], [1 / 2, 0, 1]]), Taking.seen, strict=False):
         assert np.bincount(drawn.astype(int)) / 10_000 == pytest.approx(shares, abs=0.02)
         odds = shares @ losses / (1 - shares @ losses)
@@ -93,7 +98,8 @@ def test_boosting_keeps_a_first_member_that_is_perfect():
 def _log_agreement(y, weights):
     """The weight of the rows' preferences, times log2 of the share that a greedy ordering keeps."""
     wins = np.tensordot(weights, y[:, :, None] < y[:, None, :], 1)
-    remaining, kept = list(range(y.shape[1])), 0
+    remaining = list(range(y.shape[1]))
+    kept = 0
     while remaining:
         best = max(remaining, key=lambda label: (wins - wins.T)[label, remaining].sum())
         remaining.remove(best)
@@ -104,7 +110,8 @@ def _log_agreement(y, weights):
 @pytest.mark.parametrize("seed", range(20))
 def test_lrt_finds_the_best_cut_though_it_skips_most(seed):
     rng = np.random.default_rng(seed)
-    X, weights = rng.random((40, 6)), rng.uniform(0.5, 1, 40)
+    X = rng.random((40, 6))
+    weights = rng.uniform(0.5, 1, 40)
     y = ranks_by_score(X @ rng.random((6, 5)) + rng.random((40, 5)) / 2)
     y[np.arange(40), rng.integers(5, size=40)] = nan
     qualities = {
@@ -132,7 +139,8 @@ def test_lrt_stops_at_its_depth(commute):
     ids=repr,
 )
 def test_partial_orders_are_learnt_or_refused(ranker, takes_them, utility):
-    ranker, orders = quick(clone(ranker)), utility.preferences.copy()
+    ranker = quick(clone(ranker))
+    orders = utility.preferences.copy()
     orders[:, :2, 2:] = orders[:, 2:, :2] = False
     if takes_them:
         assert metrics.kendall(orders, ranker.fit(utility.X, orders).predict(utility.X)) > 0.8

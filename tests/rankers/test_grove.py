@@ -18,7 +18,8 @@ def shares_by_hand(tree, outcomes, leaf, smoothing):
             [(outcomes[:, tree.rows[own]] == each) @ tree.weights[own] for each in range(UNKNOWN)],
             1,
         )
-        known, prior = counts.sum(axis=1) > 0, smoothing * (node > 0)
+        known = counts.sum(axis=1) > 0
+        prior = smoothing * (node > 0)
         blend = counts + prior * shares
         shares[known] = blend[known] / (counts.sum(axis=1, keepdims=True)[known] + prior)
     return shares
@@ -29,7 +30,8 @@ def shares_by_hand(tree, outcomes, leaf, smoothing):
 def test_the_shares_are_those_of_each_rows_path(n_labels, unknown, smoothing):
     rng = np.random.default_rng(n_labels)
     data = wekalr.make_expected_utility(420, n_labels, 3)
-    X, y = data.X.to_numpy(), np.where(rng.random(data.y.shape) < unknown, np.nan, data.y // 1.5)
+    X = data.X.to_numpy()
+    y = np.where(rng.random(data.y.shape) < unknown, np.nan, data.y // 1.5)
     grove = wekalr.RankingForest(3, ties="pivot").fit(X[:400], y[:400])._grove
     is_nominal = np.zeros(3, bool)
     expected = [

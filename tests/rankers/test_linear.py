@@ -13,7 +13,10 @@ from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
 from wekalr.rankings.encodings import orderings_of, ranks_by_score
 from wekalr.rankings.pairs import outcomes_of
 
-N, D, M, C = 24, 2, 4, 0.7
+N = 24
+D = 2
+M = 4
+C = 0.7
 
 
 def problem(seed):

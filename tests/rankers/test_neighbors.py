@@ -25,7 +25,8 @@ FILES = [name for name in shared_names("reference/scikit-lr", "*.*.csv") if "tra
 def test_agreement_with_scikit_lr(file):
     path = shared(f"reference/scikit-lr/{file}")
     name, method, _ = file.split(".")
-    data, expected = benchmark(name), np.loadtxt(path, delimiter=",")
+    data = benchmark(name)
+    expected = np.loadtxt(path, delimiter=",")
     y = data.y[::2]
     if method.endswith("-drop30"):
         y = np.genfromtxt(path.with_name(f"{name}.train-drop30.csv"), delimiter=",")
@@ -55,7 +56,8 @@ def test_auto_looks_past_the_sizes_that_rank_few_pairs(seed):
 
 
 def test_rows_at_no_distance_take_all_the_weight():
-    X, y = [[0], [0.01], [0.01], [0.01]], [[2, 1], [1, 2], [1, 2], [1, 2]]
+    X = [[0], [0.01], [0.01], [0.01]]
+    y = [[2, 1], [1, 2], [1, 2], [1, 2]]
     found = NeighborsRanker(4, weights="distance").fit(X, y).predict_pairwise([[0], [0.03]])
     assert found[:, 1, 0] == pytest.approx([1, (1 / 3) / (1 / 3 + 3 / 2)])
 
@@ -69,7 +71,8 @@ def test_scaling_makes_units_irrelevant(utility):
 
 
 def test_neighbours_that_rank_nothing_give_the_declared_order():
-    X, y = np.arange(4.0)[:, None], [[nan] * 3] * 3 + [[3, 2, 1]]
+    X = np.arange(4.0)[:, None]
+    y = [[nan] * 3] * 3 + [[3, 2, 1]]
     for model in ("mallows", "plackett-luce"):
         ranker = NeighborsRanker(2, model=model).fit(X, y)
         assert ranker.predict(X[[0, 3]]).tolist() == [[1, 2, 3], [3, 2, 1]]
@@ -85,7 +88,8 @@ def test_the_scan_of_many_columns_finds_the_nearest_rows(n_numeric, offset):
     X["kind"] = pd.Categorical([1] * 2450 + [0] * 50)  # training has only the later level
     ranker = NeighborsRanker(70, scale=False).fit(X[:2400], np.tile([1, 2], (2400, 1)))
     features = ranker._read_features(X[2380:])
-    finder, numbers = ranker._memory.finder(ranker._layout(features)), ranker._numbers(features)
+    finder = ranker._memory.finder(ranker._layout(features))
+    numbers = ranker._numbers(features)
     found = finder.around(numbers, 70)
     distances = cdist(*(pd.get_dummies(part, dtype=float) for part in (X[2380:], X[:2400])))
     np.testing.assert_allclose(found.distances, np.sort(distances)[:, :70], 1e-12)

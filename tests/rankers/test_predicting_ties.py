@@ -46,7 +46,8 @@ def test_ties_are_learnt_from_incomplete_rows_and_saved(ranker, tied, tmp_path):
 
 @pytest.mark.parametrize("learner", [wekalr.J48(), wekalr.RandomForest(n_estimators=3)])
 def test_rpcs_three_classes_are_the_same_from_the_builder_and_from_weka(learner, commute):
-    data, ranker = wekalr.Dataset(commute.X, (commute.y + 1) // 2), RPC(learner, ties="best")
+    data = wekalr.Dataset(commute.X, (commute.y + 1) // 2)
+    ranker = RPC(learner, ties="best")
     fast, weka = (wekalr.evaluate(ranker, data, 3, engine=engine) for engine in ("auto", "weka"))
     np.testing.assert_array_equal(fast.predictions, weka.predictions)
     test = fast.test_fold[0] == 0
@@ -61,7 +62,8 @@ def test_without_being_asked_no_ranker_ties(tied):
 
 @pytest.mark.slow
 def test_the_commands_and_studies_carry_ties_through(tied, tmp_path):
-    source, flags = tmp_path / "tied.csv", ("--method", "rpc", "--set", "ties=best")
+    source = tmp_path / "tied.csv"
+    flags = ("--method", "rpc", "--set", "ties=best")
     wekalr.write(tied, source)
     printed = json.loads(cli("evaluate", source, *flags, "--json", "--folds", 2).out)
     assert next(iter(printed["scores"].items())) == ("tau_x", {"mean": 1, "sd": 0})

@@ -94,7 +94,8 @@ class TestContract:
         np.testing.assert_array_equal(result.predictions[0, test], fitted.predict(data.X[test]))
 
     def test_weights_count(self, ranker):
-        X, y = np.zeros((40, 1)), np.tile([[4, 3, 2, 1], *[[1, 2, 3, 4]] * 3], (10, 1))
+        X = np.zeros((40, 1))
+        y = np.tile([[4, 3, 2, 1], *[[1, 2, 3, 4]] * 3], (10, 1))
         fitted = clone(ranker).fit(X, y, np.tile([9, 1, 1, 1], 10))
         assert fitted.predict(X[:1]).tolist() == [[4, 3, 2, 1]]
 
@@ -104,7 +105,8 @@ class TestContract:
         fitted = clone(ranker).fit(commute.X, commute.y)
         with pytest.raises(wekalr.DataError, match="'age'"):
             fitted.predict(commute.X.drop(columns="age"))
-        weather, is_odd = commute.X["weather"].astype(object), np.arange(240) % 3 == 0
+        weather = commute.X["weather"].astype(object)
+        is_odd = np.arange(240) % 3 == 0
         with pytest.warns(wekalr.WekaLRWarning, match="'snow'"):
             unseen = fitted.predict(commute.X.assign(weather=weather.mask(is_odd, "snow")))
         blank = fitted.predict(commute.X.assign(weather=weather.mask(is_odd)))
@@ -173,7 +175,8 @@ class TestContract:
 @contextmanager
 def splits_seen():
     """Every random split is made by this one method."""
-    seen, make = [], Split.holding_out
+    seen = []
+    make = Split.holding_out
 
     def watched(test, people):
         seen.append((people, make(test, people)))
@@ -195,10 +198,8 @@ def test_grid_search_reaches_the_learner(utility):
     [("rpc-j48", RPC(), 0.98), ("rpc-logistic", RPC(Logistic()), 0.95), ("lrt", LRT(), 0.95)],
 )
 def test_agreement_with_weka_lr(name, method, ranker, share):
-    data, expected = (
-        benchmark(name),
-        np.loadtxt(shared(f"reference/{name}.{method}.csv"), delimiter=","),
-    )
+    data = benchmark(name)
+    expected = np.loadtxt(shared(f"reference/{name}.{method}.csv"), delimiter=",")
     predicted = clone(ranker).fit(data.X.iloc[::2], data.y[::2]).predict(data.X.iloc[1::2])
     assert (predicted == expected).all(axis=1).mean() >= share
 
@@ -227,7 +228,8 @@ class Recorder(ClassifierMixin, BaseEstimator):
 
 
 def test_the_two_treatments_of_incomplete_rows():
-    X, y = np.arange(5.0)[:, None], [[3, 2, 1], [2, 1, nan], [1, 2, 2], [nan] * 3, [1, 2, 3]]
+    X = np.arange(5.0)[:, None]
+    y = [[3, 2, 1], [2, 1, nan], [1, 2, 2], [nan] * 3, [1, 2, 3]]
     with pytest.warns(wekalr.WekaLRWarning, match="3 of 5 rows"):
         (skipping,) = LR2MC(Recorder(), incomplete="skip").fit(X, y).models_
     assert skipping.orderings.tolist() == [[0, 1, 2], [2, 1, 0]]
@@ -242,12 +244,14 @@ def test_the_two_treatments_of_incomplete_rows():
 @pytest.mark.filterwarnings("ignore:.*left out")
 def test_lr2mc_learns_from_top_k_answers_and_from_pairs():
     whole = wekalr.make_expected_utility(500, 7, 3)
-    train, test = slice(300), slice(300, None)
+    train = slice(300)
+    test = slice(300, None)
     top_two = np.minimum(whole.y, 3)
     pair = np.where(random_ranks(np.random.default_rng(0), 500, 7) <= 2, whole.y, nan)
     for y, least in ((top_two, 0.65), (pair, 0.55)):
         assert LR2MC().fit(whole.X[train], y[train]).score(whole.X[test], whole.y[test]) > least
-    skipping, data = LR2MC(incomplete="skip"), wekalr.Dataset(whole.X, pair)
+    skipping = LR2MC(incomplete="skip")
+    data = wekalr.Dataset(whole.X, pair)
     for work in (lambda: skipping.fit(data), lambda: wekalr.evaluate(skipping, data)):
         with pytest.raises(wekalr.DataError, match="nothing to learn"):
             work()
@@ -277,19 +281,22 @@ def test_the_consensus_follows_its_pairs_however_often_each_was_compared():
 @given(st.integers(0, 10**6))
 def test_the_consensus_of_rows_that_rank_every_label_is_the_borda_count(seed):
     rng = np.random.default_rng(seed)
-    y, weights = np.minimum(random_ranks(rng, 6, 5), rng.integers(2, 6)), rng.integers(1, 3, 6)
+    y = np.minimum(random_ranks(rng, 6, 5), rng.integers(2, 6))
+    weights = rng.integers(1, 3, 6)
     mean_ranks = weights @ scipy.stats.rankdata(y, axis=1)
     found = wekalr.Consensus().fit(np.empty((6, 0)), y, weights).ranks_
     np.testing.assert_array_equal(found, scipy.stats.rankdata(mean_ranks, "ordinal"))
 
 
 def test_metadata_routing_gives_the_weights_to_score(utility):
-    weights, folds = np.arange(300) % 7 + 1.0, list(KFold(2).split(utility.X))
+    weights = np.arange(300) % 7 + 1.0
+    folds = list(KFold(2).split(utility.X))
     with sklearn.config_context(enable_metadata_routing=True):
         found = cross_val_score(
             LRT(), utility.X, utility.y, cv=folds, params={"sample_weight": weights}
         )
-    X, y = utility.X.to_numpy(), utility.y
+    X = utility.X.to_numpy()
+    y = utility.y
     expected = [LRT().fit(X[a], y[a], weights[a]).score(X[b], y[b], weights[b]) for a, b in folds]
     np.testing.assert_allclose(found, expected)
 
@@ -303,7 +310,8 @@ def test_classes_go_by_label_index_and_not_by_name():
 
 
 def test_pairs_with_one_class_or_no_rows():
-    X, y = np.arange(4.0)[:, None], [[2, nan, 1]] * 4
+    X = np.arange(4.0)[:, None]
+    y = [[2, nan, 1]] * 4
     ranker = RPC().fit(X, y)
     assert ranker.predict_pairwise(X)[0].tolist() == [[0, 0.5, 0], [0.5, 0, 0.5], [1, 0.5, 0]]
     assert ranker.predict(X)[0].tolist() == [3, 2, 1]
@@ -311,7 +319,8 @@ def test_pairs_with_one_class_or_no_rows():
 
 
 def test_voting_sums_probabilities_or_wins(utility):
-    X, y = utility.X.to_numpy(), utility.y
+    X = utility.X.to_numpy()
+    y = utility.y
     soft, hard = np.zeros((2, *y.shape))
     for a, b in zip(*np.triu_indices(5, 1), strict=True):
         loses = y[:, a] > y[:, b]
@@ -427,10 +436,8 @@ def test_lrt_takes_a_weight_as_repeated_rows(commute):
 def test_lrt_has_no_recursion_limit():
     n = sys.getrecursionlimit() + 100  # the tree peels off every third level, one at a time
     levels = np.repeat(np.arange(3 * n), 2)
-    X, y = (
-        pd.DataFrame({"c": pd.Categorical(levels)}),
-        np.where(levels[:, None] % 3, [1, 2], [2, 1]),
-    )
+    X = pd.DataFrame({"c": pd.Categorical(levels)})
+    y = np.where(levels[:, None] % 3, [1, 2], [2, 1])
     tree = pickle.loads(pickle.dumps(LRT().fit(X, y)))
     assert max(line.count("|") for line in str(tree).splitlines()) > sys.getrecursionlimit()
     np.testing.assert_array_equal(tree.predict(X), y)
@@ -469,7 +476,8 @@ def test_folds_scores_and_baseline_of_evaluate(utility):
         def predict(self, X):
             return np.tile(self.ranks, (len(X), 1))
 
-    result, scores = wekalr.evaluate(Constant(), utility, folds=7, repeats=2, seed=5), []
+    result = wekalr.evaluate(Constant(), utility, folds=7, repeats=2, seed=5)
+    scores = []
     for repetition in range(2):
         for test in np.array_split(np.random.default_rng([5, repetition]).permutation(300), 7):
             scores.append(

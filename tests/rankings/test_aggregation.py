@@ -67,7 +67,8 @@ def test_the_two_exact_solvers_agree_past_brute_force(seed, m, k):
 
 @given(seed=seeds, shape=st.sampled_from([*SHAPES, (16, 3), (10, 4)]))
 def test_few_wrong_subsets_cannot_change_the_ranking(seed, shape):
-    (m, k), rng = shape, np.random.default_rng(seed)
+    (m, k) = shape
+    rng = np.random.default_rng(seed)
     truth = rng.permutation(m) + 1
     votes = true_votes(truth, k)
     # The worst case: every error backs one rival, which swaps two neighbours.
@@ -81,7 +82,8 @@ def test_few_wrong_subsets_cannot_change_the_ranking(seed, shape):
 @settings(max_examples=15)
 @given(seed=seeds, shape=st.sampled_from([(3, 2), (4, 3), (5, 2), (5, 4), (5, 5)]))
 def test_training_loss_is_bounded_by_the_subset_error(seed, shape):
-    (m, k), rng = shape, np.random.default_rng(seed)
+    (m, k) = shape
+    rng = np.random.default_rng(seed)
     X = rng.integers(0, 3, (60, 1)).astype(float)
     y = random_ranks(rng, 3, m)[X[:, 0].astype(int)]
     y[:2] = random_ranks(rng, 2, m)
@@ -98,7 +100,8 @@ def test_training_loss_is_bounded_by_the_subset_error(seed, shape):
 
 @given(seed=seeds, shape=st.sampled_from(SHAPES))
 def test_borda_is_the_generalised_count_and_local_search_ends_in_a_local_optimum(seed, shape):
-    (m, k), rng = shape, np.random.default_rng(seed)
+    (m, k) = shape
+    rng = np.random.default_rng(seed)
     votes = noisy_votes(rng, m, k, 0.7)
     points = np.full((len(votes), m), (m + 1) / 2)
     np.put_along_axis(points, votes, np.arange(k, 0, -1) * (m + 1) / (k + 1), axis=1)
@@ -107,7 +110,8 @@ def test_borda_is_the_generalised_count_and_local_search_ends_in_a_local_optimum
         borda[0].argsort(), np.argsort(-points.sum(0).round(9), kind="stable")
     )
 
-    local, ones = wekalr.aggregate(votes[None], m, method="local"), np.ones(len(votes))
+    local = wekalr.aggregate(votes[None], m, method="local")
+    ones = np.ones(len(votes))
     ordering = local[0].argsort()
     moves = [np.insert(np.delete(ordering, a), b, ordering[a]) for a in range(m) for b in range(m)]
     reached = agreement(local, votes, ones)[0]
@@ -117,15 +121,19 @@ def test_borda_is_the_generalised_count_and_local_search_ends_in_a_local_optimum
 
 @given(seed=seeds, shape=st.sampled_from([(3, 2), (4, 2), (4, 3), (5, 3), (5, 4), (4, 4)]))
 def test_soft_decoding_minimises_the_expected_loss(seed, shape):
-    (m, k), rng = shape, np.random.default_rng(seed)
+    (m, k) = shape
+    rng = np.random.default_rng(seed)
     rankings = all_ranks(m)
     chance = rng.dirichlet(np.full(len(rankings), 0.3))
-    outputs, votes, weights = [], [], []
+    outputs = []
+    votes = []
+    weights = []
     for subset in combinations(range(m), k):
         orderings = np.array(list(permutations(subset)))
         marginal = np.array([[chance @ agreement(rankings, [o], [1]) for o in orderings]])
         outputs.append(SubsetOutput(orderings, marginal.argmax(axis=1), marginal))
-        votes, weights = [*votes, *orderings], [*weights, *marginal[0]]
+        votes = [*votes, *orderings]
+        weights = [*weights, *marginal[0]]
     for metric in ("kendall", "spearman"):
         score = getattr(wekalr.metrics, metric)
         expected = [

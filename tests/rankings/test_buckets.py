@@ -25,7 +25,9 @@ def random_pairwise(seed, n, m, coarse=False):
 def expected_tau_x(ranks, pairwise):
     total = np.zeros(len(ranks))
     for a, b in zip(*np.triu_indices(len(pairwise), 1), strict=True):
-        side, ahead, behind = np.sign(ranks[:, b] - ranks[:, a]), pairwise[a, b], pairwise[b, a]
+        side = np.sign(ranks[:, b] - ranks[:, a])
+        ahead = pairwise[a, b]
+        behind = pairwise[b, a]
         total += np.where(side, side * (ahead - behind), 1 - ahead - behind)
     return total
 

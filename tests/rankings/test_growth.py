@@ -60,7 +60,9 @@ def test_a_slow_search_shows_progress_and_names_the_fast_one(monkeypatch):
 
 
 def test_ctrl_c_does_not_wait_for_the_row_that_is_being_searched(monkeypatch):
-    search, may_end, ended = solvers.search_rows, threading.Event(), threading.Event()
+    search = solvers.search_rows
+    may_end = threading.Event()
+    ended = threading.Event()
 
     def endless(*arguments):
         assert threading.current_thread() is not threading.main_thread()

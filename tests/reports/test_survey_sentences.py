@@ -114,7 +114,9 @@ class Checker:
         assert bool(qualifier) == (len(answers) < len(self.answers))
 
     def check_leader(self, item, score, shown_as):
-        self.score, self.shown_as, self.leader = score, shown_as, item
+        self.score = score
+        self.shown_as = shown_as
+        self.leader = item
         assert score(item) >= max(map(score, self.shown)) - 1e-9
 
     def read(self, n_answers, n_items, n_people):
@@ -298,7 +300,8 @@ def test_every_number_is_a_count_and_no_findings_contradict(form, seed, people, 
 
     # No order has an item above one that a clear majority prefers, unless it says so.
     if widest := re.search(HEAD_TO_HEAD, said.get("Who beats whom", "")):
-        winner, loser = widest[4], widest[5]
+        winner = widest[4]
+        loser = widest[5]
         if checker.beaten(winner) < checker.beaten(loser) - 1e-9:
             assert "and yet" in said["The overall order"]
         if "Worths" in said and checker.worths.get(winner, 1) < checker.worths.get(loser, 0) - 1e-9:

@@ -29,11 +29,9 @@ def wekas_answers(X, classes, weights=None):
 def assert_pairs_equal_weka(data, pairs):
     cfs, gain, relief = (PairwiseSelector(name).fit(data.X, data.rankings) for name in FILTERS)
     for a, b in pairs:
-        at, ahead, behind = (
-            cfs.pairs_.index((a, b)),
-            data.preferences[:, a, b],
-            data.preferences[:, b, a],
-        )
+        at = cfs.pairs_.index((a, b))
+        ahead = data.preferences[:, a, b]
+        behind = data.preferences[:, b, a]
         if not (ahead.any() and behind.any()):
             assert not cfs.pair_support_[at].any()
             continue
@@ -57,7 +55,8 @@ def test_filters_equal_weka_where_pairs_have_different_rows():
 def messy_problem(seed):
     """Ties, duplicates, missing values, unused levels, and constant and empty features."""
     rng = np.random.default_rng(seed)
-    n, n_classes = rng.integers(8, 700 if seed % 5 == 0 else 200), rng.integers(2, 6)
+    n = rng.integers(8, 700 if seed % 5 == 0 else 200)
+    n_classes = rng.integers(2, 6)
     classes = np.r_[0, 1, rng.integers(0, n_classes, n - 2)]
     columns = {}
     for at in range(rng.integers(2, 12)):
@@ -110,7 +109,8 @@ def test_the_ranking_filter_is_wekas_regression_relieff_for_two_labels():
 
 def five_among_fifty():
     rng = np.random.default_rng(0)
-    X, informative = rng.normal(size=(800, 50)), [3, 11, 27, 40, 49]
+    X = rng.normal(size=(800, 50))
+    informative = [3, 11, 27, 40, 49]
     return X, ranks_by_score(X[:, informative] + rng.normal(0, 0.2, (800, 5))), informative
 
 
@@ -134,7 +134,8 @@ def test_informative_features_come_first(selector):
 def test_test_rows_cannot_change_a_folds_selection(utility):
     model = make_pipeline(PairwiseSelector("relieff", share=0.3, rule="pooled"), LRT())
     test = make_folds(utility.row_info, 2, 1, 0)[0].test.rows
-    X, y = utility.X.copy(), utility.y.copy()
+    X = utility.X.copy()
+    y = utility.y.copy()
     y[test] = random_ranks(np.random.default_rng(0), len(test), 5)
     before = wekalr.evaluate(model, utility, folds=2).folds["selected"]
     unused = next(name for name in X if name not in {*before[0], *before[1]})

@@ -18,7 +18,8 @@ from wekalr.splitting.folds import inner_folds, make_folds
 
 def noise_by_person(n_people=80, seed=0):
     """Five rows a person, with rankings that no feature predicts for a new one."""
-    rng, who = np.random.default_rng(seed), np.repeat(np.arange(n_people), 5)
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(n_people), 5)
     X = pd.DataFrame(rng.random((n_people, 2))[who], columns=["height", "shoe"])
     return wekalr.Dataset(X, random_ranks(rng, n_people, 4)[who], ids=pd.Series(who, name="who"))
 
@@ -64,7 +65,8 @@ def test_too_few_groups_are_named():
 
 def voters(with_features):
     """Few lines, of which some stand for many people."""
-    rng, ranks = np.random.default_rng(0), all_ranks(4)
+    rng = np.random.default_rng(0)
+    ranks = all_ranks(4)
     counts = rng.poisson(400 * 0.25 ** (np.abs(ranks - [1, 2, 3, 4]).sum(axis=1) / 2)) + 1
     if not with_features:
         return np.empty((24, 0)), ranks, counts
@@ -106,7 +108,8 @@ def test_each_person_is_tested_once_and_never_also_trains(seed, has_groups, has_
     counts = np.append(rng.integers(0, 9, 25), [1] * 5) if has_counts else np.ones(30, int)
     groups = np.append(rng.integers(0, 12, 25), range(5)) if has_groups else None
     weights = rng.random(30) * counts
-    people, tested = RowInfo(weights, counts if has_counts else None, groups), np.zeros(30)
+    people = RowInfo(weights, counts if has_counts else None, groups)
+    tested = np.zeros(30)
     outer = make_folds(people, folds, seed, 0)
     for split in [*outer, *inner_folds(people, folds, seed, 3)]:
         on_train, on_test = (

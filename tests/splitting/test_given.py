@@ -74,7 +74,8 @@ def test_bad_folds(commute, settings, cause):
 
 @pytest.mark.parametrize("ranker", [LRT(), LR2MC(), wekalr.LinearRanker()], ids=repr)
 def test_a_test_set_is_matched_by_name_and_scored_with_its_weights(commute, ranker):
-    train, rest = rows_of(commute, slice(160)), rows_of(commute, slice(160, None))
+    train = rows_of(commute, slice(160))
+    rest = rows_of(commute, slice(160, None))
     X = rest.X.iloc[:, ::-1].assign(weather=rest.X["weather"].str.upper(), extra=1)
     test = Dataset(X, rest.y[:, ::-1], rest.labels[::-1], weights=np.arange(80) % 3)
     result = wekalr.evaluate(ranker, train, test=test)
@@ -98,7 +99,8 @@ def test_a_label_that_the_test_file_never_names_is_last_if_the_unranked_are(tmp_
 
 def test_weights_groups_and_a_later_file_on_the_command_line(commute, tmp_path):
     frame = wekalr.to_frame(commute).assign(person=np.arange(240) // 3, w=np.tile([1e3, 3e3], 120))
-    survey, later = tmp_path / "survey.csv", tmp_path / "later.csv"
+    survey = tmp_path / "survey.csv"
+    later = tmp_path / "later.csv"
     frame[:180].to_csv(survey, index=False)
     frame[180:].drop(columns="w").to_csv(later, index=False)
     flags = ["--weights", "w", "--group", "person", "--method", "linear"]

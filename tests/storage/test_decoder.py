@@ -69,7 +69,8 @@ def places_in(node, kind=""):
 
 
 def edited_manifest(content, rng):
-    manifest, by_path = json.loads(content), {}
+    manifest = json.loads(content)
+    by_path = {}
     for path, place in places_in({name: manifest[name] for name in ("schemas", "model")}):
         by_path.setdefault(path, []).append(place)
     path = pick(rng, [path for path in by_path if path.count("/") > 1])
@@ -125,7 +126,9 @@ def rows_for(model, rng):
 
 
 def check_edits(content, path, seed):
-    entries, rng, refused = entries_of(content), np.random.default_rng(seed), 0
+    entries = entries_of(content)
+    rng = np.random.default_rng(seed)
+    refused = 0
     for _ in range(EDITS):
         changed, what = edited(entries, rng)
         print(what)  # shown if the test fails
@@ -136,7 +139,8 @@ def check_edits(content, path, seed):
             except wekalr.FormatError:
                 refused += 1
                 continue
-            ranks, ranker = model.predict(rows_for(model, rng)), steps_of(model)[-1]
+            ranks = model.predict(rows_for(model, rng))
+            ranker = steps_of(model)[-1]
             ranker.describe()
         assert ranks.shape == (12, len(ranker.labels_))
         assert (ranks == dense_ranks(ranks)).all()
@@ -147,7 +151,8 @@ def check_edits(content, path, seed):
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.slow
 def test_edited_files(tmp_path, commute, name):
-    X, y = commute.X.fillna({"age": 40}), commute.y[:, :4]
+    X = commute.X.fillna({"age": 40})
+    y = commute.y[:, :4]
     if name == "sklearn-boosting":  # else it holds an encoder, whose arrays are not checked
         X = X.select_dtypes("number")
     model = MODELS[name].fit(X, np.minimum(y, 3) if "ties" in name else y)

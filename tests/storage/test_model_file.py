@@ -241,7 +241,9 @@ def test_save_refuses_what_load_would(tmp_path, utility, learner):
 
 
 def test_train_and_predict_match_columns_by_name(tmp_path, commute):
-    model, rows, out = tmp_path / "m.wekalr", tmp_path / "rows.csv", tmp_path / "out.csv"
+    model = tmp_path / "m.wekalr"
+    rows = tmp_path / "rows.csv"
+    out = tmp_path / "out.csv"
     assert cli("train", "demo-commute", "-o", model, "--select", "cfs").status == 0
     X = (
         commute.X.astype({"weather": str})

@@ -11,7 +11,8 @@ from wekalr import J48, LR2MC, RandomForest
 
 
 def decomposed(tmp_path, data, k):
-    train, test = rows_of(data, slice(0, None, 2)), rows_of(data, slice(1, None, 2))
+    train = rows_of(data, slice(0, None, 2))
+    test = rows_of(data, slice(1, None, 2))
     wekalr.write(train, tmp_path / "train.xarff")
     wekalr.write(test, tmp_path / "test.xarff")
     folder = tmp_path / "subsets"

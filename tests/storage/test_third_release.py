@@ -38,7 +38,8 @@ def resumed(name, tmp_path):
 def test_a_released_study_resumes_and_only_its_counted_data_runs_again(tmp_path):
     done, before, after = resumed("v3-study", tmp_path)
     assert (done.n_tasks, done.n_missing) == (36, 12)
-    is_plain, has_costs = before["dataset"] == "demo-commute", before["dataset"] == "costs"
+    is_plain = before["dataset"] == "demo-commute"
+    has_costs = before["dataset"] == "costs"
     pd.testing.assert_frame_equal(after[is_plain], before[is_plain], check_exact=True)
     pd.testing.assert_frame_equal(after[has_costs], before[has_costs])
 

@@ -75,7 +75,8 @@ def first_fit(estimators, problems):
 @pytest.mark.slow
 def test_every_scheme(kind, commute, reviews, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    X, y = commute.X[:40], reviews[1][:40]
+    X = commute.X[:40]
+    y = reviews[1][:40]
     numbers = X.select_dtypes("number").fillna(1).abs()
     problems = [
         (X, y),
@@ -85,7 +86,9 @@ def test_every_scheme(kind, commute, reviews, tmp_path, monkeypatch):
         (reviews[0][:40], y),
         (reviews[0][["text"]][:40].fillna("no").map(lambda text: text[:9]), y),
     ]
-    refused, untrained, titles = set(), set(), set()
+    refused = set()
+    untrained = set()
+    titles = set()
     for name in wekalr.list_schemes(kind):
         titles.add(title := name.rpartition(".")[2])
         fitted, rows = first_fit(estimators_for(kind, name, OPTIONS.get(title, "")), problems)
@@ -121,7 +124,8 @@ def test_long_values_dates_and_distances(tmp_path):
 
 @pytest.mark.slow
 def test_a_deep_tree(tmp_path):
-    X, y = np.arange(6000.0)[:, None], np.arange(6000) // 2 % 2
+    X = np.arange(6000.0)[:, None]
+    y = np.arange(6000) // 2 % 2
     tree = WekaClassifier("RandomTree").fit(X, y)
     assert tree.describe().count("|   " * 2500)
     for again in (reloaded(tree, tmp_path), pickle.loads(pickle.dumps(tree))):
@@ -155,9 +159,11 @@ def test_a_ranker_on_counted_words(reviews, tmp_path):
 
 
 def test_a_released_filter_has_its_text_columns_down_as_numeric(reviews):
-    X, fitted = reviews[0], WekaFilter("Normalize").fit(reviews[0])
+    X = reviews[0]
+    fitted = WekaFilter("Normalize").fit(reviews[0])
     state = {name: getattr(fitted, name) for name in ("_filter", "_class", "_names_out")}
-    older, schema = WekaFilter("Normalize"), Schema((Feature("text"), Feature("stars")))
+    older = WekaFilter("Normalize")
+    schema = Schema((Feature("text"), Feature("stars")))
     older.restore(*upgraded("WekaFilter", state | {"_text_columns": ["text"]}, schema))
     pd.testing.assert_frame_equal(older.transform(X), fitted.transform(X))
 
@@ -168,10 +174,8 @@ def untrusted(made):
 
 def test_what_is_allowed_gives_no_way_round_the_list():
     jvm.start()
-    wrapped, costs = (
-        jvm.java_class("weka.core.SerializedObject"),
-        jvm.java_class("weka.classifiers.CostMatrix"),
-    )
+    wrapped = jvm.java_class("weka.core.SerializedObject")
+    costs = jvm.java_class("weka.classifiers.CostMatrix")
     assert untrusted(wrapped("text", True)).getObject() == "text"
     with pytest.raises(wekalr.JavaError, match="holds no text"):
         untrusted(wrapped(jvm.java_class("java.util.ArrayList")()))

@@ -69,7 +69,8 @@ from wekalr import (
 def test_classifiers_equal_the_command_line_and_survive_saving(
     favourite, estimator, command, tmp_path
 ):
-    (X, y, path), (name, *options) = favourite, split(command)
+    (X, y, path) = favourite
+    (name, *options) = split(command)
     output = weka_main(
         f"weka.classifiers.{name}", "-t", path, "-T", path, "-p", 0, "-distribution", *options
     )
@@ -83,7 +84,9 @@ def test_classifiers_equal_the_command_line_and_survive_saving(
 
 @pytest.mark.parametrize("name", ["functions.LinearRegression", "trees.M5P"])
 def test_regressors_equal_the_command_line(commute, tmp_path, name):
-    X, y, path = commute.X.drop(columns="distance"), commute.X["distance"], tmp_path / "r.arff"
+    X = commute.X.drop(columns="distance")
+    y = commute.X["distance"]
+    path = tmp_path / "r.arff"
     y = y.mask(y.index % 9 == 0)  # Weka passes over these rows
     wekalr.write(wekalr.Dataset(X, target=y), path)
     output = weka_main(f"weka.classifiers.{name}", "-t", path, "-T", path, "-p", 0)
@@ -171,7 +174,8 @@ def test_a_fitted_model_shows_itself(favourite):
 
 
 def test_a_filter_equals_the_command_line(favourite, tmp_path):
-    (X, y, path), name = favourite, "weka.filters.supervised.attribute.Discretize"
+    (X, y, path) = favourite
+    name = "weka.filters.supervised.attribute.Discretize"
     (tmp_path / "out.arff").write_text(weka_process(name, "-i", path, "-c", "last"))
     expected = wekalr.read(tmp_path / "out.arff").X
     pd.testing.assert_frame_equal(WekaFilter(name).fit(X, y).transform(X[100:]), expected[100:])
@@ -240,7 +244,8 @@ def test_the_svm_fills_in_and_encodes():
     X = pd.DataFrame({"x": [0, 1, nan, 5, 4], "c": pd.Categorical(["b", "b", "a", None, "c"])})
     by_hand = np.array([[0, 0, 1, 0], [1, 0, 1, 0], [2.5, 1, 0, 0], [5, 0, 1, 0], [4, 0, 0, 1]])
     y = [0, 0, 1, 1, 1]
-    svm, expected = SVM().fit(X, y), SVC(C=1, gamma=1 / 4).fit(by_hand, y)
+    svm = SVM().fit(X, y)
+    expected = SVC(C=1, gamma=1 / 4).fit(by_hand, y)
     np.testing.assert_allclose(svm._svc.dual_coef_, expected.dual_coef_)
     assert list(svm.predict(X)) == list(expected.predict(by_hand)) and not hasattr(
         svm, "predict_proba"
@@ -249,7 +254,8 @@ def test_the_svm_fills_in_and_encodes():
 
 def test_the_svm_makes_one_column_of_a_feature_with_two_values():
     X = pd.DataFrame({"c": pd.Categorical([*"abbab"]), "x": [0, 1, 2, 5, 4]})
-    by_hand, y = np.array([[0, 0], [1, 1], [1, 2], [0, 5], [1, 4]]), [0, 0, 1, 1, 1]
+    by_hand = np.array([[0, 0], [1, 1], [1, 2], [0, 5], [1, 4]])
+    y = [0, 0, 1, 1, 1]
     expected = SVC(C=1, gamma=1 / 2).fit(by_hand, y)
     np.testing.assert_allclose(SVM().fit(X, y)._svc.dual_coef_, expected.dual_coef_)
 
@@ -264,7 +270,8 @@ def test_the_svm_makes_one_column_of_a_feature_with_two_values():
     ],
 )
 def test_text_schemes_equal_the_command_line_and_survive_saving(reviews, command, tmp_path):
-    (X, y, train, test), (name, *options) = reviews, split(f"weka.classifiers.{command}")
+    (X, y, train, test) = reviews
+    (name, *options) = split(f"weka.classifiers.{command}")
     output = weka_main(
         name, "-t", train, "-T", test, "-p", 0, "-distribution", "-force-batch-training", *options
     )
@@ -288,7 +295,9 @@ def test_the_advice_on_text_works(reviews):
 
 @pytest.mark.parametrize(("weight", "said"), [(0.001, "less"), (1234.5, "more")])
 def test_weights_that_are_no_counts_get_a_warning(commute, favourite, weight, said):
-    X, ranks, weights = commute.X, commute.y, np.full(240, weight)
+    X = commute.X
+    ranks = commute.y
+    weights = np.full(240, weight)
     for work in (
         lambda w: J48().fit(*favourite[:2], w),
         lambda w: wekalr.RPC().fit(X, ranks, w),

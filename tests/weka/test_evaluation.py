@@ -31,7 +31,8 @@ def test_costs_equal_the_command_line(favourite, tmp_path, with_test):
 
 def test_each_rows_prediction_is_that_of_wekas_fold(favourite, tmp_path):
     X, y, _ = favourite
-    X, y = X.assign(row=np.arange(240.0)), y.mask(y.index % 17 == 0)
+    X = X.assign(row=np.arange(240.0))
+    y = y.mask(y.index % 17 == 0)
     wekalr.write(wekalr.Dataset(X, target=y), tmp_path / "a.arff")
     output = weka_main(
         "weka.classifiers.trees.J48", "-t", tmp_path / "a.arff", "-x", 7, "-s", 3, "-p", 6
@@ -58,7 +59,8 @@ def test_a_test_set_gets_the_fitted_models_predictions(reviews):
     result = weka_evaluate(bayes, X[:40], y[:40], test=(X[40:], y[40:]))
     expected = bayes.fit(X[:40], y[:40]).predict_proba(X[40:])
     np.testing.assert_array_equal(result.probabilities[bayes.classes_], expected)
-    line, stars = wekalr.WekaRegressor(), X[["stars"]]
+    line = wekalr.WekaRegressor()
+    stars = X[["stars"]]
     result = weka_evaluate(
         line, stars[:40], stars[:40]["stars"] ** 2, test=(stars[40:], np.ones(40))
     )
@@ -99,7 +101,8 @@ def test_a_fitted_model_is_scored_as_it_is_like_wekas_l(tmp_path, favourite):
 
 def test_a_loaded_model_keeps_the_meaning_of_its_column_numbers(tmp_path, favourite):
     X, y, _ = favourite
-    path, model = tmp_path / "first.arff", tmp_path / "first.model"
+    path = tmp_path / "first.arff"
+    model = tmp_path / "first.model"
     wekalr.write(wekalr.Dataset(pd.concat([y, X], axis=1)), path)
     scheme = ["-F", "weka.filters.unsupervised.attribute.Remove -R 3-6", "-c", 1]
     theirs = weka_main("weka.classifiers.meta.FilteredClassifier", "-t", path, "-d", model, *scheme)

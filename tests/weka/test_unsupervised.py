@@ -11,7 +11,8 @@ from wekalr import WekaAssociator, WekaClusterer
 
 @pytest.mark.parametrize("command", ["SimpleKMeans -N 3 -S 4", "EM -N 3", "FarthestFirst -N 4"])
 def test_clusterers_equal_the_command_line(commute, tmp_path, command):
-    X, (name, *options) = commute.X, split(f"weka.clusterers.{command}")
+    X = commute.X
+    (name, *options) = split(f"weka.clusterers.{command}")
     train, test, saved = (tmp_path / file for file in ("a.arff", "b.arff", "weka.model"))
     wekalr.write(wekalr.Dataset(X[:150]), train)
     wekalr.write(wekalr.Dataset(X), test)
@@ -29,7 +30,8 @@ def test_clusterers_equal_the_command_line(commute, tmp_path, command):
     "command", ["Apriori -C 0.5", "Apriori -A -C 0.4", "FPGrowth -C 0.4", "Apriori -T 1 -C 1.1"]
 )
 def test_associators_equal_the_command_line(favourite, tmp_path, command):
-    (X, y, _), (name, *options) = favourite, split(f"weka.associations.{command}")
+    (X, y, _) = favourite
+    (name, *options) = split(f"weka.associations.{command}")
     table = X.select_dtypes("category").assign(best=y)
     table = pd.get_dummies(table) if "FP" in name else table
     wekalr.write(wekalr.Dataset(table), tmp_path / "a.arff")
@@ -49,7 +51,8 @@ def test_associators_equal_the_command_line(favourite, tmp_path, command):
         assert all(item in premise for item in rule["premise"])
         assert (rule["premise_count"], rule["count"]) == (int(before), int(both))
         assert rule["confidence"] == pytest.approx(float(confidence), abs=0.0051)
-        left, right = matching(rule["premise"]), matching(rule["consequence"])
+        left = matching(rule["premise"])
+        right = matching(rule["consequence"])
         assert rule["support"] == (left & right).mean()
         assert rule["lift"] == pytest.approx(right[left].mean() / right.mean())
     assert len(fitted.rules_) == len(printed)

@@ -29,13 +29,16 @@ J48 = "weka.classifiers.trees.J48"
     ],
 )
 def test_a_model_from_the_command_line_predicts_the_same(favourite, tmp_path, name, target, ending):
-    (X, y, _), saved, name = favourite, tmp_path / f"m{ending}", f"weka.classifiers.{name}"
+    (X, y, _) = favourite
+    saved = tmp_path / f"m{ending}"
+    name = f"weka.classifiers.{name}"
     table = X.assign(best=y, weather=X["weather"].cat.rename_categories(lambda name: name[:3]))
     wekalr.write(wekalr.Dataset(table), path := tmp_path / "a.arff")
     at = ["-c", list(table).index(target) + 1]
     weka_main(name, "-t", path, "-d", saved, "-no-cv", *at)
     output = weka_main(name, "-l", saved, "-T", path, "-p", 0, *at)
-    loaded, rows = load_weka_model(saved), table.drop(columns=target)
+    loaded = load_weka_model(saved)
+    rows = table.drop(columns=target)
     wekalr.save_model(loaded, tmp_path / "m.wekalr")
     again = clone(loaded).fit(rows, table[target])
     for model in (loaded, wekalr.load_model(tmp_path / "m.wekalr"), *[again] * ("J48" in name)):
@@ -50,11 +53,9 @@ def test_a_model_from_the_command_line_predicts_the_same(favourite, tmp_path, na
 
 def test_a_text_model_with_its_class_first(reviews, tmp_path):
     X, y, *_ = reviews
-    path, saved, name = (
-        tmp_path / "a.arff",
-        tmp_path / "m.model",
-        "weka.classifiers.meta.FilteredClassifier",
-    )
+    path = tmp_path / "a.arff"
+    saved = tmp_path / "m.model"
+    name = "weka.classifiers.meta.FilteredClassifier"
     wekalr.write(wekalr.Dataset(pd.concat([y, X], axis=1)), path)
     words = "weka.filters.unsupervised.attribute.StringToWordVector"
     weka_main(name, "-t", path, "-c", 1, "-d", saved, "-no-cv", "-F", words)

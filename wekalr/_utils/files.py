@@ -81,7 +81,8 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` if the block succeeds."""
     check_output(path)
     target = Path(path).resolve()
-    draft, overwrites = _draft_in(target.parent, target.suffix), target.exists()
+    draft = _draft_in(target.parent, target.suffix)
+    overwrites = target.exists()
     try:
         with naming(path):
             draft.touch(0o600 if overwrites else 0o666)

@@ -9,7 +9,9 @@ from typing import Any
 import numba
 from llvmlite import ir
 
-_FOR_READING, _KEEP_CLOSE, _DATA = 0, 3, 1
+_FOR_READING = 0
+_KEEP_CLOSE = 3
+_DATA = 1
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]
@@ -18,7 +20,8 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         view = context.make_array(array)(context, builder, arguments[0])
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        pointer = ir.IntType(8).as_pointer()
+        flag = ir.IntType(32)
         offset = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
         address = builder.gep(builder.bitcast(view.data, pointer), [offset])
         form = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])

@@ -12,7 +12,9 @@ class SharedContext:
 
     def __init__(self, change: Callable[[], Iterator[None]]) -> None:
         self._change = contextmanager(change)
-        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
+        self._lock = threading.Lock()
+        self._users = 0
+        self._undo = ExitStack()
 
     def __enter__(self) -> None:
         with self._lock:

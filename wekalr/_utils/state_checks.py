@@ -45,7 +45,8 @@ def require_array(
         what,
     )
     if within is not None and value.size:
-        least, most = float(value.min()), float(value.max())
+        least = float(value.min())
+        most = float(value.max())
         require(math.isfinite(least) and math.isfinite(most), what)
         require(within[0] <= least and most <= within[1], what)
 

@@ -44,7 +44,9 @@ def map_in_threads(
     awaited, since most Weka schemes ignore an interrupt.
     """
     count = thread_count(n_jobs)
-    pending, lock, stopped = enumerate(items), threading.Lock(), threading.Event()
+    pending = enumerate(items)
+    lock = threading.Lock()
+    stopped = threading.Event()
     # Work that is itself inside an abandoned task stops too.
     stops: tuple[threading.Event, ...] = (
         *getattr(threading.current_thread(), "stops", ()),
@@ -85,7 +87,9 @@ class _Worker(threading.Thread):
         import sklearn
 
         super().__init__(name="wekalr-worker", daemon=True)
-        self.stops, self._drain, self._outcomes = stops, drain, outcomes
+        self.stops = stops
+        self._drain = drain
+        self._outcomes = outcomes
         self.interrupt: Callable[[], None] | None = None
         # Each thread has a configuration of its own.
         self._configured = sklearn.config_context(**sklearn.get_config())

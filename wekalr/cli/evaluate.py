@@ -71,9 +71,11 @@ def command(
     if column:
         data, fold_of = reading.load_with_folds(source, column)
     else:
-        data, fold_of = reading.load_rankings(source), int(folds or DEFAULT_FOLDS)
+        data = reading.load_rankings(source)
+        fold_of = int(folds or DEFAULT_FOLDS)
         if data.folds is not None and not folds and not test and repeats == 1:
-            column, fold_of = str(data.folds.name), data.folds
+            column = str(data.folds.name)
+            fold_of = data.folds
     later = reading.load_rankings(test, strict=False) if test else None
     result = evaluate(
         ranker,
@@ -135,7 +137,8 @@ def _write_predictions(
     from wekalr.data.dataset import unused_name
     from wekalr.io.writing import write_predictions
 
-    parts, people = [], data.row_info
+    parts = []
+    people = data.row_info
     for each in result.tested:
         places = {"repetition": each.repetition, "fold": each.fold}
         counts = people.take(each.test).counts

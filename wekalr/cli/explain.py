@@ -42,7 +42,8 @@ def command(
     if not data.X.shape[1]:
         raise FormatError("has no features, so there is nothing to explain", source)
     table = importance(ranker, data, folds=folds, repeats=repeats, seed=seed)
-    metric, notes = table.attrs["metric"], table.attrs["notes"]
+    metric = table.attrs["metric"]
+    notes = table.attrs["notes"]
     if as_json:
         protocol = {"folds": folds, "repeats": repeats, "seed": seed}
         settings = method.stated(ranker, len(data.labels)) | protocol

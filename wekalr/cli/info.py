@@ -40,7 +40,8 @@ def command(
     if as_json:
         print_json(facts)
         return
-    features, labels = facts["features"], facts["labels"]
+    features = facts["features"]
+    labels = facts["labels"]
     kinds = ", ".join(
         f"{count} {kind}" for kind, count in Counter(f["type"] for f in features).items()
     )

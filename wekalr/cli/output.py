@@ -67,11 +67,14 @@ def progress_bar(title: str, total: float) -> Iterator[Advance]:
 @contextmanager
 def progress_lines(title: str, total: float) -> Iterator[Advance]:
     """For a log file: a line now and then, also while one long step runs."""
-    start, ended, steps = time.monotonic(), threading.Event(), list[float]()
+    start = time.monotonic()
+    ended = threading.Event()
+    steps = list[float]()
 
     def report() -> None:
         while not ended.wait(SECONDS_BETWEEN_LINES):
-            share, spent = min(sum(steps) / (total or 1), 1), time.monotonic() - start
+            share = min(sum(steps) / (total or 1), 1)
+            spent = time.monotonic() - start
             left = f"about {duration(spent / share - spent)} left" if share else "time left unknown"
             note(f"{title}: {share:.0%} done after {duration(spent)}; {left}.")
 

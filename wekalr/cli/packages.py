@@ -15,7 +15,8 @@ def show() -> None:
     """List the installed packages."""
     from wekalr.weka.bridge import packages, settings
 
-    found, folder = packages.installed(), settings.packages_folder()
+    found = packages.installed()
+    folder = settings.packages_folder()
     if not found:
         note(f"No package is installed in {folder}")
         return

@@ -39,7 +39,8 @@ def command(
     reduced = selector.fit(data).transform(data)
     if output:
         write(reduced, output, write_as=write_as, allow_loss=allow_loss, force=force)
-    kept, by_pairs = list(reduced.X.columns), hasattr(selector, "pair_counts_")
+    kept = list(reduced.X.columns)
+    by_pairs = hasattr(selector, "pair_counts_")
     means = selector.pair_scores_.mean(axis=0) if by_pairs else selector.scores_
     scores = dict(zip(data.X.columns, means.tolist(), strict=True))
     document: dict[str, Any] = {"selected": kept, "scores": scores}

@@ -353,7 +353,8 @@ def _as_frame(X: Any) -> pd.DataFrame:
             raise DataError(f"X must have rows and columns; its shape is {array.shape}")
         return pd.DataFrame(array, columns=default_features(array.shape[1]))
     frame = X.copy(deep=False)
-    frame.index, frame.columns = pd.RangeIndex(len(X)), [str(name) for name in X.columns]
+    frame.index = pd.RangeIndex(len(X))
+    frame.columns = [str(name) for name in X.columns]
     if (repeat := first_repeat(list(frame.columns))) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
     return frame

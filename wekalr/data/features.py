@@ -208,7 +208,8 @@ def _level_indices(column: pd.Series, feature: Feature, missing: Sequence[str]) 
 
 def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: Array) -> None:
     rows = is_unseen[codes[codes >= 0]]
-    name, unseen = shown(feature.name), listed(np.array(texts, object)[is_unseen], 5)
+    name = shown(feature.name)
+    unseen = listed(np.array(texts, object)[is_unseen], 5)
     if rows.sum() >= _LEAST_REFUSED and rows.mean() > 0.5:
         raise DataError(
             f"{rows.sum():,} of the {len(rows):,} values of {name} are unseen in training: "
@@ -220,7 +221,8 @@ def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: A
 
 def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = False) -> Features:
     """A dataset's training features, whose schema remembers how they were read."""
-    found, how = encode(data.X, min_features, takes_text=takes_text), data.conventions
+    found = encode(data.X, min_features, takes_text=takes_text)
+    how = data.conventions
     id_name = None if data.ids is None else str(data.ids.name)
     schema = replace(
         found.schema, missing=how.missing, date_format=how.date_format, id_name=id_name
@@ -285,7 +287,8 @@ def _check_width(width: int, schema: Schema, owner: str) -> None:
 
 
 def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -> Features:
-    values, texts = np.full((n_rows, len(columns)), np.nan), {}
+    values = np.full((n_rows, len(columns)), np.nan)
+    texts = {}
     for at, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
         if feature.kind == "text":
             values[:, at], texts[feature.name] = encode_texts(column)

@@ -38,7 +38,8 @@ def costs_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
 
 def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
     """The rankings over the labels of an `owner`."""
-    own, y = _places(data, labels, owner), data.rankings
+    own = _places(data, labels, owner)
+    y = data.rankings
     absent: Array = own < 0
     is_last = data.conventions.unranked_last
     if y.ndim == 3:

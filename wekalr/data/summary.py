@@ -64,10 +64,13 @@ def place_shares(data: Dataset) -> tuple[Array, int]:
 
     Only a row that ranks every label says that. Tied labels share their places evenly.
     """
-    y, m = data.rankings, len(data.labels)
+    y = data.rankings
+    m = len(data.labels)
     ranks, exact = (y, True) if y.ndim == 2 else encodings.to_ranks(y)
     counted = exact & ~np.isnan(ranks).any(axis=1) & (data.weights > 0)
-    ranks, weights, shares = ranks[counted], data.weights[counted], np.zeros((m, m))
+    ranks = ranks[counted]
+    weights = data.weights[counted]
+    shares = np.zeros((m, m))
     for label in range(m):
         first = (ranks < ranks[:, [label]]).sum(axis=1)
         n_tied = (ranks == ranks[:, [label]]).sum(axis=1)

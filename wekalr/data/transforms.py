@@ -26,7 +26,8 @@ def without_labels(data: Dataset, probability: float, seed: int) -> Dataset:
         raise SettingError(f"the share of labels to drop must be from 0 to 1; got {probability}")
     if not probability:
         return data
-    y, rng = data.rankings, np.random.default_rng(check_count("the seed", seed, 0))
+    y = data.rankings
+    rng = np.random.default_rng(check_count("the seed", seed, 0))
     kept = rng.random(y.shape[:2]) >= probability
     return replaced(
         data,

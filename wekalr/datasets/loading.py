@@ -62,5 +62,6 @@ def load_dataset(
     with report_to(None):
         settled = ReadOptions(**(benchmark.options if benchmark else {}) | given)
         data = read_dataset(path, settled, strict)
-    data.name, data.notes = known, []  # how these files read is known, and not inferred
+    data.name = known
+    data.notes = []  # how these files read is known, and not inferred
     return data

@@ -76,7 +76,8 @@ def locate(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
     path = Path(name)
     if path.is_file():
         return path, None
-    demos, text = demo_sets(), os.fspath(name).removesuffix(".xarff")
+    demos = demo_sets()
+    text = os.fspath(name).removesuffix(".xarff")
     if text in demos:
         return demos[text], text
     if path.is_dir():
@@ -107,7 +108,8 @@ def _fetch_folder(benchmark: Benchmark) -> Path:
     for name, checksum in benchmark.parts.items():
         if not (folder / name).is_file() and folder != download_folder() / benchmark.file:
             raise FormatError(f"lacks {name}; get it from {benchmark.url}/{name}", folder)
-        file, url = f"{benchmark.file}/{name}", f"{benchmark.url}/{name}"
+        file = f"{benchmark.file}/{name}"
+        url = f"{benchmark.url}/{name}"
         path = fetch(replace(benchmark, file=file, url=url, sha256=checksum, parts={}))
     return path.parent
 

@@ -40,7 +40,8 @@ from wekalr.splitting.folds import Split, inner_folds
 from wekalr.splitting.loop import run_on_splits
 
 LEAST_PEOPLE = 20
-_ENOUGH_ROWS, _MOST_PAIRS = 5_000, 400_000
+_ENOUGH_ROWS = 5_000
+_MOST_PAIRS = 400_000
 _SHORTFALLS = 0.1  # the share of samples whose sets may cover less than their level
 _LEVELS = 1_000  # at which the sets' thresholds are kept
 
@@ -156,7 +157,8 @@ class Calibrated(Choosing):
             held_out = self._held_out(training, data)
         except DataError as error:
             raise TooFewRows(f"without the rows held out for calibrating, {error}") from error
-        self._overall, self._firsts = _overall_shares(training), _first_shares(training)
+        self._overall = _overall_shares(training)
+        self._firsts = _first_shares(training)
         with one_blas_thread:
             self._fit_pairs(held_out)
             self._fit_firsts(held_out)
@@ -237,7 +239,8 @@ class Calibrated(Choosing):
     def _rows(self, X: Any) -> pd.DataFrame:
         """The columns that a selector drops need not be there."""
         self.check_fitted()
-        X, first = X.X if isinstance(X, Dataset) else X, steps_of(self.ranker_)[0]
+        X = X.X if isinstance(X, Dataset) else X
+        first = steps_of(self.ranker_)[0]
         if isinstance(X, pd.DataFrame) and isinstance(first, Selector) and self._schema.named:
             unneeded = set(self._schema.names) - {*first.get_feature_names_out(), *X.columns}
             X = X.assign(**dict.fromkeys(unneeded, np.nan))

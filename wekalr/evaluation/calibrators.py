@@ -30,8 +30,10 @@ def _logit(ahead: Array, behind: Array, floor: float) -> Array:
 def pair_terms(pairwise: Array, ranks: Array, overall: Array) -> Array:
     """(n, pairs, outcomes, terms). `overall` are the shares of the training rows, for any row."""
     a, b = np.triu_indices(ranks.shape[1], 1)
-    ahead, behind = pairwise[:, a, b], pairwise[:, b, a]
-    gap, margin = ranks[:, b] - ranks[:, a], ahead - behind
+    ahead = pairwise[:, a, b]
+    behind = pairwise[:, b, a]
+    gap = ranks[:, b] - ranks[:, a]
+    margin = ahead - behind
     usual = np.broadcast_to(_logit(overall[a, b], overall[b, a], 0.01), gap.shape)
     leanings = [margin, _logit(ahead, behind, 0.02), _logit(ahead, behind, 1e-4), np.sign(gap)]
     leanings += [gap / ranks.shape[1], usual, np.sign(margin)]
@@ -87,7 +89,8 @@ def first_terms(pairwise: Array, ranks: Array, overall: Array) -> Array:
 
 def fit_weights(terms: Array, chosen: Array, offered: Array, weights: Array) -> Array:
     """The likeliest weights of (cases, options, terms). `chosen` are shares of those `offered`."""
-    barred, total = np.where(offered, 0, _ABSENT), weights.sum()
+    barred = np.where(offered, 0, _ABSENT)
+    total = weights.sum()
 
     def loss(point: Array) -> tuple[float, Array]:
         logs = log_softmax(terms @ point + barred, axis=1)

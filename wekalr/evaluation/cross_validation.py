@@ -174,7 +174,10 @@ def evaluate(
         ]
         names = _without(names, strict, "predictions with ties")
 
-    parts, baseline_parts, tested, records = [], [], [], []
+    parts = []
+    baseline_parts = []
+    tested = []
+    records = []
     for repetition, (splits, own) in enumerate(zip(repetitions, by_repetition, strict=True)):
         scoring = Scoring(both, splits, training)
         parts.append(scoring.of_predictions([outcome.predicted for outcome in own], names))
@@ -252,7 +255,8 @@ def _splits(
 
 def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:
     shape = tested[-1].repetition + 1, len(data)
-    predictions, test_fold = np.full((*shape, n_labels), np.nan), np.full(shape, -1)
+    predictions = np.full((*shape, n_labels), np.nan)
+    test_fold = np.full(shape, -1)
     for each in reversed(tested):
         predictions[each.repetition, each.test.rows] = each.ranks
         test_fold[each.repetition, each.test.rows] = each.fold
@@ -267,7 +271,8 @@ def _defined(names: list[str], truth: Truth, data_name: str) -> list[str]:
 
 
 def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
-    listed, verb = " and ".join(undefined), "are" if len(undefined) > 1 else "is"
+    listed = " and ".join(undefined)
+    verb = "are" if len(undefined) > 1 else "is"
     if undefined == names:
         raise SettingError(f"{listed} {verb} not defined for {cause}; choose kendall or tau_x")
     if undefined:

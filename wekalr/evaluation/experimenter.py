@@ -69,9 +69,11 @@ class OrdinaryScorer:
 
     def arguments(self, predicted: Array) -> tuple[Any, Any, Array]:
         """The truth, the predictions and the weights of the test rows that have a truth."""
-        (truth, weights), classes = self._sides[1], self._target.classes
+        (truth, weights) = self._sides[1]
+        classes = self._target.classes
         known = ~np.isnan(truth)
-        truth, found = truth[known], predicted[known, 0]
+        truth = truth[known]
+        found = predicted[known, 0]
         if classes is not None:
             names = np.append(classes.astype(object), ["?"])
             truth, found = (names[np.nan_to_num(x, nan=-1).astype(int)] for x in (truth, found))

@@ -25,7 +25,8 @@ class Gap:
 
         The ratio is 0 where each difference comes from data of its own.
         """
-        count, mean = len(differences), float(np.mean(differences))
+        count = len(differences)
+        mean = float(np.mean(differences))
         if count < 2:
             return cls(mean, inf, 1)
         variance = float(np.var(differences, ddof=1)) * (1 / count + test_per_training_row)
@@ -34,7 +35,8 @@ class Gap:
     @classmethod
     def mean_of(cls, gaps: Sequence["Gap"], independent: bool) -> "Gap":
         """Over datasets. Unless they are independent, their errors are taken to add up in full."""
-        mean, errors = float(np.mean([gap.mean for gap in gaps])), [gap.error for gap in gaps]
+        mean = float(np.mean([gap.mean for gap in gaps]))
+        errors = [gap.error for gap in gaps]
         variance = sum(error**2 for error in errors)
         if not independent or not 0 < variance < inf:
             return cls(mean, float(np.mean(errors)), min(gap.freedom for gap in gaps))

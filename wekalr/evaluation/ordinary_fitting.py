@@ -37,7 +37,8 @@ class OrdinaryFitter:
     """Its splits share one copy of the features in the JVM."""
 
     def __init__(self, data: Dataset, engine: str = "auto") -> None:
-        self._data, self._engine = data, engine
+        self._data = data
+        self._engine = engine
         self._target = target_of(data)
 
     @cached_property
@@ -52,7 +53,8 @@ class OrdinaryFitter:
             people = training.one_by_one()
             rows = rows[people.rows]
             weights = training.weights_on(people)
-        rows, weights = rows[weights > 0], weights[weights > 0]
+        rows = rows[weights > 0]
+        weights = weights[weights > 0]
         is_weka = isinstance(model, WekaPredictor) and model.runs_own_code
         if is_weka and model.class_column is None:
             return self._by_scheme(model.scheme(), rows, weights, split.test.rows, check)
@@ -76,14 +78,16 @@ class OrdinaryFitter:
     def _by_builder(
         self, scheme: Scheme, rows: Array, weights: Array, test: Array
     ) -> Outcome | None:
-        classes, names = self._target.values[rows], self._target.names
+        classes = self._target.values[rows]
+        names = self._target.names
         schema = self._inputs.features.schema
         if self._engine != "auto" or names is None or not schema.features:
             return None
         # Rows with no class take part in a forest's samples.
         if schema.names_of("text") or np.isnan(classes).any() or len(np.unique(classes)) < 2:
             return None
-        learner, watch = java_learner(scheme), Stopwatch()
+        learner = java_learner(scheme)
+        watch = Stopwatch()
         predict = learner.build(self._inputs.table, (rows, classes, weights), names, test)
         if predict is None:
             return None
@@ -91,22 +95,27 @@ class OrdinaryFitter:
         return Outcome(with_likeliest(predict()), fitting, watch.lap(), frozenset([BUILDER]))
 
     def _by_weka(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
-        table, target, watch = self._inputs.table, self._target, Stopwatch()
+        table = self._inputs.table
+        target = self._target
+        watch = Stopwatch()
         instances = table.labelled(rows, target.values[rows], weights, target.names)
         model = Model.train(scheme, instances, is_weighted(weights))
-        fitting, found = watch.lap(), model.distributions(table, test)
+        fitting = watch.lap()
+        found = model.distributions(table, test)
         predicted = found if target.names is None else with_likeliest(found)
         return Outcome(predicted, fitting, watch.lap(), frozenset([WEKA]))
 
     def _by_fit(self, model: Any, rows: Array, weights: Array, test: Array) -> Outcome:
-        watch, fitted = Stopwatch(), clone(model, safe=False)
+        watch = Stopwatch()
+        fitted = clone(model, safe=False)
         X, X_test = self._features_for(fitted, rows, weights, test)
         assert self._data.target is not None
         y = self._data.target.iloc[rows]
         # Only Weka has a use for the order of the classes, and some estimators refuse categories.
         y = y if engines_in(fitted) else np.asarray(y)
         fitted.fit(X, y, **weight_arguments(fitted, weights))
-        fitting, predicted = watch.lap(), self._predicted(fitted, X_test)
+        fitting = watch.lap()
+        predicted = self._predicted(fitted, X_test)
         return Outcome(predicted, fitting, watch.lap(), engines_in(fitted))
 
     def _features_for(self, model: Any, rows: Array, weights: Array, test: Array) -> list[Any]:
@@ -123,7 +132,8 @@ class OrdinaryFitter:
         return [inputs.rows_for(model, side) for side in (rows, test)]
 
     def _predicted(self, fitted: Any, X: Any) -> Array:
-        found, names = np.ravel(fitted.predict(X)), self._target.names
+        found = np.ravel(fitted.predict(X))
+        names = self._target.names
         if len(found) != len(X):
             raise DataError(f"predict gave {len(found)} values for {len(X)} rows")
         if names is None:

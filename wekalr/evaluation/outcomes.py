@@ -37,7 +37,8 @@ class SpotCheck:
 
     @contextmanager
     def comparing(self) -> Iterator[None]:
-        watch, self.is_due = Stopwatch(), False
+        watch = Stopwatch()
+        self.is_due = False
         try:
             yield
             self.compared += 1

@@ -83,8 +83,12 @@ class SplitRunner:
     ) -> None:
         """`fitter` is one for the same ordinary data, if an earlier runner has made it."""
         check_choice("engine", engine, ENGINES)
-        self._rankers, self._data, self._n_jobs = rankers, data, n_jobs
-        self._engine, self._check, self._pool = engine, check, SubsetPool(data, engine)
+        self._rankers = rankers
+        self._data = data
+        self._n_jobs = n_jobs
+        self._engine = engine
+        self._check = check
+        self._pool = SubsetPool(data, engine)
         self._fitter = None if data.labels else fitter or OrdinaryFitter(data, engine)
         self._reductions: dict[int, tuple[Reduction, list[ModelKey]]] = {}
         for index, ranker in enumerate(rankers):
@@ -111,7 +115,8 @@ class SplitRunner:
     def _run_together(
         self, splits: Sequence[Split], advance: Callable[[], None]
     ) -> list[list[Outcome]]:
-        votes, check = self._pool.votes(splits, self._n_jobs, advance), self._check
+        votes = self._pool.votes(splits, self._n_jobs, advance)
+        check = self._check
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
         in_weka = {}
         if check is not None and built and check.is_due:
@@ -130,7 +135,8 @@ class SplitRunner:
         return run_on_splits(finish, range(len(self._rankers)), splits, self._n_jobs, advance)
 
     def _combine(self, reduction: Reduction, votes: list[Vote], split: Split) -> Outcome:
-        watch, outputs = Stopwatch(), [vote.output for vote in votes if vote.output is not None]
+        watch = Stopwatch()
+        outputs = [vote.output for vote in votes if vote.output is not None]
         n_labels = len(self._data.labels)
         if not outputs:
             raise nothing_to_learn(reduction.plan(n_labels).incomplete)
@@ -141,11 +147,14 @@ class SplitRunner:
 
     def _run_alone(self, ranker: Any, split: Split) -> Outcome:
         """A choice of a ranker or of features is made on the training rows, and then run."""
-        data, watch, n_jobs = self._data, Stopwatch(), None
+        data = self._data
+        watch = Stopwatch()
+        n_jobs = None
         if isinstance(ranker, Choosing) and ranker.runs_own_code:
             choice = ranker.choose(part_of(data, split.train), self._engine, self._check)
         elif _selects_then_reduces(ranker):
-            head, n_jobs = steps_of(clone(ranker[:-1])), ranker[-1].n_jobs
+            head = steps_of(clone(ranker[:-1]))
+            n_jobs = ranker[-1].n_jobs
             data = selected(head, part_of(data, split.train), data)
             choice = Choice(ranker[-1], head[0].fold_record(), frozenset())
         elif self._fitter is not None:
@@ -164,10 +173,13 @@ class SplitRunner:
         )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
-        data, watch = self._data, Stopwatch()
+        data = self._data
+        watch = Stopwatch()
         fitted = fitted_on(ranker, data, split.train)
-        fitting, ranks = watch.lap(), ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
-        predicting, last = watch.lap(), steps_of(fitted)[-1]
+        fitting = watch.lap()
+        ranks = ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
+        predicting = watch.lap()
+        last = steps_of(fitted)[-1]
         is_ours = isinstance(last, Ranker) and last.runs_own_code
         if not is_ours and not getattr(last, "trust_order", False):
             rows = split.train.rows[:: len(split.train.rows) // _ROWS_CHECKED + 1]

@@ -9,7 +9,8 @@ from wekalr.errors import DataError
 from wekalr.metrics import Truth
 from wekalr.rankings import encodings
 
-_CLEAR_GAIN, _STANDARD_ERRORS = 0.05, 4
+_CLEAR_GAIN = 0.05
+_STANDARD_ERRORS = 4
 _RANKS = "predict must give each label's place, from 1 for the best"
 _MISTAKES: dict[str, Callable[[Array], Array]] = {
     "as orderings, which list the labels place by place": encodings.ranks_of,

@@ -14,7 +14,8 @@ from scipy import stats
 from scipy.spatial.distance import squareform
 
 ALPHA = 0.05
-_MOST_ENUMERATED, _MOST_EXACT = 13, 50
+_MOST_ENUMERATED = 13
+_MOST_EXACT = 50
 WILCOXON_METHOD = (
     f"Its p-values are exact up to {_MOST_ENUMERATED} datasets, and up to {_MOST_EXACT} if no "
     "differences tie or are zero; otherwise they come from the normal approximation."
@@ -61,7 +62,9 @@ class PairTests:
     @property
     def groups(self) -> list[tuple[int, int]]:
         """The longest runs of methods, as first and last place, of which no two differ."""
-        names, runs, reached = list(self.p_values), [], 0
+        names = list(self.p_values)
+        runs = []
+        reached = 0
         for first in range(len(names)):
             last = first
             while last + 1 < len(names) and not any(
@@ -97,7 +100,8 @@ def compare(grid: pd.DataFrame) -> Comparison | None:
     def square(p_values: list[float]) -> pd.DataFrame:
         return pd.DataFrame(squareform(np.array(p_values)) + np.eye(k), full.columns, full.columns)
 
-    spread, q = sqrt(k * (k + 1) / 12), stats.studentized_range.ppf(1 - ALPHA, k, np.inf)
+    spread = sqrt(k * (k + 1) / 12)
+    q = stats.studentized_range.ppf(1 - ALPHA, k, np.inf)
     gaps = [(b - a) * sqrt(n) / spread for a, b in combinations(mean_ranks, 2)]
     nemenyi = PairTests(
         square(stats.studentized_range.sf(gaps, k, np.inf)),
@@ -135,6 +139,7 @@ def wilcoxon_p(differences: pd.Series) -> float:
 
 
 def holm(p_values: Any) -> list[float]:
-    order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return list(np.minimum(adjusted, 1))

@@ -79,7 +79,8 @@ class _Fold:
 
 class SubsetPool:
     def __init__(self, data: Dataset, engine: str) -> None:
-        self._data, self._engine = data, engine
+        self._data = data
+        self._engine = engine
         self._inputs: dict[bytes | None, Inputs] = {}
         self._needs: dict[_ProblemKey, dict[Hashable, _Need]] = {}
 
@@ -112,7 +113,8 @@ class SubsetPool:
     def add(self, ranker: Reduction) -> list[ModelKey]:
         """Take on a ranker's models, and return the keys of their votes."""
         ranker.check_settings(len(self._data.labels))
-        plan, trainer = ranker.plan_for(self._rows), Trainer(ranker.learner)
+        plan = ranker.plan_for(self._rows)
+        trainer = Trainer(ranker.learner)
         inputs = self._inputs_for(ranker.learner)
         keys = []
         for subset in plan.subsets:
@@ -209,7 +211,8 @@ def _votes(model: _Model, folds: list[_Fold], engine: str) -> list[Vote]:
 
 
 def _vote_by_fit(model: _Model, fold: _Fold) -> Vote:
-    watch, need = Stopwatch(), model.need
+    watch = Stopwatch()
+    need = model.need
     fitted = need.trainer.fit(need.inputs, model.problem.within(fold.weights), fold.counts)
     fitting = watch.lap()
     if fitted is None:

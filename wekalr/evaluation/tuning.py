@@ -229,7 +229,8 @@ class Tuned(Choosing):
             require(isinstance(candidate.get("metric", ""), str), "candidates_")
             require(isinstance(candidate.get("params"), dict), "candidates_")
             require(isinstance(candidate.get("score"), float), "candidates_")
-        best, what = self.best_estimator_, "best_estimator_"
+        best = self.best_estimator_
+        what = "best_estimator_"
         check_ranker(best)
         check_steps(best, what, Features.blank(self._schema).to_frame())
         check_labels(best, len(self.labels_), what)

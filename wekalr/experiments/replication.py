@@ -143,7 +143,8 @@ def replicate(
     )
     if out is None and not dry_run:
         raise SettingError("give a folder for the results (`out=`)")
-    folder, n_workers = None if out is None else Path(out), thread_count(n_jobs)
+    folder = None if out is None else Path(out)
+    n_workers = thread_count(n_jobs)
     with opened_study(study) as definition:
         protocol = msgspec.structs.replace(
             definition.protocol, baseline=baseline or definition.protocol.baseline
@@ -175,12 +176,15 @@ def _dry_run(
     started = {record["dataset"] for record in stored.records.values()} if stored else set()
     elsewhere.results_from_files(planner, cells)
     is_done = _doneness(planner, stored) if stored else None
-    n_tasks, n_missing, seconds = 0, 0, 0.0
+    n_tasks = 0
+    n_missing = 0
+    seconds = 0.0
     for cell in cells:
         count = missing = cell.repeats * planner.n_splits(cell.source)
         if is_done and cell.source.name in started and cell.method not in stale:
             missing = sum(not is_done(task) for task in planner.tasks(cell))
-        n_tasks, n_missing = n_tasks + count, n_missing + missing
+        n_tasks = n_tasks + count
+        n_missing = n_missing + missing
         seconds += missing * planner.seconds(cell)
     return Replication(n_tasks, n_missing, 0, seconds)
 

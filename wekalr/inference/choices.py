@@ -57,15 +57,19 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
         raise DataError(f"no row of {data.name} that can be used orders a pair of labels")
     y = data.rankings[rows]
     is_kept, set_aside = _estimable(_who_beats_whom(y), data.labels)
-    people, has_partial, ranks = data.row_info, False, y
+    people = data.row_info
+    has_partial = False
+    ranks = y
     if y.ndim == 3:
         ranks, sources = _lines_of(y[:, is_kept][:, :, is_kept])
-        rows, has_partial = rows[sources], len(np.unique(sources)) < len(sources)
+        rows = rows[sources]
+        has_partial = len(np.unique(sources)) < len(sources)
     elif set_aside:
         ranks = encodings.dense_ranks(y[:, is_kept])
     if y.ndim == 3 or set_aside:
         useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
-        rows, ranks = rows[useful], ranks[useful]
+        rows = rows[useful]
+        ranks = ranks[useful]
     if has_partial and people.groups is None:  # with counts, this errs on the safe side
         people = replace(people, groups=np.arange(len(people)))
     labels = list(compress(data.labels, is_kept))
@@ -92,9 +96,11 @@ def _lines_of(preferences: Array) -> tuple[Array, Array]:
 
 def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
     """Worths are finite only among labels that each beat every other, through some chain."""
-    is_kept, set_aside = np.ones(len(labels), bool), {}
+    is_kept = np.ones(len(labels), bool)
+    set_aside = {}
     while True:
-        wins, loses = beats @ is_kept, is_kept @ beats
+        wins = beats @ is_kept
+        loses = is_kept @ beats
         if not (odd := is_kept & ~(wins & loses)).any():
             break
         for at in np.flatnonzero(odd):
@@ -103,14 +109,16 @@ def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
         is_kept &= ~odd
     if not is_kept.any():
         raise DataError("no two rankings disagree, so no label has a finite worth")
-    names, among = np.array(labels, object)[is_kept], beats[np.ix_(is_kept, is_kept)]
+    names = np.array(labels, object)[is_kept]
+    among = beats[np.ix_(is_kept, is_kept)]
     for kind, relation in (
         ("weak", "are never compared with"),
         ("strong", "only ever win, or only lose, against"),
     ):
         count, parts = connected_components(among, connection=kind)
         if count > 1:
-            one, others = listed(names[parts == parts[0]]), listed(names[parts != parts[0]])
+            one = listed(names[parts == parts[0]])
+            others = listed(names[parts != parts[0]])
             raise DataError(
                 f"the labels {one} {relation} {others}, so no one scale holds both sets. Estimate "
                 "each set by itself"

@@ -81,7 +81,8 @@ def _add_row(
             slopes[order[start]] -= weight
             chance *= strength[order[start]] * share
         else:
-            tied, rest = order[start:end], order[end:count]
+            tied = order[start:end]
+            rest = order[end:count]
             tied_loss, push, bend = _add_tied_set(strength, tied, rest, weight, slopes, bends)
             scratch[0, end] += push
             scratch[1, end] += bend
@@ -119,7 +120,9 @@ def _complete(bends: Array) -> None:
 def curvatures(utilities: Array, orderings: Array, ranks: Array, weights: Array) -> Array:
     """Of shape (n, m, m)."""
     n, m = utilities.shape
-    found, scratch, slopes = np.zeros((n, m, m)), np.empty((2, m)), np.zeros(m)
+    found = np.zeros((n, m, m))
+    scratch = np.empty((2, m))
+    slopes = np.zeros(m)
     for row in range(n):
         best = utilities[row][~np.isnan(ranks[row])].max()
         strength = np.exp(np.clip(utilities[row] - best, _LEAST_UTILITY, 0.0))
@@ -133,8 +136,11 @@ def summed_derivatives(
     utilities: Array, orderings: Array, ranks: Array, weights: Array
 ) -> tuple[float, Array, Array]:
     """The loss, slopes and curvature of all rows, where they have the same utilities."""
-    m, loss = len(utilities), 0.0
-    bends, scratch, slopes = np.zeros((m, m)), np.empty((2, m)), np.zeros(m)
+    m = len(utilities)
+    loss = 0.0
+    bends = np.zeros((m, m))
+    scratch = np.empty((2, m))
+    slopes = np.zeros(m)
     strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
     for row in range(len(ranks)):
         loss += _add_row(strength, orderings[row], ranks[row], weights[row], scratch, slopes, bends)

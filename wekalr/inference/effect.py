@@ -128,7 +128,8 @@ def effects(
         by_label[choices.rows][:, list(map(data.labels.index, choices.labels))]
     )
     # Standardised columns keep the steps well conditioned; the estimates go back to their units.
-    centre, spread = columns.mean(axis=0), _spread(columns, 0)
+    centre = columns.mean(axis=0)
+    spread = _spread(columns, 0)
     back = np.block(
         [
             [np.ones((1, 1)), -centre[None] / spread],
@@ -136,7 +137,8 @@ def effects(
         ]
     )
     scaled = np.column_stack([np.ones(len(columns)), (columns - centre) / spread])
-    units, others = _spread(by_label, (0, 1)), choices.labels[:-1]
+    units = _spread(by_label, (0, 1))
+    others = choices.labels[:-1]
     model = Logit(choices, scaled, by_label / units, [INTERCEPT, *names, *shared])
     in_own_units = linalg.block_diag(np.kron(back, np.eye(len(others))), np.diag(1 / units))
     found = model.fit(in_own_units, errors)
@@ -206,7 +208,9 @@ def _with_last(choices: Choices, reference: str | None) -> Choices:
 
 def _design(features: Features) -> tuple[list[str], Array, dict[str, str]]:
     """A nominal feature gets a column for each value that occurs, but the first."""
-    names, columns, reference_levels = [], [np.zeros((len(features), 0))], {}
+    names = []
+    columns = [np.zeros((len(features), 0))]
+    reference_levels = {}
     for feature, values in zip(features.schema.features, features.values.T, strict=True):
         if feature.kind == "nominal":
             first, *others = np.unique(values).astype(int)

@@ -56,11 +56,13 @@ class Logit:
         names: Sequence[str] = (INTERCEPT,),
     ) -> None:
         n, m = choices.ranks.shape
-        self._choices, self._free = choices, m - 1
+        self._choices = choices
+        self._free = m - 1
         self._columns = np.ones((n, 1)) if columns is None else columns
         self._per_label = np.zeros((n, m, 0)) if per_label is None else per_label
         self._n_own = self._columns.shape[1] * self._free
-        own, shared = names[: self._columns.shape[1]], names[self._columns.shape[1] :]
+        own = names[: self._columns.shape[1]]
+        shared = names[self._columns.shape[1] :]
         self._names = np.array([*np.repeat(own, self._free), *shared], dtype=object)
         if len(self._names) > MOST_COEFFICIENTS:
             raise DataError(
@@ -79,16 +81,15 @@ class Logit:
     def derivatives(self, point: Array, weights: Array) -> tuple[float, Array, Array]:
         """The negative log-likelihood, its gradient, and the information matrix."""
         if len(point) == self._free:  # with no features, all rows have the same utilities
-            choices, utilities = self._choices, np.append(point, 0)
+            choices = self._choices
+            utilities = np.append(point, 0)
             loss, slopes, bends = summed_derivatives(
                 utilities, choices.orderings, choices.ranks, weights
             )
             return loss, slopes[:-1], bends[:-1, :-1]
         loss, slopes = self._loss(point, weights)
-        own, shared = (
-            self._columns.T @ slopes[:, :-1],
-            np.einsum("nm,nmq->q", slopes, self._per_label),
-        )
+        own = self._columns.T @ slopes[:, :-1]
+        shared = np.einsum("nm,nmq->q", slopes, self._per_label)
         return loss, np.concatenate([own.ravel(), shared]), self._information(point, weights)
 
     def scores(self, point: Array) -> Array:
@@ -102,18 +103,21 @@ class Logit:
         return np.hstack([own.reshape(len(slopes), -1), shared])
 
     def _information(self, point: Array, weights: Array) -> Array:
-        choices, utilities, free = self._choices, self._utilities(point), self._free
-        (n, p), q = self._columns.shape, self._per_label.shape[2]
-        own, mixed, shared = (
-            np.zeros((p * p, (free + 1) ** 2)),
-            np.zeros((p, free * q)),
-            np.zeros((q, q)),
-        )
+        choices = self._choices
+        utilities = self._utilities(point)
+        free = self._free
+        (n, p) = self._columns.shape
+        q = self._per_label.shape[2]
+        own = np.zeros((p * p, (free + 1) ** 2))
+        mixed = np.zeros((p, free * q))
+        shared = np.zeros((q, q))
         for rows in row_batches(n, (free + 1) ** 2 + p * p):
             bends = curvatures(
                 utilities[rows], choices.orderings[rows], choices.ranks[rows], weights[rows]
             )
-            x, z, size = self._columns[rows], self._per_label[rows], len(bends)
+            x = self._columns[rows]
+            z = self._per_label[rows]
+            size = len(bends)
             own += (x[:, :, None] * x[:, None]).reshape(size, -1).T @ bends.reshape(size, -1)
             if q:
                 bent = bends @ z
@@ -170,7 +174,8 @@ class Logit:
         Where all rows are alike in that, a single column of ones stands for all.
         """
         is_offered = ~np.isnan(self._choices.ranks)
-        (n, m), n_reported = is_offered.shape, responses.shape[1]
+        (n, m) = is_offered.shape
+        n_reported = responses.shape[1]
         has_features = len(responses) > self._free
         if is_offered.all() and not has_features:
             return np.ones((n, 1))
@@ -186,7 +191,8 @@ class Logit:
                 sums[rows] = np.einsum("nm,nmk->nk", offers[rows], moves)
                 squares[rows] = np.einsum("nm,nmk,nmk->nk", offers[rows], moves, moves)
         else:
-            sums, squares = offers @ own[0], offers @ own[0] ** 2
+            sums = offers @ own[0]
+            squares = offers @ own[0] ** 2
         return np.asarray(np.maximum(squares - sums**2 / offers.sum(axis=1, keepdims=True), 0))
 
     def maximum(self) -> tuple[Array, float, Array]:
@@ -208,7 +214,8 @@ class Logit:
                 return point, loss, information
             while (found := self.derivatives(point + step, weights))[0] > loss * (1 + 1e-10):
                 step /= 2
-            point, (loss, gradient, information) = point + step, found
+            point = point + step
+            (loss, gradient, information) = found
         raise DataError(
             f"{self._behind(step)} tell some choices apart without fail (separation), so no finite "
             "coefficient fits. Leave such a feature out, or merge its rare values"

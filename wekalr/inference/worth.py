@@ -116,7 +116,8 @@ def estimate_worths(data: Dataset, by: Any = None, errors: str = "robust") -> Wo
         )
     pooled = choices_of(data, codes >= 0)
     p_value = p_of_ranking_alike(pooled, codes[pooled.rows], errors)
-    n_missing, found = int((codes < 0).sum()), {}
+    n_missing = int((codes < 0).sum())
+    found = {}
     notes = [f"{counted(n_missing, 'row')} with no {shown(column.name)} left out."] * bool(
         n_missing
     )
@@ -184,7 +185,8 @@ def _table(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
 
 def _differences(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
     a, b = np.triu_indices(len(labels), 1)
-    gaps, spread = logs.values[a] - logs.values[b], logs.covariance
+    gaps = logs.values[a] - logs.values[b]
+    spread = logs.covariance
     errors = np.sqrt(spread[a, a] + spread[b, b] - 2 * spread[a, b])
     degrees_of_freedom = np.minimum(logs.degrees_of_freedom[a], logs.degrees_of_freedom[b])
     p_values = two_sided_p(gaps, errors, degrees_of_freedom)

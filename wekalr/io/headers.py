@@ -9,8 +9,11 @@ RANKING = "ranking"
 RANK = "rank:"
 ORDERING = "ordering:"
 ID = "id:"
-WEIGHT, COUNT, GROUP = "weight:", "count:", "group:"
-COST, FOLD = "cost:", "fold:"
+WEIGHT = "weight:"
+COUNT = "count:"
+GROUP = "group:"
+COST = "cost:"
+FOLD = "fold:"
 AS_IS = "as-is:"
 
 _NAMING = (AS_IS, ID, WEIGHT, COUNT, GROUP, FOLD)  # a column's own name follows each of these

@@ -172,7 +172,8 @@ class RankingParser:
 
     def all_complete(self, cells: Sequence[str | None]) -> Array | None:
         """The fast way, if every cell is a plain chain of all labels."""
-        m, texts = len(self._index), [cell or "" for cell in cells]
+        m = len(self._index)
+        texts = [cell or "" for cell in cells]
         if {text.count(">") for text in texts} != {m - 1}:
             return None
         try:

@@ -12,9 +12,12 @@ from wekalr.io.formats import unreadable
 from wekalr.io.formats.registry import FORMATS, Format
 from wekalr.io.text_files import open_bytes
 
-MODEL, WEKA_MODEL, PICTURE = unreadable.MODEL, unreadable.JAVA_OBJECT, unreadable.PICTURE
+MODEL = unreadable.MODEL
+WEKA_MODEL = unreadable.JAVA_OBJECT
+PICTURE = unreadable.PICTURE
 PAGE = unreadable.PAGE
-_TEXT, _WORKBOOK = "a file of text", "a workbook"
+_TEXT = "a file of text"
+_WORKBOOK = "a workbook"
 _SVG = rb"(?s)\s*<(\?xml.*<)?svg\b"
 
 

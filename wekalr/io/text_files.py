@@ -44,7 +44,10 @@ def read_bytes(path: Path) -> bytes:
 def _survey(path: Path) -> bool:
     """Check the size limits in one pass over the bytes, and say whether they are UTF-8 text."""
     utf8 = codecs.getincrementaldecoder("utf-8")()
-    size, open_line, line, is_utf8 = 0, 0, 1, True
+    size = 0
+    open_line = 0
+    line = 1
+    is_utf8 = True
     with open_bytes(path) as stream:
         _check_stated_size(path, isinstance(stream, gzip.GzipFile))
         while block := stream.read(_BLOCK):
@@ -78,7 +81,8 @@ def _other_encoding(path: Path) -> str:
 
 def check_cells(stream: TextIO, width: int, path: Path) -> None:
     """Count the rows that are left to read, so that too many are refused before they are held."""
-    start, n_rows = stream.tell(), 0
+    start = stream.tell()
+    n_rows = 0
     while block := stream.read(1 << 20):
         n_rows += block.count("\n") - block.count("\n\n") - block.count("\n%")
         limits.check_cells(n_rows * width, path)

@@ -226,8 +226,10 @@ def _longest_chain(preferences: Array) -> Array:
     depth = np.zeros(len(preferences))
     for label in np.argsort(preferences.sum(axis=0)):
         depth[label] = depth[preferences[:, label]].max(initial=0) + 1
-    ranks, candidates = np.full(len(depth), np.nan), np.ones(len(depth), dtype=bool)
+    ranks = np.full(len(depth), np.nan)
+    candidates = np.ones(len(depth), dtype=bool)
     while candidates.any():
         label = (depth * candidates).argmax()
-        ranks[label], candidates = depth[label], preferences[:, label]
+        ranks[label] = depth[label]
+        candidates = preferences[:, label]
     return ranks

@@ -12,11 +12,14 @@ from wekalr.errors import DataError, shown
 
 def typical_values(features: Features, weights: Array) -> Array:
     """Each feature's weighted mean or mode; 0 if it is always missing."""
-    typical, has_weight = np.zeros(features.values.shape[1]), weights > 0
+    typical = np.zeros(features.values.shape[1])
+    has_weight = weights > 0
     for at, levels in enumerate(features.schema.level_counts):
-        values, own = features.values[:, at], weights
+        values = features.values[:, at]
+        own = weights
         if not (known := has_weight & ~np.isnan(values)).all():
-            values, own = values[known], weights[known]
+            values = values[known]
+            own = weights[known]
         if levels:
             typical[at] = np.bincount(values.astype(int), own, levels).argmax()
         elif len(values):

@@ -74,7 +74,8 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         super().check_state()
         check_typical(self._typical, self._schema)
         require(self.classes_.ndim == 1, "classes_")
-        width, svc = self._numbers(Features.blank(self._schema)).shape[1], self._svc
+        width = self._numbers(Features.blank(self._schema)).shape[1]
+        svc = self._svc
         require(type(svc) is SVC and getattr(svc, "n_features_in_", None) == width, "_svc")
         require(np.array_equal(svc.classes_, np.arange(len(self.classes_))), "classes_")
 
@@ -84,6 +85,7 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.asarray(self.classes_[self._svc.predict(self._numbers(features))])
 
     def _numbers(self, features: Features) -> Array:
-        numbers, levels = as_numbers(features, self._typical), features.schema.level_counts
+        numbers = as_numbers(features, self._typical)
+        levels = features.schema.level_counts
         ends = np.maximum(levels, 1).cumsum()
         return np.delete(numbers, ends[(levels == 2) & self._merges_two_levels] - 2, axis=1)

@@ -69,7 +69,8 @@ def draw_preferences(figure: Any, data: Dataset) -> None:
 
 def draw_importance(figure: Any, table: pd.DataFrame, x_label: str) -> None:
     shown = table.sort_values("mean", ascending=False, kind="stable").head(_MOST_FEATURES)
-    names, places = [shortened(name) for name in shown.index], range(len(shown))
+    names = [shortened(name) for name in shown.index]
+    places = range(len(shown))
     figure.set_size_inches(4.6 + margin_for(names), 0.9 + 0.24 * len(shown))
     axes = figure.add_subplot(xlabel=x_label)
     axes.axvline(0, color="0.6", linewidth=0.8)

@@ -15,7 +15,8 @@ from wekalr.plots.rendering import all_shortened, colour, margin_for, series_sty
 
 _WIDTH = 3.8  # inches; a column has about 3.3, which leaves the text nearly 8 points
 _HATCHES = ("", "///", "...", "xxx", "---")
-_LINE_INCHES, _KEY_INCHES = 0.2, 0.55
+_LINE_INCHES = 0.2
+_KEY_INCHES = 0.55
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 0, "alpha": 0.8}
 _BARS = {"elinewidth": 0.7, "capsize": 1.5, "capthick": 0.7}
 
@@ -53,12 +54,14 @@ def line_panels(
     n_columns = n_columns or (1 if len(panels) < 3 else 2 if len(panels) < 9 else 3)
     n_rows = ceil(len(panels) / n_columns)
     names = list(dict.fromkeys(name for frame in panels.values() for name in frame))
-    lines, titles = dict.fromkeys(names), all_shortened(panels, 44 // n_columns)
+    lines = dict.fromkeys(names)
+    titles = all_shortened(panels, 44 // n_columns)
     for place, (title, frame) in enumerate(panels.items()):
         axes = figure.add_subplot(n_rows, n_columns, place + 1, title=titles[place])
         bars = (spreads or {}).get(title, pd.DataFrame()).reindex_like(frame).astype(float)
         for name, values in frame.items():
-            known, style = values.dropna(), series_style(names.index(name))
+            known = values.dropna()
+            style = series_style(names.index(name))
             (lines[name],) = axes.plot(known.index, known, **style)
             if (spread := bars[name][known.index]).notna().any():
                 axes.errorbar(known.index, known, spread, fmt="none", color=style["color"], **_BARS)
@@ -79,7 +82,8 @@ def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) ->
         axes = figure.add_subplot(len(panels), 1, place + 1, title=title, ylim=(0, 100))
         width = 0.8 / frame.shape[1]
         for at, (name, values) in enumerate(frame.items()):
-            middles, kind = np.arange(len(frame)) - 0.4 + (at + 0.5) * width, names.index(name)
+            middles = np.arange(len(frame)) - 0.4 + (at + 0.5) * width
+            kind = names.index(name)
             style = {"color": colour(kind), "hatch": _HATCHES[kind], "edgecolor": "white"}
             bars[name] = axes.bar(middles, values, width, **style)
         axes.set_xticks(range(len(frame)), frame.index, rotation=20, ha="right")
@@ -104,16 +108,20 @@ def dot_panels(figure: Any, means: pd.DataFrame, spreads: pd.DataFrame, x_label:
 
 
 def critical_difference(figure: Any, comparison: Comparison) -> None:
-    mean_ranks, groups = comparison.mean_ranks, comparison.nemenyi.groups
-    count, half = len(mean_ranks), ceil(len(mean_ranks) / 2)
-    top, margin = 1.5 + 0.5 * len(groups), 0.45 * (count - 1)
+    mean_ranks = comparison.mean_ranks
+    groups = comparison.nemenyi.groups
+    count = len(mean_ranks)
+    half = ceil(len(mean_ranks) / 2)
+    top = 1.5 + 0.5 * len(groups)
+    margin = 0.45 * (count - 1)
     figure.set_size_inches(_WIDTH, 0.8 + 0.22 * (top + half + 1))
     axes = figure.add_subplot(xlabel="mean rank (1 is best)", yticks=[])
     names = all_shortened(mean_ranks.index, 24)
     for place, (name, rank) in enumerate(zip(names, mean_ranks, strict=True)):
         on_left = place < half
         depth = top + (place if on_left else count - 1 - place)
-        edge, shade = 1 - margin if on_left else count + margin, colour(place)
+        edge = 1 - margin if on_left else count + margin
+        shade = colour(place)
         axes.plot([rank, rank, edge], [0, depth, depth], color=shade, linewidth=1, clip_on=False)
         # The name stands on its line, which ends at the method's mean rank.
         text = f"{name} ({rank:.2f})"
@@ -122,7 +130,8 @@ def critical_difference(figure: Any, comparison: Comparison) -> None:
     for level, (first, last) in enumerate(groups):
         ends = mean_ranks.iloc[[first, last]]
         axes.plot(ends, [0.5 + 0.5 * level] * 2, color="black", linewidth=3, clip_on=False)
-    bottom, reach = top + half + 0.3, 1 + comparison.critical_difference
+    bottom = top + half + 0.3
+    reach = 1 + comparison.critical_difference
     axes.plot([1, reach], [bottom] * 2, color="black", marker="|", linewidth=1, clip_on=False)
     axes.text(1, bottom, "CD  ", ha="right", va="center")
     axes.set_xticks(range(1, count + 1, ceil(count / 8)))

@@ -44,7 +44,8 @@ _METADATA: dict[str, dict[str, None]] = {
 
 def shortened(name: object, longest: int = 44) -> str:
     """Survey questions often differ only in their last words."""
-    text, half = " ".join(str(name).split()), longest // 2
+    text = " ".join(str(name).split())
+    half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 

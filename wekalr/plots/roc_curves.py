@@ -32,7 +32,8 @@ def roc(result: WekaEvaluation) -> Any:
     scored = result.probabilities.notna().all(axis=1).to_numpy()
     curves = {}
     for name, area in result.per_class["roc_area"].items():
-        is_it, weights = result.truth[scored] == name, result.weights[scored]
+        is_it = result.truth[scored] == name
+        weights = result.weights[scored]
         if is_it.any() and not is_it.all():
             chances = result.probabilities.loc[scored, name]
             points = roc_curve(is_it, chances, sample_weight=weights)[:2]

@@ -13,8 +13,11 @@ from wekalr.errors import SettingError, counted
 from wekalr.plots.rendering import drawn, margin_for, shortened
 
 _STATEMENT = re.compile(r'(N\w+)(?:->(N\w+))? \[label="((?:[^"\\]|\\.)*)"', re.DOTALL)
-_USUAL_ENDS, _USUAL_DEPTH, _MOST_ENDS = 40, 8, 500
-_ROW_INCHES, _GAP_INCHES = 0.3, 0.35
+_USUAL_ENDS = 40
+_USUAL_DEPTH = 8
+_MOST_ENDS = 500
+_ROW_INCHES = 0.3
+_GAP_INCHES = 0.35
 
 
 @dataclass(eq=False)
@@ -25,7 +28,8 @@ class _Node:
 
     @property
     def n_leaves(self) -> int:
-        count, pending = 0, [self]
+        count = 0
+        pending = [self]
         while pending:
             children = pending.pop().children
             count += not children
@@ -70,7 +74,8 @@ def _parsed(source: str) -> _Node:
 
 
 def _levels(root: _Node, max_depth: int | None) -> list[list[_Node]]:
-    levels, n_ends = [[root]], 1
+    levels = [[root]]
+    n_ends = 1
     while len(levels) <= (max_depth or _USUAL_DEPTH):
         below = [child for node in levels[-1] for child in node.children]
         n_ends += len(below) - sum(bool(node.children) for node in levels[-1])
@@ -84,7 +89,8 @@ def _levels(root: _Node, max_depth: int | None) -> list[list[_Node]]:
 
 def _rows(levels: list[list[_Node]]) -> dict[_Node, float]:
     """Each end gets a row of its own, and a parent stands midway between its children."""
-    last, pending = set(levels[-1]), [levels[0][0]]
+    last = set(levels[-1])
+    pending = [levels[0][0]]
     rows: dict[_Node, float] = {}
     while pending:
         node = pending.pop()
@@ -98,13 +104,15 @@ def _rows(levels: list[list[_Node]]) -> dict[_Node, float]:
 
 
 def _draw(figure: Any, levels: list[list[_Node]]) -> None:
-    rows, texts = _rows(levels), {node: node.text for level in levels for node in level}
+    rows = _rows(levels)
+    texts = {node: node.text for level in levels for node in level}
     cut_off = [node for node in levels[-1] if node.children]
     texts |= {node: f"{node.text} … {node.n_leaves:,} leaves" for node in cut_off}
     conditions = [margin_for([node.condition for node in level]) for level in levels]
     boxes = [margin_for([texts[node] for node in level]) for level in levels]
     ends = np.cumsum(np.add(conditions, boxes) + 2 * _GAP_INCHES)
-    starts, height = ends - boxes - _GAP_INCHES, max(rows.values()) + 1
+    starts = ends - boxes - _GAP_INCHES
+    height = max(rows.values()) + 1
     figure.set_layout_engine("none")  # the axes measure in inches
     figure.set_size_inches(ends[-1], _ROW_INCHES * (height + 1))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, ends[-1]), ylim=(height, -1))

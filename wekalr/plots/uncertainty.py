@@ -24,7 +24,8 @@ def intervals(
     With `n_places` the values are mean places, and the first place is on the left.
     """
     labels = labels[:MOST_SHOWN]
-    names, handles = list(map(shortened, labels)), {}
+    names = list(map(shortened, labels))
+    handles = {}
     height = 0.9 + 0.35 * (len(series) > 1) + (0.08 + 0.12 * len(series)) * len(labels)
     figure.set_size_inches(4.6 + margin_for(names), height)
     axes = figure.add_subplot(xlabel=x_label)

@@ -103,10 +103,12 @@ class BoostLR(PairwiseRanker):
         return False
 
     def _fit(self, training: Training) -> None:
-        used, rng = training.usable(), np.random.default_rng(self.random_state)
+        used = training.usable()
+        rng = np.random.default_rng(self.random_state)
         inputs = Inputs(used.features)
         truth = Truth.of(used.rankings)
-        chances, votes = used.weights / used.weights.sum(), []
+        chances = used.weights / used.weights.sum()
+        votes = []
         no_features = np.empty((len(chances), 0))  # each member gets them in its own form
         equal_rows = replace(used.row_info.unweighted(), costs=None)
         unweighted = replace(used, row_info=equal_rows).to_dataset(no_features)
@@ -132,7 +134,8 @@ class BoostLR(PairwiseRanker):
         self.estimator_weights_ = np.array(votes or [1.0])
 
     def _contents(self) -> list[str]:
-        votes, member = self.estimator_weights_, " ".join(repr(self.learner).split())
+        votes = self.estimator_weights_
+        member = " ".join(repr(self.learner).split())
         return [
             f"It kept {counted(len(votes), 'round')} of {member}. The strongest has "
             f"{votes.max() / votes.sum():.0%} of the vote."
@@ -151,7 +154,8 @@ class BoostLR(PairwiseRanker):
         return check_predictions(predicted, (len(rows), len(self.labels_)))
 
     def _pairwise(self, features: Features) -> Array:
-        inputs, n_labels = Inputs(features), len(self.labels_)
+        inputs = Inputs(features)
+        n_labels = len(self.labels_)
         found = map_in_threads(lambda each: self._ask(each, inputs), self.estimators_, self.n_jobs)
         ahead = np.zeros((len(features), n_labels, n_labels))
         for ranks, weight in zip(found, self.estimator_weights_, strict=True):

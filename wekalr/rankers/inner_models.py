@@ -32,7 +32,8 @@ def check_labels(model: Any, n_labels: int, what: str) -> None:
 
 def check_steps(model: Any, what: str, rows: Any = None) -> None:
     """Each step takes what the one before gives. `rows` are blank ones, as the first gets them."""
-    steps, width = steps_of(model), None
+    steps = steps_of(model)
+    width = None
     for step in steps:
         require(step is steps[-1] or hasattr(step, "transform"), what)
         is_ours = isinstance(step, Estimator)

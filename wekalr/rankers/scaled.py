@@ -22,7 +22,8 @@ class OnNumbers(Ranker):
     def _learn_scaling(self, features: Features, weights: Array, scale: bool = True) -> None:
         """With `scale`, numeric features get a weighted mean of 0 and a standard deviation of 1."""
         self._typical = typical_values(features, weights)
-        numbers, levels = as_numbers(features, self._typical), features.schema.level_counts
+        numbers = as_numbers(features, self._typical)
+        levels = features.schema.level_counts
         scaled = np.repeat(levels == 0, np.maximum(levels, 1)) & (np.ptp(numbers, axis=0) > 0)
         with np.errstate(over="ignore", invalid="ignore"):
             centre = (numbers * (weights / weights.sum())[:, None]).sum(axis=0)

@@ -102,7 +102,8 @@ def check_method(method: str, n_labels: int, sizes: Sequence[int]) -> None:
 
 def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> Array:
     """Aggregate checked blocks of (n, count, k) orderings with their (n, count) weights."""
-    n_rows, width = len(votes[0][0]), max(block.shape[2] for block, _ in votes)
+    n_rows = len(votes[0][0])
+    width = max(block.shape[2] for block, _ in votes)
     weights = np.concatenate([cost for _, cost in votes], axis=1, dtype=float)
     if not weights.size:
         return np.tile(np.arange(1.0, n_labels + 1), (n_rows, 1))
@@ -116,7 +117,8 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
     if (weights != weights[0]).any():
         identity = np.hstack([identity, np.ascontiguousarray(weights).view(np.int16)])
     first, inverse = distinct_rows(identity)
-    padded, weights = padded[first], np.ascontiguousarray(weights[first])
+    padded = padded[first]
+    weights = np.ascontiguousarray(weights[first])
 
     if method == "exact" and all(block.shape[2] == n_labels for block, _ in votes):
         return ranks_of(_heaviest(padded, weights))[inverse]
@@ -135,12 +137,14 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
 
 def _proven(votes: Array, weights: Array, n_labels: int) -> Array:
     """Branch and bound. One row can take seconds, so it runs in a thread that Ctrl-C abandons."""
-    watch, spent = Stopwatch(), 0.0
+    watch = Stopwatch()
+    spent = 0.0
 
     def search(row: int) -> Array:
         nonlocal spent
         found = solvers.search_rows(votes[row, None], weights[row, None], n_labels, True, True)
-        before, spent = spent, spent + watch.lap()
+        before = spent
+        spent = spent + watch.lap()
         if before < _SLOW_SECONDS <= spent:
             warn(
                 "exact aggregation is slow here, as the subsets disagree much; "

@@ -15,12 +15,16 @@ _SLACK = 1e-11  # sums that are equal but for rounding must count as equal
 def best_rows(margins: Array, ties: Array) -> Array:
     """The ranks of the highest expected tau_x, by a recursion over sets of labels, as bit masks."""
     n_rows, m = margins.shape[:2]
-    ranks, size = np.empty((n_rows, m)), 1 << m
+    ranks = np.empty((n_rows, m))
+    size = 1 << m
     lowest = np.zeros(size, dtype=np.int64)
     for labels in range(2, size, 2):
         lowest[labels] = lowest[labels >> 1] + 1
-    within, lead, best = np.zeros(size), np.zeros(size), np.zeros(size)
-    first, net = np.zeros(size, dtype=np.int64), np.zeros(m)
+    within = np.zeros(size)
+    lead = np.zeros(size)
+    best = np.zeros(size)
+    first = np.zeros(size, dtype=np.int64)
+    net = np.zeros(m)
     for row in range(n_rows):
         for labels in range(1, size):
             within[labels] = within[labels & (labels - 1)]
@@ -31,37 +35,45 @@ def best_rows(margins: Array, ties: Array) -> Array:
                     for a in range(m):
                         net[a] += margins[row, a, b]
             # Margins inside a bucket cancel, so its lead over the rest is the sum of its nets.
-            most, bucket = -np.inf, labels & -labels
+            most = -np.inf
+            bucket = labels & -labels
             while bucket:
                 lead[bucket] = lead[bucket & (bucket - 1)] + net[lowest[bucket]]
                 value = within[bucket] + lead[bucket] + best[labels ^ bucket]
                 if value > most + _SLACK:
-                    most, first[labels] = value, bucket
+                    most = value
+                    first[labels] = bucket
                 bucket = (bucket - labels) & labels
             best[labels] = most
-        labels, rank = size - 1, 1
+        labels = size - 1
+        rank = 1
         while labels:
             for a in range(m):
                 if first[labels] >> a & 1:
                     ranks[row, a] = rank
-            labels, rank = labels ^ first[labels], rank + 1
+            labels = labels ^ first[labels]
+            rank = rank + 1
     return ranks
 
 
 @jit
 def _cut(margin: Array, tie: Array, ranks: Array) -> None:
     """Keep the order of the ranks, and find the best places at which to cut it into buckets."""
-    m, order = len(ranks), np.argsort(ranks, kind="mergesort")
-    best, start_of = np.zeros(m + 1), np.zeros(m + 1, dtype=np.int64)
+    m = len(ranks)
+    order = np.argsort(ranks, kind="mergesort")
+    best = np.zeros(m + 1)
+    start_of = np.zeros(m + 1, dtype=np.int64)
     gain = np.zeros(m)  # of tying all from a start up to the current end
     for end in range(1, m + 1):
-        added, best[end] = 0.0, -np.inf
+        added = 0.0
+        best[end] = -np.inf
         for start in range(end - 1, -1, -1):
             if start < end - 1:
                 added += tie[order[start], order[end - 1]] - margin[order[start], order[end - 1]]
             gain[start] += added
             if best[start] + gain[start] > best[end] + _SLACK:
-                best[end], start_of[end] = best[start] + gain[start], start
+                best[end] = best[start] + gain[start]
+                start_of[end] = start
     end = m
     while end:
         for at in range(start_of[end], end):
@@ -72,25 +84,34 @@ def _cut(margin: Array, tie: Array, ranks: Array) -> None:
 @jit
 def _move(margin: Array, tie: Array, ranks: Array, label: int) -> bool:
     """Move a label into the best bucket or gap, and say if that was better."""
-    m, order = len(ranks), np.argsort(ranks, kind="mergesort")
-    value, now = 0.0, 0.0
+    m = len(ranks)
+    order = np.argsort(ranks, kind="mergesort")
+    value = 0.0
+    now = 0.0
     for other in range(m):
         if other != label:
             value += margin[label, other]
             side = np.sign(ranks[other] - ranks[label])
             now += side * margin[label, other] if side else tie[label, other]
-    most, target, at = value, ranks[order[0]] - 1, 0
+    most = value
+    target = ranks[order[0]] - 1
+    at = 0
     while at < m:
-        rank, passed, tied = ranks[order[at]], 0.0, 0.0
+        rank = ranks[order[at]]
+        passed = 0.0
+        tied = 0.0
         while at < m and ranks[order[at]] == rank:
             if order[at] != label:
-                passed, tied = passed + margin[label, order[at]], tied + tie[label, order[at]]
+                passed = passed + margin[label, order[at]]
+                tied = tied + tie[label, order[at]]
             at += 1
         if value - passed + tied > most:
-            most, target = value - passed + tied, rank
+            most = value - passed + tied
+            target = rank
         value -= 2 * passed
         if value > most:
-            most, target = value, (rank + ranks[order[at]]) / 2 if at < m else rank + 1
+            most = value
+            target = (rank + ranks[order[at]]) / 2 if at < m else rank + 1
     if most <= now + _SLACK:
         return False
     ranks[label] = target
@@ -102,7 +123,8 @@ def searched_rows(margins: Array, ties: Array) -> Array:
     """From the Borda order, cut and move single labels for as long as that helps."""
     ranks = np.empty(margins.shape[:2])
     for row in range(len(ranks)):
-        ranks[row], moved = -margins[row].sum(axis=1), True
+        ranks[row] = -margins[row].sum(axis=1)
+        moved = True
         while moved:
             _cut(margins[row], ties[row], ranks[row])
             moved = False
@@ -142,7 +164,8 @@ def pivot_rows(margins: Array, compared: Array) -> Array:
             sides = np.zeros(m, dtype=np.int64)
             for label in np.flatnonzero(rest & ~bucket):
                 sides[label] = _side(margin, bucket, label)
-            before, after = sides < 0, sides > 0
+            before = sides < 0
+            after = sides > 0
             for label in np.flatnonzero(rest & (sides == 0)):
                 ranks[row, label] = first_place + before.sum()
             pending.append((before, first_place))

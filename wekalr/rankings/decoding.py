@@ -92,12 +92,15 @@ def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
     are exact up to `MAX_LABELS_EXACT` labels, and search locally above.
     """
     n_rows, n_labels = pairwise.shape[:2]
-    exact, compared = n_labels <= MAX_LABELS_EXACT, (~np.isnan(pairwise)).sum(axis=2) > 1
+    exact = n_labels <= MAX_LABELS_EXACT
+    compared = (~np.isnan(pairwise)).sum(axis=2) > 1
     ahead = even_if_unknown(pairwise)
     if ties == "never" or not n_rows:
         return _by_kendall(ahead, "exact" if exact else "local")
-    behind, found = ahead.transpose(0, 2, 1), []
-    margins, tied = ahead - behind, 1 - ahead - behind
+    behind = ahead.transpose(0, 2, 1)
+    found = []
+    margins = ahead - behind
+    tied = 1 - ahead - behind
     for rows in short_calls(n_rows):
         check_not_stopped()
         if ties == "pivot":

@@ -126,7 +126,8 @@ def dense_ranks(ranks: Array) -> Array:
 
 def spread_ranks(ranks: Array) -> Array:
     """Position r among a row's c labels as r(m + 1)/(c + 1). Tied labels share their mean."""
-    preferences, known = to_preferences(ranks), ~np.isnan(ranks)
+    preferences = to_preferences(ranks)
+    known = ~np.isnan(ranks)
     balance = preferences.sum(axis=1) - preferences.sum(axis=2)
     scale = (ranks.shape[1] + 1) / (known.sum(axis=1, keepdims=True) + 1)
     return np.where(known, (ranks.shape[1] + 1 + balance * scale) / 2, np.nan)
@@ -134,7 +135,8 @@ def spread_ranks(ranks: Array) -> Array:
 
 def first_places(preferences: Array) -> tuple[Array, Array]:
     """Each row's first labels, as shares of 1; and the labels that it compares."""
-    is_beaten, beats = preferences.any(axis=1), preferences.any(axis=2)
+    is_beaten = preferences.any(axis=1)
+    beats = preferences.any(axis=2)
     first = beats & ~is_beaten
     return first / np.maximum(first.sum(axis=1, keepdims=True), 1), np.asarray(beats | is_beaten)
 
@@ -205,7 +207,8 @@ def consensus(y: Array, weights: Array) -> Array:
         ranked = ~np.isnan(y)
         compared = np.array([np.einsum("i,ij->j", weights * own, ranked) for own in ranked.T])
         np.fill_diagonal(compared, 0)
-    margins, is_compared = totals - totals.T, compared > 0
+    margins = totals - totals.T
+    is_compared = compared > 0
     if len(np.unique(compared[np.triu_indices(len(compared), 1)])) == 1:
         return np.asarray(ranks_by_score(margins.sum(axis=1)[None])[0])
     shares = np.divide(margins, compared, out=np.zeros(margins.shape), where=is_compared)

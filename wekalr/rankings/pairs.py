@@ -44,7 +44,8 @@ def as_pairwise(ahead: Array, behind: Array, n_labels: int) -> Array:
     """The pairwise array of two (n, pairs) arrays of probabilities."""
     first, second = np.triu_indices(n_labels, 1)
     pairwise = np.zeros((len(ahead), n_labels, n_labels))
-    pairwise[:, first, second], pairwise[:, second, first] = ahead, behind
+    pairwise[:, first, second] = ahead
+    pairwise[:, second, first] = behind
     return pairwise
 
 

@@ -36,11 +36,13 @@ class Problem:
         """The problem with each row's examples multiplied by a weight. 0 leaves the row out."""
         weights = row_weights[self.rows] * self.weights
         kept = weights > 0
-        orderings, classes = self.orderings, self.classes[kept]
+        orderings = self.orderings
+        classes = self.classes[kept]
         if not self.all_declared:
             seen = np.bincount(classes, minlength=len(orderings)) > 0
             if not seen.all():
-                orderings, classes = orderings[seen], (seen.cumsum() - 1)[classes]
+                orderings = orderings[seen]
+                classes = (seen.cumsum() - 1)[classes]
         return replace(
             self, orderings=orderings, rows=self.rows[kept], classes=classes, weights=weights[kept]
         )
@@ -71,7 +73,8 @@ def class_names(orderings: Array) -> list[str]:
 
 def labels_and_places(orderings: Array) -> tuple[Array, Array]:
     """A subset's labels in rising order, and for each class the place of each."""
-    listed, places = np.maximum(orderings, ~orderings), (orderings >= 0).cumsum(axis=1)
+    listed = np.maximum(orderings, ~orderings)
+    places = (orderings >= 0).cumsum(axis=1)
     return np.sort(listed[0]), np.take_along_axis(places, np.argsort(listed, axis=1), axis=1)
 
 
@@ -90,15 +93,18 @@ def subset_problem(
     incomplete: str,
 ) -> Problem:
     """Build a subset's problem from (n, m, m) preferences. Rows of weight 0 are left out."""
-    k, labels = len(subset), np.array(subset, dtype=np.int16)
+    k = len(subset)
+    labels = np.array(subset, dtype=np.int16)
     among = preferences[:, labels[:, None], labels]
     beaten_by = among.sum(axis=1, dtype=np.int16)
-    n_ordered, n_pairs = beaten_by.sum(axis=1) * (weights > 0), k * (k - 1) // 2
+    n_ordered = beaten_by.sum(axis=1) * (weights > 0)
+    n_pairs = k * (k - 1) // 2
     if has_shares := incomplete == "weight" and bool((n_ordered % n_pairs).any()):
         rows, places, shares = _compatible_orderings(among, weights)
     else:
         rows = np.flatnonzero(n_ordered == n_pairs)
-        places, shares = np.argsort(beaten_by[rows], axis=1), np.ones(len(rows))
+        places = np.argsort(beaten_by[rows], axis=1)
+        shares = np.ones(len(rows))
     if classes == "all":
         declared = _all_orderings(k)
         codes = np.searchsorted(_sort_keys(declared), _sort_keys(places))
@@ -114,7 +120,8 @@ def subset_problem(
 def tie_problem(rankings: Array, weights: Array, pair: Subset) -> Problem:
     """A pair's problem with up to three classes: ahead, behind and tied."""
     outcomes = outcomes_of(rankings[:, pair] if rankings.ndim == 2 else rankings, True)[:, 0]
-    rows, (a, b) = np.flatnonzero((outcomes != UNKNOWN) & (weights > 0)), pair
+    rows = np.flatnonzero((outcomes != UNKNOWN) & (weights > 0))
+    (a, b) = pair
     seen, codes = np.unique(outcomes[rows], return_inverse=True)
     return Problem(np.array([[a, b], [b, a], [a, ~b]], np.int16)[seen], rows, codes, weights[rows])
 
@@ -166,7 +173,8 @@ def _compatible_orderings(among: Array, weights: Array) -> tuple[Array, Array, A
     positions = np.argsort(candidates, axis=1)
     rows = np.flatnonzero(usable_rows(among, weights))
     first, pattern_of = distinct_rows(among[rows])
-    rows_per_pattern, total = np.bincount(pattern_of), 0
+    rows_per_pattern = np.bincount(pattern_of)
+    total = 0
     compatible = []
     for pattern, n_rows in zip(among[rows[first]], rows_per_pattern, strict=True):
         before, after = np.nonzero(pattern)

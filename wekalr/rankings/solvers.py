@@ -16,7 +16,8 @@ TIE = 1e-12  # totals this close, relative to all the weight, count as equal
 @jit
 def dynamic_rows(votes: Array, weights: Array, n_labels: int) -> Array:
     orderings = np.empty((len(votes), n_labels), dtype=np.int64)
-    gains, best = np.empty((n_labels, 1 << n_labels)), np.empty(1 << n_labels)
+    gains = np.empty((n_labels, 1 << n_labels))
+    best = np.empty(1 << n_labels)
     for row in range(len(votes)):
         _dynamic(votes[row], weights[row], gains, best, orderings[row])
     return orderings
@@ -27,12 +28,15 @@ def search_rows(votes: Array, weights: Array, n_labels: int, improve: bool, prov
     """Borda's count, then by choice local search, then by choice branch and bound."""
     orderings = np.empty((len(votes), n_labels), dtype=np.int64)
     row_votes = np.empty(votes.shape[1:], dtype=np.int64)
-    row_weights, sizes = np.empty(len(row_votes)), np.empty(len(row_votes), dtype=np.int64)
+    row_weights = np.empty(len(row_votes))
+    sizes = np.empty(len(row_votes), dtype=np.int64)
     for row in range(len(votes)):
-        count, slack = 0, 0.0
+        count = 0
+        slack = 0.0
         for vote in range(len(row_votes)):
             if weights[row, vote] > 0:
-                row_weights[count], sizes[count] = weights[row, vote], 0
+                row_weights[count] = weights[row, vote]
+                sizes[count] = 0
                 for place in range(votes.shape[2]):
                     row_votes[count, place] = votes[row, vote, place]
                     sizes[count] += votes[row, vote, place] >= 0
@@ -50,7 +54,9 @@ def search_rows(votes: Array, weights: Array, n_labels: int, improve: bool, prov
 def _dynamic(votes: Array, weights: Array, gains: Array, best: Array, ordering: Array) -> None:
     """Pairs and triples: a pair is decided with its first label, a triple with its middle one."""
     m = len(ordering)
-    pairs, triples, slack = np.zeros((m, m)), np.zeros((m, m, m)), 0.0
+    pairs = np.zeros((m, m))
+    triples = np.zeros((m, m, m))
+    slack = 0.0
     for vote in range(len(votes)):
         slack += TIE * weights[vote]
         if votes.shape[1] == 2 or votes[vote, 2] < 0:
@@ -61,12 +67,14 @@ def _dynamic(votes: Array, weights: Array, gains: Array, best: Array, ordering: 
     # gains[x, placed] is the weight won by putting x next. It is quadratic in the members of
     # `placed`, so each label doubles the table, with `best` as scratch for the differences.
     for x in range(m):
-        gain, around = gains[x], triples[x]
+        gain = gains[x]
+        around = triples[x]
         gain[0] = pairs[x].sum()
         for added in range(m):
             best[0] = around[added].sum() - pairs[x, added]
             for earlier in range(added):
-                half, lost = 1 << earlier, around[added, earlier] + around[earlier, added]
+                half = 1 << earlier
+                lost = around[added, earlier] + around[earlier, added]
                 for placed in range(half):
                     best[half + placed] = best[placed] - lost
             half = 1 << added
@@ -121,7 +129,8 @@ def _improve(votes: Array, sizes: Array, weights: Array, slack: float, ordering:
     for label in range(m):
         starts[label + 1] += starts[label]
         position[ordering[label]] = label
-    votes_on, filled = np.empty(starts[m], dtype=np.int64), starts.copy()
+    votes_on = np.empty(starts[m], dtype=np.int64)
+    filled = starts.copy()
     for vote in range(len(votes)):
         for place in range(sizes[vote]):
             votes_on[filled[votes[vote, place]]] = vote
@@ -136,7 +145,10 @@ def _improve(votes: Array, sizes: Array, weights: Array, slack: float, ordering:
             won[:] = 0.0
             # A vote whose other labels are in order is won on one stretch of places.
             for vote in votes_on[starts[label] : starts[label + 1]]:
-                previous, low, high, in_order = -1, -1, m, True
+                previous = -1
+                low = -1
+                high = m
+                in_order = True
                 for other in votes[vote, : sizes[vote]]:
                     if other == label:
                         low = previous + 1
@@ -160,7 +172,8 @@ def _improve(votes: Array, sizes: Array, weights: Array, slack: float, ordering:
                 ordering[place] = ordering[place + step]
                 position[ordering[place]] = place
                 moved = True
-            ordering[target], position[label] = label, target
+            ordering[target] = label
+            position[label] = target
 
 
 @jit
@@ -172,10 +185,13 @@ def _branch_and_bound(
     Of a run of votes on one subset only one can be won, once identical ones are merged. That
     tightens the bound when every class of a subset votes with its probability.
     """
-    m, count = len(ordering), len(votes)
-    members, run = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=np.int64)
+    m = len(ordering)
+    count = len(votes)
+    members = np.zeros(count, dtype=np.int64)
+    run = np.zeros(count, dtype=np.int64)
     before = np.zeros((m, count), dtype=np.int64)  # the labels that a vote wants before a label
-    merged, position = weights.copy(), np.empty(m, dtype=np.int64)
+    merged = weights.copy()
+    position = np.empty(m, dtype=np.int64)
     for place in range(m):
         position[ordering[place]] = place
     to_reach = -slack
@@ -200,11 +216,13 @@ def _branch_and_bound(
             twin -= 1
 
     alive = np.empty((m + 1, count), dtype=np.int64)
-    n_alive, prefix = np.zeros(m + 1, dtype=np.int64), np.full(m + 1, -1)
+    n_alive = np.zeros(m + 1, dtype=np.int64)
+    prefix = np.full(m + 1, -1)
     for vote in range(count):
         alive[0, vote] = vote
     n_alive[0] = count
-    depth, placed = 0, 0
+    depth = 0
+    placed = 0
     while depth >= 0:
         prefix[depth] += 1
         label = prefix[depth]
@@ -215,13 +233,18 @@ def _branch_and_bound(
             continue
         if placed >> label & 1:
             continue
-        kept, bound, current, heaviest = 0, 0.0, -1, 0.0
+        kept = 0
+        bound = 0.0
+        current = -1
+        heaviest = 0.0
         for vote in alive[depth, : n_alive[depth]]:
             if before[label, vote] & ~placed == 0:
                 alive[depth + 1, kept] = vote
                 kept += 1
                 if run[vote] != current:
-                    bound, current, heaviest = bound + heaviest, run[vote], 0.0
+                    bound = bound + heaviest
+                    current = run[vote]
+                    heaviest = 0.0
                 heaviest = max(heaviest, merged[vote])
         bound += heaviest
         if bound < to_reach:
@@ -235,4 +258,5 @@ def _branch_and_bound(
             continue
         placed |= 1 << label
         depth += 1
-        n_alive[depth], prefix[depth] = kept, -1
+        n_alive[depth] = kept
+        prefix[depth] = -1

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 PARTIAL = "†"  # a mean over only some of the folds
-BETTER, WORSE = "◦", "•"  # as Weka's Experimenter marks them in print
+BETTER = "◦"
+WORSE = "•"  # as Weka's Experimenter marks them in print
 PLUS_MINUS = "±"
 
 

@@ -39,11 +39,14 @@ def choose(bins: Array, n_bins: Array, relevance: Array, weights: Array) -> Arra
 
 def _search(relevance: Array, redundancy: Callable[[int], Array]) -> tuple[int, ...]:
     best: tuple[int, ...] = ()
-    best_merit, fruitless = 0.0, 0
+    best_merit = 0.0
+    fruitless = 0
     frontier = [(best_merit, best)]
     while frontier and fruitless < _PATIENCE:
         _, subset = frontier.pop(0)
-        members, overlap, inner = list(subset), np.zeros(len(relevance)), 0.0
+        members = list(subset)
+        overlap = np.zeros(len(relevance))
+        inner = 0.0
         for member in members:
             inner += overlap[member]
             overlap += redundancy(member)
@@ -58,5 +61,7 @@ def _search(relevance: Array, redundancy: Callable[[int], Array]) -> tuple[int, 
                 frontier.append((merit, tuple(sorted((*subset, feature)))))
                 frontier = sorted(frontier, key=lambda entry: -entry[0])[:_PATIENCE]
             if merit - best_merit > _MIN_IMPROVEMENT:
-                best, best_merit, fruitless = tuple(sorted((*subset, feature))), merit, 0
+                best = tuple(sorted((*subset, feature)))
+                best_merit = merit
+                fruitless = 0
     return best

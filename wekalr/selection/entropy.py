@@ -17,7 +17,8 @@ def _x_log_x(x: float) -> float:
 @jit
 def _information(counts: Array) -> float:
     """The total times the entropy, in nats."""
-    result, total = 0.0, 0.0
+    result = 0.0
+    total = 0.0
     for count in counts:
         result -= _x_log_x(count)
         total += count
@@ -47,7 +48,8 @@ def _cut_points(
     `known` holds x log x for whole x, or nothing if the weights are not all 1.
     """
     is_cut = np.zeros(len(values), dtype=np.bool_)
-    sides, best_sides = np.empty((2, n_classes)), np.empty((2, n_classes))
+    sides = np.empty((2, n_classes))
+    best_sides = np.empty((2, n_classes))
     pending = [(0, len(values))]
     while pending:
         start, end = pending.pop()
@@ -55,7 +57,9 @@ def _cut_points(
         for at in range(start, end):
             sides[1, classes[at]] += weights[at]
         scale = sides[1].sum() * _LN2
-        best, least, n_candidates = -1, np.inf, 0
+        best = -1
+        least = np.inf
+        n_candidates = 0
         for at in range(start, end - 1):
             sides[0, classes[at]] += weights[at]
             sides[1, classes[at]] -= weights[at]
@@ -72,7 +76,8 @@ def _cut_points(
                     size += count
                 negated -= known[int(size)] if len(known) else _x_log_x(size)
             if -negated / scale < least:
-                best, least = at, -negated / scale
+                best = at
+                least = -negated / scale
                 for label in range(n_classes):
                     best_sides[0, label] = sides[0, label]
                     # Subtracting weights leaves dust where a class has run out.
@@ -100,19 +105,21 @@ def discretise(
     known = np.empty(n_rows + 1 if (weights == 1).all() else 0)
     for count in range(len(known)):
         known[count] = _x_log_x(float(count))
-    bins, n_bins = np.empty(columns.shape, dtype=np.int32), levels.copy()
-    values, labels, shares = np.empty(n_rows), np.empty(n_rows, dtype=np.int64), np.empty(n_rows)
+    bins = np.empty(columns.shape, dtype=np.int32)
+    n_bins = levels.copy()
+    values = np.empty(n_rows)
+    labels = np.empty(n_rows, dtype=np.int64)
+    shares = np.empty(n_rows)
     for feature in range(len(columns)):
-        column, cuts = columns[feature], np.empty(0)
+        column = columns[feature]
+        cuts = np.empty(0)
         if not levels[feature]:
             size = 0
             for row in order[feature]:
                 if classes[row] >= 0 and not np.isnan(column[row]):
-                    values[size], labels[size], shares[size] = (
-                        column[row],
-                        classes[row],
-                        weights[row],
-                    )
+                    values[size] = column[row]
+                    labels[size] = classes[row]
+                    shares[size] = weights[row]
                     size += 1
             after = np.flatnonzero(_cut_points(values[:size], labels, shares, n_classes, known))
             cuts = (values[after] + values[after + 1]) / 2
@@ -136,16 +143,20 @@ def _contingency(first: Array, n_first: int, second: Array, n_second: int, weigh
     seen = np.zeros((n_first + 1, n_second + 1))
     for row in range(len(weights)):
         seen[first[row], second[row]] += weights[row]
-    by_first, by_second, n_complete = np.zeros(n_first), np.zeros(n_second), 0.0
+    by_first = np.zeros(n_first)
+    by_second = np.zeros(n_second)
+    n_complete = 0.0
     for a in range(n_first):
         by_first[a] = seen[a].sum()
         n_complete += seen[a, :n_second].sum()
     for b in range(n_second):
         by_second[b] = seen[:, b].sum()
-    n_first_known, n_second_known = by_first.sum(), by_second.sum()
+    n_first_known = by_first.sum()
+    n_second_known = by_second.sum()
     if n_first_known == 0 or n_second_known == 0:
         return seen
-    table, neither = np.zeros(seen.shape), seen[n_first, n_second]
+    table = np.zeros(seen.shape)
+    neither = seen[n_first, n_second]
     for a in range(n_first):
         for b in range(n_second):
             table[a, b] = (
@@ -163,16 +174,20 @@ def associations(
     bins: Array, n_bins: Array, other: Array, n_other: int, weights: Array
 ) -> tuple[Array, Array]:
     """Each feature's information gain, in bits, and symmetrical uncertainty with another column."""
-    gains, uncertainties = np.zeros(len(bins)), np.zeros(len(bins))
+    gains = np.zeros(len(bins))
+    uncertainties = np.zeros(len(bins))
     for feature in range(len(bins)):
         table = _contingency(bins[feature], n_bins[feature], other, n_other, weights)
-        by_feature, by_other, within = np.zeros(len(table)), np.zeros(table.shape[1]), 0.0
+        by_feature = np.zeros(len(table))
+        by_other = np.zeros(table.shape[1])
+        within = 0.0
         for a in range(len(table)):
             within += _information(table[a])
             for b in range(table.shape[1]):
                 by_feature[a] += table[a, b]
                 by_other[b] += table[a, b]
-        of_feature, of_other = _information(by_feature), _information(by_other)
+        of_feature = _information(by_feature)
+        of_other = _information(by_other)
         gains[feature] = (of_other - within) / (by_other.sum() * _LN2)
         if of_feature >= _NEGLIGIBLE and of_other >= _NEGLIGIBLE:
             uncertainty = 2 * (of_other - within) / (of_feature + of_other)

@@ -85,11 +85,13 @@ def _discretised(
     features: Features, problems: Array, weights: Array
 ) -> Iterator[tuple[Array, Array, Array, Array, Array]]:
     """For each problem: bins, their counts, row weights, gains and symmetrical uncertainties."""
-    columns, levels = np.ascontiguousarray(features.values.T), features.schema.level_counts
+    columns = np.ascontiguousarray(features.values.T)
+    levels = features.schema.level_counts
     order = np.argsort(columns, axis=1, kind="stable")
     weights = np.require(weights, float, ["C", "W"])
     for classes in problems:
-        n_classes, used = int(classes.max()) + 1, weights * (classes >= 0)
+        n_classes = int(classes.max()) + 1
+        used = weights * (classes >= 0)
         bins, n_bins = entropy.discretise(columns, order, levels, classes, weights, n_classes)
         found = entropy.associations(bins, n_bins, np.maximum(classes, 0), n_classes, used)
         yield bins, n_bins, used, *found
@@ -101,7 +103,8 @@ def info_gain_scores(features: Features, problems: Array, weights: Array) -> Arr
 
 def cfs_choices(features: Features, problems: Array, weights: Array) -> tuple[Array, Array]:
     """Each problem's symmetrical uncertainties with the class, and its mask of features."""
-    scores, chosen = [], []
+    scores = []
+    chosen = []
     for bins, n_bins, used, _, relevance in _discretised(features, problems, weights):
         scores.append(relevance)
         chosen.append(correlation.choose(bins, n_bins, relevance, used))
@@ -114,7 +117,8 @@ def _ranges(values: Array) -> Array:
 
 def _scaled(features: Features, ranges: Array) -> tuple[Array, Array, Array, Array]:
     """Scaled values by column and by row, level counts, and which features are plain numbers."""
-    levels, width = features.schema.level_counts, ranges[1] - ranges[0]
+    levels = features.schema.level_counts
+    width = ranges[1] - ranges[0]
     scaled = (features.values - ranges[0]) / np.where(width >= _CONSTANT_RANGE, width, np.inf)
     rows = np.ascontiguousarray(np.where(levels > 0, features.values, scaled))
     return np.ascontiguousarray(rows.T), rows, levels, (levels == 0) & ~np.isnan(rows).any(axis=0)
@@ -136,11 +140,13 @@ def relieff_scores(features: Features, problems: Array, weights: Array) -> Array
     n_classes = int(problems.max()) + 1
     for ranges, members in groups.values():
         used = np.flatnonzero((problems[members] >= 0).any(axis=0))
-        group, shares = np.ascontiguousarray(problems[members][:, used]), weights[used]
+        group = np.ascontiguousarray(problems[members][:, used])
+        shares = weights[used]
         priors = np.array(
             [np.bincount(classes + 1, shares, n_classes + 1)[1:] for classes in group]
         )
-        scaled, totals = _scaled(features.take(used), ranges), scores[members]
+        scaled = _scaled(features.take(used), ranges)
+        totals = scores[members]
         for start, end in _blocks(len(used)):
             relief.add_class_scores(*scaled, group, priors, shares, start, end, totals)
         scores[members] = totals / priors.sum(axis=1, keepdims=True)
@@ -152,7 +158,8 @@ def kendall_relieff_scores(features: Features, preferences: Array, weights: Arra
     first, second = np.triu_indices(preferences.shape[1], 1)
     signs = preferences[:, first, second].astype(np.int8) - preferences[:, second, first]
     columns, rows, levels, plain = _scaled(features, _ranges(features.values))
-    mass, differences = np.zeros(2), np.zeros((2, rows.shape[1]))  # where rankings differ; agree
+    mass = np.zeros(2)
+    differences = np.zeros((2, rows.shape[1]))  # where rankings differ; agree
     for start, end in _blocks(len(rows)):
         neighbours = np.ascontiguousarray(relief.nearest_rows(columns, levels, plain, start, end))
         products = signs[start:end, None] * signs[neighbours]

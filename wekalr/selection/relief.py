@@ -28,7 +28,8 @@ def _fill_distances(
 ) -> None:
     distances[:] = 0.0
     for feature in range(len(columns)):
-        column, own = columns[feature], columns[feature, row]
+        column = columns[feature]
+        own = columns[feature, row]
         if plain[feature]:
             for other in range(len(column)):
                 distances[other] += abs(column[other] - own)
@@ -73,7 +74,8 @@ def _shortlist(distances: Array, row: int, listed: Array) -> int:
     for start in range(0, len(distances) - _GROUPS + 1, _GROUPS):
         for group in range(_GROUPS):
             minima[group] = min(minima[group], distances[start + group])
-    radius, count = minima.mean(), 0
+    radius = minima.mean()
+    count = 0
     for other in range(len(distances)):
         if distances[other] <= radius and other != row:
             if count == len(listed):
@@ -93,13 +95,15 @@ def _read_nearest(
 ) -> bool:
     """The fast way to each class's nearest rows. False if the list is short, or ends in a tie."""
     found[:] = 0
-    n_open, last = len(found), 0.0
+    n_open = len(found)
+    last = 0.0
     for other in listed:
         label = classes[other]
         if not n_open and distances[other] > last:
             break
         if label >= 0 and found[label] < NEIGHBOURS:
-            nearest[label, found[label]], last = other, distances[other]
+            nearest[label, found[label]] = other
+            last = distances[other]
             found[label] += 1
             n_open -= found[label] == NEIGHBOURS
         elif label >= 0 and distances[other] == distances[nearest[label, NEIGHBOURS - 1]]:
@@ -135,13 +139,13 @@ def add_class_scores(
     scores: Array,
 ) -> None:
     """Add some rows' terms to the scores of several problems, which share the distances."""
-    n_classes, all_plain = priors.shape[1], bool(plain.all())
-    distances, bounds = np.empty(len(rows)), np.empty(n_classes)
+    n_classes = priors.shape[1]
+    all_plain = bool(plain.all())
+    distances = np.empty(len(rows))
+    bounds = np.empty(n_classes)
     listed = np.empty(3 * _GROUPS, dtype=np.int64)
-    nearest, found = (
-        np.empty((n_classes, NEIGHBOURS), dtype=np.int64),
-        np.empty(n_classes, dtype=np.int64),
-    )
+    nearest = np.empty((n_classes, NEIGHBOURS), dtype=np.int64)
+    found = np.empty(n_classes, dtype=np.int64)
     for row in range(start, end):
         _fill_distances(columns, levels, plain, row, distances)
         n_listed = _shortlist(distances, row, listed)
@@ -169,8 +173,10 @@ def nearest_rows(columns: Array, levels: Array, plain: Array, start: int, end: i
     """For some rows, their nearest rows whatever the class."""
     n_rows = columns.shape[1]
     neighbours = np.zeros((end - start, NEIGHBOURS), dtype=np.int64)
-    distances, one_class = np.empty(n_rows), np.zeros(n_rows, dtype=np.int32)
-    found, bounds = np.empty(1, dtype=np.int64), np.empty(1)
+    distances = np.empty(n_rows)
+    one_class = np.zeros(n_rows, dtype=np.int32)
+    found = np.empty(1, dtype=np.int64)
+    bounds = np.empty(1)
     for row in range(start, end):
         _fill_distances(columns, levels, plain, row, distances)
         bounds[0] = np.inf

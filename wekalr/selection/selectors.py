@@ -92,7 +92,9 @@ class PairwiseSelector(Selector):
         """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
         self.check_settings()
         training = self._learn_rankings(X, y, sample_weight).one_by_one(_MOST_PIECES)
-        features, preferences, weights = training.features, training.preferences, training.weights
+        features = training.features
+        preferences = training.preferences
+        weights = training.weights
         if self.filter != "relieff":  # the others discretise, by a rule that counts rows
             warn_if_not_counts(training.row_info.each_weight)
         first, second = np.triu_indices(preferences[:, : self._most_labels].shape[1], 1)
@@ -113,7 +115,9 @@ class PairwiseSelector(Selector):
             kept[usable] = rules.apply_rule(scores[usable], self.share, self.rule)
 
         self.pairs_ = list(zip(first.tolist(), second.tolist(), strict=True))
-        self.pair_scores_, self.pair_support_, self.pair_counts_ = scores, kept, kept.sum(axis=0)
+        self.pair_scores_ = scores
+        self.pair_support_ = kept
+        self.pair_counts_ = kept.sum(axis=0)
         self.support_ = self.pair_counts_ >= self.min_pairs
         if not self.support_.any():
             warn("no feature was selected, so a ranker will predict one ranking for all rows")

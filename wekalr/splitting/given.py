@@ -64,7 +64,8 @@ def _of_splitter(data: Dataset, splitter: Any) -> list[Split]:
 def _check_apart(data: Dataset, splits: list[Split]) -> None:
     groups = data.row_info.group_numbers
     for fold, split in enumerate(splits):
-        train, test = split.train.rows, split.test.rows
+        train = split.train.rows
+        test = split.test.rows
         if (shared := np.isin(test, train)).any():
             raise SettingError(f"fold {fold} both trains and tests on row {test[shared][0]}")
         if groups is not None and (shared := np.isin(groups[test], groups[train])).any():
@@ -123,14 +124,13 @@ def _features_alike(data: Dataset, test: Dataset) -> list[pd.DataFrame]:
     """The test rows get the columns and the categories of training, as they do in `predict`."""
     known = encode_dataset(data, takes_text=True)
     found = encode_as(test.X, known.schema, "the ranker")
-    training, testing = known.to_frame(), found.to_frame()
+    training = known.to_frame()
+    testing = found.to_frame()
     for at, (name, column) in enumerate(data.X.items()):
         if isinstance(column.dtype, pd.CategoricalDtype):  # its categories may be other than text
             codes = decode_column(known.schema.features[at], found.values[:, at]).codes
-            training[name], testing[name] = (
-                column,
-                pd.Categorical.from_codes(codes, dtype=column.dtype),
-            )
+            training[name] = column
+            testing[name] = pd.Categorical.from_codes(codes, dtype=column.dtype)
     return [training, testing]
 
 

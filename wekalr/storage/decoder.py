@@ -50,7 +50,8 @@ class Decoder:
     """Checks each part before it uses it, so that any other error is one of our own."""
 
     def __init__(self, read: Callable[[str], bytes], sklearn_models: list[Any]) -> None:
-        self._read, self._sklearn_models = read, sklearn_models
+        self._read = read
+        self._sklearn_models = sklearn_models
         self._schemas: list[Schema] = []
         catalog.estimator_classes()  # importing them declares them, and the classes inside them
 
@@ -91,7 +92,8 @@ class Decoder:
                 return self._declared(name, node)
 
     def _array(self, node: dict[str, Any]) -> Any:
-        items, dtype = self._decode(_part(node, "items", list)), _part(node, "dtype", str)
+        items = self._decode(_part(node, "items", list))
+        dtype = _part(node, "dtype", str)
         with _reading_an_array():
             return np.array(items, dtype).reshape(_part(node, "shape", list))
 

@@ -10,7 +10,8 @@ from wekalr.rankers.trees.grove import Grove
 from wekalr.storage.parts import stored_parts
 from wekalr.weka.bridge.serialisation import Serialisable
 
-_FEATURES, _RANKINGS = "features", "rankings"
+_FEATURES = "features"
+_RANKINGS = "rankings"
 _SKLEARNS_ROWS = {"support_vectors_", "_fit_X", "X_fit_", "X_train_"}
 
 

@@ -201,7 +201,8 @@ def _load(archive: zipfile.ZipFile, path: PathLike) -> Any:
 
     if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
         raise FormatError(f"unpacks past the limit of {_MAX_UNPACKED_BYTES:,} bytes", path)
-    manifest, learners = _manifest(read(MANIFEST), path), []
+    manifest = _manifest(read(MANIFEST), path)
+    learners = []
     if SKOPS_ENTRY in archive.namelist():
         learners = _load_learners(read(SKOPS_ENTRY), manifest.versions.get("scikit-learn"))
     if any(name.endswith(".model") for name in archive.namelist()):

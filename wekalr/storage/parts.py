@@ -11,7 +11,8 @@ from wekalr.base import Estimator
 
 def stored_parts(model: Any) -> Iterator[Any]:
     """Each object of a stored class or of scikit-learn's, once."""
-    pending, seen = [model], {}
+    pending = [model]
+    seen = {}
     while pending:
         value = pending.pop()
         if id(value) in seen:

@@ -40,7 +40,8 @@ def _without(classname: Any, options: Any) -> tuple[str, str] | None:
 
 def _forget_in_grid(tuned: Tuned) -> None:
     """A grid's texts mean something only in the estimator that they are set on."""
-    grid, has_paths = [], False
+    grid = []
+    has_paths = False
     for values, candidate in zip(tuned.combinations(), tuned.candidates(), strict=True):
         forget_in = {"": candidate} | {f"{k}__": v for k, v in candidate.get_params().items()}
         cleaned = {

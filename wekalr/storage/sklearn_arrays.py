@@ -46,7 +46,8 @@ def _check_tree(model: Any) -> None:
 
 
 def _check_boosted_tree(tree: Any, is_categorical: Array) -> None:
-    nodes, bitsets = tree.nodes, tree.raw_left_cat_bitsets
+    nodes = tree.nodes
+    bitsets = tree.raw_left_cat_bitsets
     inner = nodes["is_leaf"] == 0
     _check_nodes(inner, nodes["left"], nodes["right"], nodes["feature_idx"], len(is_categorical))
     by_category = inner & (nodes["is_categorical"] != 0)
@@ -66,7 +67,8 @@ def _check_nodes(
     is_inner: Array, left: Array, right: Array, tested: Array, n_features: int
 ) -> None:
     inner = np.flatnonzero(is_inner)
-    children, features = np.stack([left, right])[:, inner], tested[inner]
+    children = np.stack([left, right])[:, inner]
+    features = tested[inner]
     require(len(is_inner) and ((children > inner) & (children < len(is_inner))).all(), _TREE)
     require(((features >= 0) & (features < n_features)).all(), _TREE)
 
@@ -87,7 +89,8 @@ def _check_support_vectors(model: Any) -> None:
 
 
 def _check_neighbors(model: Any) -> None:
-    what, n_rows = "a scikit-learn search for neighbours", model._fit_X.shape[0]
+    what = "a scikit-learn search for neighbours"
+    n_rows = model._fit_X.shape[0]
     require(model._fit_X.shape == (model.n_samples_fit_, model.n_features_in_), what)
     if hasattr(model, "classes_") and not model.outputs_2d_:
         require_array(model._y, what, int, [n_rows], (0, len(model.classes_) - 1))
@@ -99,7 +102,9 @@ def _check_neighbors(model: Any) -> None:
     require(len(bounds) == 1 + (model._fit_method == "kd_tree") and np.isfinite(bounds).all(), what)
     require_permutations(order, what)
     # The children of node i are 2i + 1 and 2i + 2, and share out its rows.
-    start, end, inner = nodes["idx_start"], nodes["idx_end"], np.flatnonzero(nodes["is_leaf"] == 0)
+    start = nodes["idx_start"]
+    end = nodes["idx_end"]
+    inner = np.flatnonzero(nodes["is_leaf"] == 0)
     require(len(nodes) == 2 * len(inner) + 1 and (inner == np.arange(len(inner))).all(), what)
     require((start[0], end[0]) == (0, n_rows) and (start <= end).all(), what)
     require((start[1::2] == start[inner]).all() and (end[2::2] == end[inner]).all(), what)

@@ -44,7 +44,8 @@ def write_folder(
 
     `truth` has the rankings of the test rows.
     """
-    features, preferences = encode_dataset(data), data.preferences
+    features = encode_dataset(data)
+    preferences = data.preferences
     weights = data.row_info.for_training().weights
     training = _feature_columns(features)
     testing = None if test is None else _feature_columns(encode_as(test.X, features.schema, "it"))
@@ -74,7 +75,8 @@ def write_folder(
         if not any(entry["classes"] for entry in entries):
             raise nothing_to_learn(incomplete)
         if truth is not None:
-            y, blank = ranked_as(truth, data.labels, data.name), np.zeros((len(truth), 0))
+            y = ranked_as(truth, data.labels, data.name)
+            blank = np.zeros((len(truth), 0))
             write(Dataset(blank, y, data.labels, weights=truth.weights), draft / _TRUTH)
         ids = None if test is None else test.ids
         manifest = {
@@ -149,7 +151,9 @@ class SubsetFolder:
         except msgspec.DecodeError as error:
             cause = f"is not a manifest that `wekalr decompose` wrote ({error})"
             raise FormatError(cause, self._path) from error
-        self.labels, self._n_rows, ids = manifest.labels, manifest.test_rows, manifest.test_ids
+        self.labels = manifest.labels
+        self._n_rows = manifest.test_rows
+        ids = manifest.test_ids
         self.ids = None if ids is None else pd.Series(ids.values, name=ids.name, dtype="string")
         self._classes: dict[str, Array] = {
             entry.stem: np.array(entry.classes, np.int16)
@@ -167,7 +171,8 @@ class SubsetFolder:
 
     def outputs(self) -> tuple[list[SubsetOutput], int]:
         """The output of every subset that casts a vote, and the number of rows."""
-        n_rows, predicted = self._n_rows, {}
+        n_rows = self._n_rows
+        predicted = {}
         for stem, orderings in self._classes.items():
             if len(orderings) > 1:
                 path = file_of(self._folder, stem)

@@ -182,7 +182,8 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
     def adopt(self, model: Model, schema: Schema, classes: Array | None = None) -> Self:
         assert classes is not None
         # scikit-learn's scorers assume sorted classes, whatever order Weka has them in.
-        self._weka_classes, self._sorting = classes, np.argsort(classes, kind="stable")
+        self._weka_classes = classes
+        self._sorting = np.argsort(classes, kind="stable")
         self.classes_ = classes[self._sorting]
         return super().adopt(model, schema, classes)
 
@@ -193,7 +194,8 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
 
     def check_state(self) -> None:
         super().check_state()
-        classes, count = self._weka_classes, self._model.n_classes
+        classes = self._weka_classes
+        count = self._model.n_classes
         require(isinstance(classes, np.ndarray) and classes.shape == (count,), "_weka_classes")
         require_array(self._sorting, "_sorting", int, [count])
         require_permutations(self._sorting, "_sorting")

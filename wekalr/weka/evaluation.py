@@ -150,7 +150,8 @@ def _cut(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows]:
 def _as_it_is(
     estimator: WekaPredictor | WekaClusterer, known: tuple[Any, Any, Any], test: Any, costs: Any
 ) -> WekaEvaluation:
-    schema, trained_on = estimator.schema, None
+    schema = estimator.schema
+    trained_on = None
     if isinstance(estimator, WekaClusterer):
         target = class_target(test[1], len(test[0]))
     else:
@@ -164,7 +165,8 @@ def _as_it_is(
 def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) -> WekaEvaluation:
     kind: type[Model | Clusters] = Model
     if isinstance(estimator, WekaClusterer):
-        kind, data = Clusters, TrainingRows.of(training.features, None, training.weights)
+        kind = Clusters
+        data = TrainingRows.of(training.features, None, training.weights)
     else:
         data = training.in_java(estimator)
     model = interruptible(kind.train, estimator.scheme(), data.instances, data.weighted)
@@ -172,7 +174,8 @@ def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) ->
 
 
 def _tested(estimator: Any, model: Any, trained_on: Any, test: _Rows, costs: Any) -> WekaEvaluation:
-    data, scoring = test.in_java(estimator), _scoring(test.target, costs)
+    data = test.in_java(estimator)
+    scoring = _scoring(test.target, costs)
     rows = data.rows if test.places is None else test.places[data.rows]
     if isinstance(model, Clusters):
         return interruptible(scoring.match_clusters, model, data.instances, rows, test.index)

@@ -57,7 +57,8 @@ def load_weka_model(path: PathLike, *, trusted: bool = False) -> Any:
 
 
 def _estimator(model: Model | Clusters) -> Any:
-    features, settings = features_of(model.header), class_and_options(model.java)
+    features = features_of(model.header)
+    settings = class_and_options(model.java)
     if isinstance(model, Clusters):
         clusterer = WekaClusterer(*settings)
         clusterer.labels_ = np.zeros(0, int)

@@ -81,7 +81,8 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
             target = any_target(y, len(features))
             name = unused_name("class", features.schema.names)
             kind = "numeric" if target.names is None else "nominal"
-            self._class, classes = Feature(name, kind, tuple(target.names or ())), target.values
+            self._class = Feature(name, kind, tuple(target.names or ()))
+            classes = target.values
         weights = check_weights(sample_weight, len(features))
         instances = self._instances(features, classes, weights)
         self._filter, frame = interruptible(
@@ -178,10 +179,8 @@ class WekaSelector(Selector):
         """Select. Floats in `y` are a numeric class, anything else a nominal one."""
         features = self._learn_features(X)
         data = TrainingRows.of(features, any_target(y, len(features)), sample_weight)
-        evaluator, search = (
-            Scheme.parse("evaluator", self.evaluator),
-            Scheme.parse("search", self.search),
-        )
+        evaluator = Scheme.parse("evaluator", self.evaluator)
+        search = Scheme.parse("search", self.search)
         chosen, self.scores_, self._report = interruptible(
             select_attributes, evaluator, search, data.instances, data.weighted
         )

@@ -224,7 +224,8 @@ def test_training_leaves_pythons_collector_as_it_was(switch, commute):
 
 @pytest.mark.slow
 def test_two_thousand_fits_leave_the_heaps_flat():
-    X, y = np.random.default_rng(0).random((200, 5)), np.arange(200) % 2
+    X = np.random.default_rng(0).random((200, 5))
+    y = np.arange(200) % 2
 
     def after(fits):
         for _ in range(fits):

@@ -69,7 +69,8 @@ def awkward_problem(seed, n=None, n_classes=None):
     n = n or int(rng.choice([6, 20, 60, 200, 700]))
     classes = rng.integers(0, n_classes or rng.choice([2, 3, 6, 40]), n)
     in_training = rng.random(n) < (0.75 if seed % 7 else 0.4)
-    classes[:2], in_training[:3] = [0, 1], [True, True, False]
+    classes[:2] = [0, 1]
+    in_training[:3] = [True, True, False]
     X = pd.DataFrame(
         {f"x{at}": awkward_column(rng, classes) for at in range(rng.choice([1, 2, 4, 9, 25]))}
     )
@@ -119,13 +120,15 @@ def test_generated_problems(learner, margin, request):
 def unclean_problem(seed, flaws, n=None):
     rng = np.random.default_rng([seed, 2])
     X, classes, weights, in_training, n_classes = awkward_problem(seed, n)
-    rows, weights = np.arange(len(X)), weights * 1.0
+    rows = np.arange(len(X))
+    weights = weights * 1.0
     if "weights" in flaws:
         spread = rng.lognormal(0, rng.choice([0.5, 4]), len(X))
         weights = rng.choice([spread, weights / 10, 1e6 * spread])
     if "shares" in flaws:
         copies = rng.choice([1, *rng.choice([2, 3, 4, 5, 6], 2)], len(X))
-        rows, weights = np.repeat(rows, copies), np.repeat(weights / copies, copies)
+        rows = np.repeat(rows, copies)
+        weights = np.repeat(weights / copies, copies)
         is_copy = np.diff(rows, prepend=-1) == 0
         classes = np.where(is_copy, rng.choice(classes, len(rows)), classes[rows])
     if "blanks" in flaws:
@@ -215,7 +218,8 @@ def test_the_benchmarks_with_a_flaw(flaw, learner, request):
 
 
 def compare_for_every_k(learner, data, largest=None):
-    table, n_labels = JavaTable(encode(data.X)), len(data.labels)
+    table = JavaTable(encode(data.X))
+    n_labels = len(data.labels)
     for k in range(2, min(n_labels, largest or n_labels) + 1):
         every = (
             subset_problem(data.preferences, data.weights, s, "seen", "weight")
@@ -246,9 +250,12 @@ def test_options_that_the_builder_does_not_follow_go_to_weka(command, ran):
 
 def test_data_that_the_builder_does_not_cover_goes_to_weka():
     rng = np.random.default_rng(0)
-    X, classes, ones = rng.normal(size=(40, 2)), rng.integers(0, 3, 40), np.ones(40)
+    X = rng.normal(size=(40, 2))
+    classes = rng.integers(0, 3, 40)
+    ones = np.ones(40)
     for first, weight in ((1.5e308, 1), (0, 1e-40), (0, 1e40)):
-        X[0, 0], ones[0] = first, weight
+        X[0, 0] = first
+        ones[0] = weight
         assert_equal_to_weka(J48(), X, classes, ones, np.arange(40) < 30, ran="weka")
 
 

@@ -34,7 +34,8 @@ def importable(
     """
     stale = [name for name in afresh if name in sys.modules and name != "__main__"]
     set_aside = {name: sys.modules.pop(name) for name in set(filter(is_users_module, stale))}
-    before, at = set(sys.modules), 0 if first else len(sys.path)
+    before = set(sys.modules)
+    at = 0 if first else len(sys.path)
     sys.path[at:at] = folders
     importlib.invalidate_caches()
     try:

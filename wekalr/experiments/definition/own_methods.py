@@ -94,7 +94,8 @@ def parse_own(entry: dict[str, Any], folder: Path, seed: int) -> list[OwnMethod]
         return _from_files(checked(entry, _Predictions, "a method that ran elsewhere"), folder)
     is_scheme = "scheme" in entry
     kind: type[_Tunable] = _Scheme if is_scheme else _Estimator
-    own, methods = checked(entry, kind, "a scheme" if is_scheme else "a method of your own"), []
+    own = checked(entry, kind, "a scheme" if is_scheme else "a method of your own")
+    methods = []
     keys = {
         key: entry[key] for key in ("scheme", "estimator", "tune", *_FOR_SELECTION) if key in entry
     }
@@ -118,7 +119,8 @@ def _combinations(table: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _name(own: Any, settings: dict[str, Any]) -> str:
     """With the values that tell it from the entry's other methods, unless the name has them."""
-    params, key = settings["params"], "scheme" if "scheme" in settings else "estimator"
+    params = settings["params"]
+    key = "scheme" if "scheme" in settings else "estimator"
     title = " ".join(settings[key].split()) if key == "scheme" else settings[key].partition(":")[2]
     values = {key: title} | {k: settings[k] for k in _FOR_SELECTION if k in settings} | params
     lists = {key: getattr(own, key), **own.params}
@@ -149,7 +151,8 @@ def _scheme(stated: dict[str, Any], params: dict[str, Any], seed: int) -> Any:
 
 
 def _from_files(entry: _Predictions, folder: Path) -> list[OwnMethod]:
-    files, methods = as_list(entry.predictions), []
+    files = as_list(entry.predictions)
+    methods = []
     for file in files:
         parts = [entry.name] if len(files) == 1 and entry.name else [entry.name, Path(file).stem]
         name = "-".join(str(part) for part in parts if part is not None)

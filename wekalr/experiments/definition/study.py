@@ -176,7 +176,8 @@ class Study:
 
     def check_goal(self) -> None:
         """Refuse the methods, metrics and protocol that are for another kind of data."""
-        goal, protocol = self.goal, self.protocol
+        goal = self.goal
+        protocol = self.protocol
         for entry in self.entries:
             entry.check_goal(goal)
         for name in protocol.named_metrics:

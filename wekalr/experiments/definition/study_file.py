@@ -103,7 +103,8 @@ def _extended(base: Study, file: _StudyFile, folder: Path) -> Study:
             "folds",
         )
     stated = msgspec.structs.asdict(base.protocol) | file.protocol
-    protocol, entries = checked(stated, StudyProtocol, "[protocol]"), list(base.entries)
+    protocol = checked(stated, StudyProtocol, "[protocol]")
+    entries = list(base.entries)
     for each in as_list(file.methods):
         entries += parse_own(each, folder, protocol.seed) if is_own(each) else [parse_grid(each)]
     own_metrics = filter(module_named, dict.fromkeys(protocol.named_metrics))

@@ -39,7 +39,8 @@ class SideBySide:
 
     def marks(self, metric: str) -> pd.DataFrame:
         """1 or -1 where a method is surely better or worse than the baseline; NaN if untested."""
-        folds, baseline = self.scores.per_fold(metric), self.scores.baseline_label()
+        folds = self.scores.per_fold(metric)
+        baseline = self.scores.baseline_label()
         sides = {
             method: {
                 dataset: gap.side() * self.scores.sign(metric)
@@ -52,13 +53,16 @@ class SideBySide:
         return pd.DataFrame(sides, dtype=float).reindex_like(grid).where(grid.notna())
 
     def _score_table(self, metric: str) -> ReportTable:
-        means, sds = self.scores.grid(metric), self.scores.grid(f"{metric}_sd")
-        marks, baseline = self.marks(metric), self.scores.baseline_label()
+        means = self.scores.grid(metric)
+        sds = self.scores.grid(f"{metric}_sd")
+        marks = self.marks(metric)
+        baseline = self.scores.baseline_label()
         merits = self.scores.merits(metric)
         lacks_folds = self.scores.lacks_folds(metric) & means.notna()
 
         def cell(dataset: str, method: str) -> Shown | None:
-            mean, mark = means.at[dataset, method], _MARKS.get(marks.at[dataset, method], "")
+            mean = means.at[dataset, method]
+            mark = _MARKS.get(marks.at[dataset, method], "")
             if pd.isna(mean):
                 return None
             if lacks_folds.at[dataset, method]:
@@ -69,7 +73,8 @@ class SideBySide:
             )
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
-        note, legend = SPREAD_NOTE, [SPREAD_NOTE + " The best is in bold." * (means.shape[1] > 1)]
+        note = SPREAD_NOTE
+        legend = [SPREAD_NOTE + " The best is in bold." * (means.shape[1] > 1)]
         if lacks_folds.any(axis=None):
             legend.append(f"{blocks.PARTIAL} The mean of the folds in which it is defined.")
             note += f" {legend[-1]}"
@@ -171,14 +176,16 @@ class SideBySide:
 
     def score_plot(self) -> Plot:
         lead = self.scores.lead
-        means, sds = self.scores.grid(lead), self.scores.grid(f"{lead}_sd")
+        means = self.scores.grid(lead)
+        sds = self.scores.grid(f"{lead}_sd")
         draw = partial(figures.dot_panels, means=means, spreads=sds, x_label=lead)
         return Plot(
             slug("scores", self.name), f"Scores: {self.scores.titled(lead)}", draw, SPREAD_NOTE
         )
 
     def _run_times(self) -> ReportTable:
-        folds, grid = self.scores.folds, self.scores.grid(self.scores.lead)
+        folds = self.scores.folds
+        grid = self.scores.grid(self.scores.lead)
         seconds = (folds["fit_seconds"] + folds["predict_seconds"]).fillna(folds["seconds"])
         medians, in_weka = (
             each.groupby([folds["dataset"], self.scores.labels])

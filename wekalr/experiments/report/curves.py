@@ -38,7 +38,8 @@ def missing_labels(scores: Scores) -> Iterator[Section]:
         spreads = _grids(found, "drop_labels", f"{lead}_sd").loc[whole.index]
         methods = whole.columns.unique(1)
         means, sds = (each.mean().unstack().reindex(columns=methods) for each in (whole, spreads))
-        x_label, name = "% of training labels deleted", slug("missing-labels", reading)
+        x_label = "% of training labels deleted"
+        name = slug("missing-labels", reading)
         draw = partial(
             figures.line_panels,
             panels={"": means},

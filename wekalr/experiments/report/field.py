@@ -28,7 +28,8 @@ Counterparts = Mapping[tuple[str, str], str]  # a file of figures and its method
 
 
 def report(scores: Scores, counterparts: Counterparts, metric: str, source: str) -> Report:
-    found, both = general.report(scores), beside_published(scores.summary, counterparts, metric)
+    found = general.report(scores)
+    both = beside_published(scores.summary, counterparts, metric)
     found.source = source
     if both.empty:
         return found

@@ -15,7 +15,9 @@ _INDEX = ".written"
 
 class StudyFolder:
     def __init__(self, path: Path, inputs: Iterable[Path], force: bool) -> None:
-        self.path, self._inputs, self._force = path, list(inputs), force
+        self.path = path
+        self._inputs = list(inputs)
+        self._force = force
 
     def _written(self, folder: Path) -> set[str]:
         if (index := folder / _INDEX).is_file():

@@ -57,7 +57,8 @@ def _leader(part: SideBySide) -> Iterator[str]:
     if grid.shape[1] == 1:
         yield f"The mean {lead} of {grid.columns[0]} is {number(grid.mean().iloc[0])}."
     elif grid.shape[1] > 1:
-        ranks, means = statistics.ranks(part.scores.sign(lead) * grid).mean(), grid.mean()
+        ranks = statistics.ranks(part.scores.sign(lead) * grid).mean()
+        means = grid.mean()
         leaders = statistics.best(-ranks)
         has = "has" if len(leaders) == 1 else "share"
         if len(grid) == 1:
@@ -74,9 +75,11 @@ def _leader(part: SideBySide) -> Iterator[str]:
 def _tests(part: SideBySide) -> Iterator[str]:
     if (tests := part.tests) is None:
         return
-    name, found = ("Nemenyi's test", tests.nemenyi)
+    name = "Nemenyi's test"
+    found = tests.nemenyi
     if tests.friedman_p is None:
-        name, found = "Wilcoxon's test", tests.wilcoxon
+        name = "Wilcoxon's test"
+        found = tests.wilcoxon
     leader, *others = tests.mean_ranks.index
     if tests.n_datasets < found.datasets_needed:
         yield part.no_power(name, found)

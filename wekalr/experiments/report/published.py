@@ -20,7 +20,8 @@ class Published:
 
 
 def add_own_methods(report: Report, own: Scores, published: list[Published]) -> None:
-    tables, findings = [], []
+    tables = []
+    findings = []
     for paper in published:
         for scope, ours, theirs in _grids(own, paper):
             tables.append(_table(scope, ours, theirs, paper))

@@ -28,7 +28,8 @@ def what_was_compared(
     def named(names: list[str], noun: str) -> str:
         return counted(len(names), noun) + f" ({listed(names)})" * (len(names) <= _MAX_NAMED)
 
-    datasets, repetitions = scores.values("dataset"), scores.summary["repetitions"]
+    datasets = scores.values("dataset")
+    repetitions = scores.summary["repetitions"]
     times = counted(repetitions.max(), "repetition")
     ways = (sources[name].protocol_in_words(protocol.folds) for name in datasets)
     how = ", or of ".join(dict.fromkeys(ways))
@@ -147,7 +148,8 @@ def method_settings(planner: Planner, scores: Scores) -> Section:
 
 
 def _settings_of(planner: Planner, cell: Cell) -> str:
-    method, given = cell.method, cell.method.settings
+    method = cell.method
+    given = cell.method.settings
     if "predictions" in given:
         return f"It ran elsewhere; its predictions are in {given['predictions']}."
     if "scheme" in given:

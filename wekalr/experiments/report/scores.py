@@ -33,7 +33,8 @@ class Scores:
 
     def on_shared_repetitions(self, *also: str) -> "Scores":
         """On each dataset, only those that all its methods have, at every value of some columns."""
-        folds, kinds = self.folds, self.labels
+        folds = self.folds
+        kinds = self.labels
         for column in also:
             kinds = kinds + " " + folds[column].astype(str)
         in_repetition = kinds.groupby([folds["dataset"], folds["repetition"]]).transform("nunique")
@@ -121,7 +122,8 @@ class Scores:
 
     def baseline_label(self) -> str:
         """That of the study's baseline or, where that did not run, of the first method."""
-        methods, learners = self.folds["method"], self.folds["learner"]
+        methods = self.folds["method"]
+        learners = self.folds["learner"]
         chosen = (methods == self.baseline) | (methods + "-" + learners == self.baseline)
         return str(self.labels[chosen].iloc[0] if chosen.any() else self.labels.iloc[0])
 

@@ -11,7 +11,10 @@ from wekalr.evaluation.gaps import Gap
 from wekalr.experiments.report.scores import Scores
 from wekalr.reports.blocks import ReportTable, Section, listed
 
-HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "does not hold", "inconclusive", "not tested"
+HOLDS = "holds"
+FAILS = "does not hold"
+INCONCLUSIVE = "inconclusive"
+NOT_TESTED = "not tested"
 _BY_SIDE = {1: HOLDS, -1: FAILS, 0: INCONCLUSIVE}
 _METHOD = (
     "A conclusion is judged by paired differences on the folds and datasets where both methods "

@@ -77,7 +77,8 @@ def _write_frame(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Report:
-    study, protocol = planner.study, planner.protocol
+    study = planner.study
+    protocol = planner.protocol
     folds = results[results["counted"]]
     apart = {name: f"{name} (other data)" for name in _namesakes(planner, set(folds["dataset"]))}
     sources = {apart.get(source.name, source.name): source for source in study.sources}

@@ -27,7 +27,8 @@ class Batch:
 
     def payload(self) -> bytes:
         """All that a worker needs, the user's own code included: no shared disk is assumed."""
-        first, keyed = self.tasks[0], [task.keyed for task in self.tasks]
+        first = self.tasks[0]
+        keyed = [task.keyed for task in self.tasks]
         data, split = self.planner.split_of(first)
         job = Job(
             [each.ranker for each in keyed],

@@ -28,7 +28,9 @@ from wekalr.io.writing import write_content
 from wekalr.splitting.folds import Split
 
 INDEX = "folds.csv"
-_SPLIT, _ROW, _PREDICTION = "split", "row", "prediction"
+_SPLIT = "split"
+_ROW = "row"
+_PREDICTION = "prediction"
 _LISTED = ("dataset", "reading", "drop_labels", "train_share", "repetition", "fold")
 
 
@@ -55,7 +57,8 @@ def write_folds(planner: Planner, cells: Sequence[Cell], folder: Path) -> int:
 def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
     data, split = planner.split_of(task)
     training = transforms.without_labels(data, task.cell.drop_labels, planner.protocol.seed)
-    train, test = part_of(training, split.train), part_of(data, split.test)
+    train = part_of(training, split.train)
+    test = part_of(data, split.test)
     if data.labels:
         form = "ranks" if train.rankings.ndim == 2 else "ranking"
         answers = written_columns.ranking_columns(train.rankings, data.labels, form)
@@ -67,7 +70,8 @@ def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
     if train.groups is not None:  # also if they are the ids, which are not written
         people[f"{headers.GROUP}{train.groups.name}"] = train.groups
     places = {_SPLIT: pd.Series([_name_of(task)] * len(test)), _ROW: pd.Series(split.test.rows + 1)}
-    taken, names = {*places, *people, *answers}, {}
+    taken = {*places, *people, *answers}
+    names = {}
     for name in data.X:
         names[name] = unused_name(name, taken | set(data.X)) if name in taken else name
     known, asked = (dict(side.X.rename(columns=names).items()) for side in (train, test))
@@ -76,11 +80,13 @@ def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
 
 def results_from_files(planner: Planner, cells: Sequence[Cell]) -> dict[str, Result]:
     """By the task's key. Predictions that do not fit the folds are refused."""
-    results, opened = {}, cache(_PredictionFile)
+    results = {}
+    opened = cache(_PredictionFile)
     for cell in cells:
         if not isinstance(method := cell.method.own, Elsewhere):
             continue
-        file, once = opened(Path(method.path)), []
+        file = opened(Path(method.path))
+        once = []
         for task in planner.tasks(cell):
             data, split = planner.split_of(task)
             predicted = file.predictions(task, data, split)
@@ -99,7 +105,8 @@ class _PredictionFile:
                 "no such file. `wekalr folds` writes the folds for the program that is to make it",
                 path,
             )
-        self._path, self._table = path, PlainTable(path, header=1)
+        self._path = path
+        self._table = PlainTable(path, header=1)
         names = self._table.texts(self._table.column(_SPLIT))
         self._rows = self._table.numbers(self._table.column(_ROW))
         ends = np.cumsum(np.bincount(names.codes))

@@ -20,7 +20,8 @@ from wekalr.experiments.running.worker import LocalWorker
 
 Sink = Callable[[Batch, list[Result]], None]
 
-_POLL_SECONDS, _FETCH_SECONDS = 5, 15
+_POLL_SECONDS = 5
+_FETCH_SECONDS = 15
 
 
 def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
@@ -83,7 +84,8 @@ def _is_lost(client: Any, error: Exception) -> bool:
 def _finished(
     distributed: Any, client: Any, batches: Sequence[Batch]
 ) -> Iterator[tuple[Batch, list[Result]]]:
-    waiting, idle_since = iter(batches), time.monotonic()
+    waiting = iter(batches)
+    idle_since = time.monotonic()
     running: dict[Any, Batch] = {}
     while True:
         # Each payload holds its data, so only a few per thread are out at a time.

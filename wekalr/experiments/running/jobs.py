@@ -34,7 +34,8 @@ from wekalr.weka.bridge.subproblems import EnginesDiffer
 from wekalr.weka.bridge.versions import library_versions
 
 _MOST_WARNINGS = 20
-_MOST_KEPT, _MOST_KEPT_BYTES = 8, 1 << 22  # datasets that a worker keeps between tasks; of each
+_MOST_KEPT = 8
+_MOST_KEPT_BYTES = 1 << 22  # datasets that a worker keeps between tasks; of each
 _NOTHING_NOTED = {"compared": 0, "check_seconds": 0.0, "selected": None, "choice": None}
 
 
@@ -55,7 +56,8 @@ def _explain(error: BaseException) -> str:
 
 class TaskScorer:
     def __init__(self, data: Dataset, split: Split) -> None:
-        self._data, self._split = data, split
+        self._data = data
+        self._split = split
         self._scorer = scorer_for(data, split)
 
     @cached_property
@@ -78,7 +80,8 @@ class TaskScorer:
         else:
             kept = self._scorer.truth.counted("tau_x")
             truth = self._data.rankings[self._split.test.rows[kept]]
-            predicted, weights = predicted[kept].astype(float), self._scorer.truth.weights[kept]
+            predicted = predicted[kept].astype(float)
+            weights = self._scorer.truth.weights[kept]
         return metric.score(truth, predicted, weights) if len(truth) else math.nan
 
     def result(self, predicted: Array, **noted: Any) -> Result:
@@ -141,10 +144,8 @@ class Job:
 
     def _run(self, indices: list[int]) -> list[Result]:
         self._check_versions(indices)
-        watch, training = (
-            Stopwatch(),
-            transforms.without_labels(self._loaded.data, self.drop_labels, self.seed),
-        )
+        watch = Stopwatch()
+        training = transforms.without_labels(self._loaded.data, self.drop_labels, self.seed)
         rankers = [self.rankers[index] for index in indices]
         check = None if self.check_seed is None else SpotCheck(self.check_seed)
         with (

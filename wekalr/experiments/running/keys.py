@@ -44,11 +44,14 @@ class KeyedRanker:
 
     def __init__(self, ranker: Any, as_before: bool = False, depends: Sequence[Path] = ()) -> None:
         """`as_before` takes every parameter whose default has changed to be at the former one."""
-        self.ranker, self.code, self._as_before = ranker, UserCode(), as_before
+        self.ranker = ranker
+        self.code = UserCode()
+        self._as_before = as_before
         self.versions: dict[str, str] = {}
         self._around: list[Any] = []  # the values that are being described
         self._described_code: dict[Any, str] = {}
-        self._depends, self._files = depends, list(depends)
+        self._depends = depends
+        self._files = list(depends)
         self.settings = self._describe(ranker)
         sources = self.code.sources if self.code.has_source else secrets.token_hex()
         self.digest = digest(

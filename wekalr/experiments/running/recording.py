@@ -17,7 +17,9 @@ class Recorder:
     """Any thread may add to it. Leaving its `with` block writes what is left."""
 
     def __init__(self, store: Store, seed: int) -> None:
-        self._store, self._seed, self._lock = store, seed, threading.Lock()
+        self._store = store
+        self._seed = seed
+        self._lock = threading.Lock()
         self._unwritten: list[tuple[Task, Result]] = []
 
     def __enter__(self) -> "Recorder":
@@ -35,7 +37,8 @@ class Recorder:
                 self._write()
 
     def _write(self) -> None:
-        done, self._unwritten = self._unwritten, []
+        done = self._unwritten
+        self._unwritten = []
         records = [
             {
                 "key": task.key,

@@ -43,7 +43,8 @@ def _describe(value: Any, keyed: KeyedRanker) -> Any:
     form = form_of(type(value))
     if form is None or form.name not in VERSION_1_PARAMETERS or value.revision != 1:
         raise _NotAsReleased
-    names, changed = VERSION_1_PARAMETERS[form.name].split(), keyed.parameters_of(value)
+    names = VERSION_1_PARAMETERS[form.name].split()
+    changed = keyed.parameters_of(value)
     if set(changed) - {*names, "n_jobs"}:
         raise _NotAsReleased
     _describe(changed.get("estimator"), keyed)  # the learner that None stands for has a revision

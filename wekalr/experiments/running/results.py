@@ -18,7 +18,9 @@ CELL = [
     *("dataset", "rows", "features", "labels", "reading"),
     *("method", "learner", "filter", "rule", "drop_labels", "train_share"),
 ]
-WEIGHT, WITHOUT_COPIES, N_COPIES = "_weight", "_without_copies", "n_copies"
+WEIGHT = "_weight"
+WITHOUT_COPIES = "_without_copies"
+N_COPIES = "n_copies"
 _ADDED = (WEIGHT, WITHOUT_COPIES, N_COPIES)  # the endings of columns that only some data has
 _TIMES = ["seconds", "fit_seconds", "predict_seconds", "weka_seconds", "check_seconds"]
 _NOTED = [
@@ -42,7 +44,8 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
         repeats[record["dataset"]] = max(
             repeats.get(record["dataset"], 0), record["repetition"] + 1
         )
-    rows, study = [], planner.study
+    rows = []
+    study = planner.study
     metrics = [*study.metrics, *(metric.name for metric in study.own_metrics)]
     for cell in planner.cells(Narrowing()):
         most = max(repeats.get(cell.source.name, 0), planner.repeats_planned[cell.source])
@@ -100,7 +103,8 @@ def _add_score_without_copies(
 
 def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
     """From the stored predictions: by the user's metrics, and by those added since the task ran."""
-    absent, own = set(planner.study.goal.metrics) - set(record), planner.study.own_metrics
+    absent = set(planner.study.goal.metrics) - set(record)
+    own = planner.study.own_metrics
     if not (absent or own) or record["status"] != "done":
         return {}
     if (predicted := stored.predictions.ranks(record["key"])) is None:

@@ -42,12 +42,14 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
         for scheme, k in _largest_subsets(batch.tasks[0].keyed.ranker, shape.labels).items():
             group: Hashable = (cell.source, scheme)
             cost = sum(seconds_per_model(scheme, shape, k, engine) for engine in ENGINES)
-            groups.setdefault(group, {})[at], kinds[at] = cost, (cell.data, cell.method.name)
+            groups.setdefault(group, {})[at] = cost
+            kinds[at] = (cell.data, cell.method.name)
             budgets[group] += _SHARE_OF_TIME * max(
                 planner.seconds(each.cell) for each in batch.tasks
             )
 
-    rng, checked = np.random.default_rng(planner.protocol.seed), list(batches)
+    rng = np.random.default_rng(planner.protocol.seed)
+    checked = list(batches)
     first: dict[int, float] = {}  # the quickest go before the others, and warm Java up for them
     for group, costs in groups.items():
         quick = {kinds[at]: at for at in reversed(costs) if costs[at] <= _QUICK_SECONDS}

@@ -68,7 +68,8 @@ class Task:
 
     @property
     def columns(self) -> dict[str, Any]:
-        cell, shape = self.cell, self.cell.source.shape
+        cell = self.cell
+        shape = self.cell.source.shape
         return {
             "dataset": cell.source.name,
             "rows": shape.rows,
@@ -86,7 +87,9 @@ class Task:
 class Planner:
     def __init__(self, study: Study, engine: str = "auto", max_folds: int | None = None) -> None:
         self._max_folds = None if max_folds is None else check_count("max_folds", max_folds)
-        self.study, self.protocol, self.engine = study, study.protocol, engine
+        self.study = study
+        self.protocol = study.protocol
+        self.engine = engine
         self._methods = cache(study.methods)
         self._rankers: dict[tuple[StudyMethod, int], KeyedRanker] = {}
         self._split_digests: dict[Hashable, list[tuple[str, bool]]] = {}
@@ -157,7 +160,8 @@ class Planner:
 
     def seconds(self, cell: Cell) -> float:
         """A rough guess for one fold on one core. A model that methods share counts for each."""
-        key, shape = (cell.method, cell.source), cell.source.shape
+        key = (cell.method, cell.source)
+        shape = cell.source.shape
         if key not in self._seconds:
             ranker = self.ranker(cell.method, 0).ranker
             self._seconds[key] = _OVERHEAD_SECONDS + costs.seconds_of(ranker, shape, self.engine)
@@ -179,7 +183,8 @@ class Planner:
 
     def split_of(self, task: Task) -> tuple[Dataset, Split]:
         """The data still has all its labels."""
-        cell, repetition = task.cell, task.repetition
+        cell = task.cell
+        repetition = task.repetition
         data = self._data(cell.source, cell.reading, repetition)
         return data, self._splits(cell.source, cell.train_share, repetition)[task.fold]
 
@@ -245,7 +250,8 @@ class Planner:
         self, cell: Cell, repetition: int, classes: tuple[str, ...]
     ) -> list[tuple[str, bool]]:
         """Each with whether its training rankings are complete."""
-        key, source = (cell.data, repetition, classes), cell.source
+        key = (cell.data, repetition, classes)
+        source = cell.source
         if key not in self._split_digests:
             self.repeats_planned[source] = max(self.repeats_planned[source], repetition + 1)
             data = self._data(source, cell.reading, repetition)

@@ -64,7 +64,8 @@ class UserCode:
             tree = ast.parse(source)
             compiled = compile(tree, file or "", "exec", dont_inherit=True)
         except (OSError, SyntaxError, ValueError):
-            self.sources[name], self.has_source = "", False
+            self.sources[name] = ""
+            self.has_source = False
             return
         self.sources[name] = hashlib.sha256(source).hexdigest()
         self._compiled[file or ""] = set(_code_within(compiled))

@@ -28,7 +28,8 @@ class LocalWorker:
         self._environment |= {settings.SHARED_BY: str(n_workers), "PYTHONSAFEPATH": "1"}
         self._process: Any = None
         self._pipe: Any = None
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._closed = False
 
     def run(self, payload: bytes, n_tasks: int) -> list[Result]:
         for _ in range(_ATTEMPTS):
@@ -59,7 +60,9 @@ class LocalWorker:
 
     def _stop(self) -> int | None:
         with self._lock:
-            process, self._process, self._pipe = self._process, None, None
+            process = self._process
+            self._process = None
+            self._pipe = None
             if process is None:
                 return None
             kill_process_tree(process)

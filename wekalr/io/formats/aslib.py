@@ -18,8 +18,10 @@ from wekalr.io.text_files import open_text
 from wekalr.rankings.costs import LARGEST
 from wekalr.rankings.encodings import dense_ranks
 
-DESCRIPTION, RUNS = "description.txt", "algorithm_runs.arff"
-FEATURES, FOLDS = "feature_values.arff", "cv.arff"
+DESCRIPTION = "description.txt"
+RUNS = "algorithm_runs.arff"
+FEATURES = "feature_values.arff"
+FOLDS = "cv.arff"
 _INSTANCE = "instance_id"
 _PENALTY = 10  # times the cutoff, for a run that fails: PAR10
 
@@ -43,7 +45,8 @@ def read_scenario(folder: Path, options: ReadOptions) -> RawTable:
         for name, values in features.items()
     ]
     table = RawTable(str(folder), folder.resolve().name, columns, [None] * len(costs), notes=notes)
-    table.costs, table.labels = costs.to_numpy(), list(costs)
+    table.costs = costs.to_numpy()
+    table.labels = list(costs)
     table.rankings = dense_ranks(table.costs)
     return table
 
@@ -75,7 +78,8 @@ class _Description:
         return float(seconds)
 
     def default_features(self, known: list[str], notes: list[str]) -> list[str]:
-        steps, wanted = self._fields.get("feature_steps"), set[str]()
+        steps = self._fields.get("feature_steps")
+        wanted = set[str]()
         if not (defaults := _names(self._fields.get("default_steps"))):
             return known
         by_name = {str(name): step for name, step in steps.items()} if type(steps) is dict else {}
@@ -124,7 +128,8 @@ class _File:
 def _costs(runs: _File, about: _Description, notes: list[str]) -> pd.DataFrame:
     """Instances × algorithms, in the order of the file."""
     measure = about.first("performance_measures")
-    values, is_ok = runs.numbers(measure), runs.texts("runstatus") == "ok"
+    values = runs.numbers(measure)
+    is_ok = runs.texts("runstatus") == "ok"
     maximises = about.first("maximize", ("true", "false", "yes", "no")) in ("true", "yes")
     kind = about.first("performance_type", ("runtime", "solution_quality"))
     if kind == "runtime" and not maximises:
@@ -141,8 +146,10 @@ def _costs(runs: _File, about: _Description, notes: list[str]) -> pd.DataFrame:
         if n_failed := int(costs.isna().sum()):
             costs = costs.fillna(costs.max())
             notes.append(f"The worst of all runs stands in for {n_failed:,} with no {measure}.")
-    instances, algorithms = runs.texts(_INSTANCE), runs.texts("algorithm")
-    rows, labels = instances.unique(), list(algorithms.unique())
+    instances = runs.texts(_INSTANCE)
+    algorithms = runs.texts("algorithm")
+    rows = instances.unique()
+    labels = list(algorithms.unique())
     limits.check_cells(len(rows) * len(labels), runs.table.path)
     check_labels(labels, len(rows), runs.table.path, None)
     means = costs.groupby([instances, algorithms]).mean()

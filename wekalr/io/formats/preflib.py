@@ -26,7 +26,8 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
     table = RawTable(str(path), path.name.split(".")[0], [], [], missing_is_unknown=True)
     facts: dict[str, str] = {}
     names: dict[int, str] = {}
-    orders, counts = [], []
+    orders = []
+    counts = []
     with open_text(path, encoding=options.encoding, notes=table.notes) as stream:
         for number, line in enumerate(_in_todays_layout(map(str.strip, stream)), 1):
             if found := _ORDER.fullmatch(line):
@@ -49,9 +50,11 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
             "is not cut short, correct that number",
             path,
         )
-    table.name, table.labels = facts.get("TITLE") or table.name, _distinct(names, table)
+    table.name = facts.get("TITLE") or table.name
+    table.labels = _distinct(names, table)
     check_labels(table.labels, len(orders), table.path, None)
-    table.rankings, table.counts = _ranks(orders, sorted(names), table), np.array(counts)
+    table.rankings = _ranks(orders, sorted(names), table)
+    table.counts = np.array(counts)
     return table
 
 

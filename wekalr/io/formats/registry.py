@@ -121,7 +121,8 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
     """Refuses a format, or a form of the rankings, that cannot be written."""
     writable = [f for f in FORMATS.values() if f.write]
     check_choice("write_as", form, dict.fromkeys(each for f in writable for each in f.forms))
-    suffix, zipped = _suffix(Path(path)), Path(path).suffix.lower() == ".gz"
+    suffix = _suffix(Path(path))
+    zipped = Path(path).suffix.lower() == ".gz"
     found = next((f for f in writable if suffix in f.suffixes and (f.is_text or not zipped)), None)
     if found is None:
         text, binary = (

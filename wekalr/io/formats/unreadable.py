@@ -8,10 +8,12 @@ from pathlib import Path
 
 from wekalr.errors import FormatError
 
-MODEL, PICTURE = "a wekalr model", "a PDF or a picture"
+MODEL = "a wekalr model"
+PICTURE = "a PDF or a picture"
 PAGE = "an XML or HTML document"
 JAVA_OBJECT = "a Weka model or another serialised Java object"
-_UNPACK, _EXPORT = "unpack it first", "save its table as CSV"
+_UNPACK = "unpack it first"
+_EXPORT = "save its table as CSV"
 _BY_START = {
     rb"BZh[1-9]1AY&SY": ("a bzip2 archive", _UNPACK),
     rb"\xfd7zXZ\x00": ("an xz archive", _UNPACK),

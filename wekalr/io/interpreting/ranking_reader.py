@@ -47,7 +47,8 @@ class RankingReader:
 
     def read(self) -> Rankings | None:
         """Return the rankings with any costs, or None for plain data."""
-        table, options = self._table, self._options
+        table = self._table
+        options = self._options
         if table.rankings is not None:
             unclear = np.zeros(len(table.lines), bool)
             found = Rankings(table.rankings, table.labels, unclear, table.named, True, table.costs)
@@ -109,7 +110,8 @@ class RankingReader:
             )
 
     def _from_picks(self) -> Rankings:
-        options, roles = self._options, self._roles
+        options = self._options
+        roles = self._roles
         shown = roles.find_each(options.shown, "shown")
         if options.points is not None:
             points = roles.find_each(options.points, "points")

@@ -42,10 +42,12 @@ def parsed(types: ColumnTypes, texts: Coded[str | None], labels: list[str]) -> R
     """From rankings as wekalr writes them. Any row that leaves a label out is unclear."""
     table = types.table
     ranking_text.check_labels(labels, len(texts.codes), table.path, table.header_line)
-    parser, lines = RankingParser(labels, table.path), np.asarray(table.lines)[texts.first_rows]
+    parser = RankingParser(labels, table.path)
+    lines = np.asarray(table.lines)[texts.first_rows]
     for start in range(0, len(lines), BATCH):
         parser.feed(texts.values[start : start + BATCH], lines[start : start + BATCH].tolist())
-    y, named = parser.result(), parser.named()
+    y = parser.result()
+    named = parser.named()
     if y.ndim == 3:
         limits.check_pairs(len(texts.codes), len(labels), table.path)
     found = Rankings(y[texts.codes], labels, y, None if named is None else named[texts.codes])

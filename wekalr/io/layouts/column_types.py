@@ -71,7 +71,8 @@ class ColumnTypes:
     """Types the columns of one table, whose columns share a way of writing decimals."""
 
     def __init__(self, table: RawTable, date_format: str | None = None) -> None:
-        self.table, self._date_format = table, date_format
+        self.table = table
+        self._date_format = date_format
         self._plain: dict[Column, Array | None] = {}
         self._cells: dict[Column, Coded[str]] = {}
         self._texts: dict[Column, Texts] = {}
@@ -309,7 +310,8 @@ class ColumnTypes:
         """None unless the column is mostly dates in the user's pattern."""
         if not column.is_raw and describe(column.values, "").kind != "text":
             return None
-        texts, parse = self.texts(column), _date_parser(self._date_format or "")
+        texts = self.texts(column)
+        parse = _date_parser(self._date_format or "")
         distinct = [text for text in texts.values if text is not None]
         stamps: dict[str | None, float] = {}
         for at, text in enumerate(distinct):

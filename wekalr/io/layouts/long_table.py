@@ -39,7 +39,8 @@ def widen(
     table.notes += [
         f"{shown(odd)} is read as {shown(x)}." for odd, x in list(respelled.items())[:3]
     ]
-    labels, first = natural_order(filter(None, items.values)), ids.first_rows
+    labels = natural_order(filter(None, items.values))
+    first = ids.first_rows
     limits.check_columns(len(labels), table.path)
     limits.check_cells(len(first) * len(labels), table.path)
     rows = np.full((len(labels), len(first)), -1, np.int32)
@@ -85,7 +86,8 @@ def widen(
         values = as_nominal(types.texts(value)) if numbers is None else pd.Series(numbers)
         for column, own in zip(per_item(value, values), rows, strict=True):
             columns.append(replace(column, lines=lines[own], value_labels=value.value_labels))
-    table.columns, table.lines = columns, lines[first]
+    table.columns = columns
+    table.lines = lines[first]
     if varying:
         table.notes.append(f"What varies by item gives a feature for each: {listed(varying)}.")
 

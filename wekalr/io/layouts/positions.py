@@ -74,7 +74,8 @@ def check_row_lengths(table: RawTable, places: Sequence[Column]) -> None:
 
 def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -> None:
     """The same for rows to predict. With no header, their width must fit the model."""
-    schema, labels = model.trained_on, model.labels
+    schema = model.trained_on
+    labels = model.labels
     cut_short = [
         column for column in table.cut_short_columns() if column.header not in schema.names
     ]
@@ -83,9 +84,11 @@ def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -
     if not is_bare_sheet(table) or not places or len(places) < len(schema.names):
         settle_columns(table)
         return
-    numberings, width = _numberings(table.columns), max(places)
+    numberings = _numberings(table.columns)
+    width = max(places)
     for way in ("filled", "inner", "all")[schema.counts_empty_columns :]:
-        columns, spoken_for = numberings[way], options.column_names()
+        columns = numberings[way]
+        spoken_for = options.column_names()
         rest = [c for c in columns[width:] if not c.is_empty and c.header not in spoken_for]
         if len(columns) >= width and _may_be_rankings(rest, labels, options):
             table.columns = columns

@@ -163,7 +163,9 @@ class Roles:
 
     def take_people(self) -> None:
         """Take the columns of counts, weights, groups and folds."""
-        table, types, options = self.table, self.types, self.options
+        table = self.table
+        types = self.types
+        options = self.options
         counts = self._take_role(options.counts, headers.COUNT, "counts")
         weights = self._take_role(options.weights, headers.WEIGHT, "weights")
         groups = self._take_role(options.group_column, headers.GROUP, "group")
@@ -203,7 +205,8 @@ class Roles:
             self.table.notes.append(f"{texts} in {shown(column.header)} is read as missing.")
 
     def dataset(self, features: dict[str, pd.Series], **answers: Any) -> Dataset:
-        table, options = self.table, self.options
+        table = self.table
+        options = self.options
         X = pd.DataFrame(features, index=pd.RangeIndex(len(table.lines)), copy=False)
         ids = None if self.id_column is None else self.as_written(self.id_column, "id")
         people = {"weights": self._weights, "counts": self._counts, "groups": self.groups}

@@ -37,11 +37,13 @@ def blended(
     Its coefficients are not negative, and members with little share are dropped. With `stakes`, a
     pair counts by what it costs to get it wrong, so that the loss bounds the pairs' regret.
     """
-    known, count = signs != 0, len(margins)
+    known = signs != 0
+    count = len(margins)
     if not known.any():
         return Blend(np.zeros(count), np.zeros(count), 0.0, np.zeros(count))
     per_pair = weights / np.maximum(known.sum(axis=1), 1)
-    importance, sign = np.broadcast_to(per_pair[:, None], known.shape)[known], signs[known]
+    importance = np.broadcast_to(per_pair[:, None], known.shape)[known]
+    sign = signs[known]
     evidence = margins[:, known] * sign  # positive where a member is right
     scores = np.sign(evidence) @ importance / importance.sum()
     if stakes is not None:
@@ -52,14 +54,18 @@ def blended(
 
     def loss(point: Array) -> tuple[float, Array]:
         # The prior favours even shares, but leaves the blend free to be as sure as the rows allow.
-        blend, bias = point[:-1], point[-1]
-        margin, total = blend @ scaled + bias * sign, blend.sum() + 1e-9
-        unevenness, pull = blend @ blend / total**2, importance * expit(-margin)
+        blend = point[:-1]
+        bias = point[-1]
+        margin = blend @ scaled + bias * sign
+        total = blend.sum() + 1e-9
+        unevenness = blend @ blend / total**2
+        pull = importance * expit(-margin)
         value = importance @ np.logaddexp(0, -margin) + _PRIOR * unevenness
         slope = 2 * _PRIOR * (blend / total**2 - unevenness / total)
         return value, np.append(slope - scaled @ pull, -sign @ pull)
 
-    point, allowed = np.append(np.full(count, 1 / count), 0), np.ones(count, dtype=bool)
+    point = np.append(np.full(count, 1 / count), 0)
+    allowed = np.ones(count, dtype=bool)
     while True:
         bounds = [*((0, _MAX_ODDS * ok) for ok in allowed), (-30 * with_bias, 30 * with_bias)]
         point = minimize(loss, point, jac=True, bounds=bounds, tol=1e-10).x

@@ -31,10 +31,12 @@ class PairTrees:
     with_ties: bool = False
 
     def fitted(self, numbers: Array, training: Training) -> "PairTrees":
-        outcomes, rng = training.outcomes, np.random.default_rng(self.seed)
+        outcomes = training.outcomes
+        rng = np.random.default_rng(self.seed)
         columns = np.ascontiguousarray(numbers.T)
         trees: list[RowTree] = []
-        order, is_nominal = growth.sorted_rows(columns), np.zeros(len(columns), dtype=bool)
+        order = growth.sorted_rows(columns)
+        is_nominal = np.zeros(len(columns), dtype=bool)
         rules = growth.Rules(
             n_outcomes=2 + training.with_ties,
             min_rows=float(self.min_rows),

@@ -32,7 +32,8 @@ class Workload:
 
     @classmethod
     def of(cls, training: Training, n_columns: int) -> "Workload":
-        known, n_rows = float((training.outcomes != UNKNOWN).mean()), len(training.weights)
+        known = float((training.outcomes != UNKNOWN).mean())
+        n_rows = len(training.weights)
         with_costs = training.costs is not None
         return cls(n_rows, n_columns, training.n_labels, known, training.with_ties, with_costs)
 
@@ -58,7 +59,8 @@ class Workload:
 
 def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
     """Go down the menu and take what still fits. The first, a linear model, always does."""
-    for_one_fit, chosen = budget / shape.fits, list[Member]()
+    for_one_fit = budget / shape.fits
+    chosen = list[Member]()
 
     def both_ways(offer: Offer) -> list[Offer]:
         """With costs the plain member stays too, as the order alone is the less noisy signal."""

@@ -32,7 +32,9 @@ class PairNetwork:
 
     def fitted(self, numbers: Array, training: Training) -> "PairNetwork":
         """By Adam, with a rate that falls to 0."""
-        rng, signs, m = np.random.default_rng(self.seed), pair_signs(training), training.n_labels
+        rng = np.random.default_rng(self.seed)
+        signs = pair_signs(training)
+        m = training.n_labels
         # A pair's margin is the difference of two labels' utilities, plus an output of its own.
         first, second = np.triu_indices(m, 1)
         to_margins = np.zeros((m, signs.shape[1]), dtype=np.float32)
@@ -41,9 +43,11 @@ class PairNetwork:
         shapes = [(inputs + 1, outputs) for inputs, outputs in pairwise(sizes)]
         flat = np.concatenate([rng.normal(0, a**-0.5, a * b) for a, b in shapes], dtype=np.float32)
         slopes, mean, square = np.zeros((3, len(flat)), dtype=np.float32)
-        layers, layer_slopes = _as_layers(flat, shapes), _as_layers(slopes, shapes)
+        layers = _as_layers(flat, shapes)
+        layer_slopes = _as_layers(slopes, shapes)
         layers[-1] *= 0.1
-        inputs, weights = numbers.astype(np.float32), training.weights.astype(np.float32) * 2 / m
+        inputs = numbers.astype(np.float32)
+        weights = training.weights.astype(np.float32) * 2 / m
         for step in range(1, self.steps + 1):
             check_not_stopped()
             rows = rng.integers(len(inputs), size=BATCH) if len(inputs) > BATCH else slice(None)
@@ -54,7 +58,8 @@ class PairNetwork:
             )
             error = np.hstack([error @ to_margins.T, error])
             for at in reversed(range(len(layers))):
-                layer_slopes[at][:-1], layer_slopes[at][-1] = seen[at].T @ error, error.sum(axis=0)
+                layer_slopes[at][:-1] = seen[at].T @ error
+                layer_slopes[at][-1] = error.sum(axis=0)
                 if at:
                     error = (error @ layers[at][:-1].T) * (seen[at] > 0)
             slopes += self.penalty / len(inputs) * flat

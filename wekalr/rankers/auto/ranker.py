@@ -145,7 +145,9 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             self._consensus = consensus_by(self.ties, used.rankings, used.weights)
         self._learn_scaling(self._evened(training.features), training.weights)
         self._members: list[Member] = []
-        self._coefficients, self._tie_coefficients, self._tie_bias = np.zeros(0), None, 0.0
+        self._coefficients = np.zeros(0)
+        self._tie_coefficients = None
+        self._tie_bias = 0.0
         self.candidates_: list[dict[str, Any]] = []
         if used.row_info.size >= _MIN_ROWS and len(self._centre):
             with one_blas_thread:
@@ -169,7 +171,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
 
         def held_out(member: Member, split: Split) -> Array:
             fitted = member.fitted(numbers[split.train.rows], training.take(split.train))
-            features, rows = training.features.take(split.test.rows), numbers[split.test.rows]
+            features = training.features.take(split.test.rows)
+            rows = numbers[split.test.rows]
             return fitted.margins(features, rows, shape.labels, self.predicts_ties)
 
         with progress("Choosing", len(members) * len(splits)) as advance:
@@ -178,7 +181,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         if not np.isfinite(margins).all():
             raise too_large(training.features, "to compute with")
         tested = training.take(all_tested(splits))
-        signs, pairs = pair_signs(tested), shape.pairs
+        signs = pair_signs(tested)
+        pairs = shape.pairs
         if tested.costs is None:
             ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
         else:
@@ -199,11 +203,13 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         kept = [member for member, share in zip(members, shares, strict=True) if share]
         self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
         self._coefficients = ordering.coefficients[shares > 0]
-        self._tie_coefficients, self._tie_bias = tying.coefficients[shares > 0], tying.bias
+        self._tie_coefficients = tying.coefficients[shares > 0]
+        self._tie_bias = tying.bias
 
     def check_state(self) -> None:
         super().check_state()
-        n_labels, blank = len(self.labels_), Features.blank(self._schema)
+        n_labels = len(self.labels_)
+        blank = Features.blank(self._schema)
         require_ranks(self._consensus, "_consensus", n_labels, True)
         if self._normal is not None:
             self._normal.check_state(self._schema)
@@ -227,7 +233,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         return by_votes(self._pairwise(features)) if self._uses_costs else super()._ranks(features)
 
     def _pairwise(self, features: Features) -> Array:
-        numbers, n_labels = self._numbers(features), len(self.labels_)
+        numbers = self._numbers(features)
+        n_labels = len(self.labels_)
         first, second = np.triu_indices(n_labels, 1)
         odds, tie_odds = np.zeros((2, len(features), len(first)))
         if self._members and len(features):
@@ -247,7 +254,8 @@ class AutoRanker(OnNumbers, PairwiseRanker):
     def describe(self) -> str:
         """The members tried, their held-out scores, and their shares of the blend."""
         self.check_fitted()
-        metric, form = self._metric, ">8.4g" if self._uses_costs else ">8.3f"
+        metric = self._metric
+        form = ">8.4g" if self._uses_costs else ">8.3f"
         lines = [f"{c['share']:>5.0%} {c[metric]:{form}}  {c['name']}" for c in self.candidates_]
         return "\n".join([f"{'share':>5} {metric:>8}  member", *lines]) if lines else self.choice_
 

@@ -35,7 +35,8 @@ def margins(
 def check_state(
     decomposition: str, models: Any, blank: Features, numbers: Array, n_labels: int
 ) -> None:
-    n_pairs, what = comb(n_labels, 2), "a member's model"
+    n_pairs = comb(n_labels, 2)
+    what = "a member's model"
     require_list(models, what, length=n_pairs if decomposition == "pairs" else 1)
     if decomposition == "subsets":
         check_inner_model(models[0], blank.schema, what)

@@ -37,7 +37,8 @@ class Utilities:
         return numbers
 
     def fitted(self, numbers: Array, training: Training) -> "Utilities":
-        model, whitening = self, None
+        model = self
+        whitening = None
         if self.expansion == "kernel":
             rows = np.random.default_rng(self.seed).permutation(len(numbers))[: self.n_landmarks]
             model = replace(self, landmarks=numbers[rows])

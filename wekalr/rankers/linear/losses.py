@@ -16,9 +16,12 @@ def pair_loss(
 
     The hinge's corner is then a parabola of that width.
     """
-    total, slopes, m = 0.0, np.zeros_like(utilities), utilities.shape[1]
+    total = 0.0
+    slopes = np.zeros_like(utilities)
+    m = utilities.shape[1]
     for row in range(len(utilities)):
-        pair, own = 0, 0.0
+        pair = 0
+        own = 0.0
         for a in range(m):
             for b in range(a + 1, m):
                 sign = int(outcomes[row, pair] == AHEAD) - int(outcomes[row, pair] == BEHIND)
@@ -92,7 +95,9 @@ def plackett_luce_loss(
     # By a label's choice, each one behind it gets a slope of its strength times exp(log_push).
     log_push = np.empty(utilities.shape[1])
     for row in range(len(utilities)):
-        u, order, rank = utilities[row], orderings[row], ranks[row]
+        u = utilities[row]
+        order = orderings[row]
+        rank = ranks[row]
         count = n_ranked(order, rank)
         log_rest = -np.inf  # of the summed strengths behind a set
         end = count

@@ -84,10 +84,12 @@ class LinearRanker(OnNumbers):
     def _fit(self, training: Training) -> None:
         used = training.usable()
         self._learn_scaling(used.features, used.weights)
-        columns, weights = with_intercept(self._numbers(used.features)), self.C * used.weights
+        columns = with_intercept(self._numbers(used.features))
+        weights = self.C * used.weights
         with one_blas_thread:
             found = minimise(self._losses(used, weights), columns, weights, used.n_labels)
-        self.coef_, self.intercept_ = found[:-1].T.copy(), found[-1]
+        self.coef_ = found[:-1].T.copy()
+        self.intercept_ = found[-1]
 
     def _contents(self) -> list[str]:
         rows = [*self._schema.one_hot_names, "(intercept)"]

@@ -11,16 +11,20 @@ from wekalr._utils.types import Array
 from wekalr.rankings.pairs import UNKNOWN
 
 _MALLOWS_ROUNDS = 100
-_PLACKETT_LUCE_ROUNDS, _PLACKETT_LUCE_STEP = 1_000, 1e-6
+_PLACKETT_LUCE_ROUNDS = 1_000
+_PLACKETT_LUCE_STEP = 1e-6
 
 
 @jit
 def _merge(neighbours: Array, weights: Array, place_of: Array) -> tuple[Array, Array]:
     """Each ranking once, with its summed weight. `place_of` is scratch, all -1 before and after."""
-    distinct, summed, count = np.empty_like(neighbours), np.zeros(len(weights)), 0
+    distinct = np.empty_like(neighbours)
+    summed = np.zeros(len(weights))
+    count = 0
     for at, ranking in enumerate(neighbours):
         if place_of[ranking] < 0:
-            place_of[ranking], distinct[count] = count, ranking
+            place_of[ranking] = count
+            distinct[count] = ranking
             count += 1
         summed[place_of[ranking]] += weights[at]
     place_of[distinct[:count]] = -1
@@ -43,7 +47,8 @@ def outcome_totals(outcomes: Array, neighbours: Array, weights: Array) -> Array:
 @jit
 def _places(scores: Array) -> Array:
     """Each label's place from 0, by rising score. Scores equal but for rounding go by index."""
-    places, slack = np.zeros(len(scores), np.int64), 1e-11 * np.abs(scores).max()
+    places = np.zeros(len(scores), np.int64)
+    slack = 1e-11 * np.abs(scores).max()
     order = np.argsort(scores, kind="mergesort")
     start = 0
     while start < len(order):
@@ -71,12 +76,15 @@ def _add_completed(
     """Add the positions of a row whose unranked labels stand where they best fit the centre."""
     m = len(order)
     for label in order[count:]:
-        gaps[label], fewest, wrong = 0, 0, 0
+        gaps[label] = 0
+        fewest = 0
+        wrong = 0
         for at in range(count):
             wrong += 1 if centre[order[at]] > centre[label] else -1
             ends_bucket = at + 1 == count or spread[order[at]] != spread[order[at + 1]]
             if wrong < fewest and ends_bucket:
-                gaps[label], fewest = at + 1, wrong
+                gaps[label] = at + 1
+                fewest = wrong
     for label in order[count:]:
         position = gaps[label] + 1
         for other in order[count:]:
@@ -93,8 +101,11 @@ def mallows_centres(
     spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
 ) -> Array:
     """Ranks from 1. `spread` is from `spread_ranks`, and `counts` are of the ranked labels."""
-    m, place_of = spread.shape[1], np.full(len(spread), -1)
-    ranks, totals, gaps = np.empty((len(neighbours), m)), np.empty(m), np.empty(m, np.int64)
+    m = spread.shape[1]
+    place_of = np.full(len(spread), -1)
+    ranks = np.empty((len(neighbours), m))
+    totals = np.empty(m)
+    gaps = np.empty(m, np.int64)
     for row in range(len(neighbours)):
         completeness = counts[neighbours[row]] / m
         own = weights[row] * completeness
@@ -111,7 +122,8 @@ def mallows_centres(
             totals[:] = 0.0
             for at, i in enumerate(rankings):
                 _add_completed(spread[i], orderings[i], counts[i], centre, summed[at], totals, gaps)
-            previous, centre = centre, _places(totals)
+            previous = centre
+            centre = _places(totals)
             if (centre == previous).all():
                 break
         ranks[row] = centre + 1
@@ -122,7 +134,10 @@ def mallows_centres(
 def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Array:
     """Hunter's MM algorithm. `ranks` are those of the labels in `orders`, in the same places."""
     n_rankings, m = orders.shape
-    wins, strengths, sums, stage = np.zeros(m), np.full(m, 1 / m), np.empty(m), np.empty(m)
+    wins = np.zeros(m)
+    strengths = np.full(m, 1 / m)
+    sums = np.empty(m)
+    stage = np.empty(m)
     n_winners = np.zeros(n_rankings, np.int64)  # the labels above the last bucket
     for i in range(n_rankings):
         for at in range(counts[i]):
@@ -133,7 +148,8 @@ def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Ar
         sums[:] = 0.0
         # Each label gets weight / the summed strengths of every stage that it takes part in.
         for i in range(n_rankings):
-            below, so_far = 0.0, 0.0
+            below = 0.0
+            so_far = 0.0
             for at in range(counts[i] - 1, n_winners[i] - 1, -1):
                 stage[at] = 0.0
                 so_far += strengths[orders[i, at]]
@@ -142,18 +158,23 @@ def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Ar
                 total = strengths[orders[i, at]] + below
                 stage[at] = weights[i] / total if total > 0 else 0.0
                 so_far += strengths[orders[i, at]]
-            above, so_far, previous = 0.0, 0.0, 0.0
+            above = 0.0
+            so_far = 0.0
+            previous = 0.0
             for at in range(counts[i]):
                 above = so_far if ranks[i, at] != previous else above
                 sums[orders[i, at]] += above + stage[at]
-                so_far, previous = so_far + stage[at], ranks[i, at]
-        total, step = 0.0, 0.0
+                so_far = so_far + stage[at]
+                previous = ranks[i, at]
+        total = 0.0
+        step = 0.0
         for label in range(m):
             sums[label] = wins[label] / sums[label] if wins[label] and sums[label] else 0.0
             total += sums[label]
         for label in range(m):
             strength = sums[label] / total
-            step, strengths[label] = max(step, abs(strength - strengths[label])), strength
+            step = max(step, abs(strength - strengths[label]))
+            strengths[label] = strength
         if step < _PLACKETT_LUCE_STEP:
             break
     return strengths
@@ -164,12 +185,14 @@ def plackett_luce_ranks(
     spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
 ) -> Array:
     """Ranks from 1, by the strengths of the most likely Plackett-Luce model."""
-    m, place_of = spread.shape[1], np.full(len(spread), -1)
+    m = spread.shape[1]
+    place_of = np.full(len(spread), -1)
     ranks = np.empty((len(neighbours), m))
     for row in range(len(neighbours)):
         rankings, summed = _merge(neighbours[row], weights[row], place_of)
         # Numba checks a signed index for counting from the end.
-        orders, in_order = orderings[rankings].astype(np.uint32), spread[rankings]
+        orders = orderings[rankings].astype(np.uint32)
+        in_order = spread[rankings]
         for at, ranking in enumerate(rankings):
             in_order[at] = spread[ranking][orders[at]]
         strengths = _strengths(orders, counts[rankings], in_order, summed)

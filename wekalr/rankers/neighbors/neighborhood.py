@@ -41,7 +41,8 @@ class Memory:
 
     def known_share(self) -> float:
         """The share of the pairs of labels that a row ranks, on average."""
-        m, counts = self.ranks.shape[1], np.count_nonzero(~np.isnan(self.ranks), axis=1)
+        m = self.ranks.shape[1]
+        counts = np.count_nonzero(~np.isnan(self.ranks), axis=1)
         return float((counts * (counts - 1)).mean() / (m * (m - 1)))
 
     @cached_property
@@ -64,7 +65,8 @@ class Memory:
 
 class Finder:
     def __init__(self, memory: Memory, layout: Layout) -> None:
-        self._memory, self._search = memory, search_in(memory.numbers, layout)
+        self._memory = memory
+        self._search = search_in(memory.numbers, layout)
 
     def around(self, numbers: Array, count: int) -> "Neighborhood":
         distances, rows = self._search(numbers, count)
@@ -91,8 +93,10 @@ class Neighborhood:
         return Neighborhood(self.memory, self.rows[:, :count], self.distances[:, :count])
 
     def _weighted(self, weighting: str) -> tuple[Array, Array]:
-        distances, weights = self.distances, np.ones(self.distances.shape)
-        nearest, farthest = distances[:, :1], distances[:, -1:]
+        distances = self.distances
+        weights = np.ones(self.distances.shape)
+        nearest = distances[:, :1]
+        farthest = distances[:, -1:]
         if weighting == "dudani":
             np.divide(farthest - distances, farthest - nearest, weights, where=farthest > nearest)
         elif weighting == "distance":

@@ -202,7 +202,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
             else self._around_held_out(people, layout)
         )
         truth = Truth.of(memory.ranks[tested.rows], people.weights_on(tested))
-        metric, scores = "tau_x" if self.predicts_ties else "kendall", []
+        metric = "tau_x" if self.predicts_ties else "kendall"
+        scores = []
         known_share = memory.known_share()
         for size in sizes:
             nearest = [part.nearest(size) for part in parts]
@@ -227,7 +228,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         return found.centres(self.weights, self.model)
 
     def _answer(self, features: Features, answer: Callable[[Neighborhood], Array]) -> Array:
-        numbers, finder = self._numbers(features), self._memory.finder(self._layout(features))
+        numbers = self._numbers(features)
+        finder = self._memory.finder(self._layout(features))
         return np.concatenate(
             self._in_parts(
                 lambda part: answer(finder.around(numbers[part], self.n_neighbors_)), len(numbers)

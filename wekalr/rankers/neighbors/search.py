@@ -94,19 +94,26 @@ def _take_nearer(
 
     A distance from a dot product is quick but loses digits, so it only rules rows out.
     """
-    width, size = asked.numeric.shape[1], products.shape[1]
+    width = asked.numeric.shape[1]
+    size = products.shape[1]
     at_least = 1 - 1e-15 * (width + 4)
-    nominal, bounds = np.empty(size), np.empty(size)
+    nominal = np.empty(size)
+    bounds = np.empty(size)
     for row in range(len(products)):
         nominal[:] = 0.0
         for feature in range(len(known.codes)):
-            code, codes = asked.codes[feature, row], known.codes[feature, first:]
+            code = asked.codes[feature, row]
+            codes = known.codes[feature, first:]
             for at in range(size):
                 nominal[at] += 2.0 * (codes[at] != code)
-        own, squares, dots = asked.squares[row], known.squares[first:], products[row]
+        own = asked.squares[row]
+        squares = known.squares[first:]
+        dots = products[row]
         for at in range(size):
             bounds[at] = at_least * (own + squares[at]) - 2 * dots[at] + nominal[at]
-        nearest, found, farthest = squared[row], rows[row], squared[row, 0]
+        nearest = squared[row]
+        found = rows[row]
+        farthest = squared[row, 0]
         for at in range(size):
             if bounds[at] >= farthest:
                 continue
@@ -121,11 +128,15 @@ def _take_nearer(
 
 @jit
 def _replace_top(heap: Array, rows: Array, distance: float, row: int) -> None:
-    place, child = 0, 1
+    place = 0
+    child = 1
     while child < len(heap):
         child += child + 1 < len(heap) and heap[child + 1] > heap[child]
         if heap[child] <= distance:
             break
-        heap[place], rows[place] = heap[child], rows[child]
-        place, child = child, 2 * child + 1
-    heap[place], rows[place] = distance, row
+        heap[place] = heap[child]
+        rows[place] = rows[child]
+        place = child
+        child = 2 * child + 1
+    heap[place] = distance
+    rows[place] = row

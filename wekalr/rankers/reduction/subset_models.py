@@ -168,7 +168,8 @@ class Trainer:
                 model, inputs.features.schema, np.array(names)
             )
             return SubsetModel(problem.orderings, fitted)
-        fitted, y = clone(self._estimator), problem.classes
+        fitted = clone(self._estimator)
+        y = problem.classes
         if any(isinstance(part, WekaClassifierBase) for part in parts_of(fitted)):
             y = pd.Series(pd.Categorical.from_codes(y, names))
         fitted.fit(

@@ -14,13 +14,16 @@ from wekalr._utils.prefetch import prefetch
 from wekalr._utils.types import Array
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED, UNKNOWN, outcomes_of
 
-PAIRS, WEIGHT, ROWS = -3, -2, -1
+PAIRS = -3
+WEIGHT = -2
+ROWS = -1
 
 
 def margin_cells(rankings: Array) -> tuple[Array, Array]:
     """For `rank`: each pair's first label's win minus loss, and each row's number of pairs."""
     n_rows, m = rankings.shape[:2]
-    margins, n_pairs = np.empty((n_rows, comb(m, 2)), np.int8), np.empty(n_rows, np.intp)
+    margins = np.empty((n_rows, comb(m, 2)), np.int8)
+    n_pairs = np.empty(n_rows, np.intp)
     for rows in row_batches(n_rows, m * m):
         outcomes = outcomes_of(rankings[rows], False)
         margins[rows] = np.subtract(outcomes == AHEAD, outcomes == BEHIND, dtype=np.int8)
@@ -57,11 +60,15 @@ def rank(tally: Array, parent: Array, ordering: Array, scratch: Array) -> float:
 
     `scratch` is (m + 1, m), with zeros on its diagonal.
     """
-    m, slack, pair = len(parent), 1e-11 * tally[PAIRS], 0
-    margins, net = scratch[:m], scratch[m]
+    m = len(parent)
+    slack = 1e-11 * tally[PAIRS]
+    pair = 0
+    margins = scratch[:m]
+    net = scratch[m]
     for label in range(m):
         for other in range(label + 1, m):
-            margins[label, other], margins[other, label] = tally[pair], -tally[pair]
+            margins[label, other] = tally[pair]
+            margins[other, label] = -tally[pair]
             pair += 1
     for label in range(m):
         total = 0.0
@@ -70,10 +77,12 @@ def rank(tally: Array, parent: Array, ordering: Array, scratch: Array) -> float:
         net[label] = total
     surplus = 0.0
     for place in range(m):
-        best, most = -1, slack
+        best = -1
+        most = slack
         for label in range(m):
             if net[label] > most:
-                best, most = label, net[label] + slack
+                best = label
+                most = net[label] + slack
         if best < 0:  # wins equal losses for all that remain
             for at in range(m):
                 if net[parent[at]] > -np.inf:
@@ -102,9 +111,11 @@ def majority_share(left: Array, right: Array) -> float:
 @jit
 def agreement(tally: Array, n_outcomes: int) -> float:
     """1 − the Gini impurity of each pair's known outcomes, averaged by their weight."""
-    n_pairs, total = (len(tally) + PAIRS) // n_outcomes, 0.0
+    n_pairs = (len(tally) + PAIRS) // n_outcomes
+    total = 0.0
     for pair in range(n_pairs):
-        ahead, behind = tally[pair], tally[n_pairs + pair]
+        ahead = tally[pair]
+        behind = tally[n_pairs + pair]
         tied = tally[2 * n_pairs + pair] if n_outcomes > 2 else 0.0
         known = ahead + behind + tied
         if known > 1e-11 * tally[PAIRS]:

@@ -107,7 +107,8 @@ class RankingForest(PairwiseRanker):
             cells = criteria.margin_cells(used.rankings)
             rules = rules._replace(n_labels=used.n_labels)
         sample = growth.Sample(*columns_of(used.features), *cells, used.weights)
-        order, chances = growth.sorted_rows(sample.columns), used.weights / used.weights.sum()
+        order = growth.sorted_rows(sample.columns)
+        chances = used.weights / used.weights.sum()
 
         def grow(rng: np.random.Generator) -> RowTree:
             draws = rng.multinomial(used.row_info.size, chances).astype(float)

@@ -35,13 +35,15 @@ class RowTree(Splits):
         """On the rows that have weight."""
         own = order[(sample.weights > 0)[order]].reshape(len(order), -1)
         (feature, value, missing_left, left), spans, *_ = growth.grow(sample, own, rules, rng)
-        rows, weights = own[-1].copy(), sample.weights[own[-1]]
+        rows = own[-1].copy()
+        weights = sample.weights[own[-1]]
         narrow = feature.astype(np.int32), value, missing_left, left.astype(np.int32)
         return cls(*narrow, spans, rows, weights)
 
     @cached_property
     def _parents(self) -> Array:
-        parent, inner = np.zeros(len(self.left), np.int64), np.flatnonzero(self.feature >= 0)
+        parent = np.zeros(len(self.left), np.int64)
+        inner = np.flatnonzero(self.feature >= 0)
         parent[self.left[inner]] = parent[self.left[inner] + 1] = inner
         return parent
 

@@ -63,13 +63,18 @@ def _score_cuts(
 
     One whose quality cannot exceed `to_beat` may be left out.
     """
-    column, is_nominal = sample.columns[feature], sample.is_nominal[feature]
-    cells, n_pairs, weights = sample.cells, sample.n_pairs, sample.weights
+    column = sample.columns[feature]
+    is_nominal = sample.is_nominal[feature]
+    cells = sample.cells
+    n_pairs = sample.n_pairs
+    weights = sample.weights
     passed, missing, left, right = np.zeros((4, len(total)))
-    ordering, least_share = np.empty_like(ranking), 2.0**to_beat
+    ordering = np.empty_like(ranking)
+    least_share = 2.0**to_beat
     for row in by_value:
         cuts[row, 0] = -np.inf
-    n_known, first_row = len(by_value), -1
+    n_known = len(by_value)
+    first_row = -1
     while n_known and np.isnan(column[by_value[n_known - 1]]):
         n_known -= 1
         add(
@@ -86,12 +91,14 @@ def _score_cuts(
     if rules.random_cuts:
         drawn = rng.uniform(column[by_value[0]], column[by_value[n_known - 1]])
     for at in range(n_known):
-        row, coming = by_value[at], by_value[min(at + _LOOK_AHEAD, n_known - 1)]
+        row = by_value[at]
+        coming = by_value[min(at + _LOOK_AHEAD, n_known - 1)]
         prefetch(column, coming)
         prefetch(cuts, coming)
         add(passed, cells, n_pairs, weights, row, coming)
         first_row = row if first_row < 0 else first_row
-        value, following = column[row], column[by_value[at + 1]] if at + 1 < n_known else np.inf
+        value = column[row]
+        following = column[by_value[at + 1]] if at + 1 < n_known else np.inf
         if following == value or following <= drawn:
             continue
         missing_left = 2 * passed[WEIGHT] >= total[WEIGHT] - missing[WEIGHT]
@@ -127,7 +134,8 @@ def _partition(order: Array, start: int, end: int, sent_left: Array, scratch: Ar
     """Move a node's rows to its children, in every order. Return where the right one starts."""
     middle = start
     for rows in order:
-        middle, n_right = start, 0
+        middle = start
+        n_right = 0
         for at in range(start, end):
             rows[middle] = scratch[n_right] = row = rows[at]
             middle += sent_left[row]
@@ -145,20 +153,29 @@ def grow(
 
     `order` is from `sorted_rows`. It is rearranged, so that a node's rows are a span of it.
     """
-    n_features, n_rows = len(order) - 1, order.shape[1]
-    features, values = np.full(2 * n_rows, -1), np.zeros(2 * n_rows)
-    missing_left, children = np.zeros(2 * n_rows, np.bool_), np.zeros(2 * n_rows, np.int64)
-    spans, weights = np.zeros((2 * n_rows, 2), np.int32), np.zeros(2 * n_rows)
+    n_features = len(order) - 1
+    n_rows = order.shape[1]
+    features = np.full(2 * n_rows, -1)
+    values = np.zeros(2 * n_rows)
+    missing_left = np.zeros(2 * n_rows, np.bool_)
+    children = np.zeros(2 * n_rows, np.int64)
+    spans = np.zeros((2 * n_rows, 2), np.int32)
+    weights = np.zeros(2 * n_rows)
     orderings = np.empty((2 * n_rows, rules.n_labels), np.int64)
     square = np.zeros((rules.n_labels + 1, rules.n_labels))  # scratch for `rank`
-    cuts, sent_left = np.empty((len(sample.weights), 3)), np.empty(len(sample.weights), np.bool_)
-    scratch, candidates = np.empty(n_rows, np.int32), np.arange(n_features)
+    cuts = np.empty((len(sample.weights), 3))
+    sent_left = np.empty(len(sample.weights), np.bool_)
+    scratch = np.empty(n_rows, np.int32)
+    candidates = np.arange(n_features)
     total = np.empty(sample.cells.shape[1] - PAIRS)
-    pending, n_nodes, spans[0, 1] = [(0, -1, 0)], 1, n_rows
+    pending = [(0, -1, 0)]
+    n_nodes = 1
+    spans[0, 1] = n_rows
     while pending:
         node, parent, depth = pending.pop()
         start, end = spans[node]
-        rows, total[:] = order[-1, start:end], 0.0
+        rows = order[-1, start:end]
+        total[:] = 0.0
         for at in range(len(rows)):
             coming = rows[min(at + _LOOK_AHEAD, len(rows) - 1)]
             add(total, sample.cells, sample.n_pairs, sample.weights, rows[at], coming)
@@ -190,11 +207,14 @@ def grow(
             )
             for row in rows:  # cuts compete in the order in which their values first appear
                 if cuts[row, 0] - quality > best_gain + _MIN_GAIN:
-                    best_gain, features[node] = cuts[row, 0] - quality, feature
-                    values[node], missing_left[node] = cuts[row, 1], cuts[row, 2] > 0
+                    best_gain = cuts[row, 0] - quality
+                    features[node] = feature
+                    values[node] = cuts[row, 1]
+                    missing_left[node] = cuts[row, 2] > 0
         if not best_gain:
             continue
-        column, is_nominal = sample.columns[features[node]], sample.is_nominal[features[node]]
+        column = sample.columns[features[node]]
+        is_nominal = sample.is_nominal[features[node]]
         for row in rows:
             sent_left[row] = goes_left(column[row], values[node], is_nominal, missing_left[node])
         middle = _partition(order, start, end, sent_left, scratch)

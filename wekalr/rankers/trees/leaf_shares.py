@@ -11,7 +11,8 @@ from wekalr._utils.types import Array
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 # Rows of equal weight are counted in bytes, of which the processor adds far more at a time.
-_FEWEST_COUNTED, _MOST_COUNTED = 4, 255
+_FEWEST_COUNTED = 4
+_MOST_COUNTED = 255
 
 
 @jit
@@ -30,9 +31,11 @@ def _add_rows(
     rows: Array, weights: Array, start: int, end: int, outcomes: Array, sums: Array, counts: Array
 ) -> None:
     """`counts` is scratch, and all 0 between calls."""
-    at, (kinds, pairs) = start, sums.shape
+    at = start
+    (kinds, pairs) = sums.shape
     while at < end:
-        weight, stop = weights[at], at + 1
+        weight = weights[at]
+        stop = at + 1
         while stop < min(end, at + _MOST_COUNTED) and weights[stop] == weight:
             stop += 1
         for kind in range(kinds):
@@ -59,7 +62,8 @@ def paths_to(leaves: Array, parent: Array, spans: Array) -> tuple[Array, Array]:
 
     It has a line per node, parents first: the parent's line, and where its rows start and end.
     """
-    line_of, nodes = np.full(len(parent), -1, np.int32), [0]
+    line_of = np.full(len(parent), -1, np.int32)
+    nodes = [0]
     line_of[0] = 0
     for node in leaves:
         while line_of[node] < 0:
@@ -71,7 +75,8 @@ def paths_to(leaves: Array, parent: Array, spans: Array) -> tuple[Array, Array]:
     lines = np.empty((len(in_order), 3), np.int64)
     for line, node in enumerate(in_order):
         lines[line, 0] = line_of[parent[node]]
-        lines[line, 1], lines[line, 2] = spans[node, 0], spans[node, 1]
+        lines[line, 1] = spans[node, 0]
+        lines[line, 2] = spans[node, 1]
     return lines, line_of[leaves]
 
 
@@ -89,7 +94,8 @@ def add_shares(
     totals: Array,
 ) -> None:
     """Add the leaves' shares to `totals`, of shape (leaves, kinds, pairs). `table` is scratch."""
-    rest, needed = lines[:, 1:].copy(), np.zeros(len(lines), np.bool_)
+    rest = lines[:, 1:].copy()
+    needed = np.zeros(len(lines), np.bool_)
     counts = np.zeros(outcomes.shape[1], np.uint8)
     for line in leaves:
         needed[line] = True
@@ -98,9 +104,12 @@ def add_shares(
     for line in range(len(lines) - 1, -1, -1):
         if not needed[line]:
             continue
-        sums, above = table[line], lines[line, 0]
-        start, end = rest[line, 0], rest[line, 1]
-        low, high = (start + stride - 1) // stride, end // stride
+        sums = table[line]
+        above = lines[line, 0]
+        start = rest[line, 0]
+        end = rest[line, 1]
+        low = (start + stride - 1) // stride
+        high = end // stride
         if low < high:
             _add_rows(rows, weights, start, low * stride, outcomes, sums, counts)
             sums += running[high] - running[low]
@@ -115,7 +124,8 @@ def add_shares(
                 rest[above, 0] = lines[line, 2]
             else:
                 rest[above, 1] = lines[line, 1]
-    nothing, known = np.zeros(table.shape[1:]), np.empty(table.shape[2])
+    nothing = np.zeros(table.shape[1:])
+    known = np.empty(table.shape[2])
     for line in np.flatnonzero(needed):
         if line and needed[lines[line, 0]]:
             _to_shares(table[line], table[lines[line, 0]], smoothing, known)

@@ -72,7 +72,8 @@ class LRT(Ranker):
         cells = criteria.margin_cells(used.rankings)
         sample = growth.Sample(*columns_of(used.features), *cells, np.array(used.weights))
         rules = growth.Rules(used.n_labels, max_depth=int(self.max_depth or growth.UNLIMITED))
-        order, unused = growth.sorted_rows(sample.columns), np.random.default_rng(0)
+        order = growth.sorted_rows(sample.columns)
+        unused = np.random.default_rng(0)
         splits, _, orderings, weights = interruptible(growth.grow, sample, order, rules, unused)
         self._tree = Tree(*splits, orderings, weights)
         self.n_leaves_ = int((self._tree.feature < 0).sum())
@@ -86,7 +87,8 @@ class LRT(Ranker):
         require_array(tree.ordering, "a leaf's ordering", int, [len(is_leaf), len(self.labels_)])
         require_permutations(tree.ordering[is_leaf], "a leaf's ordering")
         require_number(self.n_leaves_, "n_leaves_", int, (is_leaf.sum(), is_leaf.sum()))
-        values, levels = tree.value[~is_leaf], self._schema.level_counts[tree.feature[~is_leaf]]
+        values = tree.value[~is_leaf]
+        levels = self._schema.level_counts[tree.feature[~is_leaf]]
         is_valid = np.where(levels, (values >= 0) & (values < levels), np.isfinite(values))
         require(is_valid.all(), "a tree's value")
 
@@ -100,7 +102,8 @@ class LRT(Ranker):
     def describe(self) -> str:
         """The tree as text, with each leaf's ranking and weight of rows."""
         self.check_fitted()
-        tree, lines = self._tree, []
+        tree = self._tree
+        lines = []
         pending = [(0, -1, "")]
         while pending:
             node, depth, condition = pending.pop()
@@ -119,7 +122,8 @@ class LRT(Ranker):
     def to_graphviz(self) -> str:
         """The Graphviz source of the tree."""
         self.check_fitted()
-        tree, labels = self._tree, {}
+        tree = self._tree
+        labels = {}
         for node, left in enumerate(tree.left.tolist()):
             if tree.feature[node] < 0:
                 labels[f"N{node}"] = self._leaf(node)
@@ -137,10 +141,8 @@ class LRT(Ranker):
 
     def _question(self, node: int) -> tuple[str, str, str]:
         """A feature's name, and the conditions of the two branches."""
-        feature, value = (
-            self._schema.features[self._tree.feature[node]],
-            float(self._tree.value[node]),
-        )
+        feature = self._schema.features[self._tree.feature[node]]
+        value = float(self._tree.value[node])
         if feature.kind == "nominal":
             level = feature.levels[int(value)]
             return feature.name, f"= {level}", f"!= {level}"

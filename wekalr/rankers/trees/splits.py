@@ -28,7 +28,8 @@ class Splits:
 
     def check_splits(self, n_features: int) -> None:
         require_array(self.feature, "a tree's feature", int, [None], (-1, n_features - 1))
-        size, inner = len(self.feature), np.flatnonzero(self.feature >= 0)
+        size = len(self.feature)
+        inner = np.flatnonzero(self.feature >= 0)
         require_array(self.value, "a tree's value", float, [size], None)
         require_array(self.missing_left, "a tree's missing_left", bool, [size])
         require_array(self.left, "a tree's child", int, [size])

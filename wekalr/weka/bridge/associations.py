@@ -37,7 +37,8 @@ def _class_rules(apriori: Any) -> Iterator[Any]:
     """With -A, Apriori's own `getAssociationRules` fails."""
     item = jvm.java_class("weka.associations.NominalItem")
     rule = jvm.java_class("weka.associations.DefaultAssociationRule")
-    features, classes = apriori.getInstancesNoClass(), apriori.getInstancesOnlyClass()
+    features = apriori.getInstancesNoClass()
+    classes = apriori.getInstancesOnlyClass()
     class_counts = classes.attributeStats(0).nominalCounts
 
     def items(found: Any, data: Any) -> Any:

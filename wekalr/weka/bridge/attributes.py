@@ -49,7 +49,8 @@ class TrainedFilter(serialisation.Serialisable):
         """The filtered features, without the class."""
         with jvm.session(self.java.getClass().getSimpleName()), jvm.synchronized(self.java):
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
-            frame, at = frame_of(filtered), filtered.classIndex()
+            frame = frame_of(filtered)
+            at = filtered.classIndex()
         return frame if at < 0 else frame.drop(columns=frame.columns[at])
 
 
@@ -67,7 +68,8 @@ def filter_rows(scheme: Scheme, instances: Any) -> tuple[pd.DataFrame, Any]:
                 f"{scheme.title} gives the rows weights, which a sampler cannot pass on; use it "
                 "inside Weka's FilteredClassifier"
             )
-        frame, at = frame_of(filtered), int(instances.classIndex())
+        frame = frame_of(filtered)
+        at = int(instances.classIndex())
     return frame, None if at < 0 else frame.pop(frame.columns[at])
 
 
@@ -107,7 +109,8 @@ def select_attributes(
     evaluator: Scheme, search: Scheme, instances: Any, weighted: bool
 ) -> tuple[Array, Array | None, str]:
     """The selected columns; each column's score if the search ranks them; Weka's report."""
-    made, searcher = evaluator.create(), search.create()
+    made = evaluator.create()
+    searcher = search.create()
     with jvm.session(evaluator.title):
         if isinstance(made, jvm.java_class("weka.attributeSelection.AttributeTransformer")):
             raise SettingError(f"{evaluator.title} makes new features; use it through WekaFilter")
@@ -118,7 +121,8 @@ def select_attributes(
         selection.setSearch(searcher)
         selection.SelectAttributes(instances)
         n_features = instances.numAttributes() - 1
-        chosen, scores = np.array(selection.selectedAttributes()), None
+        chosen = np.array(selection.selectedAttributes())
+        scores = None
         ranks = jvm.java_class("weka.attributeSelection.RankedOutputSearch")
         if isinstance(searcher, ranks) and searcher.getGenerateRanking():
             scores = np.full(n_features + 1, np.nan)

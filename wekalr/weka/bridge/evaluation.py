@@ -97,7 +97,8 @@ class Scoring:
     ) -> WekaEvaluation:
         """`rows` are the places of the instances in `index`."""
         with training(scheme, instances, weighted) as classifier:
-            result, random = self._evaluation(instances), jvm.java_class("java.util.Random")(seed)
+            result = self._evaluation(instances)
+            random = jvm.java_class("java.util.Random")(seed)
             result.crossValidateModel(classifier, instances, folds, random)
             return self._summarised(result, rows[shuffled_order(instances, seed, folds)], index)
 
@@ -125,10 +126,8 @@ class Scoring:
             class_of = np.array(result.getClassesToClusters(), int)
             actual = np.array(test.attributeToDoubleArray(test.classIndex()))
             text = str(result.clusterResultsToString())
-        known, table = (
-            (clusters >= 0) & ~np.isnan(actual),
-            np.zeros((len(self.classes), model.count)),
-        )
+        known = (clusters >= 0) & ~np.isnan(actual)
+        table = np.zeros((len(self.classes), model.count))
         np.add.at(table, (actual[known].astype(int), clusters[known]), 1)
         predicted = np.append(class_of, [-1])[clusters]
         incorrect = float((predicted != actual)[known].sum())
@@ -164,7 +163,8 @@ class Scoring:
         return jvm.java_class("weka.classifiers.Evaluation")(instances, matrix)
 
     def _summarised(self, result: Any, rows: Array, index: pd.Index) -> WekaEvaluation:
-        classes, scored = self.classes, jvm.java_class("wekalr.Scored")
+        classes = self.classes
+        scored = jvm.java_class("wekalr.Scored")
         first = {"correlation": "correlationCoefficient"} if classes is None else CLASSIFICATION
         summary = {name: float(getattr(result, call)()) for name, call in (first | ERRORS).items()}
         text = result.toSummaryString("=== Summary ===\n", False)

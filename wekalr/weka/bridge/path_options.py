@@ -36,7 +36,8 @@ def _kept(flags: frozenset[str], words: list[str], depth: int) -> list[str]:
     if depth > _DEEPEST:
         raise SettingError("its options are nested too deeply")
     end = words.index("--") if "--" in words else len(words)
-    own, kept = iter(words[:end]), []
+    own = iter(words[:end])
+    kept = []
     for word in own:
         if word in flags:
             next(own, None)

@@ -13,7 +13,9 @@ from wekalr.weka.bridge.installation import JVM_VARIABLES, LAUNCHER_VARIABLE, Ja
 
 def rehearsed(java: Java, flags: list[str]) -> list[str]:
     """The flags to start with. An ordinary start is not rehearsed."""
-    room, heap, memory = _address_space_left(), settings.heap_bytes(), _memory()
+    room = _address_space_left()
+    heap = settings.heap_bytes()
+    memory = _memory()
     causes = [f"{name} is set" for name in JVM_VARIABLES if os.environ.get(name)]
     if heap is not None and heap > memory:
         causes.append("the heap is larger than the memory")
@@ -58,7 +60,8 @@ def _address_space_left() -> int | None:
         return None
     import resource
 
-    limit, used = resource.getrlimit(resource.RLIMIT_AS)[0], 0
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    used = 0
     if limit == resource.RLIM_INFINITY:
         return None
     with suppress(OSError):

@@ -129,7 +129,8 @@ def _classes(bases: Iterable[str], ending: str = "") -> list[str]:
 def _is_a(found: Any, base: str) -> bool:
     if found is None or not issubclass(found, jvm.java_class(base)):
         return False
-    modifier, described = jvm.java_class("java.lang.reflect.Modifier"), found.class_
+    modifier = jvm.java_class("java.lang.reflect.Modifier")
+    described = found.class_
     flags = described.getModifiers()
     can_be_made = any(c.getParameterCount() == 0 for c in described.getConstructors())
     return bool(can_be_made and modifier.isPublic(flags) and not modifier.isAbstract(flags))

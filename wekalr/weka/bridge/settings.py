@@ -19,7 +19,9 @@ from wekalr.weka.bridge.installation import (
     weka_jars,
 )
 
-HEAP, JARS, PACKAGES = "WEKALR_HEAP", "WEKALR_JARS", "WEKALR_PACKAGES"
+HEAP = "WEKALR_HEAP"
+JARS = "WEKALR_JARS"
+PACKAGES = "WEKALR_PACKAGES"
 # How many JVMs share this machine's memory; a study sets it for its local workers.
 SHARED_BY = "WEKALR_JVM_COUNT"
 OUR_PACKAGE = ".installed-by-wekalr"  # a file in the package's folder

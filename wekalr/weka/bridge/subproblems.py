@@ -22,7 +22,8 @@ from wekalr.weka.bridge.suitability import check_takes_weights
 from wekalr.weka.bridge.transfer import JavaTable, doubles, ints, strings
 
 ENGINES = ("auto", "weka")
-BUILDER, WEKA = "builder", "weka"  # what ran
+BUILDER = "builder"
+WEKA = "weka"  # what ran
 # The versions of Weka whose trees the builder was found to equal.
 TESTED_VERSIONS = ("3.9.7",)
 _WARM_SECONDS = 0.5
@@ -66,7 +67,8 @@ class JavaLearner:
     """A scheme as the JVM holds it, made once for all its subproblems."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self.title, self.made = scheme.title, scheme.create()
+        self.title = scheme.title
+        self.made = scheme.create()
         with jvm.session():
             self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
             self._is_covered = bool(jvm.java_class("wekalr.trees.TreeBuilder").covers(self.made))
@@ -105,10 +107,12 @@ class JavaLearner:
 
     def warmed_up(self, run_weka: Callable[[], T]) -> tuple[T, float]:
         """A result and its seconds. Java runs new code many times slower, so that is repeated."""
-        seconds, watch = math.inf, Stopwatch()
+        seconds = math.inf
+        watch = Stopwatch()
         while True:
             start = time.thread_time()
-            found, lap = run_weka(), watch.lap()
+            found = run_weka()
+            lap = watch.lap()
             # The thread's own clock leaves out Java's compiler, but may be too coarse to move.
             seconds = min(seconds, lap, time.thread_time() - start or lap)
             self._seconds_in_weka += lap
@@ -123,7 +127,9 @@ class Subproblem:
     """A subset's examples in the JVM, where each split takes one call and keeps no model."""
 
     def __init__(self, learner: JavaLearner, table: JavaTable, problem: Problem) -> None:
-        self._learner, self._table, self._orderings = learner, table, problem.orderings
+        self._learner = learner
+        self._table = table
+        self._orderings = problem.orderings
         self.has_builder = learner.has_builder
         with jvm.session():
             if is_weighted(problem.weights):
@@ -150,14 +156,13 @@ class Subproblem:
         found = self._java.answer(*split.arguments, soft, columns)
         if found is None:
             return None
-        classes, shares = np.array(memoryview(found.classes)), None
+        classes = np.array(memoryview(found.classes))
+        shares = None
         check_classified(classes >= 0)
         if soft:
             shares = np.array(memoryview(found.distributions)).reshape(len(classes), -1)
-        output, ran = (
-            SubsetOutput(self._orderings, classes, shares),
-            BUILDER if found.byBuilder else WEKA,
-        )
+        output = SubsetOutput(self._orderings, classes, shares)
+        ran = BUILDER if found.byBuilder else WEKA
         return Vote(output, float(found.fitSeconds), float(found.predictSeconds), ran)
 
     def check_engines(self, split: JavaSplit) -> float:

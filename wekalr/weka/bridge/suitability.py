@@ -54,7 +54,8 @@ def _other_estimator(scheme: Scheme, made: Any, instances: Any) -> str:
         return ""
     with jvm.session():
         is_nominal = instances.classAttribute().isNominal()
-        classifies, regresses = _handles(made, "BINARY_CLASS"), _handles(made, "NUMERIC_CLASS")
+        classifies = _handles(made, "BINARY_CLASS")
+        regresses = _handles(made, "NUMERIC_CLASS")
     if is_nominal and regresses and not classifies:
         return " It predicts numbers, so WekaRegressor takes it."
     if not is_nominal and classifies and not regresses:

@@ -38,7 +38,9 @@ class JavaTable:
         schema = features.schema
         self._class_at = len(schema.features) if class_at is None else class_at
         self.class_name = unused_name(class_name or "class", schema.names)
-        self._values, self._columns, self._lock = features.values, None, threading.Lock()
+        self._values = features.values
+        self._columns = None
+        self._lock = threading.Lock()
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             texts = [strings(features.texts.get(name)) for name in schema.names]
@@ -93,7 +95,8 @@ def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
 
 
 def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
-    attribute, feature = jvm.java_class("weka.core.Attribute"), describe(column, name)
+    attribute = jvm.java_class("weka.core.Attribute")
+    feature = describe(column, name)
     if feature.kind == "text":
         codes, texts = encode_texts(column)
         return jvm.java_class("wekalr.Bulk").strings(name, strings(texts)), codes

@@ -40,7 +40,8 @@ _SCOPES = {"all": (0, 99), "m ≤ 4": (0, 4), "m > 4": (5, 99)}
 
 def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
-    judged, plots = list(_verdicts(scores)), list(_k_plots(scores))
+    judged = list(_verdicts(scores))
+    plots = list(_k_plots(scores))
     note = (
         "The files are right as written, and new methods should be compared on them so. That the "
         "paper read them inverted, with rows of unit length, is an inference from how much nearer "
@@ -262,7 +263,8 @@ def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
     for learner, (reading, found) in product(LEARNERS, scores.by("reading")):
-        scope, own = scope_of(learner, reading, scores), papers_own(found, learner)
+        scope = scope_of(learner, reading, scores)
+        own = papers_own(found, learner)
         yield from correlation_verdicts(scope, own)
         claim = "For Match and Hamming, k = 4 or 5 is best"
         yield verdicts.is_best(claim, scope, own, ("match", "hamming"), ("lr2mc-4", "lr2mc-5"))

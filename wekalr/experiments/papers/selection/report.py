@@ -107,7 +107,8 @@ def _under(scores: Scores, rule: str) -> Scores:
 
 def _counts(scores: Scores) -> pd.DataFrame:
     """A row per dataset, filter and rule, from the folds of the first repetition."""
-    keys, folds = ["dataset", "filter", "rule"], scores.where(repetition=0).folds
+    keys = ["dataset", "filter", "rule"]
+    folds = scores.where(repetition=0).folds
     folds = folds[folds["selected"].notna()].drop_duplicates([*keys, "fold"])
     ours = pd.DataFrame(
         [
@@ -127,7 +128,8 @@ def _nearest_rule(counts: pd.DataFrame) -> tuple[str, str]:
     gaps = (ruled["union"] - ruled["published"]).abs().groupby(ruled["rule"], sort=False).mean()
     if len(gaps) < 2:
         return next(iter(gaps.index), _PLAIN_RULES[0]), ""
-    rule, found = gaps.idxmin(), ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
+    rule = gaps.idxmin()
+    found = ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
     return rule, (
         f'The paper\'s "70% of features" is ambiguous. Of {len(gaps)} readings in which 70% are '
         f"kept, the main table uses {rule}, because its counts are nearest the published ones "
@@ -161,7 +163,8 @@ def _count_gaps(counts: pd.DataFrame, rule: str) -> "pd.Series[float]":
 def _gap_table(scores: Scores, counts: pd.DataFrame, rules: list[str]) -> Iterator[ReportTable]:
     records = []
     for rule in rules if set(rules) - set(_PLAIN_RULES) else ():
-        both, gaps = _beside_published(_under(scores, rule)), _count_gaps(counts, rule)
+        both = _beside_published(_under(scores, rule))
+        gaps = _count_gaps(counts, rule)
         rho = (both["spearman"] - both["mean"]).abs().mean()
         records.append((rule, f"{gaps.mean():.1f}", len(gaps), f"{rho:.4f}", len(both)))
     if records:

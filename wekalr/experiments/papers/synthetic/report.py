@@ -33,7 +33,8 @@ _BEST_K = {"j48": 4, "rf": 3}
 
 def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
-    judged, plots = list(_verdicts(scores)), list(_curves(scores))
+    judged = list(_verdicts(scores))
+    plots = list(_curves(scores))
     note = (
         "These datasets share their utility matrices, so tests over datasets overstate the "
         "evidence."
@@ -153,7 +154,8 @@ def _against(scores: Scores, by: str, metrics: tuple[str, ...], **how: Any) -> A
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
     for (learner, k), (reading, found) in product(_BEST_K.items(), scores.by("reading")):
-        own, whose = lr2mc_paper.papers_own(found, learner), scope_of(learner, reading, scores)
+        own = lr2mc_paper.papers_own(found, learner)
+        whose = scope_of(learner, reading, scores)
         growing = _growing(own)
         scope = f"{whose}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
         claim = f"For Match and Hamming, k = {k} is best with {in_prose(learner)}"

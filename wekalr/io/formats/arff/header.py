@@ -42,11 +42,14 @@ class _Lines:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.number, self.text, self.says_counts = 0, "", False
+        self.number = 0
+        self.text = ""
+        self.says_counts = False
 
     def __iter__(self) -> Iterator[list[str]]:
         while line := self._stream.readline():
-            self.number, self.text = self.number + 1, line
+            self.number = self.number + 1
+            self.text = line
             self.says_counts |= line.strip() == COUNTS_COMMENT
             if tokens := split(line):
                 yield tokens
@@ -92,7 +95,9 @@ def _attribute(tokens: list[str], lines: _Lines | None) -> Attribute:
         raise BadLine(f"expected @attribute or @data, found {shown(tokens[0])}")
     if len(tokens) < 3 or tokens[1] in "{}":
         raise BadLine("@attribute needs a name and a type")
-    name, kind, rest = unquote(tokens[1]), unquote(tokens[2]).lower(), tokens[3:]
+    name = unquote(tokens[1])
+    kind = unquote(tokens[2]).lower()
+    rest = tokens[3:]
     if tokens[2] == "{":
         levels = _braced(tokens[2:])
         if (repeat := first_repeat(levels)) is not None:

@@ -60,7 +60,9 @@ def parse_number(token: str) -> float:
 
 class _Rows:
     def __init__(self, header: Header, path: str, notation: str | None) -> None:
-        self._header, self._path, self._notation = header, path, notation
+        self._header = header
+        self._path = path
+        self._notation = notation
         self._attributes = header.attributes
         self._ranked = next((a for a in header.attributes if a.ranks_labels), None)
         self._parser = RankingParser(self._ranked.values if self._ranked else [], path)
@@ -139,7 +141,8 @@ class _Rows:
     def _from_sparse(self, tokens: list[str]) -> list[str]:
         if len(tokens) % 2:
             raise BadLine("a sparse row must hold pairs of an index and a value")
-        row, previous = self._omitted.copy(), -1
+        row = self._omitted.copy()
+        previous = -1
         for index, value in zip(tokens[::2], tokens[1::2], strict=True):
             if not re.fullmatch("[0-9]{1,9}", index) or not previous < int(index) < len(row):
                 raise BadLine(
@@ -151,7 +154,8 @@ class _Rows:
         return row
 
     def _convert(self, attribute: Attribute, cells: Sequence[str], lines: Sequence[int]) -> Array:
-        name, kind = shown(attribute.name), attribute.kind
+        name = shown(attribute.name)
+        kind = attribute.kind
 
         def each(convert: Callable[[str], Any], expected: str, dtype: Any = float) -> Array:
             converted = {}
@@ -191,12 +195,14 @@ class _Rows:
 
     def table(self, notes: list[str]) -> RawTable:
         table = RawTable(self._path, self._header.relation, [], np.concatenate(self._lines))
-        table.missing_is_unknown, table.notes = True, notes
+        table.missing_is_unknown = True
+        table.notes = notes
         for attribute, parts in zip(self._attributes, self._parts, strict=True):
             values = np.concatenate(parts) if parts else np.zeros(0)
             parts.clear()
             if attribute.kind == "ranking":
-                table.rankings, table.labels = self._parser.result(), attribute.values
+                table.rankings = self._parser.result()
+                table.labels = attribute.values
                 table.named = self._parser.named()
             elif attribute.kind == "targets":
                 table.rankings = values.reshape(-1, len(attribute.values))

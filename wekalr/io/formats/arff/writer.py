@@ -41,17 +41,16 @@ def _braced(values: Iterable[str]) -> str:
 def encoded_column(feature: Feature, values: Array) -> ArffColumn:
     if feature.kind == "nominal":
         tokens = np.array([*map(quote, feature.levels), MISSING], dtype=object)
-        kind, cells = (
-            _braced(feature.levels),
-            tokens[np.nan_to_num(values, nan=-1).astype(int)].tolist(),
-        )
+        kind = _braced(feature.levels)
+        cells = tokens[np.nan_to_num(values, nan=-1).astype(int)].tolist()
     elif feature.kind == "date":
         kind = f'date "{_DATE_PATTERN}"'
         cells = [
             MISSING if ms != ms else f"{np.datetime64(int(ms), 'ms')}Z" for ms in values.tolist()
         ]
     else:
-        kind, cells = "numeric", [number_text(value) for value in values.tolist()]
+        kind = "numeric"
+        cells = [number_text(value) for value in values.tolist()]
     return ArffColumn(f"@attribute {quote(feature.name)} {kind}", cells)
 
 
@@ -93,7 +92,8 @@ def write_xarff(path: Path, content: Content) -> None:
     if content.rankings is None:
         _write(path, content, content.columns)
         return
-    name, kind = unused_name("L", content.leading), f"RANKING {_braced(content.labels)}"
+    name = unused_name("L", content.leading)
+    kind = f"RANKING {_braced(content.labels)}"
     texts = format_rankings(content.rankings, content.labels)
     _write(path, content, content.leading, _text_column(name, kind, texts))
 

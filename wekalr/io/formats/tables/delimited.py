@@ -20,7 +20,8 @@ from wekalr.io.raw_table import RawTable
 from wekalr.io.text_files import check_cells, create_text, open_text
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "spaces"}
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 1 << 15
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1 << 15
 STATED_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
 _LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
 
@@ -111,7 +112,8 @@ def _is_our_header(cell: str) -> bool:
 
 
 def _has_cells_between_spaces(lines: list[str], options: ReadOptions) -> bool:
-    first, last = lines[0].split(), lines[-1].split()
+    first = lines[0].split()
+    last = lines[-1].split()
     if options.notation == "spaces" or len(first) < 2 or len(last) < 2 or ">" in last:
         return False
     is_stated = '"' in lines[0] or options.label_count or len(options.label_names([])) > 1

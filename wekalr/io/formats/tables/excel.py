@@ -25,7 +25,9 @@ from wekalr.io.options import ReadOptions
 from wekalr.io.problems import Problem
 from wekalr.io.raw_table import RawTable
 
-_MAX_ROWS, _MAX_COLUMNS, _MAX_TEXT = 1_048_576, 16_384, 32_767
+_MAX_ROWS = 1_048_576
+_MAX_COLUMNS = 16_384
+_MAX_TEXT = 32_767
 _ROWS_SAMPLED = 1000
 _FIRST_DATE = np.datetime64("1900-03-01")  # Excel counts a 29 February 1900
 # XML cannot hold these, so a workbook spells them _xHHHH_.
@@ -175,7 +177,8 @@ def _xls_rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]:
 
 
 def write_excel(path: Path, content: Content) -> None:
-    openpyxl, header = import_extra("openpyxl", "tables"), list(content.columns)
+    openpyxl = import_extra("openpyxl", "tables")
+    header = list(content.columns)
     grid = [header, *cells.rows_of_values(content)]
     longest = max((len(_spell(v)) for row in grid for v in row if isinstance(v, str)), default=0)
     if len(grid) > _MAX_ROWS or len(header) > _MAX_COLUMNS or longest > _MAX_TEXT:
@@ -188,7 +191,8 @@ def write_excel(path: Path, content: Content) -> None:
 
 
 def _workbook(openpyxl: Any, grid: list[Any]) -> bytes:
-    book, packed = openpyxl.Workbook(write_only=True), io.BytesIO()
+    book = openpyxl.Workbook(write_only=True)
+    packed = io.BytesIO()
     page = book.create_sheet("data")
     try:
         for row in grid:
@@ -210,15 +214,18 @@ def _spell(text: str) -> str:
 
 def _xlsx_cell(cell: Any, value: Any) -> Any:
     if isinstance(value, str):
-        cell.value, cell.data_type = _spell(value), "s"
+        cell.value = _spell(value)
+        cell.data_type = "s"
         if cells.needs_guard(value):
             cell.quotePrefix = True  # Excel's own, invisible, apostrophe
     elif isinstance(value, float) and math.isfinite(value):
-        cell.value, cell.data_type = repr(value), "n"  # openpyxl would round to 16 digits
+        cell.value = repr(value)
+        cell.data_type = "n"  # openpyxl would round to 16 digits
     elif isinstance(value, np.datetime64) and value >= _FIRST_DATE:
         cell.value = value.item()
     elif isinstance(value, int) and abs(value) < 10**15:
         cell.value = value
     elif value is not None:
-        cell.value, cell.data_type = cells.cell_text(value), "s"
+        cell.value = cells.cell_text(value)
+        cell.data_type = "s"
     return cell

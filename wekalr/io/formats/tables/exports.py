@@ -53,7 +53,8 @@ def _qualtrics(ids: list[str], texts: list[str], third: list[str]) -> Heading | 
     columns = list(map(Column, ids))
     add_questions(columns, texts)
     for column, text in zip(columns, texts, strict=True):
-        name, known = column.header, {squeezed(column.header), squeezed(text)} & QUALTRICS
+        name = column.header
+        known = {squeezed(column.header), squeezed(text)} & QUALTRICS
         # A question may well be worded like one of the tool's columns, but it has a number.
         column.is_metadata = bool(
             re.match("Q_|V[0-9]+$", name) or (known and not re.match("Q[0-9]", name))
@@ -67,9 +68,11 @@ def add_questions(columns: list[Column], texts: list[str]) -> None:
     """Columns like Q1_1 and Q1_2 have a question, which their texts share, and an item each."""
     by_stem: dict[str, list[tuple[Column, str]]] = {}
     for column, text in zip(columns, texts, strict=True):
-        column.question, name = text, column.header
+        column.question = text
+        name = column.header
         if name.endswith("_RANK"):  # of "pick, group and rank"
-            name, text = f"RANK {name.removesuffix('_RANK')}", text.removesuffix(" - Rank")
+            name = f"RANK {name.removesuffix('_RANK')}"
+            text = text.removesuffix(" - Rank")
         by_stem.setdefault(name.rpartition("_")[0], []).append((column, text))
     for stem, siblings in by_stem.items():
         # An item may have dashes of its own.
@@ -77,7 +80,8 @@ def add_questions(columns: list[Column], texts: list[str]) -> None:
         shared = "".join(each[0] for each in takewhile(lambda each: len(set(each)) == 1, letters))
         question, dash, _ = shared.rpartition(" - " if " - " in shared else "-")
         for column, text in siblings if stem and dash and len(siblings) > 1 else ():
-            column.question, column.item = question, text[len(question + dash) :].strip()
+            column.question = question
+            column.item = text[len(question + dash) :].strip()
 
 
 def _items_under_questions(first: list[str], second: list[str]) -> Heading | None:
@@ -85,9 +89,12 @@ def _items_under_questions(first: list[str], second: list[str]) -> Heading | Non
     # Merged cells come with their value repeated.
     headers = ["" if name == before else name for before, name in pairwise(["", *first])]
     items = ["" if item == name else item for name, item in zip(first, second, strict=True)]
-    columns, question, unexplained = [], "", False
+    columns = []
+    question = ""
+    unexplained = False
     for header, after, item in zip(headers, [*headers[1:], "end"], items, strict=True):
-        question, is_plain = header or question, item in ("", "Response", "Open-Ended Response")
+        question = header or question
+        is_plain = item in ("", "Response", "Open-Ended Response")
         if question and not is_plain and not (header and after):
             columns.append(Column(f"{question} - {item}", question=question, item=item))
         else:

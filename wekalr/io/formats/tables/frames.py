@@ -42,7 +42,8 @@ def _index_columns(index: pd.Index, columns: list[Column]) -> list[Column]:
     """The levels of an index that says more than the rows' numbers, and is not also a column."""
     if index.names == [None] and index.equals(pd.RangeIndex(len(index))):
         return []
-    by_header, levels = {column.header: column for column in columns}, []
+    by_header = {column.header: column for column in columns}
+    levels = []
     for at, name in enumerate(index.names):
         values = _as_text(pd.Series(index.get_level_values(at)))
         twin = by_header.get(str(name))

@@ -50,7 +50,8 @@ def table_from_rows(
         width = _stated_width(rows)
     top = [row for _, row in rows[:3]]
     heading = exports.heading_of(top, width) if table.has_header else exports.Heading(0, [])
-    table.header_line, above = rows[0][0], rows[heading.n_rows - 1][0] if heading.n_rows else 0
+    table.header_line = rows[0][0]
+    above = rows[heading.n_rows - 1][0] if heading.n_rows else 0
     table.notes += filter(None, [heading.note])
     table.columns = heading.columns or [Column("") for _ in range(width)]
     table.is_export = heading.is_export
@@ -92,7 +93,9 @@ def _filled_rows(
 
 def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) -> None:
     """Empty cells past the width are harmless. Rows that stop early are noted, and filled up."""
-    width, lines, last = len(table.columns), array("i"), first
+    width = len(table.columns)
+    lines = array("i")
+    last = first
     has_names = table.has_header and not all(map(cells.is_number, first))
     while batch := list(islice(rows, min(_BATCH_CELLS // width, _BATCH_ROWS))):
         numbers, grid = zip(*batch, strict=True)
@@ -167,7 +170,8 @@ def _from_count_line(rows: list[Row], table: RawTable, options: ReadOptions) -> 
         raise FormatError(
             f"states {n_rows} rows, but {len(rows) - 1} follow", table.path, rows[0][0]
         )
-    table.has_header, table.label_count = False, n_labels
+    table.has_header = False
+    table.label_count = n_labels
     table.notes.append(f"Line {rows[0][0]} is read as the numbers of rows, features and labels.")
     return rows[1:]
 
@@ -188,14 +192,16 @@ def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> l
     if exports.has_several_headers(top):
         return rows
     titles = header_line.count_title_rows(top, options)
-    line, below = rows[titles][0], top[titles + 1 : titles + header_line.ROWS_SAMPLED]
+    line = rows[titles][0]
+    below = top[titles + 1 : titles + header_line.ROWS_SAMPLED]
     found = exports.has_several_headers(top[titles:]) or header_line.is_header(
         top[titles], below, options
     )
     if found is None:
         cause = f"this may be a header or a row of data; say `header={line}` or `header='none'`"
         raise Problem(cause, table.path, line, [{"header": line}, {"header": "none"}])
-    table.has_header, table.titles = found, " ".join(chain(*top[:titles]))
+    table.has_header = found
+    table.titles = " ".join(chain(*top[:titles]))
     above = f"; {counted(titles, 'title row')} left out" if titles else ""
     if not found:
         table.notes.append(f"No line is taken as a header{above} (`header=`).")

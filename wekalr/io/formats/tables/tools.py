@@ -65,7 +65,8 @@ def mark_columns(table: RawTable) -> None:
     sizes = Counter(found[1] for found in grids.values())
     for column, found in grids.items():
         if sizes[found[1]] > 1:
-            column.question, column.item = found[1] or "[]", found[2]
+            column.question = found[1] or "[]"
+            column.item = found[2]
     names = {squeezed(column.header) for column in columns if not table.is_export}
     own = {name for signs, more in _TOOLS if len(signs & names) > 1 for name in signs | more}
     is_form = "timestamp" in names and max(sizes.values(), default=0) > 1

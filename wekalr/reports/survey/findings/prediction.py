@@ -65,7 +65,8 @@ def predict_new_people(
         by_rival = pairs_right(rival)
         # Taking it for any lead at all would make the best of the luck of these folds.
         if _over_folds(by_rival - by_model).side() > 0:
-            ranker, by_model = rival, by_rival
+            ranker = rival
+            by_model = by_rival
     by_order = pairs_right(Consensus())
 
     gain = _over_folds(by_model - by_order)
