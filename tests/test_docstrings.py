@@ -3,7 +3,7 @@ import doctest
 import pytest
 
 import wekalr
-from wekalr import catalog
+from wekalr.registry import catalog
 
 
 @pytest.mark.parametrize(

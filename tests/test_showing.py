@@ -9,7 +9,8 @@ import pytest
 from support import cli, nan, quick
 
 import wekalr
-from wekalr import catalog, plots
+from wekalr import plots
+from wekalr.registry import catalog
 
 
 def shown_grids(figure):

@@ -8,7 +8,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 from support import quick
 
-from wekalr import catalog
+from wekalr.registry import catalog
 
 ENTRIES = catalog.METHODS | catalog.FILTERS
 

@@ -12,8 +12,8 @@ from .errors import WekaLRError as WekaLRError
 from .errors import WekaLRWarning as WekaLRWarning
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.importance import importance as importance
-from .evaluation.tuning import Tuned as Tuned
-from .experiments.replication import replicate as replicate
+from .meta.tuning import Tuned as Tuned
+from .studies.replication import replicate as replicate
 from .io.reading import read as read
 from .io.reading import suggest as suggest
 from .io.writing import to_frame as to_frame
@@ -54,6 +54,6 @@ from .weka.unsupervised import WekaAssociator as WekaAssociator
 from .weka.unsupervised import WekaClusterer as WekaClusterer
 
 __version__: str
-from .evaluation.calibration import Calibrated as Calibrated
+from .meta.calibration import Calibrated as Calibrated
 from .inference.effect import effects as effects
 from .inference.worth import worths as worths

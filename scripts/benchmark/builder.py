@@ -17,7 +17,7 @@ from timing import race, report, warm_up
 import wekalr
 from wekalr.evaluation.outcomes import engine_name
 from wekalr.evaluation.runner import SplitRunner
-from wekalr.factory import build_learner
+from wekalr.registry.factory import build_learner
 from wekalr.splitting.folds import make_folds
 
 # For each learner and dataset: the target over the floor, and the folds that the floor is timed on.

@@ -11,7 +11,7 @@ from timing import race, report, warm_up
 
 import wekalr
 from wekalr.evaluation.runner import SplitRunner
-from wekalr.factory import build_learner
+from wekalr.registry.factory import build_learner
 from wekalr.splitting.folds import make_folds
 
 # How many of the 10 folds are timed, so that the whole benchmark takes minutes and not hours.

@@ -12,7 +12,7 @@ from support import cli, run_python
 
 import wekalr
 from wekalr._utils.files import atomic_folder, write_text
-from wekalr.experiments.running.store import Store
+from wekalr.studies.running.store import Store
 
 
 @pytest.mark.parametrize("name", [".", "../link", "../dangling"])

@@ -14,7 +14,8 @@ from support import benchmark, cli, nan, quick, random_ranks, shared
 from with_costs import rare_timeouts
 
 import wekalr
-from wekalr import catalog, metrics
+from wekalr import metrics
+from wekalr.registry import catalog
 from wekalr._utils import stored as stored_module
 from wekalr._utils.stored import stored
 
@@ -226,7 +227,7 @@ def test_a_model_keeps_its_units(tmp_path, utility, ranker):
 def test_only_the_tasks_of_a_changed_method_run_again(
     tmp_path, utility, monkeypatch, unit, places, methods, n_again
 ):
-    from wekalr.experiments.running import tasks
+    from wekalr.studies.running import tasks
 
     y = np.array(places)[utility.y.astype(int) - 1]
     wekalr.write(wekalr.Dataset(utility.X * unit, y), tmp_path / "d.xarff")
@@ -242,7 +243,7 @@ def test_only_the_tasks_of_a_changed_method_run_again(
 
 def test_no_benchmark_is_rescaled():
     from wekalr.datasets.registry import benchmarks
-    from wekalr.experiments.running.revisions import revisions_for
+    from wekalr.studies.running.revisions import revisions_for
 
     assert [name for name in benchmarks() if revisions_for(benchmark(name), False, ["SVM"])] == []
 

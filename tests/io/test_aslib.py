@@ -7,8 +7,8 @@ from support import cli, nan, shared
 
 import wekalr
 from wekalr.datasets import registry
-from wekalr.experiments.papers.aslib.report import Bounds
-from wekalr.experiments.running.digests import data_digest
+from wekalr.studies.papers.aslib.report import Bounds
+from wekalr.studies.running.digests import data_digest
 
 KEYS = "@relation r\n@attribute instance_id string\n@attribute repetition numeric\n"
 FILES = {

@@ -10,7 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from support import cli, quick
 
 import wekalr
-from wekalr import RPC, catalog, metrics
+from wekalr import RPC, metrics
+from wekalr.registry import catalog
 
 RANKERS = [
     *(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import all_ranks, cli, quick, random_ranks
 
 import wekalr
-from wekalr import catalog
+from wekalr.registry import catalog
 from wekalr.data.row_info import RowInfo
 from wekalr.splitting.folds import inner_folds, make_folds
 

@@ -15,7 +15,8 @@ from sklearn.tree import DecisionTreeRegressor
 from support import FIXTURES, quick
 
 import wekalr
-from wekalr import LR2MC, LRT, RPC, catalog, load_model, save_model
+from wekalr import LR2MC, LRT, RPC, load_model, save_model
+from wekalr.registry import catalog
 from wekalr.base import Training, predicts_ties, steps_of
 from wekalr.data.features import Features, encode
 from wekalr.rankers.auto import menu

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from support import FIXTURES, cli, split
 
 import wekalr
-from wekalr import catalog
+from wekalr.registry import catalog
 
 WORDS = "weka.filters.unsupervised.attribute.StringToWordVector"
 TEXTS = pd.DataFrame({"text": ["good food", "so good", "bad food", "so bad"]})

@@ -14,7 +14,8 @@ from sklearn.tree import DecisionTreeClassifier
 from support import FIXTURES, cli, predicted_indices, run_python, weka_process
 
 import wekalr
-from wekalr import LR2MC, LRT, RPC, PairwiseSelector, catalog, load_model, save_model
+from wekalr import LR2MC, LRT, RPC, PairwiseSelector, load_model, save_model
+from wekalr.registry import catalog
 from wekalr._utils import stored as stored_module
 from wekalr._utils.stored import form_of, stored
 from wekalr.base import Training

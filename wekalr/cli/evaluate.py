@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Score a ranker, by cross-validation or on a second file."""
     from wekalr.data.row_info import is_weighted
-    from wekalr.describing import settings_in_words
+    from wekalr.registry.describing import settings_in_words
     from wekalr.evaluation.cross_validation import DEFAULT_FOLDS, evaluate
     from wekalr.io.formats.registry import format_for_predictions
 

@@ -22,10 +22,10 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Write a study's folds, for a method that runs in another program."""
-    from wekalr.experiments.definition.study import Narrowing
-    from wekalr.experiments.definition.study_file import opened_study
-    from wekalr.experiments.running.elsewhere import INDEX, write_folds
-    from wekalr.experiments.running.tasks import Planner
+    from wekalr.studies.definition.study import Narrowing
+    from wekalr.studies.definition.study_file import opened_study
+    from wekalr.studies.running.elsewhere import INDEX, write_folds
+    from wekalr.studies.running.tasks import Planner
 
     narrowing = Narrowing.of(
         max_rows, repeats, datasets=added_up(datasets), readings=added_up(readings)

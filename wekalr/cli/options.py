@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from wekalr import catalog
+from wekalr.registry import catalog
 from wekalr.cli.output import notes_shown
 from wekalr.errors import SettingError
 from wekalr.io.options import ReadOptions, Repeated
@@ -208,7 +208,7 @@ class RankerFlags:
         return bool(given(**asdict(self)))
 
     def build(self, seed: int, n_jobs: int | None = None) -> Any:
-        from wekalr.factory import build_ranker, module_named
+        from wekalr.registry.factory import build_ranker, module_named
 
         if module_named(self.method or "") or module_named(self.learner or ""):
             sys.path.insert(0, str(Path.cwd()))  # as for a script that is run there
@@ -216,7 +216,7 @@ class RankerFlags:
 
     def stated(self, ranker: Any, n_labels: int) -> dict[str, Any]:
         """Every setting of the ranker that was built."""
-        from wekalr.describing import settings_of
+        from wekalr.registry.describing import settings_of
 
         return settings_of(ranker, n_labels, self._settings())
 

@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
     from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
-    from wekalr.evaluation.calibration import Calibrated, first_chances
+    from wekalr.meta.calibration import Calibrated, first_chances
     from wekalr.io.formats.registry import format_for_predictions
     from wekalr.io.model_input import ModelInput
     from wekalr.io.writing import (

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from wekalr.cli.options import Engine, Jobs, Quiet, added_up
 from wekalr.cli.output import duration, notes_shown
 from wekalr.errors import counted
-from wekalr.experiments import papers
+from wekalr.studies import papers
 
 Names = Annotated[
     list[str] | None, Option(metavar="NAMES", help="Take only these, with commas between.")
@@ -57,7 +57,7 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Run a study, or what is missing of it, and write a report."""
-    from wekalr.experiments.replication import replicate
+    from wekalr.studies.replication import replicate
 
     with notes_shown(not quiet):
         done = replicate(

@@ -27,7 +27,7 @@ def command(
 
     To score a selection, use `evaluate --select`, which keeps the test rows out of it.
     """
-    from wekalr.factory import build_selector
+    from wekalr.registry.factory import build_selector
     from wekalr.io.formats.registry import format_to_write
     from wekalr.io.writing import write
 

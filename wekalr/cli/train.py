@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Train a ranker on all rows, and save it."""
     from wekalr.base import steps_of
-    from wekalr.evaluation.calibration import Calibrated, TooFewRows
+    from wekalr.meta.calibration import Calibrated, TooFewRows
     from wekalr.io.replacing import MODEL, check_replaceable
     from wekalr.learners.fitting import fit_on
     from wekalr.storage.disclosure import rows_in_words

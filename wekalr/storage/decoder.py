@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from wekalr import catalog
+from wekalr.registry import catalog
 from wekalr._utils.state_checks import Damaged, list_of, require, require_list, require_shape
 from wekalr._utils.stored import StoredForm, class_named, form_of
 from wekalr.base import Estimator, Ranker

@@ -6,7 +6,7 @@ from typing import Any
 from wekalr.rankers.auto.ranker import AutoRanker
 from wekalr.rankers.auto.utilities import Utilities
 from wekalr.rankers.neighbors.neighborhood import Memory
-from wekalr.rankers.trees.grove import Grove
+from wekalr.rankers.trees.ensemble import Grove
 from wekalr.storage.parts import stored_parts
 from wekalr.weka.bridge.serialisation import Serialisable
 

@@ -7,7 +7,7 @@ from typing import Any
 from wekalr._utils.files import atomic_folder
 from wekalr._utils.types import PathLike
 from wekalr.errors import SettingError, listed, warn
-from wekalr.evaluation.calibration import uncalibrated
+from wekalr.meta.calibration import uncalibrated
 from wekalr.rankers.reduction.base import Reduction
 from wekalr.storage.model_file import fitted_last_step
 from wekalr.weka.estimators import WekaModel

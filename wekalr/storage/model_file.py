@@ -19,7 +19,7 @@ from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.data.dataset import check_label_names
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
-from wekalr.evaluation.calibration import uncalibrated
+from wekalr.meta.calibration import uncalibrated
 from wekalr.io import limits
 from wekalr.io.replacing import MODEL, check_replaceable
 from wekalr.rankers.inner_models import check_steps

@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from wekalr.evaluation.tuning import Tuned
+from wekalr.meta.tuning import Tuned
 from wekalr.storage.parts import stored_parts
 from wekalr.weka.bridge.path_options import without_paths
 from wekalr.weka.transformers import WekaSelector

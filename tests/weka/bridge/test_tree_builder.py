@@ -12,7 +12,7 @@ from support import benchmark, nan
 import wekalr
 from wekalr import J48, LR2MC, RPC, RandomForest, WekaClassifier
 from wekalr.data.features import encode
-from wekalr.experiments import papers
+from wekalr.studies import papers
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankings.problems import Problem, subset_problem
 from wekalr.splitting.folds import make_folds

@@ -10,7 +10,7 @@ from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.rankers.trees import criteria, growth
-from wekalr.rankers.trees.grove import Grove, RowTree
+from wekalr.rankers.trees.ensemble import Grove, RowTree
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 MAX_PAIRS = 45  # with more, each tree splits by a random sample of them

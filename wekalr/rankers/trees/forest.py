@@ -15,7 +15,7 @@ from wekalr.data.features import Features
 from wekalr.errors import SettingError, counted
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.trees import criteria, growth
-from wekalr.rankers.trees.grove import Grove, RowTree
+from wekalr.rankers.trees.ensemble import Grove, RowTree
 from wekalr.rankers.trees.splits import columns_of
 from wekalr.rankings.pairs import shares_of
 

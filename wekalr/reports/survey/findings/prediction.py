@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from wekalr.data.dataset import Dataset, part_of
-from wekalr.evaluation.calibration import LEAST_PEOPLE, Calibrated
+from wekalr.meta.calibration import LEAST_PEOPLE, Calibrated
 from wekalr.evaluation.cross_validation import evaluate
 from wekalr.evaluation.gaps import Gap
 from wekalr.evaluation.importance import importance

@@ -1,0 +1,1 @@
+"""Rankers that wrap another one, to tune it or to calibrate it."""

@@ -1,0 +1,347 @@
+"""A ranker whose probabilities mean what they say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil, comb
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, softmax
+from sklearn.base import clone
+
+from wekalr._utils.batches import row_batches
+from wekalr._utils.listeners import progress
+from wekalr._utils.process_wide import one_blas_thread
+from wekalr._utils.state_checks import array_of, optional, require
+from wekalr._utils.stored import stored
+from wekalr._utils.types import Array
+from wekalr.base import (
+    Ranker,
+    Selector,
+    Training,
+    gives_pairwise,
+    predict_pairwise,
+    predicts_ties,
+    steps_of,
+)
+from wekalr.data.dataset import Dataset
+from wekalr.data.features import Features
+from wekalr.data.row_info import RowInfo
+from wekalr.errors import DataError, SettingError
+from wekalr.meta import calibrators
+from wekalr.evaluation.outcomes import SpotCheck
+from wekalr.evaluation.runner import Choice, Choosing, check_ranker, fitted_on, ranks_by
+from wekalr.learners.fitting import fit_on
+from wekalr.rankers.inner_models import check_labels, check_steps
+from wekalr.rankings import encodings, pairs
+from wekalr.splitting.folds import Split, inner_folds
+from wekalr.splitting.loop import run_on_splits
+
+LEAST_PEOPLE = 20
+_ENOUGH_ROWS = 5_000
+_MOST_PAIRS = 400_000
+_SHORTFALLS = 0.1  # the share of samples whose sets may cover less than their level
+_LEVELS = 1_000  # at which the sets' thresholds are kept
+
+
+class TooFewRows(DataError):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class _HeldOut:
+    rows: Training
+    said: Array
+    ranks: Array
+    # The shares of the rows that trained.
+    overall: Array
+    firsts: Array
+
+    @property
+    def pair_terms(self) -> Array:
+        return calibrators.pair_terms(self.said, self.ranks, self.overall)
+
+
+@stored(
+    "Calibrated",
+    "labels_",
+    "ranker_",
+    _overall=array_of(float, "labels", "labels", within=(0, 1)),
+    _firsts=array_of(float, "labels", within=(1e-300, 1)),
+    _pair_weights=array_of(float, calibrators.N_PAIR_TERMS, within=(0, 1e6)),
+    _first_weights=array_of(float, calibrators.N_FIRST_TERMS, within=(0, 1e6)),
+    _pair_corrections=optional(
+        array_of(float, "pairs", calibrators.N_PAIR_CORRECTIONS, within=(-1e6, 1e6))
+    ),
+    _first_corrections=optional(array_of(float, "labels", within=(-1e6, 1e6))),
+    _thresholds=array_of(float, _LEVELS, within=(0, 1)),
+)
+class Calibrated(Choosing):
+    """Gives any ranker probabilities that come true as often as they say.
+
+    It learns from the ranker's predictions for rows that it was not trained on, in folds that keep
+    groups whole. Of large data, a few thousand rows are enough. The ranker is then fitted to all
+    rows, and its predictions stay as they are.
+
+    Parameters
+    ----------
+    ranker : ranker
+        Or a Pipeline that ends in one. It need give no probabilities of its own.
+    folds : int
+    random_state : int
+        The seed of the folds.
+    n_jobs : int, optional
+        The number of threads; -1 is every core. It never changes the result.
+
+    Attributes
+    ----------
+    ranker_ : ranker
+        Fitted. Its attributes can be read here too.
+    labels_ : list of str
+
+    See Also
+    --------
+    worths : The overall order, with intervals.
+
+    References
+    ----------
+    Platt, "Probabilistic outputs for support vector machines", 1999.
+
+    Vovk, "Cross-conformal predictors", Annals of Mathematics and Artificial Intelligence 74, 2015;
+    and "Conditional validity of inductive conformal predictors", ACML 2012.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> model = wekalr.Calibrated(wekalr.LRT()).fit(data)
+    >>> model.labels_[model.predict_first(data.X[:1]).argmax()]
+    'car'
+    """
+
+    def __init__(
+        self, ranker: Any, *, folds: int = 5, random_state: int = 1, n_jobs: int | None = None
+    ) -> None:
+        self.ranker = ranker
+        self.folds = folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __getattr__(self, name: str) -> Any:
+        is_fitted_state = name.endswith("_") and not name.startswith(("_", "feature_names"))
+        if not is_fitted_state or "ranker_" not in vars(self):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(steps_of(self.ranker_)[-1], name)
+
+    @property
+    def predicts_ties(self) -> bool:
+        return predicts_ties(self.ranker)
+
+    def candidates(self) -> list[Any]:
+        return [self.ranker]
+
+    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+        """Where only the rankings are scored, there is nothing to calibrate."""
+        return Choice(self.ranker, {}, frozenset())
+
+    def _fit(self, training: Training) -> None:
+        if (size := training.usable().row_info.n_units) < LEAST_PEOPLE:
+            raise TooFewRows(
+                f"calibrating needs rankings of {LEAST_PEOPLE} people or groups, not {size}"
+            )
+        data = training.to_dataset(training.features.to_frame())
+        self.ranker_ = fit_on(clone(self.ranker, safe=False), data)
+        try:
+            held_out = self._held_out(training, data)
+        except DataError as error:
+            raise TooFewRows(f"without the rows held out for calibrating, {error}") from error
+        self._overall = _overall_shares(training)
+        self._firsts = _first_shares(training)
+        with one_blas_thread:
+            self._fit_pairs(held_out)
+            self._fit_firsts(held_out)
+
+    def _held_out(self, training: Training, data: Dataset) -> list[_HeldOut]:
+        most = min(_ENOUGH_ROWS, max(2 * _MOST_PAIRS // training.n_labels**2, 2 * LEAST_PEOPLE))
+        splits = inner_folds(data.row_info, self.folds, self.random_state, most)
+        sizes = np.cumsum([len(split.test.rows) for split in splits])
+        splits = (
+            splits[: np.searchsorted(sizes, most) + 1]
+            if training.row_info.counts is None
+            else splits
+        )
+
+        def predicted(ranker: Any, split: Split) -> _HeldOut:
+            X = data.X.iloc[split.test.rows]
+            trained = training.take(split.train)
+            pairwise, ranks = _answers(fitted_on(ranker, data, split.train), X, data.labels)
+            shares = _overall_shares(trained), _first_shares(trained)
+            return _HeldOut(training.take(split.test), pairwise, ranks, *shares)
+
+        with progress("Calibrating", len(splits)) as advance:
+            return run_on_splits(predicted, [self.ranker], splits, self.n_jobs, advance)[0]
+
+    def _fit_pairs(self, held_out: list[_HeldOut]) -> None:
+        outcomes = np.concatenate([each.rows.outcomes for each in held_out])
+        people = RowInfo.concat([each.rows.row_info for each in held_out])
+        rows, at = np.nonzero((outcomes != pairs.UNKNOWN) & (people.weights > 0)[:, None])
+        if not len(rows):
+            raise TooFewRows("none of the rows held out for calibrating orders a pair of labels")
+        n_outcomes = pairs.TIED + self.predicts_ties
+        terms = np.concatenate([each.pair_terms[:, :, :n_outcomes] for each in held_out])
+        chosen = outcomes[:, :, None] == np.arange(n_outcomes)
+        offered = np.ones((len(rows), n_outcomes), bool)
+        self._pair_weights = calibrators.fit_weights(
+            terms[rows, at], chosen[rows, at], offered, people.weights[rows]
+        )
+        log_odds = terms @ self._pair_weights
+        self._pair_corrections = calibrators.fit_pair_corrections(log_odds, chosen, people)
+
+    def _fit_firsts(self, held_out: list[_HeldOut]) -> None:
+        terms = np.concatenate(
+            [
+                calibrators.first_terms(self._pairwise(e.pair_terms), e.ranks, e.firsts)
+                for e in held_out
+            ]
+        )
+        people = RowInfo.concat([each.rows.row_info for each in held_out])
+        chosen, offered = encodings.first_places(
+            np.concatenate([each.rows.preferences for each in held_out])
+        )
+        is_whole = offered.all(axis=1) & (people.weights > 0)
+        is_seen = people.take(is_whole).n_units >= LEAST_PEOPLE
+        used = is_whole if is_seen else offered.any(axis=1) & (people.weights > 0)
+        people = people.take(used)
+        self._first_weights = calibrators.fit_weights(
+            terms[used], chosen[used], offered[used], people.weights
+        )
+        self._first_corrections = calibrators.fit_first_corrections(
+            terms[used] @ self._first_weights, chosen[used], offered[used], people
+        )
+        # As for new rows: a ranker with few different answers must meet the thresholds exactly.
+        chances = np.concatenate([self._chances(e.said, e.ranks) for e in held_out])[used]
+        # Where few rows show the first of all labels, the model's own chances must stand in.
+        shares = (chosen[used] if is_seen else chances) * people.weights[:, None]
+        self._thresholds = _thresholds(chances.ravel(), shares.ravel(), people.effective_size)
+
+    def check_state(self) -> None:
+        super().check_state()
+        check_ranker(self.ranker_)
+        check_steps(self.ranker_, "ranker_", Features.blank(self._schema).to_frame())
+        check_labels(self.ranker_, len(self.labels_), "ranker_")
+        if self._pair_corrections is not None:
+            n_pairs = comb(len(self.labels_), 2)
+            require(len(self._pair_corrections) == n_pairs, "_pair_corrections")
+        require(self.predicts_ties == predicts_ties(self.ranker_), "ranker_")
+
+    def _rows(self, X: Any) -> pd.DataFrame:
+        """The columns that a selector drops need not be there."""
+        self.check_fitted()
+        X = X.X if isinstance(X, Dataset) else X
+        first = steps_of(self.ranker_)[0]
+        if isinstance(X, pd.DataFrame) and isinstance(first, Selector) and self._schema.named:
+            unneeded = set(self._schema.names) - {*first.get_feature_names_out(), *X.columns}
+            X = X.assign(**dict.fromkeys(unneeded, np.nan))
+        return self._read_features(X).to_frame()
+
+    def predict(self, X: Any) -> Array:
+        """The ranks that the ranker predicts."""
+        rows = self._rows(X)
+        return np.asarray(self.ranker_.predict(rows))
+
+    def _pairwise(self, terms: Array) -> Array:
+        log_odds = terms[:, :, : pairs.TIED + self.predicts_ties] @ self._pair_weights
+        return calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
+
+    def _calibrated_pairs(self, said: Array, ranks: Array) -> Array:
+        return self._pairwise(calibrators.pair_terms(said, ranks, self._overall))
+
+    def _chances(self, said: Array, ranks: Array) -> Array:
+        terms = calibrators.first_terms(self._calibrated_pairs(said, ranks), ranks, self._firsts)
+        # Of labels that are alike in all else, a set then takes the one more often first.
+        log_odds = terms @ self._first_weights + 1e-4 * self._firsts
+        if self._first_corrections is not None:
+            log_odds += self._first_corrections
+        return np.asarray(softmax(log_odds, axis=1))
+
+    def _in_batches(self, X: Any, answer: Callable[[Array, Array], Array]) -> Array:
+        rows = self._rows(X)
+        batches = row_batches(len(rows), 4 * len(self.labels_) ** 2)
+        return np.concatenate(
+            [answer(*_answers(self.ranker_, rows.iloc[each], self.labels_)) for each in batches]
+        )
+
+    def predict_pairwise(self, X: Any) -> Array:
+        """The probability that label a precedes label b, at ``[row, a, b]``.
+
+        For a ranker that predicts ties, what the two orders leave of 1 is that of a tie. For any
+        other, it is the probability among those who order the pair.
+        """
+        return self._in_batches(X, self._calibrated_pairs)
+
+    def predict_first(self, X: Any) -> Array:
+        """The chance that each label comes first, of shape (n, m)."""
+        return self._in_batches(X, self._chances)
+
+    def predict_set(self, X: Any, level: float = 0.9) -> Array:
+        """Booleans of shape (n, m): labels that hold the true first for at least `level` of people.
+
+        That holds over all rows like the training rows, and not for each one. No set is empty.
+        """
+        if not isinstance(level, Real) or not 0 < level < 1:
+            raise SettingError(f"level must be above 0 and below 1; got {level!r}")
+        chances = self.predict_first(X)
+        least = self._thresholds[ceil(round(level * _LEVELS, 6)) - 1]
+        return np.asarray(chances >= np.minimum(least, chances.max(axis=1, keepdims=True)))
+
+    def describe(self) -> str:
+        """What the fitted ranker holds."""
+        self.check_fitted()
+        last = steps_of(self.ranker_)[-1]
+        return last.describe() if isinstance(last, Ranker) else super().describe()
+
+
+def uncalibrated(model: Any) -> Any:
+    """The fitted ranker inside a `Calibrated`; any other model as it is."""
+    return getattr(model, "ranker_", model) if isinstance(model, Calibrated) else model
+
+
+def first_chances(model: Any, X: Any) -> Array:
+    """Of a `Calibrated`; or, of any model with pairwise probabilities, as if those were right."""
+    if isinstance(model, Calibrated):
+        return model.predict_first(X)
+    unbeaten = calibrators.log_unbeaten(predict_pairwise(model, X))
+    return np.asarray(softmax(unbeaten.sum(axis=2), axis=1))
+
+
+def _answers(fitted: Any, X: pd.DataFrame, labels: list[str]) -> tuple[Array, Array]:
+    ranks = encodings.dense_ranks(ranks_by(fitted, X, labels))
+    if not gives_pairwise(fitted):
+        return encodings.to_preferences(ranks).astype(float), ranks
+    return np.clip(pairs.even_if_unknown(predict_pairwise(fitted, X)), 0, 1), ranks
+
+
+def _overall_shares(rows: Training) -> Array:
+    totals = encodings.preference_totals(rows.rankings, rows.weights) + 0.5
+    return np.asarray(totals / (totals + totals.T))
+
+
+def _first_shares(rows: Training) -> Array:
+    first, offered = encodings.first_places(rows.preferences)
+    return np.asarray((rows.weights @ first + 0.5) / (rows.weights @ offered + 1))
+
+
+def _thresholds(chances: Array, weights: Array, size: float) -> Array:
+    """For each level, the chance that at least so many new true labels will reach.
+
+    The share that the k-th of n reaches has a beta distribution. Its mean would fall short for
+    every other sample, so a low quantile is taken.
+    """
+    order = np.argsort(-chances, kind="stable")
+    order = order[weights[order] > 0]
+    k = np.cumsum(weights[order]) / weights.sum() * size
+    reached = betaincinv(k, size + 1 - k, _SHORTFALLS)
+    at = np.searchsorted(reached, np.arange(1, _LEVELS + 1) / _LEVELS - 1e-12)
+    return np.asarray(np.append(chances[order] * (1 - 1e-9), 0)[at])
