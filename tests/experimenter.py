@@ -44,7 +44,10 @@ def column_of(results, name):
 def marks_of(results, measure):
     """Datasets × schemes: 1 where the corrected t-test finds a higher value than the first's."""
     tester = weka("PairedCorrectedTTester")()
-    place = lambda name: results.attribute(name).index()
+
+    def place(name):
+        return results.attribute(name).index()
+
     columns = jvm.java_class("weka.core.Range")
     tester.setInstances(results)
     tester.setRunColumn(place("Key_Run"))

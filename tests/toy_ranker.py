@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalr._utils.state_checks import array_of
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr.base import Ranker, Training
 from wekalr.rankings.encodings import consensus

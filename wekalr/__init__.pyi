@@ -12,13 +12,12 @@ from .errors import WekaLRError as WekaLRError
 from .errors import WekaLRWarning as WekaLRWarning
 from .evaluation.cross_validation import evaluate as evaluate
 from .evaluation.importance import importance as importance
-from .meta.tuning import Tuned as Tuned
-from .studies.replication import replicate as replicate
 from .io.reading import read as read
 from .io.reading import suggest as suggest
 from .io.writing import to_frame as to_frame
 from .io.writing import write as write
 from .learners.svm import SVM as SVM
+from .meta.tuning import Tuned as Tuned
 from .rankers.auto.ranker import AutoRanker as AutoRanker
 from .rankers.boosting import BoostLR as BoostLR
 from .rankers.consensus import Consensus as Consensus
@@ -35,6 +34,7 @@ from .selection.selectors import RankingSelector as RankingSelector
 from .storage.exporting import export_models as export_models
 from .storage.model_file import load_model as load_model
 from .storage.model_file import save_model as save_model
+from .studies.replication import replicate as replicate
 from .weka.bridge.jvm import configure as configure
 from .weka.bridge.schemes import list_schemes as list_schemes
 from .weka.bridge.schemes import scheme_options as scheme_options
@@ -54,6 +54,6 @@ from .weka.unsupervised import WekaAssociator as WekaAssociator
 from .weka.unsupervised import WekaClusterer as WekaClusterer
 
 __version__: str
-from .meta.calibration import Calibrated as Calibrated
 from .inference.effect import effects as effects
 from .inference.worth import worths as worths
+from .meta.calibration import Calibrated as Calibrated

@@ -14,13 +14,18 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import require
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, check_label_names, default_labels, replaced, with_rows
+from wekalr.data.dataset import (
+    Dataset,
+    check_label_names,
+    dataset_from_rows,
+    default_labels,
+    replaced,
+)
 from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
 from wekalr.data.matching import ranked_as
-from wekalr.data.row_info import RowInfo, Side, as_side
+from wekalr.data.row_info import RowInfo, RowSelection, as_selection
 from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
@@ -48,16 +53,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Refuse parameters that cannot work, at all or with this number of labels."""
 
     def fold_record(self) -> dict[str, Any]:
-        """What a fold notes of the fitted estimator: `selected` features, or a `choice`."""
+        """Return what a fold notes of the fitted estimator: `selected` features, or a `choice`."""
         return {}
 
     @property
-    def runs_own_code(self) -> bool:
+    def is_library_class(self) -> bool:
         """Whether its class is the library's. No shortcut may skip a user's subclass."""
         return type(self).__module__.partition(".")[0] == __package__
 
     def _forget(self) -> None:
-        """A fit that fails must not leave parts of the last one behind."""
+        """Drop the fitted state, so that a failed fit leaves nothing of the last one."""
         for name in [name for name in vars(self) if name.endswith("_") or name == "_schema"]:
             delattr(self, name)
 
@@ -73,7 +78,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return Training.checked(encode_dataset(X, self._min_features), X, None)
 
     def _set_schema(self, schema: Schema) -> None:
-        """The last step of a fit."""
+        """Remember the training features. It is the last step of a fit, and marks it as done."""
         self._schema = schema
         self.n_features_in_ = len(schema.features)
         if schema.named:
@@ -90,14 +95,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         for name, value in fields.items():
             setattr(self, name, value)
         self._set_schema(schema)
-
-    def check_state(self) -> None:
-        """Refuse a restored state that no fit could have left, beyond the shapes of its fields.
-
-        Those, and the estimators inside it, have been checked. It must not call `check_settings`,
-        which would hand a stranger's options to Weka.
-        """
-        require(self._takes_text or not self._schema.names_of("text"), "the schema")
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_schema" in vars(self)
@@ -174,7 +171,7 @@ class Training:
 
     @classmethod
     def checked(cls, features: Features, y: Any, sample_weight: Any) -> "Training":
-        """`y` may be the Dataset that the features were made from, which then says all else."""
+        """Check and join the training data. A Dataset as `y` brings the weights and all else."""
         if isinstance(y, Dataset):
             has_costs = y.costs is not None and not np.isnan(y.costs).all()
             row_info = replace(
@@ -224,7 +221,7 @@ class Training:
         return pairs.outcomes_of(self.rankings, self.with_ties)
 
     def ranks(self, method: str) -> Array:
-        """Dense ranks, for a method that has no meaning for partial orders."""
+        """Return dense ranks, for a method that has no meaning for partial orders."""
         if self.rankings.ndim == 2:
             return encodings.dense_ranks(self.rankings)
         ranks, exact = encodings.to_ranks(self.rankings)
@@ -235,8 +232,8 @@ class Training:
             )
         return ranks
 
-    def take(self, rows: Side | Array) -> "Training":
-        features = self.features.take(as_side(rows).rows)
+    def take(self, rows: RowSelection | Array) -> "Training":
+        features = self.features.take(as_selection(rows).rows)
         return replace(self, features=features, row_info=self.row_info.take(rows))
 
     def where(self, kept: Array) -> "Training":
@@ -250,17 +247,17 @@ class Training:
 
     def to_dataset(self, X: Any) -> Dataset:
         """Return the rows as a dataset with the features `X`."""
-        return with_rows(X, self.row_info, self.labels)
+        return dataset_from_rows(X, self.row_info, self.labels)
 
     def usable(self) -> "Training":
-        """The rows that there is something to learn from, of which there must be one."""
+        """Return the rows that there is something to learn from, of which there must be one."""
         rows = encodings.usable_rows(self.rankings, self.weights, self.with_ties)
         encodings.check_some_usable(rows)
         return self.where(rows)
 
 
 class Ranker(Estimator):
-    """A subclass has `_fit` and `predict`.
+    """The base of every ranker. A subclass has `_fit` and `predict`.
 
     It is not a classifier to scikit-learn, whose checks would refuse NaN ranks.
     """
@@ -278,11 +275,6 @@ class Ranker(Estimator):
         thread_count(getattr(self, "n_jobs", None))
         if getattr(self, "random_state", None) is not None:
             check_count("random_state", self.random_state, 0)
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_choice("ties", self.ties, TIE_RULES)
-        thread_count(getattr(self, "n_jobs", None))
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn from rankings.
@@ -341,13 +333,15 @@ class Ranker(Estimator):
             y = ranked_as(X, self.labels_, "the ranker")
             sample_weight = X.weights
         # A DataFrame made from an array has the columns 0, 1, ….
-        y = encodings.in_order_of(y, range(count)) if self.labels_ == default_labels(count) else y
-        return (metrics.tau_x if self.predicts_ties else metrics.kendall)(
+        if self.labels_ == default_labels(count):
+            y = encodings.in_order_of(y, range(count))
+        metric = metrics.tau_x if self.predicts_ties else metrics.kendall
+        return metric(
             encodings.in_order_of(y, self.labels_), predicted, sample_weight=sample_weight
         )
 
     def is_approximate(self, n_labels: int) -> bool:
-        """Whether a search may return another ranking than the best one."""
+        """Return whether a search may return another ranking than the best one."""
         return False
 
     def __sklearn_tags__(self) -> Any:
@@ -359,30 +353,32 @@ class Ranker(Estimator):
 
 
 def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, Any]:
-    """With the learner that a None stands for. If `changed`, only those not at their defaults."""
-    found = estimator.get_params(deep=False)
+    """Return the parameters, with the default learner in place of None.
+
+    With `changed`, those at their defaults are left out.
+    """
+    parameters: dict[str, Any] = estimator.get_params(deep=False)
+    if hasattr(estimator, "learner") and "estimator" in parameters:
+        parameters["estimator"] = estimator.learner
+    if not changed:
+        return parameters
     declared = inspect.signature(type(estimator)).parameters
-    found |= (
-        {"estimator": estimator.learner}
-        if hasattr(estimator, "learner") and "estimator" in found
-        else {}
-    )
     return {
         name: value
-        for name, value in found.items()
-        if not changed or name not in declared or repr(value) != repr(declared[name].default)
+        for name, value in parameters.items()
+        if name not in declared or repr(value) != repr(declared[name].default)
     }
 
 
 def steps_of(model: Any) -> list[Any]:
-    """The estimators of a pipeline, however nested, or else the model alone."""
+    """Return the estimators of a pipeline, however nested, or else the model alone."""
     if not isinstance(model, Pipeline):
         return [model]
     return [inner for _, step in model.steps if hasattr(step, "fit") for inner in steps_of(step)]
 
 
 def predicts_ties(model: Any) -> bool:
-    """Whether a ranker, or the last step of a pipeline, was asked for ties."""
+    """Return whether a ranker, or the last step of a pipeline, was asked for ties."""
     return bool(getattr(next(reversed(steps_of(model)), None), "predicts_ties", False))
 
 
@@ -391,12 +387,12 @@ def gives_pairwise(model: Any) -> bool:
 
 
 def predict_pairwise(model: Any, X: Any) -> Array:
-    """Of a ranker, or of a pipeline, which does not pass the method on."""
+    """Return the pairwise probabilities of a ranker, or of a pipeline that ends in one."""
     *transformers, ranker = steps_of(model)
     for step in transformers:
         X = step.transform(X)
     return np.asarray(ranker.predict_pairwise(X))
 
 
-def own_steps(model: Any) -> list[Estimator]:
+def wekalr_steps(model: Any) -> list[Estimator]:
     return [step for step in steps_of(model) if isinstance(step, Estimator)]

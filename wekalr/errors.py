@@ -101,4 +101,5 @@ def listed(names: Iterable[object], most: int = 4) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a number with its noun, like "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -38,7 +38,7 @@ __all__ = [
 
 
 def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Kendall's tau over the pairs that the truth orders.
+    """Return kendall's tau over the pairs that the truth orders.
 
     Parameters
     ----------
@@ -58,7 +58,7 @@ def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Spearman's rho, with the prediction re-ranked over the truth's labels.
+    """Return spearman's rho, with the prediction re-ranked over the truth's labels.
 
     Parameters
     ----------
@@ -78,7 +78,7 @@ def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def match(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of rows in which every pair that the truth orders is right: 1 − 0/1 loss.
+    """Return the share of rows in which every pair that the truth orders is right: 1 − 0/1 loss.
 
     Parameters
     ----------
@@ -94,7 +94,7 @@ def match(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def hamming(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of labels at their true position.
+    """Return the share of labels at their true position.
 
     Parameters
     ----------
@@ -110,7 +110,7 @@ def hamming(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def tau_x(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Emond and Mason's tau_x, over the pairs that the truth orders or ties.
+    """Return emond and Mason's tau_x, over the pairs that the truth orders or ties.
 
     A pair scores 1 if both rankings treat it alike, -1 if they oppose, and 0 if only one ties it.
     Without ties it is Kendall's tau.
@@ -129,7 +129,9 @@ def tau_x(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def footrule(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """1 − the summed differences of position, as a share of the largest possible sum.
+    """Return Spearman's footrule, as an agreement.
+
+    That is 1 minus the summed differences of position, as a share of the largest possible sum.
 
     Parameters
     ----------
@@ -145,7 +147,10 @@ def footrule(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def cayley(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """1 − the fewest swaps of two labels that give the truth, as a share of the most needed.
+    """Return Cayley's distance, as an agreement.
+
+    That is 1 minus the fewest swaps of two labels that give the truth, as a share of the most
+    needed.
 
     Parameters
     ----------
@@ -161,7 +166,10 @@ def cayley(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def ulam(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """1 − the fewest moves of one label that give the truth, as a share of the most needed.
+    """Return Ulam's distance, as an agreement.
+
+    That is 1 minus the fewest moves of one label that give the truth, as a share of the most
+    needed.
 
     Parameters
     ----------
@@ -177,7 +185,7 @@ def ulam(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of rows whose predicted first label is a true first one.
+    """Return the share of rows whose predicted first label is a true first one.
 
     Only the labels that the truth ranks count. Labels that are predicted first together share the
     row's credit.
@@ -196,7 +204,7 @@ def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
 
 def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The mean cost of the label that is predicted first, less that of its row's cheapest.
+    """Return the mean cost of the label that is predicted first, less that of its row's cheapest.
 
     Only labels of known cost count, and rows with at least two. Labels that are predicted first
     together cost their mean.
@@ -213,16 +221,16 @@ def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     float
         In the unit of the costs. 0 is the best.
     """
-    is_whole = isinstance(costs, Dataset)
-    if is_whole and costs.costs is None:
+    is_dataset = isinstance(costs, Dataset)
+    if is_dataset and costs.costs is None:
         raise DataError(f"{costs.name} has no costs; {COSTS_HINT}")
-    weights = costs.weights if is_whole and sample_weight is None else sample_weight
+    weights = costs.weights if is_dataset and sample_weight is None else sample_weight
     labels = y_pred.labels if isinstance(y_pred, Dataset) else getattr(costs, "labels", ())
-    found, y_pred = matched(costs, y_pred)
-    if is_whole:
-        found = costs_as(costs, labels, "the prediction")
-    found = check_costs(found)
-    truth = Truth.of(found, weights, found)
+    cost_table, y_pred = matched(costs, y_pred)
+    if is_dataset:
+        cost_table = costs_as(costs, labels, "the prediction")
+    cost_table = check_costs(cost_table)
+    truth = Truth.of(cost_table, weights, cost_table)
     if not truth.counted("regret").any():
         raise DataError("no row has the costs of two labels, so there is nothing to score")
     return truth.mean(truth.row_scores(y_pred, ["regret"])["regret"])
@@ -268,14 +276,15 @@ class Truth:
         self.not_a_chain = self.n_pairs != self.n_known * (self.n_known - 1) // 2
         all_chains = not self.not_a_chain.any()
         self.metrics = [name for name, m in METRICS.items() if all_chains or not m.needs_chains]
-        self.metrics += [] if self.costs is None else list(COST_METRICS)
+        if self.costs is not None:
+            self.metrics += COST_METRICS
 
     @classmethod
     def of(cls, y: Array, weights: Any = None, costs: Array | None = None) -> "Truth":
         return cls(RowInfo(encodings.check_weights(weights, len(y)), rankings=y, costs=costs))
 
     def counted(self, name: str) -> Array:
-        """A mask of the rows that a metric scores."""
+        """Return a mask of the rows that a metric scores."""
         if name in COST_METRICS and self.costs is not None:
             return np.asarray(((~np.isnan(self.costs)).sum(axis=1) > 1) & (self.weights > 0))
         pairs = self.n_pairs + self.n_tied * ALL_METRICS[name].counts_ties
@@ -287,17 +296,17 @@ class Truth:
         return self.costs is not None and bool(self.counted("regret").any())
 
     def row_scores(self, y_pred: Any, names: Iterable[str]) -> dict[str, Array]:
-        """Each row's score, or NaN, by those of some metrics that are defined."""
-        found = Agreement(self, check_predictions(y_pred, self.known.shape))
-        is_tied = encodings.has_ties(found.predicted).any()
+        """Return each row's score, or NaN, for those of the named metrics that are defined."""
+        agreement = Agreement(self, check_predictions(y_pred, self.known.shape))
+        is_tied = encodings.has_ties(agreement.predicted).any()
         return {
-            name: np.where(self.counted(name), ALL_METRICS[name].by_row(found), np.nan)
+            name: np.where(self.counted(name), ALL_METRICS[name].by_row(agreement), np.nan)
             for name in names
             if name in self.metrics and not (is_tied and ALL_METRICS[name].needs_strict_predictions)
         }
 
     def mean(self, scores: Array) -> float:
-        """The weighted mean of the rows' scores; NaN if none of them can be scored."""
+        """Return the weighted mean of the rows' scores; NaN if none of them can be scored."""
         weights = self.weights * ~np.isnan(scores)
         total = weights.sum()
         return float(np.nansum(scores * weights) / total) if total else float("nan")
@@ -326,7 +335,7 @@ class Agreement:
 
     @cached_property
     def places(self) -> Array:
-        """The predicted place, among the known labels, of the true first, second, … label.
+        """Return the predicted place, among the known labels, of the true first, second, … label.
 
         The unknown labels follow, each at its own place.
         """
@@ -336,69 +345,71 @@ class Agreement:
         return np.take_along_axis(predicted, true_order, axis=1)
 
 
-def _kendall_rows(found: Agreement) -> Array:
-    wrong = np.count_nonzero(found.truth.preferences & found.behind, axis=(1, 2))
-    return np.asarray((found.pairs_right - wrong) / np.maximum(found.truth.n_pairs, 1))
+def _kendall_rows(agreement: Agreement) -> Array:
+    wrong = np.count_nonzero(agreement.truth.preferences & agreement.behind, axis=(1, 2))
+    return np.asarray((agreement.pairs_right - wrong) / np.maximum(agreement.truth.n_pairs, 1))
 
 
-def _spearman_rows(found: Agreement) -> Array:
-    guess, actual = found.centred_ranks
+def _spearman_rows(agreement: Agreement) -> Array:
+    guess, actual = agreement.centred_ranks
     spread = np.sqrt((guess**2).sum(axis=1) * (actual**2).sum(axis=1).astype(float))
     return np.asarray((guess * actual).sum(axis=1) / np.maximum(spread, 1))
 
 
-def _match_rows(found: Agreement) -> Array:
-    return np.asarray(found.pairs_right == found.truth.n_pairs, dtype=float)
+def _match_rows(agreement: Agreement) -> Array:
+    return np.asarray(agreement.pairs_right == agreement.truth.n_pairs, dtype=float)
 
 
-def _hamming_rows(found: Agreement) -> Array:
-    guess, actual = found.centred_ranks
-    placed = ((guess == actual) & found.truth.known).sum(axis=1)
-    return np.asarray(placed / np.maximum(found.truth.n_known, 1))
+def _hamming_rows(agreement: Agreement) -> Array:
+    guess, actual = agreement.centred_ranks
+    placed = ((guess == actual) & agreement.truth.known).sum(axis=1)
+    return np.asarray(placed / np.maximum(agreement.truth.n_known, 1))
 
 
-def _tau_x_rows(found: Agreement) -> Array:
-    truth = found.truth
-    wrong = np.count_nonzero(truth.preferences & found.behind, axis=(1, 2))
-    both_tie = np.count_nonzero(truth.tied & ~found.ahead & ~found.behind, axis=(1, 2)) // 2
-    total = found.pairs_right + both_tie - wrong
+def _tau_x_rows(agreement: Agreement) -> Array:
+    truth = agreement.truth
+    wrong = np.count_nonzero(truth.preferences & agreement.behind, axis=(1, 2))
+    both_tie = np.count_nonzero(truth.tied & ~agreement.ahead & ~agreement.behind, axis=(1, 2)) // 2
+    total = agreement.pairs_right + both_tie - wrong
     return np.asarray(total / np.maximum(truth.n_pairs + truth.n_tied, 1))
 
 
-def _footrule_rows(found: Agreement) -> Array:
-    distance = np.abs(found.places - np.arange(found.places.shape[1])).sum(axis=1)
-    return np.asarray(1 - distance / np.maximum(found.truth.n_known**2 // 2, 1))
+def _footrule_rows(agreement: Agreement) -> Array:
+    distance = np.abs(agreement.places - np.arange(agreement.places.shape[1])).sum(axis=1)
+    return np.asarray(1 - distance / np.maximum(agreement.truth.n_known**2 // 2, 1))
 
 
-def _cayley_rows(found: Agreement) -> Array:
+def _cayley_rows(agreement: Agreement) -> Array:
     # A cycle of n labels takes n − 1 swaps: one for each that is not its least.
-    own = np.arange(found.places.shape[1])
-    least = np.broadcast_to(own, found.places.shape)
-    step = found.places
-    for _ in range(len(own).bit_length()):
+    positions = np.arange(agreement.places.shape[1])
+    least = np.broadcast_to(positions, agreement.places.shape)
+    step = agreement.places
+    for _ in range(len(positions).bit_length()):
         least = np.minimum(least, np.take_along_axis(least, step, axis=1))
         step = np.take_along_axis(step, step, axis=1)
-    return np.asarray(1 - (least != own).sum(axis=1) / np.maximum(found.truth.n_known - 1, 1))
+    return np.asarray(
+        1 - (least != positions).sum(axis=1) / np.maximum(agreement.truth.n_known - 1, 1)
+    )
 
 
-def _ulam_rows(found: Agreement) -> Array:
+def _ulam_rows(agreement: Agreement) -> Array:
     # The longest rising subsequence stays, and each other label moves.
-    places = found.places
-    longest = np.ones_like(found.places)
-    for at in range(1, places.shape[1]):
-        longest[:, at] += (longest[:, :at] * (places[:, :at] < places[:, at, None])).max(axis=1)
+    places = agreement.places
+    longest = np.ones_like(agreement.places)
+    for end in range(1, places.shape[1]):
+        longest[:, end] += (longest[:, :end] * (places[:, :end] < places[:, end, None])).max(axis=1)
     moves = places.shape[1] - longest.max(axis=1)
-    return np.asarray(1 - moves / np.maximum(found.truth.n_known - 1, 1))
+    return np.asarray(1 - moves / np.maximum(agreement.truth.n_known - 1, 1))
 
 
-def _top1_rows(found: Agreement) -> Array:
-    firsts = encodings.firsts_among(found.truth.known, found.predicted)
-    return np.asarray((firsts & (found.truth.beaten_by == 0)).sum(axis=1) / firsts.sum(axis=1))
+def _top1_rows(agreement: Agreement) -> Array:
+    firsts = encodings.firsts_among(agreement.truth.known, agreement.predicted)
+    return np.asarray((firsts & (agreement.truth.beaten_by == 0)).sum(axis=1) / firsts.sum(axis=1))
 
 
-def _regret_rows(found: Agreement) -> Array:
-    assert found.truth.costs is not None
-    return regret_of_first(found.truth.costs, found.predicted)
+def _regret_rows(agreement: Agreement) -> Array:
+    assert agreement.truth.costs is not None
+    return regret_of_first(agreement.truth.costs, agreement.predicted)
 
 
 @dataclass(frozen=True)
@@ -427,7 +438,7 @@ METRICS = {
 COST_METRICS = {"regret": Metric(_regret_rows, lower_is_better=True, pools_rows=True)}
 ALL_METRICS = ChainMap(METRICS, COST_METRICS)
 GAP_CLOSED = "gap_closed"  # it compares with a baseline, so only whole validations have it
-OF_COSTS = (*COST_METRICS, GAP_CLOSED)
+METRICS_OF_COSTS = (*COST_METRICS, GAP_CLOSED)
 COSTS_HINT = "they come from Dataset(costs=…), or from reading with `columns='costs'`"
 USUAL_METRICS = ("kendall", "spearman", "match", "hamming")
 _USUAL_WITH_TIES = ("tau_x", "kendall", "match")
@@ -436,12 +447,14 @@ _USUAL_WITH_TIES = ("tau_x", "kendall", "match")
 def chosen_metrics(
     names: Iterable[str] | None, with_ties: bool = False, with_costs: bool = False
 ) -> list[str]:
-    """The metrics to report, the leading one first. None stands for the usual ones."""
-    usual = (*OF_COSTS * with_costs, *(_USUAL_WITH_TIES if with_ties else USUAL_METRICS))
+    """Return the metrics to report, the leading one first. None stands for the usual ones."""
+    usual = list(_USUAL_WITH_TIES if with_ties else USUAL_METRICS)
+    if with_costs:
+        usual = [*METRICS_OF_COSTS, *usual]
     chosen = list(dict.fromkeys(names or usual))
     for name in chosen:
-        check_choice("a metric", name, [*METRICS, *OF_COSTS])
-        if name in OF_COSTS and not with_costs:
+        check_choice("a metric", name, [*METRICS, *METRICS_OF_COSTS])
+        if name in METRICS_OF_COSTS and not with_costs:
             raise SettingError(f"{name} needs costs; {COSTS_HINT}")
     return chosen
 

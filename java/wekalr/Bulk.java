@@ -32,14 +32,14 @@ public final class Bulk {
     return data.stream().mapToDouble(row -> row.weight()).toArray();
   }
 
-  /** For each attribute but the class: its levels, at least 1; or -1 for text, and 0 for numbers. */
+  /** Returns each feature's number of levels, which is -1 for text and 0 for numbers. */
   public static int[] levelCounts(Instances data) {
     return Collections.list(data.enumerateAttributes()).stream()
         .mapToInt(each -> each.isNominal() ? Math.max(each.numValues(), 1) : each.isString() ? -1 : 0)
         .toArray();
   }
 
-  /** The values of a nominal or string attribute. */
+  /** Returns the values of a nominal or string attribute. */
   public static String[] values(Attribute attribute) {
     return Collections.list(attribute.enumerateValues()).toArray(new String[0]);
   }

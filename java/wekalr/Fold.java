@@ -2,7 +2,7 @@ package wekalr;
 
 import java.util.Arrays;
 
-/** A subset's examples on one fold's training rows, with classes numbered as in Problem.within. */
+/** A subset's examples on a fold's training rows, with the classes of SubsetProblem.within. */
 final class Fold {
   final int[] rows;
   final int[] classes;
@@ -28,18 +28,18 @@ final class Fold {
     int[] kept = new int[allNames.length];
     int width = 0;
     int occurring = 0;
-    for (int label = 0; label < allNames.length; label++) {
-      occurring += counts[label] > 0 ? 1 : 0;
-      if (keepUnseen || counts[label] > 0) {
-        kept[width] = label;
-        renumbered[label] = width++;
+    for (int classIndex = 0; classIndex < allNames.length; classIndex++) {
+      occurring += counts[classIndex] > 0 ? 1 : 0;
+      if (keepUnseen || counts[classIndex] > 0) {
+        kept[width] = classIndex;
+        renumbered[classIndex] = width++;
       }
     }
     hasChoice = occurring > 1;
     declared = Arrays.copyOf(kept, width);
     names = new String[width];
-    for (int label = 0; label < width; label++) {
-      names[label] = allNames[declared[label]];
+    for (int classIndex = 0; classIndex < width; classIndex++) {
+      names[classIndex] = allNames[declared[classIndex]];
     }
 
     rows = new int[size];

@@ -29,14 +29,14 @@ public final class Scored {
         .toArray(double[][]::new);
   }
 
-  /** Of any model, from its distributions for the test rows, one after another. */
+  /** Evaluates any model by its distributions for the test rows, which come one after another. */
   public static Evaluation evaluation(Instances training, Instances test, double[] distributions)
       throws Exception {
     Evaluation evaluation = new Evaluation(training);
     int width = test.numClasses();
     for (int row = 0; row < test.numInstances(); row++) {
-      double[] own = Arrays.copyOfRange(distributions, row * width, (row + 1) * width);
-      evaluation.evaluateModelOnceAndRecordPrediction(own, test.instance(row));
+      double[] distribution = Arrays.copyOfRange(distributions, row * width, (row + 1) * width);
+      evaluation.evaluateModelOnceAndRecordPrediction(distribution, test.instance(row));
     }
     return evaluation;
   }

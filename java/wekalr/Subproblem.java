@@ -56,8 +56,10 @@ public final class Subproblem {
   }
 
   /**
-   * Null if training has fewer than two classes. A row's weight multiplies those of its examples,
-   * and is 0 if it does not train. With `columns`, the tree builder is tried first.
+   * Trains on one fold and predicts its test rows, or returns null if it has fewer than two classes.
+   *
+   * <p>A row's weight multiplies those of its examples, and is 0 if the row does not train. With
+   * `columns`, the tree builder is tried first.
    */
   public Answer answer(double[] rowWeights, int[] test, boolean soft, Columns columns)
       throws Exception {
@@ -79,11 +81,12 @@ public final class Subproblem {
     answer.distributions = soft ? new double[Math.multiplyExact(test.length, names.length)] : null;
     int block = Math.max(1, BLOCK_CELLS / fold.names.length);
     for (int row = 0; row < test.length; ) {
-      for (double[] found : model.distributions(row, Math.min(test.length, row + block))) {
-        int best = Table.likeliest(found);
+      for (double[] distribution : model.distributions(row, Math.min(test.length, row + block))) {
+        int best = Table.likeliest(distribution);
         answer.classes[row] = best < 0 ? -1 : fold.declared[best];
-        for (int label = 0; soft && label < found.length; label++) {
-          answer.distributions[row * names.length + fold.declared[label]] = found[label];
+        for (int classIndex = 0; soft && classIndex < distribution.length; classIndex++) {
+          int cell = row * names.length + fold.declared[classIndex];
+          answer.distributions[cell] = distribution[classIndex];
         }
         row++;
       }

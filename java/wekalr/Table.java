@@ -34,13 +34,13 @@ public final class Table {
     return levels == null ? new Attribute(name) : new Attribute(name, Arrays.asList(levels));
   }
 
-  /** With the class last. */
+  /** Returns some rows, with the class last. */
   Instances labelled(
       int[] rows, double[] targets, double[] weights, String className, String[] classes) {
     return labelled(rows, targets, weights, className, classes, width);
   }
 
-  /** Some rows, with a class column at `classAt`. Null weights are all 1. */
+  /** Returns some rows, with a class column at `classAt`. Null weights are all 1. */
   public Instances labelled(
       int[] rows, double[] targets, double[] weights, String className, String[] classes,
       int classAt) {
@@ -79,7 +79,7 @@ public final class Table {
     return instance;
   }
 
-  /** A model's header, with this table's texts behind its string attributes. */
+  /** Returns a model's header, with this table's texts behind its string attributes. */
   private Instances withTexts(Instances header) {
     if (!header.checkForStringAttributes()) {
       return header;
@@ -94,37 +94,38 @@ public final class Table {
     return view;
   }
 
-  /** The cluster of each of some rows, or -1 for noise. */
+  /** Returns the cluster of each of some rows, or -1 for noise. */
   public int[] clusters(Clusterer model, Instances header, int[] rows) throws Exception {
-    int[] found = new int[rows.length];
+    int[] clusters = new int[rows.length];
     Instances view = withTexts(header);
     synchronized (model) {
       for (int i = 0; i < rows.length; i++) {
         Instance row = unknown(rows[i], view);
         try {
-          found[i] = model.clusterInstance(row);
+          clusters[i] = model.clusterInstance(row);
         } catch (RuntimeException fault) {
           throw fault;
         } catch (Exception noise) { // how a clusterer says so, as Weka's own evaluation assumes
-          found[i] = -1;
+          clusters[i] = -1;
         }
       }
     }
-    return found;
+    return clusters;
   }
 
-  /** The model's distribution for each of some rows, one after another. */
+  /** Returns the model's distribution for each of some rows, one after another. */
   public double[] distributions(Classifier model, Instances header, int[] rows) throws Exception {
     int classes = header.numClasses();
     double[] flat = new double[Math.multiplyExact(rows.length, classes)];
-    predict(model, header, rows, (i, found) -> System.arraycopy(found, 0, flat, i * classes, classes));
+    Sink intoFlat = (i, shares) -> System.arraycopy(shares, 0, flat, i * classes, classes);
+    predict(model, header, rows, intoFlat);
     return flat;
   }
 
-  /** The class that Weka's command line reports for each row, or -1 for none. */
+  /** Returns the class that Weka's command line reports for each row, or -1 for none. */
   public int[] classes(Classifier model, Instances header, int[] rows) throws Exception {
     int[] best = new int[rows.length];
-    predict(model, header, rows, (i, found) -> best[i] = likeliest(found));
+    predict(model, header, rows, (i, shares) -> best[i] = likeliest(shares));
     return best;
   }
 
@@ -134,18 +135,18 @@ public final class Table {
 
   double[][] distributionsByRow(Classifier model, Instances header, int[] rows) throws Exception {
     double[][] byRow = new double[rows.length][];
-    predict(model, header, rows, (i, found) -> byRow[i] = found.clone());
+    predict(model, header, rows, (i, shares) -> byRow[i] = shares.clone());
     return byRow;
   }
 
-  /** The tree builder's form of the features. `order` has the rows sorted by each in turn. */
+  /** Returns the features for the tree builder. `order` has the rows sorted by each in turn. */
   public Columns columns(int[] order, String className) {
     int[] levels = attributes.stream().mapToInt(Attribute::numValues).toArray();
     Instances header = labelled(new int[0], null, null, className, null);
     return Columns.of(cells, levels, order, row -> featuresAsText(row, header));
   }
 
-  /** Weka's text of a row, up to and with the comma before its class. */
+  /** Returns Weka's text of a row, up to and with the comma before its class. */
   private String featuresAsText(int row, Instances header) {
     String text = unknown(row, header).toStringNoWeight();
     return text.substring(0, text.lastIndexOf(',') + 1);
@@ -172,9 +173,9 @@ public final class Table {
         }
       }
       if (inBatch) {
-        double[][] found = ((BatchPredictor) model).distributionsForInstances(batch);
-        for (int i = 0; i < found.length; i++) {
-          sink.accept(i, found[i]);
+        double[][] byRow = ((BatchPredictor) model).distributionsForInstances(batch);
+        for (int i = 0; i < byRow.length; i++) {
+          sink.accept(i, byRow[i]);
         }
       }
     }

@@ -23,7 +23,10 @@ class SubsetFiles:
 
 
 def _examples(y: np.ndarray, subset: tuple) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rows, orderings and shares. A row stands for each ordering that does not contradict it."""
+    """Rows, orderings and shares.
+
+    A row stands for each ordering that does not contradict it.
+    """
     if not np.isnan(y).any() and (np.diff(np.sort(y), axis=1) > 0).all():
         return np.arange(len(y)), np.array(subset)[y[:, subset].argsort(axis=1)], np.ones(len(y))
     every = np.array(list(permutations(subset)))

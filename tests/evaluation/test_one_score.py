@@ -15,9 +15,9 @@ from with_costs import rare_timeouts
 
 import wekalr
 from wekalr import metrics
-from wekalr.registry import catalog
 from wekalr._utils import stored as stored_module
 from wekalr._utils.stored import stored
+from wekalr.registry import catalog
 
 
 def study(folder, dataset, methods, folds=3):

@@ -18,8 +18,8 @@ class Mine:
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda ranks: ranks.argsort(axis=1), "no ranks"),
-        (lambda ranks: 1 / ranks, "no ranks"),
+        (lambda ranks: ranks.argsort(axis=1), "not ranks"),
+        (lambda ranks: 1 / ranks, "not ranks"),
         (lambda ranks: ranks.argsort(axis=1) + 1, "as orderings"),
         (lambda ranks: 5 - ranks, "in reverse"),
     ],

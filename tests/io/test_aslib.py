@@ -96,7 +96,7 @@ def test_the_spellings_of_other_published_scenarios(tmp_path, old, new):
     [
         ("time: 100", "time: '?'", r"description.txt: run times need"),
         ("steps: cheap", "steps: [cheap", r"description.txt: is not a description in YAML"),
-        ("steps: cheap", "steps: free", "'free' is no feature step"),
+        ("steps: cheap", "steps: free", "'free' is not a feature step"),
         ("[PAR10,", "[time,", "algorithm_runs.arff: has no attribute 'time'"),
         ("0.5,10,ok", "0.5,?,ok", "algorithm_runs.arff, line 9: the run is ok, but"),
         ("p/3,1,1\n", "", "cv.arff: the instance 'p/3' has no fold"),
@@ -110,7 +110,7 @@ def test_a_fault_is_named(tmp_path, old, new, cause):
 
 def test_another_folder_is_refused(tmp_path):
     ran = cli("info", tmp_path)
-    assert ran.status == 1 and "no scenario of ASlib" in ran.err
+    assert ran.status == 1 and "not an ASlib scenario" in ran.err
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import wekalr
 from wekalr import LR2MC, RPC, AutoRanker, Consensus, Dataset, Labelwise, Tuned
 from wekalr.data.dataset import part_of
 from wekalr.data.features import encode
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.metrics import regret
 from wekalr.rankers.auto.normal_scores import NormalScores
 
@@ -66,7 +66,7 @@ def test_evaluate_predicts_as_a_fit_on_the_training_rows_alone(ranker, counted, 
     people = {"counts": rng.integers(1, 4, 300)} if counted else {"weights": rng.random(300) + 0.6}
     data = Dataset(data.X[:300], costs=costs, **people)
     result = wekalr.evaluate(ranker, data, folds, metrics="regret")
-    expected = ranker.fit(part_of(data, Side(np.flatnonzero(folds)))).predict(data.X[::2])
+    expected = ranker.fit(part_of(data, RowSelection(np.flatnonzero(folds)))).predict(data.X[::2])
     np.testing.assert_array_equal(result.predictions[0, ::2], expected)
 
 

@@ -31,9 +31,9 @@ from wekalr import (
     Logistic,
     PairwiseSelector,
     RandomForest,
-    catalog,
 )
 from wekalr.rankings.encodings import ranks_by_score
+from wekalr.registry import catalog
 from wekalr.splitting.folds import Split
 
 RANKERS = [

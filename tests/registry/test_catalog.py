@@ -7,9 +7,9 @@ import pytest
 from support import ROOT, assert_same_data, cli
 
 import wekalr
-from wekalr.registry import catalog
 from wekalr.io.formats.registry import FORMATS, Format
 from wekalr.io.formats.tables.delimited import read_delimited, write_delimited
+from wekalr.registry import catalog
 
 
 def test_a_new_ranker_is_evaluated_saved_and_studied(tmp_path, monkeypatch, commute):

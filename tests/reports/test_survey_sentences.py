@@ -176,7 +176,7 @@ class Checker:
     @property
     def worths(self):
         kept = np.isin(self.data.labels, self.shown)
-        people = {"weights": self.data.row_info.each_weight, "counts": self.data.counts}
+        people = {"weights": self.data.row_info.person_weights, "counts": self.data.counts}
         y = self.data.preferences[:, kept][:, :, kept]
         part = wekalr.Dataset(self.data.X, y, self.shown, **people)
         return wekalr.worths(part).table["worth"].to_dict()

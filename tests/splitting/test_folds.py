@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support import all_ranks, cli, quick, random_ranks
 
 import wekalr
-from wekalr.registry import catalog
 from wekalr.data.row_info import RowInfo
+from wekalr.registry import catalog
 from wekalr.splitting.folds import inner_folds, make_folds
 
 

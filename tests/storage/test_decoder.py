@@ -16,11 +16,11 @@ from support import FIXTURES, quick
 
 import wekalr
 from wekalr import LR2MC, LRT, RPC, load_model, save_model
-from wekalr.registry import catalog
 from wekalr.base import Training, predicts_ties, steps_of
 from wekalr.data.features import Features, encode
 from wekalr.rankers.auto import menu
 from wekalr.rankings.encodings import dense_ranks, has_ties
+from wekalr.registry import catalog
 from wekalr.storage.model_file import input_schema
 
 EDITS = int(os.environ.get("WEKALR_TEST_EXAMPLES", 40))

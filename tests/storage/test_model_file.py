@@ -15,12 +15,12 @@ from support import FIXTURES, cli, predicted_indices, run_python, weka_process
 
 import wekalr
 from wekalr import LR2MC, LRT, RPC, PairwiseSelector, load_model, save_model
-from wekalr.registry import catalog
 from wekalr._utils import stored as stored_module
 from wekalr._utils.stored import form_of, stored
 from wekalr.base import Training
 from wekalr.data.features import encode
 from wekalr.rankers.auto import menu
+from wekalr.registry import catalog
 from wekalr.storage import model_file
 from wekalr.storage.migrations.history import FormatHistory
 from wekalr.storage.migrations.models import ADDED_FIELDS

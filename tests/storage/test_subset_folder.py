@@ -91,7 +91,7 @@ def test_another_reader_reads_the_files(tmp_path, commute):
     [
         (lambda folder: (folder / "00001.pred").unlink(), "00001.pred: is missing"),
         (lambda folder: (folder / "00001.pred").write_text(""), "holds no predictions"),
-        (lambda folder: (folder / "00002.pred").replace(folder / "00001.pred"), "another's"),
+        (lambda folder: (folder / "00002.pred").replace(folder / "00001.pred"), "another subset's"),
         (
             lambda folder: edit(folder / "00001.pred", lambda t: t.rstrip().rpartition("\n")[0]),
             "119 predictions",

@@ -47,7 +47,7 @@ def test_tables_of_any_program_are_aggregated_and_scored(folder, tmp_path):
         (lambda table: table[1:], "00000.csv: has 119 predictions"),
         (
             lambda table: table.mask(table.index.to_numpy()[:, None] == 3, "L1"),
-            "line 5: 'L1' is none",
+            "line 5: 'L1' is not one",
         ),
         (lambda table: table.assign(prediction=1), "needs one column called prediction"),
         (

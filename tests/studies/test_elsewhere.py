@@ -69,10 +69,10 @@ def ranks_as(table, change):
     [
         (lambda table: table[1:], r"has no prediction for row \d+ of the split"),
         (lambda table: pd.concat([table, table[:1]]), "is predicted twice"),
-        (lambda table: changed(table, 2, row=999), "line 4: row 999 is no test row"),
+        (lambda table: changed(table, 2, row=999), "line 4: row 999 is not a test row"),
         (lambda table: changed(table, 2, **{"rank:bus": np.nan}), "line 4: .* lacks a number"),
         (lambda table: table.drop(columns="split"), "has no column 'split'"),
-        (lambda table: ranks_as(table, lambda ranks: ranks - 1), "line 2: .* no ranks"),
+        (lambda table: ranks_as(table, lambda ranks: ranks - 1), "line 2: .* not ranks"),
         (lambda table: ranks_as(table, lambda r: r.rank(axis=1, ascending=False)), "in reverse"),
     ],
 )

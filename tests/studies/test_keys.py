@@ -14,9 +14,10 @@ from support import FIXTURES
 
 import wekalr
 from wekalr import J48, LR2MC, LRT, RPC, SVM, PairwiseSelector
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
+from wekalr.splitting.folds import Split
 from wekalr.studies.definition.imports import importable
-from wekalr.studies.definition.study import Narrowing
+from wekalr.studies.definition.study import StudyFilter
 from wekalr.studies.definition.study_file import opened_study
 from wekalr.studies.running import keys
 from wekalr.studies.running.digests import data_digest, digest, split_digest
@@ -24,7 +25,6 @@ from wekalr.studies.running.keys import KeyedRanker
 from wekalr.studies.running.released_keys import released_digests
 from wekalr.studies.running.store import Store
 from wekalr.studies.running.tasks import Planner
-from wekalr.splitting.folds import Split
 
 RELEASED = FIXTURES / "v1-study"
 ROWS = [json.loads(line) for line in (RELEASED / "results.jsonl").read_text().splitlines()]
@@ -136,10 +136,10 @@ def test_a_key_covers_groups_counts_and_both_sides(commute):
         keys_of(ids=np.arange(240) // 2),
     ]
     assert len(set(found)) == 4 and keys_of(ids=np.arange(240)) == found[0]
-    train = Side(np.arange(3))
+    train = RowSelection(np.arange(3))
     tests = [[3, 4], [3], [4]]
-    splits = [Split(train, Side(np.array(rows))) for rows in tests]
-    splits += [Split(train, Side(np.array([3, 4]), np.array([1, n]))) for n in (1, 2)]
+    splits = [Split(train, RowSelection(np.array(rows))) for rows in tests]
+    splits += [Split(train, RowSelection(np.array([3, 4]), np.array([1, n]))) for n in (1, 2)]
     assert len({split_digest(split, 5) for split in splits}) == 5
 
 
@@ -159,7 +159,7 @@ def test_the_keys_are_pinned(versions):
     """A change here throws away every user's stored results."""
     with opened_study(RELEASED / "study.toml") as study:
         planner = Planner(study)
-        cells = [cell for cell in planner.cells(Narrowing()) if cell.method.own is None]
+        cells = [cell for cell in planner.cells(StudyFilter()) if cell.method.own is None]
         found = [
             task.key_with(task.keyed.as_before.digest)
             if cell.method.name == "sampled"

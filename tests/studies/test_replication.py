@@ -17,14 +17,14 @@ from sklearn.linear_model import LogisticRegression
 from support import cli, shared
 
 import wekalr
-from wekalr.studies.definition.study import Narrowing
+from wekalr.metrics import METRICS, Metric
+from wekalr.studies.definition.study import StudyFilter
 from wekalr.studies.definition.study_file import opened_study
 from wekalr.studies.running import executors
 from wekalr.studies.running.jobs import Result, failure
 from wekalr.studies.running.recording import Recorder
 from wekalr.studies.running.store import Store
 from wekalr.studies.running.tasks import Planner
-from wekalr.metrics import METRICS, Metric
 
 STUDY = """
 datasets = ["demo-commute", "demo-utility"]
@@ -170,7 +170,7 @@ def test_no_more_than_a_second_of_work_waits_to_be_stored(tmp_path):
 
     with opened_study(write_study(tmp_path)) as study:
         planner = Planner(study)
-        tasks = (task for cell in planner.cells(Narrowing()) for task in planner.tasks(cell))
+        tasks = (task for cell in planner.cells(StudyFilter()) for task in planner.tasks(cell))
         with pytest.raises(KeyboardInterrupt), Recorder(Store(tmp_path), 1) as recorder:
             counts = []
             for seconds in (0.6, 0.6, 0.1, None, 0.1):

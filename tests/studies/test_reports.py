@@ -15,13 +15,13 @@ import wekalr
 from wekalr.cli import output
 from wekalr.datasets.registry import benchmarks
 from wekalr.evaluation import statistics
-from wekalr.studies import papers
-from wekalr.studies.report import curves, general
-from wekalr.studies.report.scores import Scores
 from wekalr.metrics import METRICS, USUAL_METRICS
 from wekalr.plots.rendering import drawn
 from wekalr.reports import latex, table_files
-from wekalr.reports.blocks import Plot, ReportTable, Section, Shown, with_sd
+from wekalr.reports.blocks import Plot, ReportTable, Section, TableCell, with_sd
+from wekalr.studies import papers
+from wekalr.studies.report import curves, general
+from wekalr.studies.report.scores import Scores
 
 USUAL = {
     **{"rows": 100, "features": 5, "labels": 4, "reading": "as-written", "learner": "j48"},
@@ -31,7 +31,6 @@ USUAL = {
         "seconds": 3.0,
         "fit_seconds": 1.0,
         "predict_seconds": 0.5,
-        "weka_seconds": np.nan,
         "train_share": 1.0,
         "engine": None,
     },
@@ -250,7 +249,7 @@ def test_the_latex_compiles(odd_names):
     ],
 )
 def test_a_wide_table_prints_its_deviations_under_the_means(tmp_path, n_methods, expected):
-    row = ["a ± b", with_sd(0.5, 0.1, " ◦", bold=True), *[Shown("0.4")] * (n_methods - 1)]
+    row = ["a ± b", with_sd(0.5, 0.1, " ◦", bold=True), *[TableCell("0.4")] * (n_methods - 1)]
     table_files.write_table(ReportTable("t", "", pd.DataFrame([row])), tmp_path)
     _, lines = table_files.printed_rows(pd.DataFrame([row]))
     assert [[cell.text for cell in line[:3]] for line in lines] == expected
@@ -311,7 +310,7 @@ def test_latex_compiles_whatever_the_names(tmp_path):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_lines_up_the_decimal_points_and_explains_its_marks(tmp_path):
-    cells = [with_sd(11.111, 0.5, " ◦", bold=True), with_sd(2.222, 12.5), Shown("3.333")]
+    cells = [with_sd(11.111, 0.5, " ◦", bold=True), with_sd(2.222, 12.5), TableCell("3.333")]
     table = ReportTable("t", "", pd.DataFrame({"score": cells}), legend=["◦ means better"])
     (tmp_path / "tables").mkdir()
     table_files.write_table(table, tmp_path / "tables")
@@ -351,7 +350,7 @@ def test_a_figure_tells_apart_names_that_its_font_lacks():
 
 def test_the_builders_run_times_are_marked():
     grid = {"d": {"rpc": 0.5, "mine": 0.6}}
-    cells = cells_of(grid, engine=["builder", None], weka_seconds=[12.0, np.nan])
+    cells = cells_of(grid, engine=["builder", None])
     table = tables_of(general.report(made_up(cells)))["seconds-as-written"]
     shown = {name: cell.text for name, cell in table.frame.iloc[0, 1:].items()}
-    assert shown == {"rpc (builder)": "1.5", "rpc (Weka)": "12.0", "mine": "1.5"}
+    assert shown == {"rpc (builder)": "1.5", "mine": "1.5"}

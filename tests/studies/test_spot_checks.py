@@ -5,7 +5,6 @@ import shutil
 import struct
 import subprocess
 import sys
-import time
 import zipfile
 from dataclasses import replace
 
@@ -16,14 +15,13 @@ import pytest
 from support import ROOT
 
 import wekalr
-from wekalr.studies.definition.study import Narrowing
+from wekalr.metrics import METRICS
+from wekalr.studies.definition.study import StudyFilter
 from wekalr.studies.definition.study_file import opened_study
 from wekalr.studies.running import batches
 from wekalr.studies.running.spot_checks import with_spot_checks
 from wekalr.studies.running.tasks import Planner
-from wekalr.metrics import METRICS
 from wekalr.weka.bridge.installation import HELPER_JAR
-from wekalr.weka.bridge.subproblems import JavaLearner
 
 STUDY = """
 datasets = ["demo-utility", { generator = "expected-utility", rows = 80, labels = 3 }]
@@ -46,7 +44,7 @@ def test_each_dataset_and_learner_is_checked_and_the_engine_is_no_part_of_the_ke
         ("logistic", "weka"),
     }
     assert (groups.drop("logistic") >= 1).all() and done.n_compared == groups.sum() >= 4
-    assert done.results["weka_seconds"].notna().equals(done.results["compared"] > 0)
+
     assert (
         f"equal to Weka's,{done.n_compared}" in (tmp_path / "auto/tables/settings.csv").read_text()
     )
@@ -111,7 +109,7 @@ def test_the_sample_is_seeded_and_takes_a_small_share_of_a_long_study():
                 replace(study, protocol=msgspec.structs.replace(study.protocol, seed=seed))
             )
             tasks = [
-                task for cell in planner.cells(Narrowing(**text)) for task in planner.tasks(cell)
+                task for cell in planner.cells(StudyFilter(**text)) for task in planner.tasks(cell)
             ]
             found = with_spot_checks(batches.group(planner, tasks))
         assert all(batch.check_seed is not None for batch in found[:2])
@@ -132,17 +130,6 @@ def test_a_tuned_method_is_compared_with_weka_and_warnings_are_listed_once(tmp_p
     done = wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", n_jobs=1)
     assert done.n_compared >= 1 and done.n_failed == 0
     assert done.report.read_text("utf-8").count("166 of 240 rows are left out") == 1
-
-
-def test_waiting_is_no_part_of_wekas_time():
-    def run():
-        time.sleep(0.6)  # as for Java's compiler
-        start = time.thread_time()
-        while time.thread_time() < start + 0.05:
-            pass
-
-    _, seconds = JavaLearner(wekalr.J48().scheme()).warmed_up(run)
-    assert 0.05 <= seconds < 0.5
 
 
 @pytest.mark.slow

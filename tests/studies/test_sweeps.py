@@ -11,8 +11,8 @@ from support import cli, shared
 
 import wekalr
 from wekalr.data.row_info import RowInfo
-from wekalr.studies.definition.study_file import opened_study
 from wekalr.splitting.folds import make_folds, with_less_training
+from wekalr.studies.definition.study_file import opened_study
 
 # It keeps no parameter under its own name, and has no get_params.
 MODULE = """

@@ -27,6 +27,7 @@ def check_positive(name: str, value: object, most: float = sys.float_info.max) -
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which extra installs it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -23,7 +23,7 @@ class Stopwatch:
         self._start = time.perf_counter() - _set_up_seconds
 
     def lap(self) -> float:
-        """The seconds since the last lap, or since the watch was made."""
+        """Return the seconds since the last lap, or since the watch was made."""
         earlier = self._start
         self._start = time.perf_counter() - _set_up_seconds
         return max(self._start - earlier, 0.0)  # another thread's set-up may have overlapped

@@ -1,3 +1,6 @@
+"""Spelling out characters that cannot be shown."""
+
+
 def code_points(text: str) -> str:
-    """A stand-in for characters that a font lacks, which still tells them apart."""
+    """Return a stand-in for characters that a font lacks, which still tells them apart."""
     return f"({' '.join(f'U+{ord(character):04X}' for character in text)})"

@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 
 def writable_cache(name: str) -> Path:
-    """A folder in the cache or, if that cannot be written, one that lasts for this process."""
+    """Return a folder in the cache, or a temporary one if that cannot be written."""
     folder = cache_folder() / name
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -64,8 +64,8 @@ def check_new_folder(folder: Path) -> None:
 
 
 @contextmanager
-def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Have a write that fails say where."""
+def naming_failed_writes(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn an OSError in the block into an error that names the path."""
     try:
         yield
     except OSError as error:
@@ -84,7 +84,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     draft = _draft_in(target.parent, target.suffix)
     overwrites = target.exists()
     try:
-        with naming(path):
+        with naming_failed_writes(path):
             draft.touch(0o600 if overwrites else 0o666)
             yield draft
             with draft.open("rb+") as written:
@@ -106,7 +106,7 @@ def atomic_folder(path: str | os.PathLike[str]) -> Iterator[Path]:
     fills = target.exists()
     draft = _draft_in(target if fills else target.parent)
     try:
-        with naming(path):
+        with naming_failed_writes(path):
             draft.mkdir(parents=True)
             yield draft
             if fills:
@@ -135,5 +135,5 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    with naming(folder):
+    with naming_failed_writes(folder):
         folder.mkdir(parents=True, exist_ok=True)

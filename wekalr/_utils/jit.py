@@ -44,13 +44,17 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def _stamp(function: Callable[..., Any]) -> str:
-    """Numba renews its cache when a function's own file changes, but not when a callee's does."""
+    """Return a name that changes with the files of the compiled functions that this one calls.
+
+    Numba renews its cache when a function's own file changes, but not when a callee's does.
+    """
     compiled = filter(numba.extending.is_jitted, function.__globals__.values())
     others = {inspect.getfile(each.py_func) for each in compiled} - {inspect.getfile(function)}
     return "-".join(str(Path(file).stat().st_mtime_ns) for file in sorted(others))
 
 
 def jit(function: F) -> F:
+    """Compile a function with Numba on its first call, and cache the result on disk."""
     # Numba picks the folder when it decorates, so other code's cache is unaffected.
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(Path(users_folder or cache_folder() / "numba", _stamp(function)))

@@ -31,6 +31,6 @@ class SharedContext:
 
 @SharedContext
 def one_blas_thread() -> Iterator[None]:
-    """Sums that are split over more threads round differently."""
+    """Limit BLAS to one thread, since sums that are split over more round differently."""
     with threadpool_limits(1):
         yield

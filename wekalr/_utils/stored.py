@@ -24,8 +24,7 @@ def stored(name: str, /, *fields: str, **shaped: Any) -> Callable[[C], C]:
     name, *fields : str
         The names in the file, which never change. An estimator's parameters are stored besides.
     **shaped
-        Further fields of an estimator, each with the type or the `state_checks` shape that loading
-        demands of it.
+        Further fields, each with the type, or the shape from `shapes`, that loading demands of it.
     """
 
     def declare(kind: C) -> C:
@@ -40,5 +39,5 @@ def form_of(kind: type) -> StoredForm | None:
 
 
 def class_named(name: str) -> Any:
-    """None unless the module that declares it has been imported."""
+    """Return the class of a stored name; None unless its module has been imported."""
     return next((kind for kind, form in reversed(_forms.items()) if form.name == name), None)

@@ -20,7 +20,7 @@ at_worker_exit: list[Callable[[], None]] = []
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """As in scikit-learn: None is 1, -1 is every core, -2 all but one."""
+    """Return the number of threads. As in scikit-learn, None is 1 and -1 is every core."""
     if n_jobs is None:
         return 1
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
@@ -38,7 +38,7 @@ def map_in_threads(
     n_jobs: int | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> list[R]:
-    """The results in order. Items are drawn one at a time, so they may be made on demand.
+    """Return `work` of each item, in order. The items may be made on demand.
 
     On an error or Ctrl-C, what is queued is dropped and what runs is interrupted. It is not
     awaited, since most Weka schemes ignore an interrupt.
@@ -58,10 +58,11 @@ def map_in_threads(
         while True:
             check_not_stopped()
             with lock:
-                taken = next(pending, None)
-            if taken is None:
+                task = next(pending, None)
+            if task is None:
                 return
-            results[taken[0]] = work(taken[1])
+            index, item = task
+            results[index] = work(item)
             advance()
 
     if count == 1 and threading.current_thread() is not threading.main_thread():
@@ -148,5 +149,5 @@ def _run_workers(drain: Callable[[], None], count: int, stops: tuple[threading.E
 
 
 def interruptible(work: Callable[..., R], *arguments: Any) -> R:
-    """One call, which Ctrl-C can abandon."""
+    """Call `work` in a thread, so that Ctrl-C can abandon it."""
     return map_in_threads(lambda given: work(*given), [arguments])[0]

@@ -41,7 +41,8 @@ def command(
     write_predictions(
         output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
     )
-    note(f"Wrote {n_rows} rankings to {output}{' (approximate)' * (aggregation != 'exact')}")
+    caveat = "" if aggregation == "exact" else " (approximate)"
+    note(f"Wrote {n_rows} rankings to {output}{caveat}")
     if truth is not None and (known := Truth(truth.row_info)).counted("kendall").any():
         scores = known.row_scores(ranks, USUAL_METRICS)
-        print_table([(name, f"{known.mean(found):.4f}") for name, found in scores.items()])
+        print_table([(name, f"{known.mean(by_row):.4f}") for name, by_row in scores.items()])

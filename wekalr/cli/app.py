@@ -95,8 +95,10 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def _spare_the_collector() -> None:
-    """Python's collector would walk the libraries' objects over and over while they are imported,
-    after each of Java's collections, and again at exit, for a third of a short command's time.
+    """Make Python's cycle collector run late, and set aside all that exists by then.
+
+    It would walk the libraries' objects over and over while they are imported, after each of Java's
+    collections, and again at exit. That is a third of a short command's time.
 
     So its first run comes late, and sets aside for good all that exists by then.
     """
@@ -113,7 +115,10 @@ def _spare_the_collector() -> None:
 
 @contextmanager
 def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
-    """So that drafts are removed and workers stopped. A signal that nohup ignores stays so."""
+    """Treat SIGTERM and SIGHUP like Ctrl-C, so that drafts are removed and workers stopped.
+
+    A signal that nohup ignores stays ignored.
+    """
 
     def interrupt(number: int, _frame: object) -> None:
         received.append(number)

@@ -62,18 +62,18 @@ def command(
 def _rankings_of(
     test: str, rows: "Dataset", data: "Dataset", reading: ReadingFlags
 ) -> "Dataset | None":
-    """Rows to predict need have none, so whatever keeps them from being read is only noted."""
+    """Return the test rows' rankings. They need have none, so a failure is only noted."""
     from wekalr.data.matching import ranked_as
 
     try:
-        found = replace(reading, quiet=True).load(test, strict=False)
-        if not found.labels:
+        truth = replace(reading, quiet=True).load(test, strict=False)
+        if not truth.labels:
             return None
-        ranked_as(found, data.labels, data.name)
-        if len(found) != len(rows):
+        ranked_as(truth, data.labels, data.name)
+        if len(truth) != len(rows):
             raise DataError(f"{test} has empty rows")
     except DataError as error:
         if not reading.quiet:
             note(f"note: `wekalr aggregate` will give no scores: {as_flags(error)}")
         return None
-    return found
+    return truth

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -56,10 +56,9 @@ def command(
     reading: ReadingFlags,
 ) -> None:
     """Score a ranker, by cross-validation or on a second file."""
-    from wekalr.data.row_info import is_weighted
-    from wekalr.registry.describing import settings_in_words
-    from wekalr.evaluation.cross_validation import DEFAULT_FOLDS, evaluate
+    from wekalr.evaluation.cross_validation import evaluate
     from wekalr.io.formats.registry import format_for_predictions
+    from wekalr.registry.describing import settings_in_words
 
     ranker = method.build(seed)
     if test and folds:
@@ -67,16 +66,8 @@ def command(
     if predictions:
         inputs = map(path_of, filter(None, [source, test]))
         check_data_output(predictions, format_for_predictions(predictions), *inputs, force=force)
-    column = folds if folds and not folds.lstrip("-").isdecimal() else None
-    if column:
-        data, fold_of = reading.load_with_folds(source, column)
-    else:
-        data = reading.load_rankings(source)
-        fold_of = int(folds or DEFAULT_FOLDS)
-        if data.folds is not None and not folds and not test and repeats == 1:
-            column = str(data.folds.name)
-            fold_of = data.folds
-    later = reading.load_rankings(test, strict=False) if test else None
+    data, fold_of, column = _data_and_folds(source, folds, reading, not test and repeats == 1)
+    test_data = reading.load_rankings(test, strict=False) if test else None
     result = evaluate(
         ranker,
         data,
@@ -87,11 +78,13 @@ def command(
         n_jobs=jobs,
         engine=engine,
         metrics=added_up(metrics),
-        test=later,
+        test=test_data,
     )
     settings = method.stated(ranker, len(data.labels))
     if predictions:
-        _write_predictions(predictions, data if later is None else later, data.labels, result)
+        _write_predictions(
+            predictions, data if test_data is None else test_data, data.labels, result
+        )
     if as_json:
         split = {"test": test} if test else {"folds": column or fold_of}
         protocol = split | {"repeats": repeats, "seed": seed, "drop_labels": drop_labels}
@@ -108,20 +101,42 @@ def command(
             }
         )
         return
-    print(
-        f"{printable(data.name)}: {len(data)} rows, {data.X.shape[1]} features, "
-        f"{len(data.labels)} labels{', weighted' * is_weighted(data.weights)}"
-    )
-    print(printable(settings_in_words(settings)))
-    dropped = f", {drop_labels:.0%} of training labels dropped" if drop_labels else ""
-    engine_used = f", engine {result.engine}" if result.engine else ""
-    how = f"{repeats} x {len(result.folds) // repeats} folds{f' by {column}' * bool(column)}"
-    if later is not None:
-        how = f"tested on the {len(later)} rows of {later.name}"
-    print(
-        f"{printable(how)}, seed {seed}{dropped}{engine_used}; the baseline always predicts the "
-        "consensus\n"
-    )
+    how = f"{repeats} x {len(result.folds) // repeats} folds"
+    if column:
+        how += f" by {column}"
+    if test_data is not None:
+        how = f"tested on the {len(test_data)} rows of {test_data.name}"
+    how += f", seed {seed}"
+    if drop_labels:
+        how += f", {drop_labels:.0%} of training labels dropped"
+    _print_result(data, settings_in_words(settings), how, result)
+
+
+def _data_and_folds(
+    source: str, folds: str | None, reading: ReadingFlags, takes_own_folds: bool
+) -> tuple["Dataset", Any, str | None]:
+    """Return the data, a number of folds or each row's fold, and the name of their column."""
+    from wekalr.evaluation.cross_validation import DEFAULT_FOLDS
+
+    if folds and not folds.lstrip("-").isdecimal():
+        return *reading.load_with_folds(source, folds), folds
+    data = reading.load_rankings(source)
+    if data.folds is not None and not folds and takes_own_folds:
+        return data, data.folds, str(data.folds.name)
+    return data, int(folds or DEFAULT_FOLDS), None
+
+
+def _print_result(data: "Dataset", settings: str, how: str, result: "Evaluation") -> None:
+    from wekalr.data.row_info import is_weighted
+
+    shape = f"{len(data)} rows, {data.X.shape[1]} features, {len(data.labels)} labels"
+    if is_weighted(data.weights):
+        shape += ", weighted"
+    if result.engine:
+        how += f", engine {result.engine}"
+    print(f"{printable(data.name)}: {shape}")
+    print(printable(settings))
+    print(f"{printable(how)}; the baseline always predicts the consensus\n")
     print(result)
     if "choice" in result.folds:
         print("\nChosen in each fold:", *result.folds["choice"], sep="\n  ")
@@ -130,7 +145,7 @@ def command(
 def _write_predictions(
     path: Path, data: "Dataset", labels: list[str], result: "Evaluation"
 ) -> None:
-    """A line for each time that a row was tested, with its count where that was dealt."""
+    """Write a line for each time that a row was tested, with its count where that was dealt."""
     import numpy as np
     import pandas as pd
 
@@ -138,17 +153,17 @@ def _write_predictions(
     from wekalr.io.writing import write_predictions
 
     parts = []
-    people = data.row_info
-    for each in result.tested:
-        places = {"repetition": each.repetition, "fold": each.fold}
-        counts = people.take(each.test).counts
-        parts.append(pd.DataFrame(places, each.test.rows))
+    row_info = data.row_info
+    for fold in result.tested:
+        places = {"repetition": fold.repetition, "fold": fold.fold}
+        counts = row_info.take(fold.test).counts
+        parts.append(pd.DataFrame(places, fold.test.rows))
         if counts is not None:
-            parts[-1] = parts[-1].assign(row=each.test.rows + 1, count=counts)
+            parts[-1] = parts[-1].assign(row=fold.test.rows + 1, count=counts)
     table = pd.concat(parts)
     order = np.lexsort([table["fold"], table.index, table["repetition"]])
     table = table.iloc[order]
     if data.ids is not None:
         table.insert(0, unused_name(data.ids.name, table), data.ids.array[table.index])
-    ranks = np.concatenate([each.ranks for each in result.tested])[order]
+    ranks = np.concatenate([fold.ranks for fold in result.tested])[order]
     write_predictions(path, ranks, labels, dict(table.reset_index(drop=True).items()))

@@ -47,8 +47,8 @@ def command(
     if as_json:
         protocol = {"folds": folds, "repeats": repeats, "seed": seed}
         settings = method.stated(ranker, len(data.labels)) | protocol
-        found = {"importance": table.to_dict("index"), "metric": metric, "settings": settings}
-        print_json(found | {"notes": notes})
+        document = {"importance": table.to_dict("index"), "metric": metric, "settings": settings}
+        print_json(document | {"notes": notes})
     else:
         print(f"How far {metric} falls on held-out rows when a feature is shuffled")
         print(f"({folds} folds, {repeats} shuffles in each, seed {seed})")

@@ -22,12 +22,12 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Write a study's folds, for a method that runs in another program."""
-    from wekalr.studies.definition.study import Narrowing
+    from wekalr.studies.definition.study import StudyFilter
     from wekalr.studies.definition.study_file import opened_study
     from wekalr.studies.running.elsewhere import INDEX, write_folds
     from wekalr.studies.running.tasks import Planner
 
-    narrowing = Narrowing.of(
+    narrowing = StudyFilter.of(
         max_rows, repeats, datasets=added_up(datasets), readings=added_up(readings)
     )
     with notes_shown(not quiet), opened_study(study) as definition:

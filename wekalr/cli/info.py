@@ -28,28 +28,43 @@ def command(
 
     if plot:
         rendering.check_figure_path(plot, path_of(source), force=force)
-    data = reading.load_rankings(source) if plot else reading.load(source)
-    if plot:
+        data = reading.load_rankings(source)
         rendering.save(plots.preferences(data), plot)
-    facts = summarise(data) | (_overall_order(data) if data.labels else {})
+    else:
+        data = reading.load(source)
+    facts = summarise(data)
+    if data.labels:
+        facts |= _overall_order(data)
     facts["notes"] = list(map(as_flags, data.notes))
     # A file that declares its rankings has one reading, and needs no notes.
     suggestions = reading.suggestions(source) if data.notes else []
-    suggestions = suggestions if len(suggestions) > 1 else []
+    if len(suggestions) == 1:
+        suggestions = []
     facts["suggestions"] = [asdict(suggestion) for suggestion in suggestions]
     if as_json:
         print_json(facts)
         return
+
+    _print_facts(facts)
+    if data.labels:
+        _print_preferences(facts)
+        _print_order(facts)
+    if suggestions:
+        print()
+        for line in in_lines(suggestions):
+            print(printable(line))
+
+
+def _print_facts(facts: dict[str, Any]) -> None:
     features = facts["features"]
     labels = facts["labels"]
-    kinds = ", ".join(
-        f"{count} {kind}" for kind, count in Counter(f["type"] for f in features).items()
-    )
+    kinds = Counter(feature["type"] for feature in features)
+    kinds_in_words = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     rows = [
         ("name", facts["name"]),
-        ("rows", f"{facts['rows']}{', weighted' * facts['weighted']}"),
+        ("rows", f"{facts['rows']}, weighted" if facts["weighted"] else facts["rows"]),
         *((name, facts[name]) for name in ("people", "groups") if facts[name] is not None),
-        ("features", f"{len(features)} ({kinds})" if features else 0),
+        ("features", f"{len(features)} ({kinds_in_words})" if features else 0),
         ("missing values", sum(feature["missing"] for feature in features)),
     ]
     if labels:
@@ -62,32 +77,24 @@ def command(
         ]
     else:
         rows.append(("class", facts["target"] or "none"))
-    print_table(
-        [*rows, *(("inferred" * (at == 0), text) for at, text in enumerate(facts["notes"]))]
-    )
+    for number, text in enumerate(facts["notes"]):
+        rows.append(("" if number else "inferred", text))
+    print_table(rows)
     if features:
         print()
-        print_table(
-            [("feature", "type", "missing"), *(tuple(feature.values()) for feature in features)]
-        )
-    if labels:
-        _print_preferences(facts)
-        _print_order(facts)
-    if suggestions:
-        print()
-        for line in in_lines(suggestions):
-            print(printable(line))
+        by_feature = [tuple(feature.values()) for feature in features]
+        print_table([("feature", "type", "missing"), *by_feature])
 
 
 def _overall_order(data: "Dataset") -> dict[str, Any]:
     from wekalr.inference.worth import estimate_worths
 
     try:
-        found = estimate_worths(data)
+        worths = estimate_worths(data)
     except DataError as error:
         return {"worths": [], "worths_notes": [f"There is no overall order: {error}."]}
-    table = found.table.sort_values("worth", ascending=False, kind="stable").reset_index()
-    return {"worths": table.to_dict("records"), "worths_notes": found.notes}
+    table = worths.table.sort_values("worth", ascending=False, kind="stable").reset_index()
+    return {"worths": table.to_dict("records"), "worths_notes": worths.notes}
 
 
 def _print_order(facts: dict[str, Any]) -> None:

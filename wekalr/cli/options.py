@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from wekalr.registry import catalog
 from wekalr.cli.output import notes_shown
 from wekalr.errors import SettingError
 from wekalr.io.options import ReadOptions, Repeated
+from wekalr.registry import catalog
 
 if TYPE_CHECKING:
     from wekalr.data.dataset import Dataset
@@ -69,20 +69,20 @@ def given(**values: Any) -> dict[str, Any]:
 
 
 def path_of(source: str) -> Path:
-    """The file behind DATA, which may be the name of a benchmark or a demo set."""
+    """Return the file behind DATA, which may be the name of a benchmark or a demo set."""
     from wekalr.datasets.registry import locate
 
     return locate(source)[0]
 
 
-def check_data_output(path: Path, found: "Format", *inputs: Path | None, force: bool) -> None:
+def check_data_output(path: Path, file_format: "Format", *inputs: Path | None, force: bool) -> None:
     from wekalr.io.replacing import check_replaceable, data_kind
 
-    check_replaceable(path, data_kind(found), *inputs, force=force)
+    check_replaceable(path, data_kind(file_format), *inputs, force=force)
 
 
 def added_up(value: Any) -> Any:
-    """The one value of a flag that takes a list, or all its values if it was repeated."""
+    """Return the one value of a flag that takes a list, or all its values if it was repeated."""
     if not isinstance(value, list):
         return value
     return Repeated(value) if len(value) > 1 else next(iter(value), None)
@@ -116,7 +116,9 @@ class ReadingFlags(_ReadingFields):  # type: ignore[misc]
         return {name: added_up(value) for name, value in vars(self).items() if name != "quiet"}
 
     def load(self, name: str, strict: bool = True) -> "Dataset":
-        """Unless `strict`, the flags were given for another file, whose columns this may lack."""
+        """Load a dataset. Unless `strict`, the flags are another file's, and may name absent
+        columns.
+        """
         from wekalr.datasets.loading import load_dataset
 
         with notes_shown(not self.quiet):
@@ -215,7 +217,7 @@ class RankerFlags:
         return build_ranker(self._settings(), seed, n_jobs)
 
     def stated(self, ranker: Any, n_labels: int) -> dict[str, Any]:
-        """Every setting of the ranker that was built."""
+        """Return every setting of the ranker that was built."""
         from wekalr.registry.describing import settings_of
 
         return settings_of(ranker, n_labels, self._settings())
@@ -240,7 +242,7 @@ class RankerFlags:
 
 
 def _parse_value(text: str) -> Any:
-    """As TOML, or else as text. TOML has no word for None."""
+    """Read a value as TOML, or else as text. TOML has no word for None."""
     with suppress(tomllib.TOMLDecodeError):
         return tomllib.loads(f"value = {text}")["value"]
     return None if text == "None" else text

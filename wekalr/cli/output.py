@@ -66,7 +66,7 @@ def progress_bar(title: str, total: float) -> Iterator[Advance]:
 
 @contextmanager
 def progress_lines(title: str, total: float) -> Iterator[Advance]:
-    """For a log file: a line now and then, also while one long step runs."""
+    """Print a line of progress now and then, for a log file, also while one long step runs."""
     start = time.monotonic()
     ended = threading.Event()
     steps = list[float]()

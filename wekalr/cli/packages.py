@@ -15,12 +15,12 @@ def show() -> None:
     """List the installed packages."""
     from wekalr.weka.bridge import packages, settings
 
-    found = packages.installed()
+    installed = packages.installed()
     folder = settings.packages_folder()
-    if not found:
+    if not installed:
         note(f"No package is installed in {folder}")
         return
-    print_table([(name, package.version, package.title) for name, package in found.items()])
+    print_table([(name, package.version, package.title) for name, package in installed.items()])
     unused = "" if settings.loads_packages() else "; WEKALR_PACKAGES=1 has wekalr load them"
     note(f"They are in {folder}{unused}")
 

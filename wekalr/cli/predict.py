@@ -31,7 +31,6 @@ def command(
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
     from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
-    from wekalr.meta.calibration import Calibrated, first_chances
     from wekalr.io.formats.registry import format_for_predictions
     from wekalr.io.model_input import ModelInput
     from wekalr.io.writing import (
@@ -40,20 +39,17 @@ def command(
         write_predictions,
         write_probabilities,
     )
+    from wekalr.meta.calibration import Calibrated, first_place_probabilities
     from wekalr.storage.model_file import input_schema, load_model
 
-    inputs = path_of(source), model_file
     format_for_predictions(output or "output.csv", write_as)
-    paths = [path for path in (output, probabilities, first) if path]
-    for path in paths:
-        check_data_output(path, format_for_predictions(path), *inputs, force=force)
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise SettingError("--output, --probabilities and --first need different files")
+    _check_outputs([output, probabilities, first], [path_of(source), model_file], force)
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
     if not isinstance(ranker, Ranker):
         raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
-    if (probabilities or first) and not gives_pairwise(ranker):
+    wants_probabilities = bool(probabilities or first)
+    if wants_probabilities and not gives_pairwise(ranker):
         raise SettingError(
             f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
             "train it again, and let it be calibrated"
@@ -74,7 +70,17 @@ def command(
         write_probabilities(probabilities, predict_pairwise(model, X), ranker.labels_, ids)
         note(f"Wrote their pairwise probabilities to {probabilities}")
     if first:
-        write_first_chances(first, first_chances(model, X), ranker.labels_, ids)
+        write_first_chances(first, first_place_probabilities(model, X), ranker.labels_, ids)
         note(f"Wrote each label's chance of being first to {first}")
-    if (probabilities or first) and not isinstance(ranker, Calibrated):
+    if wants_probabilities and not isinstance(ranker, Calibrated):
         note("The model is uncalibrated, so its probabilities may be far too sure; train it again.")
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path], force: bool) -> None:
+    from wekalr.io.formats.registry import format_for_predictions
+
+    paths = [path for path in outputs if path]
+    for path in paths:
+        check_data_output(path, format_for_predictions(path), *inputs, force=force)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise SettingError("--output, --probabilities and --first need different files")

@@ -26,8 +26,8 @@ def command(
     """
     from wekalr._utils.checks import import_extra
     from wekalr._utils.files import write_text
-    from wekalr.registry.describing import settings_in_words
     from wekalr.io.replacing import PAGE, check_replaceable
+    from wekalr.registry.describing import settings_in_words
     from wekalr.reports.survey.findings.survey import find
     from wekalr.reports.survey.page import survey_page
 

@@ -27,14 +27,14 @@ def command(
 
     To score a selection, use `evaluate --select`, which keeps the test rows out of it.
     """
-    from wekalr.registry.factory import build_selector
     from wekalr.io.formats.registry import format_to_write
     from wekalr.io.writing import write
+    from wekalr.registry.factory import build_selector
 
     selector = build_selector(filter, options.given(share=share, rule=rule, min_pairs=min_pairs))
     if output:
-        found = format_to_write(output, write_as)
-        options.check_data_output(output, found, options.path_of(source), force=force)
+        file_format = format_to_write(output, write_as)
+        options.check_data_output(output, file_format, options.path_of(source), force=force)
     data = reading.load_rankings(source)
     reduced = selector.fit(data).transform(data)
     if output:

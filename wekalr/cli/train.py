@@ -27,9 +27,9 @@ def command(
 ) -> None:
     """Train a ranker on all rows, and save it."""
     from wekalr.base import steps_of
-    from wekalr.meta.calibration import Calibrated, TooFewRows
     from wekalr.io.replacing import MODEL, check_replaceable
     from wekalr.learners.fitting import fit_on
+    from wekalr.meta.calibration import Calibrated, TooFewRows
     from wekalr.storage.disclosure import rows_in_words
     from wekalr.storage.exporting import export_models, exportable
     from wekalr.storage.model_file import check_storable, save_model

@@ -13,10 +13,10 @@ import pandas as pd
 
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
-from wekalr.data.row_info import RowInfo, Side, as_side, check_counts
+from wekalr.data.row_info import RowInfo, RowSelection, as_selection, check_counts
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
-from wekalr.rankings.costs import check_costs, contradict
+from wekalr.rankings.costs import check_costs, rows_against_costs
 
 _ROWS_SHOWN = 5
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Conventions:
     unranked_last: bool = False
 
 
-class _OfRows(Generic[T]):
+class _RowField(Generic[T]):
     """An attribute of a Dataset that its record of the rows holds."""
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -121,13 +121,13 @@ class Dataset:
         What was inferred when it was read, as short sentences.
     """
 
-    weights = _OfRows[Array]()
-    counts = _OfRows[Array | None]()
-    groups = _OfRows["pd.Series | None"]()
-    costs = _OfRows[Array | None]()
-    target = _OfRows["pd.Series | None"]()
-    ids = _OfRows["pd.Series | None"]()
-    folds = _OfRows["pd.Series | None"]()
+    weights = _RowField[Array]()
+    counts = _RowField[Array | None]()
+    groups = _RowField["pd.Series | None"]()
+    costs = _RowField[Array | None]()
+    target = _RowField["pd.Series | None"]()
+    ids = _RowField["pd.Series | None"]()
+    folds = _RowField["pd.Series | None"]()
 
     def __init__(
         self,
@@ -158,8 +158,8 @@ class Dataset:
         self.conventions = Conventions()
         self.weight_name = _name_of(weights, "weight")
         self.count_name = _name_of(counts, "count")
-        named = costs if labels is None and not hasattr(y, "columns") else y
-        labels = getattr(named, "columns", None) if labels is None else labels
+        if labels is None:
+            labels = getattr(y if hasattr(y, "columns") else costs, "columns", None)
         if costs is not None:
             costs = check_costs(encodings.in_order_of(costs, () if labels is None else labels))
         if y is not None or costs is not None:
@@ -198,7 +198,7 @@ class Dataset:
             return
         if costs.shape != rankings.shape[:2]:
             raise DataError(f"costs must have the shape {rankings.shape[:2]}, not {costs.shape}")
-        if (differs := contradict(costs, rankings)).any():
+        if (differs := rows_against_costs(costs, rankings)).any():
             raise DataError(f"row {differs.argmax()} of y is not in the order of its costs")
 
     @property
@@ -289,16 +289,18 @@ def _name_of(values: Any, default: str) -> str:
 
 
 def groups_by(ids: "pd.Series | None") -> "pd.Series | None":
-    """The ids, if any of them repeats."""
+    """Return the ids, if any of them repeats."""
     return ids if ids is not None and ids.dropna().duplicated().any() else None
 
 
 def in_words(ranking: Array, labels: list[str]) -> str:
-    (ranks,), (exact,) = (
-        encodings.to_ranks(ranking[None]) if ranking.ndim == 2 else ([ranking], [True])
-    )
-    if not exact:
-        return f"a partial order of {counted(int(ranking.sum()), 'pair')}"
+    """Return one row's ranks, or its partial order, as text like "b > a = c"."""
+    ranks = ranking
+    if ranking.ndim == 2:
+        as_ranks, is_exact = encodings.to_ranks(ranking[None])
+        if not is_exact[0]:
+            return f"a partial order of {counted(int(ranking.sum()), 'pair')}"
+        ranks = as_ranks[0]
     places = np.unique(ranks[~np.isnan(ranks)])
     return " > ".join(" = ".join(compress(labels, ranks == place)) for place in places)
 
@@ -313,7 +315,7 @@ def check_dataset(data: Any, name: str = "data") -> None:
 def replaced(
     data: Dataset, *, X: "pd.DataFrame | None" = None, y: Any = None, costs: Array | None = None
 ) -> Dataset:
-    """A copy with other features, or other rankings and their costs, for the same rows."""
+    """Return a copy with other features, or other rankings and their costs, for the same rows."""
     changed = copy.copy(data)
     if X is not None:
         changed.X = X
@@ -322,15 +324,15 @@ def replaced(
     return changed
 
 
-def part_of(data: Dataset, rows: Side | Array) -> Dataset:
+def part_of(data: Dataset, rows: RowSelection | Array) -> Dataset:
     """Return some rows, or some of their people. They keep their numbers as their index."""
     part = copy.copy(data)
-    part.X = data.X.iloc[as_side(rows).rows]
+    part.X = data.X.iloc[as_selection(rows).rows]
     part.row_info = data.row_info.take(rows)
     return part
 
 
-def with_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
+def dataset_from_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
     """Return a dataset from rows that have been checked."""
     data = Dataset(X)
     data.row_info = row_info.renumbered()
@@ -338,8 +340,8 @@ def with_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
     return data
 
 
-def is_ordinary(data: Dataset) -> bool:
-    """Whether it has a class or a number to predict, and no rankings."""
+def is_ordinary_data(data: Dataset) -> bool:
+    """Return whether it has a class or a number to predict, and no rankings."""
     return not data.labels and data.target is not None
 
 

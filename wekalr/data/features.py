@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from wekalr._utils.state_checks import require, require_list
+from wekalr._utils.shapes import one_of, optional, tuple_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, default_features, first_repeat
@@ -21,23 +21,25 @@ _NUMBER_KINDS = ("floating", "integer", "mixed-integer-float", "decimal", "empty
 _LEAST_REFUSED = 3  # fewer unknown values are too few to tell a wrong column by
 
 
-@stored("Feature", "name", "kind", "levels")
+@stored(
+    "Feature", name=str, kind=one_of("numeric", "nominal", "date", "text"), levels=tuple_of(str)
+)
 @dataclass(frozen=True)
 class Feature:
     name: str
     kind: str = "numeric"  # or nominal, date, text
     levels: tuple[str, ...] = ()
 
-    def check_state(self) -> None:
-        require(isinstance(self.name, str) and isinstance(self.kind, str), "a feature")
-        what = f"the feature {shown(self.name)}"
-        require_list(self.levels, what, str)
-        require(type(self.levels) is tuple and first_repeat(self.levels) is None, what)
-        require(self.kind in ("nominal", "numeric", "date", "text"), what)
-        require(self.kind == "nominal" or not self.levels, what)
 
-
-@stored("Schema", "features", "named", "counts_empty_columns", "missing", "date_format", "id_name")
+@stored(
+    "Schema",
+    features=tuple_of(Feature),
+    named=bool,
+    counts_empty_columns=bool,
+    missing=tuple_of(str),
+    date_format=optional(str),
+    id_name=optional(str),
+)
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Feature, ...]
@@ -49,18 +51,6 @@ class Schema:
     date_format: str | None = None
     id_name: str | None = None  # the header of its ids, which `predict` looks for
 
-    def check_state(self) -> None:
-        require_list(self.features, "a schema", Feature)
-        for feature in self.features:
-            feature.check_state()
-        require_list([self.named, self.counts_empty_columns], "a schema", bool)
-        require_list(self.missing, "a schema", str)
-        require(
-            type(self.missing) is tuple and isinstance(self.date_format, str | None), "a schema"
-        )
-        require(isinstance(self.id_name, str | None), "a schema")
-        require(type(self.features) is tuple and first_repeat(self.names) is None, "a schema")
-
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
@@ -68,7 +58,7 @@ class Schema:
     @property
     def level_counts(self) -> Array:
         """The number of levels of each nominal feature, and 0 for the others."""
-        counts = [max(len(f.levels), 1) * (f.kind == "nominal") for f in self.features]
+        counts = [max(len(f.levels), 1) if f.kind == "nominal" else 0 for f in self.features]
         return np.array(counts, dtype=np.int64)
 
     @property
@@ -94,7 +84,7 @@ class Features:
 
     @classmethod
     def blank(cls, schema: Schema) -> "Features":
-        """One row, with every value missing."""
+        """Return one row in which every value is missing."""
         values = np.full((1, len(schema.features)), np.nan)
         return cls(schema, values, dict.fromkeys(schema.names_of("text"), ()))
 
@@ -116,7 +106,10 @@ class Features:
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
     def one_hot(self) -> Array:
-        """Nominal features as one 0/1 column per level; a missing one is all zeros."""
+        """Return the values with a 0/1 column for each nominal level.
+
+        A missing one is all zeros.
+        """
         counts = self.schema.level_counts
         if not counts.any():
             return self.values
@@ -130,19 +123,23 @@ class Features:
 
 
 def level_text(value: Any) -> str:
-    """The text of a nominal value. 1.0 is 1, as pandas makes it so beside a missing value."""
+    """Return the text of a nominal value.
+
+    1.0 is written 1, since pandas turns whole numbers into floats beside a missing value.
+    """
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def texts_of(series: pd.Series) -> list[str | None]:
-    """The text of each value of a typed column."""
+    """Return the text of each value of a typed column."""
     pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
     return [None if missing else level_text(value) for value, missing in pairs]
 
 
 def describe(column: pd.Series, name: str) -> Feature:
+    """Return the kind of feature that a column is, with its levels if it is nominal."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [level_text(level) for level in column.cat.categories]
         if (repeat := first_repeat(levels)) is not None:
@@ -159,7 +156,7 @@ def describe(column: pd.Series, name: str) -> Feature:
 
 
 def encode_column(column: pd.Series, feature: Feature, missing: Sequence[str] = ()) -> Array:
-    """`missing` are codes that stand for no value."""
+    """Return a column as floats. `missing` are codes that stand for no value."""
     if feature.kind == "nominal":
         return _level_indices(column, feature, missing)
     if feature.kind == "date":
@@ -190,20 +187,27 @@ def decode_column(feature: Feature, values: Array) -> Any:
 
 
 def folded(text: str) -> str:
-    """What is left of a value without its letter case, outer spaces and way of coding accents."""
+    """Return a text without its letter case, outer spaces and way of coding accents."""
     return unicodedata.normalize("NFC", text.strip().casefold())
 
 
 def _level_indices(column: pd.Series, feature: Feature, missing: Sequence[str]) -> Array:
-    codes, found = pd.factorize(column)
-    texts = [level_text(value) for value in found]
-    index_of = dict.fromkeys(missing, np.nan) | {x: at for at, x in enumerate(feature.levels)}
+    """Return the index of each value's level. Letter case is ignored where that is unambiguous."""
+    codes, distinct = pd.factorize(column)
+    texts = [level_text(value) for value in distinct]
+    index_of: dict[str, float] = dict.fromkeys(missing, np.nan)
+    index_of |= {level: index for index, level in enumerate(feature.levels)}
     if not index_of.keys() >= set(texts):
-        spellings = Counter(map(folded, feature.levels))
-        alike = {folded(x): at for at, x in enumerate(feature.levels) if spellings[folded(x)] == 1}
-        index_of = {x: alike[folded(x)] for x in texts if folded(x) in alike} | index_of
-        _check_unseen(feature, texts, np.array([x not in index_of for x in texts]), codes)
-    return np.asarray(np.array([*(index_of.get(text, np.nan) for text in texts), np.nan])[codes])
+        folded_levels = list(map(folded, feature.levels))
+        n_spellings = Counter(folded_levels)
+        index_of_folded = {level: index for index, level in enumerate(folded_levels)}
+        for text in texts:
+            if n_spellings[folded(text)] == 1:
+                index_of.setdefault(text, index_of_folded[folded(text)])
+        _check_unseen(feature, texts, np.array([text not in index_of for text in texts]), codes)
+    # The code of a missing value is -1, which picks the last entry.
+    indices = np.array([*(index_of.get(text, np.nan) for text in texts), np.nan])
+    return np.asarray(indices[codes])
 
 
 def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: Array) -> None:
@@ -220,14 +224,17 @@ def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: A
 
 
 def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = False) -> Features:
-    """A dataset's training features, whose schema remembers how they were read."""
-    found = encode(data.X, min_features, takes_text=takes_text)
-    how = data.conventions
+    """Return a dataset's training features, whose schema remembers how they were read."""
+    features = encode(data.X, min_features, takes_text=takes_text)
+    conventions = data.conventions
     id_name = None if data.ids is None else str(data.ids.name)
     schema = replace(
-        found.schema, missing=how.missing, date_format=how.date_format, id_name=id_name
+        features.schema,
+        missing=conventions.missing,
+        date_format=conventions.date_format,
+        id_name=id_name,
     )
-    return replace(found, schema=schema)
+    return replace(features, schema=schema)
 
 
 def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Features:
@@ -289,13 +296,13 @@ def _check_width(width: int, schema: Schema, owner: str) -> None:
 def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -> Features:
     values = np.full((n_rows, len(columns)), np.nan)
     texts = {}
-    for at, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
+    for position, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
         if feature.kind == "text":
-            values[:, at], texts[feature.name] = encode_texts(column)
+            values[:, position], texts[feature.name] = encode_texts(column)
             continue
         kind = feature.kind if feature.kind == "nominal" else describe(column, feature.name).kind
         if kind == feature.kind:
-            values[:, at] = encode_column(column, feature, schema.missing)
+            values[:, position] = encode_column(column, feature, schema.missing)
         elif column.notna().any():
             raise DataError(
                 f"the column {shown(feature.name)} was {feature.kind} in training, "

@@ -13,9 +13,10 @@ from wekalr.errors import DataError, listed
 from wekalr.rankings.encodings import in_order_of
 
 
-def _places(data: Dataset, labels: Sequence[str], owner: str) -> Array:
-    """Where the labels of an `owner` are among the data's, or -1. They are matched by name, or by
-    place if one side has only the names that an array gets.
+def _label_positions(data: Dataset, labels: Sequence[str], owner: str) -> Array:
+    """Return where the labels of an `owner` are among the data's, or -1.
+
+    They are matched by name, or by position if one side has only the names that an array gets.
     """
     sides = (set(labels), set(data.labels))
     is_unnamed = sides[0] != sides[1] and set(default_labels(len(labels))) in sides
@@ -29,33 +30,33 @@ def _places(data: Dataset, labels: Sequence[str], owner: str) -> Array:
 
 
 def costs_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
-    """The costs of the labels of an `owner`; NaN where the data has none."""
+    """Return the costs of the labels of an `owner`; NaN where the data has none."""
     if data.costs is None:
         return np.full((len(data), len(labels)), np.nan)
-    own = _places(data, labels, owner)
-    return np.where(own < 0, np.nan, data.costs[:, own])
+    positions = _label_positions(data, labels, owner)
+    return np.where(positions < 0, np.nan, data.costs[:, positions])
 
 
 def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
-    """The rankings over the labels of an `owner`."""
-    own = _places(data, labels, owner)
+    """Return the rankings over the labels of an `owner`."""
+    positions = _label_positions(data, labels, owner)
     y = data.rankings
-    absent: Array = own < 0
+    absent: Array = positions < 0
     is_last = data.conventions.unranked_last
     if y.ndim == 3:
-        preferences: Array = y[:, own][:, :, own] & ~absent & ~absent[:, None]
+        preferences: Array = y[:, positions][:, :, positions] & ~absent & ~absent[:, None]
         named = np.asarray(preferences.any(axis=2))
         return np.asarray(preferences | (named[:, :, None] & absent & is_last))
     if not is_last:
-        return np.where(absent, np.nan, y[:, own])
+        return np.where(absent, np.nan, y[:, positions])
     # A label that the file never names joins those that a row leaves out, if it has any.
     lowest = np.fmax.reduce(y, axis=1, keepdims=True)
     place = lowest + ((y == lowest).sum(axis=1, keepdims=True) == 1)
-    return np.where(absent, place, y[:, own])
+    return np.where(absent, place, y[:, positions])
 
 
 def matched(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
-    """True and predicted rankings with their labels, and their rows, in one order."""
+    """Return true and predicted rankings with their labels, and their rows, in one order."""
     if not isinstance(y_pred, Dataset):
         if isinstance(y_true, Dataset):
             return y_true.rankings, in_order_of(y_pred, y_true.labels)
@@ -68,9 +69,10 @@ def matched(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
 def _rows_for(truth: Dataset, predicted: Dataset) -> Array | slice:
     if truth.ids is None or predicted.ids is None:
         return slice(None)
-    wanted, found = (pd.Index(texts_of(ids), dtype=object) for ids in (truth.ids, predicted.ids))
-    if wanted.equals(found):
+    true_ids = pd.Index(texts_of(truth.ids), dtype=object)
+    predicted_ids = pd.Index(texts_of(predicted.ids), dtype=object)
+    if true_ids.equals(predicted_ids):
         return slice(None)
-    if not found.is_unique or not wanted.isin(found).all():
+    if not predicted_ids.is_unique or not true_ids.isin(predicted_ids).all():
         raise DataError(f"the ids of {predicted.name} do not give one row for each of {truth.name}")
-    return np.asarray(found.get_indexer(wanted))
+    return np.asarray(predicted_ids.get_indexer(true_ids))

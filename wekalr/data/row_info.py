@@ -11,14 +11,14 @@ import pandas as pd
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
 from wekalr.rankings.encodings import check_row_numbers
-from wekalr.rankings.pieces import pieces_for
+from wekalr.rankings.pieces import examples_per_row
 
 MOST_PER_ROW = 10**15  # floats hold whole numbers up to here
 _KEPT_BITS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class RowSelection:
     """Some rows of a table, such as those that train."""
 
     rows: Array
@@ -27,7 +27,9 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class RowInfo:
-    """Each field is an array or a Series with an entry for each row, or None.
+    """What is known of each row beside its features.
+
+    Each field is an array or a Series with an entry for each row, or None.
 
     `take` and `concat` go through all fields, so a new one needs only its line here.
     """
@@ -44,47 +46,54 @@ class RowInfo:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def take(self, rows: Side | Array) -> "RowInfo":
+    def take(self, rows: RowSelection | Array) -> "RowInfo":
         """Return some rows, by their numbers or a mask; or some of the people of some rows."""
-        side = as_side(rows)
-        taken = {each.name: _taken(getattr(self, each.name), side.rows) for each in fields(self)}
-        if side.counts is not None:
-            taken |= {"weights": self.weights_on(side), "counts": side.counts}
+        selection = as_selection(rows)
+        taken = {
+            row_field.name: _taken(getattr(self, row_field.name), selection.rows)
+            for row_field in fields(self)
+        }
+        if selection.counts is not None:
+            taken |= {"weights": self.weights_on(selection), "counts": selection.counts}
         return RowInfo(**taken)
 
     @classmethod
     def concat(cls, parts: Sequence["RowInfo"]) -> "RowInfo":
         """Return the rows of one part after another. What a part lacks is missing in its rows."""
         joined = {}
-        for each in fields(cls):
-            arrays = [getattr(part, each.name) for part in parts]
-            filler = each.metadata.get("if_absent", np.nan)
-            joined[each.name] = _joined(arrays, list(map(len, parts)), filler)
+        for row_field in fields(cls):
+            arrays = [getattr(part, row_field.name) for part in parts]
+            filler = row_field.metadata.get("if_absent", np.nan)
+            joined[row_field.name] = _joined(arrays, list(map(len, parts)), filler)
         return cls(**joined)
 
     def renumbered(self) -> "RowInfo":
         """Return a copy whose Series count their rows from 0."""
         return self.concat([self])
 
-    def weights_on(self, side: Side) -> Array:
-        if side.counts is None:
-            return np.asarray(self.weights[side.rows])
-        return np.asarray(self.each_weight[side.rows] * side.counts)
+    def weights_on(self, selection: RowSelection) -> Array:
+        if selection.counts is None:
+            return np.asarray(self.weights[selection.rows])
+        return np.asarray(self.person_weights[selection.rows] * selection.counts)
 
-    def training_weights(self, side: Side) -> Array:
-        """Return, for every row, what a ranker gets that is fitted on a side, and 0 off it."""
+    def training_weights(self, selection: RowSelection) -> Array:
+        """Return, for every row, what a ranker gets that is fitted on some rows; 0 elsewhere."""
         weights = np.zeros(len(self))
-        weights[side.rows] = RowInfo(self.weights, self.counts).take(side).for_training().weights
+        weights[selection.rows] = (
+            RowInfo(self.weights, self.counts).take(selection).for_training().weights
+        )
         return weights
 
-    def one_by_one(self, most_pieces: int | None = None) -> Side:
+    def one_by_one(self, most_pieces: int | None = None) -> RowSelection:
         """Return a row for each person, or else each row in several pieces."""
         counts = np.ones(len(self), np.int64) if self.counts is None else self.counts
-        n_pieces = pieces_for(counts) if most_pieces is None else np.minimum(counts, most_pieces)
+        n_pieces = (
+            examples_per_row(counts) if most_pieces is None else np.minimum(counts, most_pieces)
+        )
         rows = np.repeat(np.arange(len(self)), n_pieces)
         piece = np.arange(len(rows)) - (np.cumsum(n_pieces) - n_pieces)[rows]
-        each, left_over = np.divmod(counts[rows], n_pieces[rows])
-        return Side(rows, each + (piece < left_over))
+        people_per_piece, left_over = np.divmod(counts[rows], n_pieces[rows])
+        return RowSelection(rows, people_per_piece + (piece < left_over))
 
     @cached_property
     def group_numbers(self) -> Array | None:
@@ -114,7 +123,7 @@ class RowInfo:
         return self.counts is not None and bool((self.counts != 1).any())
 
     @property
-    def each_weight(self) -> Array:
+    def person_weights(self) -> Array:
         """The weight of one of each row's people."""
         return self.weights if self.counts is None else self.weights / np.maximum(self.counts, 1)
 
@@ -134,7 +143,7 @@ class RowInfo:
         """Return weighted sums of values for each such unit, whose squares add up to a variance."""
         if self.groups is None:
             counts = 1 if self.counts is None else self.counts
-            return np.asarray(values * (self.each_weight * np.sqrt(counts))[:, None])
+            return np.asarray(values * (self.person_weights * np.sqrt(counts))[:, None])
         weighted = pd.DataFrame(values * self.weights[:, None])
         return np.asarray(weighted.groupby(self.group_numbers).sum())
 
@@ -152,14 +161,17 @@ class RowInfo:
         return replace(self, weights=self.weights / self.mean_weight)
 
     def for_training(self) -> "RowInfo":
-        """Learners take a weight for an amount of evidence, so mere shares would starve them."""
+        """Return the rows with weights that average at least 1.
+
+        Learners take a weight for an amount of evidence, so mere shares would starve them.
+        """
         return self.rescaled() if self.mean_weight < 1 - 1e-9 else self
 
 
-def as_side(rows: Side | Array) -> Side:
-    if isinstance(rows, Side):
+def as_selection(rows: RowSelection | Array) -> RowSelection:
+    if isinstance(rows, RowSelection):
         return rows
-    return Side(np.flatnonzero(rows) if rows.dtype == bool else rows)
+    return RowSelection(np.flatnonzero(rows) if rows.dtype == bool else rows)
 
 
 def _taken(values: Any, rows: Array) -> Any:
@@ -192,7 +204,7 @@ def is_weighted(weights: Array) -> bool:
 
 
 def sampling_weights(weights: Array, counts: Array | None) -> Array:
-    """Each person's weight, at a mean of 1.
+    """Return each person's weight, at a mean of 1.
 
     The last bits are rounded off, or the unit of the weights would decide between equal splits.
     """
@@ -209,7 +221,9 @@ def check_counts(counts: Any, n_rows: int) -> Array:
     values = check_row_numbers(counts, n_rows, "counts")
     if not (valid := is_count(values)).all():
         row = int(valid.argmin())
-        raise DataError(f"row {row} has the count {values[row]:g}, which is no whole number ≥ 0")
+        raise DataError(
+            f"counts must be non-negative whole numbers; got {values[row]:g} in row {row}"
+        )
     if values.sum() >= 2**63:
-        raise DataError("the counts add up to more than can be counted")
+        raise DataError(f"the counts must add up to under 2**63; got {values.sum():g}")
     return values.astype(np.int64)

@@ -12,13 +12,13 @@ from wekalr.rankings import encodings
 
 
 def summarise(data: Dataset) -> dict[str, Any]:
-    people = data.row_info
+    row_info = data.row_info
     summary: dict[str, Any] = {
         "name": data.name,
         "rows": len(data),
         "weighted": is_weighted(data.weights),
-        "people": None if data.counts is None else people.size,
-        "groups": None if people.groups is None else people.n_units,
+        "people": None if data.counts is None else row_info.size,
+        "groups": None if row_info.groups is None else row_info.n_units,
         "features": [
             {"name": name, "type": describe(column, name).kind, "missing": int(column.isna().sum())}
             for name, column in data.X.items()
@@ -30,29 +30,33 @@ def summarise(data: Dataset) -> dict[str, Any]:
     if not data.labels:
         return summary
     y = data.rankings
-    ranks, exact = (y, np.ones(len(y), dtype=bool)) if y.ndim == 2 else encodings.to_ranks(y)
-    known = (~np.isnan(ranks)).sum(axis=1)
-    tied = exact & encodings.has_ties(ranks)
-    stated = y[known > 0] if y.ndim == 3 else np.nan_to_num(y[known > 0])
+    ranks, is_ranks = (y, np.ones(len(y), dtype=bool)) if y.ndim == 2 else encodings.to_ranks(y)
+    n_ranked = (~np.isnan(ranks)).sum(axis=1)
+    is_tied = is_ranks & encodings.has_ties(ranks)
+    stated = y[n_ranked > 0] if y.ndim == 3 else np.nan_to_num(y[n_ranked > 0])
     counts = encodings.preference_totals(y, np.ones(len(y)))
     shares = pairwise_shares(data)
     n_pairs = len(y) * len(data.labels) * (len(data.labels) - 1) / 2
     return summary | {
         "distinct_rankings": len(encodings.distinct_rows(stated)[0]),
         "rankings": {
-            "complete": int((exact & ~tied & (known == len(data.labels))).sum()),
-            "incomplete": int((exact & ~tied & (known > 0) & (known < len(data.labels))).sum()),
-            "with_ties": int(tied.sum()),
-            "partial_orders": int((~exact).sum()),
-            "missing": int((known == 0).sum()),
+            "complete": int((is_ranks & ~is_tied & (n_ranked == len(data.labels))).sum()),
+            "incomplete": int(
+                (is_ranks & ~is_tied & (n_ranked > 0) & (n_ranked < len(data.labels))).sum()
+            ),
+            "with_ties": int(is_tied.sum()),
+            "partial_orders": int((~is_ranks).sum()),
+            "missing": int((n_ranked == 0).sum()),
         },
         "pairs_ordered": float(counts.sum() / n_pairs) if n_pairs else None,
-        "pairwise": [[None if x != x else x for x in row] for row in shares.tolist()],
+        "pairwise": [
+            [None if np.isnan(share) else share for share in row] for row in shares.tolist()
+        ],
     }
 
 
 def pairwise_shares(data: Dataset) -> Array:
-    """(m, m): how often label a precedes label b, of the weight that orders them; else NaN."""
+    """Return the (m, m) shares by which a precedes b, among the rows that order them; else NaN."""
     totals = encodings.preference_totals(data.rankings, data.weights)
     compared = totals + totals.T
     shares = np.divide(totals, compared, out=np.full(totals.shape, np.nan), where=compared > 0)
@@ -60,7 +64,7 @@ def pairwise_shares(data: Dataset) -> Array:
 
 
 def place_shares(data: Dataset) -> tuple[Array, int]:
-    """(labels, places): how often each takes each, and the number of rows that this counts.
+    """Return how often each label takes each place, and the number of rows that this counts.
 
     Only a row that ranks every label says that. Tied labels share their places evenly.
     """
@@ -74,6 +78,7 @@ def place_shares(data: Dataset) -> tuple[Array, int]:
     for label in range(m):
         first = (ranks < ranks[:, [label]]).sum(axis=1)
         n_tied = (ranks == ranks[:, [label]]).sum(axis=1)
-        begins, ends = (np.bincount(at, weights / n_tied, m + 1) for at in (first, first + n_tied))
+        begins = np.bincount(first, weights / n_tied, m + 1)
+        ends = np.bincount(first + n_tied, weights / n_tied, m + 1)
         shares[label] = (begins - ends).cumsum()[:m]
     return np.abs(shares) / (weights.sum() or np.nan), len(ranks)

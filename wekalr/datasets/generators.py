@@ -12,7 +12,9 @@ from wekalr.rankings.encodings import orderings_of, ranks_of
 def make_expected_utility(
     n_rows: int, n_labels: int = 7, n_features: int = 10, *, seed: int | Sequence[int] = 1
 ) -> Dataset:
-    """An agent ranks actions by expected utility (Fürnkranz and Hüllermeier, ECML 2003).
+    """Generate rankings of actions by their expected utility.
+
+    The problem is that of Fürnkranz and Hüllermeier (ECML 2003).
 
     A utility matrix is drawn uniformly from [0, 1]. A row's features are uniform draws divided by
     their sum, and its ranking sorts the matrix times that row, highest first.

@@ -30,7 +30,7 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
 
 
 def load_with_folds(name: str, options: dict[str, Any], column: str) -> tuple[Dataset, Any]:
-    """The data without the column that gives each row's fold, and that column."""
+    """Return the data without the column that gives each row's fold, and that column."""
 
     def with_column(names: Names) -> Names:
         if isinstance(names, str | Repeated):

@@ -41,7 +41,7 @@ def benchmarks() -> dict[str, Benchmark]:
 
 
 def scenarios() -> dict[str, Benchmark]:
-    """Of ASlib. Each is a folder."""
+    """Return the scenarios of ASlib, each of which is a folder."""
     return _listed_in("scenarios.json")
 
 
@@ -70,7 +70,7 @@ def local_copy(benchmark: Benchmark) -> Path | None:
 
 
 def locate(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
-    """The file for a name or a path, and the name if it is one of ours."""
+    """Return the file for a name or a path, and the name if it is one of ours."""
     if isinstance(name, str) and name in public_sets():
         return fetch(public_sets()[name]), name
     path = Path(name)
@@ -88,7 +88,7 @@ def locate(name: str | os.PathLike[str]) -> tuple[Path, str | None]:
 
 
 def fetch(benchmark: Benchmark) -> Path:
-    """A verified copy. A damaged one in the cache is downloaded again."""
+    """Return a verified copy. A damaged one in the cache is downloaded again."""
     if benchmark.parts:
         return _fetch_folder(benchmark)
     path = local_copy(benchmark)

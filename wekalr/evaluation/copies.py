@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.evaluation.scoring import FoldScores, Scoring
 from wekalr.splitting.folds import Split
 
@@ -57,14 +57,16 @@ class Copies:
             is_new = ~self.among_tests(split)
             counts = None if split.test.counts is None else split.test.counts[is_new]
             if is_new.any():
-                kept_splits.append(Split(split.train, Side(split.test.rows[is_new], counts)))
+                kept_splits.append(
+                    Split(split.train, RowSelection(split.test.rows[is_new], counts))
+                )
                 kept_predictions.append(predicted[is_new])
         scoring = Scoring(self._data, kept_splits, pools_rows=True)
         return scoring.of_predictions(kept_predictions, names)
 
 
 def _is_continuous(distinct: pd.DataFrame) -> bool:
-    """Whether two different people would hardly have all the same features."""
+    """Return whether two different people would hardly have all the same features."""
     two_alike = 1.0
     for _, values in distinct.items():
         shares = values.value_counts(normalize=True, dropna=False)

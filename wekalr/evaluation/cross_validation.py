@@ -16,7 +16,7 @@ from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data import transforms
 from wekalr.data.dataset import Dataset, check_dataset
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.errors import DataError, SettingError, counted, warn
 from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.outcomes import Outcome, engine_name
@@ -39,7 +39,7 @@ Scores = dict[str, dict[str, float]]
 class TestedFold:
     repetition: int
     fold: int
-    test: Side
+    test: RowSelection
     ranks: Array
 
 
@@ -158,7 +158,7 @@ def evaluate(
     with_ties = predicts_ties(ranker)
     truth = Truth(both.row_info.take(np.arange(first_scored, len(both))))
     names = chosen_metrics(split_names(metrics, []), with_ties, truth.has_regret)
-    names = _defined(names, truth, scored.name)
+    names = _defined_metrics(names, truth, scored.name)
     if n_jobs is None and isinstance(ranker, Reduction):
         n_jobs = ranker.n_jobs
     training = transforms.without_labels(both, drop_labels, seed)
@@ -168,23 +168,23 @@ def evaluate(
     with progress("Cross-validating", n_splits * runner.steps_per_split) as advance:
         by_repetition = [runner.run(splits, advance)[0] for splits in repetitions]
     outcomes = list(chain(*by_repetition))
-    if any(has_ties(outcome.predicted).any() for outcome in outcomes):
-        strict = [
-            name for name in names if name in METRICS and METRICS[name].needs_strict_predictions
-        ]
-        names = _without(names, strict, "predictions with ties")
+    names = _defined_for_predictions(names, outcomes)
 
     parts = []
     baseline_parts = []
     tested = []
     records = []
-    for repetition, (splits, own) in enumerate(zip(repetitions, by_repetition, strict=True)):
+    for repetition, (splits, repetition_outcomes) in enumerate(
+        zip(repetitions, by_repetition, strict=True)
+    ):
         scoring = Scoring(both, splits, training)
-        parts.append(scoring.of_predictions([outcome.predicted for outcome in own], names))
+        parts.append(
+            scoring.of_predictions([outcome.predicted for outcome in repetition_outcomes], names)
+        )
         baseline_parts.append(scoring.of_baseline(names, with_ties))
-        for fold, (split, outcome) in enumerate(zip(splits, own, strict=True)):
-            side = Side(split.test.rows - first_scored, split.test.counts)
-            tested.append(TestedFold(repetition, fold, side, outcome.predicted))
+        for fold, (split, outcome) in enumerate(zip(splits, repetition_outcomes, strict=True)):
+            test_rows = RowSelection(split.test.rows - first_scored, split.test.counts)
+            tested.append(TestedFold(repetition, fold, test_rows, outcome.predicted))
             records.append(outcome.record)
     scores = FoldScores.concat(parts)
     lead = scores.by_fold[names[0]]
@@ -197,12 +197,15 @@ def evaluate(
     n_copies, without_copies = _without_copies(both, list(chain(*repetitions)), outcomes, names)
     if n_copies:
         notes.append(_copies_in_words(n_copies, tested, without_copies))
-    places = pd.DataFrame([(x.repetition, x.fold) for x in tested], columns=["repetition", "fold"])
+    places = pd.DataFrame(
+        [(tested_fold.repetition, tested_fold.fold) for tested_fold in tested],
+        columns=["repetition", "fold"],
+    )
     return Evaluation(
         scores.summary(),
         FoldScores.concat(baseline_parts).summary(),
         pd.concat([places, scores.by_fold, pd.DataFrame(records)], axis=1),
-        *_by_row(tested, scored, len(both.labels)),
+        *_predictions_by_row(tested, scored, len(both.labels)),
         versions(),
         engine_name(outcomes),
         notes,
@@ -238,7 +241,7 @@ def _copies_in_words(n_copies: int, tested: list[TestedFold], without_copies: Sc
 def _splits(
     data: Dataset, folds: Any, repeats: int, seed: int, test: Dataset | None
 ) -> tuple[Dataset, list[list[Split]]]:
-    """The rows to split, and each repetition's splits of them."""
+    """Return the rows to split, and each repetition's splits of them."""
     is_number = isinstance(folds, Number)
     if test is None and is_number:
         return data, [make_folds(data.row_info, folds, seed, r) for r in range(repeats)]
@@ -253,24 +256,33 @@ def _splits(
     return both, [[split]]
 
 
-def _by_row(tested: list[TestedFold], data: Dataset, n_labels: int) -> tuple[Array, Array]:
+def _predictions_by_row(
+    tested: list[TestedFold], data: Dataset, n_labels: int
+) -> tuple[Array, Array]:
     shape = tested[-1].repetition + 1, len(data)
     predictions = np.full((*shape, n_labels), np.nan)
     test_fold = np.full(shape, -1)
-    for each in reversed(tested):
-        predictions[each.repetition, each.test.rows] = each.ranks
-        test_fold[each.repetition, each.test.rows] = each.fold
+    for fold in reversed(tested):
+        predictions[fold.repetition, fold.test.rows] = fold.ranks
+        test_fold[fold.repetition, fold.test.rows] = fold.fold
     return predictions, test_fold
 
 
-def _defined(names: list[str], truth: Truth, data_name: str) -> list[str]:
+def _defined_metrics(names: list[str], truth: Truth, data_name: str) -> list[str]:
     if not truth.counted("regret" if names[0] == GAP_CLOSED else names[0]).any():
         raise DataError(f"no row of {data_name} orders a pair of labels")
     undefined = [name for name in names if name not in (*truth.metrics, GAP_CLOSED)]
-    return _without(names, undefined, "ties or partial orders")
+    return _leave_out(names, undefined, "ties or partial orders")
 
 
-def _without(names: list[str], undefined: list[str], cause: str) -> list[str]:
+def _defined_for_predictions(names: list[str], outcomes: list[Outcome]) -> list[str]:
+    if not any(has_ties(outcome.predicted).any() for outcome in outcomes):
+        return names
+    strict = [name for name in names if name in METRICS and METRICS[name].needs_strict_predictions]
+    return _leave_out(names, strict, "predictions with ties")
+
+
+def _leave_out(names: list[str], undefined: list[str], cause: str) -> list[str]:
     listed = " and ".join(undefined)
     verb = "are" if len(undefined) > 1 else "is"
     if undefined == names:

@@ -13,15 +13,18 @@ import numpy as np
 from wekalr._utils.checks import check_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.errors import SettingError
-from wekalr.evaluation.goals import NUMBERS, OF_PREDICTED_CLASSES, OF_PROBABILITIES, target_of
+from wekalr.evaluation.goals import METRICS_OF_CLASSES, METRICS_OF_PROBABILITIES, NUMBERS, target_of
 from wekalr.splitting.folds import Split, make_folds
 from wekalr.weka.bridge.experimenter import classes_alone, folds_of_run, measured
 
 
 def experimenter_folds(data: Dataset, folds: int, seed: int, repetition: int) -> list[Split]:
-    """Weka's run `seed + repetition`. It would cut through groups, so such data gets our folds."""
+    """Return the folds of Weka's run `seed + repetition`.
+
+    Those would cut through groups, so such data gets our own folds.
+    """
     if not data.row_info.are_independent:
         return make_folds(data.row_info, folds, seed, repetition)
     if check_count("folds", folds, 2) > len(data):
@@ -29,11 +32,11 @@ def experimenter_folds(data: Dataset, folds: int, seed: int, repetition: int) ->
     target = target_of(data)
     instances = classes_alone(target.values, data.weights, target.names)
     sides = folds_of_run(instances, folds, seed + repetition)
-    return [Split(Side(train), Side(test)) for train, test in sides]
+    return [Split(RowSelection(train), RowSelection(test)) for train, test in sides]
 
 
 def with_likeliest(probabilities: Array) -> Array:
-    """A row that has no chance for any class is left unclassified."""
+    """Put each row's likeliest class before its probabilities; NaN if all of them are 0."""
     classes = np.where(probabilities.sum(axis=1) > 0, probabilities.argmax(axis=1), np.nan)
     return np.column_stack([classes, probabilities])
 
@@ -58,8 +61,8 @@ class OrdinaryScorer:
             scores = measured(training, test, predicted, NUMBERS.metrics)
         else:
             chosen = as_certain(predicted[:, 0], len(classes))
-            scores = measured(training, test, chosen, OF_PREDICTED_CLASSES)
-            scores |= measured(training, test, predicted[:, 1:], OF_PROBABILITIES)
+            scores = measured(training, test, chosen, METRICS_OF_CLASSES)
+            scores |= measured(training, test, predicted[:, 1:], METRICS_OF_PROBABILITIES)
         return {name: scores[name] for name in names}
 
     def weight(self, name: str) -> float:
@@ -68,13 +71,14 @@ class OrdinaryScorer:
         return float(weights @ ~np.isnan(truth))
 
     def arguments(self, predicted: Array) -> tuple[Any, Any, Array]:
-        """The truth, the predictions and the weights of the test rows that have a truth."""
-        (truth, weights) = self._sides[1]
+        """Return the truth, the predictions and the weights of the test rows that have a truth."""
+        truth, weights = self._sides[1]
         classes = self._target.classes
         known = ~np.isnan(truth)
         truth = truth[known]
-        found = predicted[known, 0]
+        predictions = predicted[known, 0]
         if classes is not None:
             names = np.append(classes.astype(object), ["?"])
-            truth, found = (names[np.nan_to_num(x, nan=-1).astype(int)] for x in (truth, found))
-        return truth, found, weights[known]
+            truth = names[truth.astype(int)]
+            predictions = names[np.nan_to_num(predictions, nan=-1).astype(int)]
+        return truth, predictions, weights[known]

@@ -21,7 +21,7 @@ class Gap:
 
     @classmethod
     def of_folds(cls, differences: Array, test_per_training_row: float) -> "Gap":
-        """By Nadeau and Bengio's correction for folds that share their training rows.
+        """Return the mean gap, with Nadeau and Bengio's error for folds that share training rows.
 
         The ratio is 0 where each difference comes from data of its own.
         """
@@ -34,7 +34,10 @@ class Gap:
 
     @classmethod
     def mean_of(cls, gaps: Sequence["Gap"], independent: bool) -> "Gap":
-        """Over datasets. Unless they are independent, their errors are taken to add up in full."""
+        """Return the mean gap over datasets.
+
+        Unless they are independent, their errors are taken to add up in full.
+        """
         mean = float(np.mean([gap.mean for gap in gaps]))
         errors = [gap.error for gap in gaps]
         variance = sum(error**2 for error in errors)
@@ -44,11 +47,11 @@ class Gap:
         return cls(mean, sqrt(variance) / len(gaps), freedom)
 
     def reach(self, n_tests: int = 1) -> float:
-        """Half the width of the interval round the mean."""
+        """Return half the width of the interval round the mean."""
         return float(stats.t.isf(ALPHA / 2 / n_tests, self.freedom) * self.error)
 
     def side(self, of: float = 0.0, n_tests: int = 1) -> int:
-        """1 or -1 if the gap is surely above or below a value, and 0 within sampling error."""
+        """Return 1 or -1 if the gap is surely above or below a value, and else 0."""
         is_sure = abs(self.mean - of) > max(self.reach(n_tests), _NOISE)
         return int(np.sign(self.mean - of)) if is_sure else 0
 

@@ -14,11 +14,11 @@ _ERRORS = (
     "root_relative_squared_error",
     "relative_absolute_error",
 )
-OF_PREDICTED_CLASSES = (
+METRICS_OF_CLASSES = (
     *("percent_correct", "kappa"),
     *("precision", "recall", "f_measure", "weighted_f_measure"),
 )
-OF_PROBABILITIES = ("roc_area", "weighted_roc_area", *_ERRORS)
+METRICS_OF_PROBABILITIES = ("roc_area", "weighted_roc_area", *_ERRORS)
 LOWER_IS_BETTER = frozenset(
     [*_ERRORS, *(name for name, metric in ALL_METRICS.items() if metric.lower_is_better)]
 )
@@ -40,7 +40,7 @@ RANKINGS = Goal("rankings", USUAL_METRICS)
 CLASSES = Goal(
     "classes",
     ("percent_correct", "kappa", "root_mean_squared_error", "weighted_roc_area"),
-    (*OF_PREDICTED_CLASSES, *OF_PROBABILITIES),
+    (*METRICS_OF_CLASSES, *METRICS_OF_PROBABILITIES),
 )
 NUMBERS = Goal("numbers", (*_ERRORS[:3], "correlation"), (*_ERRORS, "correlation"))
 GOALS = (RANKINGS, CLASSES, NUMBERS)

@@ -11,7 +11,7 @@ from wekalr._utils.types import Array
 from wekalr.base import predicts_ties
 from wekalr.data.dataset import Dataset, check_dataset, part_of
 from wekalr.errors import DataError, SettingError
-from wekalr.evaluation.runner import check_ranker, fitted_on, ranks_by
+from wekalr.evaluation.runner import check_ranker, fitted_on, predict_ranks
 from wekalr.evaluation.scoring import Scoring, pooled_mean
 from wekalr.metrics import Truth, chosen_metrics
 from wekalr.splitting.folds import folds_in_words, make_folds
@@ -21,7 +21,9 @@ from wekalr.splitting.loop import run_on_splits
 def importance(
     ranker: Any, data: Dataset, *, folds: int = 5, repeats: int = 5, seed: int = 1
 ) -> pd.DataFrame:
-    """How much Kendall's tau falls on held-out rows when one feature is shuffled among them.
+    """Compute the permutation importance of each feature, on held-out rows.
+
+    That is how much Kendall's tau falls when the feature is shuffled among the rows.
 
     It shows what this ranker relies on, and not what causes the rankings. Of two features that say
     the same, both may look unimportant. A ranker that predicts ties is scored by tau_x.
@@ -74,12 +76,16 @@ def importance(
         held_out = part_of(data, splits[fold].test)
 
         def score(X: pd.DataFrame) -> float:
-            return scoring.scorers[fold].scores(ranks_by(fitted, X, data.labels), [metric])[metric]
+            return scoring.scorers[fold].scores(predict_ranks(fitted, X, data.labels), [metric])[
+                metric
+            ]
 
-        whole = score(held_out.X)
+        unshuffled = score(held_out.X)
         falls = np.empty((len(names), repeats))
-        for at, name in enumerate(names):
-            falls[at] = [whole - score(_shuffled(held_out, name, rng)) for _ in range(repeats)]
+        for position, name in enumerate(names):
+            falls[position] = [
+                unshuffled - score(_shuffled(held_out, name, rng)) for _ in range(repeats)
+            ]
             advance()
         return falls
 
@@ -89,17 +95,21 @@ def importance(
     table = pd.DataFrame({"mean": by_feature.mean(axis=1), "sd": by_feature.std(axis=1)})
     if (weights := scoring.weights(metric)) is not None:
         of_each_fall = pd.Series(np.repeat(weights, repeats))
-        table["mean"] = [pooled_mean(own, of_each_fall) for _, own in by_feature.iterrows()]
+        table["mean"] = [
+            pooled_mean(feature_falls, of_each_fall) for _, feature_falls in by_feature.iterrows()
+        ]
     table.attrs.update(metric=metric, notes=folds_in_words(data))
     return table
 
 
 def _shuffled(data: Dataset, name: str, rng: np.random.Generator) -> pd.DataFrame:
-    people = data.row_info
-    if people.are_counted:  # a row takes the value of a random person, not of a random row
-        others = rng.choice(len(people), len(people), p=people.unweighted().weights / people.size)
+    row_info = data.row_info
+    if row_info.are_counted:  # a row takes the value of a random person, not of a random row
+        others = rng.choice(
+            len(row_info), len(row_info), p=row_info.unweighted().weights / row_info.size
+        )
     else:
-        others = rng.permutation(len(people))
+        others = rng.permutation(len(row_info))
     shuffled = data.X.copy(deep=False)
     shuffled[name] = data.X[name].array[others]
     return shuffled

@@ -1,6 +1,5 @@
 """Training a classifier or regressor on some rows of ordinary data, and predicting others."""
 
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,7 +14,7 @@ from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, part_of
 from wekalr.data.features import encode, level_text
-from wekalr.data.row_info import Side, is_weighted
+from wekalr.data.row_info import RowSelection, is_weighted
 from wekalr.errors import DataError, shown, warn
 from wekalr.evaluation.experimenter import (
     as_certain,
@@ -50,32 +49,31 @@ class OrdinaryFitter:
         rows = split.train.rows
         weights = training.weights
         if training.are_counted:
-            people = training.one_by_one()
-            rows = rows[people.rows]
-            weights = training.weights_on(people)
+            selection = training.one_by_one()
+            rows = rows[selection.rows]
+            weights = training.weights_on(selection)
         rows = rows[weights > 0]
         weights = weights[weights > 0]
-        is_weka = isinstance(model, WekaPredictor) and model.runs_own_code
+        is_weka = isinstance(model, WekaPredictor) and model.is_library_class
         if is_weka and model.class_column is None:
-            return self._by_scheme(model.scheme(), rows, weights, split.test.rows, check)
+            return self._run_scheme(model.scheme(), rows, weights, split.test.rows, check)
         known = ~np.isnan(self._target.values[rows])
-        return self._by_fit(model, rows[known], weights[known], split.test.rows)
+        return self._run_estimator(model, rows[known], weights[known], split.test.rows)
 
-    def _by_scheme(
+    def _run_scheme(
         self, scheme: Scheme, rows: Array, weights: Array, test: Array, check: SpotCheck | None
     ) -> Outcome:
-        in_weka = partial(self._by_weka, scheme, rows, weights, test)
-        built = interruptible(self._by_builder, scheme, rows, weights, test)
+        in_weka = partial(self._run_weka, scheme, rows, weights, test)
+        built = interruptible(self._run_builder, scheme, rows, weights, test)
         if built is None:
             return interruptible(in_weka)
         if check is not None and check.is_due:
             with check.comparing():
-                wekas, seconds = interruptible(java_learner(scheme).warmed_up, in_weka)
+                wekas = interruptible(in_weka)
                 check_same(scheme.title, built.predicted, wekas.predicted, "the class")
-                return replace(built, weka_seconds=seconds)
         return built
 
-    def _by_builder(
+    def _run_builder(
         self, scheme: Scheme, rows: Array, weights: Array, test: Array
     ) -> Outcome | None:
         classes = self._target.values[rows]
@@ -94,18 +92,18 @@ class OrdinaryFitter:
         fitting = watch.lap()
         return Outcome(with_likeliest(predict()), fitting, watch.lap(), frozenset([BUILDER]))
 
-    def _by_weka(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
+    def _run_weka(self, scheme: Scheme, rows: Array, weights: Array, test: Array) -> Outcome:
         table = self._inputs.table
         target = self._target
         watch = Stopwatch()
         instances = table.labelled(rows, target.values[rows], weights, target.names)
         model = Model.train(scheme, instances, is_weighted(weights))
         fitting = watch.lap()
-        found = model.distributions(table, test)
-        predicted = found if target.names is None else with_likeliest(found)
+        distributions = model.distributions(table, test)
+        predicted = distributions if target.names is None else with_likeliest(distributions)
         return Outcome(predicted, fitting, watch.lap(), frozenset([WEKA]))
 
-    def _by_fit(self, model: Any, rows: Array, weights: Array, test: Array) -> Outcome:
+    def _run_estimator(self, model: Any, rows: Array, weights: Array, test: Array) -> Outcome:
         watch = Stopwatch()
         fitted = clone(model, safe=False)
         X, X_test = self._features_for(fitted, rows, weights, test)
@@ -122,8 +120,8 @@ class OrdinaryFitter:
         inputs = self._inputs
         features = inputs.features
         if not hasattr(model, "get_params") or features.schema.names_of("text"):
-            return [part_of(self._data, Side(side)).X for side in (rows, test)]
-        if np.isnan(features.values).any() and _refuses_gaps(model):
+            return [part_of(self._data, RowSelection(side)).X for side in (rows, test)]
+        if np.isnan(features.values).any() and _refuses_missing_values(model):
             warn(
                 f"{type(model).__name__} takes no missing values, so it gets the mean or the "
                 "commonest value of the training rows in their place"
@@ -132,15 +130,15 @@ class OrdinaryFitter:
         return [inputs.rows_for(model, side) for side in (rows, test)]
 
     def _predicted(self, fitted: Any, X: Any) -> Array:
-        found = np.ravel(fitted.predict(X))
+        predictions = np.ravel(fitted.predict(X))
         names = self._target.names
-        if len(found) != len(X):
-            raise DataError(f"predict gave {len(found)} values for {len(X)} rows")
+        if len(predictions) != len(X):
+            raise DataError(f"predict gave {len(predictions)} values for {len(X)} rows")
         if names is None:
-            if not np.isfinite(numbers := found.astype(float)).all():
+            if not np.isfinite(numbers := predictions.astype(float)).all():
                 raise DataError("predict gave a value that is not a finite number")
             return numbers[:, None]
-        classes = _indices(found, names)
+        classes = _indices(predictions, names)
         probabilities = as_certain(classes, len(names))
         if hasattr(fitted, "predict_proba") and hasattr(fitted, "classes_"):
             probabilities[:] = 0
@@ -148,8 +146,8 @@ class OrdinaryFitter:
         return np.column_stack([classes, probabilities])
 
 
-def _refuses_gaps(model: Any) -> bool:
-    """A pipeline is left to deal with them in its own way."""
+def _refuses_missing_values(model: Any) -> bool:
+    """Return whether a model needs them filled in. A pipeline is left to deal with them."""
     parts = [part for part in parts_of(model) if hasattr(part, "__sklearn_tags__")]
     return bool(parts) and not any(
         isinstance(part, Pipeline | type) or get_tags(part).input_tags.allow_nan for part in parts
@@ -157,7 +155,9 @@ def _refuses_gaps(model: Any) -> bool:
 
 
 def _indices(classes: Any, names: list[str]) -> Array:
-    found = pd.Index(names).get_indexer([level_text(each) for each in classes])
-    if (found < 0).any():
-        raise DataError(f"predict gave {shown(classes[found.argmin()])}, which is no class")
-    return np.asarray(found)
+    indices = pd.Index(names).get_indexer([level_text(value) for value in classes])
+    if (indices < 0).any():
+        raise DataError(
+            f"predict gave {shown(classes[indices.argmin()])}, which is not one of the classes"
+        )
+    return np.asarray(indices)

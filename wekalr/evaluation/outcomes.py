@@ -22,8 +22,6 @@ class Outcome:
     predict_seconds: float
     engines: frozenset[str]  # what trained its Weka models
     record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
-    # What the two times would add up to without the tree builder, if a spot check tells.
-    weka_seconds: float | None = None
 
 
 @dataclass
@@ -48,12 +46,12 @@ class SpotCheck:
 
 
 def engine_name(outcomes: Iterable[Outcome]) -> str | None:
-    """builder, weka or builder+weka; None if no Weka model was trained."""
+    """Return "builder", "weka" or "builder+weka"; None if no Weka model was trained."""
     return "+".join(sorted({name for outcome in outcomes for name in outcome.engines})) or None
 
 
 def engines_in(model: Any) -> frozenset[str]:
-    return frozenset([WEKA] * _holds_weka(model))
+    return frozenset([WEKA] if _holds_weka(model) else [])
 
 
 def _holds_weka(value: Any) -> bool:

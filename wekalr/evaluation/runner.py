@@ -1,6 +1,6 @@
 """Training on some rows and predicting others: for `evaluate`, `Tuned` and the studies."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +10,9 @@ from sklearn.pipeline import Pipeline
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Ranker, own_steps, steps_of
+from wekalr.base import Estimator, Ranker, steps_of, wekalr_steps
 from wekalr.data.dataset import Dataset, part_of
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.errors import SettingError
 from wekalr.evaluation.ordinary_fitting import OrdinaryFitter
 from wekalr.evaluation.outcomes import Outcome, SpotCheck, engines_in
@@ -37,7 +37,7 @@ class Choice:
     engines: frozenset[str]
 
 
-class Choosing(Ranker):
+class MetaRanker(Ranker):
     """A ranker that only chooses another, which the loop can then run in its own fast way."""
 
     folds: int
@@ -52,7 +52,7 @@ class Choosing(Ranker):
         check_count("random_state", self.random_state, 0)
         for ranker in self.candidates():
             check_ranker(ranker)
-            for step in own_steps(ranker):
+            for step in wekalr_steps(ranker):
                 step.check_settings(n_labels)
 
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
@@ -81,7 +81,7 @@ class SplitRunner:
         check: SpotCheck | None = None,
         fitter: OrdinaryFitter | None = None,
     ) -> None:
-        """`fitter` is one for the same ordinary data, if an earlier runner has made it."""
+        """Plan the subset models. `fitter` is an earlier runner's, for the same ordinary data."""
         check_choice("engine", engine, ENGINES)
         self._rankers = rankers
         self._data = data
@@ -103,13 +103,13 @@ class SplitRunner:
     def run(
         self, splits: Sequence[Split], advance: Callable[[], None] = lambda: None
     ) -> list[list[Outcome]]:
-        """For each ranker, its outcome on each split."""
+        """Return, for each ranker, its outcome on each split."""
         step = self._pool.splits_at_once(splits, self._n_jobs)
         outcomes: list[list[Outcome]] = [[] for _ in self._rankers]
         for start in range(0, len(splits), step):
-            found = self._run_together(splits[start : start + step], advance)
-            for own, more in zip(outcomes, found, strict=True):
-                own += more
+            batch = self._run_together(splits[start : start + step], advance)
+            for so_far, new in zip(outcomes, batch, strict=True):
+                so_far += new
         return outcomes
 
     def _run_together(
@@ -118,19 +118,16 @@ class SplitRunner:
         votes = self._pool.votes(splits, self._n_jobs, advance)
         check = self._check
         built = [task for task, vote in votes.items() if vote.engine == BUILDER]
-        in_weka = {}
         if check is not None and built and check.is_due:
             key, split = built[check.seed % len(built)]
             with check.comparing():
-                in_weka[_kind_of(key)] = self._pool.check_engines(key, split)
+                self._pool.check_engines(key, split)
 
         def finish(index: int, split: Split) -> Outcome:
             if index not in self._reductions:
                 return self._run_alone(self._rankers[index], split)
             reduction, keys = self._reductions[index]
-            own = [votes[key, split] for key in keys]
-            outcome = self._combine(reduction, own, split)
-            return _with_wekas_time(outcome, own, [in_weka.get(_kind_of(key)) for key in keys])
+            return self._combine(reduction, [votes[key, split] for key in keys], split)
 
         return run_on_splits(finish, range(len(self._rankers)), splits, self._n_jobs, advance)
 
@@ -146,11 +143,14 @@ class SplitRunner:
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
 
     def _run_alone(self, ranker: Any, split: Split) -> Outcome:
-        """A choice of a ranker or of features is made on the training rows, and then run."""
+        """Run a ranker that is not in the pool.
+
+        If it chooses another ranker, or features, it does so on the training rows first.
+        """
         data = self._data
         watch = Stopwatch()
         n_jobs = None
-        if isinstance(ranker, Choosing) and ranker.runs_own_code:
+        if isinstance(ranker, MetaRanker) and ranker.is_library_class:
             choice = ranker.choose(part_of(data, split.train), self._engine, self._check)
         elif _selects_then_reduces(ranker):
             head = steps_of(clone(ranker[:-1]))
@@ -169,7 +169,6 @@ class SplitRunner:
             fit_seconds=choosing + outcome.fit_seconds,
             engines=choice.engines | outcome.engines,
             record=outcome.record | choice.record,
-            weka_seconds=outcome.weka_seconds and choosing + outcome.weka_seconds,
         )
 
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
@@ -177,38 +176,27 @@ class SplitRunner:
         watch = Stopwatch()
         fitted = fitted_on(ranker, data, split.train)
         fitting = watch.lap()
-        ranks = ranks_by(fitted, data.X.iloc[split.test.rows], data.labels)
+        ranks = predict_ranks(fitted, data.X.iloc[split.test.rows], data.labels)
         predicting = watch.lap()
         last = steps_of(fitted)[-1]
-        is_ours = isinstance(last, Ranker) and last.runs_own_code
+        is_ours = isinstance(last, Ranker) and last.is_library_class
         if not is_ours and not getattr(last, "trust_order", False):
             rows = split.train.rows[:: len(split.train.rows) // _ROWS_CHECKED + 1]
             check_not_inverted(
                 (data.rankings[split.test.rows], ranks),
-                lambda: (data.rankings[rows], ranks_by(fitted, data.X.iloc[rows], data.labels)),
+                lambda: (
+                    data.rankings[rows],
+                    predict_ranks(fitted, data.X.iloc[rows], data.labels),
+                ),
             )
         return Outcome(ranks, fitting, predicting, engines_in(fitted), _record_of(fitted))
 
 
-def _kind_of(key: ModelKey) -> Hashable:
-    """Models of one learner and subset size take about equally long."""
-    (subset, _), learner = key
-    return len(subset), learner
-
-
-def _with_wekas_time(outcome: Outcome, votes: list[Vote], sampled: list[float | None]) -> Outcome:
-    built = [pair for pair in zip(votes, sampled, strict=True) if pair[0].engine == BUILDER]
-    more = [weka - vote.fit_seconds - vote.predict_seconds for vote, weka in built if weka]
-    if not built or len(more) < len(built):
-        return outcome
-    return replace(outcome, weka_seconds=outcome.fit_seconds + outcome.predict_seconds + sum(more))
-
-
-def fitted_on(ranker: Any, data: Dataset, train: Side) -> Any:
+def fitted_on(ranker: Any, data: Dataset, train: RowSelection) -> Any:
     return fit_on(clone(ranker, safe=False), part_of(data, train))
 
 
-def ranks_by(fitted: Any, X: Any, labels: list[str]) -> Array:
+def predict_ranks(fitted: Any, X: Any, labels: list[str]) -> Array:
     ranks = check_predictions(in_order_of(fitted.predict(X), labels), (len(X), len(labels)))
     check_are_ranks(ranks)
     return ranks
@@ -221,7 +209,7 @@ def _selects_then_reduces(ranker: Any) -> bool:
 
 
 def _record_of(fitted: Any) -> dict[str, Any]:
-    """Of a pipeline's two ends: a selector further in would not name the data's columns."""
+    """Return what a pipeline's two ends note. A selector further in names no column of the data."""
     steps = steps_of(fitted)
     ends = [step for step in (steps[0], steps[-1]) if isinstance(step, Estimator)]
     return {name: value for step in ends for name, value in step.fold_record().items()}

@@ -18,17 +18,17 @@ _MISTAKES: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def are_no_ranks(predicted: Array) -> Array:
-    """By row. Tied labels may share the mean of their places."""
+def rows_without_ranks(predicted: Array) -> Array:
+    """Return a mask of the rows that cannot be ranks. Tied labels may share their mean place."""
     is_odd = (predicted < 1) | (predicted > predicted.shape[1]) | (2 * predicted % 1 > 0)
     return np.asarray(is_odd.any(axis=1))
 
 
 def check_are_ranks(predicted: Array) -> None:
-    if (is_odd := are_no_ranks(predicted)).any():
+    if (is_odd := rows_without_ranks(predicted)).any():
         row = predicted[is_odd.argmax(), :12].round(3).tolist()
         raise DataError(
-            f"the method predicts {row}, which are no ranks: {_RANKS}. For orderings, return "
+            f"the method predicts {row}, which are not ranks: {_RANKS}. For orderings, return "
             "argsort(axis=1) + 1; for utilities, (-utilities).argsort(axis=1).argsort(axis=1) + 1"
         )
 
@@ -36,14 +36,19 @@ def check_are_ranks(predicted: Array) -> None:
 def check_not_inverted(
     test: tuple[Array, Array], training: Callable[[], tuple[Array, Array]] | None = None
 ) -> None:
-    """Each is true rankings and their predictions. Training rows are asked only on suspicion."""
+    """Refuse predictions that are clearly better when read as orderings, or in reverse.
+
+    Each argument gives true rankings and their predictions. The training rows are predicted only if
+    the test rows raise the suspicion.
+    """
     on_test = _gains(*test)
     how = max(on_test, key=lambda how: on_test[how].sum())
     gains = _gains(*training())[how] if training and on_test[how].sum() > 0 else on_test[how]
     if len(gains) > 1 and gains.mean() > max(_CLEAR_GAIN, _STANDARD_ERRORS * _error(gains)):
+        where = ", even on its training rows" if training else ""
         raise DataError(
             f"the method's predictions score {gains.mean():.2f} higher in Kendall's tau when "
-            f"read {how}{', even on its training rows' * bool(training)}; {_RANKS}"
+            f"read {how}{where}; {_RANKS}"
         )
 
 
@@ -52,7 +57,7 @@ def _error(gains: Array) -> float:
 
 
 def _gains(y: Array, predicted: Array) -> dict[str, Array]:
-    """For each mistake, what mending it adds to the score of each row that has one."""
+    """Return, for each mistake, how much mending it adds to each row's score."""
     truth = Truth.of(y)
 
     def scores(ranks: Array) -> Array:

@@ -24,12 +24,12 @@ _SAME = 10  # decimals to which two means of the same fold scores agree
 
 
 def ranks(grid: pd.DataFrame) -> pd.DataFrame:
-    """1 is best; ties share their mean rank."""
+    """Rank the methods on each dataset. 1 is best, and ties share their mean rank."""
     return grid.round(_SAME).rank(axis=1, ascending=False)
 
 
 def normalised_ranks(grid: pd.DataFrame) -> pd.Series:
-    """Ranks rescaled to sum to one per dataset, averaged over the datasets that have the method."""
+    """Return each method's mean rank, with the ranks rescaled to sum to one per dataset."""
     ranked = ranks(grid)
     return ranked.div(ranked.sum(axis=1), axis=0).mean()
 
@@ -88,13 +88,14 @@ class Comparison:
 
 
 def compare(grid: pd.DataFrame) -> Comparison | None:
-    """On the columns with no gaps: Friedman's test and then Nemenyi's; and Wilcoxon's by itself."""
+    """Test the methods that have every score: by Friedman and Nemenyi, and by Wilcoxon."""
     full = grid.dropna(axis=1).round(_SAME)
     n, k = full.shape
     if n < 2 or k < 2:
         return None
     mean_ranks = ranks(full).mean().sort_values(kind="stable")
-    full, friedman_p = full[mean_ranks.index], _friedman(full)
+    friedman_p = _friedman(full)
+    full = full[mean_ranks.index]
     allowed = friedman_p is None or friedman_p < ALPHA
 
     def square(p_values: list[float]) -> pd.DataFrame:
@@ -123,7 +124,10 @@ def _friedman(full: pd.DataFrame) -> float | None:
 
 
 def wilcoxon_p(differences: pd.Series) -> float:
-    """The ranks of zero differences are split between the sides, less one if they are odd."""
+    """Return the two-sided p-value of Wilcoxon's signed-rank test.
+
+    The ranks of zero differences are split between the sides, less one if they are odd.
+    """
     values = np.array(sorted(differences.round(_SAME), key=abs))
     values = values[np.count_nonzero(values == 0) % 2 :]
     if len(values) > _MOST_ENUMERATED and values.any():
@@ -139,6 +143,7 @@ def wilcoxon_p(differences: pd.Series) -> float:
 
 
 def holm(p_values: Any) -> list[float]:
+    """Return p-values adjusted for their number, by Holm's method."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))

@@ -24,7 +24,7 @@ from wekalr.rankers.inputs import Inputs, units_to_resolve
 from wekalr.rankers.reduction.base import Plan, Reduction
 from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.rankings.encodings import are_all_complete, check_some_usable, usable_rows
-from wekalr.rankings.problems import MAX_ENUMERATED_K, Problem
+from wekalr.rankings.problems import MAX_ENUMERATED_K, SubsetProblem
 from wekalr.rankings.subsets import Subset
 from wekalr.splitting.folds import Split
 from wekalr.weka.bridge.subproblems import WEKA, JavaSplit, Subproblem, Vote
@@ -48,7 +48,7 @@ class _Need:
 class _Model:
     key: ModelKey
     need: _Need
-    problem: Problem  # on all rows, each with a weight of 1
+    problem: SubsetProblem  # on all rows, each with a weight of 1
     in_java: Subproblem | None
 
 
@@ -61,12 +61,12 @@ class _Fold:
     counts: Array | None
 
     @classmethod
-    def of(cls, split: Split, people: RowInfo) -> "_Fold":
+    def of(cls, split: Split, row_info: RowInfo) -> "_Fold":
         counts: Any = None
-        if people.are_counted:
-            counts = np.zeros(len(people), np.int64)
-            counts[split.train.rows] = people.take(split.train).counts
-        return cls(split, people.training_weights(split.train), counts)
+        if row_info.are_counted:
+            counts = np.zeros(len(row_info), np.int64)
+            counts[split.train.rows] = row_info.take(split.train).counts
+        return cls(split, row_info.training_weights(split.train), counts)
 
     @property
     def test(self) -> Array:
@@ -90,7 +90,7 @@ class SubsetPool:
 
     @cached_property
     def _unit_rows(self) -> Training:
-        """Weights differ from fold to fold, also by the costs, so they are put in last."""
+        """The rows with weights of 1. The real ones differ by fold, and are put in last."""
         weights = (self._data.weights > 0).astype(float)
         return replace(self._rows, row_info=RowInfo(weights, rankings=self._rows.rankings))
 
@@ -99,7 +99,10 @@ class SubsetPool:
         return are_all_complete(self._data.rankings)
 
     def _inputs_for(self, learner: Any) -> Inputs:
-        """Learners share their features. Units go by all rows, but tell nothing of the labels."""
+        """Return the features in a learner's units, shared with other learners.
+
+        The units go by all rows, but tell nothing of the labels.
+        """
         units = units_to_resolve(learner, self._rows.features)
         key = None if units is None else units.tobytes()
         if key not in self._inputs:
@@ -126,7 +129,7 @@ class SubsetPool:
         return keys
 
     def splits_at_once(self, splits: Sequence[Split], n_jobs: int | None) -> int:
-        """All, unless their classes' probabilities would take much memory."""
+        """Return how many splits to run together, so that their probabilities fit in memory."""
         per_row = sum(
             min(factorial(len(subset)), self._most_classes(plan)) * need.soft
             for (subset, plan), needs in self._needs.items()
@@ -155,11 +158,16 @@ class SubsetPool:
             check_some_usable(usable & (fold.weights > 0))
 
         def vote(task: tuple[_Model, list[_Fold]]) -> list[tuple[tuple[ModelKey, Split], Vote]]:
-            model, own = task
-            found = _votes(model, [self._for(model.key, f) for f in own], self._engine)
-            for _ in own:
+            model, task_folds = task
+            votes = _votes(
+                model, [self._weighted_for(model.key, f) for f in task_folds], self._engine
+            )
+            for _ in task_folds:
                 advance()
-            return [((model.key, fold.split), each) for fold, each in zip(own, found, strict=True)]
+            return [
+                ((model.key, fold.split), fold_vote)
+                for fold, fold_vote in zip(task_folds, votes, strict=True)
+            ]
 
         def tasks() -> Iterator[tuple[_Model, list[_Fold]]]:
             for model in self._models():
@@ -170,15 +178,15 @@ class SubsetPool:
                 for start in range(0, len(splits), step):
                     yield model, folds[start : start + step]
 
-        return dict(pair for found in map_in_threads(vote, tasks(), n_jobs) for pair in found)
+        return dict(pair for pairs in map_in_threads(vote, tasks(), n_jobs) for pair in pairs)
 
-    def _problem(self, subset: Subset, plan: Plan) -> Problem:
+    def _problem(self, subset: Subset, plan: Plan) -> SubsetProblem:
         return plan.problem(subset, self._unit_rows)
 
     def _fold(self, split: Split) -> _Fold:
         return _Fold.of(split, self._data.row_info)
 
-    def _for(self, key: ModelKey, fold: _Fold) -> _Fold:
+    def _weighted_for(self, key: ModelKey, fold: _Fold) -> _Fold:
         (subset, plan), _ = key
         if not plan.uses_costs:
             return fold
@@ -194,20 +202,20 @@ class SubsetPool:
                 in_java = None if are_counted else need.trainer.in_java(need.inputs, problem)
                 yield _Model((key, identity), need, problem, in_java)
 
-    def check_engines(self, key: ModelKey, split: Split) -> float:
-        """Train with Weka too a model that the tree builder has grown. Return Weka's seconds."""
+    def check_engines(self, key: ModelKey, split: Split) -> None:
+        """Have Weka train a model that the tree builder has grown, and compare the two."""
         problem = self._problem(*key[0])
         need = self._needs[key[0]][key[1]]
         in_java = need.trainer.in_java(need.inputs, problem)
         assert in_java is not None
-        return interruptible(in_java.check_engines, self._for(key, self._fold(split)).in_java)
+        interruptible(in_java.check_engines, self._weighted_for(key, self._fold(split)).in_java)
 
 
 def _votes(model: _Model, folds: list[_Fold], engine: str) -> list[Vote]:
-    found: list[Vote | None] = [None] * len(folds)
+    in_java: list[Vote | None] = [None] * len(folds)
     if model.in_java is not None:
-        found = model.in_java.votes([fold.in_java for fold in folds], model.need.soft, engine)
-    return [vote or _vote_by_fit(model, fold) for vote, fold in zip(found, folds, strict=True)]
+        in_java = model.in_java.votes([fold.in_java for fold in folds], model.need.soft, engine)
+    return [vote or _vote_by_fit(model, fold) for vote, fold in zip(in_java, folds, strict=True)]
 
 
 def _vote_by_fit(model: _Model, fold: _Fold) -> Vote:

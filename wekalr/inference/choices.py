@@ -37,8 +37,8 @@ class Choices:
 
     @cached_property
     def needs_sandwich(self) -> bool:
-        people = self.row_info
-        return people.groups is not None or is_weighted(people.each_weight)
+        row_info = self.row_info
+        return row_info.groups is not None or is_weighted(row_info.person_weights)
 
     @property
     def notes(self) -> list[str]:
@@ -51,13 +51,13 @@ class Choices:
 
 
 def choices_of(data: Dataset, kept: Array) -> Choices:
-    """Of the rows that a mask keeps."""
+    """Return the choices of the rows that a mask keeps."""
     rows = np.flatnonzero(kept & encodings.usable_rows(data.rankings, data.weights))
     if not len(rows):
         raise DataError(f"no row of {data.name} that can be used orders a pair of labels")
     y = data.rankings[rows]
     is_kept, set_aside = _estimable(_who_beats_whom(y), data.labels)
-    people = data.row_info
+    row_info = data.row_info
     has_partial = False
     ranks = y
     if y.ndim == 3:
@@ -70,14 +70,14 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
         useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
         rows = rows[useful]
         ranks = ranks[useful]
-    if has_partial and people.groups is None:  # with counts, this errs on the safe side
-        people = replace(people, groups=np.arange(len(people)))
+    if has_partial and row_info.groups is None:  # with counts, this errs on the safe side
+        row_info = replace(row_info, groups=np.arange(len(row_info)))
     labels = list(compress(data.labels, is_kept))
-    return Choices(labels, set_aside, rows, ranks, people.take(rows))
+    return Choices(labels, set_aside, rows, ranks, row_info.take(rows))
 
 
 def _who_beats_whom(y: Array) -> Array:
-    """A few rows mostly show that each label beats every other somewhere."""
+    """Return which labels beat which in some row. The first rows mostly connect them all."""
     for rows in (y[:_FEW_ROWS], y):
         beats = encodings.preference_totals(rows, np.ones(len(rows))) > 0
         if connected_components(beats, connection="strong")[0] == 1:
@@ -86,7 +86,7 @@ def _who_beats_whom(y: Array) -> Array:
 
 
 def _lines_of(preferences: Array) -> tuple[Array, Array]:
-    """Ranks, with a line for each choice of a row that ranks cannot express; and their rows."""
+    """Return lines of ranks, and their rows. A partial order gets a line for each choice."""
     ranks, exact = encodings.to_ranks(preferences)
     rows, chosen = np.nonzero(preferences.any(axis=2) & ~exact[:, None])
     lines = np.where(preferences[rows, chosen], 2.0, np.nan)
@@ -95,7 +95,10 @@ def _lines_of(preferences: Array) -> tuple[Array, Array]:
 
 
 def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
-    """Worths are finite only among labels that each beat every other, through some chain."""
+    """Return a mask of the labels with finite worths, and the cause for each of the others.
+
+    Worths are finite only among labels that each beat every other, through some chain.
+    """
     is_kept = np.ones(len(labels), bool)
     set_aside = {}
     while True:
@@ -103,9 +106,9 @@ def _estimable(beats: Array, labels: list[str]) -> tuple[Array, dict[str, str]]:
         loses = is_kept @ beats
         if not (odd := is_kept & ~(wins & loses)).any():
             break
-        for at in np.flatnonzero(odd):
-            cause = NEVER_LOSES if wins[at] else NEVER_WINS if loses[at] else MEETS_NO_OTHER
-            set_aside[labels[at]] = cause
+        for label in np.flatnonzero(odd):
+            cause = NEVER_LOSES if wins[label] else NEVER_WINS if loses[label] else MEETS_NO_OTHER
+            set_aside[labels[label]] = cause
         is_kept &= ~odd
     if not is_kept.any():
         raise DataError("no two rankings disagree, so no label has a finite worth")

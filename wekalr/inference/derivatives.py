@@ -22,27 +22,27 @@ def _add_tied_set(
     for label in rest:
         of_rest += strength[label]
     log_rates = np.empty(len(tied))
-    for at, label in enumerate(tied):
-        log_rates[at] = np.log(strength[label] / of_rest)
+    for place, label in enumerate(tied):
+        log_rates[place] = np.log(strength[label] / of_rest)
     tied_slopes = np.empty(len(tied))
     n_curved = len(tied) if len(bends) else 0
     curvature = np.empty((n_curved, n_curved))
     log_chance = tied_set_derivatives(log_rates, tied_slopes, curvature)
 
     push = 0.0
-    for at, label in enumerate(tied):
-        slopes[label] -= weight * tied_slopes[at]
-        push += tied_slopes[at]
+    for place, label in enumerate(tied):
+        slopes[label] -= weight * tied_slopes[place]
+        push += tied_slopes[place]
     bend = push
-    for at in range(n_curved):
+    for place in range(n_curved):
         with_all_tied = 0.0
         for other in range(n_curved):
-            with_all_tied += curvature[at, other]
+            with_all_tied += curvature[place, other]
         bend += with_all_tied
-        for later in range(at + 1, n_curved):
-            bends[tied[at], tied[later]] -= weight * curvature[at, later]
+        for later in range(place + 1, n_curved):
+            bends[tied[place], tied[later]] -= weight * curvature[place, later]
         for label in rest:
-            bends[tied[at], label] += weight * with_all_tied * strength[label] / of_rest
+            bends[tied[place], label] += weight * with_all_tied * strength[label] / of_rest
     return -log_chance, push / of_rest, bend / of_rest**2
 
 
@@ -66,14 +66,14 @@ def _add_row(
     scratch[:] = 0.0
     end = start_of_tied_set(order, rank, count)  # the last labels were not chosen
     of_rest = 0.0
-    for at in range(end, count):
-        of_rest += strength[order[at]]
+    for place in range(end, count):
+        of_rest += strength[order[place]]
     loss = 0.0
     chance = 1.0
     while end:
         start = start_of_tied_set(order, rank, end)
-        for at in range(start, end):
-            of_rest += strength[order[at]]
+        for place in range(start, end):
+            of_rest += strength[order[place]]
         if start + 1 == end:
             share = 1 / of_rest
             scratch[0, start] += share
@@ -94,21 +94,21 @@ def _add_row(
 
     pushes = 0.0
     bending = 0.0
-    for at in range(count):
-        a = order[at]
-        pushes += scratch[0, at]
-        bending += scratch[1, at]
+    for place in range(count):
+        a = order[place]
+        pushes += scratch[0, place]
+        bending += scratch[1, place]
         slopes[a] += weight * strength[a] * pushes
         if len(bends):
             factor = weight * strength[a] * bending
-            for later in range(at + 1, count):
+            for later in range(place + 1, count):
                 bends[a, order[later]] -= factor * strength[order[later]]
     return weight * loss
 
 
 @jit
 def _complete(bends: Array) -> None:
-    """A curvature is symmetric, and its rows sum to 0."""
+    """Fill in a curvature from one cell of each pair, as it is symmetric and its rows sum to 0."""
     for a in range(len(bends)):
         for b in range(a):
             bends[a, b] = bends[b, a] = both = bends[a, b] + bends[b, a]
@@ -118,24 +118,24 @@ def _complete(bends: Array) -> None:
 
 @jit
 def curvatures(utilities: Array, orderings: Array, ranks: Array, weights: Array) -> Array:
-    """Of shape (n, m, m)."""
+    """Return each row's second derivatives, of shape (n, m, m)."""
     n, m = utilities.shape
-    found = np.zeros((n, m, m))
+    bends = np.zeros((n, m, m))
     scratch = np.empty((2, m))
     slopes = np.zeros(m)
     for row in range(n):
         best = utilities[row][~np.isnan(ranks[row])].max()
         strength = np.exp(np.clip(utilities[row] - best, _LEAST_UTILITY, 0.0))
-        _add_row(strength, orderings[row], ranks[row], weights[row], scratch, slopes, found[row])
-        _complete(found[row])
-    return found
+        _add_row(strength, orderings[row], ranks[row], weights[row], scratch, slopes, bends[row])
+        _complete(bends[row])
+    return bends
 
 
 @jit
 def summed_derivatives(
     utilities: Array, orderings: Array, ranks: Array, weights: Array
 ) -> tuple[float, Array, Array]:
-    """The loss, slopes and curvature of all rows, where they have the same utilities."""
+    """Return the loss, slopes and curvature of all rows, where they have the same utilities."""
     m = len(utilities)
     loss = 0.0
     bends = np.zeros((m, m))

@@ -121,7 +121,7 @@ def effects(
     has_blank = np.asarray(np.hstack(blanks).any(axis=1))
     choices = _with_last(choices_of(data, ~has_blank), reference)
     n_left_out = int((has_blank & usable_rows(y, data.weights)).sum())
-    notes = [f"{counted(n_left_out, 'row')} with a missing feature left out."] * bool(n_left_out)
+    notes = [f"{counted(n_left_out, 'row')} with a missing feature left out."] if n_left_out else []
 
     names, columns, reference_levels = _design(features.take(choices.rows))
     by_label = np.nan_to_num(
@@ -141,16 +141,16 @@ def effects(
     others = choices.labels[:-1]
     model = Logit(choices, scaled, by_label / units, [INTERCEPT, *names, *shared])
     in_own_units = linalg.block_diag(np.kron(back, np.eye(len(others))), np.diag(1 / units))
-    found = model.fit(in_own_units, errors)
+    estimates = model.fit(in_own_units, errors)
 
     terms = [(name, label) for name in (INTERCEPT, *names) for label in others]
     index = pd.MultiIndex.from_tuples(
         [*terms, *((name, ALL_LABELS) for name in shared)], names=["feature", "label"]
     )
     table = {
-        "coef": found.values,
-        "se": found.errors,
-        "p": two_sided_p(found.values, found.errors, found.degrees_of_freedom),
+        "coef": estimates.values,
+        "se": estimates.errors,
+        "p": two_sided_p(estimates.values, estimates.errors, estimates.degrees_of_freedom),
     }
     for note in (notes := notes + choices.notes):
         warn(note)
@@ -158,7 +158,7 @@ def effects(
         pd.DataFrame(table, index),
         choices.labels[-1],
         reference_levels,
-        found.log_likelihood,
+        estimates.log_likelihood,
         notes,
     )
 
@@ -168,7 +168,7 @@ def _spread(values: Array, axis: int | tuple[int, int]) -> Array:
 
 
 def _columns_for(name: str, data: Dataset) -> list[str]:
-    """The labels may have a prefix of their own, as ch.Bus has beside price.Bus."""
+    """Return a feature's header for each label, where labels may have a prefix, as ch.Bus has."""
     prefix = os.path.commonprefix(data.labels)  # noqa: RUF071
     cut = max(map(prefix.rfind, "._: ")) + 1
     for labels in (data.labels, [label[cut:] for label in data.labels]):
@@ -181,14 +181,14 @@ def _columns_for(name: str, data: Dataset) -> list[str]:
 
 def _values_by_label(data: Dataset, headers: list[list[str]]) -> Array:
     values = np.zeros((len(data), len(data.labels), len(headers)))
-    for at, names in enumerate(headers):
+    for index, names in enumerate(headers):
         features = encode(data.X[names])
         for each in features.schema.features:
             if each.kind != "numeric" and each.levels != ("False", "True"):
                 raise SettingError(
                     f"per_label needs numbers, and {shown(each.name)} is {each.kind}"
                 )
-        values[:, :, at] = features.values
+        values[:, :, index] = features.values
     return values
 
 
@@ -197,17 +197,17 @@ def _with_last(choices: Choices, reference: str | None) -> Choices:
     if reference is None:
         return choices
     if reference not in labels:
-        cause = choices.set_aside.get(reference, "is no label")
+        cause = choices.set_aside.get(reference, "is not a label")
         raise SettingError(
             f"the reference {shown(reference)} {cause}; choose among {listed(labels)}"
         )
-    order = sorted(range(len(labels)), key=lambda at: labels[at] == reference)
+    order = sorted(range(len(labels)), key=lambda index: labels[index] == reference)
     ranks = np.ascontiguousarray(choices.ranks[:, order])
-    return replace(choices, labels=[labels[at] for at in order], ranks=ranks)
+    return replace(choices, labels=[labels[index] for index in order], ranks=ranks)
 
 
 def _design(features: Features) -> tuple[list[str], Array, dict[str, str]]:
-    """A nominal feature gets a column for each value that occurs, but the first."""
+    """Return the columns' names and values, and each nominal feature's reference value."""
     names = []
     columns = [np.zeros((len(features), 0))]
     reference_levels = {}

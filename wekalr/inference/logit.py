@@ -79,7 +79,7 @@ class Logit:
         return plackett_luce_loss(self._utilities(point), choices.orderings, choices.ranks, weights)
 
     def derivatives(self, point: Array, weights: Array) -> tuple[float, Array, Array]:
-        """The negative log-likelihood, its gradient, and the information matrix."""
+        """Return the negative log-likelihood, its gradient, and the information matrix."""
         if len(point) == self._free:  # with no features, all rows have the same utilities
             choices = self._choices
             utilities = np.append(point, 0)
@@ -93,7 +93,7 @@ class Logit:
         return loss, np.concatenate([own.ravel(), shared]), self._information(point, weights)
 
     def scores(self, point: Array) -> Array:
-        """The slopes of the log-likelihood of one person on each line."""
+        """Return the slopes of the log-likelihood of one person on each line."""
         if len(point) == self._free:
             choices = self._choices
             return -slopes_by_row(np.append(point, 0), choices.orderings, choices.ranks)[:, :-1]
@@ -147,10 +147,10 @@ class Logit:
         return Estimates(reported @ point, covariance, -loss, np.maximum(n_units - 1, 1))
 
     def _sandwich(self, point: Array, responses: Array) -> Array:
-        people = self._choices.row_info
-        if people.effective_size < 2:
+        row_info = self._choices.row_info
+        if row_info.effective_size < 2:
             raise DataError("the rows are of one group, or one has nearly all the weight")
-        influence = people.by_unit(self.scores(point)) @ responses
+        influence = row_info.by_unit(self.scores(point)) @ responses
         return np.asarray(influence.T @ influence)
 
     def _units_behind(self, responses: Array) -> Array:
@@ -160,12 +160,12 @@ class Logit:
         on the few who saw it. This is Satterthwaite's count, from each unit's share of the variance
         if all labels on offer told equally much, and a person's rows were all alike.
         """
-        people = self._choices.row_info
-        shares = people.by_unit(np.sqrt(self._spreads(responses))) ** 2
+        row_info = self._choices.row_info
+        shares = row_info.by_unit(np.sqrt(self._spreads(responses))) ** 2
         shares /= shares.sum(axis=0)
         squares = shares**2
-        if people.groups is None and people.counts is not None:
-            squares /= people.counts[:, None]  # a row's share is that of all its people
+        if row_info.groups is None and row_info.counts is not None:
+            squares /= row_info.counts[:, None]  # a row's share is that of all its people
         return np.broadcast_to(1 / squares.sum(axis=0), responses.shape[1])
 
     def _spreads(self, responses: Array) -> Array:
@@ -212,13 +212,13 @@ class Logit:
             step = -linalg.cho_solve(factor, gradient)
             if np.abs(step).max() < 1e-7:
                 return point, loss, information
-            while (found := self.derivatives(point + step, weights))[0] > loss * (1 + 1e-10):
+            while (at_step := self.derivatives(point + step, weights))[0] > loss * (1 + 1e-10):
                 step /= 2
             point = point + step
-            (loss, gradient, information) = found
+            (loss, gradient, information) = at_step
         raise DataError(
-            f"{self._behind(step)} tell some choices apart without fail (separation), so no finite "
-            "coefficient fits. Leave such a feature out, or merge its rare values"
+            f"{self._features_along(step)} tell some choices apart without fail (separation), "
+            "so no finite coefficient fits. Leave such a feature out, or merge its rare values"
         )
 
     def _refuse_collinear(self, information: Array) -> None:
@@ -226,12 +226,11 @@ class Logit:
         values, vectors = linalg.eigh(information / scale / scale[:, None], subset_by_index=[0, 0])
         if values[0] < 10 * _FLAT or (information.diagonal() < _FLAT * information.max()).any():
             raise DataError(
-                f"{self._behind(vectors[:, 0])} are constant or collinear, among the rows "
-                "that rank "
-                "some label, so their effects cannot be told apart. Leave one out"
+                f"{self._features_along(vectors[:, 0])} are constant or collinear, among the rows "
+                "that rank some label, so their effects cannot be told apart. Leave one out"
             )
 
-    def _behind(self, direction: Array) -> str:
+    def _features_along(self, direction: Array) -> str:
         names = dict.fromkeys(self._names[np.abs(direction) > 0.1 * np.abs(direction).max()])
         return f"the values of {listed([x for x in names if x != INTERCEPT] or names)}"
 

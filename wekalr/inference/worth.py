@@ -97,14 +97,14 @@ def worths(data: Dataset, *, by: Any = None, errors: str = "robust") -> Worths:
     """
     check_dataset(data)
     check_choice("errors", errors, ERRORS)
-    found = estimate_worths(data, by, errors)
-    for note in found.notes:
+    result = estimate_worths(data, by, errors)
+    for note in result.notes:
         warn(note)
-    return found
+    return result
 
 
 def estimate_worths(data: Dataset, by: Any = None, errors: str = "robust") -> Worths:
-    """The same, for a caller that shows the notes itself."""
+    """Return the worths with no warnings, for a caller that shows the notes itself."""
     if by is None:
         return _of_rows(data, np.ones(len(data), bool), errors)
     column = values_by(data, by)
@@ -117,23 +117,25 @@ def estimate_worths(data: Dataset, by: Any = None, errors: str = "robust") -> Wo
     pooled = choices_of(data, codes >= 0)
     p_value = p_of_ranking_alike(pooled, codes[pooled.rows], errors)
     n_missing = int((codes < 0).sum())
-    found = {}
-    notes = [f"{counted(n_missing, 'row')} with no {shown(column.name)} left out."] * bool(
-        n_missing
-    )
+    by_level = {}
+    notes = []
+    if n_missing:
+        notes.append(f"{counted(n_missing, 'row')} with no {shown(column.name)} left out.")
     for code, level in enumerate(levels):
         try:
-            found[level] = _of_rows(data, codes == code, errors)
-            notes += [f"For {shown(level)}: {note}" for note in found[level].notes]
+            by_level[level] = _of_rows(data, codes == code, errors)
+            notes += [f"For {shown(level)}: {note}" for note in by_level[level].notes]
         except DataError as error:
             notes.append(f"There are no worths for {shown(level)}: {error}.")
-    if not found:
+    if not by_level:
         raise DataError(" ".join(notes))
     return Worths(
-        pd.concat({level: each.table for level, each in found.items()}, names=[column.name]),
-        pd.concat({level: each.differences for level, each in found.items()}, names=[column.name]),
+        pd.concat({level: each.table for level, each in by_level.items()}, names=[column.name]),
+        pd.concat(
+            {level: each.differences for level, each in by_level.items()}, names=[column.name]
+        ),
         p_value,
-        sum(each.log_likelihood for each in found.values()),
+        sum(each.log_likelihood for each in by_level.values()),
         notes,
     )
 
@@ -167,7 +169,7 @@ def _of_rows(data: Dataset, kept: Array, errors: str) -> Worths:
 
 
 def _table(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
-    """An interval is drawn round the worth's log-odds, so it stays between 0 and 1."""
+    """Return the worths with intervals, which are drawn round the log-odds to stay in 0 to 1."""
     worth = special.softmax(logs.values)
     slopes = (np.eye(len(worth)) - worth) / (1 - worth)[:, None]
     odds_errors = errors_of(slopes @ logs.covariance @ slopes.T)

@@ -18,6 +18,8 @@ JOINT = "\x1f"
 
 @dataclass(frozen=True, eq=False)
 class Coded(Generic[T]):
+    """A column as its distinct values, and for each row the index of its value."""
+
     values: list[T]  # the different ones, in the order of their first rows
     codes: Array
 
@@ -75,10 +77,10 @@ class RawCells:
         return (cells or joined.split(JOINT) for joined, cells in self._batches)
 
     def joined(self) -> Iterator[str]:
-        """For a quick look at the characters that the cells hold."""
+        """Yield each batch as one text, for a quick look at the characters that the cells hold."""
         return (joined for joined, _ in self._batches)
 
     def take(self, rows: Array) -> "RawCells":
-        """Row -1 is a blank."""
+        """Return the cells of some rows, where row -1 is a blank."""
         cells = [cell for batch in self.batches() for cell in batch] + [""]
         return RawCells([cells[row] for row in rows.tolist()])

@@ -36,8 +36,8 @@ def is_ranking(header: str) -> bool:
 
 
 def ordering_place(header: str) -> int | None:
-    found = _ORDERING.fullmatch(header)
-    return int(found[1]) if found else None
+    match = _ORDERING.fullmatch(header)
+    return int(match[1]) if match else None
 
 
 def is_reserved(header: str) -> bool:
@@ -46,18 +46,18 @@ def is_reserved(header: str) -> bool:
 
 
 def declaring(header: str, labels: Sequence[str]) -> str:
-    """A header that also lists the labels, for where the cells do not give them in order."""
+    """Return a header that also lists the labels, for where the cells do not give them in order."""
     return f"{header}:{';'.join(map(escape, labels))}"
 
 
 def declared_labels(header: str) -> list[str] | None:
-    found = _RANKING.fullmatch(header) or _ORDERING.fullmatch(header)
-    listed = found.groups()[-1] if found else None
+    match = _RANKING.fullmatch(header) or _ORDERING.fullmatch(header)
+    listed = match.groups()[-1] if match else None
     return split_labels(listed) if listed and ";" in listed else None
 
 
 def plain_name(header: str) -> str:
-    """A header without the prefix that gives it a role, or that says it has none."""
+    """Return a header without the prefix that gives it a role, or that says it has none."""
     for prefix in _NAMING:
         if has_prefix(header, prefix):
             return header[len(prefix) :]

@@ -61,10 +61,10 @@ def open_table(source: Any, options: ReadOptions) -> RawTable:
 def read_file(path: Path, options: ReadOptions) -> RawTable:
     if path.is_dir():
         return read_scenario(path, options)
-    found = format_to_read(path)
-    if options.sheet is not None and "sheet" not in found.options:
+    file_format = format_to_read(path)
+    if options.sheet is not None and "sheet" not in file_format.options:
         raise FormatError("is not an Excel workbook, so `sheet=` does not apply", path)
     for option in ("delimiter", "header", "encoding"):
-        if getattr(options, option) is not None and option not in found.options:
+        if getattr(options, option) is not None and option not in file_format.options:
             raise FormatError(f"is of a format that `{option}=` does not apply to", path)
-    return found.read(path, options)
+    return file_format.read(path, options)

@@ -200,7 +200,10 @@ class ReadOptions:
         return split_names(self.labels, known)
 
     def column_names(self, known: Sequence[str] = ()) -> set[str]:
-        """What the user calls columns. A line that holds these is a header."""
+        """Return the names by which the options call columns.
+
+        A line that holds these is a header.
+        """
         listed = (self.ignore, self.nominal, self.keep, self.long, self.shown, self.points)
         named = {name for names in listed for name in split_names(names, known)}
         single = (self.id, self.target, self.weights, self.counts, self.group_column)
@@ -230,7 +233,7 @@ def code_texts(codes: Any, known: Sequence[str] = ()) -> list[str]:
 
 
 def split_names(names: Names, known: Sequence[str]) -> list[str]:
-    """A list of names, from a list or from text with commas that is not itself a name."""
+    """Return a list of names, from a list or from text with commas that is not itself a name."""
     if names is None:
         return []
     if isinstance(names, Repeated):

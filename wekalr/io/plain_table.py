@@ -20,23 +20,23 @@ class PlainTable:
         self.lines = self._table.lines
 
     def find(self, *names: str) -> Column | None:
-        """The column with the first of these headers that there is."""
+        """Return the column with the first of these headers that there is."""
         for name in names:
-            found = [column for column in self.columns if column.header == name]
-            if len(found) > 1:
+            matches = [column for column in self.columns if column.header == name]
+            if len(matches) > 1:
                 raise self._table.header_error(f"two columns are called {shown(name)}")
-            if found:
-                return found[0]
+            if matches:
+                return matches[0]
         return None
 
     def column(self, *names: str) -> Column:
-        if (found := self.find(*names)) is None:
-            held = listed((column.header for column in self.columns), 8)
-            raise self._table.header_error(f"has no column {shown(names[0])}, but {held}")
-        return found
+        if (match := self.find(*names)) is None:
+            headers = listed((column.header for column in self.columns), 8)
+            raise self._table.header_error(f"has no column {shown(names[0])}, but {headers}")
+        return match
 
     def texts(self, column: Column, known: list[str] | None = None) -> Texts:
-        """NA is a text only if it is `known`."""
+        """Return a column's texts. NA is a missing value unless it is `known`."""
         return self._types.categories(column, known or ())
 
     def numbers(self, column: Column) -> Array:

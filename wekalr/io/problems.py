@@ -39,20 +39,20 @@ class Problems:
     """Collects a file's problems, so that a user need not find them one run at a time."""
 
     def __init__(self) -> None:
-        self.found: list[FormatError] = []
+        self.errors: list[FormatError] = []
 
     @contextmanager
     def collected(self) -> Iterator[None]:
         try:
             yield
         except FormatError as error:
-            self.found.append(error)
+            self.errors.append(error)
 
     def raise_all(self, *hints: str) -> None:
         """Raise one error that names every problem and then the hints, if there is a problem."""
-        if not self.found:
+        if not self.errors:
             return
-        first, *others = self.found
+        first, *others = self.errors
         lines = [first.cause]
         for error in others[:_MOST_LISTED]:
             place = "" if error.line is None else f", line {error.line}"
@@ -60,6 +60,6 @@ class Problems:
         if len(others) > _MOST_LISTED:
             lines.append(f"There are {len(others) - _MOST_LISTED:,} more problems.")
         remedies: list[Keywords] = [{}]
-        for error in self.found:
+        for error in self.errors:
             remedies = [combined(a, b) for a in remedies for b in remedies_of(error)]
         raise Problem("\n".join([*lines, *hints]), first.path, first.line, remedies)

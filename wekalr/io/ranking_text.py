@@ -1,5 +1,6 @@
 """Rankings as text: ``b>a>c``, ``b;a;c;``, ``a=b>c`` and ``a>b|c>d``."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -23,7 +24,7 @@ _PIECES = re.compile(r"\\[\\>|;=\s]|.", re.DOTALL)
 
 
 class BadRanking(Exception):
-    """A cell is no ranking. The caller knows the file and the line."""
+    """A cell is not a ranking. The caller knows the file and the line."""
 
 
 @lru_cache(maxsize=4096)
@@ -53,7 +54,7 @@ def _label(text: str) -> str:
 
 
 def split_labels(text: str) -> list[str]:
-    """The labels of a list like ``a;b;c`` or ``a;b;c;``."""
+    """Return the labels of a list like ``a;b;c`` or ``a;b;c;``."""
     labels = [_label(part) for part in _split(text, ";")]
     return labels[:-1] if len(labels) > 1 and not labels[-1] else labels
 
@@ -98,7 +99,7 @@ def _checked(chains: list[Chain], text: str) -> list[Chain]:
 
 
 def from_notation(cells: Sequence[str | None], notation: str | None) -> Sequence[str | None]:
-    """Cells like ``e>abd`` or ``tea milk water`` in the usual form."""
+    """Return cells like ``e>abd`` or ``tea milk water`` in the usual notation."""
 
     def usual(text: str) -> str:
         if notation == "spaces":
@@ -143,7 +144,9 @@ class RankingParser:
 
     def __init__(self, labels: Sequence[str], path: str) -> None:
         self._index = {label: index for index, label in enumerate(labels)}
-        self._plain = {label: at for label, at in self._index.items() if label == escape(label)}
+        self._plain = {
+            label: position for label, position in self._index.items() if label == escape(label)
+        }
         self._path = path
         self._batches = [np.zeros((0, len(labels)), dtype=np.int16)]
         self._partial: dict[int, Array] = {}
@@ -171,7 +174,7 @@ class RankingParser:
         self._n_rows += len(cells)
 
     def all_complete(self, cells: Sequence[str | None]) -> Array | None:
-        """The fast way, if every cell is a plain chain of all labels."""
+        """Return the ranks quickly, if every cell is a plain chain of all labels."""
         m = len(self._index)
         texts = [cell or "" for cell in cells]
         if {text.count(">") for text in texts} != {m - 1}:
@@ -222,7 +225,7 @@ class RankingParser:
         return None if (named == (ranks > 0)).all() else (named, None)
 
     def named(self) -> Array | None:
-        """Which labels each row names; None if those are just the ones that it has ranks for."""
+        """Return which labels each row names, or None if each names those that it ranks."""
         if not self._named:
             return None
         named = np.concatenate(self._batches) > 0
@@ -230,7 +233,7 @@ class RankingParser:
         return named
 
     def result(self) -> Array:
-        """Ranks, or preferences if any row needs them."""
+        """Return ranks, or preferences if any row needs them."""
         ranks = np.concatenate(self._batches, dtype=float)
         ranks[ranks == 0] = np.nan
         if not self._partial:
@@ -243,7 +246,9 @@ class RankingParser:
 
 
 def format_rankings(rankings: Array, labels: Sequence[str]) -> list[str | None]:
-    """The text of each row, with ties and partial orders as chains; None if nothing is known."""
+    """Return the text of each row, with ties and partial orders as chains; None if nothing is
+    known.
+    """
     names = [escape(label) for label in labels]
     first, inverse = encodings.distinct_rows(rankings)
     describe = _ranks_text if rankings.ndim == 2 else _partial_text
@@ -254,7 +259,7 @@ def format_rankings(rankings: Array, labels: Sequence[str]) -> list[str | None]:
 def _ranks_text(ranks: Array, names: list[str]) -> str:
     tied: dict[float, list[str]] = {}
     for name, rank in zip(names, ranks.tolist(), strict=True):
-        if rank == rank:
+        if not math.isnan(rank):
             tied.setdefault(rank, []).append(name)
     groups = [tied[rank] for rank in sorted(tied)]
     if all(len(group) == 1 for group in groups):

@@ -51,7 +51,7 @@ class Column:
         return replace(self, is_nominal=False) if self.shows_labels else self
 
     def take(self, rows: Array) -> "Column":
-        """Row -1 is a blank."""
+        """Return the column with some rows, in which row -1 is a blank."""
         if self.is_raw:
             return replace(self, values=self.values.take(rows))
         return replace(self, values=pd.Series(self.values.array.take(rows, allow_fill=True)))
@@ -114,6 +114,6 @@ class RawTable:
 
 
 def is_called(column: Column, name: str) -> bool:
-    """A question's text names all its columns."""
+    """Return whether a name calls this column. A question's text names all its columns."""
     names = (column.header, headers.plain_name(column.header), column.question or column.header)
     return name in names or name in map(on_one_line, names)

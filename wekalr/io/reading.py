@@ -120,7 +120,7 @@ def no_rankings(source: Path, options: ReadOptions, cause: str = _NO_RANKINGS) -
 
 
 def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
-    """Each row's values of a model's features, from a file that need have no rankings."""
+    """Return each row's values of a model's features, from a file that need have no rankings."""
     learned: dict[str, Any] = {
         "missing": [*model.trained_on.missing, *given.missing_texts],
         "date_format": given.date_format or model.trained_on.date_format,

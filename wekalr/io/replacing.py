@@ -21,10 +21,10 @@ _WORKBOOK = "a workbook"
 _SVG = rb"(?s)\s*<(\?xml.*<)?svg\b"
 
 
-def data_kind(found: Format) -> str:
-    if found.is_text:
+def data_kind(file_format: Format) -> str:
+    if file_format.is_text:
         return _TEXT
-    name = next(name for name, each in FORMATS.items() if each is found)
+    name = next(name for name, each in FORMATS.items() if each is file_format)
     return _WORKBOOK if name == "Excel" else f"in the format {name}"
 
 
@@ -36,10 +36,10 @@ def check_replaceable(
     target = Path(path)
     if force or not target.is_file() or not target.stat().st_size:
         return
-    if (found := _kind_of(target)) != kind:
+    if (existing_kind := _kind_of(target)) != kind:
         raise WekaLRError(
-            f"{target} exists and is {found}, which would be lost; pick another name, or replace "
-            "it with `force=True`"
+            f"{target} exists and is {existing_kind}, which would be lost; pick another name, "
+            "or replace it with `force=True`"
         )
 
 
@@ -51,8 +51,8 @@ def _kind_of(path: Path) -> str:
         return "not readable"
     if re.match(_SVG, start):
         return PICTURE
-    if found := unreadable.kind_of(path, start):
-        return found[0]
+    if foreign := unreadable.kind_of(path, start):
+        return foreign[0]
     binary = (f for f in FORMATS.values() if not f.is_text and f.start and re.match(f.start, start))
     kind = next(map(data_kind, binary), _TEXT)
     return "a workbook with several sheets" if kind == _WORKBOOK and _n_sheets(path) > 1 else kind

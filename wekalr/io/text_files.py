@@ -32,7 +32,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_bytes(path: Path) -> bytes:
-    """A whole binary file, unzipped if it was gzipped."""
+    """Return a whole binary file, unzipped if it was gzipped."""
     content = bytearray()
     with open_bytes(path) as stream:
         while block := stream.read(_BLOCK):
@@ -41,7 +41,7 @@ def read_bytes(path: Path) -> bytes:
     return bytes(content)
 
 
-def _survey(path: Path) -> bool:
+def _scan(path: Path) -> bool:
     """Check the size limits in one pass over the bytes, and say whether they are UTF-8 text."""
     utf8 = codecs.getincrementaldecoder("utf-8")()
     size = 0
@@ -54,7 +54,9 @@ def _survey(path: Path) -> bool:
             is_utf8 = is_utf8 and _decodes(utf8, block)
             size += len(block)
             _check_size(size, path)
-            ends = [at for at in (block.find(b"\n"), block.find(b"\r")) if at >= 0]
+            ends = [
+                position for position in (block.find(b"\n"), block.find(b"\r")) if position >= 0
+            ]
             if open_line + min(ends, default=len(block)) > limits.LINE_LENGTH:
                 cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} bytes"
                 raise FormatError(cause, path, line)
@@ -67,16 +69,20 @@ def _survey(path: Path) -> bool:
 
 
 def _other_encoding(path: Path) -> str:
-    """Not asked about valid UTF-8, which it takes for cp1252 if that holds an emoji or two."""
+    """Return the encoding of a file that is not valid UTF-8.
+
+    The detector is not asked about valid UTF-8, which it takes for cp1252 if it holds an emoji or
+    two.
+    """
     from charset_normalizer import from_bytes
 
     with open_bytes(path) as stream:
-        found = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS).best()
-    if found is None:
+        match = from_bytes(stream.read(), threshold=1.0, cp_isolation=_ENCODINGS).best()
+    if match is None:
         raise FormatError(
             "is not text in UTF-8, UTF-16 or cp1252; name its encoding with `encoding=`", path
         )
-    return found.encoding
+    return match.encoding
 
 
 def check_cells(stream: TextIO, width: int, path: Path) -> None:
@@ -120,8 +126,8 @@ def open_text(
     encoding: str | None = None,
     notes: list[str] | None = None,
 ) -> Iterator[TextIO]:
-    """An encoding that had to be inferred is added to `notes`."""
-    is_utf8 = _survey(path)
+    """Open a file as text, and add to `notes` any encoding that had to be inferred."""
+    is_utf8 = _scan(path)
     with open_bytes(path) as stream:
         if encoding is None and re.match(rb"\0?([\t-~]\0){4}", stream.read(9)):
             cause = (
@@ -154,7 +160,7 @@ def create_text(path: Path) -> Iterator[TextIO]:
                 with io.TextIOWrapper(cast(IO[bytes], stream), "utf-8", newline="") as text:
                     yield text
             if draft.is_file():
-                _survey(draft)  # so that it can be read
+                _scan(draft)  # so that it can be read
         except UnicodeError as error:
             raise DataError(f"cannot write {path}: some text is not valid Unicode") from error
         except FormatError as error:

@@ -17,12 +17,12 @@ def words_of(text: str) -> Words:
 
 def split_shared(texts: Sequence[str]) -> tuple[str, list[Words]]:
     """Return the words with which all texts start and end, and those that each has between."""
-    own = [words_of(text) for text in texts]
-    start = _common_start(own)
-    own = [words[len(start) :] for words in own]
-    end = _common_start([words[::-1] for words in own])[::-1]
-    own = [words[: len(words) - len(end)] for words in own]
-    return " ".join(start + end), own
+    differing = [words_of(text) for text in texts]
+    start = _common_start(differing)
+    differing = [words[len(start) :] for words in differing]
+    end = _common_start([words[::-1] for words in differing])[::-1]
+    differing = [words[: len(words) - len(end)] for words in differing]
+    return " ".join(start + end), differing
 
 
 def _common_start(texts: Sequence[Words]) -> Words:

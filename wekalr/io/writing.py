@@ -56,13 +56,13 @@ def write(
     force : bool
         Replace even a file of another kind, or a workbook with several sheets.
     """
-    found = format_to_write(path, write_as)
-    check_replaceable(path, data_kind(found), force=force)
+    file_format = format_to_write(path, write_as)
+    check_replaceable(path, data_kind(file_format), force=force)
     data = read(data) if isinstance(data, pd.DataFrame) else data
     check_dataset(data)
-    rankings = _fit_to_format(data, write_as, found, allow_loss, str(path))
+    rankings = _fit_to_format(data, write_as, file_format, allow_loss, str(path))
     _check_limits(data, path)
-    write_content(path, _content(data, rankings, write_as, found))
+    write_content(path, _content(data, rankings, write_as, file_format))
 
 
 def _check_limits(data: Dataset, path: PathLike) -> None:
@@ -76,16 +76,16 @@ def _check_limits(data: Dataset, path: PathLike) -> None:
         raise DataError(f"cannot write {path}: {error.cause}") from None
 
 
-def _content(data: Dataset, rankings: Array | None, form: str, found: Format) -> Content:
+def _content(data: Dataset, rankings: Array | None, form: str, file_format: Format) -> Content:
     if data.costs is not None and form == "orderings" and encodings.has_ties(data.costs).any():
         data = replaced(data, y=data.rankings)  # the costs would contradict the broken ties
-    is_declared = form in found.own_forms
+    is_declared = form in file_format.own_forms
     leading = written_columns.leading_columns(
-        data, None if is_declared else form, found.has_row_weights
+        data, None if is_declared else form, file_format.has_row_weights
     )
     # Weka should see the counts, and would take a column of them for a feature.
-    are_counts = written_columns.has_only_counts(data) or not found.keeps_rows
-    weights = data.weights if are_counts else data.row_info.each_weight
+    are_counts = written_columns.has_only_counts(data) or not file_format.keeps_rows
+    weights = data.weights if are_counts else data.row_info.person_weights
     content = Content(data.name, leading, weights=weights, weights_are_counts=are_counts)
     if is_declared or rankings is None:
         return replace(content, rankings=rankings, labels=data.labels)
@@ -93,7 +93,7 @@ def _content(data: Dataset, rankings: Array | None, form: str, found: Format) ->
 
 
 def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = False) -> pd.DataFrame:
-    """A dataset as one DataFrame, which `read` turns back into the dataset.
+    """Return a dataset as one DataFrame, which `read` turns back into the dataset.
 
     Parameters
     ----------
@@ -107,9 +107,9 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     DataFrame
     """
     check_choice("write_as", write_as, COLUMN_FORMS)
-    found = FORMATS["Parquet"]
-    rankings = _fit_to_format(data, write_as, found, allow_loss, "a DataFrame")
-    return as_frame(_content(data, rankings, write_as, found))
+    file_format = FORMATS["Parquet"]
+    rankings = _fit_to_format(data, write_as, file_format, allow_loss, "a DataFrame")
+    return as_frame(_content(data, rankings, write_as, file_format))
 
 
 def write_predictions(
@@ -139,7 +139,10 @@ def predictions_as_csv(
 def write_probabilities(
     path: PathLike, pairwise: Array, labels: list[str], leading: dict[str, pd.Series]
 ) -> None:
-    """A column like P(a>b) for each order of each pair. What the two leave of 1 is a tie's."""
+    """Write a column like P(a>b) for each order of each pair.
+
+    What the two leave of 1 is a tie's.
+    """
     columns = {
         f"P({escape(labels[a])}>{escape(labels[b])})": pd.Series(pairwise[:, a, b])
         for a, b in permutations(range(len(labels)), 2)
@@ -150,7 +153,9 @@ def write_probabilities(
 def write_first_chances(
     path: PathLike, chances: Array, labels: list[str], leading: dict[str, pd.Series]
 ) -> None:
-    columns = {f"P({label} first)": pd.Series(chances[:, at]) for at, label in enumerate(labels)}
+    columns = {
+        f"P({label} first)": pd.Series(chances[:, index]) for index, label in enumerate(labels)
+    }
     _write_numbers(path, leading, columns)
 
 
@@ -175,28 +180,24 @@ def write_content(path: PathLike, content: Content) -> None:
 
 
 def _fit_to_format(
-    data: Dataset, form: str, found: Format, allow_loss: bool, destination: str
+    data: Dataset, form: str, file_format: Format, allow_loss: bool, destination: str
 ) -> Array | None:
-    """The rankings as the form can hold them, after saying what is lost."""
-    losses = []
-    rankings = data.rankings if data.labels or not found.keeps_rows else None
-    if not found.keeps_rows:
-        losses += _beside_rankings(data)
-    if rankings is not None and rankings.ndim == 3 and (form != "ranking" or not found.keeps_rows):
+    """Return the rankings as the form can hold them, after saying what is lost."""
+    if not data.labels and file_format.keeps_rows:
+        return None
+    rankings = data.rankings
+    losses = [] if file_format.keeps_rows else _beside_rankings(data)
+    holds_partial_orders = form == "ranking" and file_format.keeps_rows
+    if rankings.ndim == 3 and not holds_partial_orders:
         partial = rankings
         rankings, exact = encodings.to_ranks(partial)
         rankings[~exact] = [_longest_chain(row) for row in partial[~exact]]
         losses.append(
             f"part of the partial order in {(~exact).sum()} rows (the longest chain stays)"
         )
-    if (
-        rankings is not None
-        and form == "orderings"
-        and (tied := encodings.has_ties(rankings)).any()
-    ):
-        losses.append(f"the ties in {tied.sum()} rows (tied labels go in declared order)")
-        if data.costs is not None and encodings.has_ties(data.costs).any():
-            losses.append("the costs")
+    if form == "orderings":
+        losses += _lost_with_ties(data, rankings)
+
     if losses and not allow_loss:
         raise DataError(
             f"writing {destination} would lose {' and '.join(losses)}. XARFF keeps everything; "
@@ -207,7 +208,19 @@ def _fit_to_format(
     return rankings
 
 
+def _lost_with_ties(data: Dataset, rankings: Array) -> list[str]:
+    """Return what is lost where each place holds one label."""
+    n_tied = encodings.has_ties(rankings).sum()
+    if not n_tied:
+        return []
+    losses = [f"the ties in {n_tied} rows (tied labels go in declared order)"]
+    if data.costs is not None and encodings.has_ties(data.costs).any():
+        losses.append("the costs")
+    return losses
+
+
 def _beside_rankings(data: Dataset) -> list[str]:
+    """Return what the dataset holds that a file of rankings alone would lose."""
     y = data.rankings
     unranked = ~y.any(axis=(1, 2)) if y.ndim == 3 else np.isnan(y).all(axis=1)
     n_empty = int((unranked | (data.weights == 0)).sum())
@@ -222,7 +235,7 @@ def _beside_rankings(data: Dataset) -> list[str]:
 
 
 def _longest_chain(preferences: Array) -> Array:
-    """Ranks along a longest chain of a partial order, which invent no preference."""
+    """Return ranks along a longest chain of a partial order, which invent no preference."""
     depth = np.zeros(len(preferences))
     for label in np.argsort(preferences.sum(axis=0)):
         depth[label] = depth[preferences[:, label]].max(initial=0) + 1

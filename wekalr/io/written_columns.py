@@ -33,9 +33,9 @@ from wekalr.rankings import encodings
 
 
 def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]:
-    """The folds, and the groups, weights and counts that the ids and row weights do not say."""
+    """Return the folds, and the groups, weights and counts that ids and row weights do not say."""
     columns = {}
-    weights = data.row_info.each_weight
+    weights = data.row_info.person_weights
     implied = groups_by(data.ids)
     if data.groups is None and implied is not None:  # blanks, so each row is a group of its own
         columns[f"{headers.GROUP}none"] = pd.Series(np.full(len(data), np.nan))
@@ -57,8 +57,9 @@ def has_only_counts(data: Dataset) -> bool:
 def leading_columns(
     data: Dataset, form: str | None, has_row_weights: bool = False
 ) -> dict[str, pd.Series]:
-    """The id, the people's columns, the features, an ordinary target and the costs, each under a
-    header that implies no other role.
+    """Return the id, the people's columns, the features, an ordinary target and the costs.
+
+    Each is under a header that implies no other role.
 
     `form` is that of the ranking columns to follow, or None if the format declares its rankings.
     """
@@ -84,7 +85,7 @@ def cost_columns(data: Dataset) -> dict[str, pd.Series]:
 def _plain_columns(
     data: Dataset, plain: list[pd.Series], roles: dict[str, pd.Series], is_arff: bool
 ) -> dict[str, pd.Series]:
-    """Plain data keeps its order of columns, and each name that gives its column no role."""
+    """Return plain data's columns in their order, with each name that gives its column no role."""
     place_of = {name: place for place, name in enumerate(data.column_order)}
     has_order = all(str(series.name) in place_of for series in plain)
     if has_order:
@@ -118,23 +119,23 @@ def _not_plain(types: ColumnTypes, is_arff: bool) -> set[str]:
         table.default_target = table.columns[-1]
     else:
         tools.mark_columns(table)
-    found = {column for column in table.columns if column.is_metadata and table.is_export}
+    marked = {column for column in table.columns if column.is_metadata and table.is_export}
     for column in table.columns:
         is_number = headers.is_ranking(column.header) and types.has_numbers_only(column)
         if column.header in ("", "Unnamed: 0") or (
             headers.is_reserved(column.header) and not is_number
         ):
-            found.add(column)
+            marked.add(column)
     if not is_arff and table.columns and not _header_is_found(table):
-        found.add(table.columns[0])
-    others = [column for column in table.columns if column not in found]
+        marked.add(table.columns[0])
+    others = [column for column in table.columns if column not in marked]
     for layout in Chooser(Sample(types, ReadOptions()), others).fixed_layouts():
-        found.update(layout.columns)
-    return {column.header for column in found}
+        marked.update(layout.columns)
+    return {column.header for column in marked}
 
 
 def _header_is_found(table: RawTable) -> bool:
-    """Whether a sheet's reader would take the first line, and no other, for the header."""
+    """Return whether a sheet's reader would take the first line, and no other, for the header."""
     names = [column.header for column in table.columns]
     is_like_header = table.columns[0].values.isin([names[0]]).to_numpy()
     rows = np.arange(len(table.lines))
@@ -143,11 +144,11 @@ def _header_is_found(table: RawTable) -> bool:
     content = Content("", {column.header: column.values[telling] for column in table.columns})
     grid = [list(map(cells.cell_text, row)) for row in (names, *cells.rows_of_values(content))]
     try:
-        found = table_from_rows(enumerate(grid, 1), Path(), ReadOptions(), [])
+        read_back = table_from_rows(enumerate(grid, 1), Path(), ReadOptions(), [])
     except FormatError:
         return False
-    has_all_rows = len(found.lines) == telling.sum()
-    is_whole = has_all_rows and [column.header for column in found.columns] == names
+    has_all_rows = len(read_back.lines) == telling.sum()
+    is_whole = has_all_rows and [column.header for column in read_back.columns] == names
     return is_whole and not STATED_DELIMITER.fullmatch(names[0])
 
 
@@ -156,25 +157,25 @@ def _lookalikes(data: Dataset, features: list[pd.Series], form: str) -> set[str]
     types = _as_read({str(series.name): series for series in features}, len(data))
     columns = types.table.columns
     tools.mark_columns(types.table)
-    found = {column for column in columns if column.is_metadata or people.is_id(types, column)}
+    marked = {column for column in columns if column.is_metadata or people.is_id(types, column)}
     for objection in chain(
         audit.misplaced_people(types, columns, has_costs=False),
         audit.repeated_answers(types, columns, [], data.rankings, data.labels),
     ):
-        found.update(objection.columns)
+        marked.update(objection.columns)
     for column in columns:
         if types.quick_numbers(column) is None:
             counts = {text: count for text, count in types.texts(column).counts.items() if text}
             if slips(counts) or types.turns_into_text(column):
-                found.add(column)
+                marked.add(column)
     sample = Sample(types, ReadOptions())
     n_written = 1 if form == "ranking" else len(data.labels)
     layout = Layout([Column(headers.RANKING) for _ in range(n_written)])
     while more := list(
-        copies.second_copies(sample, layout, data.labels, _unmarked(columns, found))
+        copies.second_copies(sample, layout, data.labels, _unmarked(columns, marked))
     ):
-        found.update(column for copy, _ in more for column in copy.columns)
-    return {column.header for column in found}
+        marked.update(column for copy, _ in more for column in copy.columns)
+    return {column.header for column in marked}
 
 
 def _unmarked(columns: list[Column], marked: set[Column]) -> list[Column]:
@@ -188,7 +189,10 @@ def _as_read(columns: dict[str, pd.Series], n_rows: int) -> ColumnTypes:
 
 def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, pd.Series]:
     if form == "ranks":
-        return {headers.RANK + label: pd.Series(rankings[:, at]) for at, label in enumerate(labels)}
+        return {
+            headers.RANK + label: pd.Series(rankings[:, index])
+            for index, label in enumerate(labels)
+        }
     if form == "ranking":
         columns = {headers.RANKING: as_nominal(coded([format_rankings(rankings, labels)]))}
     else:
@@ -203,11 +207,11 @@ def ranking_columns(rankings: Array, labels: list[str], form: str) -> dict[str, 
     holds = "orderings" if form == "orderings" else None
     with suppress(FormatError):
         layout = settled(Sample(types, ReadOptions()), Layout(types.table.columns, holds), True)
-        found = read_layout(types, layout, ReadOptions())
-        for error in odd_labels(types.table, found.answers) if found.answers else ():
+        read_back = read_layout(types, layout, ReadOptions())
+        for error in odd_labels(types.table, read_back.answers) if read_back.answers else ():
             raise error
         # A row that holds only such labels would read as the header again.
-        is_same = found.labels == labels and columns.keys().isdisjoint(labels)
+        is_same = read_back.labels == labels and columns.keys().isdisjoint(labels)
         if is_same and (form == "ranking" or not any(map(cells.is_number, labels))):
             return columns
     first = next(iter(columns))

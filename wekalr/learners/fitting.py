@@ -12,19 +12,22 @@ from wekalr.learners.weighting import weight_arguments
 
 
 def fit_on(model: Any, data: Dataset, X: Any = None) -> Any:
-    """`X` stands in for the dataset's features, if the model needs them in another form."""
+    """Fit a ranker or a pipeline to a dataset, and return it.
+
+    `X` stands in for the dataset's features, if the model needs them in another form.
+    """
     *head, last = steps_of(model)
-    is_whole = isinstance(last, Ranker) and type(last).fit is Ranker.fit
-    if is_whole and not head and X is not None:
+    takes_dataset = isinstance(last, Ranker) and type(last).fit is Ranker.fit
+    if takes_dataset and not head and X is not None:
         last.fit(X, data)
-    elif is_whole and X is None and are_plain_selectors(head):
+    elif takes_dataset and X is None and are_plain_selectors(head):
         last.fit(selected(head, data, data))
     else:
         data, X = _one_by_one(data, X)
-        if is_whole and type(model) is Pipeline:
+        if takes_dataset and type(model) is Pipeline:
             # The other steps get what scikit-learn would give them.
-            steps = [(f"step{at}", step) for at, step in enumerate(head)]
-            _fit_arrays(Pipeline([*steps, ("end", _End(last, data))]), data, X)
+            steps = [(f"step{number}", step) for number, step in enumerate(head)]
+            _fit_arrays(Pipeline([*steps, ("end", _RankerStep(last, data))]), data, X)
         else:
             _fit_arrays(model, data, X)
     if isinstance(last, Ranker):
@@ -33,24 +36,25 @@ def fit_on(model: Any, data: Dataset, X: Any = None) -> Any:
 
 
 def are_plain_selectors(steps: list[Any]) -> bool:
-    """Whether all are our selectors of features for rankings."""
-    return all(isinstance(s, Selector) and s.takes_rankings and s.runs_own_code for s in steps)
+    """Return whether all are our selectors of features for rankings."""
+    return all(isinstance(s, Selector) and s.takes_rankings and s.is_library_class for s in steps)
 
 
 def selected(selectors: list[Any], training: Dataset, data: Dataset) -> Dataset:
     """Fit selectors in turn on `training`, and keep their features of `data`."""
     for selector in selectors:
         kept = selector.fit(training).get_feature_names_out().tolist()
-        training, data = (replaced(each, X=each.X[kept]) for each in (training, data))
+        training = replaced(training, X=training.X[kept])
+        data = replaced(data, X=data.X[kept])
     return data
 
 
 def _one_by_one(data: Dataset, X: Any) -> tuple[Dataset, Any]:
-    """Other estimators know of rows, and not of the people who gave them."""
+    """Cut counted rows into their people, since other estimators know only of rows."""
     if not data.row_info.are_counted:
         return data, X
-    people = data.row_info.one_by_one()
-    return part_of(data, people), None if X is None else _safe_indexing(X, people.rows)
+    selection = data.row_info.one_by_one()
+    return part_of(data, selection), None if X is None else _safe_indexing(X, selection.rows)
 
 
 def _fit_arrays(model: Any, data: Dataset, X: Any) -> None:
@@ -62,7 +66,7 @@ def _fit_arrays(model: Any, data: Dataset, X: Any) -> None:
     model.fit(data.X if X is None else X, data.rankings, **arguments)
 
 
-class _End(Estimator):
+class _RankerStep(Estimator):
     """Ends a pipeline in place of a ranker, and gives that the dataset with the new features."""
 
     def __init__(self, ranker: Ranker, data: Dataset) -> None:

@@ -6,18 +6,24 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.svm import SVC
 
-from wekalr._utils.state_checks import require
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Estimator
 from wekalr.data.features import Features
 from wekalr.errors import DataError
-from wekalr.learners.preparation import as_numbers, check_typical, typical_values
+from wekalr.learners.preparation import as_numbers, typical_values
 from wekalr.learners.targets import class_target
 from wekalr.rankings.encodings import check_weights
 
 
-@stored("SVM", "_typical", "_svc", classes_=np.ndarray, _merges_two_levels=bool)
+@stored(
+    "SVM",
+    _typical=array_of(float, "features"),
+    _svc=SVC,
+    classes_=np.ndarray,
+    _merges_two_levels=bool,
+)
 class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A support vector machine with an RBF kernel and the defaults of Weka's LibSVM.
 
@@ -69,15 +75,6 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._svc.fit(self._numbers(features.take(rows)), codes, weights[rows])
         self._set_schema(features.schema)
         return self
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_typical(self._typical, self._schema)
-        require(self.classes_.ndim == 1, "classes_")
-        width = self._numbers(Features.blank(self._schema)).shape[1]
-        svc = self._svc
-        require(type(svc) is SVC and getattr(svc, "n_features_in_", None) == width, "_svc")
-        require(np.array_equal(svc.classes_, np.arange(len(self.classes_))), "classes_")
 
     def predict(self, X: Any) -> Array:
         """The class of each row."""

@@ -44,7 +44,10 @@ def _name(y: Any) -> str | None:
 
 
 def class_target(y: Any, n_rows: int) -> Target:
-    """A categorical `y` keeps its order, which decides Weka's ties; other classes are sorted."""
+    """Encode classes. A categorical `y` keeps its order, which decides Weka's ties.
+
+    Other classes are sorted.
+    """
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         describe(pd.Series(categorical), "y")
@@ -64,7 +67,7 @@ def class_target(y: Any, n_rows: int) -> Target:
 
 
 def number_target(y: Any, n_rows: int) -> Target:
-    """Weka passes over a row whose number is missing."""
+    """Encode numbers. A missing one stays NaN, as Weka passes over its row."""
     column = _column(y, n_rows)
     try:
         values = np.where(pd.isna(column), np.nan, column).astype(float)
@@ -78,7 +81,7 @@ def number_target(y: Any, n_rows: int) -> Target:
 
 
 def target_like(trained: Target, y: Any, n_rows: int) -> Target:
-    """The target of test rows, with the classes of training."""
+    """Return the target of test rows, with the classes of training."""
     if trained.names is None:
         return number_target(y, n_rows)
     texts = pd.Series(texts_of(pd.Series(_column(np.asarray(y, object), n_rows))), dtype=object)
@@ -92,6 +95,6 @@ def target_like(trained: Target, y: Any, n_rows: int) -> Target:
 
 
 def any_target(y: Any, n_rows: int) -> Target:
-    """Floats are numbers; everything else is a class."""
+    """Encode floats as numbers, and everything else as classes."""
     dtype = getattr(y, "dtype", None) or np.asarray(y).dtype
     return (number_target if pd.api.types.is_float_dtype(dtype) else class_target)(y, n_rows)

@@ -1,11 +1,10 @@
 """Rescaling the features that a learner could not resolve, since no ranking depends on a unit."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import require, require_array
+from wekalr._utils.shapes import array_of, optional
 from wekalr._utils.types import Array
 from wekalr.data.features import Features, Schema
 
@@ -20,13 +19,16 @@ class Resolution:
 
 
 # J48 makes no cut between values that are within 1e-5.
-OF_J48 = Resolution(1e-3)
+J48_RESOLUTION = Resolution(1e-3)
 # Weka's other schemes are alike, and also take variances as differences of large sums.
-OF_WEKA = Resolution(1e-3, 1e-4)
+WEKA_RESOLUTION = Resolution(1e-3, 1e-4)
 # scikit-learn's trees make no cut within 1e-7, and compute with about seven digits.
-OF_SKLEARN = Resolution(1e-5, 1e-4)
+SKLEARN_RESOLUTION = Resolution(1e-5, 1e-4)
 # The RBF kernel has one width. Far past it, no row is like any other.
-OF_SVM = Resolution(1e-3, 1e-4, 1e5)
+SVM_RESOLUTION = Resolution(1e-3, 1e-4, 1e5)
+
+
+UNITS_SHAPE = optional(array_of(float, 2, "features"))
 
 
 def units_for(features: Features, resolution: Resolution) -> Array | None:
@@ -71,10 +73,3 @@ def rescaled_names(schema: Schema, units: Array | None) -> dict[str, tuple[float
     return {
         name: (origin, factor) for name, (origin, factor) in pairs if (origin, factor) != (0, 1)
     }
-
-
-def check_units(units: Any, schema: Schema) -> None:
-    if units is not None:
-        require_array(units, "_units", float, [2, len(schema.features)])
-        is_nominal = schema.level_counts > 0
-        require((units[1] > 0).all() and (units[:, is_nominal].T == (0, 1)).all(), "_units")

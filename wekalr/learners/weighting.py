@@ -13,7 +13,10 @@ from wekalr.errors import CannotWeigh, warn
 
 
 def warn_if_not_counts(weights: Array) -> None:
-    """Shares that sum to 1 make Weka prune nearly all, and a survey's weights nearly nothing."""
+    """Warn of weights that Weka would take for far too much or too little data.
+
+    Shares that sum to 1 make Weka prune nearly all, and a survey's weights nearly nothing.
+    """
     mean = weights[weights > 0].mean() if weights.any() else 1
     if mean < 0.5 or (mean > 10 and (weights != np.round(weights)).any()):
         warn(
@@ -24,7 +27,10 @@ def warn_if_not_counts(weights: Array) -> None:
 
 
 def weight_arguments(estimator: Any, weights: Array) -> dict[str, Array]:
-    """The keywords for `fit`. In a pipeline the last step must take weights, and others may."""
+    """Return the keywords for `fit`.
+
+    In a pipeline the last step must take weights, and others may.
+    """
     if not is_weighted(weights):
         return {}
     names = _weight_names(estimator)
@@ -45,8 +51,10 @@ def _last_step(estimator: Any) -> Any:
 def _weight_names(estimator: Any) -> list[str]:
     if isinstance(estimator, Pipeline):
         steps = [(name, step) for name, step in estimator.steps if hasattr(step, "fit")]
-        found = [[f"{name}__{inner}" for inner in _weight_names(step)] for name, step in steps]
-        return [name for names in found for name in names] if found[-1] else []
+        names_by_step = [
+            [f"{name}__{inner}" for inner in _weight_names(step)] for name, step in steps
+        ]
+        return [name for names in names_by_step for name in names] if names_by_step[-1] else []
     parameters = inspect.signature(estimator.fit).parameters
     if "sample_weight" in parameters:
         return ["sample_weight"]

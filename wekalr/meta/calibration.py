@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil, comb
+from math import ceil
 from numbers import Real
 from typing import Any
 
@@ -14,7 +14,7 @@ from sklearn.base import clone
 from wekalr._utils.batches import row_batches
 from wekalr._utils.listeners import progress
 from wekalr._utils.process_wide import one_blas_thread
-from wekalr._utils.state_checks import array_of, optional, require
+from wekalr._utils.shapes import array_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import (
@@ -27,14 +27,12 @@ from wekalr.base import (
     steps_of,
 )
 from wekalr.data.dataset import Dataset
-from wekalr.data.features import Features
 from wekalr.data.row_info import RowInfo
 from wekalr.errors import DataError, SettingError
-from wekalr.meta import calibrators
 from wekalr.evaluation.outcomes import SpotCheck
-from wekalr.evaluation.runner import Choice, Choosing, check_ranker, fitted_on, ranks_by
+from wekalr.evaluation.runner import Choice, MetaRanker, fitted_on, predict_ranks
 from wekalr.learners.fitting import fit_on
-from wekalr.rankers.inner_models import check_labels, check_steps
+from wekalr.meta import calibrators
 from wekalr.rankings import encodings, pairs
 from wekalr.splitting.folds import Split, inner_folds
 from wekalr.splitting.loop import run_on_splits
@@ -53,7 +51,7 @@ class TooFewRows(DataError):
 @dataclass(frozen=True, eq=False)
 class _HeldOut:
     rows: Training
-    said: Array
+    probabilities: Array
     ranks: Array
     # The shares of the rows that trained.
     overall: Array
@@ -61,7 +59,7 @@ class _HeldOut:
 
     @property
     def pair_terms(self) -> Array:
-        return calibrators.pair_terms(self.said, self.ranks, self.overall)
+        return calibrators.pair_terms(self.probabilities, self.ranks, self.overall)
 
 
 @stored(
@@ -78,7 +76,7 @@ class _HeldOut:
     _first_corrections=optional(array_of(float, "labels", within=(-1e6, 1e6))),
     _thresholds=array_of(float, _LEVELS, within=(0, 1)),
 )
-class Calibrated(Choosing):
+class Calibrated(MetaRanker):
     """Gives any ranker probabilities that come true as often as they say.
 
     It learns from the ranker's predictions for rows that it was not trained on, in folds that keep
@@ -143,7 +141,10 @@ class Calibrated(Choosing):
         return [self.ranker]
 
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
-        """Where only the rankings are scored, there is nothing to calibrate."""
+        """Return the ranker itself.
+
+        Where only rankings are scored, there is nothing to calibrate.
+        """
         return Choice(self.ranker, {}, frozenset())
 
     def _fit(self, training: Training) -> None:
@@ -167,11 +168,8 @@ class Calibrated(Choosing):
         most = min(_ENOUGH_ROWS, max(2 * _MOST_PAIRS // training.n_labels**2, 2 * LEAST_PEOPLE))
         splits = inner_folds(data.row_info, self.folds, self.random_state, most)
         sizes = np.cumsum([len(split.test.rows) for split in splits])
-        splits = (
-            splits[: np.searchsorted(sizes, most) + 1]
-            if training.row_info.counts is None
-            else splits
-        )
+        if training.row_info.counts is None:
+            splits = splits[: np.searchsorted(sizes, most) + 1]
 
         def predicted(ranker: Any, split: Split) -> _HeldOut:
             X = data.X.iloc[split.test.rows]
@@ -185,8 +183,8 @@ class Calibrated(Choosing):
 
     def _fit_pairs(self, held_out: list[_HeldOut]) -> None:
         outcomes = np.concatenate([each.rows.outcomes for each in held_out])
-        people = RowInfo.concat([each.rows.row_info for each in held_out])
-        rows, at = np.nonzero((outcomes != pairs.UNKNOWN) & (people.weights > 0)[:, None])
+        row_info = RowInfo.concat([each.rows.row_info for each in held_out])
+        rows, pair = np.nonzero((outcomes != pairs.UNKNOWN) & (row_info.weights > 0)[:, None])
         if not len(rows):
             raise TooFewRows("none of the rows held out for calibrating orders a pair of labels")
         n_outcomes = pairs.TIED + self.predicts_ties
@@ -194,50 +192,42 @@ class Calibrated(Choosing):
         chosen = outcomes[:, :, None] == np.arange(n_outcomes)
         offered = np.ones((len(rows), n_outcomes), bool)
         self._pair_weights = calibrators.fit_weights(
-            terms[rows, at], chosen[rows, at], offered, people.weights[rows]
+            terms[rows, pair], chosen[rows, pair], offered, row_info.weights[rows]
         )
         log_odds = terms @ self._pair_weights
-        self._pair_corrections = calibrators.fit_pair_corrections(log_odds, chosen, people)
+        self._pair_corrections = calibrators.fit_pair_corrections(log_odds, chosen, row_info)
 
     def _fit_firsts(self, held_out: list[_HeldOut]) -> None:
         terms = np.concatenate(
             [
-                calibrators.first_terms(self._pairwise(e.pair_terms), e.ranks, e.firsts)
-                for e in held_out
+                calibrators.first_terms(self._pairwise(fold.pair_terms), fold.ranks, fold.firsts)
+                for fold in held_out
             ]
         )
-        people = RowInfo.concat([each.rows.row_info for each in held_out])
+        row_info = RowInfo.concat([each.rows.row_info for each in held_out])
         chosen, offered = encodings.first_places(
             np.concatenate([each.rows.preferences for each in held_out])
         )
-        is_whole = offered.all(axis=1) & (people.weights > 0)
-        is_seen = people.take(is_whole).n_units >= LEAST_PEOPLE
-        used = is_whole if is_seen else offered.any(axis=1) & (people.weights > 0)
-        people = people.take(used)
+        is_whole = offered.all(axis=1) & (row_info.weights > 0)
+        is_seen = row_info.take(is_whole).n_units >= LEAST_PEOPLE
+        used = is_whole if is_seen else offered.any(axis=1) & (row_info.weights > 0)
+        row_info = row_info.take(used)
         self._first_weights = calibrators.fit_weights(
-            terms[used], chosen[used], offered[used], people.weights
+            terms[used], chosen[used], offered[used], row_info.weights
         )
         self._first_corrections = calibrators.fit_first_corrections(
-            terms[used] @ self._first_weights, chosen[used], offered[used], people
+            terms[used] @ self._first_weights, chosen[used], offered[used], row_info
         )
         # As for new rows: a ranker with few different answers must meet the thresholds exactly.
-        chances = np.concatenate([self._chances(e.said, e.ranks) for e in held_out])[used]
+        chances = np.concatenate(
+            [self._chances(fold.probabilities, fold.ranks) for fold in held_out]
+        )[used]
         # Where few rows show the first of all labels, the model's own chances must stand in.
-        shares = (chosen[used] if is_seen else chances) * people.weights[:, None]
-        self._thresholds = _thresholds(chances.ravel(), shares.ravel(), people.effective_size)
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_ranker(self.ranker_)
-        check_steps(self.ranker_, "ranker_", Features.blank(self._schema).to_frame())
-        check_labels(self.ranker_, len(self.labels_), "ranker_")
-        if self._pair_corrections is not None:
-            n_pairs = comb(len(self.labels_), 2)
-            require(len(self._pair_corrections) == n_pairs, "_pair_corrections")
-        require(self.predicts_ties == predicts_ties(self.ranker_), "ranker_")
+        shares = (chosen[used] if is_seen else chances) * row_info.weights[:, None]
+        self._thresholds = _thresholds(chances.ravel(), shares.ravel(), row_info.effective_size)
 
     def _rows(self, X: Any) -> pd.DataFrame:
-        """The columns that a selector drops need not be there."""
+        """Return new rows as a frame. The columns that a selector drops need not be there."""
         self.check_fitted()
         X = X.X if isinstance(X, Dataset) else X
         first = steps_of(self.ranker_)[0]
@@ -255,11 +245,13 @@ class Calibrated(Choosing):
         log_odds = terms[:, :, : pairs.TIED + self.predicts_ties] @ self._pair_weights
         return calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
 
-    def _calibrated_pairs(self, said: Array, ranks: Array) -> Array:
-        return self._pairwise(calibrators.pair_terms(said, ranks, self._overall))
+    def _calibrated_pairs(self, probabilities: Array, ranks: Array) -> Array:
+        return self._pairwise(calibrators.pair_terms(probabilities, ranks, self._overall))
 
-    def _chances(self, said: Array, ranks: Array) -> Array:
-        terms = calibrators.first_terms(self._calibrated_pairs(said, ranks), ranks, self._firsts)
+    def _chances(self, probabilities: Array, ranks: Array) -> Array:
+        terms = calibrators.first_terms(
+            self._calibrated_pairs(probabilities, ranks), ranks, self._firsts
+        )
         # Of labels that are alike in all else, a set then takes the one more often first.
         log_odds = terms @ self._first_weights + 1e-4 * self._firsts
         if self._first_corrections is not None:
@@ -304,12 +296,15 @@ class Calibrated(Choosing):
 
 
 def uncalibrated(model: Any) -> Any:
-    """The fitted ranker inside a `Calibrated`; any other model as it is."""
+    """Return the fitted ranker inside a `Calibrated`; any other model as it is."""
     return getattr(model, "ranker_", model) if isinstance(model, Calibrated) else model
 
 
-def first_chances(model: Any, X: Any) -> Array:
-    """Of a `Calibrated`; or, of any model with pairwise probabilities, as if those were right."""
+def first_place_probabilities(model: Any, X: Any) -> Array:
+    """Return each label's chance to come first.
+
+    A model that is not calibrated is taken at its pairwise probabilities.
+    """
     if isinstance(model, Calibrated):
         return model.predict_first(X)
     unbeaten = calibrators.log_unbeaten(predict_pairwise(model, X))
@@ -317,7 +312,7 @@ def first_chances(model: Any, X: Any) -> Array:
 
 
 def _answers(fitted: Any, X: pd.DataFrame, labels: list[str]) -> tuple[Array, Array]:
-    ranks = encodings.dense_ranks(ranks_by(fitted, X, labels))
+    ranks = encodings.dense_ranks(predict_ranks(fitted, X, labels))
     if not gives_pairwise(fitted):
         return encodings.to_preferences(ranks).astype(float), ranks
     return np.clip(pairs.even_if_unknown(predict_pairwise(fitted, X)), 0, 1), ranks
@@ -334,7 +329,7 @@ def _first_shares(rows: Training) -> Array:
 
 
 def _thresholds(chances: Array, weights: Array, size: float) -> Array:
-    """For each level, the chance that at least so many new true labels will reach.
+    """Return, for each level, the chance that at least that share of new true labels reach.
 
     The share that the k-th of n reaches has a beta distribution. Its mean would fall short for
     every other sample, so a low quantile is taken.

@@ -1,8 +1,8 @@
 """Small logit models that turn what a ranker says into probabilities.
 
-Each weighs a few readings of the ranker's answer. No weight is negative, so that noise is not
-learned backwards. One model serves all pairs, and another all first places. Each pair and each
-label then gets a correction, as far as the rows show that it needs one.
+Each weighs a few terms that are made from the ranker's answer. No weight is negative, so that noise
+is not learned backwards. One model serves all pairs, and another all first places. Each pair and
+each label then gets a correction, as far as the rows show that it needs one.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def _logit(ahead: Array, behind: Array, floor: float) -> Array:
 
 
 def pair_terms(pairwise: Array, ranks: Array, overall: Array) -> Array:
-    """(n, pairs, outcomes, terms). `overall` are the shares of the training rows, for any row."""
+    """Return the (n, pairs, outcomes, terms) inputs. `overall` are the training rows' shares."""
     a, b = np.triu_indices(ranks.shape[1], 1)
     ahead = pairwise[:, a, b]
     behind = pairwise[:, b, a]
@@ -76,19 +76,22 @@ def pairwise_from(log_odds: Array, corrections: Array | None, n_labels: int) -> 
 
 
 def log_unbeaten(pairwise: Array) -> Array:
-    """(n, m, m): of the chance that a label is not behind another."""
+    """Return the (n, m, m) logarithms of the chance that a label is not behind another."""
     return np.asarray(np.log(np.maximum(1 - pairwise.transpose(0, 2, 1), 1e-6)))
 
 
 def first_terms(pairwise: Array, ranks: Array, overall: Array) -> Array:
-    """(n, labels, terms), from calibrated pairs and the training rows' shares of first places."""
+    """Return the (n, labels, terms) inputs, from calibrated pairs and the overall first places."""
     unbeaten = log_unbeaten(pairwise)
     terms = [unbeaten.sum(axis=2), unbeaten.min(axis=2), ranks == 1, -np.log(ranks)]
     return np.stack([*terms, np.broadcast_to(np.log(overall), ranks.shape)], axis=-1)
 
 
 def fit_weights(terms: Array, chosen: Array, offered: Array, weights: Array) -> Array:
-    """The likeliest weights of (cases, options, terms). `chosen` are shares of those `offered`."""
+    """Return the likeliest weights of (cases, options, terms).
+
+    `chosen` are shares of those `offered`.
+    """
     barred = np.where(offered, 0, _ABSENT)
     total = weights.sum()
 
@@ -108,23 +111,25 @@ def _corrected(log_odds: Array, terms: Array, corrections: Array) -> Array:
     return np.asarray(log_odds + np.einsum("nqot,qt->nqo", terms, corrections))
 
 
-def fit_pair_corrections(log_odds: Array, chosen: Array, people: RowInfo) -> Array:
+def fit_pair_corrections(log_odds: Array, chosen: Array, row_info: RowInfo) -> Array:
     """Return each pair's corrections to (n, pairs, outcomes) log-odds."""
     # At -1, the first term cancels the log-odds. Any lower would turn them round.
     least = [-1, None, None]
-    return _fit_corrections(log_odds, _pair_correction_terms(log_odds), least, chosen, people)
+    return _fit_corrections(log_odds, _pair_correction_terms(log_odds), least, chosen, row_info)
 
 
-def fit_first_corrections(log_odds: Array, chosen: Array, offered: Array, people: RowInfo) -> Array:
+def fit_first_corrections(
+    log_odds: Array, chosen: Array, offered: Array, row_info: RowInfo
+) -> Array:
     """Return what to add to each label's (n, labels) log-odds of coming first."""
     n, m = log_odds.shape
     among_offered = np.where(offered, log_odds, _ABSENT)[:, None]
     terms = np.broadcast_to(np.eye(m), (n, 1, m, m))
-    return np.ravel(_fit_corrections(among_offered, terms, [None] * m, chosen[:, None], people))
+    return np.ravel(_fit_corrections(among_offered, terms, [None] * m, chosen[:, None], row_info))
 
 
 def _fit_corrections(
-    log_odds: Array, terms: Array, least: Sequence[float | None], chosen: Array, people: RowInfo
+    log_odds: Array, terms: Array, least: Sequence[float | None], chosen: Array, row_info: RowInfo
 ) -> Array:
     """Return (questions, terms) corrections to (n, questions, options) log-odds.
 
@@ -133,7 +138,7 @@ def _fit_corrections(
     errors of the log-odds are no larger than chance.
     """
     has_answered = chosen.any(axis=2, keepdims=True)
-    weights = people.weights * people.effective_size / people.weights.sum()
+    weights = row_info.weights * row_info.effective_size / row_info.weights.sum()
 
     def loss_and_row_slopes(corrections: Array) -> tuple[float, Array]:
         logs = log_softmax(_corrected(log_odds, terms, corrections), axis=2)
@@ -150,14 +155,14 @@ def _fit_corrections(
     none = np.zeros((terms.shape[1], terms.shape[3]))
     bounds = [(bound, None) for bound in least] * len(none)
     likeliest = minimize(objective, none.ravel(), jac=True, bounds=bounds, tol=1e-7).x
-    kept = _share_beyond_chance(loss_and_row_slopes(none)[1], people)
+    kept = _share_beyond_chance(loss_and_row_slopes(none)[1], row_info)
     return np.asarray(likeliest.reshape(none.shape) * kept[:, None])
 
 
-def _share_beyond_chance(slopes: Array, people: RowInfo) -> Array:
+def _share_beyond_chance(slopes: Array, row_info: RowInfo) -> Array:
     """Return, for each question, how much of its robust score statistic chance does not explain."""
-    sums = np.tensordot(people.weights, slopes, 1)
-    by_unit = people.by_unit(slopes.reshape(len(slopes), -1)).reshape(-1, *sums.shape)
+    sums = np.tensordot(row_info.weights, slopes, 1)
+    by_unit = row_info.by_unit(slopes.reshape(len(slopes), -1)).reshape(-1, *sums.shape)
     covariance = np.einsum("nqs,nqt->qst", by_unit, by_unit)
     precision = np.linalg.pinv(covariance, rcond=1e-9, hermitian=True)
     statistic = np.einsum("qs,qst,qt->q", sums, precision, sums)

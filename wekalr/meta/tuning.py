@@ -9,7 +9,7 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.listeners import progress
-from wekalr._utils.state_checks import list_of, require
+from wekalr._utils.shapes import list_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import (
@@ -21,16 +21,14 @@ from wekalr.base import (
     steps_of,
 )
 from wekalr.data.dataset import Dataset
-from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError
 from wekalr.evaluation.experimenter import experimenter_folds
 from wekalr.evaluation.goals import LOWER_IS_BETTER, goal_of
 from wekalr.evaluation.outcomes import SpotCheck
-from wekalr.evaluation.runner import Choice, Choosing, SplitRunner, check_ranker
+from wekalr.evaluation.runner import Choice, MetaRanker, SplitRunner, check_ranker
 from wekalr.evaluation.scoring import Scoring
 from wekalr.learners.fitting import fit_on
 from wekalr.metrics import ALL_METRICS, Truth, chosen_metrics
-from wekalr.rankers.inner_models import check_labels, check_steps
 from wekalr.rankings.encodings import has_ties
 from wekalr.splitting.folds import inner_folds
 
@@ -68,7 +66,7 @@ def _gives_pairwise(tuned: "Tuned") -> bool:
 
 
 @stored("Tuned", "labels_", "best_estimator_", best_params_=dict, candidates_=list_of(dict))
-class Tuned(Choosing):
+class Tuned(MetaRanker):
     """Tries each combination of parameters by shuffled cross-validation, and keeps the best.
 
     The inner folds are those of `evaluate` on the training rows, so they keep groups whole. Of
@@ -141,9 +139,13 @@ class Tuned(Choosing):
             raise SettingError("the grid is empty")
         return combinations
 
-    def _with(self, parameters: dict[str, Any]) -> Any:
+    def _ranker_with(self, parameters: dict[str, Any]) -> Any:
         if isinstance(self.ranker, Alternatives):
-            made = (ranker for own, ranker in self.ranker.made if repr(own) == repr(parameters))
+            made = (
+                ranker
+                for combination, ranker in self.ranker.made
+                if repr(combination) == repr(parameters)
+            )
             return clone(next(made), safe=False)
         check_ranker(self.ranker)
         try:
@@ -152,7 +154,7 @@ class Tuned(Choosing):
             raise SettingError(f"cannot tune {', '.join(parameters)}: {error}") from error
 
     def candidates(self) -> list[Any]:
-        return [self._with(parameters) for parameters in self.combinations()]
+        return [self._ranker_with(parameters) for parameters in self.combinations()]
 
     @property
     def predicts_ties(self) -> bool:
@@ -176,7 +178,7 @@ class Tuned(Choosing):
     def _scored(
         self, data: Dataset, engine: str, check: SpotCheck | None = None
     ) -> tuple[list[dict[str, Any]], frozenset[str]]:
-        """Each combination with its score, and what trained their Weka models."""
+        """Return each combination with its score, and what trained their Weka models."""
         self.check_settings(len(data.labels) or None)
         if data.labels:
             metric = self._metric_for(data)
@@ -214,27 +216,13 @@ class Tuned(Choosing):
     def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         scored, engines = self._scored(data, engine, check)
         best = _best_of(scored)
-        return Choice(self._with(best), {"choice": in_words(best)}, engines)
+        return Choice(self._ranker_with(best), {"choice": in_words(best)}, engines)
 
     def _fit(self, training: Training) -> None:
         data = training.to_dataset(training.features.to_frame())
         self.candidates_, _ = self._scored(data, "auto")
         self.best_params_ = _best_of(self.candidates_)
-        self.best_estimator_ = fit_on(self._with(self.best_params_), data)
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_choice("metric", self._metric(False), ALL_METRICS)
-        for candidate in self.candidates_:
-            require(isinstance(candidate.get("metric", ""), str), "candidates_")
-            require(isinstance(candidate.get("params"), dict), "candidates_")
-            require(isinstance(candidate.get("score"), float), "candidates_")
-        best = self.best_estimator_
-        what = "best_estimator_"
-        check_ranker(best)
-        check_steps(best, what, Features.blank(self._schema).to_frame())
-        check_labels(best, len(self.labels_), what)
-        require(self.predicts_ties or not predicts_ties(best), what)
+        self.best_estimator_ = fit_on(self._ranker_with(self.best_params_), data)
 
     def predict(self, X: Any) -> Array:
         """The ranks that the best ranker predicts."""
@@ -250,8 +238,11 @@ class Tuned(Choosing):
     def describe(self) -> str:
         """Each combination that was tried with its score, and the one chosen."""
         self.check_fitted()
-        lines = [f"{c['score']:>8.4f}  {in_words(c['params'])}" for c in self.candidates_]
-        metrics = (c.get("metric", self._metric(False)) for c in self.candidates_)
+        lines = [
+            f"{candidate['score']:>8.4f}  {in_words(candidate['params'])}"
+            for candidate in self.candidates_
+        ]
+        metrics = (candidate.get("metric", self._metric(False)) for candidate in self.candidates_)
         heading = f"{next(metrics, ''):>8}  parameters"
         return "\n".join([heading, *lines, f"Chosen: {in_words(self.best_params_)}"])
 
@@ -262,7 +253,7 @@ def _best_of(candidates: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _rounded_score(candidate: dict[str, Any]) -> float:
-    """Equal scores may differ in their last bits. Costs come in any unit."""
+    """Return a score without its last bits, in which equal ones may differ."""
     score = candidate["score"]
     return float(f"{score:.12g}" if candidate["metric"] == "regret" else round(score, 12))
 

@@ -50,7 +50,7 @@ def line_panels(
     spreads: Mapping[str, pd.DataFrame] | None = None,
     n_columns: int | None = None,
 ) -> None:
-    """A panel per frame, and a line per column, in the same style throughout."""
+    """Draw a panel per frame, and a line per column, in the same style throughout."""
     n_columns = n_columns or (1 if len(panels) < 3 else 2 if len(panels) < 9 else 3)
     n_rows = ceil(len(panels) / n_columns)
     names = list(dict.fromkeys(name for frame in panels.values() for name in frame))
@@ -70,7 +70,8 @@ def line_panels(
             axes.minorticks_off()
         ticks = frame.index[:: ceil(len(frame) / (8 - n_columns)) or 1]
         axes.set_xticks(ticks, map("{:g}".format, ticks))
-        axes.set_xlabel(x_label * (place >= len(panels) - n_columns))
+        is_in_last_row = place >= len(panels) - n_columns
+        axes.set_xlabel(x_label if is_in_last_row else "")
     figure.supylabel(y_label, size="medium")
     fit_to_column(figure, lines, 0.4 + n_rows * (2.3, 1.6, 1.3)[n_columns - 1])
 
@@ -92,7 +93,7 @@ def bar_panels(figure: Any, panels: Mapping[str, pd.DataFrame], y_label: str) ->
 
 
 def dot_panels(figure: Any, means: pd.DataFrame, spreads: pd.DataFrame, x_label: str) -> None:
-    """A panel per row of the frames, with a dot and its spread for each column."""
+    """Draw a panel per row of the frames, with a dot and its spread for each column."""
     names = all_shortened(means.columns, 32)
     n_columns = 2 if len(means) > 2 and margin_for(names) < _WIDTH / 3 else 1
     n_rows = ceil(len(means) / n_columns)
@@ -143,7 +144,7 @@ def critical_difference(figure: Any, comparison: Comparison) -> None:
 
 
 def against_published(figure: Any, points: Mapping[str, pd.DataFrame], metric: str) -> None:
-    """For each method, the columns `published` and `ours`, around the line where they agree."""
+    """Draw each method's `ours` against its `published`, around the line where they agree."""
     axes = figure.add_subplot(xlabel=f"published {metric}", ylabel=f"our {metric}")
     handles = {}
     for at, (name, frame) in enumerate(points.items()):

@@ -43,14 +43,14 @@ _METADATA: dict[str, dict[str, None]] = {
 
 
 def shortened(name: object, longest: int = 44) -> str:
-    """Survey questions often differ only in their last words."""
+    """Return a name without its middle, since survey questions often differ only at the end."""
     text = " ".join(str(name).split())
     half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def all_shortened(names: Iterable[object], longest: int = 44) -> list[str]:
-    """They stay whole if two would look the same."""
+    """Return the names shortened, unless two would then look the same."""
     whole = list(map(str, names))
     short = [shortened(name, longest) for name in whole]
     return short if len(set(short)) == len(short) else whole
@@ -60,20 +60,20 @@ def margin_for(names: Sequence[str]) -> float:
     return _INCHES_PER_LETTER * max(map(len, names))
 
 
-def colour(at: int) -> str:
-    """One of its own for any number of series."""
-    if at < len(known := (*COLOURS, *_MORE_COLOURS)):
-        return known[at]
-    shares = colorsys.hsv_to_rgb(at * 0.618034 % 1, 0.75, (0.55, 0.85)[at % 2])
+def colour(series: int) -> str:
+    """Return a different colour for each of any number of series."""
+    if series < len(known := (*COLOURS, *_MORE_COLOURS)):
+        return known[series]
+    shares = colorsys.hsv_to_rgb(series * 0.618034 % 1, 0.75, (0.55, 0.85)[series % 2])
     return "#" + "".join(f"{round(255 * share):02X}" for share in shares)
 
 
-def series_style(at: int) -> dict[str, Any]:
-    """A colour, a marker and a dash, so that series differ in grey too."""
+def series_style(series: int) -> dict[str, Any]:
+    """Return a colour, a marker and a dash, so that series differ in grey too."""
     return {
-        "color": colour(at),
-        "marker": "osD^vP<>X*hp"[at % 12],
-        "linestyle": ("-", "--", ":", "-.")[at % 4],
+        "color": colour(series),
+        "marker": "osD^vP<>X*hp"[series % 12],
+        "linestyle": ("-", "--", ":", "-.")[series % 4],
         "markersize": 4,
     }
 

@@ -53,7 +53,9 @@ def tree(model: Any, *, max_depth: int | None = None) -> Any:
     matplotlib.figure.Figure
     """
     if not hasattr(model, "to_graphviz"):
-        raise SettingError(f"{type(model).__name__} is no tree; give J48, LRT or another of Weka's")
+        raise SettingError(
+            f"{type(model).__name__} is not a tree; give J48, LRT or another of Weka's"
+        )
     root = _parsed(model.to_graphviz())
     depth = None if max_depth is None else check_count("max_depth", max_depth)
     return drawn(partial(_draw, levels=_levels(root, depth)))
@@ -88,7 +90,7 @@ def _levels(root: _Node, max_depth: int | None) -> list[list[_Node]]:
 
 
 def _rows(levels: list[list[_Node]]) -> dict[_Node, float]:
-    """Each end gets a row of its own, and a parent stands midway between its children."""
+    """Return each node's row. Each end has its own, and a parent is midway between its children."""
     last = set(levels[-1])
     pending = [levels[0][0]]
     rows: dict[_Node, float] = {}

@@ -8,22 +8,17 @@ from sklearn.base import clone
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.listeners import progress
-from wekalr._utils.state_checks import (
-    array_of,
-    list_of,
-    require,
-)
+from wekalr._utils.shapes import array_of, list_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped, map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.dataset import part_of
 from wekalr.data.features import Features
-from wekalr.data.row_info import RowInfo, Side
+from wekalr.data.row_info import RowInfo, RowSelection
 from wekalr.errors import counted
 from wekalr.learners.fitting import fit_on
 from wekalr.metrics import Truth, check_predictions
-from wekalr.rankers.inner_models import check_inner_model, check_labels
 from wekalr.rankers.inputs import Inputs, check_learner
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.trees.lrt import LRT
@@ -119,7 +114,12 @@ class BoostLR(PairwiseRanker):
                 drawn = _sample(rng.multinomial(used.row_info.size, chances), used.row_info)
                 member = clone(self.learner)
                 fit_on(member, part_of(unweighted, drawn), inputs.rows_for(member, drawn.rows))
-                loss = 1 - truth.row_scores(self._ask(member, inputs), ["kendall"])["kendall"]
+                loss = (
+                    1
+                    - truth.row_scores(self._ranks_of_member(member, inputs), ["kendall"])[
+                        "kendall"
+                    ]
+                )
                 loss /= loss.max() or 1
                 error = float((chances * loss).sum())
                 if not 0 < error < 0.5:
@@ -141,14 +141,7 @@ class BoostLR(PairwiseRanker):
             f"{votes.max() / votes.sum():.0%} of the vote."
         ]
 
-    def check_state(self) -> None:
-        super().check_state()
-        require(self.estimator_weights_.any(), "estimator_weights_")
-        for member in self.estimators_:
-            check_inner_model(member, self._schema, "estimators_")
-            check_labels(member, len(self.labels_), "estimators_")
-
-    def _ask(self, member: Any, inputs: Inputs) -> Array:
+    def _ranks_of_member(self, member: Any, inputs: Inputs) -> Array:
         rows = np.arange(len(inputs.features))
         predicted = member.predict(inputs.rows_for(member, rows))
         return check_predictions(predicted, (len(rows), len(self.labels_)))
@@ -156,9 +149,11 @@ class BoostLR(PairwiseRanker):
     def _pairwise(self, features: Features) -> Array:
         inputs = Inputs(features)
         n_labels = len(self.labels_)
-        found = map_in_threads(lambda each: self._ask(each, inputs), self.estimators_, self.n_jobs)
+        by_member = map_in_threads(
+            lambda member: self._ranks_of_member(member, inputs), self.estimators_, self.n_jobs
+        )
         ahead = np.zeros((len(features), n_labels, n_labels))
-        for ranks, weight in zip(found, self.estimator_weights_, strict=True):
+        for ranks, weight in zip(by_member, self.estimator_weights_, strict=True):
             ahead += weight / self.estimator_weights_.sum() * to_preferences(ranks)
         # A member that ties a pair gives each label half.
         return np.asarray((1 - np.eye(n_labels) + ahead - ahead.transpose(0, 2, 1)) / 2)
@@ -167,8 +162,8 @@ class BoostLR(PairwiseRanker):
         return by_votes(self._pairwise(features))
 
 
-def _sample(draws: Array, people: RowInfo) -> Side:
-    """Rows that stand for many people get new counts, since repeating them would take too long."""
-    if people.are_counted:
-        return Side(np.flatnonzero(draws), draws[draws > 0])
-    return Side(np.repeat(np.arange(len(draws)), draws))
+def _sample(draws: Array, row_info: RowInfo) -> RowSelection:
+    """Return a bootstrap sample. Counted rows get new counts, which is quicker than repeats."""
+    if row_info.are_counted:
+        return RowSelection(np.flatnonzero(draws), draws[draws > 0])
+    return RowSelection(np.repeat(np.arange(len(draws)), draws))

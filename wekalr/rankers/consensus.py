@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import array_of, require_ranks
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
@@ -16,7 +16,10 @@ from wekalr.rankings.encodings import borda_count
 
 
 @stored(
-    "Consensus", "labels_", "ranks_", _shares=array_of(float, "labels", "labels", within=(0, 1))
+    "Consensus",
+    "labels_",
+    ranks_=array_of(float, "labels"),
+    _shares=array_of(float, "labels", "labels", within=(0, 1)),
 )
 class Consensus(Ranker):
     """Predicts the training rows' consensus, whatever the features. It is the baseline to beat.
@@ -76,10 +79,6 @@ class Consensus(Ranker):
 
     def _contents(self) -> list[str]:
         return [f"It always predicts {in_words(self.ranks_, self.labels_)}."]
-
-    def check_state(self) -> None:
-        super().check_state()
-        require_ranks(self.ranks_, "ranks_", len(self.labels_), self.predicts_ties)
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""

@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, own_steps
+from wekalr.base import Estimator, wekalr_steps
 from wekalr.data.features import Features
 from wekalr.errors import SettingError
 from wekalr.learners.preparation import too_large
-from wekalr.learners.units import OF_J48, OF_SKLEARN, OF_SVM, OF_WEKA, units_for
+from wekalr.learners.units import (
+    J48_RESOLUTION,
+    SKLEARN_RESOLUTION,
+    SVM_RESOLUTION,
+    WEKA_RESOLUTION,
+    units_for,
+)
 from wekalr.weka.bridge.transfer import JavaTable
 from wekalr.weka.estimators import WekaModel
 
@@ -39,7 +45,7 @@ class Inputs:
         return table
 
     def rows_for(self, estimator: Any, rows: Array) -> Any:
-        if isinstance(estimator, Estimator) and estimator.runs_own_code:
+        if isinstance(estimator, Estimator) and estimator.is_library_class:
             return self.features.take(rows)
         if self.features.schema.named and _reads_categories(estimator):
             return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
@@ -55,11 +61,11 @@ def units_to_resolve(learner: Any, features: Features) -> Array | None:
     if title in ("RandomForest", "RandomTree"):
         return None  # they compare exactly, and draw their seeds from the text of a row
     if title == "J48":
-        return units_for(features, OF_J48)
+        return units_for(features, J48_RESOLUTION)
     if title is None and isinstance(learner, Estimator):  # our SVM, which is slow to import
-        return units_for(features, OF_SVM)
+        return units_for(features, SVM_RESOLUTION)
     has_weka = any(isinstance(part, WekaModel) for part in parts_of(learner))
-    return units_for(features, OF_WEKA if has_weka else OF_SKLEARN)
+    return units_for(features, WEKA_RESOLUTION if has_weka else SKLEARN_RESOLUTION)
 
 
 def parts_of(estimator: Any) -> list[Any]:
@@ -67,7 +73,9 @@ def parts_of(estimator: Any) -> list[Any]:
 
 
 def _reads_categories(estimator: Any) -> bool:
-    """Whether the estimator, or one inside it, deals with a DataFrame's nominal columns itself."""
+    """Return whether the estimator, or one inside it, deals with a DataFrame's nominal columns
+    itself.
+    """
     from sklearn.compose import ColumnTransformer  # slow to import, and Weka never needs them
     from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
@@ -79,10 +87,10 @@ def _reads_categories(estimator: Any) -> bool:
 
 
 def check_learner(learner: Any, wanted: str, n_labels: int | None = None) -> None:
-    """`wanted` is like "a classifier, like J48()"."""
+    """Refuse a learner that is no estimator. `wanted` is like "a classifier, like J48()"."""
     if isinstance(learner, type) or not all(
         hasattr(learner, name) for name in ("fit", "predict", "get_params")
     ):
         raise SettingError(f"the learner must be {wanted}; got {learner!r}")
-    for step in own_steps(learner):
+    for step in wekalr_steps(learner):
         step.check_settings(n_labels)

@@ -8,21 +8,16 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from wekalr._utils.listeners import progress
-from wekalr._utils.state_checks import (
-    list_of,
-    require,
-    require_number,
-)
+from wekalr._utils.shapes import array_of, list_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError, counted
-from wekalr.learners.preparation import check_typical, filled, typical_values
-from wekalr.learners.units import check_units, in_units
+from wekalr.learners.preparation import filled, typical_values
+from wekalr.learners.units import UNITS_SHAPE, in_units
 from wekalr.learners.weighting import weight_arguments
-from wekalr.rankers.inner_models import check_inner_model
 from wekalr.rankers.inputs import Inputs, check_learner, units_to_resolve
 from wekalr.rankings.costs import regrets
 from wekalr.rankings.encodings import ranks_by_score, spread_ranks
@@ -31,13 +26,19 @@ from wekalr.rankings.encodings import ranks_by_score, spread_ranks
 def _targets(training: Training) -> Array:
     if training.costs is None:
         return spread_ranks(training.ranks("Labelwise"))
-    # Scaled as positions are, from 1 to m, so that the unit of the costs has no say.
+    # Scaled as positions are, from 1 to m, so that rescaling the costs changes nothing.
     excess = regrets(training.costs)
     largest = np.nanmax(excess[training.weights > 0], initial=0)
     return np.asarray(1 + (training.n_labels - 1) * (excess / (largest or 1)))
 
 
-@stored("Labelwise", "labels_", "_typical", "_units", models_=list_of(object, "labels"))
+@stored(
+    "Labelwise",
+    "labels_",
+    _typical=optional(array_of(float, "features")),
+    _units=UNITS_SHAPE,
+    models_=list_of(object, "labels"),
+)
 class Labelwise(Ranker):
     """Predicts each label's position with a regressor of its own, and sorts by those.
 
@@ -100,8 +101,10 @@ class Labelwise(Ranker):
         targets = _targets(training)
         learner = self.learner
         self._units = units_to_resolve(learner, training.features)
-        takes_gaps = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
-        self._typical = None if takes_gaps else typical_values(training.features, training.weights)
+        takes_missing = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
+        self._typical = (
+            None if takes_missing else typical_values(training.features, training.weights)
+        )
         inputs = self._inputs(training.features)
 
         def train(target: Array) -> Any:
@@ -128,18 +131,6 @@ class Labelwise(Ranker):
         )
         return [f"{line}, and a constant for {constant:,}." if constant else f"{line}."]
 
-    def check_state(self) -> None:
-        super().check_state()
-        check_units(self._units, self._schema)
-        if self._typical is not None:
-            check_typical(self._typical, self._schema)
-        for model in self.models_:
-            if isinstance(model, float):
-                require_number(model, "models_")
-            else:
-                check_inner_model(model, self._schema, "models_")
-                require(not is_classifier(model), "models_")
-
     def _inputs(self, features: Features) -> Inputs:
         if self._typical is not None:
             features = filled(features, self._typical)
@@ -156,9 +147,8 @@ class Labelwise(Ranker):
                 return np.full(len(rows), model if len(rows) else 0.0)
             return np.ravel(model.predict(inputs.rows_for(model, rows)))
 
-        found = np.column_stack(map_in_threads(positions, self.models_, self.n_jobs))
-        if np.isnan(found).any():
-            raise DataError(
-                f"the regressor predicted no number for row {np.isnan(found).any(axis=1).argmax()}"
-            )
-        return ranks_by_score(-found)
+        by_label = np.column_stack(map_in_threads(positions, self.models_, self.n_jobs))
+        if np.isnan(by_label).any():
+            row = np.isnan(by_label).any(axis=1).argmax()
+            raise DataError(f"the regressor predicted no number for row {row}")
+        return ranks_by_score(-by_label)

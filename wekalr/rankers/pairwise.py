@@ -26,13 +26,13 @@ class PairwiseRanker(Ranker):
     n_jobs: int | None
 
     def _pairwise(self, features: Features) -> Array:
-        """A pairwise array, as `rankings.pairs` describes it."""
+        """Return a pairwise array, as `rankings.pairs` describes it."""
         raise NotImplementedError
 
     def _ranks(self, features: Features) -> Array:
         parts = np.array_split(self._pairwise(features), thread_count(self.n_jobs))
-        found = map_in_threads(lambda part: ranks_from_pairs(part, self.ties), parts, self.n_jobs)
-        return np.concatenate(found)
+        ranks = map_in_threads(lambda part: ranks_from_pairs(part, self.ties), parts, self.n_jobs)
+        return np.concatenate(ranks)
 
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""

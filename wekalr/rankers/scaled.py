@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from wekalr._utils.state_checks import array_of
+from wekalr._utils.shapes import array_of
 from wekalr._utils.types import Array
 from wekalr.base import Ranker
 from wekalr.data.features import Features
-from wekalr.learners.preparation import as_numbers, check_typical, too_large, typical_values
+from wekalr.learners.preparation import as_numbers, too_large, typical_values
 
 _LEAST_SPREAD = 1e-162  # the root of the least float
 SCALING_FIELDS = {
-    "_typical": object,
+    "_typical": array_of(float, "features"),
     "_centre": array_of(float, "columns"),
     "_spread": array_of(float, "columns", within=(_LEAST_SPREAD, np.inf)),
 }
 
 
-class OnNumbers(Ranker):
-    """Missing values become the mean or the mode, and nominal features a 0/1 column per level."""
+class ScaledRanker(Ranker):
+    """A ranker that fills in missing values, and gives each nominal level a 0/1 column."""
 
     def _learn_scaling(self, features: Features, weights: Array, scale: bool = True) -> None:
-        """With `scale`, numeric features get a weighted mean of 0 and a standard deviation of 1."""
+        """Learn the fill-in values and, with `scale`, how to standardise the numeric features."""
         self._typical = typical_values(features, weights)
         numbers = as_numbers(features, self._typical)
         levels = features.schema.level_counts
@@ -32,10 +32,6 @@ class OnNumbers(Ranker):
             raise too_large(features, "to compute with")
         self._centre = centre * scale
         self._spread = np.where(scaled & (variance > 0) & scale, np.sqrt(variance), 1.0)
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_typical(self._typical, self._schema)
 
     def _numbers(self, features: Features) -> Array:
         return np.asarray((as_numbers(features, self._typical) - self._centre) / self._spread)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.batches import short_calls
+from wekalr._utils.batches import interruptible_batches
 from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.listeners import progress
@@ -26,6 +26,8 @@ def aggregate(
 ) -> Array:
     """Find, for each row, the ranking that disagrees with the fewest subset orderings.
 
+    For orderings of pairs, that is the Kemeny ranking.
+
     Parameters
     ----------
     orderings : array of shape (n, subsets, k), or a list of such, one per k
@@ -33,7 +35,7 @@ def aggregate(
     n_labels : int
         The number of labels, m.
     weights : array of shape (subsets,) or (n, subsets), or a list of such, optional
-        The cost of disagreeing with each ordering; 1 by default.
+        The penalty for disagreeing with each ordering; 1 by default.
     method : {"exact", "borda", "local"}
         "exact" gives the minimum and, of several, the lexicographically first ordering. It takes
         k ≤ 3 up to 18 labels, any k up to 12, and k = m. "borda" (generalised Borda count) and
@@ -43,30 +45,42 @@ def aggregate(
     -------
     ndarray of shape (n, m)
         Ranks from 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.aggregate([[[2, 0], [0, 1], [2, 1]]], 3)
+    array([[2., 3., 1.]])
     """
     n_labels = check_count("n_labels", n_labels, 2)
     try:
-        several = isinstance(orderings, list | tuple) and all(np.ndim(o) == 3 for o in orderings)
-        blocks = [np.asarray(block) for block in (orderings if several else [orderings])]
-        costs = [None] * len(blocks) if weights is None else weights if several else [weights]
-        votes = [
-            (
-                block,
-                np.broadcast_to(np.asarray(1 if cost is None else cost, float), block.shape[:2]),
-            )
-            for block, cost in zip(blocks, costs, strict=True)
-        ]
+        votes = _as_votes(orderings, weights)
     except (TypeError, ValueError) as error:
         raise DataError(
             "orderings must be (n, subsets, k) arrays, each with weights of shape (subsets,) or "
             f"(n, subsets): {error}"
         ) from error
-    if len({block.shape[:1] for block in blocks}) != 1:
+    if len({block.shape[:1] for block, _ in votes}) != 1:
         raise DataError("orderings must be one or more arrays with the same number of rows")
-    for block, cost in votes:
-        _check_votes(block, cost, n_labels)
-    check_method(method, n_labels, [block.shape[2] for block in blocks])
+    for block, block_weights in votes:
+        _check_votes(block, block_weights, n_labels)
+    check_method(method, n_labels, [block.shape[2] for block, _ in votes])
     return solve(votes, n_labels, method)
+
+
+def _as_votes(orderings: Any, weights: Any) -> list[tuple[Array, Array]]:
+    """Return, for each k, the block of orderings and its (n, subsets) weights."""
+    is_list = isinstance(orderings, list | tuple)
+    if not is_list or any(np.ndim(block) != 3 for block in orderings):
+        orderings = [orderings]
+        weights = [weights]
+    elif weights is None:
+        weights = [None] * len(orderings)
+    votes = []
+    for block, given in zip(map(np.asarray, orderings), weights, strict=True):
+        block_weights = np.asarray(1 if given is None else given, float)
+        votes.append((block, np.broadcast_to(block_weights, block.shape[:2])))
+    return votes
 
 
 def _check_votes(block: Array, weights: Array, n_labels: int) -> None:
@@ -104,7 +118,7 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
     """Aggregate checked blocks of (n, count, k) orderings with their (n, count) weights."""
     n_rows = len(votes[0][0])
     width = max(block.shape[2] for block, _ in votes)
-    weights = np.concatenate([cost for _, cost in votes], axis=1, dtype=float)
+    weights = np.concatenate([block_weights for _, block_weights in votes], axis=1, dtype=float)
     if not weights.size:
         return np.tile(np.arange(1.0, n_labels + 1), (n_rows, 1))
     padded = np.full((*weights.shape, width), -1, dtype=np.int16)
@@ -113,51 +127,59 @@ def solve(votes: Sequence[tuple[Array, Array]], n_labels: int, method: str) -> A
         padded[:, start : start + block.shape[1], : block.shape[2]] = block
         start += block.shape[1]
 
-    identity = padded.reshape(n_rows, -1)
+    row_keys = padded.reshape(n_rows, -1)
     if (weights != weights[0]).any():
-        identity = np.hstack([identity, np.ascontiguousarray(weights).view(np.int16)])
-    first, inverse = distinct_rows(identity)
+        row_keys = np.hstack([row_keys, np.ascontiguousarray(weights).view(np.int16)])
+    first, inverse = distinct_rows(row_keys)
     padded = padded[first]
     weights = np.ascontiguousarray(weights[first])
 
     if method == "exact" and all(block.shape[2] == n_labels for block, _ in votes):
-        return ranks_of(_heaviest(padded, weights))[inverse]
+        return ranks_of(_heaviest_vote(padded, weights))[inverse]
     if method == "exact" and width > 3:
-        return ranks_of(_proven(padded, weights, n_labels))[inverse]
-    found = []
-    for rows in short_calls(len(first)):
+        return ranks_of(_by_branch_and_bound(padded, weights, n_labels))[inverse]
+    orderings = []
+    for rows in interruptible_batches(len(first)):
         check_not_stopped()
         if method == "exact":
-            found.append(solvers.dynamic_rows(padded[rows], weights[rows], n_labels))
+            orderings.append(solvers.dynamic_rows(padded[rows], weights[rows], n_labels))
         else:
             improve = method == "local"
-            found.append(solvers.search_rows(padded[rows], weights[rows], n_labels, improve, False))
-    return ranks_of(np.concatenate(found))[inverse]
+            orderings.append(
+                solvers.search_rows(padded[rows], weights[rows], n_labels, improve, False)
+            )
+    return ranks_of(np.concatenate(orderings))[inverse]
 
 
-def _proven(votes: Array, weights: Array, n_labels: int) -> Array:
-    """Branch and bound. One row can take seconds, so it runs in a thread that Ctrl-C abandons."""
+def _by_branch_and_bound(votes: Array, weights: Array, n_labels: int) -> Array:
+    """Return each row's best ordering.
+
+    One row can take seconds, so the search runs in a thread that Ctrl-C abandons.
+    """
     watch = Stopwatch()
     spent = 0.0
 
     def search(row: int) -> Array:
         nonlocal spent
-        found = solvers.search_rows(votes[row, None], weights[row, None], n_labels, True, True)
-        before = spent
-        spent = spent + watch.lap()
-        if before < _SLOW_SECONDS <= spent:
+        ordering = solvers.search_rows(votes[row, None], weights[row, None], n_labels, True, True)
+        spent_before = spent
+        spent += watch.lap()
+        if spent_before < _SLOW_SECONDS <= spent:
             warn(
                 "exact aggregation is slow here, as the subsets disagree much; "
                 "`aggregation='local'` is approximate, and far faster"
             )
-        return found
+        return ordering
 
     with progress("Aggregating", len(votes)) as advance:
         return np.concatenate(map_in_threads(search, range(len(votes)), None, advance))
 
 
-def _heaviest(votes: Array, weights: Array) -> Array:
-    """With k = m a ranking agrees with itself alone, so the heaviest vote wins."""
+def _heaviest_vote(votes: Array, weights: Array) -> Array:
+    """Return each row's heaviest vote, which wins where k = m.
+
+    A whole ranking agrees only with itself.
+    """
     winners = np.tile(np.arange(votes.shape[2]), (len(votes), 1))
     if votes.shape[1] == 1:
         return np.where(weights > 0, votes[:, 0], winners)

@@ -13,17 +13,20 @@ _SLACK = 1e-11  # sums that are equal but for rounding must count as equal
 
 @jit
 def best_rows(margins: Array, ties: Array) -> Array:
-    """The ranks of the highest expected tau_x, by a recursion over sets of labels, as bit masks."""
+    """Return the bucket orders of the highest expected tau_x.
+
+    It recurses over sets of labels, which are bit masks.
+    """
     n_rows, m = margins.shape[:2]
     ranks = np.empty((n_rows, m))
     size = 1 << m
-    lowest = np.zeros(size, dtype=np.int64)
+    lowest = np.zeros(size, dtype=np.int64)  # each set's lowest label
     for labels in range(2, size, 2):
         lowest[labels] = lowest[labels >> 1] + 1
-    within = np.zeros(size)
+    within = np.zeros(size)  # the gain of tying a set
     lead = np.zeros(size)
     best = np.zeros(size)
-    first = np.zeros(size, dtype=np.int64)
+    first = np.zeros(size, dtype=np.int64)  # the best first bucket of a set
     net = np.zeros(m)
     for row in range(n_rows):
         for labels in range(1, size):
@@ -51,8 +54,8 @@ def best_rows(margins: Array, ties: Array) -> Array:
             for a in range(m):
                 if first[labels] >> a & 1:
                     ranks[row, a] = rank
-            labels = labels ^ first[labels]
-            rank = rank + 1
+            labels ^= first[labels]
+            rank += 1
     return ranks
 
 
@@ -87,13 +90,13 @@ def _move(margin: Array, tie: Array, ranks: Array, label: int) -> bool:
     m = len(ranks)
     order = np.argsort(ranks, kind="mergesort")
     value = 0.0
-    now = 0.0
+    current_value = 0.0
     for other in range(m):
         if other != label:
             value += margin[label, other]
             side = np.sign(ranks[other] - ranks[label])
-            now += side * margin[label, other] if side else tie[label, other]
-    most = value
+            current_value += side * margin[label, other] if side else tie[label, other]
+    best_value = value
     target = ranks[order[0]] - 1
     at = 0
     while at < m:
@@ -102,17 +105,17 @@ def _move(margin: Array, tie: Array, ranks: Array, label: int) -> bool:
         tied = 0.0
         while at < m and ranks[order[at]] == rank:
             if order[at] != label:
-                passed = passed + margin[label, order[at]]
-                tied = tied + tie[label, order[at]]
+                passed += margin[label, order[at]]
+                tied += tie[label, order[at]]
             at += 1
-        if value - passed + tied > most:
-            most = value - passed + tied
+        if value - passed + tied > best_value:
+            best_value = value - passed + tied
             target = rank
         value -= 2 * passed
-        if value > most:
-            most = value
+        if value > best_value:
+            best_value = value
             target = (rank + ranks[order[at]]) / 2 if at < m else rank + 1
-    if most <= now + _SLACK:
+    if best_value <= current_value + _SLACK:
         return False
     ranks[label] = target
     return True
@@ -120,7 +123,7 @@ def _move(margin: Array, tie: Array, ranks: Array, label: int) -> bool:
 
 @jit
 def searched_rows(margins: Array, ties: Array) -> Array:
-    """From the Borda order, cut and move single labels for as long as that helps."""
+    """Start from the Borda order, and cut it and move single labels while that helps."""
     ranks = np.empty(margins.shape[:2])
     for row in range(len(ranks)):
         ranks[row] = -margins[row].sum(axis=1)
@@ -135,7 +138,7 @@ def searched_rows(margins: Array, ties: Array) -> Array:
 
 @jit
 def _side(margin: Array, bucket: Array, label: int | np.intp) -> int:
-    """-1 if the label goes before the bucket, 1 if after it, and 0 if it joins."""
+    """Return -1 if the label goes before the bucket, 1 if after it, and 0 if it joins."""
     total = 0.0
     for member in np.flatnonzero(bucket):
         total += margin[member, label]
@@ -145,7 +148,10 @@ def _side(margin: Array, bucket: Array, label: int | np.intp) -> int:
 
 @jit
 def pivot_rows(margins: Array, compared: Array) -> Array:
-    """The rule of Aledo, Gámez and Rosete. Labels that were never `compared` come last."""
+    """Return bucket orders by the pivot rule of Aledo, Gámez and Rosete.
+
+    Labels that were never `compared` come last.
+    """
     n_rows, m = margins.shape[:2]
     ranks = np.full((n_rows, m), float(m))
     for row in range(n_rows):

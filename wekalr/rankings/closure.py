@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from wekalr._utils.batches import short_calls
+from wekalr._utils.batches import interruptible_batches
 from wekalr._utils.jit import jit
 from wekalr._utils.types import Array
 
 
 def transitive_closure(preferences: Array) -> Array:
-    """Of (n, m, m) preferences."""
+    """Return (n, m, m) preferences with every pair that follows from them."""
     n_rows, m = preferences.shape[:2]
     bits = np.zeros((n_rows, m, 8 * ((m + 63) // 64)), np.uint8)
     bits[:, :, : (m + 7) // 8] = np.packbits(preferences, axis=2, bitorder="little")
-    for rows in short_calls(n_rows):
+    for rows in interruptible_batches(n_rows):
         _close(bits[rows], bits[rows].view(np.uint64))
     return np.unpackbits(bits, axis=2, count=m, bitorder="little").view(bool)
 
 
 @jit
 def _close(as_bytes: Array, as_words: Array) -> None:
-    """Warshall's algorithm, on 64 labels at a time. The two arrays are views of one."""
+    """Run Warshall's algorithm on 64 labels at a time. The two arrays are views of one."""
     n_rows, m, n_words = as_words.shape
     for row in range(n_rows):
         for via in range(m):

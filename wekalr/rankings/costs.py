@@ -28,8 +28,8 @@ def check_costs(costs: Any) -> Array:
     return values
 
 
-def contradict(costs: Array, rankings: Array) -> Array:
-    """The rows that rank some labels of known cost otherwise than by it."""
+def rows_against_costs(costs: Array, rankings: Array) -> Array:
+    """Return a mask of the rows whose ranking is not in the order of their known costs."""
     is_known = ~np.isnan(costs)
     if rankings.ndim == 2:
         expected = encodings.dense_ranks(np.where(is_known, rankings, np.nan))
@@ -39,16 +39,19 @@ def contradict(costs: Array, rankings: Array) -> Array:
 
 
 def regrets(costs: Array) -> Array:
-    """What each label costs more than its row's cheapest."""
+    """Return how much more each label costs than its row's cheapest."""
     return np.asarray(costs - np.fmin.reduce(costs, axis=1, keepdims=True))
 
 
 def regret_of_first(costs: Array, ranks: Array) -> Array:
-    """Among the labels of known cost; the mean, if several are first. NaN if there is no choice."""
+    """Return each row's regret of the first label among those of known cost.
+
+    If several are first, it is their mean. It is NaN if the row offers no choice.
+    """
     is_known = ~np.isnan(costs)
     firsts = encodings.firsts_among(is_known, ranks)
-    found = np.where(firsts, regrets(costs), 0).sum(axis=1) / firsts.sum(axis=1)
-    return np.where(is_known.sum(axis=1) > 1, found, np.nan)
+    mean_regrets = np.where(firsts, regrets(costs), 0).sum(axis=1) / firsts.sum(axis=1)
+    return np.where(is_known.sum(axis=1) > 1, mean_regrets, np.nan)
 
 
 def by_mean_cost(costs: Array, weights: Array) -> Array:
@@ -80,20 +83,22 @@ def _effects_within_rows(costs: Array, weights: Array) -> Array:
 
 
 def stakes(costs: Array, labels: Sequence[int]) -> Array:
-    """For each row, what the wrong choice among some labels can cost."""
+    """Return, for each row, how much a wrong choice among some labels can cost."""
     among = costs[:, list(labels)]
     return np.asarray(np.nan_to_num(np.fmax.reduce(among, axis=1) - np.fmin.reduce(among, axis=1)))
 
 
 def pair_stakes(costs: Array) -> Array:
-    """The same for every pair, of shape (n, pairs)."""
+    """Return the (n, pairs) stakes of every pair of labels."""
     first, second = np.triu_indices(costs.shape[1], 1)
     return np.asarray(np.nan_to_num(np.abs(costs[:, first] - costs[:, second])))
 
 
 def weigh_by(stakes: Array, weights: Array) -> Array:
-    """Weights in proportion to the stakes. The rows that have any keep their sum of weights."""
-    counts = (stakes > 0) & (weights > 0)
-    if not counts.any():
+    """Return weights in proportion to the stakes. The rows with a stake keep their total."""
+    has_stake = (stakes > 0) & (weights > 0)
+    if not has_stake.any():
         return weights
-    return np.asarray(weights * (stakes / np.average(stakes[counts], weights=weights[counts])))
+    return np.asarray(
+        weights * (stakes / np.average(stakes[has_stake], weights=weights[has_stake]))
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalr._utils.batches import short_calls
+from wekalr._utils.batches import interruptible_batches
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
 from wekalr.rankings import buckets
@@ -32,7 +32,7 @@ class SubsetOutput:
         return SubsetOutput(self.orderings, self.classes[rows], shares)
 
     def distribution(self, soft: bool = True) -> Array:
-        """The probabilities, or one whole vote for the predicted class."""
+        """Return the probabilities, or one whole vote for the predicted class."""
         if soft and self.probabilities is not None:
             return self.probabilities
         return np.asarray(self.classes[:, None] == np.arange(len(self.orderings)), dtype=float)
@@ -40,14 +40,14 @@ class SubsetOutput:
 
 def check_decoding(decoding: str, method: str, n_labels: int, sizes: Sequence[int]) -> None:
     # Kendall's loss aggregates pairs, and Spearman's only sorts, whatever k is.
-    solved = {"kendall": [2], "spearman": [n_labels]}.get(decoding, sizes)
-    check_method(method, n_labels, solved)
+    sizes_to_aggregate = {"kendall": [2], "spearman": [n_labels]}.get(decoding, sizes)
+    check_method(method, n_labels, sizes_to_aggregate)
 
 
 def decode(
     outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int, decoding: str, method: str
 ) -> Array:
-    """Ranks from the outputs of the subsets that cast a vote."""
+    """Return ranks from the outputs of the subsets that cast a vote."""
     if not outputs:
         return ranks_by_score(np.zeros((n_rows, n_labels)))
     if decoding in ("kendall", "spearman"):
@@ -70,7 +70,10 @@ def decode(
 def pairwise_probabilities(
     outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int, soft: bool = True
 ) -> Array:
-    """P(a precedes b), averaged over the subsets that hold both; NaN if none does, 0 for a = b."""
+    """Return the probability that a precedes b, averaged over the subsets that hold both.
+
+    It is NaN if none does, and 0 for a = b.
+    """
     totals = np.zeros((n_labels, n_labels, n_rows))
     counts = np.zeros((n_labels, n_labels, 1))
     for output in outputs:
@@ -86,33 +89,33 @@ def pairwise_probabilities(
 
 
 def ranks_from_pairs(pairwise: Array, ties: str) -> Array:
-    """Dense ranks from a pairwise array (see `pairs`), by one of `TIE_RULES`.
+    """Return dense ranks from a pairwise array (see `pairs`), by one of `TIE_RULES`.
 
     "never" gives the highest expected Kendall's tau, and "best" the highest expected tau_x. Both
     are exact up to `MAX_LABELS_EXACT` labels, and search locally above.
     """
     n_rows, n_labels = pairwise.shape[:2]
-    exact = n_labels <= MAX_LABELS_EXACT
+    is_exact = n_labels <= MAX_LABELS_EXACT
     compared = (~np.isnan(pairwise)).sum(axis=2) > 1
     ahead = even_if_unknown(pairwise)
     if ties == "never" or not n_rows:
-        return _by_kendall(ahead, "exact" if exact else "local")
+        return _by_kendall(ahead, "exact" if is_exact else "local")
     behind = ahead.transpose(0, 2, 1)
-    found = []
+    batches = []
     margins = ahead - behind
     tied = 1 - ahead - behind
-    for rows in short_calls(n_rows):
+    for rows in interruptible_batches(n_rows):
         check_not_stopped()
         if ties == "pivot":
-            found.append(buckets.pivot_rows(margins[rows], compared[rows]))
+            batches.append(buckets.pivot_rows(margins[rows], compared[rows]))
         else:
-            search = buckets.best_rows if exact else buckets.searched_rows
-            found.append(search(margins[rows], tied[rows]))
-    return dense_ranks(np.concatenate(found))
+            search = buckets.best_rows if is_exact else buckets.searched_rows
+            batches.append(search(margins[rows], tied[rows]))
+    return dense_ranks(np.concatenate(batches))
 
 
 def consensus_by(ties: str, y: Array, weights: Array) -> Array:
-    """One row of ranks for weighted rankings: their consensus, or else by a rule for ties."""
+    """Return one row of ranks for weighted rankings: their consensus, by a rule for ties."""
     if ties == "never":
         return consensus(y, weights)
     shares = overall_shares(outcomes_of(y, True), weights, y.shape[1])

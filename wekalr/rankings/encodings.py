@@ -27,23 +27,20 @@ def check_rankings(y: Any, name: str = "y") -> Array:
         )
     if ranks.ndim == 3:
         return _check_partial_orders(ranks, name)
-    _refuse_rows(np.isinf(ranks).any(axis=1), ranks, name, "has an infinite rank")
+    if (is_infinite := np.isinf(ranks).any(axis=1)).any():
+        row = int(is_infinite.argmax())
+        raise DataError(f"row {row} of {name} has an infinite rank: {ranks[row].tolist()}")
     return ranks
 
 
 def in_order_of(table: Any, names: Sequence[Any]) -> Any:
-    """A DataFrame that has just these columns, in their order. Anything else stays as it is."""
-    own, wanted = ([str(name) for name in each] for each in (getattr(table, "columns", ()), names))
-    if own == wanted or sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+    """Reorder a DataFrame that has just these columns. Return anything else as it is."""
+    present = [str(name) for name in getattr(table, "columns", ())]
+    wanted = [str(name) for name in names]
+    if present == wanted or sorted(present) != sorted(wanted) or len(set(present)) < len(present):
         return table
-    place_of = {name: place for place, name in enumerate(own)}
+    place_of = {name: place for place, name in enumerate(present)}
     return table.iloc[:, [place_of[name] for name in wanted]]
-
-
-def _refuse_rows(faulty: Any, rows: Array, name: str, fault: str) -> None:
-    if faulty.any():
-        row = int(faulty.argmax())
-        raise DataError(f"row {row} of {name} {fault}: {rows[row].tolist()}")
 
 
 def _check_partial_orders(array: Array, name: str) -> Array:
@@ -74,17 +71,22 @@ def check_weights(weights: Any, n_rows: int) -> Array:
     if weights is None:
         return np.ones(n_rows)
     array = check_row_numbers(weights, n_rows, "row weights")
-    _refuse_rows(~(np.isfinite(array) & (array >= 0)), array, "the weights", "is not a number ≥ 0")
+    is_valid = np.isfinite(array) & (array >= 0)
+    if not is_valid.all():
+        row = int(is_valid.argmin())
+        raise DataError(f"weights must be finite and not negative; got {array[row]} in row {row}")
     if n_rows and not array.any():
         raise DataError("all row weights are zero")
     return array
 
 
 def usable_rows(y: Array, weights: Array, with_ties: bool = False) -> Array:
-    """The rows to learn from, as a mask: they have weight, and order a pair or, if asked, tie."""
-    tying = with_ties and y.ndim == 2 and has_ties(y)
-    orders = y.any(axis=(1, 2)) if y.ndim == 3 else np.fmin.reduce(y, 1) < np.fmax.reduce(y, 1)
-    return np.asarray((orders | tying) & (weights > 0))
+    """Return a mask of the rows that have weight and order a pair or, if asked, tie one."""
+    ties_a_pair = with_ties and y.ndim == 2 and has_ties(y)
+    orders_a_pair = (
+        y.any(axis=(1, 2)) if y.ndim == 3 else np.fmin.reduce(y, 1) < np.fmax.reduce(y, 1)
+    )
+    return np.asarray((orders_a_pair | ties_a_pair) & (weights > 0))
 
 
 def check_some_usable(usable: Array) -> None:
@@ -99,12 +101,12 @@ def transitive_closure(preferences: Array) -> Array:
 
 
 def to_preferences(y: Array) -> Array:
-    """The (n, m, m) form of checked rankings."""
+    """Return the (n, m, m) form of checked rankings."""
     return y if y.ndim == 3 else y[:, :, None] < y[:, None, :]
 
 
 def to_ranks(preferences: Array) -> tuple[Array, Array]:
-    """Ranks for partial orders, and for each row whether they say exactly the same."""
+    """Return ranks for partial orders, and for each row whether they say exactly the same."""
     compared = preferences.any(axis=1) | preferences.any(axis=2)
     ranks = dense_ranks(np.where(compared, preferences.sum(axis=1), np.nan))
     return ranks, (to_preferences(ranks) == preferences).all(axis=(1, 2))
@@ -125,7 +127,10 @@ def dense_ranks(ranks: Array) -> Array:
 
 
 def spread_ranks(ranks: Array) -> Array:
-    """Position r among a row's c labels as r(m + 1)/(c + 1). Tied labels share their mean."""
+    """Return position r among a row's c labels as r(m + 1)/(c + 1).
+
+    Tied labels share their mean position.
+    """
     preferences = to_preferences(ranks)
     known = ~np.isnan(ranks)
     balance = preferences.sum(axis=1) - preferences.sum(axis=2)
@@ -134,7 +139,7 @@ def spread_ranks(ranks: Array) -> Array:
 
 
 def first_places(preferences: Array) -> tuple[Array, Array]:
-    """Each row's first labels, as shares of 1; and the labels that it compares."""
+    """Return each row's first labels, as shares of 1, and a mask of the labels that it compares."""
     is_beaten = preferences.any(axis=1)
     beats = preferences.any(axis=2)
     first = beats & ~is_beaten
@@ -154,22 +159,25 @@ def has_ties_above_last(y: Array) -> bool:
 
 
 def is_complete(ranks: Array) -> Array:
-    """For each row, whether it puts every label in a place of its own."""
+    """Return, for each row, whether it ranks every label with no tie."""
     return np.asarray(~np.isnan(ranks).any(axis=1) & ~has_ties(ranks))
 
 
 def ranks_of(orderings: Array) -> Array:
-    """Ranks from complete orderings."""
+    """Return ranks from complete orderings."""
     return np.argsort(orderings, axis=1) + 1.0
 
 
 def orderings_of(ranks: Array) -> Array:
-    """Orderings from ranks; ties go in declared order, and unknown labels last."""
+    """Return orderings from ranks; ties go in declared order, and unknown labels last."""
     return np.argsort(ranks, axis=1, kind="stable")
 
 
 def firsts_among(is_known: Array, ranks: Array) -> Array:
-    """A mask of the known labels that are ranked highest. With none known, it holds all labels."""
+    """Return a mask of the known labels that are ranked highest.
+
+    With none known, it holds all labels.
+    """
     among_known = np.where(is_known, ranks, np.inf)
     return np.asarray(among_known == among_known.min(axis=1, keepdims=True))
 
@@ -181,19 +189,19 @@ def ranks_by_score(scores: Array) -> Array:
 
 
 def preference_totals(y: Array, weights: Array) -> Array:
-    """The (m, m) total weight of the rows in which label a precedes label b."""
+    """Return the (m, m) total weight of the rows in which label a precedes label b."""
     rows = (y[:, a] if y.ndim == 3 else y[:, a, None] < y for a in range(y.shape[1]))
     return np.array([np.einsum("i,ij->j", weights, beaten) for beaten in rows])
 
 
 def borda_count(y: Array, weights: Array) -> Array:
-    """The ranks of the labels by pairwise wins minus losses, summed over all rows."""
+    """Return the ranks of the labels by pairwise wins minus losses, summed over all rows."""
     totals = preference_totals(y, weights)
     return np.asarray(ranks_by_score((totals - totals.T).sum(axis=1)[None])[0])
 
 
 def consensus(y: Array, weights: Array) -> Array:
-    """One ranking, in which a pair counts the same however often it was compared.
+    """Return one ranking, in which a pair counts the same however often it was compared.
 
     The labels get the scores whose differences are nearest, by least squares, to each compared
     pair's share of wins minus losses. That is the Borda count if every row ranks every label.
@@ -205,7 +213,9 @@ def consensus(y: Array, weights: Array) -> Array:
         compared = totals + totals.T
     else:
         ranked = ~np.isnan(y)
-        compared = np.array([np.einsum("i,ij->j", weights * own, ranked) for own in ranked.T])
+        compared = np.array(
+            [np.einsum("i,ij->j", weights * is_ranked, ranked) for is_ranked in ranked.T]
+        )
         np.fill_diagonal(compared, 0)
     margins = totals - totals.T
     is_compared = compared > 0
@@ -218,7 +228,7 @@ def consensus(y: Array, weights: Array) -> Array:
 
 
 def distinct_rows(array: Array) -> tuple[Array, Array]:
-    """The index of the first of each set of identical rows, and each row's set."""
+    """Return the index of the first of each set of identical rows, and each row's set."""
     flat = np.ascontiguousarray(array).reshape(len(array), int(np.prod(array.shape[1:])))
     as_bytes = flat.view(np.dtype((np.void, flat.shape[1] * flat.itemsize))).ravel()
     _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -226,5 +236,5 @@ def distinct_rows(array: Array) -> tuple[Array, Array]:
 
 
 def are_all_complete(y: Array) -> bool:
-    """Whether every row puts every label in a place of its own."""
+    """Return whether every row puts every label in a place of its own."""
     return y.ndim == 2 and bool(is_complete(y).all())

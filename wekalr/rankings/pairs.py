@@ -23,13 +23,16 @@ def check_ties_known(y: Array) -> None:
 
 
 def tied_pairs(y: Array) -> Array:
-    """(n, m, m): where two labels have the same rank."""
+    """Return an (n, m, m) mask of where two labels have the same rank."""
     check_ties_known(y)
     return np.asarray((y[:, :, None] == y[:, None, :]) & ~np.eye(y.shape[1], dtype=bool))
 
 
 def outcomes_of(y: Array, with_ties: bool) -> Array:
-    """(n, pairs): each pair's outcome for its first label. Without ties, a tie is unknown."""
+    """Return the (n, pairs) outcomes, each for the pair's first label.
+
+    Without `with_ties`, a tie is unknown.
+    """
     first, second = np.triu_indices(y.shape[1], 1)
     outcomes = np.full((len(y), len(first)), UNKNOWN, dtype=np.int8)
     preferences = to_preferences(y)
@@ -41,7 +44,7 @@ def outcomes_of(y: Array, with_ties: bool) -> Array:
 
 
 def as_pairwise(ahead: Array, behind: Array, n_labels: int) -> Array:
-    """The pairwise array of two (n, pairs) arrays of probabilities."""
+    """Return the pairwise array of two (n, pairs) arrays of probabilities."""
     first, second = np.triu_indices(n_labels, 1)
     pairwise = np.zeros((len(ahead), n_labels, n_labels))
     pairwise[:, first, second] = ahead
@@ -50,14 +53,14 @@ def as_pairwise(ahead: Array, behind: Array, n_labels: int) -> Array:
 
 
 def shares_of(totals: Array, n_labels: int) -> Array:
-    """The pairwise array of (n, pairs, outcomes) total weights."""
+    """Return the pairwise array of (n, pairs, outcomes) total weights."""
     known = totals[:, :, :UNKNOWN].sum(axis=2)
     known[known == 0] = np.nan
     return as_pairwise(totals[:, :, AHEAD] / known, totals[:, :, BEHIND] / known, n_labels)
 
 
 def overall_shares(outcomes: Array, weights: Array, n_labels: int) -> Array:
-    """The pairwise array, of one row, that sums up some weighted rows."""
+    """Return the pairwise array, of one row, that sums up some weighted rows."""
     totals = np.array([np.bincount(pair, weights, UNKNOWN + 1) for pair in outcomes.T])
     return shares_of(totals[None], n_labels)
 

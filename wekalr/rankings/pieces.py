@@ -7,7 +7,7 @@ from wekalr._utils.types import Array
 _MOST_PEOPLE_ONE_BY_ONE = 10_000
 
 
-def pieces_for(counts: Array) -> Array:
+def examples_per_row(counts: Array) -> Array:
     """Return into how many examples each counted row is cut for a learner.
 
     Learners count examples as well as weight: they hold some out, draw samples, and demand a few

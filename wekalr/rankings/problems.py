@@ -13,7 +13,7 @@ from wekalr._utils.types import Array
 from wekalr.errors import DataError, SettingError, warn
 from wekalr.rankings.encodings import distinct_rows, usable_rows
 from wekalr.rankings.pairs import UNKNOWN, outcomes_of
-from wekalr.rankings.pieces import pieces_for
+from wekalr.rankings.pieces import examples_per_row
 from wekalr.rankings.subsets import Subset
 
 TREATMENTS = ("weight", "skip")  # of a row that does not order a subset fully
@@ -22,7 +22,7 @@ MAX_WEIGHTED_ROWS = 20_000_000
 
 
 @dataclass(frozen=True)
-class Problem:
+class SubsetProblem:
     """Training examples for one subset. A row can stand in several examples."""
 
     orderings: Array  # (classes, k) label indices, in lexicographic order
@@ -32,8 +32,8 @@ class Problem:
     all_declared: bool = False
     has_shares: bool = False  # whether a row stands for several orderings
 
-    def within(self, row_weights: Array) -> "Problem":
-        """The problem with each row's examples multiplied by a weight. 0 leaves the row out."""
+    def within(self, row_weights: Array) -> "SubsetProblem":
+        """Return the problem with each row's examples times its weight. 0 leaves a row out."""
         weights = row_weights[self.rows] * self.weights
         kept = weights > 0
         orderings = self.orderings
@@ -47,14 +47,14 @@ class Problem:
             self, orderings=orderings, rows=self.rows[kept], classes=classes, weights=weights[kept]
         )
 
-    def in_pieces(self, counts: Array | None) -> "Problem":
+    def in_pieces(self, counts: Array | None) -> "SubsetProblem":
         """Return the problem with each counted row's examples cut into pieces of equal weight."""
         if counts is None:
             return self
-        pieces = pieces_for(counts)[self.rows]
-        rows, classes, weights = (
-            np.repeat(each, pieces) for each in (self.rows, self.classes, self.weights / pieces)
-        )
+        pieces = examples_per_row(counts)[self.rows]
+        rows = np.repeat(self.rows, pieces)
+        classes = np.repeat(self.classes, pieces)
+        weights = np.repeat(self.weights / pieces, pieces)
         return replace(self, rows=rows, classes=classes, weights=weights)
 
     @property
@@ -72,7 +72,7 @@ def class_names(orderings: Array) -> list[str]:
 
 
 def labels_and_places(orderings: Array) -> tuple[Array, Array]:
-    """A subset's labels in rising order, and for each class the place of each."""
+    """Return a subset's labels in rising order, and for each class the place of each."""
     listed = np.maximum(orderings, ~orderings)
     places = (orderings >= 0).cumsum(axis=1)
     return np.sort(listed[0]), np.take_along_axis(places, np.argsort(listed, axis=1), axis=1)
@@ -91,7 +91,7 @@ def subset_problem(
     subset: Subset,
     classes: str,
     incomplete: str,
-) -> Problem:
+) -> SubsetProblem:
     """Build a subset's problem from (n, m, m) preferences. Rows of weight 0 are left out."""
     k = len(subset)
     labels = np.array(subset, dtype=np.int16)
@@ -99,7 +99,8 @@ def subset_problem(
     beaten_by = among.sum(axis=1, dtype=np.int16)
     n_ordered = beaten_by.sum(axis=1) * (weights > 0)
     n_pairs = k * (k - 1) // 2
-    if has_shares := incomplete == "weight" and bool((n_ordered % n_pairs).any()):
+    has_shares = incomplete == "weight" and bool((n_ordered % n_pairs).any())
+    if has_shares:
         rows, places, shares = _compatible_orderings(among, weights)
     else:
         rows = np.flatnonzero(n_ordered == n_pairs)
@@ -112,18 +113,20 @@ def subset_problem(
         keys, codes = np.unique(_sort_keys(places), return_inverse=True)
         declared = np.empty((len(keys), k), dtype=places.dtype)
         declared[codes] = places
-    return Problem(
+    return SubsetProblem(
         labels[declared], rows, codes, weights[rows] * shares, classes == "all", has_shares
     )
 
 
-def tie_problem(rankings: Array, weights: Array, pair: Subset) -> Problem:
-    """A pair's problem with up to three classes: ahead, behind and tied."""
+def tie_problem(rankings: Array, weights: Array, pair: Subset) -> SubsetProblem:
+    """Return a pair's problem with up to three classes: ahead, behind and tied."""
     outcomes = outcomes_of(rankings[:, pair] if rankings.ndim == 2 else rankings, True)[:, 0]
     rows = np.flatnonzero((outcomes != UNKNOWN) & (weights > 0))
-    (a, b) = pair
+    a, b = pair
     seen, codes = np.unique(outcomes[rows], return_inverse=True)
-    return Problem(np.array([[a, b], [b, a], [a, ~b]], np.int16)[seen], rows, codes, weights[rows])
+    return SubsetProblem(
+        np.array([[a, b], [b, a], [a, ~b]], np.int16)[seen], rows, codes, weights[rows]
+    )
 
 
 def warn_of_skipped(preferences: Array, subsets: list[Subset]) -> None:
@@ -150,7 +153,7 @@ def nothing_to_learn(incomplete: str) -> DataError:
 
 
 def _sort_keys(places: Array) -> Array:
-    """One key per ordering, which sorts lexicographically."""
+    """Return one key per ordering, which sorts lexicographically."""
     k = places.shape[1]
     if k <= 15:  # k to the power k fits in 64 bits
         return np.asarray(places.astype(np.int64) @ k ** np.arange(k - 1, -1, -1, dtype=np.int64))
@@ -162,21 +165,21 @@ def _all_orderings(k: int) -> Array:
     return np.array(list(permutations(range(k))), dtype=np.int8)
 
 
-def _compatible_orderings(among: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """Each row's compatible orderings with equal shares, if it orders any pair at all."""
-    if among.shape[1] > MAX_ENUMERATED_K:
+def _compatible_orderings(preferences: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """Return each row's compatible orderings with equal shares, if it orders any pair at all."""
+    if preferences.shape[1] > MAX_ENUMERATED_K:
         raise SettingError(
             "a row that does not order a subset fully counts as all its compatible orderings, so k "
             f'is at most {MAX_ENUMERATED_K}; lower k, or leave such rows out with incomplete="skip"'
         )
-    candidates = _all_orderings(among.shape[1])
+    candidates = _all_orderings(preferences.shape[1])
     positions = np.argsort(candidates, axis=1)
-    rows = np.flatnonzero(usable_rows(among, weights))
-    first, pattern_of = distinct_rows(among[rows])
+    rows = np.flatnonzero(usable_rows(preferences, weights))
+    first, pattern_of = distinct_rows(preferences[rows])
     rows_per_pattern = np.bincount(pattern_of)
     total = 0
     compatible = []
-    for pattern, n_rows in zip(among[rows[first]], rows_per_pattern, strict=True):
+    for pattern, n_rows in zip(preferences[rows[first]], rows_per_pattern, strict=True):
         before, after = np.nonzero(pattern)
         compatible.append(np.flatnonzero((positions[:, before] < positions[:, after]).all(axis=1)))
         total += len(compatible[-1]) * int(n_rows)
@@ -185,6 +188,6 @@ def _compatible_orderings(among: Array, weights: Array) -> tuple[Array, Array, A
                 f'incomplete="weight" needs over {MAX_WEIGHTED_ROWS:,} examples for one subset; '
                 'lower k or use incomplete="skip"'
             )
-    counts = np.array([len(found) for found in compatible])[pattern_of]
+    counts = np.array([len(orderings) for orderings in compatible])[pattern_of]
     places = candidates[np.concatenate([compatible[pattern] for pattern in pattern_of])]
     return np.repeat(rows, counts), places, np.repeat(1 / counts, counts)

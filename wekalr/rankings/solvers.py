@@ -15,6 +15,7 @@ TIE = 1e-12  # totals this close, relative to all the weight, count as equal
 # Each entry point is compiled on its first use, so the usual case waits only for this one.
 @jit
 def dynamic_rows(votes: Array, weights: Array, n_labels: int) -> Array:
+    """Return each row's best ordering for votes on pairs and triples, by dynamic programming."""
     orderings = np.empty((len(votes), n_labels), dtype=np.int64)
     gains = np.empty((n_labels, 1 << n_labels))
     best = np.empty(1 << n_labels)
@@ -25,7 +26,10 @@ def dynamic_rows(votes: Array, weights: Array, n_labels: int) -> Array:
 
 @jit
 def search_rows(votes: Array, weights: Array, n_labels: int, improve: bool, prove: bool) -> Array:
-    """Borda's count, then by choice local search, then by choice branch and bound."""
+    """Return each row's ordering by Borda count, then local search, then branch and bound.
+
+    The last two steps run only if `improve` and `prove` ask for them.
+    """
     orderings = np.empty((len(votes), n_labels), dtype=np.int64)
     row_votes = np.empty(votes.shape[1:], dtype=np.int64)
     row_weights = np.empty(len(row_votes))
@@ -52,7 +56,10 @@ def search_rows(votes: Array, weights: Array, n_labels: int, improve: bool, prov
 
 @jit
 def _dynamic(votes: Array, weights: Array, gains: Array, best: Array, ordering: Array) -> None:
-    """Pairs and triples: a pair is decided with its first label, a triple with its middle one."""
+    """Fill in the best ordering.
+
+    A pair is decided with its first label, a triple with its middle.
+    """
     m = len(ordering)
     pairs = np.zeros((m, m))
     triples = np.zeros((m, m, m))
@@ -103,7 +110,10 @@ def _dynamic(votes: Array, weights: Array, gains: Array, best: Array, ordering: 
 
 @jit
 def _borda(votes: Array, sizes: Array, weights: Array, slack: float, ordering: Array) -> None:
-    """A vote on k labels spreads them evenly over the places, and leaves the others mid-way."""
+    """Fill in the ordering by generalised Borda count.
+
+    A vote on k labels spreads them evenly over the places, and leaves the others mid-way.
+    """
     scores = np.zeros(len(ordering))
     for vote in range(len(votes)):
         k = sizes[vote]
@@ -141,7 +151,7 @@ def _improve(votes: Array, sizes: Array, weights: Array, slack: float, ordering:
     while moved:
         moved = False
         for label in range(m):
-            here = position[label]
+            old_place = position[label]
             won[:] = 0.0
             # A vote whose other labels are in order is won on one stretch of places.
             for vote in votes_on[starts[label] : starts[label + 1]]:
@@ -153,22 +163,22 @@ def _improve(votes: Array, sizes: Array, weights: Array, slack: float, ordering:
                     if other == label:
                         low = previous + 1
                         continue
-                    at = position[other] - (position[other] > here)
-                    in_order = in_order and at > previous
+                    other_place = position[other] - (position[other] > old_place)
+                    in_order = in_order and other_place > previous
                     if low >= 0 and high == m:
-                        high = at + 1
-                    previous = at
+                        high = other_place + 1
+                    previous = other_place
                 if in_order:
                     won[low] += weights[vote]
                     won[high] -= weights[vote]
             for place in range(1, m):
                 won[place] += won[place - 1]
-            target = here
+            target = old_place
             for place in range(m):
                 if won[place] > won[target] + slack:
                     target = place
-            step = 1 if target > here else -1
-            for place in range(here, target, step):
+            step = 1 if target > old_place else -1
+            for place in range(old_place, target, step):
                 ordering[place] = ordering[place + step]
                 position[ordering[place]] = place
                 moved = True
@@ -242,7 +252,7 @@ def _branch_and_bound(
                 alive[depth + 1, kept] = vote
                 kept += 1
                 if run[vote] != current:
-                    bound = bound + heaviest
+                    bound += heaviest
                     current = run[vote]
                     heaviest = 0.0
                 heaviest = max(heaviest, merged[vote])

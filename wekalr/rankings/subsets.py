@@ -20,7 +20,7 @@ _BALANCING_PASSES = 4
 
 
 def subset_sizes(k: Any, n_labels: int) -> list[int]:
-    """The distinct sizes that `k` asks for, ascending."""
+    """Return the distinct sizes that `k` asks for, ascending."""
     if k is None:
         return [min(3, n_labels)]
     sizes = list(k) if isinstance(k, tuple | list | range | np.ndarray) else [k]
@@ -43,7 +43,7 @@ def check_subsets(
         check_count("the seed", seed, 0)
     check_choice("sampling", sampling, SAMPLINGS)
     available = [comb(n_labels, size) for size in sizes]
-    quotas = available if n_subsets is None else _share(n_subsets, available)
+    quotas = available if n_subsets is None else _quotas(n_subsets, available)
     if sum(quotas) > MAX_MODELS:
         raise SettingError(
             f"{n_labels} labels with k = {', '.join(map(str, sizes))} need {sum(quotas):,} subset "
@@ -59,10 +59,10 @@ def choose_subsets(
     sampling: str = "random",
     seed: int | None = 1,
 ) -> list[Subset]:
-    """All subsets of the given sizes, or a sample; by size, then in lexicographic order."""
+    """Return all subsets of the given sizes, or a sample; by size, then in lexicographic order."""
     quotas = check_subsets(n_labels, sizes, n_subsets, sampling, seed)
     rng = np.random.default_rng(seed)
-    cover = np.zeros((n_labels, n_labels))
+    pair_counts = np.zeros((n_labels, n_labels))
     chosen: list[Subset] = []
     for size, quota in zip(sizes, quotas, strict=True):
         if quota == comb(n_labels, size):
@@ -70,11 +70,11 @@ def choose_subsets(
         elif sampling == "random":
             chosen += sorted(_random_sample(n_labels, size, quota, rng))
         else:
-            chosen += sorted(_balanced_sample(cover, size, quota, rng))
+            chosen += sorted(_balanced_sample(pair_counts, size, quota, rng))
     return chosen
 
 
-def _share(n_subsets: int, available: list[int]) -> list[int]:
+def _quotas(n_subsets: int, available: list[int]) -> list[int]:
     """Split a number evenly among sizes; what one size cannot take goes to the others."""
     left = check_count("n_subsets", n_subsets)
     quotas = [0] * len(available)
@@ -98,48 +98,53 @@ def _random_sample(n_labels: int, size: int, count: int, rng: np.random.Generato
     return taken
 
 
-def _balanced_sample(cover: Array, size: int, count: int, rng: np.random.Generator) -> set[Subset]:
+def _balanced_sample(
+    pair_counts: Array, size: int, count: int, rng: np.random.Generator
+) -> set[Subset]:
     """Add subsets greedily, then swap labels while that lowers the sum of squared pair counts."""
     taken: set[Subset] = set()
 
     def count_in(subset: Subset, change: int) -> None:
-        cover[np.ix_(subset, subset)] += change
-        (taken.add if change > 0 else taken.remove)(subset)
+        pair_counts[np.ix_(subset, subset)] += change
+        if change > 0:
+            taken.add(subset)
+        else:
+            taken.remove(subset)
 
     for _ in range(count):
-        subset = _least_covered(cover, size, rng)
-        count_in(_draw(len(cover), size, taken, rng) if subset in taken else subset, 1)
+        subset = _least_covered(pair_counts, size, rng)
+        count_in(_draw(len(pair_counts), size, taken, rng) if subset in taken else subset, 1)
     # Small samples can afford, and gain most from, a long walk over equally good swaps.
     for _ in range(max(_BALANCING_PASSES, 4000 // max(count, 1))):
-        pair_counts = cover[np.triu_indices(len(cover), 1)]
-        if np.ptp(pair_counts) <= 1:
+        if np.ptp(pair_counts[np.triu_indices(len(pair_counts), 1)]) <= 1:
             break
         for subset in sorted(taken):
             count_in(subset, -1)
-            count_in(_best_swap(subset, cover, taken, rng), 1)
+            count_in(_best_swap(subset, pair_counts, taken, rng), 1)
     return taken
 
 
-def _least_covered(cover: Array, size: int, rng: np.random.Generator) -> Subset:
-    jittered = cover + rng.random(cover.shape) / 2
+def _least_covered(pair_counts: Array, size: int, rng: np.random.Generator) -> Subset:
+    jittered = pair_counts + rng.random(pair_counts.shape) / 2
     np.fill_diagonal(jittered, np.inf)
-    members = list(divmod(int(jittered.argmin()), len(cover)))
+    members = list(divmod(int(jittered.argmin()), len(pair_counts)))
     while len(members) < size:
-        cost = cover[members].sum(axis=0) + rng.random(len(cover)) / 2
-        cost[members] = np.inf
-        members.append(int(cost.argmin()))
+        overlap = pair_counts[members].sum(axis=0) + rng.random(len(pair_counts)) / 2
+        overlap[members] = np.inf
+        members.append(int(overlap.argmin()))
     return tuple(sorted(members))
 
 
 def _best_swap(
-    subset: Subset, cover: Array, taken: set[Subset], rng: np.random.Generator
+    subset: Subset, pair_counts: Array, taken: set[Subset], rng: np.random.Generator
 ) -> Subset:
+    """Return the subset with one label swapped so that its pairs are covered no more often."""
     members = list(subset)
-    with_rest = cover[members].sum(axis=0) - cover[members]
+    with_rest = pair_counts[members].sum(axis=0) - pair_counts[members]
     change = with_rest - with_rest[np.arange(len(members)), members][:, None]
     change[:, members] = np.inf
     for flat in np.argsort(change + rng.random(change.shape) / 2, axis=None):
-        place, label = divmod(int(flat), len(cover))
+        place, label = divmod(int(flat), len(pair_counts))
         if change[place, label] > 0:
             break
         swapped = tuple(sorted([*members[:place], label, *members[place + 1 :]]))

@@ -24,7 +24,7 @@ class Entry:
 
     @property
     def parameters(self) -> list[str]:
-        """Those that a user may set."""
+        """The names of the parameters that a user may set."""
         declared = inspect.signature(self.estimator_class).parameters
         return [name for name in declared if name not in (*self.fixed, *self.unused)]
 

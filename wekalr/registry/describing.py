@@ -5,31 +5,40 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from wekalr.registry import catalog
 from wekalr.base import Estimator, Ranker, parameters_of, steps_of
 from wekalr.meta.tuning import Alternatives, Tuned
-from wekalr.registry.factory import OF_THE_LEARNER, module_named
 from wekalr.rankings.subsets import subset_sizes
+from wekalr.registry import catalog
+from wekalr.registry.factory import LEARNER_PREFIX, module_named
 from wekalr.weka.estimators import WekaModel
 
 _LONGEST_VALUE = 200
 
 
 def settings_of(model: Any, n_labels: int, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Defaults included. `given` is what it was built from, as a user's class need not keep it."""
+    """Return all of a model's settings, with the defaults.
+
+    `given` is what it was built from, as a user's class need not keep it.
+    """
     if isinstance(model, Tuned) and isinstance(model.grid, Mapping):
         tuned = {re.sub("^(rank|select)__", "", name): v for name, v in model.grid.items()}
         if not isinstance(model.ranker, Alternatives) and "estimator" in tuned:
-            tuned["learner"] = [_of_learner(each)["learner"] for each in tuned.pop("estimator")]
+            tuned["learner"] = [
+                _settings_of_learner(each)["learner"] for each in tuned.pop("estimator")
+            ]
         first = settings_of(model.candidates()[0], n_labels, given)
         fixed = {name: value for name, value in first.items() if name not in tuned}
         return fixed | {"tune": tuned, "approximate": model.is_approximate(n_labels)}
     *head, ranker = steps_of(model)
     filters = [catalog.name_of(step, catalog.FILTERS) for step in head]
     if None in filters:
-        return _of_any(model, given) | {"approximate": False}
+        return _settings_of_any(model, given) | {"approximate": False}
     name = None if _location_in(given) else catalog.name_of(ranker, catalog.METHODS)
-    settings = _of_any(ranker, given) if name is None else _of_ours(name, ranker, n_labels)
+    settings = (
+        _settings_of_any(ranker, given)
+        if name is None
+        else _settings_of_method(name, ranker, n_labels)
+    )
     for selector, called in zip(head, filter(None, filters), strict=True):
         named = catalog.FILTERS[called].fixed
         settings["select"] = called
@@ -41,7 +50,7 @@ def settings_of(model: Any, n_labels: int, given: Mapping[str, Any]) -> dict[str
 def settings_in_words(settings: Mapping[str, Any]) -> str:
     stated = {k: v for k, v in settings.items() if v is not None and k != "approximate"}
     text = ", ".join(f"{name} {value}" for name, value in stated.items())
-    return text + " (approximate)" * bool(settings.get("approximate"))
+    return f"{text} (approximate)" if settings.get("approximate") else text
 
 
 def _location_in(given: Mapping[str, Any]) -> str | None:
@@ -49,7 +58,7 @@ def _location_in(given: Mapping[str, Any]) -> str | None:
     return text if module_named(text) else None
 
 
-def _of_any(model: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+def _settings_of_any(model: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     kind = type(model)
     stated = {**given, **given.get("params", {})}
     if hasattr(model, "get_params"):
@@ -79,7 +88,7 @@ def _location_of(kind: type) -> str:
     return f"{kind.__module__.partition('._')[0]}:{kind.__qualname__}"
 
 
-def _of_ours(method: str, ranker: Ranker, n_labels: int) -> dict[str, Any]:
+def _settings_of_method(method: str, ranker: Ranker, n_labels: int) -> dict[str, Any]:
     resolved = parameters_of(ranker)
     if resolved.get("k", 0) is None:
         resolved["k"] = subset_sizes(None, n_labels)[0]
@@ -88,17 +97,17 @@ def _of_ours(method: str, ranker: Ranker, n_labels: int) -> dict[str, Any]:
         if name == "estimator" and isinstance(resolved[name], Ranker):
             settings["member"] = repr(resolved[name])
         elif name == "estimator":
-            settings |= _of_learner(resolved[name])
+            settings |= _settings_of_learner(resolved[name])
         elif name != "n_jobs":
             settings[name] = resolved[name]
     return settings
 
 
-def _of_learner(learner: Any) -> dict[str, Any]:
-    if isinstance(learner, WekaModel) and learner.runs_own_code:
+def _settings_of_learner(learner: Any) -> dict[str, Any]:
+    if isinstance(learner, WekaModel) and learner.is_library_class:
         return {"learner": f"{learner.scheme().name} {learner.scheme().options}".strip()}
     name = catalog.name_of(learner, catalog.LEARNERS) if isinstance(learner, Estimator) else None
     changed = parameters_of(learner, changed=True)
     return {"learner": name or _location_of(type(learner))} | {
-        OF_THE_LEARNER + key: _plain(value) for key, value in changed.items()
+        LEARNER_PREFIX + key: _plain(value) for key, value in changed.items()
     }

@@ -9,20 +9,20 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from wekalr.registry import catalog
 from wekalr._utils.checks import check_choice
 from wekalr.base import Ranker
 from wekalr.errors import SettingError
 from wekalr.evaluation.runner import check_ranker
 from wekalr.meta.tuning import Tuned, check_grid, tuned_among
+from wekalr.registry import catalog
 from wekalr.weka.estimators import WekaClassifier, WekaModel, WekaRegressor
 from wekalr.weka.presets import RandomForest
 
-OF_THE_LEARNER = "estimator__"
+LEARNER_PREFIX = "estimator__"
 
 
 def build_learner(text: str, regresses: bool = False) -> Any:
-    """One of our short names or a Weka class, with any Weka options after it; or module:Class."""
+    """Make a learner from a short name or a Weka class, with any options; or module:Class."""
     name, _, options = text.strip().partition(" ")
     if module_named(text):
         return _imported(text.strip())
@@ -43,7 +43,7 @@ def build_learner(text: str, regresses: bool = False) -> Any:
 
 
 def module_named(text: str) -> str:
-    """The Python module that a name has before its colon; empty if it has none."""
+    """Return the Python module that a name has before its colon; empty if it has none."""
     named = re.fullmatch(r"([\w.]+):[\w.]+", text.strip())
     return named[1] if named else ""
 
@@ -70,12 +70,12 @@ class _SelectingForAny(Pipeline):  # type: ignore[misc]
         return bool(self[0].__sklearn_is_fitted__())
 
 
-def _own(settings: Mapping[str, Any], seed: int | None) -> Any:
+def _build_users_method(settings: Mapping[str, Any], seed: int | None) -> Any:
     rest = dict(settings)
     location = rest.pop("method")
     select = rest.pop("select", "none")
     parameters = dict(rest.pop("params", {}))
-    for_selector = {n: rest.pop(n) for n in _of_filters() & set(rest) if select != "none"}
+    for_selector = {n: rest.pop(n) for n in _filter_parameters() & set(rest) if select != "none"}
     parameters |= rest
     with _making(location) as kind:
         declared = inspect.signature(kind).parameters
@@ -87,14 +87,14 @@ def _own(settings: Mapping[str, Any], seed: int | None) -> Any:
         if nested:
             ranker.set_params(**nested)
     check_ranker(ranker)
-    return _behind(select, for_selector, ranker)
+    return _with_selector(select, for_selector, ranker)
 
 
-def _of_filters() -> set[str]:
+def _filter_parameters() -> set[str]:
     return {name for each in catalog.FILTERS.values() for name in each.parameters}
 
 
-def _behind(select: str, for_selector: Mapping[str, Any], ranker: Any) -> Any:
+def _with_selector(select: str, for_selector: Mapping[str, Any], ranker: Any) -> Any:
     if select != "none":
         pipeline = Pipeline if isinstance(ranker, Ranker) else _SelectingForAny
         return pipeline([("select", build_selector(select, for_selector)), ("rank", ranker)])
@@ -111,7 +111,7 @@ def build_selector(name: str, parameters: Mapping[str, Any]) -> Any:
 def build_ranker(
     settings: Mapping[str, Any], seed: int | None = None, n_jobs: int | None = None
 ) -> Any:
-    """A ranker, behind a selector and tuned if asked. A setting with no effect is refused.
+    """Make a ranker, behind a selector and tuned if asked. A setting with no effect is refused.
 
     The settings are `method`, `learner`, `select`, and the parameters of those three. A learner's
     are under `learner_params`, or named as in scikit-learn, like ``estimator__confidence``. `tune`
@@ -119,30 +119,35 @@ def build_ranker(
     whose parameters may also stand under `params`.
     """
     fixed = dict(settings)
-    is_own = bool(module_named(str(fixed.get("method"))))
+    is_users = bool(module_named(str(fixed.get("method"))))
     if (grid := fixed.pop("tune", None)) is None:
-        return _own(fixed, seed) if is_own else _untuned(fixed, seed, n_jobs)
+        return _build_users_method(fixed, seed) if is_users else _build_untuned(fixed, seed, n_jobs)
     taken = {"method", "select", *fixed}
     inner_seed = 1 if seed is None else seed
-    if is_own:
+    if is_users:
         taken |= set(fixed.get("params", ()))
         return tuned_among(
-            lambda chosen: _own(fixed | chosen, seed), grid, taken, inner_seed, n_jobs
+            lambda chosen: _build_users_method(fixed | chosen, seed),
+            grid,
+            taken,
+            inner_seed,
+            n_jobs,
         )
     check_grid(grid, taken)
     first = fixed | {name: values[0] for name, values in grid.items()}
-    base = _untuned(first, seed, None)
+    base = _build_untuned(first, seed, None)
     searched = {}
     for name, values in grid.items():
         place = _parameter_for(name, base)
         searched[place] = [
-            _untuned(first | {name: value}, seed, None).get_params()[place] for value in values
+            _build_untuned(first | {name: value}, seed, None).get_params()[place]
+            for value in values
         ]
     return Tuned(base, searched, random_state=inner_seed, n_jobs=n_jobs)
 
 
 def _parameter_for(setting: str, model: Any) -> str:
-    """The name under which `set_params` reaches a setting."""
+    """Return the name under which `set_params` reaches a setting."""
     name = "estimator" if setting == "learner" else setting
     places = [f"rank__{name}", f"select__{name}"] if isinstance(model, Pipeline) else [name]
     if (found := next((place for place in places if place in model.get_params()), None)) is None:
@@ -150,19 +155,21 @@ def _parameter_for(setting: str, model: Any) -> str:
     return found
 
 
-def _untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) -> Any:
+def _build_untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) -> Any:
     rest = dict(settings)
     method = rest.pop("method", catalog.DEFAULT_METHOD)
     select = rest.pop("select", "none")
     check_choice("the method", method, catalog.METHODS)
     entry = catalog.METHODS[method]
     for_selector = {
-        name: rest.pop(name) for name in _of_filters() - set(entry.parameters) if name in rest
+        name: rest.pop(name)
+        for name in _filter_parameters() - set(entry.parameters)
+        if name in rest
     }
-    prefixed = [name for name in rest if name.startswith(OF_THE_LEARNER)]
+    prefixed = [name for name in rest if name.startswith(LEARNER_PREFIX)]
     if not isinstance(for_learner := rest.pop("learner_params", {}), dict):
         raise SettingError(f"learner_params must be a table, like {{C = 10}}; got {for_learner!r}")
-    for_learner = for_learner | {n.removeprefix(OF_THE_LEARNER): rest.pop(n) for n in prefixed}
+    for_learner = for_learner | {n.removeprefix(LEARNER_PREFIX): rest.pop(n) for n in prefixed}
     if for_learner or "learner" in rest:
         if not entry.learner:
             raise SettingError(f"the method {method} takes no learner")
@@ -171,7 +178,7 @@ def _untuned(settings: Mapping[str, Any], seed: int | None, n_jobs: int | None) 
     for name, value in (("random_state", seed), ("n_jobs", n_jobs)):
         if name in entry.parameters and value is not None:
             rest.setdefault(name, value)
-    return _behind(select, for_selector, _construct(entry, method, rest))
+    return _with_selector(select, for_selector, _construct(entry, method, rest))
 
 
 def _learner_with(text: str, regresses: bool, parameters: dict[str, Any], seed: int | None) -> Any:

@@ -8,13 +8,14 @@ from typing import Any
 import pandas as pd
 
 PARTIAL = "†"  # a mean over only some of the folds
+# As Weka's Experimenter marks them in print.
 BETTER = "◦"
-WORSE = "•"  # as Weka's Experimenter marks them in print
+WORSE = "•"
 PLUS_MINUS = "±"
 
 
 @dataclass(frozen=True)
-class Shown:
+class TableCell:
     """A cell that we computed. Any other text in a table may be a user's, and stays text."""
 
     text: str
@@ -60,22 +61,26 @@ class Report:
     source: str = ""  # the papers that the study follows
 
 
-def number(value: float, signed: bool = False, digits: int = 3, bold: bool = False) -> Shown | None:
+def number(
+    value: float, signed: bool = False, digits: int = 3, bold: bool = False
+) -> TableCell | None:
     if pd.isna(value):
         return None
     rounded = float(round(value, digits) + 0)
-    return Shown(f"{rounded:{'+' * signed}.{digits}f}", rounded, bold)
+    return TableCell(f"{rounded:{'+' * signed}.{digits}f}", rounded, bold)
 
 
 SPREAD_NOTE = "Mean ± standard deviation over the folds."
 
 
-def with_sd(mean: float, sd: float, mark: str = "", bold: bool = False, digits: int = 3) -> Shown:
+def with_sd(
+    mean: float, sd: float, mark: str = "", bold: bool = False, digits: int = 3
+) -> TableCell:
     if pd.isna(sd) and not mark and (alone := number(mean, digits=digits, bold=bold)):
         return alone
     deviation = "" if pd.isna(sd) else f" {PLUS_MINUS} {number(sd, digits=digits)}{mark}"
     text = f"{number(mean, digits=digits)}{deviation or mark}"
-    return Shown(text, bold=bold, deviation=deviation)
+    return TableCell(text, bold=bold, deviation=deviation)
 
 
 def p_value(p: float) -> str:

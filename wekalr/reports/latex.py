@@ -14,7 +14,7 @@ from wekalr.reports.blocks import (
     Plot,
     ReportTable,
     Section,
-    Shown,
+    TableCell,
 )
 
 _GREEK = {
@@ -68,14 +68,14 @@ def escaped(text: str) -> str:
     return re.sub(r"(?<![\w-])-(?=\d)", "$-$", text)
 
 
-def _for_each_engine(found: re.Match[str]) -> str:
-    """XeLaTeX and LuaLaTeX get the text, and pdflatex, which would stop at it, its codes."""
-    text = "".join(filter(str.isprintable, found[0]))
-    return rf"{{\ifdefined\Umathcode{{}}{text}\else{{}}{code_points(found[0])}\fi}}"
+def _for_each_engine(match: re.Match[str]) -> str:
+    """Return the text for XeLaTeX and LuaLaTeX, and its codes for pdflatex, which would stop."""
+    text = "".join(filter(str.isprintable, match[0]))
+    return rf"{{\ifdefined\Umathcode{{}}{text}\else{{}}{code_points(match[0])}\fi}}"
 
 
-def tabular(rows: list[list[Shown]], legend: Sequence[str] = ()) -> str:
-    """The first row is the header."""
+def tabular(rows: list[list[TableCell]], legend: Sequence[str] = ()) -> str:
+    """Return a LaTeX table, whose first row is the header."""
     kinds, columns = zip(*(_column(cells) for cells in zip(*rows, strict=True)), strict=True)
     header, *body = [" & ".join(row) + r" \\" for row in zip(*columns, strict=True)]
     # A line that is wider than the table hangs over, and does not stretch its last column.
@@ -89,48 +89,51 @@ def tabular(rows: list[list[Shown]], legend: Sequence[str] = ()) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _legend_width(rows: list[list[Shown]]) -> int:
+def _legend_width(rows: list[list[TableCell]]) -> int:
     widths = (max(len(cell.text) for cell in column) + 2 for column in zip(*rows, strict=True))
     return max(sum(widths), 30)
 
 
-def _column(cells: Sequence[Shown]) -> tuple[str, list[str]]:
-    """Its kind, and its cells. Numbers are padded so that their decimal points line up."""
+def _column(cells: Sequence[TableCell]) -> tuple[str, list[str]]:
+    """Return a column's kind and its cells. Numbers are padded so that their points line up."""
     numbers = [None, *(_NUMBER.fullmatch(cell.text) for cell in cells[1:])]
-    found = [number for number in numbers if number]
-    if 2 * len(found) < max(sum(bool(cell.text) for cell in cells[1:]), 1):
+    matches = [number for number in numbers if number]
+    if 2 * len(matches) < max(sum(bool(cell.text) for cell in cells[1:]), 1):
         is_long = max(len(cell.text) for cell in cells) > _LONG_TEXT
         return "p{7cm}" if is_long else "l", [_set(cell, escaped(cell.text)) for cell in cells]
-    widest = {part: max((number[part] or "" for number in found), key=len) for part in _PADDED}
+    widest = {part: max((number[part] or "" for number in matches), key=len) for part in _PADDED}
     return "r", [
         _set(cell, escaped(cell.text)) if number is None else _aligned(cell, number, widest)
         for cell, number in zip(cells, numbers, strict=True)
     ]
 
 
-def _aligned(cell: Shown, number: re.Match[str], widest: dict[str, str]) -> str:
+def _aligned(cell: TableCell, number: re.Match[str], widest: dict[str, str]) -> str:
     fraction, spread = (number[part] or "" for part in _PADDED)
     text = escaped(number["whole"] + fraction) + _blank(widest["fraction"][len(fraction) :])
     if spread:
         sign, digits = spread.split()
         text += f" {escaped(sign)} {_blank('0' * (len(widest['spread']) - len(spread)))}{digits}"
     mark = rf"\rlap{{\,{escaped(number['mark'])}}}" if number["mark"] else ""
-    return _set(cell, text) + _blank(widest["spread"] * (not spread)) + mark
+    padding = "" if spread else _blank(widest["spread"])
+    return _set(cell, text) + padding + mark
 
 
 def _blank(text: str) -> str:
-    """Space as wide as some digits."""
-    zeros = " " * text.startswith(" ") + escaped(re.sub("[0-9]", "0", text))
+    """Return space as wide as some digits."""
+    zeros = escaped(re.sub("[0-9]", "0", text))
+    if text.startswith(" "):
+        zeros = f" {zeros}"
     return rf"\phantom{{{zeros}}}" if text else ""
 
 
-def _set(cell: Shown, text: str) -> str:
+def _set(cell: TableCell, text: str) -> str:
     # The usual bold is also wider, which would shift the digits.
     return rf"{{\def\bfdefault{{b}}\textbf{{{text}}}}}" if cell.bold else text
 
 
 def document(title: str, paragraphs: list[str], sections: list[Section]) -> str:
-    """It reads the files in the folders `tables` and `figures`."""
+    """Return the whole report. It reads the files in the folders `tables` and `figures`."""
     parts = [_START, rf"\section*{{{escaped(title)}}}", *map(escaped, paragraphs)]
     for section in sections:
         parts += [rf"\subsection*{{{escaped(section.title)}}}", escaped(section.note)]

@@ -22,7 +22,7 @@ def page_of(
     svg_of: Callable[[Plot], bytes] = _drawn,
     enlarges: bool = False,
 ) -> str:
-    """It `enlarges` figures that were drawn for one column of a paper."""
+    """Return a report as HTML. It `enlarges` figures that were drawn for one column of a paper."""
 
     def data_url(plot: Plot) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(svg_of(plot)).decode()}"

@@ -10,38 +10,41 @@ import pandas as pd
 from wekalr._utils.files import write_text
 from wekalr.io.formats.tables.delimited import write_rows
 from wekalr.reports import latex
-from wekalr.reports.blocks import ReportTable, Shown
+from wekalr.reports.blocks import ReportTable, TableCell
 
 ENDINGS = (".csv", ".md", ".tex")
 _WIDE = 8  # columns
 
 
-def shown_rows(frame: pd.DataFrame) -> list[list[Shown]]:
-    """The header, and then the rows."""
+def shown_rows(frame: pd.DataFrame) -> list[list[TableCell]]:
+    """Return the header, and then the rows."""
     return [list(map(_shown, row)) for row in (frame.columns, *frame.itertuples(index=False))]
 
 
-def _shown(cell: Any) -> Shown:
-    if isinstance(cell, Shown):
+def _shown(cell: Any) -> TableCell:
+    if isinstance(cell, TableCell):
         return cell
     if pd.isna(cell):
-        return Shown("")
-    return Shown(" ".join(str(cell).split()), float(cell) if isinstance(cell, Real) else None)
+        return TableCell("")
+    return TableCell(" ".join(str(cell).split()), float(cell) if isinstance(cell, Real) else None)
 
 
-def printed_rows(frame: pd.DataFrame) -> list[list[list[Shown]]]:
-    """Each row's lines. A wide table fits a page only with its deviations under their means."""
+def printed_rows(frame: pd.DataFrame) -> list[list[list[TableCell]]]:
+    """Return each row's lines.
+
+    A wide table fits a page only with its deviations under their means.
+    """
     header, *rows = shown_rows(frame)
     return [[header], *(_stacked(row) if len(row) > _WIDE else [row] for row in rows)]
 
 
-def _stacked(row: list[Shown]) -> list[list[Shown]]:
-    means = [Shown(cell.text.removesuffix(cell.deviation), bold=cell.bold) for cell in row]
-    deviations = [Shown(cell.deviation.lstrip()) for cell in row]
+def _stacked(row: list[TableCell]) -> list[list[TableCell]]:
+    means = [TableCell(cell.text.removesuffix(cell.deviation), bold=cell.bold) for cell in row]
+    deviations = [TableCell(cell.deviation.lstrip()) for cell in row]
     return [means, deviations] if any(cell.text for cell in deviations) else [row]
 
 
-def _in_markdown(cell: Shown) -> str:
+def _in_markdown(cell: TableCell) -> str:
     text = re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell.text)
     return f"**{text}**" if cell.bold else text
 

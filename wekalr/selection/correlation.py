@@ -18,13 +18,13 @@ def _as_weka_stores(values: Array) -> Array:
 
 
 def choose(bins: Array, n_bins: Array, relevance: Array, weights: Array) -> Array:
-    """A mask of the features chosen, given their symmetrical uncertainty with the class."""
+    """Return a mask of the features chosen, given their symmetrical uncertainty with the class."""
 
     @cache
     def redundancy(feature: int) -> Array:
-        found = associations(bins, n_bins, bins[feature], n_bins[feature], weights)[1]
+        uncertainties = associations(bins, n_bins, bins[feature], n_bins[feature], weights)[1]
         # Weka counts independent features as wholly redundant, which keeps useless ones out.
-        return _as_weka_stores(np.where(found == 0, 1.0, found))
+        return _as_weka_stores(np.where(uncertainties == 0, 1.0, uncertainties))
 
     relevance = _as_weka_stores(relevance)
     chosen = _search(relevance, redundancy)

@@ -16,7 +16,7 @@ def _x_log_x(x: float) -> float:
 
 @jit
 def _information(counts: Array) -> float:
-    """The total times the entropy, in nats."""
+    """Return the total times the entropy, in nats."""
     result = 0.0
     total = 0.0
     for count in counts:
@@ -27,7 +27,10 @@ def _information(counts: Array) -> float:
 
 @jit
 def _pays_off(left: Array, right: Array, n_candidates: int) -> bool:
-    """Fayyad and Irani's description-length test, with the cut coded among the candidates."""
+    """Return whether a cut passes Fayyad and Irani's description-length test.
+
+    The cut is coded among the candidates.
+    """
     both = left + right
     total = both.sum()
     gain = (_information(both) - _information(left) - _information(right)) / _LN2
@@ -41,11 +44,11 @@ def _pays_off(left: Array, right: Array, n_candidates: int) -> bool:
 
 @jit
 def _cut_points(
-    values: Array, classes: Array, weights: Array, n_classes: int, known: Array
+    values: Array, classes: Array, weights: Array, n_classes: int, x_log_x_table: Array
 ) -> Array:
     """Split sorted values at the point of least entropy, recursively, while that pays off.
 
-    `known` holds x log x for whole x, or nothing if the weights are not all 1.
+    `x_log_x_table` holds x log x for whole x, or nothing if the weights are not all 1.
     """
     is_cut = np.zeros(len(values), dtype=np.bool_)
     sides = np.empty((2, n_classes))
@@ -72,9 +75,9 @@ def _cut_points(
                 size = 0.0
                 for label in range(n_classes):
                     count = sides[side, label]
-                    negated += known[int(count)] if len(known) else _x_log_x(count)
+                    negated += x_log_x_table[int(count)] if len(x_log_x_table) else _x_log_x(count)
                     size += count
-                negated -= known[int(size)] if len(known) else _x_log_x(size)
+                negated -= x_log_x_table[int(size)] if len(x_log_x_table) else _x_log_x(size)
             if -negated / scale < least:
                 best = at
                 least = -negated / scale
@@ -97,14 +100,15 @@ def _cut_points(
 def discretise(
     columns: Array, order: Array, levels: Array, classes: Array, weights: Array, n_classes: int
 ) -> tuple[Array, Array]:
-    """Each value's bin, and each feature's number of bins, which is also its code for missing.
+    """Return each value's bin, and each feature's number of bins, which is also its code for
+    missing.
 
     `columns` and their sorting `order` have a row per feature. Class -1 leaves a row out.
     """
     n_rows = columns.shape[1]
-    known = np.empty(n_rows + 1 if (weights == 1).all() else 0)
-    for count in range(len(known)):
-        known[count] = _x_log_x(float(count))
+    x_log_x_table = np.empty(n_rows + 1 if (weights == 1).all() else 0)
+    for count in range(len(x_log_x_table)):
+        x_log_x_table[count] = _x_log_x(float(count))
     bins = np.empty(columns.shape, dtype=np.int32)
     n_bins = levels.copy()
     values = np.empty(n_rows)
@@ -121,7 +125,9 @@ def discretise(
                     labels[size] = classes[row]
                     shares[size] = weights[row]
                     size += 1
-            after = np.flatnonzero(_cut_points(values[:size], labels, shares, n_classes, known))
+            after = np.flatnonzero(
+                _cut_points(values[:size], labels, shares, n_classes, x_log_x_table)
+            )
             cuts = (values[after] + values[after + 1]) / 2
             n_bins[feature] = len(cuts) + 1
         for row in range(n_rows):
@@ -139,7 +145,7 @@ def discretise(
 
 @jit
 def _contingency(first: Array, n_first: int, second: Array, n_second: int, weights: Array) -> Array:
-    """Joint counts. Missing values are spread over the known ones, in their proportions."""
+    """Return joint counts. Missing values are spread over the known ones, in proportion."""
     seen = np.zeros((n_first + 1, n_second + 1))
     for row in range(len(weights)):
         seen[first[row], second[row]] += weights[row]
@@ -173,7 +179,9 @@ def _contingency(first: Array, n_first: int, second: Array, n_second: int, weigh
 def associations(
     bins: Array, n_bins: Array, other: Array, n_other: int, weights: Array
 ) -> tuple[Array, Array]:
-    """Each feature's information gain, in bits, and symmetrical uncertainty with another column."""
+    """Return each feature's information gain, in bits, and symmetrical uncertainty with another
+    column.
+    """
     gains = np.zeros(len(bins))
     uncertainties = np.zeros(len(bins))
     for feature in range(len(bins)):

@@ -20,7 +20,7 @@ _ROWS_PER_CALL = 256  # compiled code cannot be interrupted
 
 
 def cfs(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
-    """The columns that Weka's CfsSubsetEval with BestFirst selects, at their defaults.
+    """Return the columns that Weka's CfsSubsetEval with BestFirst selects, at their defaults.
 
     Parameters
     ----------
@@ -39,7 +39,7 @@ def cfs(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
 
 
 def info_gain(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
-    """The scores of Weka's InfoGainAttributeEval, at its defaults.
+    """Return the scores of Weka's InfoGainAttributeEval, at its defaults.
 
     Parameters
     ----------
@@ -55,7 +55,7 @@ def info_gain(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
 
 
 def relieff(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
-    """The scores of Weka's ReliefFAttributeEval, at its defaults: all rows, 10 neighbours.
+    """Return the scores of Weka's ReliefFAttributeEval, at its defaults: all rows, 10 neighbours.
 
     Parameters
     ----------
@@ -84,17 +84,19 @@ def _one_problem(X: Any, classes: Any, sample_weight: Any) -> tuple[Features, Ar
 def _discretised(
     features: Features, problems: Array, weights: Array
 ) -> Iterator[tuple[Array, Array, Array, Array, Array]]:
-    """For each problem: bins, their counts, row weights, gains and symmetrical uncertainties."""
+    """Yield each problem's bins, their counts, row weights, gains and symmetrical uncertainties."""
     columns = np.ascontiguousarray(features.values.T)
     levels = features.schema.level_counts
     order = np.argsort(columns, axis=1, kind="stable")
     weights = np.require(weights, float, ["C", "W"])
     for classes in problems:
         n_classes = int(classes.max()) + 1
-        used = weights * (classes >= 0)
+        used_weights = weights * (classes >= 0)
         bins, n_bins = entropy.discretise(columns, order, levels, classes, weights, n_classes)
-        found = entropy.associations(bins, n_bins, np.maximum(classes, 0), n_classes, used)
-        yield bins, n_bins, used, *found
+        associations = entropy.associations(
+            bins, n_bins, np.maximum(classes, 0), n_classes, used_weights
+        )
+        yield bins, n_bins, used_weights, *associations
 
 
 def info_gain_scores(features: Features, problems: Array, weights: Array) -> Array:
@@ -102,7 +104,7 @@ def info_gain_scores(features: Features, problems: Array, weights: Array) -> Arr
 
 
 def cfs_choices(features: Features, problems: Array, weights: Array) -> tuple[Array, Array]:
-    """Each problem's symmetrical uncertainties with the class, and its mask of features."""
+    """Return each problem's symmetrical uncertainties with the class, and its mask of features."""
     scores = []
     chosen = []
     for bins, n_bins, used, _, relevance in _discretised(features, problems, weights):
@@ -116,7 +118,9 @@ def _ranges(values: Array) -> Array:
 
 
 def _scaled(features: Features, ranges: Array) -> tuple[Array, Array, Array, Array]:
-    """Scaled values by column and by row, level counts, and which features are plain numbers."""
+    """Return scaled values by column and by row, level counts, and which features are plain
+    numbers.
+    """
     levels = features.schema.level_counts
     width = ranges[1] - ranges[0]
     scaled = (features.values - ranges[0]) / np.where(width >= _CONSTANT_RANGE, width, np.inf)
@@ -133,9 +137,9 @@ def _blocks(n_rows: int) -> Iterator[tuple[int, int]]:
 def relieff_scores(features: Features, problems: Array, weights: Array) -> Array:
     # Distances depend on the ranges in a problem's own rows; equal ranges share them.
     groups: dict[bytes, tuple[Array, list[int]]] = {}
-    for at, classes in enumerate(problems):
+    for problem, classes in enumerate(problems):
         ranges = _ranges(features.values[classes >= 0])
-        groups.setdefault(ranges.tobytes(), (ranges, []))[1].append(at)
+        groups.setdefault(ranges.tobytes(), (ranges, []))[1].append(problem)
     scores = np.zeros((len(problems), features.values.shape[1]))
     n_classes = int(problems.max()) + 1
     for ranges, members in groups.values():
@@ -154,12 +158,12 @@ def relieff_scores(features: Features, problems: Array, weights: Array) -> Array
 
 
 def kendall_relieff_scores(features: Features, preferences: Array, weights: Array) -> Array:
-    """ReliefF for regression, with Kendall distance as the difference between two targets."""
+    """Return the scores of ReliefF for regression, with Kendall distance between the targets."""
     first, second = np.triu_indices(preferences.shape[1], 1)
     signs = preferences[:, first, second].astype(np.int8) - preferences[:, second, first]
     columns, rows, levels, plain = _scaled(features, _ranges(features.values))
     mass = np.zeros(2)
-    differences = np.zeros((2, rows.shape[1]))  # where rankings differ; agree
+    differences = np.zeros((2, rows.shape[1]))  # where rankings differ, and where they agree
     for start, end in _blocks(len(rows)):
         neighbours = np.ascontiguousarray(relief.nearest_rows(columns, levels, plain, start, end))
         products = signs[start:end, None] * signs[neighbours]

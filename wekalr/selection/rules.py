@@ -1,4 +1,4 @@
-"""Readings of "70% of the features". Shares round up; ties go to the lower column."""
+"""The ways to keep a share of the features. Shares round up; ties go to the lower column."""
 
 from math import ceil
 from numbers import Real
@@ -39,7 +39,7 @@ def _all_but_share(scores: Array, share: float) -> Array:
 
 
 def apply_rule(pair_scores: Array, share: float, rule: str) -> Array:
-    """For each pair, a mask of the features that it keeps."""
+    """Return, for each pair, a mask of the features that it keeps."""
     if rule == "pooled":
         return np.tile(top_share(pair_scores.mean(axis=0), share), (len(pair_scores), 1))
     keep = {"per-pair": top_share, "score-share": _score_share, "discard": _all_but_share}[rule]

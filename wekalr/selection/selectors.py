@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import array_of, list_of
+from wekalr._utils.shapes import array_of, list_of
 from wekalr._utils.stored import stored
 from wekalr.base import Selector
 from wekalr.errors import SettingError, warn
@@ -79,11 +79,8 @@ class PairwiseSelector(Selector):
         check_choice("filter", self.filter, ("cfs", "infogain", "relieff"))
         check_choice("rule", self.rule, rules.RULES)
         rules.check_share(self.share)
-        if (
-            check_count("min_pairs", self.min_pairs) > 1
-            and self.rule == "pooled"
-            and self.filter != "cfs"
-        ):
+        check_count("min_pairs", self.min_pairs)
+        if self.min_pairs > 1 and self.rule == "pooled" and self.filter != "cfs":
             raise SettingError(
                 "min_pairs does not apply to the rule pooled, where pairs do not choose"
             )
@@ -96,7 +93,7 @@ class PairwiseSelector(Selector):
         preferences = training.preferences
         weights = training.weights
         if self.filter != "relieff":  # the others discretise, by a rule that counts rows
-            warn_if_not_counts(training.row_info.each_weight)
+            warn_if_not_counts(training.row_info.person_weights)
         first, second = np.triu_indices(preferences[:, : self._most_labels].shape[1], 1)
         problems = np.full((len(first), len(features)), -1, dtype=np.int32)
         problems[preferences[:, first, second].T & (weights > 0)] = 0

@@ -18,6 +18,6 @@ def run_on_splits(
     n_jobs: int | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> list[list[R]]:
-    """For each candidate, what `work` makes of it on each split."""
+    """Return, for each candidate, the result of `work` on each split."""
     done = map_in_threads(lambda task: work(*task), product(candidates, splits), n_jobs, advance)
     return [done[start : start + len(splits)] for start in range(0, len(done), len(splits))]

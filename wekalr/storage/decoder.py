@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from wekalr.registry import catalog
-from wekalr._utils.state_checks import Damaged, list_of, require, require_list, require_shape
 from wekalr._utils.stored import StoredForm, class_named, form_of
-from wekalr.base import Estimator, Ranker
+from wekalr.base import Estimator
 from wekalr.data.features import Schema
 from wekalr.errors import DataError, SettingError
+from wekalr.registry import catalog
+from wekalr.storage.checks.features import check_schema
+from wekalr.storage.checks.fitted import restore_checked
+from wekalr.storage.checks.requirements import (
+    Damaged,
+)
 from wekalr.storage.migrations import models
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 from wekalr.weka.bridge.serialisation import Serialisable
@@ -57,12 +61,11 @@ class Decoder:
 
     def estimator(self, schemas: list[Any], model: Any) -> Any:
         self._schemas = self._decode(schemas)
-        require_list(self._schemas, "a schema", Schema)
         for schema in self._schemas:
-            schema.check_state()
+            check_schema(schema)
         return self._decode(model)
 
-    def _each(self, node: dict[str, Any], name: str) -> dict[str, Any]:
+    def _decode_each(self, node: dict[str, Any], name: str) -> dict[str, Any]:
         return {key: self._decode(value) for key, value in _part(node, name, dict).items()}
 
     def _decode(self, node: Any) -> Any:
@@ -74,7 +77,7 @@ class Decoder:
             case "tuple":
                 return tuple(self._decode(_part(node, "items", list)))
             case "dict":
-                return self._each(node, "items")
+                return self._decode_each(node, "items")
             case "array":
                 return self._array(node)
             case "npy":
@@ -104,8 +107,8 @@ class Decoder:
         if issubclass(kind, Serialisable):
             return kind.from_untrusted(self._read(_part(node, "entry", str)))
         if not issubclass(kind, Estimator):
-            return kind(**_whole(self._each(node, "fields"), form))
-        parameters = FORMER_DEFAULTS.get(form.name, {}) | self._each(node, "params")
+            return kind(**_with_added_fields(self._decode_each(node, "fields"), form))
+        parameters = FORMER_DEFAULTS.get(form.name, {}) | self._decode_each(node, "params")
         declared = inspect.signature(kind).parameters
         _refuse_unknown(parameters, declared, form)
         needed = {name for name, each in declared.items() if each.default is each.empty}
@@ -115,11 +118,10 @@ class Decoder:
         if "fitted" in node:
             schema = _item(self._schemas, _part(node, "schema", int), "schema")
             try:
-                fitted, schema = models.upgraded(form.name, self._each(node, "fitted"), schema)
-                fitted = _whole(fitted, form)
-                _check_shapes(fitted, form, schema, isinstance(estimator, Ranker))
-                estimator.restore(fitted, schema)
-                estimator.check_state()
+                fitted, schema = models.upgraded(
+                    form.name, self._decode_each(node, "fitted"), schema
+                )
+                restore_checked(estimator, form, _with_added_fields(fitted, form), schema)
             except (Damaged, SettingError) as error:
                 raise Damaged(f"in its {form.name}, {error}") from error
         return estimator
@@ -131,7 +133,7 @@ def _is_step(step: Any) -> bool:
     return hasattr(step[1], "fit") or (isinstance(step[1], str | None) and step[1] in _SKIPPED)
 
 
-def _whole(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
+def _with_added_fields(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
     _refuse_unknown(fields, form.shapes, form)
     fields = models.ADDED_FIELDS.get(form.name, {}) | fields
     if absent := set(form.shapes) - set(fields):
@@ -139,16 +141,7 @@ def _whole(fields: dict[str, Any], form: StoredForm) -> dict[str, Any]:
     return fields
 
 
-def _check_shapes(fields: dict[str, Any], form: StoredForm, schema: Schema, ranks: bool) -> None:
-    sizes = {"features": len(schema.features), "columns": len(schema.one_hot_names)}
-    if ranks:
-        list_of(str, "labels")(fields["labels_"], "labels_", sizes)
-        require(sizes["labels"] >= 2, "labels_")
-    for name, shape in form.shapes.items():
-        require_shape(fields[name], name, shape, sizes)
-
-
-def _refuse_unknown(found: Iterable[str], known: Iterable[str], form: StoredForm) -> None:
-    """What this version does not know may change the predictions, so it is not passed over."""
-    if unknown := set(found) - set(known):
+def _refuse_unknown(names: Iterable[str], known: Iterable[str], form: StoredForm) -> None:
+    """Refuse fields that this version does not know, as they may change the predictions."""
+    if unknown := set(names) - set(known):
         raise DataError(f"its {form.name} has {min(unknown)!r}, which needs a later wekalr")

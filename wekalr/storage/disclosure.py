@@ -5,8 +5,8 @@ from typing import Any
 
 from wekalr.rankers.auto.ranker import AutoRanker
 from wekalr.rankers.auto.utilities import Utilities
-from wekalr.rankers.neighbors.neighborhood import Memory
-from wekalr.rankers.trees.ensemble import Grove
+from wekalr.rankers.neighbors.neighborhood import TrainingRows
+from wekalr.rankers.trees.ensemble import Forest
 from wekalr.storage.parts import stored_parts
 from wekalr.weka.bridge.serialisation import Serialisable
 
@@ -16,7 +16,10 @@ _SKLEARNS_ROWS = {"support_vectors_", "_fit_X", "X_fit_", "X_train_"}
 
 
 def rows_in_words(model: Any) -> str | None:
-    """None if the file holds no rows, and no other fit of this method would."""
+    """Return a note on the training rows that a model's file holds.
+
+    It is None if the file holds none, and no other fit of this method would.
+    """
     parts = list(stored_parts(model))
     if held := sorted({what for part in parts for what in _held_by(part)}):
         return (
@@ -29,9 +32,9 @@ def rows_in_words(model: Any) -> str | None:
 
 
 def _held_by(part: Any) -> Iterator[str]:
-    if isinstance(part, Memory) or (isinstance(part, Serialisable) and part.holds_rows()):
+    if isinstance(part, TrainingRows) or (isinstance(part, Serialisable) and part.holds_rows()):
         yield from (_FEATURES, _RANKINGS)
-    elif isinstance(part, Grove):
+    elif isinstance(part, Forest):
         yield _RANKINGS
     elif isinstance(part, Utilities) and part.landmarks is not None:
         yield _FEATURES

@@ -45,7 +45,7 @@ class Encoder:
         if kind in (tuple, range):
             return {"type": "tuple", "items": self._encode(list(value))}
         if kind is dict and all(isinstance(key, str) for key in value):
-            return {"type": "dict", "items": self._each(value)}
+            return {"type": "dict", "items": self._encode_each(value)}
         if kind is np.ndarray:
             return self._array(value)
         if (form := form_of(kind)) is not None:
@@ -59,7 +59,7 @@ class Encoder:
         self._sklearn_models.append(value)
         return {"type": "skops", "index": len(self._sklearn_models) - 1}
 
-    def _each(self, values: dict[str, Any]) -> dict[str, Any]:
+    def _encode_each(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: self._encode(value) for name, value in values.items()}
 
     def _array(self, array: Any) -> dict[str, Any]:
@@ -72,13 +72,13 @@ class Encoder:
 
     def _state(self, value: Any, form: StoredForm) -> dict[str, Any]:
         def fields() -> dict[str, Any]:
-            return self._each({name: getattr(value, name) for name in form.shapes})
+            return self._encode_each({name: getattr(value, name) for name in form.shapes})
 
         if isinstance(value, Serialisable):
             return {"entry": self._blob("model", value.to_bytes())}
         if not isinstance(value, Estimator):
             return {"fields": fields()}
-        state: dict[str, Any] = {"params": self._each(value.get_params(False))}
+        state: dict[str, Any] = {"params": self._encode_each(value.get_params(False))}
         if value.__sklearn_is_fitted__():
             state["fitted"] = fields()
             state["schema"] = self._schemas.setdefault(value.schema, len(self._schemas))

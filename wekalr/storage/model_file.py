@@ -13,18 +13,18 @@ import msgspec
 import sklearn
 
 from wekalr._utils.files import atomic_file
-from wekalr._utils.state_checks import Damaged
 from wekalr._utils.types import PathLike
 from wekalr.base import Estimator, Ranker, Selector, steps_of
-from wekalr.data.dataset import check_label_names
+from wekalr.data.dataset import check_label_names, default_features
 from wekalr.data.features import Feature, Schema
 from wekalr.errors import DataError, FormatError, JavaError, SettingError, warn
-from wekalr.meta.calibration import uncalibrated
 from wekalr.io import limits
 from wekalr.io.replacing import MODEL, check_replaceable
-from wekalr.rankers.inner_models import check_steps
+from wekalr.meta.calibration import uncalibrated
 from wekalr.rankers.inputs import parts_of
 from wekalr.storage import sklearn_models
+from wekalr.storage.checks.inner_models import check_steps
+from wekalr.storage.checks.requirements import Damaged
 from wekalr.storage.decoder import Decoder
 from wekalr.storage.encoder import SKOPS_ENTRY, Encoder
 from wekalr.storage.migrations.history import FormatHistory
@@ -58,7 +58,10 @@ def fitted_last_step(model: Any) -> Estimator:
 
 
 def input_schema(model: Any) -> Schema:
-    """The columns that a fitted model needs. Those that a selector drops are not among them."""
+    """Return the columns that a fitted model needs.
+
+    Those that a selector drops are not among them.
+    """
     is_named = isinstance(model, Estimator) and model.schema.named
     steps = steps_of(
         uncalibrated(model) if is_named and _selects_first(uncalibrated(model)) else model
@@ -68,11 +71,7 @@ def input_schema(model: Any) -> Schema:
         uses_names = isinstance(first, Estimator) and steps[0].schema.named
         return (first if uses_names else steps[0]).schema
     names = getattr(steps[0], "feature_names_in_", None)
-    listed = (
-        [f"A{at + 1}" for at in range(getattr(steps[0], "n_features_in_", 0))]
-        if names is None
-        else names
-    )
+    listed = default_features(getattr(steps[0], "n_features_in_", 0)) if names is None else names
     return Schema(tuple(Feature(str(name)) for name in listed), named=names is not None)
 
 

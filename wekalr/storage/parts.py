@@ -10,7 +10,7 @@ from wekalr.base import Estimator
 
 
 def stored_parts(model: Any) -> Iterator[Any]:
-    """Each object of a stored class or of scikit-learn's, once."""
+    """Yield each object of a stored class or of scikit-learn's, once."""
     pending = [model]
     seen = {}
     while pending:

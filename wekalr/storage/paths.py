@@ -19,18 +19,20 @@ def forget_paths(model: Any) -> None:
 
 
 def _cleaned(part: Any) -> dict[str, Any]:
-    """New values for those of its own parameters that hold a path."""
+    """Return new values for those of its own parameters that hold a path."""
     if isinstance(part, Pipeline):
         return {} if part.memory is None else {"memory": None}
     if isinstance(part, WekaSelector):
-        found = {name: _without(getattr(part, name), "") for name in ("evaluator", "search")}
-        return {name: " ".join(scheme) for name, scheme in found.items() if scheme}
-    scheme = _without(getattr(part, "classname", None), getattr(part, "options", None))
+        schemes = {
+            name: _without_paths_of(getattr(part, name), "") for name in ("evaluator", "search")
+        }
+        return {name: " ".join(scheme) for name, scheme in schemes.items() if scheme}
+    scheme = _without_paths_of(getattr(part, "classname", None), getattr(part, "options", None))
     return {"classname": scheme[0], "options": scheme[1]} if scheme else {}
 
 
-def _without(classname: Any, options: Any) -> tuple[str, str] | None:
-    """None if there is nothing to take out."""
+def _without_paths_of(classname: Any, options: Any) -> tuple[str, str] | None:
+    """Return a scheme's name and its options without paths; None if it has none."""
     if not isinstance(classname, str) or not isinstance(options, str) or not classname.split():
         return None
     name, *inline = classname.split(None, 1)
@@ -39,7 +41,7 @@ def _without(classname: Any, options: Any) -> tuple[str, str] | None:
 
 
 def _forget_in_grid(tuned: Tuned) -> None:
-    """A grid's texts mean something only in the estimator that they are set on."""
+    """Take the paths out of a grid. Its texts mean something only once they are set."""
     grid = []
     has_paths = False
     for values, candidate in zip(tuned.combinations(), tuned.candidates(), strict=True):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from wekalr.errors import DataError
-from wekalr.storage.sklearn_arrays import check_arrays
+from wekalr.storage.checks.sklearn_arrays import check_arrays
 
 # Beside the estimators, arrays and builtins that skops itself trusts.
 TRUSTED = (

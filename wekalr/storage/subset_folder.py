@@ -22,7 +22,7 @@ from wekalr.io.text_files import open_text
 from wekalr.io.writing import write
 from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput
-from wekalr.rankings.problems import Problem, class_names, nothing_to_learn, subset_problem
+from wekalr.rankings.problems import SubsetProblem, class_names, nothing_to_learn, subset_problem
 from wekalr.rankings.subsets import Subset
 from wekalr.storage.migrations.history import FormatHistory
 from wekalr.storage.subset_predictions import file_of, read_classes
@@ -53,8 +53,10 @@ def write_folder(
     entries = []
     with atomic_folder(folder) as draft, progress("Writing", len(subsets)) as advance:
         for number, subset in enumerate(subsets):
-            own = weights if data.costs is None else weigh_by(stakes(data.costs, subset), weights)
-            problem = subset_problem(preferences, own, subset, "seen", incomplete)
+            row_weights = (
+                weights if data.costs is None else weigh_by(stakes(data.costs, subset), weights)
+            )
+            problem = subset_problem(preferences, row_weights, subset, "seen", incomplete)
             problem = problem.in_pieces(data.counts)
             stem = f"{number:05d}"
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
@@ -103,7 +105,7 @@ def _write(path: Path, stem: str, columns: list[ArffColumn], weights: Array | No
         write_relation(stream, f"subset-{stem}", columns, weights)
 
 
-def _entry(stem: str, subset: Subset, problem: Problem) -> dict[str, Any]:
+def _entry(stem: str, subset: Subset, problem: SubsetProblem) -> dict[str, Any]:
     classes = problem.orderings.tolist()
     return {
         "stem": stem,
@@ -162,15 +164,15 @@ class SubsetFolder:
         }
 
     def truth(self) -> Dataset | None:
-        """The test rows' rankings and weights, if they had any."""
+        """Return the test rows' rankings and weights, if they had any."""
         path = self._folder / _TRUTH
-        found = read(path) if path.is_file() else None
-        if found is not None and (len(found), found.labels) != (self._n_rows, self.labels):
+        truth = read(path) if path.is_file() else None
+        if truth is not None and (len(truth), truth.labels) != (self._n_rows, self.labels):
             raise FormatError(f"does not have the test rows and labels of {MANIFEST}", path)
-        return found
+        return truth
 
     def outputs(self) -> tuple[list[SubsetOutput], int]:
-        """The output of every subset that casts a vote, and the number of rows."""
+        """Return the output of every subset that casts a vote, and the number of rows."""
         n_rows = self._n_rows
         predicted = {}
         for stem, orderings in self._classes.items():
@@ -189,6 +191,7 @@ class SubsetFolder:
             )
         constant = np.zeros(n_rows, dtype=int)
         outputs = [
-            SubsetOutput(o, predicted.get(stem, constant)) for stem, o in self._classes.items()
+            SubsetOutput(classes, predicted.get(stem, constant))
+            for stem, classes in self._classes.items()
         ]
         return outputs, n_rows

@@ -37,18 +37,24 @@ def _command(stem: str) -> str:
 def _from_table(path: Path, names: list[str]) -> Array:
     table = PlainTable(path)
     # Weka's own CSV has each class's number before its name.
-    index_of = {text: at for at, name in enumerate(names) for text in (name, f"{at + 1}:{name}")}
-    found = [c for c in table.columns if not index_of.keys().isdisjoint(table.texts(c).values)]
-    if len(found) > 1:
-        found = [column for column in found if "predict" in column.header.lower()]
-    if len(found) != 1:
+    index_of = {
+        text: code for code, name in enumerate(names) for text in (name, f"{code + 1}:{name}")
+    }
+    columns = [
+        candidate
+        for candidate in table.columns
+        if not index_of.keys().isdisjoint(table.texts(candidate).values)
+    ]
+    if len(columns) > 1:
+        columns = [column for column in columns if "predict" in column.header.lower()]
+    if len(columns) != 1:
         raise table.error(
             f"needs one column called prediction, with this subset's classes: {listed(names)}"
         )
-    texts = table.texts(found[0])
+    texts = table.texts(columns[0])
     for text in texts.values:
         if text not in index_of:
-            cause = f"{shown(text or '')} is none of this subset's classes, {listed(names)}"
+            cause = f"{shown(text or '')} is not one of this subset's classes, {listed(names)}"
             raise table.error(cause, texts.row_of(text))
     if numbers := table.find("row", "inst#"):
         for row in np.flatnonzero(np.diff(table.numbers(numbers)) != 1)[:1]:
@@ -67,16 +73,17 @@ def _from_weka(path: Path, names: list[str]) -> Array:
             if not started or not line.strip():
                 started = started or line.split()[:1] == ["inst#"]
                 continue
-            found = _PREDICTION.fullmatch(line)
-            if not found or int(found[1]) != len(classes) + 1:
+            match = _PREDICTION.fullmatch(line)
+            if not match or int(match[1]) != len(classes) + 1:
                 cause = f"expected prediction {len(classes) + 1}, found {shown(line.strip())}"
                 raise FormatError(cause, path, number)
-            if found[4]:
+            if match[4]:
                 raise FormatError("Weka left this row unclassified", path, number)
-            index = int(found[2]) - 1
+            index = int(match[2]) - 1
             # Weka cuts long class names short, so the number decides and the name is a check.
-            if not (0 <= index < len(names) and names[index].startswith(found[3])):
-                cause = f"{found[2]}:{found[3]} is no class of this subset; is the file another's?"
+            if not (0 <= index < len(names) and names[index].startswith(match[3])):
+                name = f"{match[2]}:{match[3]}"
+                cause = f"{name} is not a class of this subset; is this another subset's file?"
                 raise FormatError(cause, path, number)
             classes.append(index)
     if not started:

@@ -14,9 +14,10 @@ from wekalr._utils.notebook import as_html
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import PathLike
 from wekalr.errors import SettingError, warn
+from wekalr.io.options import split_names
 from wekalr.studies.definition.methods import StudyMethod
 from wekalr.studies.definition.own_methods import OwnMethod
-from wekalr.studies.definition.study import Narrowing
+from wekalr.studies.definition.study import StudyFilter
 from wekalr.studies.definition.study_file import opened_study
 from wekalr.studies.report.folder import StudyFolder
 from wekalr.studies.report.scores import Scores
@@ -27,7 +28,6 @@ from wekalr.studies.running.recording import Recorder
 from wekalr.studies.running.results import collect_results, other_levels
 from wekalr.studies.running.spot_checks import with_spot_checks
 from wekalr.studies.running.tasks import Cell, Planner, Task
-from wekalr.io.options import split_names
 from wekalr.weka.bridge.subproblems import ENGINES, EnginesDiffer
 
 
@@ -137,8 +137,8 @@ def replicate(
     Replication
     """
     check_choice("engine", engine, ENGINES)
-    own = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
-    narrowing = Narrowing.of(
+    added = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]
+    study_filter = StudyFilter.of(
         max_rows, repeats, datasets=datasets, learners=learners, methods=methods, readings=readings
     )
     if out is None and not dry_run:
@@ -149,21 +149,21 @@ def replicate(
         protocol = msgspec.structs.replace(
             definition.protocol, baseline=baseline or definition.protocol.baseline
         )
-        extended = replace(definition, entries=[*definition.entries, *own], protocol=protocol)
-        planner = Planner(extended.with_readings(narrowing), engine, max_folds)
-        cells = planner.cells_to_run(narrowing, quick)
+        extended = replace(definition, entries=[*definition.entries, *added], protocol=protocol)
+        planner = Planner(extended.with_readings(study_filter), engine, max_folds)
+        cells = planner.cells_to_run(study_filter, quick)
         planner.check(cells, needs_java=scheduler is None and not dry_run)
-        again = Narrowing(methods=split_names(rerun, []))
+        again = StudyFilter(methods=split_names(rerun, []))
         planner.study.check(again)
         stale = {cell.method for cell in cells if again.names_method(cell.method)}
         if dry_run or folder is None:
             return _dry_run(planner, cells, stale, store.Store(folder) if folder else None)
-        own_folder = StudyFolder(folder, definition.input_files, force)
-        return _run_and_report(planner, cells, stale, own_folder, n_workers, scheduler)
+        study_folder = StudyFolder(folder, definition.input_files, force)
+        return _run_and_report(planner, cells, stale, study_folder, n_workers, scheduler)
 
 
-def _doneness(planner: Planner, stored: store.Store) -> Callable[[Task], bool]:
-    """A metric of the user's also needs the task's predictions."""
+def _test_of_being_done(planner: Planner, stored: store.Store) -> Callable[[Task], bool]:
+    """Return what tells whether a task is done. A user's metric also needs its predictions."""
     if not planner.study.own_metrics:
         return stored.is_done
     held = stored.predictions.keys()
@@ -175,7 +175,7 @@ def _dry_run(
 ) -> Replication:
     started = {record["dataset"] for record in stored.records.values()} if stored else set()
     elsewhere.results_from_files(planner, cells)
-    is_done = _doneness(planner, stored) if stored else None
+    is_done = _test_of_being_done(planner, stored) if stored else None
     n_tasks = 0
     n_missing = 0
     seconds = 0.0
@@ -183,8 +183,8 @@ def _dry_run(
         count = missing = cell.repeats * planner.n_splits(cell.source)
         if is_done and cell.source.name in started and cell.method not in stale:
             missing = sum(not is_done(task) for task in planner.tasks(cell))
-        n_tasks = n_tasks + count
-        n_missing = n_missing + missing
+        n_tasks += count
+        n_missing += missing
         seconds += missing * planner.seconds(cell)
     return Replication(n_tasks, n_missing, 0, seconds)
 
@@ -202,7 +202,7 @@ def _run_and_report(
     folder.check()
     with store.opened(folder.path) as stored:
         folder.claim(predictions.FILE_NAME)
-        is_done = _doneness(planner, stored)
+        is_done = _test_of_being_done(planner, stored)
         missing = [task for task in tasks if task.cell.method in stale or not is_done(task)]
         to_run = {task.key: task for task in reversed(missing) if task.key not in from_files}
         with Recorder(stored, planner.protocol.seed) as recorder:

@@ -1,5 +1,6 @@
 """Any Weka classifier or regressor as a scikit-learn estimator."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -8,7 +9,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.files import atomic_file
-from wekalr._utils.state_checks import require, require_array, require_permutations
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike
@@ -24,13 +25,18 @@ from wekalr.weka.bridge.models import Model, Trained
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.transfer import JavaTable
 
-CLASSIFIER_FIELDS = ("_model", "_weka_classes", "_sorting", "classes_")
+CLASSIFIER_FIELDS = {
+    "_model": Model,
+    "_weka_classes": np.ndarray,
+    "_sorting": array_of(int, None),
+    "classes_": np.ndarray,
+}
 
 M = TypeVar("M", bound=Trained)
 
 
 @dataclass(frozen=True)
-class TrainingRows:
+class TrainingInstances:
     """Weka's form of training data, without the rows of weight 0."""
 
     instances: Any
@@ -44,7 +50,7 @@ class TrainingRows:
         target: Target | None,
         sample_weight: Any,
         class_column: int | None = None,
-    ) -> "TrainingRows":
+    ) -> "TrainingInstances":
         weights = check_weights(sample_weight, len(features))
         warn_if_not_counts(weights)
         rows = np.flatnonzero(weights)
@@ -85,12 +91,6 @@ class WekaModel(WekaScheme, Generic[M]):
     """A scheme whose trained Java object is kept."""
 
     _model: M
-    _model_type: type[M]
-
-    def check_state(self) -> None:
-        super().check_state()
-        require(type(self._model) is self._model_type, "_model")
-        require(self._model.takes(self._schema), "the schema")
 
     @property
     def bridge_model(self) -> M:
@@ -134,18 +134,17 @@ class WekaModel(WekaScheme, Generic[M]):
 
 
 class WekaPredictor(WekaModel[Model]):
-    _model_type = Model
     class_column: int | None = None  # a parameter of those that take any scheme
 
     def trained_target(self) -> Target:
-        """With no values."""
+        """Return the target that the model was trained on, without its values."""
         return Target(np.zeros(0), None, self._model.class_name)
 
     def read_target(self, y: Any, n_rows: int) -> Target:
         raise NotImplementedError
 
-    def check_state(self) -> None:
-        super().check_state()
+    def restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
+        super().restore(fields, schema)
         self.class_column = self._model.class_column  # the header knows, and not every file says
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -167,7 +166,7 @@ class WekaPredictor(WekaModel[Model]):
         target = self.read_target(y, len(features))
         if target.classes is not None and len(target.classes) < 2:
             raise DataError("y has only one class, and Weka needs at least two")
-        data = TrainingRows.of(features, target, sample_weight, self.class_column)
+        data = TrainingInstances.of(features, target, sample_weight, self.class_column)
         model = interruptible(Model.train, self.scheme(), data.instances, data.weighted)
         return self.adopt(model, features.schema, target.classes)
 
@@ -187,21 +186,6 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
         self.classes_ = classes[self._sorting]
         return super().adopt(model, schema, classes)
 
-    @property
-    def weka_classes(self) -> list[Any]:
-        """The classes in Weka's order."""
-        return list(self._weka_classes.tolist())
-
-    def check_state(self) -> None:
-        super().check_state()
-        classes = self._weka_classes
-        count = self._model.n_classes
-        require(isinstance(classes, np.ndarray) and classes.shape == (count,), "_weka_classes")
-        require_array(self._sorting, "_sorting", int, [count])
-        require_permutations(self._sorting, "_sorting")
-        require(isinstance(self.classes_, np.ndarray), "classes_")
-        require(self.classes_.tolist() == classes[self._sorting].tolist(), "classes_")
-
     def predict(self, X: Any) -> Array:
         """The class of each row, as Weka's command line gives it."""
         table, rows = self._table(X)
@@ -213,7 +197,7 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
         return interruptible(self._model.probabilities, table, rows)[:, self._sorting]
 
 
-@stored("WekaClassifier", *CLASSIFIER_FIELDS)
+@stored("WekaClassifier", **CLASSIFIER_FIELDS)
 class WekaClassifier(WekaClassifierBase):
     """Any Weka classifier.
 
@@ -264,7 +248,7 @@ class WekaClassifier(WekaClassifierBase):
         self.scheme().create()  # only Weka knows its names and options
 
 
-@stored("WekaRegressor", "_model")
+@stored("WekaRegressor", _model=Model)
 class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     """Any Weka scheme that predicts a number. As in Weka, rows with no target are passed over.
 
@@ -301,10 +285,6 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
 
     def read_target(self, y: Any, n_rows: int) -> Target:
         return number_target(y, n_rows)
-
-    def check_state(self) -> None:
-        super().check_state()
-        require(not self._model.n_classes, "_model")
 
     def predict(self, X: Any) -> Array:
         """The number predicted for each row."""

@@ -15,9 +15,9 @@ from wekalr.data.features import Features, Schema, encode, encode_as, level_text
 from wekalr.errors import SettingError, listed
 from wekalr.learners.targets import Target, class_target, target_like
 from wekalr.rankings.encodings import check_weights, in_order_of
-from wekalr.weka.bridge.evaluation import Scoring, WekaEvaluation, shuffled_order
+from wekalr.weka.bridge.evaluation import WekaEvaluation, WekaScorer, shuffled_order
 from wekalr.weka.bridge.models import Clusters, Model
-from wekalr.weka.estimators import TrainingRows, WekaPredictor
+from wekalr.weka.estimators import TrainingInstances, WekaPredictor
 from wekalr.weka.unsupervised import WekaClusterer
 
 
@@ -63,20 +63,10 @@ def weka_evaluate(
         `predictions` and `probabilities`, whose columns are in the order of `classes_`. A
         clusterer's `confusion_matrix` is Weka's table of classes to clusters.
     """
-    if not isinstance(estimator, WekaPredictor | WekaClusterer):
-        raise SettingError(
-            "weka_evaluate needs a Weka classifier, regressor or clusterer, not "
-            f"{type(estimator).__name__}"
-        )
-    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
-        raise SettingError("test must be a pair of features and target, like test=(X, y)")
-    if split is not None and test is not None:
-        raise SettingError("give either split or rows to test on, not both")
-    if isinstance(estimator, WekaClusterer) and costs is not None:
-        raise SettingError("a cost matrix does not apply to a clusterer")
+    _check_arguments(estimator, test, split, costs)
     is_fitted = estimator.__sklearn_is_fitted__()
     if is_fitted and test is not None:
-        return _as_it_is(estimator, (X, y, sample_weight), test, costs)
+        return _score_fitted(estimator, (X, y, sample_weight), test, costs)
     if X is None or y is None:
         raise SettingError("weka_evaluate needs X and y, or else a fitted estimator and test=")
     # Column numbers in the options were chosen for the columns that it was fitted on.
@@ -90,7 +80,7 @@ def weka_evaluate(
         tested = _rows_like(estimator, features.schema, target, *test)
         return _train_and_test(estimator, given, tested, costs)
     if split is not None:
-        return _train_and_test(estimator, *_cut(given, split, seed), costs)
+        return _train_and_test(estimator, *_percentage_split(given, split, seed), costs)
     if isinstance(estimator, WekaClusterer):
         return _train_and_test(estimator, given, given, costs)
     data = given.in_java(estimator)
@@ -98,9 +88,28 @@ def weka_evaluate(
         raise SettingError(f"there are more folds ({folds}) than rows ({len(data.rows)})")
     return interruptible(
         _scoring(target, costs).cross_validate,
-        *(estimator.scheme(), data.instances, data.weighted, int(folds)),
-        *(check_count("the seed", seed, 0), data.rows, given.index),
+        estimator.scheme(),
+        data.instances,
+        data.weighted,
+        int(folds),
+        check_count("the seed", seed, 0),
+        data.rows,
+        given.index,
     )
+
+
+def _check_arguments(estimator: Any, test: Any, split: Any, costs: Any) -> None:
+    if not isinstance(estimator, WekaPredictor | WekaClusterer):
+        raise SettingError(
+            "weka_evaluate needs a Weka classifier, regressor or clusterer, not "
+            f"{type(estimator).__name__}"
+        )
+    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
+        raise SettingError("test must be a pair of features and target, like test=(X, y)")
+    if split is not None and test is not None:
+        raise SettingError("give either split or rows to test on, not both")
+    if isinstance(estimator, WekaClusterer) and costs is not None:
+        raise SettingError("a cost matrix does not apply to a clusterer")
 
 
 @dataclass(frozen=True)
@@ -115,9 +124,9 @@ class _Rows:
         target = replace(self.target, values=self.target.values[rows])
         return _Rows(self.features.take(rows), target, self.weights[rows], self.index, rows)
 
-    def in_java(self, estimator: Any = None) -> TrainingRows:
+    def in_java(self, estimator: Any = None) -> TrainingInstances:
         column = getattr(estimator, "class_column", None)
-        return TrainingRows.of(self.features, self.target, self.weights, column)
+        return TrainingInstances.of(self.features, self.target, self.weights, column)
 
 
 def _target_of(estimator: WekaPredictor | WekaClusterer, y: Any, n_rows: int) -> Target:
@@ -128,14 +137,14 @@ def _target_of(estimator: WekaPredictor | WekaClusterer, y: Any, n_rows: int) ->
 def _rows_like(
     estimator: Any, schema: Schema, target: Target, X: Any, y: Any, sample_weight: Any = None
 ) -> _Rows:
-    """With the attributes and the classes of training."""
+    """Return rows with the attributes and the classes of training."""
     features = encode_as(X, schema, type(estimator).__name__)
     n_rows = len(features)
     weights = check_weights(sample_weight, n_rows)
     return _Rows(features, target_like(target, y, n_rows), weights, _index(X, n_rows))
 
 
-def _cut(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows]:
+def _percentage_split(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows]:
     if not isinstance(share, Real) or not 0 < float(share) < 1:
         raise SettingError(f"split is the share of rows that train, like 0.66; got {share!r}")
     data = given.in_java()
@@ -147,7 +156,7 @@ def _cut(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows]:
     return given.take(rows[:size]), given.take(rows[size:])
 
 
-def _as_it_is(
+def _score_fitted(
     estimator: WekaPredictor | WekaClusterer, known: tuple[Any, Any, Any], test: Any, costs: Any
 ) -> WekaEvaluation:
     schema = estimator.schema
@@ -159,21 +168,23 @@ def _as_it_is(
         if known[0] is not None:
             trained_on = _rows_like(estimator, schema, target, *known).in_java(estimator).instances
     tested = _rows_like(estimator, schema, target, *test)
-    return _tested(estimator, estimator.bridge_model, trained_on, tested, costs)
+    return _score_model(estimator, estimator.bridge_model, trained_on, tested, costs)
 
 
 def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) -> WekaEvaluation:
     kind: type[Model | Clusters] = Model
     if isinstance(estimator, WekaClusterer):
         kind = Clusters
-        data = TrainingRows.of(training.features, None, training.weights)
+        data = TrainingInstances.of(training.features, None, training.weights)
     else:
         data = training.in_java(estimator)
     model = interruptible(kind.train, estimator.scheme(), data.instances, data.weighted)
-    return _tested(estimator, model, data.instances, test, costs)
+    return _score_model(estimator, model, data.instances, test, costs)
 
 
-def _tested(estimator: Any, model: Any, trained_on: Any, test: _Rows, costs: Any) -> WekaEvaluation:
+def _score_model(
+    estimator: Any, model: Any, trained_on: Any, test: _Rows, costs: Any
+) -> WekaEvaluation:
     data = test.in_java(estimator)
     scoring = _scoring(test.target, costs)
     rows = data.rows if test.places is None else test.places[data.rows]
@@ -182,8 +193,8 @@ def _tested(estimator: Any, model: Any, trained_on: Any, test: _Rows, costs: Any
     return interruptible(scoring.test, model, trained_on, data.instances, rows, test.index)
 
 
-def _scoring(target: Target, costs: Any) -> Scoring:
-    return Scoring(target.classes, None if costs is None else _cost_matrix(costs, target))
+def _scoring(target: Target, costs: Any) -> WekaScorer:
+    return WekaScorer(target.classes, None if costs is None else _cost_matrix(costs, target))
 
 
 def _index(X: Any, n_rows: int) -> pd.Index:

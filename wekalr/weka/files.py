@@ -53,7 +53,8 @@ def load_weka_model(path: PathLike, *, trusted: bool = False) -> Any:
     try:
         return _estimator(model_in(content, trusted))
     except (JavaError, DataError) as error:
-        raise FormatError(f"{error}{_TRUST * ('allow-list' in str(error))}", path) from error
+        advice = _TRUST if "allow-list" in str(error) else ""
+        raise FormatError(f"{error}{advice}", path) from error
 
 
 def _estimator(model: Model | Clusters) -> Any:

@@ -31,7 +31,7 @@ def _scheme(name: str, *options: str) -> Scheme:
     return Scheme("classifier", f"weka.classifiers.{name}", " ".join(filter(None, options)))
 
 
-@stored("J48", *CLASSIFIER_FIELDS)
+@stored("J48", **CLASSIFIER_FIELDS)
 class J48(WekaClassifierBase):
     """Weka's C4.5 decision tree.
 
@@ -87,7 +87,7 @@ class J48(WekaClassifierBase):
         )
 
 
-@stored("RandomForest", *CLASSIFIER_FIELDS)
+@stored("RandomForest", **CLASSIFIER_FIELDS)
 class RandomForest(WekaClassifierBase):
     """Weka's random forest.
 
@@ -143,7 +143,7 @@ class RandomForest(WekaClassifierBase):
         )
 
 
-@stored("Logistic", *CLASSIFIER_FIELDS)
+@stored("Logistic", **CLASSIFIER_FIELDS)
 class Logistic(WekaClassifierBase):
     """Weka's multinomial logistic regression with a ridge penalty.
 

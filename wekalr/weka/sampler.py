@@ -12,7 +12,7 @@ from wekalr.data.features import Feature, decode_column, describe, encode_as
 from wekalr.learners.targets import Target, any_target, target_like
 from wekalr.weka.bridge.attributes import filter_rows
 from wekalr.weka.bridge.schemes import Scheme
-from wekalr.weka.estimators import TrainingRows
+from wekalr.weka.estimators import TrainingInstances
 
 
 class WekaSampler(Estimator):
@@ -61,7 +61,7 @@ class WekaSampler(Estimator):
         return self
 
     def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Any]:
-        """The rows that the filter gives, numbered anew.
+        """Return the rows that the filter gives, numbered anew.
 
         Parameters
         ----------
@@ -77,7 +77,7 @@ class WekaSampler(Estimator):
         scheme = Scheme.parse("filter", self.classname, self.options)
         features = self._learn_features(X)
         target = None if y is None else any_target(y, len(features))
-        data = TrainingRows.of(features, target, None, self.class_column)
+        data = TrainingInstances.of(features, target, None, self.class_column)
         frame, classes = interruptible(filter_rows, scheme, data.instances)
         self._set_schema(features.schema)
         for name in features.schema.names_of("date"):  # Weka got them as numbers
@@ -92,7 +92,10 @@ class WekaSampler(Estimator):
 
 
 def _typed_like(given: pd.Series, new: pd.Series, values: Array) -> pd.Series:
-    """Weka knows only numbers and texts. `values` are the new column's, as it holds them."""
+    """Return a filtered column in the type of the given one.
+
+    Weka knows only numbers and texts. `values` are the new column's, as it holds them.
+    """
     kind = describe(given, "").kind
     if isinstance(given.dtype, pd.CategoricalDtype):
         codes = np.nan_to_num(values, nan=-1).astype(int)
@@ -105,8 +108,8 @@ def _typed_like(given: pd.Series, new: pd.Series, values: Array) -> pd.Series:
     return new if has_new_fractions else new.astype(given.dtype)
 
 
-def _target_like(y: Any, target: Target, found: pd.Series) -> Any:
-    values = target_like(target, found, len(found)).values if len(found) else np.zeros(0)
+def _target_like(y: Any, target: Target, filtered: pd.Series) -> Any:
+    values = target_like(target, filtered, len(filtered)).values if len(filtered) else np.zeros(0)
     column: Any = values
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         codes = decode_column(Feature("", "nominal", tuple(target.names or ())), values).codes

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 
-from wekalr._utils.state_checks import array_of, list_of, optional
+from wekalr._utils.shapes import array_of, list_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -26,10 +26,10 @@ from wekalr.weka.bridge.attributes import (
 )
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.transfer import java_instances
-from wekalr.weka.estimators import TrainingRows
+from wekalr.weka.estimators import TrainingInstances
 
 
-@stored("WekaFilter", _filter=TrainedFilter, _class=Feature | None, _names_out=list_of(str))
+@stored("WekaFilter", _filter=TrainedFilter, _class=optional(Feature), _names_out=list_of(str))
 class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     """Any Weka filter that changes columns. It learns from the training rows alone.
 
@@ -71,13 +71,13 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         """Learn from the training rows, and filter them."""
         scheme = Scheme.parse("filter", self.classname, self.options)
-        made = scheme.create()
-        is_by_row = ".instance." in made.getClass().getName()
+        java_filter = scheme.create()
+        is_by_row = ".instance." in java_filter.getClass().getName()
         features = self._learn_features(X)
         self._class: Feature | None = None
         classes = np.full(len(features), np.nan)
-        if y is not None and np.ndim(y) == 1 and uses_class(made):
-            count_without_class(made, len(features.schema.features))
+        if y is not None and np.ndim(y) == 1 and uses_class(java_filter):
+            count_without_class(java_filter, len(features.schema.features))
             target = any_target(y, len(features))
             name = unused_name("class", features.schema.names)
             kind = "numeric" if target.names is None else "nominal"
@@ -86,7 +86,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         weights = check_weights(sample_weight, len(features))
         instances = self._instances(features, classes, weights)
         self._filter, frame = interruptible(
-            TrainedFilter.train, made, scheme.title, instances, is_weighted(weights)
+            TrainedFilter.train, java_filter, scheme.title, instances, is_weighted(weights)
         )
         if is_by_row or len(frame) != len(features):
             raise SettingError(
@@ -104,11 +104,6 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
             features, np.full(len(features), np.nan), np.ones(len(features))
         )
         return _like(X, interruptible(self._filter.apply, instances))
-
-    def check_state(self) -> None:
-        super().check_state()
-        if self._class is not None:
-            self._class.check_state()
 
     def _instances(self, features: Features, classes: Array, weights: Array) -> Any:
         frame = features.to_frame()
@@ -178,7 +173,7 @@ class WekaSelector(Selector):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Select. Floats in `y` are a numeric class, anything else a nominal one."""
         features = self._learn_features(X)
-        data = TrainingRows.of(features, any_target(y, len(features)), sample_weight)
+        data = TrainingInstances.of(features, any_target(y, len(features)), sample_weight)
         evaluator = Scheme.parse("evaluator", self.evaluator)
         search = Scheme.parse("search", self.search)
         chosen, self.scores_, self._report = interruptible(

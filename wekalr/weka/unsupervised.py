@@ -2,14 +2,11 @@
 
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from sklearn.base import ClusterMixin
 
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_list,
-)
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -18,10 +15,10 @@ from wekalr.learners.targets import class_target
 from wekalr.weka.bridge.associations import mine
 from wekalr.weka.bridge.models import Clusters
 from wekalr.weka.bridge.schemes import Scheme
-from wekalr.weka.estimators import TrainingRows, WekaModel, WekaScheme
+from wekalr.weka.estimators import TrainingInstances, WekaModel, WekaScheme
 
 
-@stored("WekaClusterer", "_model", "labels_")
+@stored("WekaClusterer", _model=Clusters, labels_=array_of(int, None, within=(-1, np.inf)))
 class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     """Any Weka clusterer.
 
@@ -49,7 +46,6 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     """
 
     labels_: Array
-    _model_type = Clusters
 
     def __init__(self, classname: str = "weka.clusterers.SimpleKMeans", options: str = "") -> None:
         self.classname = classname
@@ -61,14 +57,10 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find clusters in the rows of `X`. As in scikit-learn, `y` is passed over."""
         features = self._learn_features(X)
-        data = TrainingRows.of(features, None, sample_weight)
+        data = TrainingInstances.of(features, None, sample_weight)
         model = interruptible(Clusters.train, self.scheme(), data.instances, data.weighted)
         self.labels_ = self.adopt(model, features.schema).predict(features)
         return self
-
-    def check_state(self) -> None:
-        super().check_state()
-        require_array(self.labels_, "labels_", int, [None], (-1, self._model.count - 1))
 
     @property
     def n_clusters_(self) -> int:
@@ -125,17 +117,12 @@ class WekaAssociator(WekaScheme):
         """Find rules in the rows of `X`. A class `y` becomes the last column."""
         features = self._learn_features(X)
         target = None if y is None else class_target(y, len(features))
-        data = TrainingRows.of(features, target, sample_weight)
+        data = TrainingInstances.of(features, target, sample_weight)
         self._rules, self._report = interruptible(
             mine, self.scheme(), data.instances, data.weighted
         )
         self._set_schema(features.schema)
         return self
-
-    def check_state(self) -> None:
-        if self._rules is not None:
-            require_list(list(self._rules.values()), "_rules", list)
-            require(len(set(map(len, self._rules.values()))) == 1, "_rules")
 
     @property
     def rules_(self) -> pd.DataFrame:

@@ -37,7 +37,7 @@ final class Bootstrap {
     }
   }
 
-  /** As many draws as there are examples. Copies become weights. */
+  /** Draws as many times as there are examples, and turns the copies into weights. */
   Examples draw(Random random) {
     int n = examples.rows.length;
     int[] copies = new int[examples.columns.rows];

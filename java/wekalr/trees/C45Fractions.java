@@ -10,7 +10,7 @@ import weka.core.Utils;
 
 /** J48's sums of fractional weights. */
 final class C45Fractions implements C45Sums {
-  /** Of a share. Then a probability is well within 1e-6 of Weka's. */
+  /** The most that a share may be off by. A probability is then well within 1e-6 of Weka's. */
   private static final double MOST_ROUNDING = 1e-9;
 
   private final FractionalSample sample;
@@ -70,7 +70,7 @@ final class C45Fractions implements C45Sums {
     return term(sample.knownWeight) - addTerms(0, sample.known);
   }
 
-  /** It jumps at the least counted weight. With a large drift, the splitter allows for that. */
+  /** The term jumps at the least counted weight. With a large drift, the splitter allows for that. */
   @Override
   public double term(double weight, double drift) {
     Tolerance.checkApart(weight, LEAST_COUNTED, drift < LEAST_COUNTED / 4 ? drift : 0);
@@ -103,8 +103,8 @@ final class C45Fractions implements C45Sums {
   public double entropyAgainstRest(int start, int end) {
     firstWeight = sample.sum(start, end, first);
     for (int i = 0; i < classes.size; i++) {
-      int label = classes.present[i];
-      second[label] = sample.known[label] - first[label];
+      int classIndex = classes.present[i];
+      second[classIndex] = sample.known[classIndex] - first[classIndex];
     }
     return entropyOfTwo(first, second, sample.knownWeight - firstWeight);
   }

@@ -52,7 +52,7 @@ final class C45Pruner {
     return node;
   }
 
-  /** A copy of a subtree that has all of a node's rows. */
+  /** Returns a copy of a subtree that has all of a node's rows. */
   private Node raised(Node node, Node subtree) {
     Node copy = sums.leafOf(node);
     copy.share = node.share;

@@ -19,7 +19,7 @@ final class C45Splitter {
   /** Values closer than this are not cut between. */
   private static final double LEAST_GAP = 1e-5;
 
-  /** Of the split that was found last. */
+  /** The cut of the split that was found last. */
   int bestCut;
 
   private final Examples examples;
@@ -69,7 +69,7 @@ final class C45Splitter {
     }
   }
 
-  /** Null if the node is to stay a leaf. */
+  /** Returns the split, or null if the node is to stay a leaf. */
   Split find(Node node) {
     total = node.weight;
     weightDrift = 2 * sample.drift(node);
@@ -155,7 +155,7 @@ final class C45Splitter {
     }
   }
 
-  /** Taken in order, a cut must beat the best one before it by 1e-6. -1 if none beats 0. */
+  /** Returns the best cut, or -1 if none gains. Each must beat the best before it by 1e-6. */
   private int bestListed() {
     long step = sample.asEstimate(Utils.SMALL);
     int best = -1;
@@ -197,7 +197,7 @@ final class C45Splitter {
     }
   }
 
-  /** One level against the rest. Here the ratio chooses, and not the gain. */
+  /** Rates each level against the rest. Here the ratio chooses, and not the gain. */
   private void rateEachLevel(int feature) {
     for (int start = sample.from, end; start < sample.end; start = end) {
       end = sample.endOfValue(start);

@@ -16,19 +16,19 @@ final class C45Tree implements Predictor {
   private final C45Splitter splitter;
   private final Node root;
 
-  /** If not `toTheBit`, only the likeliest classes must be Weka's, and `InDoubt` may be thrown. */
-  C45Tree(J48 settings, Examples examples, Columns table, int[] test, boolean toTheBit)
+  /** Without `exactProbabilities` it may throw `InDoubt`, and only the classes are Weka's. */
+  C45Tree(J48 settings, Examples examples, Columns table, int[] test, boolean exactProbabilities)
       throws InterruptedException {
     this.table = table;
     this.test = test;
     classes = examples.classNames.length;
     laplace = settings.getUseLaplace();
-    if (isWhole(examples, toTheBit)) {
+    if (isWhole(examples, exactProbabilities)) {
       int total = (int) Math.round(Utils.sum(examples.weights) * examples.parts);
       sample = new WholeSample(examples, new RowOrder.Kept(examples), total, examples.parts);
       sums = new WholeSums((WholeSample) sample);
     } else {
-      Sums order = toTheBit ? Sums.ALWAYS : Sums.IN_ANY_ORDER;
+      Sums order = exactProbabilities ? Sums.ALWAYS : Sums.IN_ANY_ORDER;
       sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, order);
       sums = new C45Fractions((FractionalSample) sample);
     }
@@ -44,16 +44,16 @@ final class C45Tree implements Predictor {
   }
 
   /** Thirds will do only while Weka's sums of them are too close to ours to turn a comparison. */
-  private static boolean isWhole(Examples examples, boolean toTheBit) {
+  private static boolean isWhole(Examples examples, boolean exactProbabilities) {
     double drift = Sample.roundingOfSums(examples.rows.length) * Utils.sum(examples.weights);
-    boolean mayRound = !toTheBit && drift < Utils.SMALL / 4;
+    boolean mayRound = !exactProbabilities && drift < Utils.SMALL / 4;
     return examples.areComplete && examples.parts > 0 && (examples.parts % 3 > 0 || mayRound);
   }
 
   private static void checkHasOneLikeliest(double[] shares) {
     int best = Utils.maxIndex(shares);
-    for (int label = 0; label < shares.length; label++) {
-      Tolerance.checkApart(shares[label], shares[best], label == best ? 0 : Utils.SMALL);
+    for (int classIndex = 0; classIndex < shares.length; classIndex++) {
+      Tolerance.checkApart(shares[classIndex], shares[best], classIndex == best ? 0 : Utils.SMALL);
     }
   }
 
@@ -77,9 +77,9 @@ final class C45Tree implements Predictor {
 
   @Override
   public double[][] distributions(int from, int to) {
-    double[][] found = new double[to - from][];
-    Arrays.setAll(found, i -> shares(root, test[from + i], 1));
-    return found;
+    double[][] distributions = new double[to - from][];
+    Arrays.setAll(distributions, i -> shares(root, test[from + i], 1));
+    return distributions;
   }
 
   /** Unlike a forest's tree, J48 carries a missing value's weights down to the leaves. */
@@ -90,8 +90,8 @@ final class C45Tree implements Predictor {
       for (Node child : node.children) {
         if (!child.isEmpty) {
           double[] answer = shares(child, row, child.share * reach);
-          for (int label = 0; label < classes; label++) {
-            shares[label] += answer[label];
+          for (int classIndex = 0; classIndex < classes; classIndex++) {
+            shares[classIndex] += answer[classIndex];
           }
         }
       }

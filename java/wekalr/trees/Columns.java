@@ -20,7 +20,7 @@ public final class Columns {
   final int[][] order;
   /** For each feature, each row's place in that order. */
   final int[][] places;
-  /** By row. */
+  /** Whether each row has a missing value, and whether it has one past `LARGEST`. */
   final boolean[] hasMissing;
 
   final boolean[] hasHuge;
@@ -77,7 +77,7 @@ public final class Columns {
     }
   }
 
-  /** A table that has these rows of ours in turn, where one may stand several times. */
+  /** Returns a table with these rows in turn, where one may stand several times. */
   Columns repeating(int[] chosen) {
     int[] starts = new int[rows + 1];
     for (int row : chosen) {
@@ -105,7 +105,7 @@ public final class Columns {
     return new Columns(newValues, levels, newOrder, chosen, row -> text(chosen[row]));
   }
 
-  /** Whether a node has only the copies of one row, which no feature can divide. */
+  /** Returns whether a node has only the copies of one row, which no feature can divide. */
   boolean repeatsOneRow(Node node) {
     int at = node.from + 1;
     while (at < node.to && areCopies(node.rows[node.from], node.rows[at])) {
@@ -118,12 +118,12 @@ public final class Columns {
     return origins != null && origins[row] == origins[other];
   }
 
-  /** By row, how many different values are smaller than its own. A missing one is the largest. */
+  /** Returns how many different values are below each row's. A missing one is the largest. */
   int[] ranks(int feature) {
     return ranks[feature];
   }
 
-  /** A row's features as Weka writes them. Two threads may both make it, which does no harm. */
+  /** Returns a row's features as Weka writes them. It does no harm if two threads make that. */
   String text(int row) {
     String text = texts[row];
     if (text == null) {

@@ -17,9 +17,9 @@ final class Examples {
   final String[] classNames;
   /** In the order of training, on which a forest's samples and the sums of fractions depend. */
   final int[] rows;
-  /** In the same order. Null in a forest's sample. */
+  /** The weights in the same order, or null in a forest's sample. */
   final double[] weights;
-  /** By the table's row. */
+  /** The class of each of the table's rows. */
   final int[] classOf;
   /** By the table's row: its weight in parts, or 1 if there are none; 0 if it is not among these. */
   final int[] weightOf;
@@ -95,7 +95,7 @@ final class Examples {
     return size;
   }
 
-  /** The largest of the examples' values that does not exceed a bound between two rows' values. */
+  /** Returns the examples' largest value up to a bound that lies between two rows' values. */
   double largestUpTo(int feature, double bound, int lowerRow, int upperRow) {
     double[] values = columns.values[feature];
     int[] order = columns.order[feature];

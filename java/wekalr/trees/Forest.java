@@ -11,49 +11,48 @@ final class Forest implements Predictor {
   private static final double NARROW = 3;
 
   private final Columns table;
-  private final Ballot ballot;
+  private final ForestVotes votes;
   private final int maxDepth;
   private final double leastToSplit;
-  private final SortedView sorted;
-  /** For the nodes that are small enough to pack. */
-  private final ForestView small;
-
+  private final ForestSums sums;
   private final ForestSplitter splitter;
 
-  /** If not `toTheBit`, a test row hears no more trees once its likeliest class is certain. */
-  Forest(RandomForest settings, Examples examples, Columns table, int[] test, boolean toTheBit)
+  /** Without `exactProbabilities`, a test row takes no more votes once its class is certain. */
+  Forest(
+      RandomForest settings, Examples examples, Columns table, int[] test, boolean exactProbabilities)
       throws InterruptedException {
     this.table = table;
     maxDepth = settings.getMaxDepth() > 0 ? settings.getMaxDepth() : Integer.MAX_VALUE;
     leastToSplit = 2 * TreeBuilder.treeOf(settings).getMinNum();
     int asked = settings.getNumFeatures();
     int tried = asked < 1 ? (int) Utils.log2(table.width) + 1 : Math.min(asked, table.width);
+    Sample sample;
     if (examples.areComplete) { // the weights only steer the draws, which are whole
       boolean isNarrow = table.width <= NARROW * tried;
       RowOrder order = isNarrow ? new RowOrder.Kept(examples) : new RowOrder.OnDemand(examples);
-      WholeSample sample = new WholeSample(examples, order, examples.rows.length, 1);
-      sorted = new SortedView(sample, new WholeSums(sample));
-      small = table.mostLevels == 0 ? new PackedView(sample) : sorted;
+      WholeSample whole = new WholeSample(examples, order, examples.rows.length, 1);
+      sample = whole;
+      sums = new WholeSums(whole);
     } else {
-      FractionalSample sample = new FractionalSample(examples, 0, Sums.ONCE_ESTIMATED);
-      sorted = new SortedView(sample, new ForestFractions(sample));
-      small = sorted;
+      FractionalSample fractional = new FractionalSample(examples, 0, Sums.ONCE_ESTIMATED);
+      sample = fractional;
+      sums = new ForestFractions(fractional);
     }
-    splitter = new ForestSplitter(examples, tried);
+    splitter = new ForestSplitter(examples, sample, sums, tried);
 
-    ballot = Ballot.of(table, test, examples, settings.getNumIterations(), toTheBit);
+    votes = ForestVotes.of(table, test, examples, settings.getNumIterations(), exactProbabilities);
     Bootstrap bootstrap = new Bootstrap(examples);
     Random treeSeeds = new SerialRandom(settings.getSeed());
-    for (int i = 0; ballot.isOpen(); i++) {
+    for (int i = 0; votes.isOpen(); i++) {
       Examples drawn = bootstrap.draw(new SerialRandom(settings.getSeed() + i));
-      Node root = sorted.startTree(drawn);
+      Node root = sums.startTree(drawn);
       splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
-      growFor(ballot.open.clone(), root);
-      ballot.hear(root);
+      growFor(votes.open.clone(), root);
+      votes.addTree(root);
     }
   }
 
-  /** Weka reseeds each tree from the text of one of its rows, class included. */
+  /** Returns a tree's generator, which Weka seeds from the text of one row, class included. */
   private static Random randomFor(Examples drawn, long seed) {
     int row = drawn.rows[new SerialRandom(seed).nextInt(drawn.rows.length)];
     String text = drawn.columns.text(row) + Utils.quote(drawn.classNames[drawn.classOf[row]]);
@@ -61,8 +60,10 @@ final class Forest implements Predictor {
   }
 
   /**
-   * All nodes draw from one generator, depth first and left first. So none can be left out but those
-   * that come after the last one that these rows reach. It overwrites the list.
+   * Grows as much of a tree as some test rows need, and overwrites their list.
+   *
+   * <p>All nodes draw from one generator, depth first and left first. So the only nodes that can be
+   * left out are those after the last one that these rows reach.
    */
   private void growFor(int[] rows, Node root) throws InterruptedException {
     Node node = root;
@@ -95,14 +96,13 @@ final class Forest implements Predictor {
     }
   }
 
-  /** False if it stays a leaf. */
+  /** Splits a node, or returns false if it stays a leaf. */
   private boolean divide(Node node, int depth) throws InterruptedException {
     if (!Utils.eq(node.errorsAsLeaf, 0) && node.weight >= leastToSplit && depth < maxDepth) {
       Node.checkInterrupt();
-      ForestView view = PackedView.fits(node) ? small : sorted;
-      node.split = splitter.find(node, view);
+      node.split = splitter.find(node);
       if (node.split != null) {
-        view.divide(node, splitter.bestCut);
+        sums.divide(node, splitter.bestCut);
       }
     }
     node.rows = null;
@@ -112,6 +112,6 @@ final class Forest implements Predictor {
 
   @Override
   public double[][] distributions(int from, int to) throws InterruptedException {
-    return ballot.distributions(from, to);
+    return votes.distributions(from, to);
   }
 }

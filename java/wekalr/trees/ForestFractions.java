@@ -44,7 +44,7 @@ final class ForestFractions implements ForestSums {
     return prior - ContingencyTables.entropyConditionedOnRows(atCut(cut));
   }
 
-  /** Once for each feature of a node, since its table is kept. */
+  /** It is called once for each feature of a node, and keeps that table for `divide`. */
   @Override
   public double gainOfSplit(int feature, int cut) {
     double[][] table = table(feature, cut);
@@ -52,7 +52,7 @@ final class ForestFractions implements ForestSums {
         - ContingencyTables.entropyConditionedOnRows(table);
   }
 
-  /** With the rows that have no value shared out by the branches' weights. */
+  /** Returns a split's table, with the rows that have no value shared out among the branches. */
   private double[][] table(int feature, int cut) {
     double[][] table = sample.columns.levels[feature] == 0 ? atCut(cut) : byLevel();
     double[] shares = new double[table.length];

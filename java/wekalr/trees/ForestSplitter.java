@@ -13,21 +13,25 @@ import java.util.Random;
 final class ForestSplitter {
   private static final double LEAST_GAIN = 1e-6;
 
-  /** Of the split that was found last. */
+  /** The cut of the split that was found last. */
   int bestCut;
 
   private final Columns columns;
+  private final Sample sample;
+  private final ForestSums sums;
   private final boolean isComplete;
   private final int featuresToTry;
+  /** The features, shuffled by the draws so far. */
   private final int[] window;
   private Random random;
-  private ForestView view;
 
   private final Shortlist shortlist = new Shortlist();
   private double bestGain;
   private int bestFeature;
 
-  ForestSplitter(Examples examples, int featuresToTry) {
+  ForestSplitter(Examples examples, Sample sample, ForestSums sums, int featuresToTry) {
+    this.sample = sample;
+    this.sums = sums;
     this.columns = examples.columns;
     this.isComplete = examples.areComplete;
     this.featuresToTry = featuresToTry;
@@ -39,17 +43,17 @@ final class ForestSplitter {
     Arrays.setAll(window, feature -> feature);
   }
 
-  /** Null if no split gains enough. */
-  Split find(Node node, ForestView view) {
-    if (!view.enter(node)) {
+  /** Returns the split, or null if none gains enough. */
+  Split find(Node node) {
+    if (columns.repeatsOneRow(node)) { // no feature can divide it, but Weka draws them all
       for (int left = window.length; left > 0; left--) {
         draw(left);
       }
       return null;
     }
-    this.view = view;
-    long least = view.asEstimate(LEAST_GAIN);
-    shortlist.start(least, view.margin());
+    sample.enter(node);
+    long least = sample.asEstimate(LEAST_GAIN);
+    shortlist.start(least, sample.margin);
     bestGain = LEAST_GAIN;
     bestFeature = -1;
     for (int left = window.length; left > 0; left--) {
@@ -67,7 +71,7 @@ final class ForestSplitter {
     return null;
   }
 
-  /** Constant features use up draws too, and the window stays shuffled for the next node. */
+  /** Draws one of the features that are left. Constant ones use up draws too. */
   private int draw(int left) {
     int drawn = random.nextInt(left);
     int feature = window[drawn];
@@ -77,26 +81,39 @@ final class ForestSplitter {
   }
 
   private void consider(int feature) {
-    if (!view.take(feature)) {
+    sample.take(feature);
+    if (!takenFeatureVaries()) {
       return;
     }
     if (columns.levels[feature] > 0) {
       offer(feature, 0);
       return;
     }
-    view.list(feature, shortlist);
+    sample.estimate(sample.from + 1, sample.end - 1);
+    sample.list(feature, 0, sample.from + 1, sample.end - 1, shortlist);
     if (!isComplete && shortlist.size > 0) {
       // Sharing out the rows with no value can only lower a gain, so the estimate is just a bound.
       offer(feature, firstBestCut());
-      shortlist.start(view.asEstimate(bestGain), shortlist.slack);
+      shortlist.start(sample.asEstimate(bestGain), shortlist.slack);
     }
+  }
+
+  private boolean takenFeatureVaries() {
+    if (sample.end == sample.from) {
+      return false;
+    }
+    double rounding = Sample.roundingOfSums(sample.node.to - sample.from) * sample.node.weight;
+    if (sample.knownWeight < 1e-5 + rounding) {
+      throw new NotCovered(); // Weka shares out the other rows evenly, which the estimates ignore
+    }
+    return sample.valueAt(sample.from) < sample.valueAt(sample.end - 1);
   }
 
   private int firstBestCut() {
     int best = shortlist.cuts[0];
-    double gainOfBest = shortlist.size > 1 ? view.gainOfCut(best) : 0;
+    double gainOfBest = shortlist.size > 1 ? sums.gainOfCut(best) : 0;
     for (int i = 1; i < shortlist.size; i++) {
-      double gain = view.gainOfCut(shortlist.cuts[i]);
+      double gain = sums.gainOfCut(shortlist.cuts[i]);
       if (gain > gainOfBest) {
         best = shortlist.cuts[i];
         gainOfBest = gain;
@@ -107,14 +124,14 @@ final class ForestSplitter {
 
   private void settleShortlist() {
     for (int i = 0; i < shortlist.size; i++) {
-      view.recall(shortlist.features[i]);
+      sample.recall(shortlist.features[i]);
       offer(shortlist.features[i], shortlist.cuts[i]);
     }
     shortlist.start(shortlist.highest, shortlist.slack);
   }
 
   private void offer(int feature, int cut) {
-    double gain = view.gainOfSplit(feature, cut);
+    double gain = sums.gainOfSplit(feature, cut);
     if (gain > bestGain || (gain == bestGain && feature < bestFeature)) {
       bestGain = gain;
       bestFeature = feature;
@@ -123,13 +140,13 @@ final class ForestSplitter {
   }
 
   private Split splitAt(int feature, int cut) {
-    view.recall(feature);
+    sample.recall(feature);
     bestCut = cut;
     if (columns.levels[feature] > 0) {
       return Split.byLevel(feature, columns.levels[feature]);
     }
-    double lower = view.valueBefore(cut);
-    double upper = view.valueAfter(cut);
+    double lower = sample.valueAt(cut - 1);
+    double upper = sample.valueAt(cut);
     double middle = (lower + upper) / 2;
     // The first branch is strictly below the midpoint, or below `upper` if that rounds down.
     return Split.atMost(feature, Math.nextDown(middle > lower ? middle : upper));

@@ -24,7 +24,7 @@ final class FractionalSample extends Sample {
 
   private static final double UNITS_PER_BIT = 0x1p40;
 
-  /** By row, in the entered node. */
+  /** The weight of each row in the entered node. */
   final double[] weightOf;
 
   final double[] roundingOf;
@@ -41,10 +41,10 @@ final class FractionalSample extends Sample {
 
   private final double leastCounted;
   private final Sums sums;
-  /** One of these is null. */
-  private final WekaSort asWeka;
+  /** Only one of the two sorts is used, and the other is null. */
+  private final WekaSort wekaSort;
 
-  private final PlaceSort anyhow;
+  private final PlaceSort placeSort;
   private final int[] entered;
   /** By feature: the sorted rows, and the rows as Weka had them when it summed over that feature. */
   private final int[][] lists;
@@ -71,8 +71,8 @@ final class FractionalSample extends Sample {
     after = known.clone();
     terms = known.clone();
     totals = known.clone();
-    asWeka = sums == Sums.IN_ANY_ORDER ? null : new WekaSort(all.rows.length);
-    anyhow = asWeka == null ? new PlaceSort(columns.rows) : null;
+    wekaSort = sums == Sums.IN_ANY_ORDER ? null : new WekaSort(all.rows.length);
+    placeSort = wekaSort == null ? new PlaceSort(columns.rows) : null;
     entered = new int[all.rows.length];
     lists = new int[columns.width][all.rows.length];
     summed = new int[columns.width][];
@@ -82,7 +82,7 @@ final class FractionalSample extends Sample {
     this.examples = examples;
     Node root = new Node(examples.rows.clone(), 0, examples.rows.length);
     root.weights = weights;
-    root.roundings = asWeka == null ? new double[weights.length] : null;
+    root.roundings = wekaSort == null ? new double[weights.length] : null;
     return root;
   }
 
@@ -95,7 +95,7 @@ final class FractionalSample extends Sample {
       current[at] = node.rows[at];
       weightOf[current[at]] = node.weights[at];
     }
-    for (int at = 0; at < size && asWeka == null; at++) {
+    for (int at = 0; at < size && wekaSort == null; at++) {
       roundingOf[current[at]] = node.roundings[at];
     }
     classes.clear();
@@ -113,20 +113,20 @@ final class FractionalSample extends Sample {
   }
 
   boolean isInWekasOrder() {
-    return asWeka != null;
+    return wekaSort != null;
   }
 
   @Override
   double drift(Node node) {
-    return asWeka != null ? 0 : (roundingOfSums(node.to) + worstRounding) * node.weight;
+    return wekaSort != null ? 0 : (roundingOfSums(node.to) + worstRounding) * node.weight;
   }
 
   @Override
   void take(int feature) {
-    if (asWeka == null) {
-      anyhow.sort(columns.places[feature], current, 0, size, lists[feature]);
+    if (wekaSort == null) {
+      placeSort.sort(columns.places[feature], current, 0, size, lists[feature]);
     } else if (columns.levels[feature] == 0) {
-      asWeka.sort(current, size, columns.ranks(feature), lists[feature]);
+      wekaSort.sort(current, size, columns.ranks(feature), lists[feature]);
       current = lists[feature];
     } else {
       groupByLevel(feature);
@@ -168,7 +168,7 @@ final class FractionalSample extends Sample {
     cut = Integer.MAX_VALUE;
   }
 
-  /** The rows as Weka had them when it took a feature. */
+  /** Returns the rows as Weka had them when it took a feature. */
   int[] orderAt(int feature) {
     return summed[feature];
   }
@@ -208,10 +208,10 @@ final class FractionalSample extends Sample {
     double first = weightBefore;
     double second = weightAfter;
     for (int at = cut; at < newCut; at++) {
-      int label = examples.classOf[sorted[at]];
+      int classIndex = examples.classOf[sorted[at]];
       double weight = weightOf[sorted[at]];
-      before[label] += weight;
-      after[label] -= weight;
+      before[classIndex] += weight;
+      after[classIndex] -= weight;
       first += weight;
       second -= weight;
     }
@@ -242,7 +242,7 @@ final class FractionalSample extends Sample {
 
   @Override
   int lastCutLeaving(double least) {
-    if (asWeka == null) {
+    if (wekaSort == null) {
       int place = end;
       for (double weight = 0; place > 0 && !reaches(weight, least, drift(node)); ) {
         weight += weightOf[sorted[--place]];
@@ -263,21 +263,21 @@ final class FractionalSample extends Sample {
     double whole = knownWeight;
     double sum = Tangents.term(whole);
     for (int i = 0; i < classes.size; i++) {
-      int label = classes.present[i];
-      terms[label] = Tangents.term(before[label]) + Tangents.term(after[label]);
-      sum += terms[label] - Tangents.term(known[label]);
+      int classIndex = classes.present[i];
+      terms[classIndex] = Tangents.term(before[classIndex]) + Tangents.term(after[classIndex]);
+      sum += terms[classIndex] - Tangents.term(known[classIndex]);
     }
     int[] classOf = examples.classOf;
     double scale = UNITS_PER_BIT / (ContingencyTables.log2 * node.weight);
     double moved = weightBefore;
     for (int at = firstCut; at < lastCut + 1; at++) {
       int row = sorted[at - 1];
-      int label = classOf[row];
-      double first = before[label] + weightOf[row];
-      double both = Tangents.term(first) + Tangents.term(known[label] - first);
-      sum += both - terms[label];
-      before[label] = first;
-      terms[label] = both;
+      int classIndex = classOf[row];
+      double first = before[classIndex] + weightOf[row];
+      double both = Tangents.term(first) + Tangents.term(known[classIndex] - first);
+      sum += both - terms[classIndex];
+      before[classIndex] = first;
+      terms[classIndex] = both;
       moved += weightOf[row];
       gains[at] = (long) ((sum - Tangents.term(moved) - Tangents.term(whole - moved)) * scale);
     }
@@ -286,7 +286,7 @@ final class FractionalSample extends Sample {
     }
   }
 
-  /** From the sums before a place, which were added in Weka's order. */
+  /** Completes `known` from the sums before a place, which were added in Weka's order. */
   private void finishKnown(int place, double moved) {
     knownWeight = moved;
     for (int i = 0; i < classes.size; i++) {
@@ -309,17 +309,17 @@ final class FractionalSample extends Sample {
    */
   void deal(double[] shares, double leastShare, double rounding) {
     Split split = node.split;
-    double[] asked = columns.values[split.feature];
+    double[] splitValues = columns.values[split.feature];
     int[] sizes = new int[split.branches];
     int lacking = 0;
     for (int at = 0; at < size; at++) {
       int row = current[at];
       node.rows[at] = row; // pruning starts from this order
       node.weights[at] = weightOf[row];
-      if (Double.isNaN(asked[row])) {
+      if (Double.isNaN(splitValues[row])) {
         lacking++;
       } else {
-        sizes[split.branchOf(asked[row])]++;
+        sizes[split.branchOf(splitValues[row])]++;
       }
     }
     Node[] children = new Node[split.branches];
@@ -332,8 +332,8 @@ final class FractionalSample extends Sample {
     }
     for (int at = 0; at < size; at++) {
       int row = current[at];
-      if (!Double.isNaN(asked[row])) {
-        append(children[split.branchOf(asked[row])], row, weightOf[row]);
+      if (!Double.isNaN(splitValues[row])) {
+        append(children[split.branchOf(splitValues[row])], row, weightOf[row]);
         continue;
       }
       for (Node child : children) {
@@ -343,14 +343,14 @@ final class FractionalSample extends Sample {
       }
     }
     node.children = children;
-    if (asWeka == null) {
-      dealRoundings(asked, rounding);
+    if (wekaSort == null) {
+      dealRoundings(splitValues, rounding);
     }
   }
 
-  private void dealRoundings(double[] asked, double rounding) {
+  private void dealRoundings(double[] splitValues, double rounding) {
     for (int at = 0; at < size; at++) {
-      if (Double.isNaN(asked[current[at]])) {
+      if (Double.isNaN(splitValues[current[at]])) {
         roundingOf[current[at]] += rounding;
         worstRounding = Math.max(worstRounding, roundingOf[current[at]]);
       }
@@ -368,7 +368,7 @@ final class FractionalSample extends Sample {
     child.weights[child.to++] = weight;
   }
 
-  /** As `Node.classWeights`, for the entered node's classes. */
+  /** Returns the entered node's classes and their weights, as `Node.classWeights` has them. */
   double[] pairs(double[] byClass) {
     double[] pairs = new double[2 * classes.size];
     Arrays.setAll(pairs, i -> i % 2 == 0 ? classes.present[i / 2] : byClass[classes.present[i / 2]]);

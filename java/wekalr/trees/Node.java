@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A node of either kind of tree. It begins as a leaf. */
 class Node {
-  /** Null in a leaf. */
+  /** The question that it asks, or null in a leaf. */
   Split split;
 
   Node[] children;
@@ -23,7 +23,7 @@ class Node {
   double errorsAsLeaf;
   /** Its classes, each followed by its weight. */
   double[] classWeights;
-  /** If so, its parent answers for it. */
+  /** Whether no training row gets here, so that its parent answers for it. */
   boolean isEmpty;
   /** How much of a row comes here, if the row lacks the value that the parent asks for. */
   double share;
@@ -51,7 +51,7 @@ class Node {
     children = null;
   }
 
-  /** The node that answers for a row, or else the one that asks for a value which the row lacks. */
+  /** Returns the node that answers for a row, or that asks for a value which the row lacks. */
   Node descend(Columns columns, int row) {
     Node node = this;
     for (Node next = this; next != null; next = node.next(columns, row)) {
@@ -60,7 +60,7 @@ class Node {
     return node;
   }
 
-  /** The same for many rows. They take each step together, so that their waits for memory overlap. */
+  /** Descends for many rows, which step together so that their waits for memory overlap. */
   Node[] descend(Columns columns, int[] rows) {
     Node[] reached = new Node[rows.length];
     Arrays.fill(reached, this);

@@ -23,7 +23,7 @@ final class PlaceSort {
     keys = new long[marks.length];
   }
 
-  /** Into the same stretch of another list. Returns how many words the places spread over. */
+  /** Sorts into the same stretch of another list, and returns how many words the places span. */
   int sort(int[] places, int[] rows, int from, int to, int[] into) {
     int[] taken = this.taken;
     int bound = 0;

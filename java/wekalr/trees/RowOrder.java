@@ -7,7 +7,7 @@ package wekalr.trees;
 abstract class RowOrder {
   final Columns columns;
   final Partitioner partitioner;
-  /** By feature. */
+  /** The list of rows for each feature. */
   final int[][] lists;
 
   RowOrder(Examples all) {
@@ -20,10 +20,10 @@ abstract class RowOrder {
 
   abstract void sort(int feature, Node node);
 
-  /** A list with a node's rows, divided at a cut in the order of its split's feature. */
+  /** Returns a list with a node's rows, divided at a cut in the order of its split's feature. */
   abstract int[] cut(Node node, int cut);
 
-  /** Hears that a node has been given children, after `cut` or the partitioner divided it. */
+  /** Updates the lists after `cut` or the partitioner has divided a node. */
   void follow(Node node) {}
 
   /** For a tree that tries all or many of the features: each list is kept sorted through the splits. */

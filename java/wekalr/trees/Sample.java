@@ -32,40 +32,44 @@ abstract class Sample {
 
   int from;
   int end;
-  /** Of that stretch. */
+  /** The weight of that stretch. */
   double knownWeight;
 
-  /** It can then serve any number of trees on these examples, or on some of them. */
+  /** Makes room for any number of trees on these examples, or on some of them. */
   Sample(Examples all) {
     columns = all.columns;
     classes = new Tally(all.classNames.length);
     gains = new long[all.rows.length + 1];
   }
 
+  /** Turns to a node, which the calls that follow are about. */
   abstract void enter(Node node);
 
-  /** At most once for each feature of a node, and in Weka's order. */
+  /** Sorts the node by a feature. Each is taken at most once, and in Weka's order. */
   abstract void take(int feature);
 
   /** Goes back to a feature that was taken in this node. */
   abstract void recall(int feature);
 
-  /** The first cut that leaves this much weight before it. At least `end`, if there is none. */
+  /** Returns the first cut with this much weight before it, or else `end` or more. */
   abstract int firstCutLeaving(double least);
 
-  /** The last cut that leaves this much weight after it. At most `from`, if there is none. */
+  /** Returns the last cut with this much weight after it, or else `from` or less. */
   abstract int lastCutLeaving(double least);
 
   /** Fills `gains` from one place to another. */
   abstract void estimate(int firstCut, int lastCut);
 
-  /** A gain in bits for each unit of the node's weight, on the scale of the estimates. */
+  /** Converts a gain in bits for each unit of the node's weight to the scale of the estimates. */
   abstract long asEstimate(double bits);
 
-  /** How far a sum of a node's weights may be from Weka's. */
+  /** Returns how far a sum of a node's weights may be from Weka's. */
   abstract double drift(Node node);
 
-  /** As a share. Weka and we each add the terms and take them off again, losing half an ulp a time. */
+  /**
+   * Returns by what share two sums of so many terms may differ. Weka and the builder each add the
+   * terms and take them off again, and lose half an ulp each time.
+   */
   static double roundingOfSums(int terms) {
     return 0x1p-51 * (terms + 2) * marginFactor;
   }
@@ -74,7 +78,7 @@ abstract class Sample {
     return values[sorted[place]];
   }
 
-  /** Where the run of equal values ends that begins at a place. */
+  /** Returns where the run of equal values ends that begins at a place. */
   final int endOfValue(int start) {
     int next = start + 1;
     while (next < end && valueAt(next) == valueAt(start)) {
@@ -125,6 +129,7 @@ abstract class Sample {
     return (int) count;
   }
 
+  /** Returns the larger number, with no branch. */
   static long higher(long a, long b) {
     return a - ((a - b) & (a - b) >> 63);
   }

@@ -46,7 +46,7 @@ final class Split {
     return new Split(feature, levels, Kind.BY_LEVEL, 0);
   }
 
-  /** Only then can a branch get no rows, so that its parent has to answer for it. */
+  /** Returns whether each level has a branch. Only then can a branch get no rows. */
   boolean isByLevel() {
     return kind == Kind.BY_LEVEL;
   }
@@ -55,7 +55,7 @@ final class Split {
     return kind == Kind.EQUAL_TO;
   }
 
-  /** For a value that is not missing. */
+  /** Returns the branch of a value that is not missing. */
   int branchOfTestValue(double x) {
     if (x > least && x <= value) {
       value = lowered.getAsDouble() + 0.0;
@@ -64,7 +64,7 @@ final class Split {
     return branchOf(x);
   }
 
-  /** For a training row's value that is not missing. */
+  /** Returns the branch of a training row's value that is not missing. */
   int branchOf(double x) {
     if (kind == Kind.AT_MOST) {
       return (int) (Double.doubleToRawLongBits(value - x) >>> 63); // a branch would be a coin toss

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** The whole weight of each class among some rows. Its work grows with those, not with all classes. */
 final class Tally {
-  /** By class. */
+  /** The weight of each class. */
   final int[] weights;
   /** The first `size` of these are the classes that have weight. */
   final int[] present;
@@ -29,17 +29,17 @@ final class Tally {
   void add(Examples examples, int[] rows, int from, int to) {
     int[] classOf = examples.classOf;
     int[] weightOf = examples.weightOf;
-    int found = size;
+    int count = size;
     int sum = total;
     for (int at = from; at < to; at++) {
-      int label = classOf[rows[at]];
+      int classIndex = classOf[rows[at]];
       int weight = weightOf[rows[at]];
-      present[found] = label;
-      found += (weights[label] - 1) >>> 31; // 1 if the class is new
-      weights[label] += weight;
+      present[count] = classIndex;
+      count += (weights[classIndex] - 1) >>> 31; // 1 if the class is new
+      weights[classIndex] += weight;
       sum += weight;
     }
-    size = found;
+    size = count;
     total = sum;
     ascending = false;
   }
@@ -48,10 +48,10 @@ final class Tally {
   void remove(Tally part) {
     int kept = 0;
     for (int i = 0; i < size; i++) {
-      int label = present[i];
-      weights[label] -= part.weights[label];
-      present[kept] = label;
-      kept += -weights[label] >>> 31;
+      int classIndex = present[i];
+      weights[classIndex] -= part.weights[classIndex];
+      present[kept] = classIndex;
+      kept += -weights[classIndex] >>> 31;
     }
     size = kept;
     total -= part.total;
@@ -65,7 +65,7 @@ final class Tally {
     }
   }
 
-  /** The weight outside the heaviest class. */
+  /** Returns the weight outside the heaviest class. */
   int errors() {
     int heaviest = 0;
     for (int i = 0; i < size; i++) {

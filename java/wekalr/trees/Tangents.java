@@ -10,13 +10,13 @@ final class Tangents {
   private static final int STEPS = 1 << 10;
   private static final int BELOW_STEP = 42; // bits of a double
   /** The two parts of the slope, 1 + ln x: by sign and exponent, and by step. */
-  private static final double[] OF_EXPONENT = new double[1 << 12];
+  private static final double[] SLOPE_BY_EXPONENT = new double[1 << 12];
 
-  private static final double[] OF_STEP = new double[STEPS];
+  private static final double[] SLOPE_BY_STEP = new double[STEPS];
 
   static {
-    Arrays.setAll(OF_EXPONENT, bits -> bits < 1 << 11 ? 1 + (bits - 1023) * Math.log(2) : 0);
-    Arrays.setAll(OF_STEP, step -> Math.log(1 + (step + 0.5) / STEPS));
+    Arrays.setAll(SLOPE_BY_EXPONENT, bits -> bits < 1 << 11 ? 1 + (bits - 1023) * Math.log(2) : 0);
+    Arrays.setAll(SLOPE_BY_STEP, step -> Math.log(1 + (step + 0.5) / STEPS));
   }
 
   private Tangents() {}
@@ -26,6 +26,6 @@ final class Tangents {
     long bits = Double.doubleToRawLongBits(x);
     double middle = Double.longBitsToDouble(bits & -1L << BELOW_STEP | 1L << BELOW_STEP - 1);
     int step = (int) (bits >>> BELOW_STEP) & STEPS - 1;
-    return x * (OF_EXPONENT[(int) (bits >>> 52)] + OF_STEP[step]) - middle;
+    return x * (SLOPE_BY_EXPONENT[(int) (bits >>> 52)] + SLOPE_BY_STEP[step]) - middle;
   }
 }

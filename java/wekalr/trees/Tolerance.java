@@ -31,7 +31,7 @@ final class Tolerance {
     return Utils.eq(a, 0);
   }
 
-  /** With no tolerance. */
+  /** Compares with no tolerance. */
   static boolean isAtLeast(double a, double b, double drift) {
     checkApart(a, b, drift);
     return a >= b;

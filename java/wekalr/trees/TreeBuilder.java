@@ -15,12 +15,12 @@ public final class TreeBuilder {
   private final Classifier scheme;
   private final AtomicInteger doubts = new AtomicInteger();
 
-  /** For the folds of one problem. The scheme must be covered, and is only read. */
+  /** Makes a builder for the folds of one problem. The scheme must be covered, and is only read. */
   public TreeBuilder(Classifier scheme) {
     this.scheme = scheme;
   }
 
-  /** Whether it is one of the two, and differs from the defaults only in options that we follow. */
+  /** Returns whether it is J48 or RandomForest, with only options that the builder follows. */
   public static boolean covers(Classifier scheme) {
     if (scheme.getClass() == J48.class) {
       return covers((J48) scheme);
@@ -28,37 +28,37 @@ public final class TreeBuilder {
     return scheme.getClass() == RandomForest.class && covers((RandomForest) scheme);
   }
 
-  private static boolean covers(J48 asked) {
-    J48 known = new J48();
-    known.setUnpruned(asked.getUnpruned());
-    known.setMinNumObj(asked.getMinNumObj());
-    known.setBinarySplits(asked.getBinarySplits());
-    known.setUseLaplace(asked.getUseLaplace());
-    if (!asked.getUnpruned()) {
-      known.setConfidenceFactor(asked.getConfidenceFactor());
+  private static boolean covers(J48 settings) {
+    J48 covered = new J48();
+    covered.setUnpruned(settings.getUnpruned());
+    covered.setMinNumObj(settings.getMinNumObj());
+    covered.setBinarySplits(settings.getBinarySplits());
+    covered.setUseLaplace(settings.getUseLaplace());
+    if (!settings.getUnpruned()) {
+      covered.setConfidenceFactor(settings.getConfidenceFactor());
     }
     // The options do not show every setting that Weka refuses or warns of, so those are compared.
-    return Arrays.equals(asked.getOptions(), known.getOptions())
-        && asked.getConfidenceFactor() == known.getConfidenceFactor()
-        && asked.getSubtreeRaising()
-        && asked.getNumFolds() == known.getNumFolds()
-        && asked.getSeed() == known.getSeed()
-        && asked.getConfidenceFactor() > 0
-        && asked.getConfidenceFactor() <= 0.5
-        && asked.getMinNumObj() >= 1
-        && asked.getMinNumObj() <= EntropyTable.MAX_WEIGHT;
+    return Arrays.equals(settings.getOptions(), covered.getOptions())
+        && settings.getConfidenceFactor() == covered.getConfidenceFactor()
+        && settings.getSubtreeRaising()
+        && settings.getNumFolds() == covered.getNumFolds()
+        && settings.getSeed() == covered.getSeed()
+        && settings.getConfidenceFactor() > 0
+        && settings.getConfidenceFactor() <= 0.5
+        && settings.getMinNumObj() >= 1
+        && settings.getMinNumObj() <= EntropyTable.MAX_WEIGHT;
   }
 
-  private static boolean covers(RandomForest asked) {
-    RandomForest known = new RandomForest();
-    known.setNumIterations(asked.getNumIterations());
-    known.setNumFeatures(asked.getNumFeatures());
-    known.setMaxDepth(asked.getMaxDepth());
-    known.setSeed(asked.getSeed());
-    treeOf(known).setMinNum(treeOf(asked).getMinNum());
-    return Arrays.equals(asked.getOptions(), known.getOptions())
-        && asked.getNumIterations() >= 1
-        && treeOf(asked).getMinNum() >= 0;
+  private static boolean covers(RandomForest settings) {
+    RandomForest covered = new RandomForest();
+    covered.setNumIterations(settings.getNumIterations());
+    covered.setNumFeatures(settings.getNumFeatures());
+    covered.setMaxDepth(settings.getMaxDepth());
+    covered.setSeed(settings.getSeed());
+    treeOf(covered).setMinNum(treeOf(settings).getMinNum());
+    return Arrays.equals(settings.getOptions(), covered.getOptions())
+        && settings.getNumIterations() >= 1
+        && treeOf(settings).getMinNum() >= 0;
   }
 
   static RandomTree treeOf(RandomForest forest) {
@@ -66,8 +66,8 @@ public final class TreeBuilder {
   }
 
   /**
-   * Null if the examples are not covered. The likeliest classes are always Weka's; the
-   * probabilities only if `toTheBit`.
+   * Returns the model, or null if the examples are not covered. Its likeliest classes are always
+   * Weka's, and with `exactProbabilities` its probabilities are too.
    */
   public Predictor train(
       Columns table,
@@ -76,16 +76,16 @@ public final class TreeBuilder {
       int[] classes,
       double[] weights,
       int[] test,
-      boolean toTheBit)
+      boolean exactProbabilities)
       throws InterruptedException {
     try {
       Examples examples = new Examples(table, classNames, rows, classes, weights);
       if (scheme instanceof RandomForest) {
-        return new Forest((RandomForest) scheme, examples, table, test, toTheBit);
+        return new Forest((RandomForest) scheme, examples, table, test, exactProbabilities);
       }
       try {
-        boolean asWeka = toTheBit || doubts.get() >= MOST_DOUBTS;
-        return new C45Tree((J48) scheme, examples, table, test, asWeka);
+        boolean inWekasOrder = exactProbabilities || doubts.get() >= MOST_DOUBTS;
+        return new C45Tree((J48) scheme, examples, table, test, inWekasOrder);
       } catch (Tolerance.InDoubt doubt) {
         doubts.incrementAndGet();
         return new C45Tree((J48) scheme, examples, table, test, true);

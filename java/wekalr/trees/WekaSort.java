@@ -86,7 +86,7 @@ final class WekaSort {
     return pivotAt;
   }
 
-  /** The keys between two places. Returns where the two sides meet. */
+  /** Partitions the keys between two places, and returns where the two sides meet. */
   private int exchangeInOneWord(int start, int end, long below, long above) {
     long[] keys = this.keys;
     long notBelow = 1;
@@ -108,7 +108,7 @@ final class WekaSort {
     }
   }
 
-  /** The same, where each side marks only as far as it gets. */
+  /** Partitions a longer stretch, in which each side marks only as far as it gets. */
   private int exchangeWordByWord(int start, int end, long below, long above) {
     long[] keys = this.keys;
     long notBelow = 0;
@@ -151,7 +151,7 @@ final class WekaSort {
     keys[right] = key;
   }
 
-  /** Returns the median. */
+  /** Puts three keys in order, and returns their median. */
   private long orderThree(int first, int middle, int last) {
     long a = keys[first];
     long b = keys[middle];
@@ -168,7 +168,7 @@ final class WekaSort {
     return b ^ flips;
   }
 
-  /** The bits that exchange two keys if the first has the higher rank, and else none. */
+  /** Returns the bits that exchange two keys if the first has the higher rank, and else none. */
   private static long toOrder(long a, long b) {
     return (a ^ b) & ((b | ROW) - a) >> 63;
   }

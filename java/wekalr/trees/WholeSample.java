@@ -24,7 +24,7 @@ final class WholeSample extends Sample {
   private final long[] terms;
 
   private int filled;
-  /** Of the stretches for each class's weight, and for the node's. */
+  /** Where the stretches of terms start, for each class's weight and for the node's. */
   private final int[] starts;
 
   private int totalsStart;

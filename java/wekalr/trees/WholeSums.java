@@ -69,7 +69,7 @@ final class WholeSums implements C45Sums, ForestSums {
     share(node);
   }
 
-  /** Only the shorter side is counted. */
+  /** Gives a node two children. Only the shorter side is counted, and the other is the rest. */
   private void halve(Node node, int[] rows, int cut) {
     int shorter = (node.to - cut) - (cut - node.from) >>> 31;
     int shift = -shorter & cut - node.from;
@@ -125,7 +125,7 @@ final class WholeSums implements C45Sums, ForestSums {
     return term[classes.total] - sum;
   }
 
-  /** Only the shorter side is counted. */
+  /** Counts only the shorter side. */
   @Override
   public double entropyAtCut(int cut) {
     if (cut - sample.from <= sample.end - cut) {
@@ -133,8 +133,8 @@ final class WholeSums implements C45Sums, ForestSums {
     }
     firstWeight = classes.total - countFirst(cut, sample.end);
     for (int i = 0; i < classes.size; i++) {
-      int label = classes.present[i];
-      first[label] = classes.weights[label] - first[label];
+      int classIndex = classes.present[i];
+      first[classIndex] = classes.weights[classIndex] - first[classIndex];
     }
     return entropyOfTwo();
   }
@@ -197,9 +197,9 @@ final class WholeSums implements C45Sums, ForestSums {
     }
     sum -= term[firstWeight];
     for (int i = 0; i < classes.size; i++) {
-      int label = classes.present[i];
-      sum += term[classes.weights[label] - first[label]];
-      first[label] = 0;
+      int classIndex = classes.present[i];
+      sum += term[classes.weights[classIndex] - first[classIndex]];
+      first[classIndex] = 0;
     }
     sum -= term[classes.total - firstWeight];
     return -sum;

@@ -2,7 +2,6 @@
 
 import gc
 import importlib.util
-import re
 import signal
 import subprocess
 import sys
@@ -16,7 +15,6 @@ from support import ROOT, run_python
 import wekalr
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.installation import HELPER_JAR
-from wekalr.weka.bridge.settings import BUILDER_STEPS
 
 FIT = (
     "import wekalr; data = wekalr.load('demo-commute'); ranker = wekalr.RPC().fit(data.X, data.y)\n"
@@ -242,9 +240,3 @@ def test_two_thousand_fits_leave_the_heaps_flat():
     growth = after(2000) - before
     # Keeping one object per fit would take 2,000 blocks, and each fit's features 16 MB.
     assert (growth < [1_500, 4_000_000, 5]).all(), growth
-
-
-def test_the_steps_that_java_compiles_apart_are_the_builders():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "java/wekalr/trees").iterdir())
-    declared = re.findall(r"^ +(?:\w+ )+(\w+)\([^;{]*\{$", source, re.MULTILINE)
-    assert set(BUILDER_STEPS) <= set(declared)

@@ -12,10 +12,10 @@ from support import benchmark, nan
 import wekalr
 from wekalr import J48, LR2MC, RPC, RandomForest, WekaClassifier
 from wekalr.data.features import encode
-from wekalr.studies import papers
 from wekalr.learners.weighting import weight_arguments
-from wekalr.rankings.problems import Problem, subset_problem
+from wekalr.rankings.problems import SubsetProblem, subset_problem
 from wekalr.splitting.folds import make_folds
+from wekalr.studies import papers
 from wekalr.weka.bridge import jvm, subproblems
 from wekalr.weka.bridge.subproblems import JavaLearner, JavaSplit, Subproblem
 from wekalr.weka.bridge.transfer import JavaTable
@@ -26,7 +26,7 @@ BENCHMARKS = tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"]
 def problem_of(rows, classes, weights, n_classes=None):
     """`n_classes` declares that many, seen or not."""
     orderings = np.column_stack([np.arange(n_classes or classes.max() + 1)] * 2)
-    return Problem(orderings, rows, classes, weights * 1.0, n_classes is not None)
+    return SubsetProblem(orderings, rows, classes, weights * 1.0, n_classes is not None)
 
 
 def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=None, ran="builder"):

@@ -29,7 +29,7 @@ _PENALTY = 10  # times the cutoff, for a run that fails: PAR10
 def read_scenario(folder: Path, options: ReadOptions) -> RawTable:
     for name in (DESCRIPTION, RUNS, FEATURES):
         if not (folder / name).is_file():
-            raise FormatError(f"is a folder, but no scenario of ASlib: it has no {name}", folder)
+            raise FormatError(f"is a folder, but not an ASlib scenario: it has no {name}", folder)
     notes: list[str] = []
     about = _Description(folder / DESCRIPTION, options)
     costs = _costs(_File(folder / RUNS, options), about, notes)
@@ -41,7 +41,10 @@ def read_scenario(folder: Path, options: ReadOptions) -> RawTable:
     if (folder / FOLDS).is_file():
         columns.append(Column(f"{headers.FOLD}fold", _folds(_File(folder / FOLDS, options), costs)))
     columns += [
-        Column(headers.AS_IS * headers.is_reserved(name) + name, values.reset_index(drop=True))
+        Column(
+            headers.AS_IS + name if headers.is_reserved(name) else name,
+            values.reset_index(drop=True),
+        )
         for name, values in features.items()
     ]
     table = RawTable(str(folder), folder.resolve().name, columns, [None] * len(costs), notes=notes)
@@ -62,13 +65,13 @@ class _Description:
                 raise FormatError(cause, path) from None
 
     def first(self, key: str, choices: tuple[str, ...] = ()) -> str:
-        """Of several measures of performance, the first is the one of interest."""
-        if not (found := _names(self._fields.get(key))):
+        """Return a field's first value. Of several measures, the first is the one of interest."""
+        if not (values := _names(self._fields.get(key))):
             raise FormatError(f"has no {key}", self.path)
-        if choices and found[0].lower() not in choices:
-            cause = f"{key} is {shown(found[0])}, and not one of {', '.join(choices)}"
+        if choices and values[0].lower() not in choices:
+            cause = f"{key} is {shown(values[0])}, and not one of {', '.join(choices)}"
             raise FormatError(cause, self.path)
-        return found[0].lower() if choices else found[0]
+        return values[0].lower() if choices else values[0]
 
     @property
     def cutoff(self) -> float:
@@ -85,7 +88,9 @@ class _Description:
         by_name = {str(name): step for name, step in steps.items()} if type(steps) is dict else {}
         for name in defaults:
             if not isinstance(step := by_name.get(name), dict):
-                raise FormatError(f"the default step {shown(name)} is no feature step", self.path)
+                raise FormatError(
+                    f"the default step {shown(name)} is not a feature step", self.path
+                )
             wanted.update(_names(step.get("provides")))
         if absent := wanted - set(known):
             notes.append(f"{FEATURES} lacks the features {listed(sorted(absent))}.")
@@ -95,7 +100,10 @@ class _Description:
 
 
 def _names(value: Any) -> list[str]:
-    """Published scenarios also have one name for a list, and lists that YAML reads as one text."""
+    """Return a field as a list of names.
+
+    Published scenarios also have one name for a list, and lists that YAML reads as one text.
+    """
     if isinstance(value, list):
         return [str(each) for each in value if not isinstance(each, list | dict)]
     is_text = value is not None and not isinstance(value, dict)
@@ -117,7 +125,8 @@ class _File:
         values = self.column(name)
         if values.isna().any():
             raise self.table.error(f"the {name} is missing", int(values.isna().argmax()))
-        return values.astype(str).str.removesuffix(".0" * (values.dtype.kind == "f"))
+        texts = values.astype(str)
+        return texts.str.removesuffix(".0") if values.dtype.kind == "f" else texts
 
     def numbers(self, name: str) -> pd.Series:
         if (values := self.column(name)).dtype.kind != "f":
@@ -126,7 +135,7 @@ class _File:
 
 
 def _costs(runs: _File, about: _Description, notes: list[str]) -> pd.DataFrame:
-    """Instances × algorithms, in the order of the file."""
+    """Return the costs, with a row per instance and a column per algorithm, in the file's order."""
     measure = about.first("performance_measures")
     values = runs.numbers(measure)
     is_ok = runs.texts("runstatus") == "ok"
@@ -142,7 +151,8 @@ def _costs(runs: _File, about: _Description, notes: list[str]) -> pd.DataFrame:
         )
     else:
         costs = (-values if maximises else values).where(values.abs() <= LARGEST)
-        notes.append(f"A run costs {'minus ' * maximises}its {measure}.")
+        sign = "minus " if maximises else ""
+        notes.append(f"A run costs {sign}its {measure}.")
         if n_failed := int(costs.isna().sum()):
             costs = costs.fillna(costs.max())
             notes.append(f"The worst of all runs stands in for {n_failed:,} with no {measure}.")
@@ -180,7 +190,7 @@ def _features(file: _File, instances: pd.Index, notes: list[str]) -> pd.DataFram
 
 
 def _folds(file: _File, costs: pd.DataFrame) -> pd.Series:
-    """Those of the first repetition."""
+    """Return each instance's fold in the first repetition."""
     repetition = file.numbers("repetition")
     folds = file.numbers("fold").set_axis(file.texts(_INSTANCE))
     folds = folds[(repetition == repetition.min()).to_numpy()]

@@ -30,9 +30,9 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
     counts = []
     with open_text(path, encoding=options.encoding, notes=table.notes) as stream:
         for number, line in enumerate(_in_todays_layout(map(str.strip, stream)), 1):
-            if found := _ORDER.fullmatch(line):
-                counts.append(float(found[1]))
-                orders.append(found[2])
+            if order := _ORDER.fullmatch(line):
+                counts.append(float(order[1]))
+                orders.append(order[2])
                 table.lines.append(number)
             elif (fact := _FACT.fullmatch(line)) and fact[1] == "ALTERNATIVE NAME" and fact[2]:
                 names[int(fact[2])] = fact[3].strip() or fact[2]
@@ -59,7 +59,10 @@ def read_preflib(path: Path, options: ReadOptions) -> RawTable:
 
 
 def _in_todays_layout(lines: Iterator[str]) -> Iterator[str]:
-    """Before 2022, a file had the number of alternatives, their names, the totals, and orders."""
+    """Yield the lines of a file, with one from before 2022 turned into the present layout.
+
+    Such a file has the number of alternatives, their names, the totals, and the orders.
+    """
     first = next(lines, "")
     if not re.fullmatch("[0-9]{1,9}", first):
         yield from chain([first], lines)
@@ -95,7 +98,7 @@ def _ranks(orders: list[str], numbers: list[int], table: RawTable) -> Array:
 
 
 def write_preflib(path: Path, content: Content) -> None:
-    """Rows with the same ranking become one line, as the format requires."""
+    """Write the rankings. Rows with the same ranking become one line, as the format requires."""
     assert content.rankings is not None and content.weights is not None
     counts = Counter[str]()
     used = (content.weights > 0) & ~np.isnan(content.rankings).all(axis=1)
@@ -132,9 +135,11 @@ def write_preflib(path: Path, content: Content) -> None:
 
 
 def _narrowest_kind(path: Path, ranks: Array, weights: Array, labels: Sequence[str]) -> str:
-    """Refuses what the file's ending cannot hold."""
+    """Return the narrowest of PrefLib's types for the data; refuse what the ending cannot hold."""
     kind = path.name.lower().removesuffix(".gz")[-3:]
-    needed = "st"[bool(has_ties(ranks).any())] + "o" + "ci"[bool(np.isnan(ranks).any())]
+    strict_or_tied = "t" if has_ties(ranks).any() else "s"
+    complete_or_not = "i" if np.isnan(ranks).any() else "c"
+    needed = f"{strict_or_tied}o{complete_or_not}"
     if needed[0] > kind[0] or needed[2] > kind[2]:
         cause = f"these rankings have ties or leave labels out, and need a .{needed} file"
     elif (weights % 1).any() or (weights > 1e12).any():

@@ -118,13 +118,15 @@ def format_to_read(path: Path) -> Format:
 
 
 def format_to_write(path: PathLike, form: str = "ranking") -> Format:
-    """Refuses a format, or a form of the rankings, that cannot be written."""
+    """Return the format of a path; refuse a format or a form that cannot be written."""
     writable = [f for f in FORMATS.values() if f.write]
     check_choice("write_as", form, dict.fromkeys(each for f in writable for each in f.forms))
     suffix = _suffix(Path(path))
     zipped = Path(path).suffix.lower() == ".gz"
-    found = next((f for f in writable if suffix in f.suffixes and (f.is_text or not zipped)), None)
-    if found is None:
+    file_format = next(
+        (f for f in writable if suffix in f.suffixes and (f.is_text or not zipped)), None
+    )
+    if file_format is None:
         text, binary = (
             ", ".join(s for f in writable if f.is_text == kind for s in f.suffixes)
             for kind in (True, False)
@@ -132,14 +134,14 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
         raise SettingError(
             f"cannot write {path}: the name must end in {text} (with or without .gz), {binary}"
         )
-    if form not in found.forms:
+    if form not in file_format.forms:
         able = next(f for f in writable if form in f.forms)
         raise SettingError(f"{suffix} cannot be written as {form}; {able.suffixes[0]} can")
-    return found
+    return file_format
 
 
 def format_for_predictions(path: PathLike, form: str = "ranking") -> Format:
     check_choice("write_as", form, COLUMN_FORMS)
-    if not (found := format_to_write(path, form)).keeps_rows:
+    if not (file_format := format_to_write(path, form)).keeps_rows:
         raise SettingError(f"cannot write {path}: its format has no row for each prediction")
-    return found
+    return file_format

@@ -60,14 +60,14 @@ def refuse_if_unreadable(path: Path, suffix: str, start: bytes) -> None:
 
 
 def kind_of(path: Path, start: bytes) -> tuple[str, str] | None:
-    """What the file is, and what to do about it; None if it may be data."""
+    """Return what the file is, and what to do about it; None if it may be data."""
     if start.startswith(b"PK\x03\x04"):
         return _zip_kind(path)
-    return next((found for pattern, found in _BY_START.items() if re.match(pattern, start)), None)
+    return next((kind for pattern, kind in _BY_START.items() if re.match(pattern, start)), None)
 
 
 def _zip_kind(path: Path) -> tuple[str, str] | None:
-    """None for a workbook, or for what may be a damaged one."""
+    """Return what a zip file is; None for a workbook, or for what may be a damaged one."""
     with (
         suppress(zipfile.BadZipFile, OSError, ValueError, NotImplementedError),
         zipfile.ZipFile(path) as archive,

@@ -44,55 +44,55 @@ class Interpretation:
 
     def dataset(self) -> Dataset:
         """Return the dataset, or raise one error that names every problem."""
-        found = None
+        rankings = None
         try:
-            found = self.reader.read()
+            rankings = self.reader.read()
         except FormatError as error:
-            self._problems.found.append(error)
+            self._problems.errors.append(error)
             if not self.reader.answers:  # then the features are not known either
                 self._problems.raise_all()
         with self._problems.collected():
             positions.check_row_lengths(self.table, self.reader.places)
-        if found is None and not self.reader.answers:
+        if rankings is None and not self.reader.answers:
             data = self._plain_data()
         else:
-            data = self._ranking_data(found)
+            data = self._ranking_data(rankings)
         pattern = self._options.date_format
         if pattern is not None and self.roles.strict and not self.roles.types.used_date_format:
             raise self.table.error(f"no column holds dates like {pattern}, as `date_format=` says")
         return data
 
-    def _ranking_data(self, found: Rankings | None) -> Dataset:
-        """Return the rankings with their features. After a problem, `found` is None."""
+    def _ranking_data(self, rankings: Rankings | None) -> Dataset:
+        """Return the rankings with their features. After a problem, `rankings` is None."""
         roles = self.roles
         answers = self.reader.answers
         y = None
-        if found is not None:
+        if rankings is not None:
             with self._problems.collected():
-                y = with_unranked_placed(self.table, found, self._options)
+                y = with_unranked_placed(self.table, rankings, self._options)
         if answers:
             _infer_id(roles)
             _group_by_person(roles)
         columns = features.feature_columns(roles, answers)
         # A format's declaration stands, and so do the features that the user has listed.
         if answers and roles.kept is None:
-            for objection in self._objections(columns, found, y):
+            for objection in self._objections(columns, rankings, y):
                 error = self.table.header_error(objection.cause, objection.remedy)
-                self._problems.found.append(error)
+                self._problems.errors.append(error)
         X = features.typed_features(roles, columns, mends_slips=True)
         target = self._typed_target()
         self._problems.raise_all(*_free_text_hint(X))
 
-        assert found is not None
-        costs = costs_to_keep(found, self._options, self.table.notes)
-        data = roles.dataset(X, y=y, labels=found.labels, target=target, costs=costs)
-        if answers and not found.is_stated:
+        assert rankings is not None
+        costs = costs_to_keep(rankings, self._options, self.table.notes)
+        data = roles.dataset(X, y=y, labels=rankings.labels, target=target, costs=costs)
+        if answers and not rankings.is_stated:
             for row in np.flatnonzero(usable_rows(data.rankings, np.ones(len(data))))[:1]:
                 data.notes.append(row_in_words(data, row, self.table.lines[row]))
         return data
 
     def _objections(
-        self, columns: list[Column], found: Rankings | None, y: Array | None
+        self, columns: list[Column], rankings: Rankings | None, y: Array | None
     ) -> Iterator[audit.Objection]:
         types = self.roles.types
         options = self._options
@@ -101,9 +101,11 @@ class Interpretation:
         yield from audit.misplaced_people(types, columns, options.columns in ("scores", "costs"))
         if not options.has_picks and not headers.is_reserved(answers[0].header):
             yield from audit.rest_of_question(types, columns, answers)
-        if found is not None:
-            y = found.y if y is None else y
-            yield from audit.repeated_answers(types, columns, self.roles.ignored, y, found.labels)
+        if rankings is not None:
+            y = rankings.y if y is None else y
+            yield from audit.repeated_answers(
+                types, columns, self.roles.ignored, y, rankings.labels
+            )
 
     def _typed_target(self) -> pd.Series | None:
         if self._target is not None:

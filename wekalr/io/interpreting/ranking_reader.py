@@ -51,22 +51,24 @@ class RankingReader:
         options = self._options
         if table.rankings is not None:
             unclear = np.zeros(len(table.lines), bool)
-            found = Rankings(table.rankings, table.labels, unclear, table.named, True, table.costs)
+            rankings = Rankings(
+                table.rankings, table.labels, unclear, table.named, True, table.costs
+            )
         elif options.target is not None or options.is_plain:
             return None
         elif options.has_picks:
-            found = self._checked(self._from_picks())
+            rankings = self._checked(self._from_picks())
         elif (layout := self._layout()) is not None:
-            found = self._without_copies(layout, self._from_layout(layout))
+            rankings = self._without_copies(layout, self._from_layout(layout))
         elif self._costs:
             self._take(list(self._costs.values()))
             return read_costs(self._types, self._costs)
         else:
             return None
-        if found.costs is None:
-            found, used = with_costs_beside(self._types, found, self._roles.not_kept())
+        if rankings.costs is None:
+            rankings, used = with_costs_beside(self._types, rankings, self._roles.not_kept())
             self._roles.take(used)
-        return found
+        return rankings
 
     def named_layout(self) -> Layout:
         """Return the layout that the user names or the file declares. It may have no columns."""
@@ -126,26 +128,26 @@ class RankingReader:
         return picks.read_picks(self._types, options, best, worst, shown)
 
     def _from_layout(self, layout: Layout) -> Rankings:
-        found = self._checked(read_layout(self._types, layout, self._options))
+        rankings = self._checked(read_layout(self._types, layout, self._options))
         count = self._options.label_count
-        if len(layout.columns) == 1 and count not in (None, len(found.labels)):
-            cause = f"`labels=` says {count}, but the rankings have {len(found.labels)}"
+        if len(layout.columns) == 1 and count not in (None, len(rankings.labels)):
+            cause = f"`labels=` says {count}, but the rankings have {len(rankings.labels)}"
             raise self._table.header_error(cause)
-        return found
+        return rankings
 
-    def _checked(self, found: Rankings) -> Rankings:
+    def _checked(self, rankings: Rankings) -> Rankings:
         """Stop at odd labels, since a row with one would also seem to leave a label out."""
-        errors = [] if found.answers is None else list(odd_labels(self._table, found.answers))
+        errors = [] if rankings.answers is None else list(odd_labels(self._table, rankings.answers))
         if errors:
-            self._roles.problems.found += errors[:-1]
+            self._roles.problems.errors += errors[:-1]
             raise errors[-1]
-        return found
+        return rankings
 
-    def _without_copies(self, layout: Layout, found: Rankings) -> Rankings:
+    def _without_copies(self, layout: Layout, rankings: Rankings) -> Rankings:
         """Leave out columns that repeat the rankings. A column for each label gives their order."""
         others = [column for column in self.chooser.columns if column not in self.answers]
-        for copy, must_agree in copies.second_copies(self._sample, layout, found.labels, others):
-            differs, labels = copies.compare(self._sample, found, copy)
+        for copy, must_agree in copies.second_copies(self._sample, layout, rankings.labels, others):
+            differs, labels = copies.compare(self._sample, rankings, copy)
             if differs.any() and not must_agree:
                 continue
             self._roles.take(copy.columns)
@@ -161,9 +163,9 @@ class RankingReader:
             self._table.notes.append(
                 f"The columns {listed(names)} repeat the rankings, and are left out."
             )
-            if layout.holds == "lists" and labels != found.labels:
-                found = read_layout(self._types, replace(layout, labels=labels), self._options)
-        return found
+            if layout.holds == "lists" and labels != rankings.labels:
+                rankings = read_layout(self._types, replace(layout, labels=labels), self._options)
+        return rankings
 
 
 def _notes_on(layout: Layout, is_named: bool, options: ReadOptions) -> Iterator[str]:

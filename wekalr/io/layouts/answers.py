@@ -39,7 +39,7 @@ class Rankings:
 
 
 def parsed(types: ColumnTypes, texts: Coded[str | None], labels: list[str]) -> Rankings:
-    """From rankings as wekalr writes them. Any row that leaves a label out is unclear."""
+    """Read rankings as wekalr writes them. Any row that leaves a label out is unclear."""
     table = types.table
     ranking_text.check_labels(labels, len(texts.codes), table.path, table.header_line)
     parser = RankingParser(labels, table.path)
@@ -50,9 +50,9 @@ def parsed(types: ColumnTypes, texts: Coded[str | None], labels: list[str]) -> R
     named = parser.named()
     if y.ndim == 3:
         limits.check_pairs(len(texts.codes), len(labels), table.path)
-    found = Rankings(y[texts.codes], labels, y, None if named is None else named[texts.codes])
-    found.unclear = found.leaves_out
-    return found
+    rankings = Rankings(y[texts.codes], labels, y, None if named is None else named[texts.codes])
+    rankings.unclear = rankings.leaves_out
+    return rankings
 
 
 class Answers:
@@ -93,7 +93,10 @@ class Answers:
             raise self.unknown_label(unknown[0], cause, *remedies)
 
     def _slips(self, counts: Counter[str]) -> dict[str, str]:
-        """Under wekalr's headers, a label that is rare may also be one that we wrote so."""
+        """Return the usual spelling of each slip.
+
+        Under wekalr's headers, a label that is rare may also be one that we wrote so.
+        """
         usual_of = slips(counts)
         if not self.is_strict:
             return usual_of
@@ -103,7 +106,10 @@ class Answers:
         return any(one in names and other in names for names in self.written.values)
 
     def rankings(self, chains_of: Callable[[Any], list[Chain]] | None = None) -> Rankings:
-        """`chains_of` takes the place of the first, for answers that depend on the labels."""
+        """Return the rankings.
+
+        `chains_of` replaces the first, where answers depend on the labels.
+        """
         respelled = self.respelled
         n_twice = 0
 
@@ -120,13 +126,13 @@ class Answers:
                 chains = [once]
             return ranking_text.as_text(chains) or None
 
-        found = parsed(self._types, self._rows.map(text_of), self.labels)
-        found.answers = None if self._is_declared else self
+        parsed_rankings = parsed(self._types, self._rows.map(text_of), self.labels)
+        parsed_rankings.answers = None if self._is_declared else self
         if n_twice:
             self._types.table.notes.append(
                 f"An item named twice counts at its first place, in {counted(n_twice, 'row')}."
             )
-        return found
+        return parsed_rankings
 
     def row_of(self, name: str) -> int:
         return self.written.row_of(next(names for names in self.written.values if name in names))
@@ -157,6 +163,8 @@ def _as_declared(counts: Counter[str], declared: Sequence[str]) -> dict[str, str
 
 
 def _at_first_places(chain: Chain) -> Chain:
-    place_of = {name: at for at, tied in reversed(list(enumerate(chain))) for name in tied}
-    kept = ([x for x in dict.fromkeys(tied) if place_of[x] == at] for at, tied in enumerate(chain))
+    place_of = {name: place for place, tied in reversed(list(enumerate(chain))) for name in tied}
+    kept = (
+        [x for x in dict.fromkeys(tied) if place_of[x] == place] for place, tied in enumerate(chain)
+    )
     return [tied for tied in kept if tied]

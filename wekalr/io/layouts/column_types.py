@@ -55,7 +55,7 @@ def are_country_codes(texts: Sequence[str]) -> bool:
 
 
 def _date_parser(pattern: str) -> Callable[[str], float]:
-    """To milliseconds, by a pattern of strftime's if it has a %, and else of Java's."""
+    """Return a parser to milliseconds: by strftime's pattern if it has a %, and else by Java's."""
 
     def by_strftime(text: str) -> float:
         moment = datetime.strptime(text, pattern)
@@ -89,12 +89,12 @@ class ColumnTypes:
 
     @property
     def sampled_rows(self) -> Array:
-        """Spread over the table, which may be sorted."""
+        """Some rows, spread over the table since it may be sorted."""
         n_rows = len(self.table.lines)
         return np.linspace(0, n_rows - 1, min(n_rows, _ROWS_SAMPLED)).astype(int)
 
     def cells(self, column: Column) -> Coded[str]:
-        """Of a raw column, as they are written."""
+        """Return the cells of a raw column, as they are written."""
         if column not in self._cells:
             self._cells[column] = coded(column.values.batches())
         return self._cells[column]
@@ -113,11 +113,13 @@ class ColumnTypes:
 
     def sample(self, column: Column) -> list[str | None]:
         if (numbers := self.quick_numbers(column)) is not None:
-            return [None if x != x else level_text(x) for x in numbers[self.sampled_rows].tolist()]
+            return [
+                None if np.isnan(x) else level_text(x) for x in numbers[self.sampled_rows].tolist()
+            ]
         return self.texts(column).at(self.sampled_rows)
 
     def categories(self, column: Column, known: Container[str] | None = None) -> Texts:
-        """Its texts, where NA is one if it is a `known` value, or stands among country codes."""
+        """Return a column's texts. NA is one if it is `known`, or stands among country codes."""
         if not column.is_raw or "NA" not in map(str.strip, self.cells(column).values):
             return self.texts(column)
         if not (are_country_codes(self._filled(column)) if known is None else "NA" in known):
@@ -138,15 +140,15 @@ class ColumnTypes:
         if column.value_labels:
             return _without_labelled(column, codes)
         written = coded(column.values.batches()) if column.is_raw else self.texts(column)
-        found = {x for x in written.values if x and cells.is_code(cells.literal(x), codes)}
-        if not found:
+        code_cells = {x for x in written.values if x and cells.is_code(cells.literal(x), codes)}
+        if not code_cells:
             return column
         if column.is_raw:
-            kept = ["" if cell in found else cell or "" for cell in written.at(slice(None))]
+            kept = ["" if cell in code_cells else cell or "" for cell in written.at(slice(None))]
             return replace(column, values=RawCells(kept))
-        values = column.values.mask(written.array(found.__contains__, bool), None)
+        values = column.values.mask(written.array(code_cells.__contains__, bool), None)
         if isinstance(values.dtype, pd.CategoricalDtype):
-            unused = [level for level in values.cat.categories if level_text(level) in found]
+            unused = [level for level in values.cat.categories if level_text(level) in code_cells]
             values = values.cat.remove_categories(unused)
         return replace(column, values=values)
 
@@ -213,7 +215,10 @@ class ColumnTypes:
         return as_nominal(texts)
 
     def _numbers_or_codes(self, column: Column, numbers: Array) -> pd.Series:
-        """Digits that a float cannot hold stay text. A leading zero may go, with a note."""
+        """Return numbers, or text if a float cannot hold their digits.
+
+        A leading zero may go, with a note.
+        """
         if (np.abs(numbers) >= _LARGEST_EXACT).any():
             whole = [cell for cell in self._filled(column) if _WHOLE.fullmatch(cell.strip())]
             if any(int(cell) != float(cell) for cell in whole):
@@ -245,12 +250,14 @@ class ColumnTypes:
         n_rows = len(self.table.lines) if column.is_as_is else n_filled
         if len(counts) > max(_MAX_LEVELS_OF_ANY_COLUMN, n_rows // 2):
             return True
-        said = words.words_of(f"{column.header} {column.question}")
-        is_for_comments = 2 * n_filled <= len(self.table.lines) or _COMMENTS.intersection(said)
+        header_words = words.words_of(f"{column.header} {column.question}")
+        is_for_comments = 2 * n_filled <= len(self.table.lines) or _COMMENTS.intersection(
+            header_words
+        )
         # People who have nothing to say do so alike, in a word.
         phrases = [count for text, count in counts.items() if " " in text]
-        are_own = 2 * len(phrases) >= len(counts) and 4 * len(phrases) > 3 * sum(phrases)
-        return bool(is_for_comments and are_own) and not column.is_as_is
+        are_individual = 2 * len(phrases) >= len(counts) and 4 * len(phrases) > 3 * sum(phrases)
+        return bool(is_for_comments and are_individual) and not column.is_as_is
 
     def _filled(self, column: Column) -> list[str]:
         return [cell for cell in self.cells(column).values if not cells.is_blank(cell)]
@@ -307,7 +314,7 @@ class ColumnTypes:
         return with_comma[0] if has_points or parts <= set(filled) else None
 
     def _formatted_dates(self, column: Column) -> "pd.Series | None":
-        """None unless the column is mostly dates in the user's pattern."""
+        """Return the column as dates; None unless it mostly fits the user's pattern."""
         if not column.is_raw and describe(column.values, "").kind != "text":
             return None
         texts = self.texts(column)
@@ -340,7 +347,7 @@ class ColumnTypes:
         return dates.dt.tz_localize(None).dt.as_unit("ms")
 
     def _refuse_near_misses(self, column: Column, filled: list[str]) -> None:
-        """A column of numbers or dates must not turn nominal because of how some are written."""
+        """Refuse a column of numbers or dates that would turn nominal by how some are written."""
         if broken := next(filter(cells.ERROR.fullmatch, filled), None):
             cause = f"is a spreadsheet's error; mend it, or say `missing={broken!r}`"
             raise self._error(column, broken, cause, {"missing": [broken]})
@@ -371,7 +378,7 @@ class ColumnTypes:
             raise self._error(column, others[0], f"{cause}. {_HINT}", _remedy_for(column, others))
 
     def _are_categories(self, column: Column, not_numbers: list[str]) -> bool:
-        """Whether texts like 3+ or 136A recur among whole numbers. They are no slips or codes."""
+        """Return whether texts like 3+ or 136A recur among whole numbers, and so are values."""
         counts = self.cells(column).counts
         numbers = filter(cells.is_number, counts)
         are_whole = all(_WHOLE.fullmatch(cell.strip()) for cell in numbers)
@@ -393,14 +400,17 @@ def code_remedies(option: str, texts: list[str]) -> list[Keywords]:
 
 
 def _remedy_for(column: Column, not_numbers: list[str]) -> Keywords:
-    """A few words among numbers are codes. A text with a digit, like 3+, is a value."""
+    """Return the options that would read a column with text among its numbers.
+
+    A few words are codes. A text with a digit, like 3+, is a value.
+    """
     if len(not_numbers) > _MOST_CODES or any(re.search("[0-9]", cell) for cell in not_numbers):
         return {"nominal": [column.header]}
     return {"missing": [cells.literal(cell) for cell in not_numbers]}
 
 
 def _as_labels(column: Column) -> pd.Series:
-    """Every declared label is a category, whether or not its code occurs."""
+    """Return a column's value labels. Each is a category, whether or not its code occurs."""
     text_of: dict[float, str] = {}
     times_used = Counter(column.value_labels.values())
     for code in sorted({*column.value_labels, *column.values.dropna().unique()}):

@@ -12,7 +12,7 @@ from wekalr.io.layouts.answers import Rankings
 from wekalr.io.layouts.column_types import ColumnTypes
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import Column
-from wekalr.rankings.costs import LARGEST, contradict
+from wekalr.rankings.costs import LARGEST, rows_against_costs
 from wekalr.rankings.encodings import dense_ranks
 
 # If a larger share of the rows disagrees, the columns are features, like prices.
@@ -38,7 +38,7 @@ def read_costs(types: ColumnTypes, by_label: dict[str, Column]) -> Rankings:
 
 
 def with_costs_beside(
-    types: ColumnTypes, found: Rankings, free: Sequence[Column]
+    types: ColumnTypes, rankings: Rankings, free: Sequence[Column]
 ) -> tuple[Rankings, list[Column]]:
     """Return rankings with any costs that stand beside them, and the columns of those costs.
 
@@ -46,30 +46,30 @@ def with_costs_beside(
     """
     table = types.table
     by_label = cost_columns(table.columns)
-    present = [at for at, label in enumerate(found.labels) if label in by_label]
-    columns = [by_label[found.labels[at]] for at in present]
+    present = [position for position, label in enumerate(rankings.labels) if label in by_label]
+    columns = [by_label[rankings.labels[position]] for position in present]
     used = [column for column in columns if column in free]
     if len(columns) < 2 or not used:
-        return found, []
+        return rankings, []
 
     names = listed(column.header for column in used)
     costs = _numbers(types, columns)
-    y = found.y[:, present] if found.y.ndim == 2 else found.y[:, present][:, :, present]
-    differs = contradict(costs, y)
+    y = rankings.y[:, present] if rankings.y.ndim == 2 else rankings.y[:, present][:, :, present]
+    differs = rows_against_costs(costs, y)
     if differs.sum() > _MOST_SLIPS * len(differs):
         table.notes.append(f"{names} are not the costs behind the rankings, but features.")
-        return found, []
-    if len(used) < len(found.labels):
+        return rankings, []
+    if len(used) < len(rankings.labels):
         table.notes.append(f"{names} are left out: only some labels have their costs (`keep=`).")
-        return found, used
+        return rankings, used
     if differs.any():
         cause = f"the ranking is not that of {names}. Mend the file, or name either in `ignore=`"
         raise table.error(cause, int(differs.argmax()), {"ignore": [c.header for c in used]})
-    return replace(found, costs=costs), used
+    return replace(rankings, costs=costs), used
 
 
-def costs_to_keep(found: Rankings, options: ReadOptions, notes: list[str]) -> Array | None:
-    costs = found.costs
+def costs_to_keep(rankings: Rankings, options: ReadOptions, notes: list[str]) -> Array | None:
+    costs = rankings.costs
     if costs is None or options.costs == "drop":
         return None
     is_last = options.unranked == "last" and np.isnan(costs).any()
@@ -79,7 +79,7 @@ def costs_to_keep(found: Rankings, options: ReadOptions, notes: list[str]) -> Ar
             "size. To keep the costs, write a penalty in its place."
         )
         return None
-    if not found.is_stated:
+    if not rankings.is_stated:
         kept = "The scores are kept, negated, as costs" if options.columns == "scores" else None
         notes.append(f"{kept or 'The costs are kept'}, and most rankers use them (`costs='drop'`).")
     return costs

@@ -59,7 +59,7 @@ def typed_features(
 
 
 def _without_slips(roles: Roles, column: Column, values: pd.Series) -> pd.Series:
-    """Only people's typing has slips, so this is for the text of a sheet with rankings."""
+    """Mend slips of letter case in a feature. Only the typed text of a survey has those."""
     is_literal = column.is_as_is or column.is_nominal or column in roles.nominal
     if is_literal or not column.is_raw or not isinstance(values.dtype, pd.CategoricalDtype):
         return values
@@ -98,7 +98,7 @@ def features_for_model(roles: Roles, schema: Schema) -> dict[str, pd.Series]:
 
 
 def _as_in_training(column: Column, feature: Feature) -> Column:
-    """A variable of SPSS or Stata gives its value labels if the model knows those."""
+    """Return the column such that it gives its value labels if the model knows those."""
     if not column.value_labels:
         return column
     knows_labels = not set(feature.levels).isdisjoint(column.value_labels.values())

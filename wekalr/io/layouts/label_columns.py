@@ -43,11 +43,13 @@ class LabelColumns:
 
     def numbers(self, meaning: str) -> Array:
         meaning = f"{meaning}. {CODE_HINT}"
-        each = [self.types.plain_numbers(c, meaning, "unranked_code") for c in self.columns]
-        return np.column_stack(each)
+        by_column = [self.types.plain_numbers(c, meaning, "unranked_code") for c in self.columns]
+        return np.column_stack(by_column)
 
     def names(self, declared: Sequence[str]) -> Coded[Names]:
-        """NA is a blank, unless it is a declared label, or stands where only a label would."""
+        """Return each row's names. NA is a blank, unless it is declared or stands as only a label
+        would.
+        """
         if not all(column.is_raw for column in self.columns):
             return side_by_side([self.types.texts(column) for column in self.columns])
         written = side_by_side([self.types.cells(c).map(cells.stripped) for c in self.columns])
@@ -74,10 +76,10 @@ class LabelColumns:
         if self.table.missing_is_unknown and not (self._has_codes or is_worded):
             return np.zeros(len(is_unranked), dtype=bool)
         is_blank = is_empty.copy()
-        for at, column in enumerate(self.columns):
-            if column.is_raw and is_blank[:, at].any():
+        for position, column in enumerate(self.columns):
+            if column.is_raw and is_blank[:, position].any():
                 written = self.types.cells(column)
-                is_blank[:, at] &= written.array(lambda c: c.strip() != cells.UNKNOWN, bool)
+                is_blank[:, position] &= written.array(lambda c: c.strip() != cells.UNKNOWN, bool)
         is_partly_ranked = is_unranked.any(axis=1) & ~is_unranked.all(axis=1)
         return np.asarray(is_blank.any(axis=1) & is_partly_ranked)
 
@@ -92,7 +94,7 @@ class LabelColumns:
         for column, rows in zip(self.columns, is_faulty.T, strict=True):
             odd.update(filter(None, self.types.texts(column).at(rows)))
         remedies = code_remedies("unranked_code", sorted(odd))
-        row, at = map(int, np.unravel_index(is_faulty.argmax(), is_faulty.shape))
-        text = self.types.texts(self.columns[at])[row]
+        row, position = map(int, np.unravel_index(is_faulty.argmax(), is_faulty.shape))
+        text = self.types.texts(self.columns[position])[row]
         cause = f"does not fit: the label columns hold {self.row_text(row)}, but {rule}"
-        raise self.table.cell_error(self.columns[at], row, text, cause, *remedies)
+        raise self.table.cell_error(self.columns[position], row, text, cause, *remedies)

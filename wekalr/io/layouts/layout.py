@@ -31,7 +31,7 @@ class Layout:
         return headers.is_reserved(self.columns[0].header)
 
 
-def under_own_headers(table: RawTable, columns: Sequence[Column]) -> Layout | None:
+def under_wekalr_headers(table: RawTable, columns: Sequence[Column]) -> Layout | None:
     """Return the layout that headers like rank:LABEL or ordering:1 state, if there are any."""
     ranks = [column for column in columns if headers.has_prefix(column.header, headers.RANK)]
     column_at = {}
@@ -76,18 +76,18 @@ def named_by_labels(types: ColumnTypes, columns: Sequence[Column], options: Read
 def _called(table: RawTable, columns: Sequence[Column], name: str, is_first: bool) -> list[Column]:
     """Return a column by its header or its item. The first name may be that of a whole question."""
     answers = [column for column in columns if not column.is_metadata and not column.is_index]
-    found = [column for column in columns if _has_header(column, name)]
-    if not found and is_first:
-        found = [column for column in answers if _is_of_grid(column, name)]
-    if not found:
-        found = [c for c in answers if name == c.item or (is_called(c, name) and not c.item)]
-    if not found and is_first:
-        found = [column for column in columns if is_called(column, name)]
-    questions = dict.fromkeys(column.question for column in found)
+    named = [column for column in columns if _has_header(column, name)]
+    if not named and is_first:
+        named = [column for column in answers if _is_of_grid(column, name)]
+    if not named:
+        named = [c for c in answers if name == c.item or (is_called(c, name) and not c.item)]
+    if not named and is_first:
+        named = [column for column in columns if is_called(column, name)]
+    questions = dict.fromkeys(column.question for column in named)
     if len(questions) > 1:
         cause = f"`labels=` names {shown(name)}, which fits the questions {listed(questions)}"
         raise table.header_error(cause)
-    return found
+    return named
 
 
 def _has_header(column: Column, name: str) -> bool:
@@ -95,7 +95,7 @@ def _has_header(column: Column, name: str) -> bool:
 
 
 def _is_of_grid(column: Column, name: str) -> bool:
-    """Whether the name is the text of its question, or the start of its header, like Q2."""
+    """Return whether the name is the text of its question, or the start of its header, like Q2."""
     question = on_one_line(f"{column.question} - ")
     is_its_question = question.startswith(on_one_line(f"{name} - "))
     starts_its_header = column.header.startswith(f"{name}_")
@@ -156,9 +156,9 @@ def declared_layout(types: ColumnTypes, columns: Sequence[Column], options: Read
     if options.places is not None:
         return by_places(types, named, columns, options)
     lists = ranking_columns(types, columns)
-    own = under_own_headers(types.table, columns)
-    if own and named.columns and set(named.columns) <= set(own.columns):
-        return replace(own, labels=named.labels)
+    under_headers = under_wekalr_headers(types.table, columns)
+    if under_headers and named.columns and set(named.columns) <= set(under_headers.columns):
+        return replace(under_headers, labels=named.labels)
     if named.columns:
         return named
     if options.label_count and options.columns in ("scores", "costs"):
@@ -166,6 +166,6 @@ def declared_layout(types: ColumnTypes, columns: Sequence[Column], options: Read
     if len(lists) > 1:
         names = listed(column.header for column in lists)
         raise types.table.header_error(f"{names} all hold rankings; name one with `labels=`")
-    if own and not lists:
-        return replace(own, labels=named.labels)
+    if under_headers and not lists:
+        return replace(under_headers, labels=named.labels)
     return replace(named, columns=lists)

@@ -35,8 +35,8 @@ class Syntax:
             return ranking_text.parse(text, self.declared)
         names_at: dict[int, list[str]] = {}
         for place, item in enumerate(self.items(text), 1):
-            if self.numbering and (found := self.numbering.fullmatch(item)):
-                names_at.setdefault(int(found["n"]), []).append(found["name"])
+            if self.numbering and (match := self.numbering.fullmatch(item)):
+                names_at.setdefault(int(match["n"]), []).append(match["name"])
             else:
                 names_at.setdefault(place, []).append(item)
         return [[names_at[place] for place in sorted(names_at)]]
@@ -47,9 +47,11 @@ class Syntax:
     def has_points(self, texts: Sequence[str]) -> bool:
         """Return whether a number beside a name is too large for a place, as in "Bus (70)"."""
         items = {item for text in texts for item in self.items(text)}
-        found = [match for x in items if self.numbering and (match := self.numbering.fullmatch(x))]
-        n_labels = len({match["name"] for match in found})
-        return any(int(match["n"]) > n_labels for match in found)
+        matches = [
+            match for x in items if self.numbering and (match := self.numbering.fullmatch(x))
+        ]
+        n_labels = len({match["name"] for match in matches})
+        return any(int(match["n"]) > n_labels for match in matches)
 
     def items(self, text: str) -> list[str]:
         if self.separator is None:
@@ -62,13 +64,16 @@ class Syntax:
 
 
 def syntax_with(separator: str | None, texts: Sequence[str], declared: Collection[str]) -> Syntax:
-    """Numbers beside the names state places if they vary; otherwise they are part of the names."""
+    """Return the syntax of some lists.
+
+    Numbers beside the names state places if they vary; otherwise they are part of the names.
+    """
     syntax = Syntax(separator, declared=declared)
     if separator is None:
         return syntax
     items = {item for text in texts for item in syntax.items(text)}
     for pattern in _NUMBERED:
-        names = {found and found["name"] for found in map(pattern.fullmatch, items)}
+        names = {match and match["name"] for match in map(pattern.fullmatch, items)}
         if None not in names and 1 < len(names) < len(items):
             return replace(syntax, numbering=pattern)
     return syntax
@@ -114,10 +119,10 @@ def _read_names(
     answers = _answers_in(types, layout, texts, syntax, declared)
     if not (layout.is_ours and is_usual):
         return answers.rankings()
-    found = answers.rankings() if answers.respelled else parsed(types, texts, answers.labels)
+    rankings = answers.rankings() if answers.respelled else parsed(types, texts, answers.labels)
     # Under our header, a label that a chain leaves out is unknown.
-    found.unclear &= texts.array(lambda text: ranking_text.is_survey_list(text or ""), bool)
-    return replace(found, is_stated=True, answers=None if declared else answers)
+    rankings.unclear &= texts.array(lambda text: ranking_text.is_survey_list(text or ""), bool)
+    return replace(rankings, is_stated=True, answers=None if declared else answers)
 
 
 def _answers_in(
@@ -152,7 +157,7 @@ def _spread(types: ColumnTypes, layout: Layout, texts: Texts, syntax: Syntax) ->
 
 
 def _are_complete(texts: list[str | None], labels: list[str]) -> bool:
-    """Whether each is a plain chain of just these labels, so that nothing is left to infer."""
+    """Return whether each is a plain chain of just these labels, with nothing to infer."""
     if not 2 <= len(labels) <= limits.LABELS or "" in labels:
         return False
     parser = RankingParser(labels, "")

@@ -45,10 +45,10 @@ def widen(
     limits.check_cells(len(first) * len(labels), table.path)
     rows = np.full((len(labels), len(first)), -1, np.int32)
     place_of: dict[str | None, int] = {label: place for place, label in enumerate(labels)}
-    at = items.array(place_of.get, np.int32), ids.codes
-    rows[at] = np.arange(len(ids.codes))
+    cell_of_row = items.array(place_of.get, np.int32), ids.codes
+    rows[cell_of_row] = np.arange(len(ids.codes))
     if (rows >= 0).sum() < len(ids.codes):
-        row = int(pd.DataFrame(dict(enumerate(at))).duplicated().argmax())
+        row = int(pd.DataFrame(dict(enumerate(cell_of_row))).duplicated().argmax())
         raise table.error(
             f"{shown(ids[row])} has {shown(items[row])} again. The id of `long=`, which may take "
             "several columns, must tell each ranking from the others; `group=` names the person",
@@ -59,8 +59,8 @@ def widen(
     def per_item(column: Column, values: pd.Series) -> list[Column]:
         source = Column(column.header, values, column.place, question=column.header)
         return [
-            replace(source.take(own), header=f"{column.header}.{label}", item=label)
-            for label, own in zip(labels, rows, strict=True)
+            replace(source.take(item_rows), header=f"{column.header}.{label}", item=label)
+            for label, item_rows in zip(labels, rows, strict=True)
         ]
 
     columns = [column.take(first) for column in id_columns]
@@ -84,8 +84,8 @@ def widen(
     if value is not None:
         numbers = types.numbers(value.as_codes())
         values = as_nominal(types.texts(value)) if numbers is None else pd.Series(numbers)
-        for column, own in zip(per_item(value, values), rows, strict=True):
-            columns.append(replace(column, lines=lines[own], value_labels=value.value_labels))
+        for column, item_rows in zip(per_item(value, values), rows, strict=True):
+            columns.append(replace(column, lines=lines[item_rows], value_labels=value.value_labels))
     table.columns = columns
     table.lines = lines[first]
     if varying:
@@ -108,7 +108,7 @@ def _joined(parts: list[Texts]) -> Texts:
 
 
 def _differs_from(first: Array, types: ColumnTypes, column: Column) -> Array:
-    """The rows that have a value, and another than the `first` row of their id."""
+    """Return a mask of the rows with another value than the `first` row of their id."""
     values = types.quick_numbers(column)
     if values is None:
         texts = types.texts(column)

@@ -23,32 +23,36 @@ _LARGEST_SHARE_OF_SLIPS = 0.2  # of the rows that have a number; a code repeats 
 
 
 def read_orderings(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rankings:
-    found = LabelColumns(types, layout.columns, options)
+    label_columns = LabelColumns(types, layout.columns, options)
     declared = headers.declared_labels(layout.columns[0].header)
-    if declared or found.holds_names():
-        if layout.labels and not mention(types, found.columns, layout.labels):
+    if declared or label_columns.holds_names():
+        if layout.labels and not mention(types, label_columns.columns, layout.labels):
             raise no_such_column(types.table, layout.labels)
-        rankings, is_empty = _of_names(found, declared or layout.labels, layout.is_ours)
+        rankings, is_empty = _of_names(label_columns, declared or layout.labels, layout.is_ours)
     else:
-        rankings, is_empty = _of_numbers(found, layout)
+        rankings, is_empty = _of_numbers(label_columns, layout)
     is_cut_short = len(rankings.labels) > len(layout.columns) or ~is_empty.any(axis=1)
-    unclear = found.unclear_rows(is_empty, np.isnan(rankings.y))
+    unclear = label_columns.unclear_rows(is_empty, np.isnan(rankings.y))
     unclear |= rankings.leaves_out & is_cut_short
     return replace(rankings, unclear=unclear, is_stated=layout.is_ours)
 
 
-def _of_names(found: LabelColumns, declared: list[str], is_ours: bool) -> tuple[Rankings, Array]:
-    rows = found.names(declared)
+def _of_names(
+    label_columns: LabelColumns, declared: list[str], is_ours: bool
+) -> tuple[Rankings, Array]:
+    rows = label_columns.names(declared)
     items_of = {} if is_ours else _several_in_one(rows, declared)
     if n_rows := sum(n for row, n in rows.counts.items() if items_of.keys() & set(row)):
-        found.table.notes.append(f"Items in one place tie, in {counted(n_rows, 'row')}.")
+        label_columns.table.notes.append(f"Items in one place tie, in {counted(n_rows, 'row')}.")
 
     def chains_of(row: Names) -> list[Chain]:
         return [[items_of.get(text, [text]) for text in row if text]]
 
-    rankings = Answers(found.types, found.columns, rows, chains_of, declared).rankings()
+    rankings = Answers(
+        label_columns.types, label_columns.columns, rows, chains_of, declared
+    ).rankings()
     is_empty = np.array([[text is None for text in row] for row in rows.values], bool)
-    return rankings, is_empty.reshape(-1, len(found.columns))[rows.codes]
+    return rankings, is_empty.reshape(-1, len(label_columns.columns))[rows.codes]
 
 
 def _several_in_one(rows: Coded[Names], declared: list[str]) -> dict[str, list[str]]:
@@ -67,34 +71,36 @@ def _several_in_one(rows: Coded[Names], declared: list[str]) -> dict[str, list[s
     return items_of
 
 
-def _of_numbers(found: LabelColumns, layout: Layout) -> tuple[Rankings, Array]:
-    numbers = found.numbers("a label's number")
+def _of_numbers(label_columns: LabelColumns, layout: Layout) -> tuple[Rankings, Array]:
+    numbers = label_columns.numbers("a label's number")
     n_rows, width = numbers.shape
     is_empty = np.isnan(numbers)
     is_valid = (numbers >= 0) & (numbers <= limits.LABELS) & (numbers == numbers.round())
-    found.refuse(~is_valid & ~is_empty, f"an ordering lists whole label numbers. {CODE_HINT}")
-    numbers = _at_first_places(found, numbers, layout.is_ours)
+    label_columns.refuse(
+        ~is_valid & ~is_empty, f"an ordering lists whole label numbers. {CODE_HINT}"
+    )
+    numbers = _at_first_places(label_columns, numbers, layout.is_ours)
     # A stray number must not add a label where most rows order the same ones.
     for start in (0, 1):
         is_usual = (numbers >= start) & (numbers < start + width)
         if 2 * is_usual.all(axis=1).sum() > n_rows:
             rule = f"most rows order {width} labels, from {start}"
-            found.refuse(~is_usual & ~np.isnan(numbers), rule)
+            label_columns.refuse(~is_usual & ~np.isnan(numbers), rule)
 
     first = 0 if (numbers == 0).any() else 1
     if first == 0 or not layout.is_ours:
-        found.table.notes.append(f"The numbers in the label columns count from {first}.")
+        label_columns.table.notes.append(f"The numbers in the label columns count from {first}.")
     labels = default_labels(max(width, int(np.nanmax(numbers, initial=0)) + 1 - first))
     if len(layout.labels) == len(labels):
         labels = layout.labels  # the numbers refer to them by position
-    ranking_text.check_labels(labels, n_rows, found.table.path, None)
+    ranking_text.check_labels(labels, n_rows, label_columns.table.path, None)
     rows, places = np.nonzero(~np.isnan(numbers))
     ranks = np.full((n_rows, len(labels)), np.nan)
     ranks[rows, numbers[rows, places].astype(int) - first] = places
     return Rankings(ranks, labels, is_empty), np.isnan(numbers)
 
 
-def _at_first_places(found: LabelColumns, numbers: Array, is_strict: bool) -> Array:
+def _at_first_places(label_columns: LabelColumns, numbers: Array, is_strict: bool) -> Array:
     """Blank a number that its row has had before. One that often repeats is a code, and refused."""
     order = np.argsort(numbers, axis=1, kind="stable")
     ascending = np.take_along_axis(numbers, order, axis=1)
@@ -106,9 +112,9 @@ def _at_first_places(found: LabelColumns, numbers: Array, is_strict: bool) -> Ar
         n_having = (numbers == number).any(axis=1).sum()
         is_slip = n_repeating <= max(1, _LARGEST_SHARE_OF_SLIPS * n_having)
         if is_strict or number == 0 or not is_slip:
-            found.refuse(repeats, f"an ordering cannot have a label twice. {CODE_HINT}")
+            label_columns.refuse(repeats, f"an ordering cannot have a label twice. {CODE_HINT}")
     if n_rows := int(is_repeat.any(axis=1).sum()):
-        found.table.notes.append(
+        label_columns.table.notes.append(
             f"An item named twice counts at its first place, in {counted(n_rows, 'row')}."
         )
     return np.where(is_repeat, np.nan, numbers)

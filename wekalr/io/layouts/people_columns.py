@@ -28,7 +28,7 @@ def read_weights(
     counts: "pd.Series | None",
     rescale: bool,
 ) -> "pd.Series | None":
-    """Each person's weight."""
+    """Return each person's weight."""
     if column is None:
         return None if table.weights is None else pd.Series(table.weights)
     if table.weights is not None:
@@ -45,5 +45,5 @@ def _check(table: RawTable, types: ColumnTypes, column: Column, is_valid: Array,
     if not is_valid.all():
         row = int(is_valid.argmin())
         text = types.texts(column)[row]
-        found = "is blank" if text is None else f"holds {shown(text)}"
-        raise table.error(f"the column {shown(column.header)} {found}, but {rule}", row)
+        fault = "is blank" if text is None else f"holds {shown(text)}"
+        raise table.error(f"the column {shown(column.header)} {fault}, but {rule}", row)

@@ -22,7 +22,7 @@ Row = tuple[Names, ...]  # the answers, and then any items shown
 _DRAW = "\0draw"  # stands in a row for any of the texts of `draw`
 
 
-class Sides:
+class WaysToNameAnItem:
     """The ways in which an answer can name one of the items shown in its row."""
 
     def __init__(self, shown: Sequence[Column]) -> None:
@@ -47,14 +47,14 @@ class Sides:
 
     def by_column(self, answer: str, items: Names) -> str | None:
         """Return the item whose column the answer names, like left, B or Option 2."""
-        said = words_of(answer)
-        side = self._side_of.get("".join(said))
-        if side is None and len(said) == 2 and said[0] in ("option", "item", "variety"):
-            side = self._side_of.get(said[1])
+        words = words_of(answer)
+        side = self._side_of.get("".join(words))
+        if side is None and len(words) == 2 and words[0] in ("option", "item", "variety"):
+            side = self._side_of.get(words[1])
         return None if side is None else items[side]
 
     def by_initial(self, answer: str, items: Names) -> str | None:
-        """Like H and A, for the home and the away team."""
+        """Return the item whose column's initial is the answer, like H for the home team."""
         side = self._side_of_initial.get(folded(answer))
         return None if side is None else items[side]
 
@@ -66,7 +66,7 @@ def read_picks(
     worst: Column | None,
     shown: list[Column],
 ) -> Rankings:
-    """The items that were shown and not picked tie between the best and the worst."""
+    """Return rankings in which the items that were not picked tie between best and worst."""
     declared = options.label_names([])
     picks = LabelColumns(types, [column for column in (best, worst) if column], options)
     rows = _rows_of(picks, shown, declared)
@@ -84,9 +84,9 @@ def read_picks(
         return [[top, [item for item in items if item and item not in picked], bottom]]
 
     answers = Answers(types, shown or picks.columns, rows, chains_of, declared)
-    found = answers.rankings(lambda row: chains_of(row, tuple(answers.labels)))
-    found.unclear[:] = False  # what was not shown is unknown
-    return found
+    rankings = answers.rankings(lambda row: chains_of(row, tuple(answers.labels)))
+    rankings.unclear[:] = False  # what was not shown is unknown
+    return rankings
 
 
 def _rows_of(picks: LabelColumns, shown: list[Column], declared: list[str]) -> Coded[Row]:
@@ -116,22 +116,22 @@ def _with_items_named(
 ) -> Coded[Row]:
     """Return the rows with an item's name for each answer. All must name it in the same way."""
     answers = [
-        (answer, row, at)
+        (answer, row, index)
         for row in rows.values
-        for at, answer in enumerate(row[0])
+        for index, answer in enumerate(row[0])
         if answer and answer != _DRAW
     ]
-    ways = Sides(shown).ways
+    ways = WaysToNameAnItem(shown).ways
     items_by = {way: [way(answer, row[1]) for answer, row, _ in answers] for way in ways}
     way = min(ways, key=lambda way: items_by[way].count(None))
     misses = [each for each, item in zip(answers, items_by[way], strict=True) if item is None]
     if misses:
-        answer, row, at = misses[0]
+        answer, row, index = misses[0]
         odd = list(dict.fromkeys(each[0] for each in misses))
         option = "draw" if len(shown) == 2 else "unranked_code"
         remedies = code_remedies(option, odd)
         cause = f"is none of the items shown in its row. For a tie, say `draw=`. {CODE_HINT}"
-        raise types.table.cell_error(columns[at], rows.row_of(row), answer, cause, *remedies)
+        raise types.table.cell_error(columns[index], rows.row_of(row), answer, cause, *remedies)
     if any(None not in items and items != items_by[way] for items in items_by.values()):
         raise types.table.header_error(
             "the answers may be the items' names, or their places among the shown; rename the items"
@@ -147,7 +147,7 @@ def _with_items_named(
 def read_points(
     types: ColumnTypes, options: ReadOptions, shown: list[Column], points: list[Column]
 ) -> Rankings:
-    """More points are better, and equal ones tie. An item with no points has an unknown place."""
+    """Return rankings by points: more are better, equal ones tie, and none is an unknown place."""
     if len(points) != len(shown):
         cause = (
             f"`points=` needs a column for each of the {len(shown)} shown, but has {len(points)}"
@@ -162,8 +162,13 @@ def read_points(
     def chains_of(row: tuple[Names, tuple[int, ...]]) -> list[Chain]:
         placed = list(zip(*row, strict=True))
         every_place = range(1, len(shown) + 1)
-        return [[[x for x, own in placed if x and own == place] for place in every_place]]
+        return [
+            [
+                [item for item, item_place in placed if item and item_place == place]
+                for place in every_place
+            ]
+        ]
 
-    found = Answers(types, shown, rows, chains_of, declared).rankings()
-    found.unclear[:] = False
-    return found
+    rankings = Answers(types, shown, rows, chains_of, declared).rankings()
+    rankings.unclear[:] = False
+    return rankings

@@ -25,6 +25,7 @@ def _named(columns: Sequence[Column]) -> list[Column]:
 
 
 def _numberings(columns: list[Column]) -> dict[str, list[Column]]:
+    """Return the three ways to number a sheet's columns, by which of the empty ones count."""
     filled = [column for column in columns if not column.is_empty]
     inner = columns[filled[0].place : filled[-1].place + 1] if filled else []
     return {"filled": _named(filled), "inner": _named(inner), "all": _named(columns)}
@@ -35,7 +36,10 @@ def is_bare_sheet(table: RawTable) -> bool:
 
 
 def settle_columns(table: RawTable) -> None:
-    """With no header, an empty column between others keeps its place, since names go by place."""
+    """Drop the empty columns, and rename those that repeat a header.
+
+    With no header, an empty column between others keeps its place, since names go by place.
+    """
     before = len(table.columns)
     if is_bare_sheet(table):
         table.columns = _numberings(table.columns)["inner"]
@@ -47,7 +51,10 @@ def settle_columns(table: RawTable) -> None:
 
 
 def _rename_repeats(table: RawTable) -> None:
-    """A survey may well have "Other" twice. The second is Other_2, and "Other" names both."""
+    """Number the columns that repeat a header, as a survey's second "Other" becomes Other_2.
+
+    In an option, "Other" then names both.
+    """
     taken = {column.header for column in table.columns}
     times_seen = Counter[str]()
     renamed = []
@@ -73,14 +80,14 @@ def check_row_lengths(table: RawTable, places: Sequence[Column]) -> None:
 
 
 def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -> None:
-    """The same for rows to predict. With no header, their width must fit the model."""
+    """Settle the columns of rows to predict. With no header, their width must fit the model."""
     schema = model.trained_on
     labels = model.labels
     cut_short = [
         column for column in table.cut_short_columns() if column.header not in schema.names
     ]
     check_row_lengths(table, [column for column in cut_short if _texts_in([column]) <= set(labels)])
-    places = [int(found[1]) for name in schema.names if (found := _NUMBERED.fullmatch(name))]
+    places = [int(match[1]) for name in schema.names if (match := _NUMBERED.fullmatch(name))]
     if not is_bare_sheet(table) or not places or len(places) < len(schema.names):
         settle_columns(table)
         return
@@ -88,8 +95,8 @@ def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -
     width = max(places)
     for way in ("filled", "inner", "all")[schema.counts_empty_columns :]:
         columns = numberings[way]
-        spoken_for = options.column_names()
-        rest = [c for c in columns[width:] if not c.is_empty and c.header not in spoken_for]
+        named_in_options = options.column_names()
+        rest = [c for c in columns[width:] if not c.is_empty and c.header not in named_in_options]
         if len(columns) >= width and _may_be_rankings(rest, labels, options):
             table.columns = columns
             return

@@ -24,28 +24,28 @@ def read_layout(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Ran
     return read_ranks(types, layout, options)
 
 
-def with_unranked_placed(table: RawTable, found: Rankings, options: ReadOptions) -> Array:
+def with_unranked_placed(table: RawTable, rankings: Rankings, options: ReadOptions) -> Array:
     if options.unranked == "last":
-        return _with_unranked_last(found)
-    if options.unranked is None and found.unclear.any():
+        return _with_unranked_last(rankings)
+    if options.unranked is None and rankings.unclear.any():
         # An item that a long table lacks was mostly not there to be ranked.
         places = ["unknown", "last"] if options.long else ["last", "unknown"]
         raise table.error(
             "the row leaves some labels unranked. Say with `unranked='unknown'` or "
             "`unranked='last'` whether their place is unknown, or below the others",
-            int(found.unclear.argmax()),
+            int(rankings.unclear.argmax()),
             *({"unranked": place} for place in places),
         )
-    if options.unranked is None and (n_rows := int(found.leaves_out.sum())):
+    if options.unranked is None and (n_rows := int(rankings.leaves_out.sum())):
         rows = counted(n_rows, "row")
         table.notes.append(f"Labels left out, in {rows}, have an unknown place (`unranked=`).")
-    return found.y
+    return rankings.y
 
 
-def _with_unranked_last(found: Rankings) -> Array:
-    if found.named is not None:
-        below = found.named[:, :, None] & ~found.named[:, None, :]
-        return np.asarray(to_preferences(found.y) | below)
-    is_unranked = np.isnan(found.y)
-    last = np.nanmax(found.y, initial=0) + 1
-    return np.where(is_unranked & ~is_unranked.all(axis=1, keepdims=True), last, found.y)
+def _with_unranked_last(rankings: Rankings) -> Array:
+    if rankings.named is not None:
+        below = rankings.named[:, :, None] & ~rankings.named[:, None, :]
+        return np.asarray(to_preferences(rankings.y) | below)
+    is_unranked = np.isnan(rankings.y)
+    last = np.nanmax(rankings.y, initial=0) + 1
+    return np.where(is_unranked & ~is_unranked.all(axis=1, keepdims=True), last, rankings.y)

@@ -19,21 +19,21 @@ def read_ranks(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rank
     ranking_text.check_labels(labels, len(types.table.lines), types.table.path, None)
     is_worded = bool(layout.number_of)
     columns = layout.columns if is_worded else [column.as_codes() for column in layout.columns]
-    found = LabelColumns(types, columns, options)
+    label_columns = LabelColumns(types, columns, options)
     meaning = "a rank" if layout.holds == "ranks" else "a number"
     if is_worded:
-        numbers = _numbers_of_words(found, layout.number_of, meaning)
+        numbers = _numbers_of_words(label_columns, layout.number_of, meaning)
     else:
-        numbers = found.numbers(meaning)
+        numbers = label_columns.numbers(meaning)
     is_blank = np.isnan(numbers)
-    unclear = found.unclear_rows(is_blank, is_blank, is_worded)
+    unclear = label_columns.unclear_rows(is_blank, is_blank, is_worded)
 
     if layout.holds != "ranks":
         sign = -1 if layout.holds == "scores" else 1
         costs = sign * numbers + 0.0  # a score of 0 must not become -0
         return Rankings(dense_ranks(costs), labels, unclear, costs=costs)
     if not is_worded:
-        _check_ranks(found, numbers)
+        _check_ranks(label_columns, numbers)
         if (numbers == 0).any():
             types.table.notes.append("The numbers in the label columns count from 0.")
     ranks = -numbers if layout.is_reversed else numbers
@@ -53,33 +53,39 @@ def _label_names(types: ColumnTypes, layout: Layout) -> list[str]:
     return [column.header for column in layout.columns]
 
 
-def _numbers_of_words(found: LabelColumns, number_of: dict[str, float], meaning: str) -> Array:
+def _numbers_of_words(
+    label_columns: LabelColumns, number_of: dict[str, float], meaning: str
+) -> Array:
     columns = []
-    for column in found.columns:
-        texts = found.types.texts(column)
+    for column in label_columns.columns:
+        texts = label_columns.types.texts(column)
         odd = [text for text in texts.values if text and folded(text) not in number_of]
         if odd:
             remedies = code_remedies("unranked_code", odd)
             cause = f"is not {meaning} like the others, or one of `places=`. {CODE_HINT}"
-            raise found.types.text_error(column, odd[0], cause, *remedies)
+            raise label_columns.types.text_error(column, odd[0], cause, *remedies)
         columns.append(texts.array(lambda text: number_of[folded(text)] if text else np.nan))
     return np.column_stack(columns)
 
 
-def _check_ranks(found: LabelColumns, ranks: Array) -> None:
+def _check_ranks(label_columns: LabelColumns, ranks: Array) -> None:
     """Refuse numbers that are likelier to be codes than ranks."""
-    m = ranks.shape[1]
-    rule = f"a rank of {m} labels is from 1 to {m}, or from 0. {CODE_HINT}"
-    found.refuse((ranks < 0) | (ranks > m), f"{rule}; for scores or costs, say so with `columns=`")
+    n_labels = ranks.shape[1]
+    rule = f"a rank of {n_labels} labels is from 1 to {n_labels}, or from 0. {CODE_HINT}"
+    label_columns.refuse(
+        (ranks < 0) | (ranks > n_labels), f"{rule}; for scores or costs, say so with `columns=`"
+    )
 
     n_zeros = (ranks == 0).sum(axis=1)
     has_blank = np.isnan(ranks).any(axis=1)
-    counts_from_one = (ranks == m).any(axis=1) | ((n_zeros == 0) & ~has_blank)
+    counts_from_one = (ranks == n_labels).any(axis=1) | ((n_zeros == 0) & ~has_blank)
     if counts_from_one.any():
-        found.refuse(ranks == 0, f"ranks count from 0 here but from 1 elsewhere. {CODE_HINT}")
-    if found.options.unranked is not None and not has_blank.any():
+        label_columns.refuse(
+            ranks == 0, f"ranks count from 0 here but from 1 elsewhere. {CODE_HINT}"
+        )
+    if label_columns.options.unranked is not None and not has_blank.any():
         rule = (
             "no cell is blank, so `unranked=` has nothing to place. If 0 is unranked, say "
             "`unranked_code=0`; if ranks count from 0, leave `unranked=` out"
         )
-        found.refuse((ranks == 0) & (n_zeros > 1)[:, None], rule)
+        label_columns.refuse((ranks == 0) & (n_zeros > 1)[:, None], rule)

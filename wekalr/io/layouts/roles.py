@@ -19,7 +19,11 @@ from wekalr.io.raw_table import Column, is_called
 
 
 class Roles:
-    """`free` holds the columns that have no role yet. Unless `strict`, named ones may be absent."""
+    """The columns of a table, as each gets its role.
+
+    `free` holds those that have no role yet. Unless `strict`, a column that an option names may be
+    absent.
+    """
 
     def __init__(self, types: ColumnTypes, options: ReadOptions, strict: bool = True) -> None:
         self.types = types.on_a_copy()
@@ -78,13 +82,13 @@ class Roles:
         if names is None:
             return []
         columns = self.table.columns
-        found = []
+        named = []
         for name in split_names(names, self.table.names()):
             called = [column for column in columns if is_called(column, name)]
             if self.strict and not called:
-                self.problems.found.append(self._unknown(name, option, columns))
-            found += called
-        return found
+                self.problems.errors.append(self._unknown(name, option, columns))
+            named += called
+        return named
 
     def find(self, name: str, option: str) -> Column:
         for column in self.free:
@@ -112,26 +116,41 @@ class Roles:
         return [column for column in self.free if column not in kept]
 
     def _take_id(self) -> Column | None:
+        """Take the column that an option or a header names as the id, or else a likely one."""
         free = self.not_kept()
-        notes = self.table.notes
+        column: Column | None
         if self.options.id is not None:
-            column: Column | None = self.find(self.options.id, "id")
+            column = self.find(self.options.id, "id")
         else:
             column = next((c for c in free if headers.has_prefix(c.header, headers.ID)), None)
-        # pandas and R save their row names in a first column with no header.
-        first = free[0] if free and free[0] is self.free[0] else None
-        if first and first.header in ("", "Unnamed: 0") and not self.table.missing_is_unknown:
-            self.take([first])
-            role = "is left out" if column not in (None, first) else "is taken as the id"
-            notes.append(f"The first column, which has no name, {role}.")
-            column = column or first
-        if column is None and (column := next((c for c in free if c.is_index), None)):
-            notes.append(f"The index, {shown(column.header)}, is taken as the id.")
-        if column is None and (column := next((c for c in free if c.is_id), None)):
-            notes.append(f"The column {shown(column.header)} is taken as the id.")
+
+        row_names = self._unnamed_first_column(free)
+        if row_names is not None:
+            self.take([row_names])
+            role = "is taken as the id" if column in (None, row_names) else "is left out"
+            self.table.notes.append(f"The first column, which has no name, {role}.")
+        column = column or row_names or self._marked_id(free)
         if column is not None:
             self.take([column])
         return column
+
+    def _unnamed_first_column(self, free: list[Column]) -> Column | None:
+        """Return the column in which pandas and R save their row names, if there is one."""
+        if not free or free[0] is not self.free[0] or self.table.missing_is_unknown:
+            return None
+        return free[0] if free[0].header in ("", "Unnamed: 0") else None
+
+    def _marked_id(self, free: list[Column]) -> Column | None:
+        """Return a DataFrame's index, or else the column that a survey tool marks as the id."""
+        for column in free:
+            if column.is_index:
+                self.table.notes.append(f"The index, {shown(column.header)}, is taken as the id.")
+                return column
+        for column in free:
+            if column.is_id:
+                self.table.notes.append(f"The column {shown(column.header)} is taken as the id.")
+                return column
+        return None
 
     def as_written(self, column: Column, unnamed: str) -> pd.Series:
         values = as_free_text(self.types.categories(column)) if column.is_raw else column.values
@@ -154,7 +173,7 @@ class Roles:
         if column is not None:
             self.take([column])
         elif self.strict:
-            self.problems.found.append(self._unknown(name, option, table.columns))
+            self.problems.errors.append(self._unknown(name, option, table.columns))
         else:
             table.notes.append(
                 f"There is no column {shown(name)}, so `{option}=` does not apply here."
@@ -186,7 +205,9 @@ class Roles:
             self.groups = "none" if values.isna().all() else values
 
     def typed(self, column: Column, known: Sequence[str] | None = None) -> pd.Series:
-        """`known` are the categories that a model has seen."""
+        """Return a feature's values with their type. `known` are the categories that a model has
+        seen.
+        """
         is_nominal = column in self.nominal or column.is_nominal
         column = self.types.blank_out(column, self.options.missing_texts)
         has_categories = column.shows_labels or (

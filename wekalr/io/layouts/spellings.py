@@ -32,5 +32,5 @@ def slips(counts: Mapping[str, int]) -> dict[str, str]:
 
 
 def _composed(text: str) -> str:
-    """An accent has two codings, which look the same."""
+    """Return the text with one coding for each accent, which has two that look the same."""
     return unicodedata.normalize("NFC", text)

@@ -33,6 +33,7 @@ class Objection:
 def misplaced_people(
     types: ColumnTypes, features: Sequence[Column], has_costs: bool
 ) -> Iterator[Objection]:
+    """Yield an objection to each feature that looks like weights, counts or an id."""
     used = set[str]()
     for column in features:
         if option := people.option_for(types, column, has_costs):
@@ -51,7 +52,10 @@ def repeated_answers(
     y: Array,
     labels: list[str],
 ) -> Iterator[Objection]:
-    """The `ignored` columns complete a family, of which the rest still gives the answer away."""
+    """Yield an objection to each feature, or family of them, that gives the answer away.
+
+    The `ignored` columns may complete a family, of which the rest still does that.
+    """
     for family in leaks(types, [*features, *ignored], y, labels):
         if columns := [column for column in family if column not in ignored]:
             names = [column.header for column in columns]
@@ -69,7 +73,7 @@ def repeated_answers(
 def rest_of_question(
     types: ColumnTypes, features: Sequence[Column], answers: Sequence[Column]
 ) -> Iterator[Objection]:
-    """A third choice tells which labels are not the first two."""
+    """Yield an objection to a question's other columns, which tell what the chosen ones are not."""
     families = set(map(family_of, answers))
     if len(answers) < 2 or len(families) > 1:
         return

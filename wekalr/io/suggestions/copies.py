@@ -10,7 +10,7 @@ from wekalr._utils.types import Array
 from wekalr.data.dataset import default_labels
 from wekalr.errors import FormatError
 from wekalr.io.layouts.answers import Rankings
-from wekalr.io.layouts.layout import Layout, ranking_columns, under_own_headers
+from wekalr.io.layouts.layout import Layout, ranking_columns, under_wekalr_headers
 from wekalr.io.layouts.rankings import read_layout
 from wekalr.io.raw_table import Column
 from wekalr.io.suggestions.list_columns import lists_in
@@ -33,7 +33,7 @@ def second_copies(
             if lists and lists.are_surely_labels and lists.separator is None:
                 yield Layout([column]), True
         return
-    if own := under_own_headers(sample.table, columns):
+    if own := under_wekalr_headers(sample.table, columns):
         yield own, True
         return
     # One name too many, so that a longer run of L1, L2, … is not taken in part.

@@ -35,14 +35,14 @@ def leaks(
             yield [column]
     for subject, family in _by_label(columns, labels).items():
         values = _as_numbers(types, list(family.values()))
-        theirs = ranks[:, list(family)]
+        family_ranks = ranks[:, list(family)]
         is_whole = len(family) == len(labels)
-        is_blank_if_last = len(family) > 1 and _is_blank_where_last(values, theirs, ranks)
-        if is_blank_if_last or (is_whole and _follows(values, theirs)):
+        is_blank_if_last = len(family) > 1 and _is_blank_where_last(values, family_ranks, ranks)
+        if is_blank_if_last or (is_whole and _follows(values, family_ranks)):
             yield list(family.values())
         elif speaks_of_ranking(" ".join(subject)):
-            for at, column in enumerate(family.values()):
-                if _beyond_chance(_are_same, values[:, at], theirs[:, at]):
+            for index, column in enumerate(family.values()):
+                if _beyond_chance(_are_same, values[:, index], family_ranks[:, index]):
                     yield [column]
 
 
@@ -50,7 +50,7 @@ def _by_label(columns: Sequence[Column], labels: list[str]) -> dict[Words, dict[
     """Return columns like "time bus" and "time car", by their other words and their label."""
     label_of: dict[Words, int] = {}
     for names in (split_shared(labels)[1], list(map(words_of, labels))):
-        label_of |= {name: at for at, name in enumerate(names) if any(map(str.isalpha, name))}
+        label_of |= {name: index for index, name in enumerate(names) if any(map(str.isalpha, name))}
     lengths = set(map(len, label_of))
     families: dict[Words, dict[int, Column]] = defaultdict(dict)
     for column in columns:
@@ -62,21 +62,21 @@ def _by_label(columns: Sequence[Column], labels: list[str]) -> dict[Words, dict[
 
 
 def _as_numbers(types: ColumnTypes, columns: list[Column]) -> Array:
-    """Yes and no, or any other texts, count in their alphabetical order."""
+    """Return the sampled rows as numbers, with texts such as yes and no in alphabetical order."""
     numbers = [types.quick_numbers(column.as_codes()) for column in columns]
     if all(each is not None for each in numbers):
         return np.column_stack([each[types.sampled_rows] for each in numbers if each is not None])
     texts = [types.sample(column) for column in columns]
     distinct = sorted({text for each in texts for text in each if text})
-    number_of: dict[str | None, float] = {text: at for at, text in enumerate(distinct)}
+    number_of: dict[str | None, float] = {text: index for index, text in enumerate(distinct)}
     return np.array([[number_of.get(text, np.nan) for text in each] for each in texts]).T
 
 
-def _is_blank_where_last(values: Array, theirs: Array, ranks: Array) -> bool:
+def _is_blank_where_last(values: Array, family_ranks: Array, ranks: Array) -> bool:
     """Return whether blanks mark the last labels, as if an item not picked had no price."""
     worst = np.fmax.reduce(ranks, axis=1, keepdims=True)
-    is_last = theirs == worst
-    is_ahead = theirs < worst
+    is_last = family_ranks == worst
+    is_ahead = family_ranks < worst
     # A label that is always blank, and always last, tells nothing about any one row.
     is_blank = np.isnan(values)
     varies = is_blank.any(axis=0) & ~is_blank.all(axis=0)
@@ -91,8 +91,8 @@ def _is_blank_where_last(values: Array, theirs: Array, ranks: Array) -> bool:
 
 
 def _names_a_place(texts: list[str | None], ranks: Array, labels: list[str]) -> bool:
-    """Whether the cells name the label in some one place, those at one end, or all in order."""
-    index_of = {folded(label): at for at, label in enumerate(labels)}
+    """Return whether the cells name the label in one place, those at one end, or all in order."""
+    index_of = {folded(label): index for index, label in enumerate(labels)}
     named_by = {}
     for text in filter(None, set(texts)):
         parts = [text] if folded(text) in index_of else re.split("[;,|>=]", text)
@@ -102,22 +102,25 @@ def _names_a_place(texts: list[str | None], ranks: Array, labels: list[str]) -> 
     rows = [row for row, text in enumerate(texts) if text in named_by]
     if 2 * len(rows) <= sum(map(bool, texts)):
         return False
-    said = np.full((len(rows), len(labels)), np.nan)
-    for places, row in zip(said, rows, strict=True):
+    stated_places = np.full((len(rows), len(labels)), np.nan)
+    for places, row in zip(stated_places, rows, strict=True):
         named = named_by[texts[row] or ""]
         places[named] = np.arange(len(named)) if len(named) == len(labels) else 0
     ranks = ranks[rows]
-    places, counts = np.unique(ranks[said == 0], return_counts=True)
+    places, counts = np.unique(ranks[stated_places == 0], return_counts=True)
     usual = places[counts.argmax()] if len(places) else np.nan
 
-    def agree(said: Array, ranks: Array) -> Array:
-        return np.asarray(((said == 0) == (ranks == usual)).all(axis=1))
+    def agree(stated_places: Array, ranks: Array) -> Array:
+        return np.asarray(((stated_places == 0) == (ranks == usual)).all(axis=1))
 
-    return _follows(said, ranks) or _beyond_chance(agree, said, ranks)
+    return _follows(stated_places, ranks) or _beyond_chance(agree, stated_places, ranks)
 
 
 def _follows(values: Array, ranks: Array) -> bool:
-    """Whether each row's values, up or down, never contradict its ranks. Blanks go to one end."""
+    """Return whether each row's values, up or down, never contradict its ranks.
+
+    Blanks go to one end.
+    """
 
     def agree(values: Array, ranks: Array) -> Array:
         # Labels of unknown place sort last, and their values do not count.
@@ -138,7 +141,7 @@ def _varies(rows: Array) -> Array:
 
 
 def _beyond_chance(agree: Callable[[Array, Array], Array], values: Array, ranks: Array) -> bool:
-    """Whether nearly all rows agree, and far more than do with the answers of other rows."""
+    """Return whether nearly all rows agree, and far more than do with the answers of other rows."""
     if len(values) < _FEWEST_ROWS or (share := agree(values, ranks).mean()) < _NEARLY_ALL:
         return False
     rng = np.random.default_rng(0)

@@ -78,22 +78,27 @@ def lists_in(sample: Sample, column: Column) -> Lists | None:
     texts = list(filter(None, ranking_text.from_notation(written, options.notation)))
     distinct = list(dict.fromkeys(texts))
     if options.list_separator is not None:
-        return _judged(sample, column, texts, options.list_separator)
+        return _lists_with(sample, column, texts, options.list_separator)
     if any(re.search("[>;,|\n→]|^\\[", text) for text in distinct):
         separator = usual_separator(distinct, (), headers.is_ranking(column.header))
-        return _judged(sample, column, texts, separator)
+        return _lists_with(sample, column, texts, separator)
     # Any other separator is only ever suggested.
     between = Counter(re.findall(r"\s*[^\w\s]+\s*| \w+ ", "".join(distinct)))
     for separator in [*(text for text, _ in between.most_common(2)), " "]:
         names = {name for text in distinct for name in text.split(separator)}
         is_common = 2 * sum(separator in text for text in distinct) > len(distinct)
         are_labels = len(names) <= _MOST_LABELS_IN_PROSE and not any(map(str.isdigit, names))
-        if is_common and are_labels and _judged(sample, column, texts, separator).may_be_rankings:
+        if (
+            is_common
+            and are_labels
+            and _lists_with(sample, column, texts, separator).may_be_rankings
+        ):
             return Lists(separator, may_be_rankings=True, are_surely_labels=False)
     return None
 
 
-def _judged(sample: Sample, column: Column, texts: list[str], separator: str | None) -> Lists:
+def _lists_with(sample: Sample, column: Column, texts: list[str], separator: str | None) -> Lists:
+    """Return how much the texts look like rankings, if they are split at this separator."""
     distinct = list(dict.fromkeys(texts))
     syntax = syntax_with(separator, distinct, ())
     names_in = {text: list(map(folded, syntax.names(text))) for text in distinct}
@@ -104,13 +109,14 @@ def _judged(sample: Sample, column: Column, texts: list[str], separator: str | N
     is_asked_for = sample.options.describes_rankings
     says_so = is_asked_for or speaks_of_ranking(f"{column.header} {column.question}")
 
-    if separator is not None or 2 * sum(map(ranking_text.is_chain, texts)) <= len(texts):
+    are_chains = separator is None and 2 * sum(map(ranking_text.is_chain, texts)) > len(texts)
+    if not are_chains:
         recur = are_whole or mentions.total() >= 2 * len(mentions)
         vary = not has_fixed_order(names_in.values())
-        fit = all(
-            [recur, vary, hardly_repeat(list(names_in.values())), not sample.options.notation]
-        )
-        return Lists(separator, fit, fit and (are_whole or says_so))
+        are_arrangements = vary and hardly_repeat(list(names_in.values()))
+        may_be_rankings = recur and are_arrangements and not sample.options.notation
+        return Lists(separator, may_be_rankings, may_be_rankings and (are_whole or says_so))
+
     # Values like A>G, and text with a <TAG>, only look like rankings.
     recur = len(distinct) < 3 or mentions.total() > len(mentions)
     is_a_path = len(distinct) == 1 < len(texts)  # like home>garden in every row

@@ -43,7 +43,7 @@ def long_readings(sample: Sample, columns: Sequence[Column]) -> Iterator[Keyword
 
 
 def _meanings(sample: Sample, value: Column, ids: Array, rows: Array) -> list[Keywords]:
-    """Ranks hardly repeat within an id. A choice is a 1 among zeros."""
+    """Return what the values may be: ranks, which hardly repeat in an id, or a lone 1."""
     numbers = sample.types.quick_numbers(value.as_codes())
     if numbers is None:
         numbers = sample.types.texts(value).array(_digits_in)

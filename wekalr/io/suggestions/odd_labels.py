@@ -48,7 +48,7 @@ def odd_labels(table: RawTable, answers: Answers) -> Iterator[FormatError]:
 
 
 def _codes(answers: Answers, counts: Counter[str], n_rows: int) -> list[str]:
-    """A word for no answer, unless most rows rank it; and whatever fills up short answers."""
+    """Return the words for no answer, unless most rows rank them, and what pads short answers."""
     if all(map(str.isdecimal, counts)):
         return []
     rows = answers.written.values
@@ -63,7 +63,7 @@ def _codes(answers: Answers, counts: Counter[str], n_rows: int) -> list[str]:
 
 
 def _strays(sets: Counter[frozenset[str]], counts: Counter[str]) -> Iterator[tuple[str, str]]:
-    """Where most rows rank the same labels, any other is likely a typing mistake."""
+    """Yield each name other than the labels that most rows rank, as a likely typing mistake."""
     usual, n_usual = sets.most_common(1)[0]
     n_odd = sum(n_rows for labels, n_rows in sets.items() if labels - usual)
     is_longest = len(usual) == max(map(len, sets))
@@ -75,7 +75,7 @@ def _strays(sets: Counter[frozenset[str]], counts: Counter[str]) -> Iterator[tup
 
 
 def _twins(sets: Counter[frozenset[str]], counts: Counter[str]) -> Iterator[tuple[str, str]]:
-    """Two names that are much alike, and never in one row, are likely one label."""
+    """Yield each name that is much like another and never in a row with it, with the reason."""
     pairs = [(odd, usual) for usual, *others in alike_but_for_case(counts) for odd in others]
     for rare in (name for name in counts if counts[name] <= _HANDFUL):
         common = (name for name in counts if counts[name] >= 3 * counts[rare])
@@ -86,7 +86,7 @@ def _twins(sets: Counter[frozenset[str]], counts: Counter[str]) -> Iterator[tupl
 
 
 def _differ_by_a_slip(one: str, other: str) -> bool:
-    """Site A and Site B, or V12 and V2, differ by more than a slip."""
+    """Return whether two names differ only by a slip, as Site A and Site B or V12 and V2 do not."""
     words = [[word for word in words_of(name) if word.isalnum()] for name in (one, other)]
     a, b = map("".join, words)
     if a == b:

@@ -31,14 +31,17 @@ _FEWEST_PEOPLE = 5  # a column "judge" with fewer values is a category
 
 
 def _name(column: Column) -> str:
-    """A column for each item, like freq.air, tells of that item and not of the row."""
+    """Return the header's words, or nothing for a column like freq.air, which tells of one item."""
     if column.item or column.is_as_is:
         return ""
     return " ".join(word for word in words_of(column.header) if word.isalnum() or word == "#")
 
 
 def is_id(types: ColumnTypes, column: Column) -> bool:
-    """A name like "id" is enough. One like "case" or "region id" needs a new value in each row."""
+    """Return whether a column looks like an id.
+
+    A name like "id" is enough. One like "case" or "region id" needs a new value in each row.
+    """
     name = _name(column)
     if not (_ID.fullmatch(name) or _MAY_BE_ID.fullmatch(name)):
         return False

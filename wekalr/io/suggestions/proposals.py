@@ -27,7 +27,10 @@ _MOST_NAMED = 6  # more trailing columns are counted
 def proposals(
     chooser: Chooser, named: Sequence[Column], id_column: Column | None
 ) -> Iterator[Keywords]:
-    """`named` are the columns that the user has said hold the rankings."""
+    """Yield the options of each reading.
+
+    `named` are the columns that the user says hold rankings.
+    """
     sample = chooser.sample
     questions = sorted(chooser.questions, key=lambda question: not question.is_certain)
     others = [question for question in questions if set(question.columns) != set(named)]

@@ -39,15 +39,17 @@ class Question:
 
 def find_questions(sample: Sample, columns: Sequence[Column]) -> list[Question]:
     """Return the questions among some columns. Each column is in at most one."""
-    found: list[Question] = []
-    left = [column for column in columns if not column.is_as_is]
+    questions: list[Question] = []
+    remaining = [column for column in columns if not column.is_as_is]
     rules = (_benchmark_labels, _alike_headers, _lists, _rank_words, _runs_of_ranks, _shared_names)
     for rule in rules:
-        for question in list(rule(sample, left)):
-            found.append(_as_weka_users_do(sample, question))
+        for question in list(rule(sample, remaining)):
+            questions.append(_as_weka_users_do(sample, question))
             taken = set(question.columns)
-            left = [c for c in left if not (c in taken or tools.belongs_to(c, question.columns[0]))]
-    return found
+            remaining = [
+                c for c in remaining if not (c in taken or tools.belongs_to(c, question.columns[0]))
+            ]
+    return questions
 
 
 def _as_weka_users_do(sample: Sample, question: Question) -> Question:
@@ -60,10 +62,10 @@ def _as_weka_users_do(sample: Sample, question: Question) -> Question:
 
 
 def _benchmark_labels(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """The benchmarks' label columns come last, and are called L1, L2, …."""
-    if columns and (found := re.fullmatch("L([0-9]{1,4})", columns[-1].header)):
-        last = columns[-int(found[1]) :]
-        if len(last) > 1 and [column.header for column in last] == default_labels(int(found[1])):
+    """Yield the benchmarks' label columns, which come last and are called L1, L2, …."""
+    if columns and (match := re.fullmatch("L([0-9]{1,4})", columns[-1].header)):
+        last = columns[-int(match[1]) :]
+        if len(last) > 1 and [column.header for column in last] == default_labels(int(match[1])):
             yield Question(last, is_certain=True)
 
 
@@ -73,7 +75,7 @@ def family_of(column: Column) -> Words:
 
 
 def _alike_headers(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """A grid; or headers that differ in a place or a number; or those like rank_Bike."""
+    """Yield each grid, and headers that differ in a place or a number, or are like rank_Bike."""
     by_subject = defaultdict(list)
     by_ranking_word = defaultdict(list)
     for column in columns if sample.table.has_header else ():
@@ -127,7 +129,10 @@ def _are_arrangements(rows: list[list[str]]) -> bool:
 
 
 def _grid_holds_ranks(sample: Sample, heading: Heading, grid: list[Column]) -> bool:
-    """A form may allow ties, so a grid with "1st choice" in it need not be free of them."""
+    """Return whether a grid holds ranks.
+
+    A form may allow ties in a grid of "1st choice" and so on.
+    """
     if sample.cells_of(grid) is not Cells.RANK_WORDS:
         return _are_ranks(sample, grid)
     rows = sample.answers(grid)
@@ -143,15 +148,15 @@ def _are_ranks(sample: Sample, columns: list[Column]) -> bool:
 
 
 def _lists(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """A column whose cells list the same few names, in different orders."""
+    """Yield each column whose cells list the same few names, in different orders."""
     for column in filter(sample.is_text, columns):
-        found = list_columns.lists_in(sample, column)
-        if found is not None and found.may_be_rankings:
-            yield Question([column], found.are_surely_labels)
+        lists = list_columns.lists_in(sample, column)
+        if lists is not None and lists.may_be_rankings:
+            yield Question([column], lists.are_surely_labels)
 
 
 def _rank_words(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """Columns of "1st choice" or "Ranked #3". Two of First and Second class are often alike."""
+    """Yield the columns of "1st choice" or "Ranked #3", unless they often repeat in a row."""
     worded = []
     for column in filter(sample.is_text, columns):
         texts = set(filter(None, sample.texts(column)))
@@ -162,7 +167,7 @@ def _rank_words(sample: Sample, columns: list[Column]) -> Iterator[Question]:
 
 
 def _runs_of_ranks(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """Neighbouring columns in which most rows count 1, 2, … with no gap and no repeat."""
+    """Yield neighbouring columns in which most rows count 1, 2, … with no gap and no repeat."""
     ranks = {column: sample.ranks(column) for column in columns}
     whole = {c: each for c, each in ranks.items() if each is not None and not np.isnan(each).all()}
     small = [c for c in whole if np.nanmedian(whole[c]) <= len(whole)][-limits.LABELS :]
@@ -207,7 +212,10 @@ def _best_run(ranks: list[Array]) -> tuple[float, int]:
 
 
 def _holds_only_permutations(sample: Sample, run: list[Column]) -> bool:
-    """A last or first column that is always the highest may be a feature that happens to fit."""
+    """Return whether every row is a permutation.
+
+    A first or last column that is always the highest may be a feature that happens to fit.
+    """
     if any(sample.is_text(column.as_codes()) for column in run):
         return sample.cells_of(run) is Cells.RANK_WORDS
     values = np.array([sample.types.quick_numbers(column.as_codes()) for column in run]).T
@@ -218,7 +226,7 @@ def _holds_only_permutations(sample: Sample, run: list[Column]) -> bool:
 
 
 def _shared_names(sample: Sample, columns: list[Column]) -> Iterator[Question]:
-    """Columns that draw on the same names, while a row hardly has one twice."""
+    """Yield columns that draw on the same names, while a row hardly ever has one twice."""
     groups: list[list[Column]] = []
     for column in filter(sample.is_text, columns):
         first = next(filter(None, sample.texts(column)), None)
@@ -237,10 +245,13 @@ def _shared_names(sample: Sample, columns: list[Column]) -> Iterator[Question]:
 
 
 def _share_of_clashes(sample: Sample, column: Column, group: list[Column]) -> float:
-    """A feature like "the one that you use now" has the same names, but repeats one of a row's."""
-    own = sample.names(column)
-    theirs = frozenset().union(*map(sample.names, group))
-    if 2 * len(own & theirs) < min(len(own), len(theirs)):
+    """Return the share of rows in which the column repeats a name of the group.
+
+    A feature like "the one that you use now" has the same names, but always repeats one.
+    """
+    names = sample.names(column)
+    group_names = frozenset().union(*map(sample.names, group))
+    if 2 * len(names & group_names) < min(len(names), len(group_names)):
         return 1
     is_repeat = np.equal([sample.hashes(other) for other in group], sample.hashes(column))
     return float(is_repeat.any(axis=0).mean())

@@ -47,7 +47,7 @@ def settled(sample: Sample, layout: Layout, is_named: bool) -> Layout:
     return _settled_ranks(sample, layout, heading)
 
 
-def _open(sample: Sample, layout: Layout, cause: str) -> FormatError:
+def _ambiguity(sample: Sample, layout: Layout, cause: str) -> FormatError:
     names = listed(column.header for column in layout.columns)
     noun = "columns" if len(layout.columns) > 1 else "lists in"
     return sample.table.header_error(f"the {noun} {names} {cause}")
@@ -66,8 +66,10 @@ def holds_labels(sample: Sample, columns: list[Column], heading: Heading) -> boo
         return sample.cells_of(columns) is not Cells.NUMBERS
     if sample.cells_of(columns) is not Cells.NAMES:
         return False
-    each = [sample.ranks(column) for column in columns]
-    may_be_ranks = all(ranks is not None and not (ranks > len(each)).any() for ranks in each)
+    ranks_by_column = [sample.ranks(column) for column in columns]
+    may_be_ranks = all(
+        ranks is not None and not (ranks > len(ranks_by_column)).any() for ranks in ranks_by_column
+    )
     return heading.is_numbered or not may_be_ranks
 
 
@@ -79,7 +81,7 @@ def _settled_orderings(sample: Sample, layout: Layout, heading: Heading) -> Layo
         ranks = vocabulary.ranks_of_places(heading.places, len(layout.columns), wording.direction)
         are_different = ranks is not None and len(set(ranks)) == len(ranks)
         if are_different and (meaning or wording.is_accounted_for):
-            columns = [layout.columns[at] for at in np.argsort(ranks or [])]
+            columns = [layout.columns[index] for index in np.argsort(ranks or [])]
             return replace(layout, columns=columns, holds="orderings")
     if meaning is None:
         _require_listed_order(sample, layout, heading)
@@ -90,26 +92,26 @@ def _settled_orderings(sample: Sample, layout: Layout, heading: Heading) -> Layo
 
 
 def _refuse_best_and_worst(sample: Sample, layout: Layout, heading: Heading) -> None:
-    """Labels that no column names may lie between the best and the worst."""
+    """Refuse a best and a worst column if labels that no column names may lie between them."""
     places = vocabulary.counted_from_ends(heading.places)
     has_worst = any(place.end < 0 and place.counts_from_end for place in places)
     if has_worst and len(set(chain(*sample.answers(layout.columns)))) > len(places):
         cause = "may hold the best and the worst of more items; name them with `best=` and `worst=`"
-        raise _open(sample, layout, cause)
+        raise _ambiguity(sample, layout, cause)
 
 
 def _require_listed_order(sample: Sample, layout: Layout, heading: Heading) -> None:
-    """A user who lists the columns gives their order. Their position in the file gives none."""
-    wordings = [heading.wording(), *map(wording_of, heading.own)]
+    """Refuse columns that the user has not listed, since their place in the file gives no order."""
+    wordings = [heading.wording(), *map(wording_of, heading.names)]
     may_reverse = any(wording.may_reverse for wording in wordings)
     if may_reverse or heading.names_places or heading.is_grid_of_labels:
-        raise _open(sample, layout, _WHICH_END)
+        raise _ambiguity(sample, layout, _WHICH_END)
     if not layout.is_listed:
         cause = (
             "have no known order. List them best first with `labels=` or `places=`, or say "
             "`columns='orderings'` if they stand so"
         )
-        raise _open(sample, layout, cause)
+        raise _ambiguity(sample, layout, cause)
 
 
 def _settled_ranks(sample: Sample, layout: Layout, heading: Heading) -> Layout:
@@ -122,20 +124,20 @@ def _settled_ranks(sample: Sample, layout: Layout, heading: Heading) -> Layout:
     wording = heading.wording(*scales)
     has_unknown_words = bool(places) and sample.cells_of(layout.columns) is not Cells.RANK_WORDS
     if meaning is None and (has_unknown_words or not wording.is_accounted_for):
-        raise _open(sample, layout, _WHICH_END)
+        raise _ambiguity(sample, layout, _WHICH_END)
     if places:
         rank_of = _ranks_of_words(sample, layout, places, wording.direction)
         return replace(layout, holds="ranks", number_of=rank_of)
     if meaning is None and not _numbers_are_surely_ranks(sample, layout, heading, scales):
         cause = "may hold ranks, orderings, scores or costs. Say which with `columns=`"
-        raise _open(sample, layout, cause)
+        raise _ambiguity(sample, layout, cause)
     return replace(layout, holds="ranks", is_reversed=wording.direction < 0)
 
 
 def _numbers_are_surely_ranks(
     sample: Sample, layout: Layout, heading: Heading, scales: set[str]
 ) -> bool:
-    """Only a grid that asks for a ranking shows that, or value labels that name an end."""
+    """Return whether the wording or the value labels show ranks, and those hardly repeat."""
     asks_for_ranking = heading.speaks_of_ranking or heading.wording().direction != 0
     labels_name_an_end = wording_of(*scales).direction != 0
     is_shown = (heading.is_grid_of_labels and asks_for_ranking) or labels_name_an_end
@@ -176,7 +178,7 @@ def _ranks_of_words(
     if ranks is None:
         ranks = [float(place.number or 0) for place in places.values()]
         if not is_stated or 0 in ranks:
-            raise _open(sample, layout, _WHICH_END)
+            raise _ambiguity(sample, layout, _WHICH_END)
     texts = _texts_in(sample, layout)
     unranked = list(filter(vocabulary.UNRANKED.fullmatch, filter(None, texts)))
     has_worst = any(place.end < 0 and place.counts_from_end for place in places.values())
@@ -204,9 +206,9 @@ def _settled_lists(sample: Sample, layout: Layout, is_named: bool) -> Layout:
             return replace(layout, holds=meaning)
         if meaning is None and separator not in (None, ";"):
             cause = "may hold ranks or orderings. Say `columns='ranks'` or `columns='orderings'`"
-            raise _open(sample, layout, cause)
+            raise _ambiguity(sample, layout, cause)
     if not (meaning or layout.is_ours or _lists_have_known_ends(heading, syntax, texts, is_named)):
-        raise _open(sample, layout, _WHICH_END)
+        raise _ambiguity(sample, layout, _WHICH_END)
     return replace(layout, holds="lists")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wekalr.io.formats.tables import cells
-from wekalr.io.layouts.picks import Sides
+from wekalr.io.layouts.picks import WaysToNameAnItem
 from wekalr.io.problems import Keywords
 from wekalr.io.raw_table import Column
 from wekalr.io.suggestions.sample import Sample
@@ -54,13 +54,13 @@ def contests(sample: Sample, shown: list[Column], columns: Sequence[Column]) -> 
 
 
 def _names_a_side(sample: Sample, shown: list[Column], column: Column) -> bool:
-    """Whether its cells name now this and now that item shown, or have a few words for a tie."""
+    """Return whether its cells name now this and now that item shown, or a few words for a tie."""
     rows = zip(sample.texts(column), zip(*map(sample.texts, shown), strict=True), strict=True)
     answers = [(answer, items) for answer, items in rows if answer]
     labels = {item for _, items in answers for item in items}
     if len({answer for answer, _ in answers}) > len(labels) + _MOST_WORDS_FOR_A_TIE:
         return False
-    sides = Sides(shown)
+    sides = WaysToNameAnItem(shown)
     for way in sides.ways:
         winners = Counter[int]()
         odd = set[str]()
@@ -82,11 +82,11 @@ def _names_a_side(sample: Sample, shown: list[Column], column: Column) -> bool:
 def _named_after_sides(shown: list[Column], columns: list[Column]) -> Iterator[list[Column]]:
     """Yield columns like home_goals and away_goals, for the sides home_team and away_team."""
     families: dict[tuple[str, ...], dict[int, Column]] = defaultdict(dict)
-    for side, own in enumerate(split_shared([column.header for column in shown])[1]):
+    for side, side_words in enumerate(split_shared([column.header for column in shown])[1]):
         for column in columns:
             words = words_of(column.header)
-            rest = tuple(word for word in words if word not in own)
-            if own and len(rest) + len(own) == len(words):
+            rest = tuple(word for word in words if word not in side_words)
+            if side_words and len(rest) + len(side_words) == len(words):
                 families[rest][side] = column
     for family in families.values():
         if len(family) == len(shown):

@@ -30,13 +30,16 @@ def settle_value_labels(table: RawTable) -> None:
 
 
 def _is_a_quantity(code: float, label: str) -> bool:
-    """Whether the label has a number, like "90 or older". That of "99. Refused" does not count."""
-    own_code = re.escape(level_text(code))
-    return bool(re.search("[0-9]", re.sub(rf"^\W*{own_code}\s*[.)\]:=-]", "", label)))
+    """Return whether the label has a number, like "90 or older". That of "99.
+
+    Refused" does not count.
+    """
+    code_text = re.escape(level_text(code))
+    return bool(re.search("[0-9]", re.sub(rf"^\W*{code_text}\s*[.)\]:=-]", "", label)))
 
 
 def _stands_for_no_answer(code: float, labels: dict[float, str]) -> bool:
-    """Surveys in any language use negative numbers for that, or those like 98, 99 and 999."""
+    """Return whether a code means no answer, as negative ones and 98, 99 or 999 usually do."""
     if code == 0 or _is_a_quantity(code, labels[code]):
         return False
     if code < 0:
@@ -47,7 +50,7 @@ def _stands_for_no_answer(code: float, labels: dict[float, str]) -> bool:
 
 
 def _are_categories(codes: list[float], column: Column) -> bool:
-    """A scale has labels only at its ends, or at its ends and its middle."""
+    """Return whether labelled codes are categories. A scale labels only its ends and its middle."""
     if len(codes) < 2:
         return False
     steps = set(np.diff(codes))
@@ -61,7 +64,7 @@ def _are_categories(codes: list[float], column: Column) -> bool:
 
 
 def _lies_far_outside(code: float, column: Column) -> bool:
-    """Whether it is further above the other values than twice their range."""
+    """Return whether it is further above the other values than twice their range."""
     others = column.values[~column.values.isin(list(column.value_labels))].dropna()
     is_quantity = _is_a_quantity(code, column.value_labels[code])
     if is_quantity or others.nunique() < _FEWEST_VALUES_OF_A_SCALE:

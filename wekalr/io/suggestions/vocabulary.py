@@ -31,8 +31,8 @@ NO_ANSWER = re.compile(
 
 def number_of(word: str) -> int | None:
     """Return the number that a word like 2, 2nd or "second" stands for."""
-    found = re.fullmatch(r"([0-9]{1,9})(st|nd|rd|th)?", word)
-    return int(found[1]) if found else _NUMBER_OF.get(word)
+    match = re.fullmatch(r"([0-9]{1,9})(st|nd|rd|th)?", word)
+    return int(match[1]) if match else _NUMBER_OF.get(word)
 
 
 def _is_ordinal(word: str) -> bool:
@@ -55,15 +55,15 @@ def without_asides(header: str) -> str:
 def subject_of(header: str) -> Words:
     """Return what the headers of one question's places share: all but the place and any aside."""
     words = list(words_of(without_asides(header)))
-    numbered = [at for at, word in enumerate(words) if number_of(word) is not None]
+    numbered = [index for index, word in enumerate(words) if number_of(word) is not None]
     if numbered:
-        del words[max(numbered, key=lambda at: (_is_ordinal(words[at]), at))]
+        del words[max(numbered, key=lambda index: (_is_ordinal(words[index]), index))]
     return tuple(word for word in words if word.isalnum() and word not in _KNOWN)
 
 
 @dataclass(frozen=True)
 class Place:
-    """Like 3, "2nd choice", "4 (most preferred)", "second worst" or "middle"."""
+    """A place, like 3, "2nd choice", "4 (most preferred)", "second worst" or "middle"."""
 
     number: int | None
     end: int = 0  # 1 if it speaks of the best, -1 if of the worst
@@ -74,7 +74,7 @@ class Place:
 
 def place_in(words: Words) -> Place | None:
     """Return the place that some words may name. None if they have several numbers, or no place."""
-    numbered = [at for at, word in enumerate(words) if number_of(word) is not None]
+    numbered = [index for index, word in enumerate(words) if number_of(word) is not None]
     others = {word for word in words if word.isalpha() and number_of(word) is None}
     end = end_named_by(words)
     is_known = others <= _KNOWN
@@ -95,7 +95,10 @@ def is_rank_word(text: str) -> bool:
 
 
 def counted_from_ends(places: Sequence[Place]) -> list[Place]:
-    """Top 1 and Top 2 count from an end, while 4 in "4 best" beside 1, 2 and 3 is that end."""
+    """Return the places, with those like Top 1 and Top 2 marked as counting from an end.
+
+    The 4 in "4 best", beside 1, 2 and 3, does not count from an end, but is that end.
+    """
     numbers = {end: {p.number for p in places if p.end == end} - {None} for end in (1, -1)}
     return [
         Place(p.number, p.end, True, True) if p.end and len(numbers[p.end]) > 1 else p
@@ -104,7 +107,10 @@ def counted_from_ends(places: Sequence[Place]) -> list[Place]:
 
 
 def ranks_of_places(places: Sequence[Place], size: int, direction: int) -> list[float] | None:
-    """Return ranks, with 1 best. None if the places contradict each other or the `direction`."""
+    """Return ranks, with 1 best.
+
+    None if the places contradict each other or the `direction`.
+    """
     places = counted_from_ends(places)
     highest = max((place.number or 0 for place in places), default=0)
     directions = {direction} - {0}

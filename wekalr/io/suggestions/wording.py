@@ -96,8 +96,8 @@ class Heading:
     def __init__(self, table: RawTable, columns: Sequence[Column]) -> None:
         self._table = table
         self._columns = columns
-        self.own = [column.item or column.header for column in columns]
-        self.shared, differing = split_shared(self.own)
+        self.names = [column.item or column.header for column in columns]
+        self.shared, differing = split_shared(self.names)
         self.questions = list(dict.fromkeys(column.question for column in columns))
         places = [place for words in differing if (place := place_in(words))]
         # The place that each header may name, if all do.
@@ -135,26 +135,29 @@ class Heading:
         return sorted(self._columns, key=number_of.__getitem__)
 
     def wording(self, *more: str) -> Wording:
-        """A title or an item's name may hold any word, so there only a whole statement counts."""
+        """Return what the question says of the direction.
+
+        A title or an item's name may hold any word, so there only a whole statement counts.
+        """
         return wording_of(self.shared, *self.questions, *self._statements_elsewhere, *more)
 
     @cached_property
     def _statements_elsewhere(self) -> list[str]:
-        texts = [self._table.titles, *([] if self.places else self.own)]
+        texts = [self._table.titles, *([] if self.places else self.names)]
         directions = {wording_of(text).direction for text in texts} - {0}
         return ["1 = best" if direction > 0 else "1 = worst" for direction in directions]
 
 
 def scale_of(column: Column) -> str:
     """Return what a variable's value labels say of its codes, like "1 = least important"."""
-    said = []
+    statements = []
     for code, label in column.value_labels.items():
         number = level_text(code)
         text = re.sub(rf"^\W*{number}\b\W*", "", label)
         place = place_in(words_of(text))
         repeats_code = place and place.is_known and not place.end and place.number == code
         if repeats_code and code == 1:
-            said.append("1 = best")
+            statements.append("1 = best")
         elif text and not repeats_code and code not in column.missing_codes:
-            said.append(f"{number} = {text}")
-    return ", ".join(said)
+            statements.append(f"{number} = {text}")
+    return ", ".join(statements)

@@ -1,4 +1,4 @@
-"""How much to trust each member, from its margins on held-out rows."""
+"""Stacking: how much to trust each member, from its margins on held-out rows."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,9 @@ from wekalr.rankings.costs import pair_stakes, regret_of_first, weigh_by
 from wekalr.rankings.decoding import by_votes
 from wekalr.rankings.pairs import as_pairwise
 
-_MIN_SHARE = 0.03
-_PRIOR = 2.0  # the cost, in log-likelihood, of trusting one member alone
+_MIN_SHARE = 0.03  # a member with less is not worth its time to fit and predict
+_MAX_BIAS = 30  # in log-odds
+_PRIOR = 2.0  # the penalty, in log-likelihood, for trusting one member alone
 _MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
 
 
@@ -25,14 +26,14 @@ class Blend:
     scores: Array  # each member's share of right answers, less that of wrong ones
 
 
-def blended(
+def fit_blend(
     margins: Array,
     signs: Array,
     weights: Array,
     with_bias: bool = False,
     stakes: Array | None = None,
 ) -> Blend:
-    """A logistic regression of (rows, pairs) signs on (members, rows, pairs) margins.
+    """Fit a logistic regression of (rows, pairs) signs on (members, rows, pairs) margins.
 
     Its coefficients are not negative, and members with little share are dropped. With `stakes`, a
     pair counts by what it costs to get it wrong, so that the loss bounds the pairs' regret.
@@ -67,7 +68,8 @@ def blended(
     point = np.append(np.full(count, 1 / count), 0)
     allowed = np.ones(count, dtype=bool)
     while True:
-        bounds = [*((0, _MAX_ODDS * ok) for ok in allowed), (-30 * with_bias, 30 * with_bias)]
+        bounds = [(0, _MAX_ODDS if is_allowed else 0) for is_allowed in allowed]
+        bounds.append((-_MAX_BIAS, _MAX_BIAS) if with_bias else (0, 0))
         point = minimize(loss, point, jac=True, bounds=bounds, tol=1e-10).x
         blend = point[:-1]
         minor = (blend > 0) & (blend < _MIN_SHARE * blend.sum())
@@ -76,25 +78,24 @@ def blended(
         allowed &= ~minor
 
 
-def blended_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
-    """By the roots of the stakes, unless the stakes themselves save over a standard error.
+def fit_blend_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
+    """Weigh the pairs by the roots of their stakes, or by the stakes if that is clearly better.
 
-    A few dear rows decide the latter, which makes it the noisier one.
+    A few costly rows decide the latter, so it must save more than a standard error of regret.
     """
     assert tested.costs is not None
     stakes = pair_stakes(tested.costs)
-    tempered, full = (
-        blended(margins, signs, tested.weights, stakes=each) for each in (np.sqrt(stakes), stakes)
-    )
-    saved = regrets_by(np.tensordot(tempered.coefficients, margins, 1), tested)
-    saved -= regrets_by(np.tensordot(full.coefficients, margins, 1), tested)
+    tempered = fit_blend(margins, signs, tested.weights, stakes=np.sqrt(stakes))
+    full = fit_blend(margins, signs, tested.weights, stakes=stakes)
+    saved = regrets_of_votes(np.tensordot(tempered.coefficients, margins, 1), tested)
+    saved -= regrets_of_votes(np.tensordot(full.coefficients, margins, 1), tested)
     deviations = saved - np.average(saved, weights=tested.weights)
     error = np.linalg.norm(tested.row_info.by_unit(deviations[:, None]))
     return full if saved @ tested.weights > error else tempered
 
 
-def regrets_by(odds: Array, tested: Training) -> Array:
-    """Each row's, if its labels go by their votes."""
+def regrets_of_votes(odds: Array, tested: Training) -> Array:
+    """Return each row's regret when labels are ranked by their summed pairwise probabilities."""
     assert tested.costs is not None
     ranks = by_votes(as_pairwise(expit(odds), expit(-odds), tested.n_labels))
     return np.nan_to_num(regret_of_first(tested.costs, ranks))

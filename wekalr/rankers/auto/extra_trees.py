@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekalr._utils.state_checks import require, require_number
+from wekalr._utils.shapes import NON_NEGATIVE, number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.rankers.trees import criteria, growth
-from wekalr.rankers.trees.ensemble import Grove, RowTree
+from wekalr.rankers.trees.ensemble import Forest, RowTree
 from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 MAX_PAIRS = 45  # with more, each tree splits by a random sample of them
@@ -18,7 +18,14 @@ _FLOOR = 0.01  # keeps a unanimous vote finite as log-odds
 
 
 @stored(
-    "PairTrees", "n_trees", "max_features", "min_rows", "smoothing", "seed", "grove", "with_ties"
+    "PairTrees",
+    "n_trees",
+    "max_features",
+    "min_rows",
+    "seed",
+    smoothing=number(within=NON_NEGATIVE),
+    grove=Forest,
+    with_ties=bool,
 )
 @dataclass(frozen=True, eq=False)
 class PairTrees:
@@ -27,7 +34,7 @@ class PairTrees:
     min_rows: float
     smoothing: float
     seed: int
-    grove: Grove | None = None
+    grove: Forest | None = None
     with_ties: bool = False
 
     def fitted(self, numbers: Array, training: Training) -> "PairTrees":
@@ -50,20 +57,16 @@ class PairTrees:
                 cells, n_pairs = criteria.outcome_cells(outcomes[:, pairs], training.with_ties)
             sample = growth.Sample(columns, is_nominal, cells, n_pairs, training.weights)
             trees.append(RowTree.grown(sample, order, rules, rng))
-        grove = Grove(np.ascontiguousarray(outcomes.T), trees)
+        grove = Forest(np.ascontiguousarray(outcomes.T), trees)
         return replace(self, grove=grove, with_ties=training.with_ties)
-
-    def check_state(self, n_columns: int, n_labels: int) -> None:
-        require_number(self.smoothing, "smoothing", within=(0, 1e308))
-        require(type(self.with_ties) is bool and type(self.grove) is Grove, "a PairTrees")
-        assert self.grove is not None
-        self.grove.check_state(self.n_trees, n_columns, n_labels)
 
     def margins(self, numbers: Array) -> Array:
         assert self.grove is not None
         is_nominal = np.zeros(numbers.shape[1], dtype=bool)
         shares = self.grove.totals(numbers, is_nominal, self.smoothing)
-        ahead, behind, tied = (shares[:, :, outcome] for outcome in (AHEAD, BEHIND, TIED))
+        ahead = shares[:, :, AHEAD]
+        behind = shares[:, :, BEHIND]
+        tied = shares[:, :, TIED]
         margins = [np.log((ahead + _FLOOR) / (behind + _FLOOR))]
         if self.with_ties:
             margins.append(np.log((tied + _FLOOR) / (ahead + behind + _FLOOR)))

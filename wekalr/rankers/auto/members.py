@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import require, require_list
+from wekalr._utils.shapes import list_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
@@ -21,7 +21,7 @@ from wekalr.rankings.pairs import AHEAD, BEHIND, TIED
 
 
 def pair_signs(training: Training) -> Array:
-    """What the margins should say: 1 or -1, and 0 where that is unknown."""
+    """Return what the margins should say: 1 or -1, and 0 where that is unknown."""
     outcomes = training.outcomes
     signs = (outcomes == AHEAD).astype(np.int8) - (outcomes == BEHIND)
     if not training.with_ties:
@@ -29,7 +29,7 @@ def pair_signs(training: Training) -> Array:
     return np.hstack([signs, (outcomes == TIED) - np.abs(signs)])
 
 
-@stored("Member", "name", "decomposition", "learner", "models")
+@stored("Member", "name", "learner", decomposition=str, models=list_of(object))
 @dataclass(eq=False)
 class Member:
     """A named learner, which takes each row's known pairs and leaves out the rest."""
@@ -46,24 +46,12 @@ class Member:
             training = replace(training, row_info=replace(training.row_info, weights=weights))
         return replace(self, models=[self.learner.fitted(numbers, training)])
 
-    def check_state(self, blank: Features, numbers: Array, n_labels: int) -> None:
-        """`numbers` are those of the `blank` row."""
-        require(isinstance(self.decomposition, str), "a member's decomposition")
-        if self.decomposition != "own":
-            stored_members.check_state(self.decomposition, self.models, blank, numbers, n_labels)
-            return
-        require_list(self.models, "a member's model", length=1)
-        require(
-            hasattr(self.models[0], "margins") and type(self.models[0]) is not Member, "a member"
-        )
-        self.models[0].check_state(numbers.shape[1], n_labels)
-
     def margins(self, features: Features, numbers: Array, n_labels: int, with_ties: bool) -> Array:
         if self.decomposition != "own":
             return stored_members.margins(
                 self.decomposition, self.models, features, numbers, n_labels
             )
-        found: Array = self.models[0].margins(numbers)
-        if with_ties and found.shape[1] == comb(n_labels, 2):  # the closer, the likelier a tie
-            return np.hstack([found, -np.abs(found)])
-        return found
+        margins: Array = self.models[0].margins(numbers)
+        if with_ties and margins.shape[1] == comb(n_labels, 2):  # the closer, the likelier a tie
+            return np.hstack([margins, -np.abs(margins)])
+        return margins

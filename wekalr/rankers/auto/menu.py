@@ -1,6 +1,6 @@
-"""What AutoRanker may try, and what fits its budget. Only the data's shape has a say.
+"""What AutoRanker may try, and what fits its budget. That depends only on the data's shape.
 
-Costs are in units of work, each about a second on one core of an ordinary machine.
+Work is counted in units, each about a second on one core of an ordinary machine.
 """
 
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ FOLDS = 5
 _ENOUGH_HELD_OUT = 1_200
 _LANDMARKS = 300
 
-Offer = tuple[Member, float]  # a member, and the cost of fitting it once
+Candidate = tuple[Member, float]  # a member, and the work of fitting it once
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class Workload:
 
     @property
     def folds_used(self) -> int:
-        """Large data needs only some of the folds to judge the members."""
+        """How many folds judge the members. Large data needs only some of them."""
         return min(FOLDS, ceil(FOLDS * _ENOUGH_HELD_OUT / self.rows))
 
     @property
     def most_held_out(self) -> int:
-        """Of a fold's rows. It bounds the blend's memory."""
-        return _within(500_000 / self.pairs, 200, 5_000)
+        """How many of a fold's rows are held out. That bounds the blend's memory."""
+        return _clipped(500_000 / self.pairs, 200, 5_000)
 
     @property
     def fits(self) -> float:
@@ -62,8 +62,11 @@ def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
     for_one_fit = budget / shape.fits
     chosen = list[Member]()
 
-    def both_ways(offer: Offer) -> list[Offer]:
-        """With costs the plain member stays too, as the order alone is the less noisy signal."""
+    def both_ways(offer: Candidate) -> list[Candidate]:
+        """Add the member that weighs rows by their costs, if there are any.
+
+        The plain one stays too, as the order alone is the less noisy signal.
+        """
         return [offer, _by_stakes(offer)] if shape.with_costs else [offer]
 
     menu = [
@@ -77,63 +80,64 @@ def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
         _smooth_trees(shape, seed, 0.15 * for_one_fit),
         _kernel(shape, seed, 4.0, 10.0),
     ]
-    for member, cost in menu:
-        if not chosen or cost <= for_one_fit:
+    for member, work in menu:
+        if not chosen or work <= for_one_fit:
             chosen.append(member)
-            for_one_fit -= cost
+            for_one_fit -= work
     return chosen
 
 
-def _by_stakes(offer: Offer) -> Offer:
-    member, cost = offer
-    return replace(member, name=f"{member.name}, weighted by costs", by_stakes=True), cost
+def _by_stakes(offer: Candidate) -> Candidate:
+    member, work = offer
+    return replace(member, name=f"{member.name}, weighted by costs", by_stakes=True), work
 
 
-def _within(wanted: float, least: int, most: int) -> int:
+def _clipped(wanted: float, least: int, most: int) -> int:
     return int(min(max(wanted, least), most))
 
 
-def _tree_cost(shape: Workload, tried: int) -> float:
+def _tree_work(shape: Workload, tried: int) -> float:
     pairs = min(shape.pairs, extra_trees.MAX_PAIRS) * shape.known
     return 1e-4 + 2e-9 * shape.rows * log2(shape.rows + 1) * (tried + 3) * (pairs + 15)
 
 
-def _trees(shape: Workload, seed: int, allowance: float) -> Offer:
+def _trees(shape: Workload, seed: int, allowance: float) -> Candidate:
     tried = min(shape.columns, 30)
-    count = _within(allowance / _tree_cost(shape, tried), 10, 100)
+    count = _clipped(allowance / _tree_work(shape, tried), 10, 100)
     member = Member("extra trees", PairTrees(count, tried, 1, 0.5, seed))
-    return member, count * _tree_cost(shape, tried)
+    return member, count * _tree_work(shape, tried)
 
 
-def _smooth_trees(shape: Workload, seed: int, allowance: float) -> Offer:
-    tried = _within(round(shape.columns / 3), 1, 30)
-    count = _within(allowance / _tree_cost(shape, tried), 10, 50)
+def _smooth_trees(shape: Workload, seed: int, allowance: float) -> Candidate:
+    tried = _clipped(round(shape.columns / 3), 1, 30)
+    count = _clipped(allowance / _tree_work(shape, tried), 10, 50)
     member = Member("extra trees with large leaves", PairTrees(count, tried, 5, 3.0, seed))
-    return member, count * _tree_cost(shape, tried)
+    return member, count * _tree_work(shape, tried)
 
 
-def _network(shape: Workload, seed: int, allowance: float) -> Offer:
-    step_cost = 3e-4 + 1.8e-6 * (shape.columns + shape.pairs * (1 + shape.with_ties))
-    steps = _within(min(shape.rows / 2, allowance / step_cost), 600, 8_000)
-    return Member("neural network", PairNetwork((96, 64), steps, 0.3, seed)), steps * step_cost
+def _network(shape: Workload, seed: int, allowance: float) -> Candidate:
+    step_work = 3e-4 + 1.8e-6 * (shape.columns + shape.pairs * (1 + shape.with_ties))
+    steps = _clipped(min(shape.rows / 2, allowance / step_work), 600, 8_000)
+    return Member("neural network", PairNetwork((96, 64), steps, 0.3, seed)), steps * step_work
 
 
-def _solver_cost(shape: Workload, columns: int, steps: int) -> float:
+def _solver_work(shape: Workload, columns: int, steps: int) -> float:
     per_row = 2e-10 * columns * shape.labels + 2e-8 * shape.pairs * shape.known
     decomposing = 1e-9 * shape.rows * columns * min(shape.rows, columns)
     return decomposing + steps * (1e-4 + shape.rows * per_row)
 
 
-def _linear(shape: Workload, expansion: str, C: float) -> Offer:
+def _linear(shape: Workload, expansion: str, C: float) -> Candidate:
     with_squares = expansion == "squares"
-    name = f"linear utilities{' with squares' * with_squares}, C={C:g}"
-    cost = _solver_cost(shape, shape.columns * (1 + with_squares), 25)
-    return Member(name, Utilities(expansion, C)), cost
+    kind = "linear utilities with squares" if with_squares else "linear utilities"
+    name = f"{kind}, C={C:g}"
+    work = _solver_work(shape, shape.columns * (1 + with_squares), 25)
+    return Member(name, Utilities(expansion, C)), work
 
 
-def _kernel(shape: Workload, seed: int, sharpness: float, C: float) -> Offer:
+def _kernel(shape: Workload, seed: int, sharpness: float, C: float) -> Candidate:
     learner = Utilities("kernel", C, sharpness / shape.columns, _LANDMARKS, seed)
     landmarks = min(shape.rows, _LANDMARKS)
-    cost = _solver_cost(shape, landmarks, utilities.MAX_STEPS * 3 // 4)
-    cost += 1e-9 * shape.rows * landmarks * shape.columns
-    return Member(f"kernel utilities, gamma={sharpness:g}/features", learner), cost
+    work = _solver_work(shape, landmarks, utilities.MAX_STEPS * 3 // 4)
+    work += 1e-9 * shape.rows * landmarks * shape.columns
+    return Member(f"kernel utilities, gamma={sharpness:g}/features", learner), work

@@ -5,12 +5,11 @@ It is our own because scikit-learn's networks need every output of every row.
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from math import comb
 
 import numpy as np
 from scipy.special import expit
 
-from wekalr._utils.state_checks import require, require_array, require_list
+from wekalr._utils.shapes import array_of, list_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import check_not_stopped
 from wekalr._utils.types import Array
@@ -21,7 +20,14 @@ BATCH = 128
 _RATE = 1e-2
 
 
-@stored("PairNetwork", "widths", "steps", "penalty", "seed", "layers")
+@stored(
+    "PairNetwork",
+    "steps",
+    "penalty",
+    "seed",
+    widths=list_of(int),
+    layers=list_of(array_of(float, None, None)),
+)
 @dataclass(frozen=True, eq=False)
 class PairNetwork:
     widths: tuple[int, ...]
@@ -31,7 +37,7 @@ class PairNetwork:
     layers: list[Array] = field(default_factory=list)  # the last row of each is its bias
 
     def fitted(self, numbers: Array, training: Training) -> "PairNetwork":
-        """By Adam, with a rate that falls to 0."""
+        """Return the network trained by Adam, with a learning rate that falls to 0."""
         rng = np.random.default_rng(self.seed)
         signs = pair_signs(training)
         m = training.n_labels
@@ -51,34 +57,27 @@ class PairNetwork:
         for step in range(1, self.steps + 1):
             check_not_stopped()
             rows = rng.integers(len(inputs), size=BATCH) if len(inputs) > BATCH else slice(None)
-            *seen, outputs = _forward(layers, inputs[rows])
+            *layer_inputs, outputs = _forward(layers, inputs[rows])
             margins = outputs[:, m:] + outputs[:, :m] @ to_margins
             error = (
                 -signs[rows] * expit(-signs[rows] * margins) * (weights[rows, None] / len(outputs))
             )
             error = np.hstack([error @ to_margins.T, error])
-            for at in reversed(range(len(layers))):
-                layer_slopes[at][:-1] = seen[at].T @ error
-                layer_slopes[at][-1] = error.sum(axis=0)
-                if at:
-                    error = (error @ layers[at][:-1].T) * (seen[at] > 0)
+            for layer_number in reversed(range(len(layers))):
+                layer_slopes[layer_number][:-1] = layer_inputs[layer_number].T @ error
+                layer_slopes[layer_number][-1] = error.sum(axis=0)
+                if layer_number:
+                    error = (error @ layers[layer_number][:-1].T) * (layer_inputs[layer_number] > 0)
             slopes += self.penalty / len(inputs) * flat
             mean += 0.1 * (slopes - mean)
             square += 0.01 * (slopes * slopes + 1e-16 - square)
             rate = _RATE * (1 - (step - 1) / self.steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
             flat -= rate * mean / np.sqrt(square)
             if not step % 20:  # numbers near the smallest that exist are very slow
-                flat[np.abs(flat) < 1e-8] = mean[np.abs(mean) < 1e-16] = 0
+                flat[np.abs(flat) < 1e-8] = 0
+                mean[np.abs(mean) < 1e-16] = 0
         last = layers[-1][:, m:] + layers[-1][:, :m] @ to_margins
         return replace(self, layers=[layer.astype(float) for layer in (*layers[:-1], last)])
-
-    def check_state(self, n_columns: int, n_labels: int) -> None:
-        require_list(self.widths, "widths", int)
-        require_list(self.layers, "the list of layers", length=len(self.widths) + 1)
-        sizes = zip(self.layers, (n_columns, *self.widths), (*self.widths, None), strict=True)
-        for layer, inputs, outputs in sizes:
-            require_array(layer, "a layer", float, [inputs + 1, outputs])
-        require(self.layers[-1].shape[1] / comb(n_labels, 2) in (1, 2), "a layer")
 
     def margins(self, numbers: Array) -> Array:
         return _forward(self.layers, numbers)[-1]
@@ -90,7 +89,7 @@ def _as_layers(flat: Array, shapes: list[tuple[int, int]]) -> list[Array]:
 
 
 def _forward(layers: list[Array], inputs: Array) -> list[Array]:
-    """What each layer sees, and then the outputs."""
+    """Return the inputs of each layer, and then the outputs."""
     seen = [inputs]
     for layer in layers:
         sums = seen[-1] @ layer[:-1] + layer[-1]

@@ -10,15 +10,7 @@ from scipy.special import expit
 from wekalr._utils.checks import check_count, check_positive
 from wekalr._utils.listeners import progress
 from wekalr._utils.process_wide import one_blas_thread
-from wekalr._utils.state_checks import (
-    array_of,
-    list_of,
-    optional,
-    require,
-    require_list,
-    require_number,
-    require_ranks,
-)
+from wekalr._utils.shapes import array_of, list_of, number, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
@@ -26,11 +18,11 @@ from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.learners.preparation import too_large
 from wekalr.rankers.auto import menu
-from wekalr.rankers.auto.blend import blended, blended_by_regret, regrets_by
+from wekalr.rankers.auto.blend import fit_blend, fit_blend_by_regret, regrets_of_votes
 from wekalr.rankers.auto.members import Member, pair_signs
 from wekalr.rankers.auto.normal_scores import NormalScores
 from wekalr.rankers.pairwise import PairwiseRanker
-from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
+from wekalr.rankers.scaled import SCALING_FIELDS, ScaledRanker
 from wekalr.rankings.costs import by_mean_cost
 from wekalr.rankings.decoding import by_votes, consensus_by
 from wekalr.rankings.pairs import as_pairwise
@@ -43,8 +35,8 @@ _MIN_ROWS = 10
 @stored(
     "AutoRanker",
     "labels_",
-    "_consensus",
-    "_tie_bias",
+    _consensus=array_of(float, "labels"),
+    _tie_bias=number(),
     _uses_costs=bool,
     _normal=optional(NormalScores),
     choice_=str,
@@ -54,13 +46,13 @@ _MIN_ROWS = 10
     _tie_coefficients=optional(array_of(float, "members")),
     **SCALING_FIELDS,
 )
-class AutoRanker(OnNumbers, PairwiseRanker):
+class AutoRanker(ScaledRanker, PairwiseRanker):
     """Blends linear and kernel models, trees and a neural network, by inner cross-validation.
 
-    Each member gives log-odds for every label pair. A logistic regression with non-negative
-    weights, fitted on held-out training rows, combines them; members with little weight are
-    dropped. The prediction has the least expected Kendall loss: exactly up to 12 labels, and by
-    local search above. Printing a fitted ranker shows what it chose.
+    That is stacking. Each member gives log-odds for every label pair. A logistic regression with
+    non-negative weights, fitted on held-out training rows, combines them; members with little
+    weight are dropped. The prediction has the least expected Kendall loss: exactly up to 12 labels,
+    and by local search above. Printing a fitted ranker shows what it chose.
 
     Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
     In the blend a pair counts by the root of its difference in cost, or by the difference itself if
@@ -143,7 +135,7 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             used = replace(used, row_info=replace(used.row_info, costs=None))
             self._normal = None
             self._consensus = consensus_by(self.ties, used.rankings, used.weights)
-        self._learn_scaling(self._evened(training.features), training.weights)
+        self._learn_scaling(self._normalised(training.features), training.weights)
         self._members: list[Member] = []
         self._coefficients = np.zeros(0)
         self._tie_coefficients = None
@@ -152,16 +144,20 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         if used.row_info.size >= _MIN_ROWS and len(self._centre):
             with one_blas_thread:
                 self._blend(self._numbers(used.features), used)
-        kept = sorted((c for c in self.candidates_ if c["share"]), key=lambda c: -c["share"])
+        kept = sorted(
+            (member for member in self.candidates_ if member["share"]),
+            key=lambda member: -member["share"],
+        )
         self.choice_ = (
-            " + ".join(f"{c['share']:.0%} {c['name']}" for c in kept) or "the consensus ranking"
+            " + ".join(f"{member['share']:.0%} {member['name']}" for member in kept)
+            or "the consensus ranking"
         )
 
-    def _evened(self, features: Features) -> Features:
+    def _normalised(self, features: Features) -> Features:
         return features if self._normal is None else self._normal.applied(features)
 
     def _numbers(self, features: Features) -> Array:
-        return super()._numbers(self._evened(features))
+        return super()._numbers(self._normalised(features))
 
     def _blend(self, numbers: Array, training: Training) -> None:
         shape = menu.Workload.of(training, numbers.shape[1])
@@ -177,17 +173,17 @@ class AutoRanker(OnNumbers, PairwiseRanker):
 
         with progress("Choosing", len(members) * len(splits)) as advance:
             by_member = run_on_splits(held_out, members, splits, self.n_jobs, advance)
-        margins = np.array([np.concatenate(each) for each in by_member])
+        margins = np.array([np.concatenate(by_fold) for by_fold in by_member])
         if not np.isfinite(margins).all():
             raise too_large(training.features, "to compute with")
         tested = training.take(all_tested(splits))
         signs = pair_signs(tested)
         pairs = shape.pairs
         if tested.costs is None:
-            ordering = blended(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
+            ordering = fit_blend(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
         else:
-            ordering = blended_by_regret(margins, signs, tested)
-        tying = blended(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
+            ordering = fit_blend_by_regret(margins, signs, tested)
+        tying = fit_blend(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares
         self.candidates_ = [
             {
@@ -198,31 +194,17 @@ class AutoRanker(OnNumbers, PairwiseRanker):
             for member, score, share in zip(members, ordering.scores, shares, strict=True)
         ]
         if tested.costs is not None:
-            for candidate, own in zip(self.candidates_, margins, strict=True):
-                candidate["regret"] = float(np.average(regrets_by(own, tested), 0, tested.weights))
+            for candidate, member_margins in zip(self.candidates_, margins, strict=True):
+                candidate["regret"] = float(
+                    np.average(regrets_of_votes(member_margins, tested), 0, tested.weights)
+                )
         kept = [member for member, share in zip(members, shares, strict=True) if share]
-        self._members = map_in_threads(lambda m: m.fitted(numbers, training), kept, self.n_jobs)
+        self._members = map_in_threads(
+            lambda kept_member: kept_member.fitted(numbers, training), kept, self.n_jobs
+        )
         self._coefficients = ordering.coefficients[shares > 0]
         self._tie_coefficients = tying.coefficients[shares > 0]
         self._tie_bias = tying.bias
-
-    def check_state(self) -> None:
-        super().check_state()
-        n_labels = len(self.labels_)
-        blank = Features.blank(self._schema)
-        require_ranks(self._consensus, "_consensus", n_labels, True)
-        if self._normal is not None:
-            self._normal.check_state(self._schema)
-        numbers = self._numbers(blank)
-        for member in self._members:
-            member.check_state(blank, numbers, n_labels)
-        if self._tie_coefficients is not None:
-            require(all(member.decomposition == "own" for member in self._members), "_members")
-        require_number(self._tie_bias, "_tie_bias")
-        for each in self.candidates_:
-            require(isinstance(each.get("name"), str), "candidates_")
-            figures = [each.get("share"), each.get(self._metric)]
-            require_list(figures, "candidates_", int | float)
 
     @property
     def _metric(self) -> str:
@@ -239,11 +221,11 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         odds, tie_odds = np.zeros((2, len(features), len(first)))
         if self._members and len(features):
             with one_blas_thread:
-                for at, member in enumerate(self._members):
+                for position, member in enumerate(self._members):
                     margins = member.margins(features, numbers, n_labels, self.predicts_ties)
-                    odds += self._coefficients[at] * margins[:, : len(first)]
+                    odds += self._coefficients[position] * margins[:, : len(first)]
                     if self.predicts_ties and self._tie_coefficients is not None:
-                        tie_odds += self._tie_coefficients[at] * margins[:, len(first) :]
+                        tie_odds += self._tie_coefficients[position] * margins[:, len(first) :]
             tie_odds += self._tie_bias
         else:
             odds += self._consensus[second] - self._consensus[first]
@@ -256,7 +238,10 @@ class AutoRanker(OnNumbers, PairwiseRanker):
         self.check_fitted()
         metric = self._metric
         form = ">8.4g" if self._uses_costs else ">8.3f"
-        lines = [f"{c['share']:>5.0%} {c[metric]:{form}}  {c['name']}" for c in self.candidates_]
+        lines = [
+            f"{member['share']:>5.0%} {member[metric]:{form}}  {member['name']}"
+            for member in self.candidates_
+        ]
         return "\n".join([f"{'share':>5} {metric:>8}  member", *lines]) if lines else self.choice_
 
     def __str__(self) -> str:

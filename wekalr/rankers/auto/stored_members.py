@@ -1,15 +1,12 @@
 """The margins of the scikit-learn and Weka members that older AutoRanker files hold."""
 
-from math import comb
 from typing import Any
 
 import numpy as np
 import sklearn
 
-from wekalr._utils.state_checks import Damaged, require, require_list
 from wekalr._utils.types import Array
 from wekalr.data.features import Features
-from wekalr.rankers.inner_models import check_inner_model
 
 _SUREST = 0.98  # keeps a unanimous vote finite as log-odds
 
@@ -21,7 +18,7 @@ def margins(
     # The caller's configuration must not change what the models are given.
     with sklearn.config_context(enable_metadata_routing=False, transform_output="default"):
         if decomposition == "pairs":
-            return np.column_stack([_of_one_pair(model, numbers) for model in models])
+            return np.column_stack([_margins_of_pair(model, numbers) for model in models])
         if decomposition == "subsets":
             return _log_odds(2 * models[0].predict_pairwise(features)[:, first, second] - 1)
         if decomposition == "joint":
@@ -32,26 +29,11 @@ def margins(
     return _log_odds(outputs) if decomposition == "votes" else outputs
 
 
-def check_state(
-    decomposition: str, models: Any, blank: Features, numbers: Array, n_labels: int
-) -> None:
-    n_pairs = comb(n_labels, 2)
-    what = "a member's model"
-    require_list(models, what, length=n_pairs if decomposition == "pairs" else 1)
-    if decomposition == "subsets":
-        check_inner_model(models[0], blank.schema, what)
-    try:
-        found = margins(decomposition, models, blank, numbers, n_labels)
-    except Exception as error:  # scikit-learn's models may fail in any way
-        raise Damaged(f"{what} cannot predict: {error}") from error
-    require(found.shape == (1, n_pairs) and np.isfinite(found).all(), what)
-
-
 def _log_odds(vote: Array, surest: float = _SUREST) -> Array:
     return np.asarray(2 * np.arctanh(surest * np.clip(vote, -1, 1)))
 
 
-def _of_one_pair(model: Any, numbers: Array) -> Array:
+def _margins_of_pair(model: Any, numbers: Array) -> Array:
     if isinstance(model, float):  # the pair had one class, or none
         return _log_odds(np.full(len(numbers), model))
     return np.asarray(model.decision_function(numbers))

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import require_array, require_number
+from wekalr._utils.shapes import NON_NEGATIVE, array_of, number, one_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
@@ -18,7 +17,16 @@ MAX_STEPS = 100
 _CLIP = 4.0  # standard deviations, beyond which a square would let an outlier rule
 
 
-@stored("Utilities", "expansion", "C", "gamma", "n_landmarks", "seed", "landmarks", "coefficients")
+@stored(
+    "Utilities",
+    "C",
+    "n_landmarks",
+    "seed",
+    expansion=one_of("linear", "squares", "kernel"),
+    gamma=number(within=NON_NEGATIVE),
+    landmarks=optional(array_of(float, None, "columns")),
+    coefficients=array_of(float, None, "labels"),
+)
 @dataclass(frozen=True, eq=False)
 class Utilities:
     expansion: str  # linear, squares or kernel
@@ -51,18 +59,10 @@ class Utilities:
         # The pairs of a row are far from independent, so together they count as its labels do.
         weights = self.C * training.weights * 2 / training.n_labels
         loss = partial(pair_loss, outcomes=training.outcomes, weights=weights, rounding=0.0)
-        found = minimise([loss], columns, weights, training.n_labels, 1e-7, MAX_STEPS)
+        coefficients = minimise([loss], columns, weights, training.n_labels, 1e-7, MAX_STEPS)
         if whitening is not None:
-            found = np.vstack([whitening @ found[:-1], found[-1]])
-        return replace(model, coefficients=found)
-
-    def check_state(self, n_columns: int, n_labels: int) -> None:
-        check_choice("expansion", self.expansion, ("linear", "squares", "kernel"))
-        if self.expansion == "kernel":
-            require_array(self.landmarks, "a landmark", float, [None, n_columns])
-            require_number(self.gamma, "gamma", within=(0, 1e308))
-        width = self._columns(np.zeros((1, n_columns))).shape[1]
-        require_array(self.coefficients, "a coefficient", float, [width + 1, n_labels])
+            coefficients = np.vstack([whitening @ coefficients[:-1], coefficients[-1]])
+        return replace(model, coefficients=coefficients)
 
     def margins(self, numbers: Array) -> Array:
         utilities = with_intercept(self._columns(numbers)) @ self.coefficients

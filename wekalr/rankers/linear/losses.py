@@ -12,7 +12,7 @@ from wekalr.rankings.pairs import AHEAD, BEHIND
 def pair_loss(
     utilities: Array, outcomes: Array, weights: Array, rounding: float
 ) -> tuple[float, Array]:
-    """The logistic loss of every preference or, with a `rounding`, its hinge loss.
+    """Return the logistic loss of every preference or, with a `rounding`, its hinge loss.
 
     The hinge's corner is then a parabola of that width.
     """
@@ -21,7 +21,7 @@ def pair_loss(
     m = utilities.shape[1]
     for row in range(len(utilities)):
         pair = 0
-        own = 0.0
+        row_loss = 0.0
         for a in range(m):
             for b in range(a + 1, m):
                 sign = int(outcomes[row, pair] == AHEAD) - int(outcomes[row, pair] == BEHIND)
@@ -31,14 +31,14 @@ def pair_loss(
                 margin = sign * (utilities[row, a] - utilities[row, b])
                 if rounding:
                     pull = min(max((1 - margin) / rounding, 0.0), 1.0)
-                    own += pull * (1 - margin - pull * rounding / 2)
+                    row_loss += pull * (1 - margin - pull * rounding / 2)
                 else:
                     small = np.exp(-abs(margin))
                     pull = (small if margin > 0 else 1.0) / (1 + small)
-                    own += np.log1p(small) + max(-margin, 0.0)
+                    row_loss += np.log1p(small) + max(-margin, 0.0)
                 slopes[row, a] -= sign * pull * weights[row]
                 slopes[row, b] += sign * pull * weights[row]
-        total += own * weights[row]
+        total += row_loss * weights[row]
     return total, slopes
 
 

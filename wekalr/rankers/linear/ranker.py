@@ -10,13 +10,13 @@ from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice, check_positive
 from wekalr._utils.process_wide import one_blas_thread
-from wekalr._utils.state_checks import array_of
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
 from wekalr.rankers.linear.solver import Loss, minimise, with_intercept
-from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
+from wekalr.rankers.scaled import SCALING_FIELDS, ScaledRanker
 from wekalr.rankings.encodings import orderings_of, ranks_by_score
 
 # The hinge has no slope at its corner, so that is rounded, less and less.
@@ -31,7 +31,7 @@ _LOSSES = ("plackett-luce", *_ROUNDINGS)
     intercept_=array_of(float, "labels"),
     **SCALING_FIELDS,
 )
-class LinearRanker(OnNumbers):
+class LinearRanker(ScaledRanker):
     """Sorts the labels by a utility that is linear in the scaled features.
 
     It minimises C times the rows' summed loss, plus half the squares of all coefficients and
@@ -87,9 +87,9 @@ class LinearRanker(OnNumbers):
         columns = with_intercept(self._numbers(used.features))
         weights = self.C * used.weights
         with one_blas_thread:
-            found = minimise(self._losses(used, weights), columns, weights, used.n_labels)
-        self.coef_ = found[:-1].T.copy()
-        self.intercept_ = found[-1]
+            weight_matrix = minimise(self._losses(used, weights), columns, weights, used.n_labels)
+        self.coef_ = weight_matrix[:-1].T.copy()
+        self.intercept_ = weight_matrix[-1]
 
     def _contents(self) -> list[str]:
         rows = [*self._schema.one_hot_names, "(intercept)"]
@@ -99,10 +99,6 @@ class LinearRanker(OnNumbers):
             "feature, or for a value of a nominal one:",
             table.to_string(float_format="{:.2f}".format),
         ]
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_choice("loss", self.loss, _LOSSES)
 
     def _losses(self, rows: Training, weights: Array) -> list[Loss]:
         if self.loss == "plackett-luce":

@@ -24,7 +24,7 @@ def minimise(
     tolerance: float = 1e-12,
     max_steps: int = 5_000,
 ) -> Array:
-    """The (columns, m) matrix W of least ``loss(columns @ W) + ½‖W‖²``.
+    """Return the (columns, m) matrix W of least ``loss(columns @ W) + ½‖W‖²``.
 
     Each loss starts from the minimum of the one before. `weights` are the rows' factors in them.
     """
@@ -40,8 +40,8 @@ def minimise(
         penalty = ((scale * point) ** 2).sum() / 2
         return value + penalty, (rotated.T @ slopes + scale**2 * point).ravel()
 
-    found = np.zeros(len(scale) * n_labels)
+    solution = np.zeros(len(scale) * n_labels)
     options = {"ftol": tolerance, "gtol": 0, "maxiter": max_steps, "maxcor": 20}
     for loss in losses:
-        found = minimize(objective, found, (loss,), "L-BFGS-B", jac=True, options=options).x
-    return np.asarray((axes * scale).T @ found.reshape(-1, n_labels))
+        solution = minimize(objective, solution, (loss,), "L-BFGS-B", jac=True, options=options).x
+    return np.asarray((axes * scale).T @ solution.reshape(-1, n_labels))

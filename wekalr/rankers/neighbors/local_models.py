@@ -17,7 +17,10 @@ _PLACKETT_LUCE_STEP = 1e-6
 
 @jit
 def _merge(neighbours: Array, weights: Array, place_of: Array) -> tuple[Array, Array]:
-    """Each ranking once, with its summed weight. `place_of` is scratch, all -1 before and after."""
+    """Return each ranking once, with its summed weight.
+
+    `place_of` is scratch, all -1 before and after.
+    """
     distinct = np.empty_like(neighbours)
     summed = np.zeros(len(weights))
     count = 0
@@ -33,7 +36,7 @@ def _merge(neighbours: Array, weights: Array, place_of: Array) -> tuple[Array, A
 
 @jit
 def outcome_totals(outcomes: Array, neighbours: Array, weights: Array) -> Array:
-    """(rows, pairs, outcomes): the neighbours' weight for each outcome."""
+    """Return the neighbours' weight for each outcome, of shape (rows, pairs, outcomes)."""
     totals = np.zeros((len(neighbours), outcomes.shape[1], UNKNOWN + 1))
     place_of = np.full(len(outcomes), -1)
     for row in range(len(neighbours)):
@@ -46,7 +49,10 @@ def outcome_totals(outcomes: Array, neighbours: Array, weights: Array) -> Array:
 
 @jit
 def _places(scores: Array) -> Array:
-    """Each label's place from 0, by rising score. Scores equal but for rounding go by index."""
+    """Return each label's place from 0, by rising score.
+
+    Scores equal but for rounding go by index.
+    """
     places = np.zeros(len(scores), np.int64)
     slack = 1e-11 * np.abs(scores).max()
     order = np.argsort(scores, kind="mergesort")
@@ -100,7 +106,10 @@ def _add_completed(
 def mallows_centres(
     spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
 ) -> Array:
-    """Ranks from 1. `spread` is from `spread_ranks`, and `counts` are of the ranked labels."""
+    """Return each row's central ranking under the Mallows model, as ranks from 1.
+
+    `spread` is from `spread_ranks`, and `counts` are the numbers of ranked labels.
+    """
     m = spread.shape[1]
     place_of = np.full(len(spread), -1)
     ranks = np.empty((len(neighbours), m))
@@ -108,10 +117,10 @@ def mallows_centres(
     gaps = np.empty(m, np.int64)
     for row in range(len(neighbours)):
         completeness = counts[neighbours[row]] / m
-        own = weights[row] * completeness
-        if not own.any():
-            own = completeness if completeness.any() else completeness + 1
-        rankings, summed = _merge(neighbours[row], own, place_of)
+        row_weights = weights[row] * completeness
+        if not row_weights.any():
+            row_weights = completeness if completeness.any() else completeness + 1
+        rankings, summed = _merge(neighbours[row], row_weights, place_of)
         totals[:] = 0.0
         for at, ranking in enumerate(rankings):
             for label in range(m):
@@ -132,7 +141,10 @@ def mallows_centres(
 
 @jit
 def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Array:
-    """Hunter's MM algorithm. `ranks` are those of the labels in `orders`, in the same places."""
+    """Return the Plackett-Luce strengths, by Hunter's MM algorithm.
+
+    `ranks` are those of the labels in `orders`, in the same places.
+    """
     n_rankings, m = orders.shape
     wins = np.zeros(m)
     strengths = np.full(m, 1 / m)
@@ -164,7 +176,7 @@ def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Ar
             for at in range(counts[i]):
                 above = so_far if ranks[i, at] != previous else above
                 sums[orders[i, at]] += above + stage[at]
-                so_far = so_far + stage[at]
+                so_far += stage[at]
                 previous = ranks[i, at]
         total = 0.0
         step = 0.0
@@ -184,13 +196,13 @@ def _strengths(orders: Array, counts: Array, ranks: Array, weights: Array) -> Ar
 def plackett_luce_ranks(
     spread: Array, orderings: Array, counts: Array, neighbours: Array, weights: Array
 ) -> Array:
-    """Ranks from 1, by the strengths of the most likely Plackett-Luce model."""
+    """Return ranks from 1, by the strengths of the most likely Plackett-Luce model."""
     m = spread.shape[1]
     place_of = np.full(len(spread), -1)
     ranks = np.empty((len(neighbours), m))
     for row in range(len(neighbours)):
         rankings, summed = _merge(neighbours[row], weights[row], place_of)
-        # Numba checks a signed index for counting from the end.
+        # Unsigned indices are quicker, as Numba checks a signed one for being negative.
         orders = orderings[rankings].astype(np.uint32)
         in_order = spread[rankings]
         for at, ranking in enumerate(rankings):

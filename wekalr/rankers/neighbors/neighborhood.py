@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalr._utils.state_checks import require, require_array
+from wekalr._utils.shapes import NON_NEGATIVE, array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
@@ -16,19 +16,18 @@ from wekalr.rankings import encodings, pairs
 WEIGHTINGS = ("uniform", "dudani", "distance")
 
 
-@stored("Memory", "numbers", "ranks", "weights")
+@stored(
+    "Memory",
+    weights=array_of(float, "rows", within=NON_NEGATIVE),
+    numbers=array_of(float, "rows", "columns"),
+    ranks=array_of(float, "rows", "labels", within=None),
+)
 @dataclass(eq=False)
-class Memory:
+class TrainingRows:
     numbers: Array
     ranks: Array
     weights: Array
     _finder = None
-
-    def check_state(self, n_columns: int, n_labels: int) -> None:
-        require_array(self.weights, "a row's weight", float, [None], (0, np.inf))
-        require_array(self.numbers, "a row's feature", float, [len(self.weights), n_columns])
-        require_array(self.ranks, "a row's rank", float, [len(self.weights), n_labels], None)
-        require(np.isin(np.nan_to_num(self.ranks, nan=1), range(1, n_labels + 1)).all(), "a rank")
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
@@ -40,7 +39,7 @@ class Memory:
         return np.asarray(self._distinct[1][rows])
 
     def known_share(self) -> float:
-        """The share of the pairs of labels that a row ranks, on average."""
+        """Return the share of the pairs of labels that a row ranks, on average."""
         m = self.ranks.shape[1]
         counts = np.count_nonzero(~np.isnan(self.ranks), axis=1)
         return float((counts * (counts - 1)).mean() / (m * (m - 1)))
@@ -57,14 +56,14 @@ class Memory:
         return pairs.outcomes_of(self._distinct[0], True)
 
     def finder(self, layout: Layout) -> "Finder":
-        """Made at the first call. The layout of its numbers never changes."""
+        """Return the search for neighbours, which is made at the first call."""
         if self._finder is None:
             self._finder = Finder(self, layout)
         return self._finder
 
 
 class Finder:
-    def __init__(self, memory: Memory, layout: Layout) -> None:
+    def __init__(self, memory: TrainingRows, layout: Layout) -> None:
         self._memory = memory
         self._search = search_in(memory.numbers, layout)
 
@@ -75,17 +74,19 @@ class Finder:
         return Neighborhood(self._memory, rows, distances)
 
     def around_own(self, rows: Array, count: int) -> "Neighborhood":
-        """Of training rows, each without itself."""
-        found = self.around(self._memory.numbers[rows], count + 1)
-        others = found.rows != rows[:, None]
+        """Return the neighbours of some training rows, each without itself."""
+        with_itself = self.around(self._memory.numbers[rows], count + 1)
+        others = with_itself.rows != rows[:, None]
         others[others.all(axis=1), -1] = False  # its twins crowded it out
-        kept = (each[others].reshape(-1, count) for each in (found.rows, found.distances))
-        return Neighborhood(self._memory, *kept)
+        neighbours = with_itself.rows[others].reshape(-1, count)
+        return Neighborhood(
+            self._memory, neighbours, with_itself.distances[others].reshape(-1, count)
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Neighborhood:
-    memory: Memory
+    memory: TrainingRows
     rows: Array  # (n, k), the nearest first
     distances: Array
 
@@ -93,6 +94,7 @@ class Neighborhood:
         return Neighborhood(self.memory, self.rows[:, :count], self.distances[:, :count])
 
     def _weighted(self, weighting: str) -> tuple[Array, Array]:
+        """Return the index of each neighbour's ranking, and the neighbour's weight."""
         distances = self.distances
         weights = np.ones(self.distances.shape)
         nearest = distances[:, :1]

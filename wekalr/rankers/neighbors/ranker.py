@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_choice, check_count
-from wekalr._utils.state_checks import require_number
+from wekalr._utils.shapes import number
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Training
 from wekalr.data.features import Features
-from wekalr.data.row_info import RowInfo, Side
+from wekalr.data.row_info import RowInfo, RowSelection
 from wekalr.errors import SettingError, counted
 from wekalr.metrics import Truth
-from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Memory, Neighborhood
+from wekalr.rankers.neighbors.neighborhood import WEIGHTINGS, Neighborhood, TrainingRows
 from wekalr.rankers.neighbors.search import Layout
 from wekalr.rankers.pairwise import PairwiseRanker
-from wekalr.rankers.scaled import SCALING_FIELDS, OnNumbers
+from wekalr.rankers.scaled import SCALING_FIELDS, ScaledRanker
 from wekalr.rankings.decoding import ranks_from_pairs
 from wekalr.rankings.encodings import distinct_rows, usable_rows
 from wekalr.splitting.folds import Split, all_tested, inner_folds
@@ -32,8 +32,14 @@ _FOLDS = 5  # where rows have groups
 _ROWS_PER_TASK = 128
 
 
-@stored("NeighborsRanker", "labels_", n_neighbors_=int, _memory=Memory, **SCALING_FIELDS)
-class NeighborsRanker(OnNumbers, PairwiseRanker):
+@stored(
+    "NeighborsRanker",
+    "labels_",
+    n_neighbors_=number(int, (1, np.inf)),
+    _memory=TrainingRows,
+    **SCALING_FIELDS,
+)
+class NeighborsRanker(ScaledRanker, PairwiseRanker):
     """Sums up the rankings of the nearest training rows, by Euclidean distance.
 
     Nominal features get a 0/1 column per level, and a missing value becomes the mean or the mode.
@@ -130,7 +136,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         if rows.row_info.are_counted:
             rows = rows.take(self._one_by_one(rows))
         ranks = rows.ranks("NeighborsRanker")
-        self._memory = Memory(self._numbers(rows.features), ranks, rows.weights.copy())
+        self._memory = TrainingRows(self._numbers(rows.features), ranks, rows.weights.copy())
         wanted = (
             self._best_size(rows.row_info, self._layout(rows.features), is_plain)
             if self.n_neighbors == "auto"
@@ -138,8 +144,8 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         )
         self.n_neighbors_ = min(wanted, len(ranks))
 
-    def _one_by_one(self, rows: Training) -> Side:
-        """A row for each person, but of those with the same features only as many as can be asked.
+    def _one_by_one(self, rows: Training) -> RowSelection:
+        """Return a row for each person, but no more at one point than a search can ask for.
 
         They are shuffled, since the search takes any few of the people at one distance.
         """
@@ -150,7 +156,7 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         share = np.minimum(most / np.bincount(point, counts), 1)[point]
         copies = np.floor(counts * share + rng.random(len(counts))).astype(int)
         people = rng.permutation(np.repeat(np.arange(len(counts)), copies))
-        return Side(people, np.ones(len(people), np.int64))
+        return RowSelection(people, np.ones(len(people), np.int64))
 
     def _contents(self) -> list[str]:
         return [
@@ -158,50 +164,49 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
             f"the nearest {self.n_neighbors_:,}."
         ]
 
-    def check_state(self) -> None:
-        super().check_state()
-        self.check_settings()  # it holds no other estimator
-        self._memory.check_state(len(self._centre), len(self.labels_))
-        require_number(self.n_neighbors_, "n_neighbors_", int, (1, len(self._memory.ranks)))
-
     def _layout(self, features: Features) -> Layout:
         return Layout(features.schema.level_counts, self._centre)
 
-    def _around_themselves(self, layout: Layout) -> tuple[list[Neighborhood], Side, list[int]]:
-        """Leaving out one row at a time needs no split: each is only no neighbour of its own."""
+    def _around_themselves(
+        self, layout: Layout
+    ) -> tuple[list[Neighborhood], RowSelection, list[int]]:
+        """Return the neighbours of some training rows for leave-one-out, those rows, and the sizes.
+
+        That needs no split: a row only must not be its own neighbour.
+        """
         memory = self._memory
         rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self.predicts_ties))
         rows = np.random.default_rng(self.random_state).permutation(rows)[:_VALIDATION_ROWS]
         sizes = [size for size in _SIZES if size < len(memory.ranks)]
         finder = memory.finder(layout)
         parts = self._in_parts(lambda part: finder.around_own(rows[part], sizes[-1]), len(rows))
-        return parts, Side(rows), sizes
+        return parts, RowSelection(rows), sizes
 
     def _around_held_out(
-        self, people: RowInfo, layout: Layout
-    ) -> tuple[list[Neighborhood], Side, list[int]]:
-        splits = inner_folds(people, _FOLDS, self.random_state, _VALIDATION_ROWS // _FOLDS)
+        self, row_info: RowInfo, layout: Layout
+    ) -> tuple[list[Neighborhood], RowSelection, list[int]]:
+        splits = inner_folds(row_info, _FOLDS, self.random_state, _VALIDATION_ROWS // _FOLDS)
         most = min(_SIZES[-1], *(len(split.train.rows) for split in splits))
 
-        def around(memory: Memory, split: Split) -> Neighborhood:
+        def around(memory: TrainingRows, split: Split) -> Neighborhood:
             rows = split.train.rows
-            weights = people.weights_on(split.train)
-            others = Memory(memory.numbers[rows], memory.ranks[rows], weights)
+            weights = row_info.weights_on(split.train)
+            others = TrainingRows(memory.numbers[rows], memory.ranks[rows], weights)
             return others.finder(layout).around(memory.numbers[split.test.rows], most)
 
         (parts,) = run_on_splits(around, [self._memory], splits, self.n_jobs)
         return parts, all_tested(splits), [*(size for size in _SIZES if size < most), most]
 
-    def _best_size(self, people: RowInfo, layout: Layout, stops_early: bool) -> int:
+    def _best_size(self, row_info: RowInfo, layout: Layout, stops_early: bool) -> int:
         memory = self._memory
-        if len(people) == 1:
+        if len(row_info) == 1:
             return 1
         parts, tested, sizes = (
             self._around_themselves(layout)
-            if people.are_independent
-            else self._around_held_out(people, layout)
+            if row_info.are_independent
+            else self._around_held_out(row_info, layout)
         )
-        truth = Truth.of(memory.ranks[tested.rows], people.weights_on(tested))
+        truth = Truth.of(memory.ranks[tested.rows], row_info.weights_on(tested))
         metric = "tau_x" if self.predicts_ties else "kendall"
         scores = []
         known_share = memory.known_share()
@@ -220,12 +225,14 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
 
     def _in_parts(self, work: Callable[[slice], Any], n_rows: int) -> list[Any]:
         starts = range(0, max(n_rows, 1), _ROWS_PER_TASK)
-        return map_in_threads(work, [slice(at, at + _ROWS_PER_TASK) for at in starts], self.n_jobs)
+        return map_in_threads(
+            work, [slice(start, start + _ROWS_PER_TASK) for start in starts], self.n_jobs
+        )
 
-    def _ranks_from(self, found: Neighborhood) -> Array:
+    def _ranks_from(self, neighborhood: Neighborhood) -> Array:
         if self.predicts_ties:
-            return ranks_from_pairs(found.shares(self.weights, True), self.ties)
-        return found.centres(self.weights, self.model)
+            return ranks_from_pairs(neighborhood.shares(self.weights, True), self.ties)
+        return neighborhood.centres(self.weights, self.model)
 
     def _answer(self, features: Features, answer: Callable[[Neighborhood], Array]) -> Array:
         numbers = self._numbers(features)
@@ -240,4 +247,6 @@ class NeighborsRanker(OnNumbers, PairwiseRanker):
         return self._answer(features, self._ranks_from)
 
     def _pairwise(self, features: Features) -> Array:
-        return self._answer(features, lambda found: found.shares(self.weights, self.predicts_ties))
+        return self._answer(
+            features, lambda neighborhood: neighborhood.shares(self.weights, self.predicts_ties)
+        )

@@ -68,9 +68,11 @@ class _Scan:
         widths = np.maximum(levels, 1)
         numeric = np.ascontiguousarray(numbers[:, np.repeat(levels == 0, widths)])
         codes = np.empty((np.count_nonzero(levels), len(numbers)), np.int32)
-        for at, (end, width) in enumerate(np.column_stack([widths.cumsum(), widths])[levels > 0]):
+        for feature, (end, width) in enumerate(
+            np.column_stack([widths.cumsum(), widths])[levels > 0]
+        ):
             columns = slice(end - width, end)
-            codes[at] = (numbers[:, columns] > 0.5 - centre[columns]).argmax(axis=1)
+            codes[feature] = (numbers[:, columns] > 0.5 - centre[columns]).argmax(axis=1)
         return _Points(numeric, np.einsum("ij,ij->i", numeric, numeric), codes)
 
     def __call__(self, numbers: Array, count: int) -> tuple[Array, Array]:
@@ -106,13 +108,13 @@ def _take_nearer(
             codes = known.codes[feature, first:]
             for at in range(size):
                 nominal[at] += 2.0 * (codes[at] != code)
-        own = asked.squares[row]
+        asked_square = asked.squares[row]
         squares = known.squares[first:]
         dots = products[row]
         for at in range(size):
-            bounds[at] = at_least * (own + squares[at]) - 2 * dots[at] + nominal[at]
+            bounds[at] = at_least * (asked_square + squares[at]) - 2 * dots[at] + nominal[at]
         nearest = squared[row]
-        found = rows[row]
+        nearest_rows = rows[row]
         farthest = squared[row, 0]
         for at in range(size):
             if bounds[at] >= farthest:
@@ -122,7 +124,7 @@ def _take_nearer(
                 distance += (asked.numeric[row, column] - known.numeric[first + at, column]) ** 2
             distance += nominal[at]
             if distance < farthest:
-                _replace_top(nearest, found, distance, first + at)
+                _replace_top(nearest, nearest_rows, distance, first + at)
                 farthest = nearest[0]
 
 
@@ -131,7 +133,8 @@ def _replace_top(heap: Array, rows: Array, distance: float, row: int) -> None:
     place = 0
     child = 1
     while child < len(heap):
-        child += child + 1 < len(heap) and heap[child + 1] > heap[child]
+        if child + 1 < len(heap) and heap[child + 1] > heap[child]:
+            child += 1
         if heap[child] <= distance:
             break
         heap[place] = heap[child]

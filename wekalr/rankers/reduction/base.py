@@ -9,31 +9,38 @@ import numpy as np
 
 from wekalr._utils.batches import row_batches
 from wekalr._utils.listeners import progress
-from wekalr._utils.state_checks import require, require_list
+from wekalr._utils.shapes import list_of, optional, tuple_of
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
 from wekalr.base import Ranker, Training
 from wekalr.errors import counted, listed, warn
-from wekalr.learners.units import check_units, in_units, rescaled_names
+from wekalr.learners.units import UNITS_SHAPE, in_units, rescaled_names
 from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.rankers.inputs import Inputs, check_learner, units_to_resolve
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
-from wekalr.rankings.problems import Problem, nothing_to_learn, subset_problem, tie_problem
+from wekalr.rankings.problems import SubsetProblem, nothing_to_learn, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
 from wekalr.weka.estimators import WekaModel
 from wekalr.weka.presets import J48
 
-REDUCTION_FIELDS = ("labels_", "subsets_", "models_", "_units")
+REDUCTION_FIELDS = {
+    "labels_": list_of(str),
+    "subsets_": list_of(tuple_of(int), "subsets"),
+    "models_": list_of(optional(SubsetModel), "subsets"),
+    "_units": UNITS_SHAPE,
+}
 
 
 @dataclass(frozen=True)
 class Plan:
     """The models that a ranker needs."""
 
-    subsets: list[Subset] = field(compare=False)  # plans are equal if they pose a subset alike
+    subsets: list[Subset] = field(
+        compare=False
+    )  # left out, so that plans can share a subset's problem
     classes: str = "seen"
     incomplete: str = "weight"
     with_ties: bool = False  # for pairs only
@@ -44,7 +51,7 @@ class Plan:
             return weights
         return weigh_by(stakes(costs, subset), weights)
 
-    def problem(self, subset: Subset, training: Training) -> Problem:
+    def problem(self, subset: Subset, training: Training) -> SubsetProblem:
         if self.with_ties:
             return tie_problem(training.rankings, training.weights, subset)
         weights = self.row_weights(subset, training.weights, training.costs)
@@ -61,10 +68,9 @@ class Reduction(Ranker):
     n_jobs: int | None
     subsets_: list[Subset]
     models_: list[SubsetModel | None]
-    _may_tie = False  # whether a class can be a tie
 
     def model_counts(self, n_labels: int) -> dict[int, int]:
-        """How many models it has of each subset size."""
+        """Return how many models it has of each subset size."""
         raise NotImplementedError
 
     def plan(self, n_labels: int) -> Plan:
@@ -89,7 +95,7 @@ class Reduction(Ranker):
 
     def warn_of_data(self, training: Training, plan: Plan) -> None:
         if isinstance(self.learner, WekaModel):
-            warn_if_not_counts(training.row_info.each_weight)
+            warn_if_not_counts(training.row_info.person_weights)
 
     @property
     def learner(self) -> Any:
@@ -139,19 +145,6 @@ class Reduction(Ranker):
         """The origin and the factor of each feature that its models take in another unit."""
         return rescaled_names(self._schema, self._units)
 
-    def check_state(self) -> None:
-        super().check_state()
-        check_units(self._units, self._schema)
-        require_list(self.subsets_, "subsets_", tuple)
-        require_list(self.models_, "models_", SubsetModel | None, len(self.subsets_))
-        labels = range(len(self.labels_))
-        for subset, model in zip(self.subsets_, self.models_, strict=True):
-            require_list(subset, "subsets_", int)
-            require(len(set(subset).intersection(labels)) == len(subset) > 1, "subsets_")
-            if model is not None:
-                model.check_state(subset, self._schema, self._may_tie)
-        require(0 < len(set(self.subsets_)) == len(self.subsets_), "subsets_")
-
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
         return self._in_batches(X, self.uses_probabilities, self.combine)
@@ -200,5 +193,5 @@ def _batches(
 
 
 def as_reduction(ranker: Any) -> Reduction | None:
-    """The ranker, if its plan says all that its `fit` and `predict` do."""
-    return ranker if isinstance(ranker, Reduction) and ranker.runs_own_code else None
+    """Return the ranker, if its plan says all that its `fit` and `predict` do."""
+    return ranker if isinstance(ranker, Reduction) and ranker.is_library_class else None

@@ -12,7 +12,7 @@ from wekalr.rankings import aggregation, decoding, problems, subsets
 from wekalr.rankings.decoding import SubsetOutput
 
 
-@stored("LR2MC", *REDUCTION_FIELDS)
+@stored("LR2MC", **REDUCTION_FIELDS)
 class LR2MC(Reduction):
     """One multiclass model per subset of k labels, whose predictions are aggregated.
 
@@ -105,10 +105,6 @@ class LR2MC(Reduction):
         if self.classes == "all":
             problems.check_enumerable(max(sizes))
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
-
-    def check_state(self) -> None:
-        super().check_state()
-        self._check_decoding(len(self.labels_), list(map(len, self.subsets_)))
 
     def _check_decoding(self, n_labels: int, sizes: Sequence[int]) -> None:
         check_choice("decode", self.decode, decoding.DECODINGS)

@@ -1,11 +1,9 @@
 """Ranking by pairwise comparison."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Any
 
 from wekalr._utils.checks import check_choice
-from wekalr._utils.state_checks import require
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.rankers.reduction.base import REDUCTION_FIELDS, Plan, Reduction
@@ -14,7 +12,7 @@ from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.subsets import check_subsets, choose_subsets
 
 
-@stored("RPC", *REDUCTION_FIELDS)
+@stored("RPC", **REDUCTION_FIELDS)
 class RPC(Reduction):
     """One binary model per label pair; labels are sorted by their summed votes.
 
@@ -52,8 +50,6 @@ class RPC(Reduction):
     array([[4., 3., 2., 1.]])
     """
 
-    _may_tie = True
-
     def __init__(
         self,
         estimator: Any = None,
@@ -72,11 +68,6 @@ class RPC(Reduction):
         check_choice("voting", self.voting, ("soft", "hard"))
         if n_labels is not None:
             self.model_counts(n_labels)
-
-    def check_state(self) -> None:
-        super().check_state()
-        check_choice("voting", self.voting, ("soft", "hard"))
-        require(self.subsets_ == list(combinations(range(len(self.labels_)), 2)), "subsets_")
 
     def model_counts(self, n_labels: int) -> dict[int, int]:
         return {2: check_subsets(n_labels, [2])[0]}

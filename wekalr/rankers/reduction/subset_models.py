@@ -10,19 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from wekalr._utils.state_checks import require, require_array
+from wekalr._utils.shapes import array_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.data.features import Schema
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import CannotWeigh, DataError
 from wekalr.learners.weighting import weight_arguments
-from wekalr.rankers.inner_models import check_inner_model
 from wekalr.rankers.inputs import Inputs, parts_of
 from wekalr.rankings.decoding import SubsetOutput
-from wekalr.rankings.encodings import distinct_rows
-from wekalr.rankings.problems import Problem, class_names
-from wekalr.rankings.subsets import Subset
+from wekalr.rankings.problems import SubsetProblem, class_names
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.models import Model
 from wekalr.weka.bridge.subproblems import Subproblem, java_learner
@@ -30,13 +26,18 @@ from wekalr.weka.bridge.suitability import check_takes_weights
 from wekalr.weka.estimators import WekaClassifierBase
 
 
-def _is_weka(estimator: Any) -> bool:
-    """Whether the shared table can stand in for the estimator's own fit and predict."""
-    is_plain = isinstance(estimator, WekaClassifierBase) and estimator.runs_own_code
+def is_plain_weka(estimator: Any) -> bool:
+    """Return whether the shared table can stand in for the estimator's own fit and predict."""
+    is_plain = isinstance(estimator, WekaClassifierBase) and estimator.is_library_class
     return is_plain and estimator.class_column is None
 
 
-@stored("SubsetModel", "orderings", "estimator", "prior")
+@stored(
+    "SubsetModel",
+    "estimator",
+    orderings=array_of(int, "classes", None),
+    prior=optional(array_of(float, "classes", within=(0, 1))),
+)
 @dataclass(frozen=True, eq=False)
 class SubsetModel:
     """The model of one label subset.
@@ -55,42 +56,24 @@ class SubsetModel:
     estimator: Any = None
     prior: Array | None = None
 
-    def check_state(self, subset: Subset, schema: Schema, may_tie: bool) -> None:
-        orderings = self.orderings
-        require_array(orderings, "a subset's orderings", int, [None, len(subset)])
-        labels = np.maximum(orderings, ~orderings) if may_tie else orderings
-        is_valid = (np.sort(labels, axis=1) == subset).all() and (orderings[:, 0] >= 0).all()
-        require(is_valid and len(orderings) > 0, "a subset's orderings")
-        require(len(distinct_rows(orderings)[0]) == len(orderings), "a subset's orderings")
-        if self.estimator is None:
-            require_array(self.prior, "a subset's prior", float, [len(orderings)], (0, 1))
-            return
-        require(self.prior is None, "a subset's prior")
-        check_inner_model(self.estimator, schema, "a subset's estimator")
-        classes = getattr(self.estimator, "classes_", None)
-        if _is_weka(self.estimator):
-            require(self.estimator.weka_classes == class_names(orderings), "a subset's orderings")
-        elif classes is not None:
-            self._codes(classes)
-
     def output(self, inputs: Inputs, rows: Array, soft: bool) -> SubsetOutput:
         if self.prior is not None:
             shares = np.broadcast_to(self.prior, (len(rows), len(self.prior)))
             return SubsetOutput(self.orderings, np.full(len(rows), self.prior.argmax()), shares)
-        if _is_weka(self.estimator):
+        if is_plain_weka(self.estimator):
             model: Model = self.estimator.bridge_model
             if not soft:
                 return SubsetOutput(self.orderings, model.classes(inputs.table, rows))
-            found = model.probabilities(inputs.table, rows)
-            return SubsetOutput(self.orderings, found.argmax(axis=1), found)
+            probabilities = model.probabilities(inputs.table, rows)
+            return SubsetOutput(self.orderings, probabilities.argmax(axis=1), probabilities)
         X = inputs.rows_for(self.estimator, rows)
         if not (soft and hasattr(self.estimator, "predict_proba")):
-            return SubsetOutput(self.orderings, self._codes(self.estimator.predict(X)))
-        found = np.zeros((len(rows), len(self.orderings)))
-        found[:, self._codes(self.estimator.classes_)] = self.estimator.predict_proba(X)
-        return SubsetOutput(self.orderings, found.argmax(axis=1), found)
+            return SubsetOutput(self.orderings, self.codes_of(self.estimator.predict(X)))
+        probabilities = np.zeros((len(rows), len(self.orderings)))
+        probabilities[:, self.codes_of(self.estimator.classes_)] = self.estimator.predict_proba(X)
+        return SubsetOutput(self.orderings, probabilities.argmax(axis=1), probabilities)
 
-    def _codes(self, predicted: Any) -> Array:
+    def codes_of(self, predicted: Any) -> Array:
         values = np.ravel(predicted)
         known = (
             range(len(self.orderings))
@@ -107,8 +90,8 @@ class SubsetModel:
 
 
 @contextmanager
-def _blaming_shares(problem: Problem) -> Iterator[None]:
-    """The user may have given no weights at all."""
+def _blaming_shares(problem: SubsetProblem) -> Iterator[None]:
+    """Explain a refusal of weights that come from incomplete rankings, not from the user."""
     try:
         yield
     except CannotWeigh as error:
@@ -125,7 +108,7 @@ class Trainer:
 
     def __init__(self, estimator: Any) -> None:
         self._estimator = clone(estimator)
-        self._scheme = estimator.scheme() if _is_weka(estimator) else None
+        self._scheme = estimator.scheme() if is_plain_weka(estimator) else None
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
         self.is_weka = self._scheme is not None
@@ -135,22 +118,24 @@ class Trainer:
         try:
             if self._scheme is not None:
                 with jvm.session():
-                    check_takes_weights(java_learner(self._scheme).made, self._scheme.title)
+                    check_takes_weights(java_learner(self._scheme).java_scheme, self._scheme.title)
             else:
                 weight_arguments(self._estimator, np.zeros(1))
         except CannotWeigh:
             return False
         return True
 
-    def in_java(self, inputs: Inputs, problem: Problem) -> Subproblem | None:
-        """A faster way to cross-validate a subset, if the learner is Weka's and has work to do."""
+    def in_java(self, inputs: Inputs, problem: SubsetProblem) -> Subproblem | None:
+        """Return a quicker way to cross-validate a subset, if the learner is Weka's."""
         if self._scheme is None or not inputs.features.schema.features or not problem.has_choice:
             return None
         with _blaming_shares(problem):
             return Subproblem(java_learner(self._scheme), inputs.table, problem)
 
-    def fit(self, inputs: Inputs, problem: Problem, counts: Array | None) -> SubsetModel | None:
-        """None if the subset has no rows, and so casts no vote."""
+    def fit(
+        self, inputs: Inputs, problem: SubsetProblem, counts: Array | None
+    ) -> SubsetModel | None:
+        """Return a subset's model; None if the subset has no rows, and so casts no vote."""
         if not len(problem.rows):
             return None
         if not problem.has_choice or not inputs.features.schema.features:
@@ -159,7 +144,7 @@ class Trainer:
         with _blaming_shares(problem):
             return self._learn(inputs, problem.in_pieces(counts))
 
-    def _learn(self, inputs: Inputs, problem: Problem) -> SubsetModel:
+    def _learn(self, inputs: Inputs, problem: SubsetProblem) -> SubsetModel:
         names = class_names(problem.orderings)
         if self._scheme is not None:
             instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)

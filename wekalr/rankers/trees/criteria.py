@@ -20,7 +20,7 @@ ROWS = -1
 
 
 def margin_cells(rankings: Array) -> tuple[Array, Array]:
-    """For `rank`: each pair's first label's win minus loss, and each row's number of pairs."""
+    """Return the cells for `rank`, which are wins minus losses, and each row's number of pairs."""
     n_rows, m = rankings.shape[:2]
     margins = np.empty((n_rows, comb(m, 2)), np.int8)
     n_pairs = np.empty(n_rows, np.intp)
@@ -32,7 +32,7 @@ def margin_cells(rankings: Array) -> tuple[Array, Array]:
 
 
 def outcome_cells(outcomes: Array, with_ties: bool) -> tuple[Array, Array]:
-    """For `agreement`: a 0 or 1 for each outcome and pair, and each row's number of pairs."""
+    """Return the 0/1 cells for `agreement`, and each row's number of pairs."""
     cells = np.hstack([outcomes == outcome for outcome in range(TIED + with_ties)], dtype=np.int8)
     return np.ascontiguousarray(cells), np.count_nonzero(outcomes != UNKNOWN, axis=1)
 
@@ -98,7 +98,7 @@ def rank(tally: Array, parent: Array, ordering: Array, scratch: Array) -> float:
 
 @jit
 def majority_share(left: Array, right: Array) -> float:
-    """The share of preferences that agree with their pair's majority on their own side.
+    """Return the share of preferences that agree with their pair's majority on their own side.
 
     No ordering agrees with more, and the logarithm is concave, so this bounds a cut's quality.
     """
@@ -110,7 +110,7 @@ def majority_share(left: Array, right: Array) -> float:
 
 @jit
 def agreement(tally: Array, n_outcomes: int) -> float:
-    """1 − the Gini impurity of each pair's known outcomes, averaged by their weight."""
+    """Return 1 minus the Gini impurity of each pair's known outcomes, averaged by weight."""
     n_pairs = (len(tally) + PAIRS) // n_outcomes
     total = 0.0
     for pair in range(n_pairs):

@@ -15,12 +15,12 @@ from wekalr.data.features import Features
 from wekalr.errors import SettingError, counted
 from wekalr.rankers.pairwise import PairwiseRanker
 from wekalr.rankers.trees import criteria, growth
-from wekalr.rankers.trees.ensemble import Grove, RowTree
+from wekalr.rankers.trees.ensemble import Forest, RowTree
 from wekalr.rankers.trees.splits import columns_of
 from wekalr.rankings.pairs import shares_of
 
 
-@stored("RankingForest", "labels_", _grove=Grove)
+@stored("RankingForest", "labels_", _grove=Forest)
 class RankingForest(PairwiseRanker):
     """Unpruned label-ranking trees on bootstrap samples, whose leaves' preferences are averaged.
 
@@ -117,7 +117,7 @@ class RankingForest(PairwiseRanker):
         generators = np.random.default_rng(self.random_state).spawn(self.n_estimators)
         with progress("Growing trees", self.n_estimators) as advance:
             trees = map_in_threads(grow, generators, self.n_jobs, advance)
-        self._grove = Grove(np.ascontiguousarray(used.outcomes.T), trees)
+        self._grove = Forest(np.ascontiguousarray(used.outcomes.T), trees)
 
     def _contents(self) -> list[str]:
         leaves = [int((tree.feature < 0).sum()) for tree in self._grove.trees]
@@ -125,10 +125,6 @@ class RankingForest(PairwiseRanker):
             f"It has {counted(len(leaves), 'tree')} of {min(leaves):,} to {max(leaves):,} leaves, "
             f"grown on {counted(self._grove.outcomes.shape[1], 'row')}."
         ]
-
-    def check_state(self) -> None:
-        super().check_state()
-        self._grove.check_state(self.n_estimators, self.n_features_in_, len(self.labels_))
 
     def _pairwise(self, features: Features) -> Array:
         totals = self._grove.totals(features.values, self._schema.level_counts > 0, 0, self.n_jobs)

@@ -33,17 +33,46 @@ class Rules(NamedTuple):
 
 
 def sorted_rows(columns: Array) -> Array:
-    """The rows sorted by each feature, with missing values last, and then in the data's order."""
+    """Return the rows sorted by each feature, with missing values last, and then in the data's
+    order.
+    """
     by_value = np.argsort(columns, axis=1, kind="stable")
     return np.vstack([by_value, np.arange(columns.shape[1])], dtype=np.int32)
 
 
 @jit
 def _quality(tally: Array, rules: Rules, parent: Array, ordering: Array, scratch: Array) -> float:
-    """0 for rows that all agree, and less the more they differ."""
+    """Return 0 for rows that all agree, and less the more they differ."""
     if rules.n_outcomes:
         return agreement(tally, rules.n_outcomes) - 1
     return float(np.log2(rank(tally, parent, ordering, scratch)))
+
+
+@jit
+def _tally_missing(sample: Sample, column: Array, by_value: Array, tally: Array) -> int:
+    """Add the rows with no value, which come last, to a tally. Return how many others there are."""
+    n_known = len(by_value)
+    while n_known and np.isnan(column[by_value[n_known - 1]]):
+        n_known -= 1
+        coming = by_value[max(n_known - _LOOK_AHEAD, 0)]
+        add(tally, sample.cells, sample.n_pairs, sample.weights, by_value[n_known], coming)
+    return n_known
+
+
+@jit
+def _may_win(left: Array, right: Array, total: Array, rules: Rules, least_share: float) -> bool:
+    """Return whether both sides of a cut are large enough, and its quality could be the best."""
+    if min(left[ROWS], right[ROWS]) < rules.min_rows - 1e-9:
+        return False
+    if left[PAIRS] <= 0 or right[PAIRS] <= 1e-11 * total[PAIRS]:
+        return False
+    return rules.n_outcomes > 0 or majority_share(left, right) > least_share
+
+
+@jit
+def _threshold(value: float, following: float, is_nominal: bool, rules: Rules) -> float:
+    middle = value / 2 + following / 2
+    return middle if rules.halfway and not is_nominal and middle < following else value
 
 
 @jit
@@ -73,47 +102,36 @@ def _score_cuts(
     least_share = 2.0**to_beat
     for row in by_value:
         cuts[row, 0] = -np.inf
-    n_known = len(by_value)
-    first_row = -1
-    while n_known and np.isnan(column[by_value[n_known - 1]]):
-        n_known -= 1
-        add(
-            missing,
-            cells,
-            n_pairs,
-            weights,
-            by_value[n_known],
-            by_value[max(n_known - _LOOK_AHEAD, 0)],
-        )
+    n_known = _tally_missing(sample, column, by_value, missing)
     if not n_known or column[by_value[0]] == column[by_value[n_known - 1]]:
         return
     drawn = -np.inf
     if rules.random_cuts:
         drawn = rng.uniform(column[by_value[0]], column[by_value[n_known - 1]])
-    for at in range(n_known):
-        row = by_value[at]
-        coming = by_value[min(at + _LOOK_AHEAD, n_known - 1)]
+
+    first_row = -1
+    for place in range(n_known):
+        row = by_value[place]
+        coming = by_value[min(place + _LOOK_AHEAD, n_known - 1)]
         prefetch(column, coming)
         prefetch(cuts, coming)
         add(passed, cells, n_pairs, weights, row, coming)
-        first_row = row if first_row < 0 else first_row
+        if first_row < 0:
+            first_row = row
         value = column[row]
-        following = column[by_value[at + 1]] if at + 1 < n_known else np.inf
+        following = column[by_value[place + 1]] if place + 1 < n_known else np.inf
         if following == value or following <= drawn:
             continue
         missing_left = 2 * passed[WEIGHT] >= total[WEIGHT] - missing[WEIGHT]
         for cell in range(len(total)):
             left[cell] = passed[cell] + missing[cell] * missing_left
             right[cell] = total[cell] - left[cell]
-        enough = min(left[ROWS], right[ROWS]) >= rules.min_rows - 1e-9
-        enough = enough and left[PAIRS] > 0 and right[PAIRS] > 1e-11 * total[PAIRS]
-        if enough and (rules.n_outcomes or majority_share(left, right) > least_share):
+        if _may_win(left, right, total, rules, least_share):
             quality = left[PAIRS] * _quality(left, rules, ranking, ordering, square)
             quality += right[PAIRS] * _quality(right, rules, ranking, ordering, square)
-            middle = value / 2 + following / 2
-            value = middle if rules.halfway and not is_nominal and middle < following else value
+            threshold = _threshold(value, following, is_nominal, rules)
             cuts[first_row, 0] = quality / total[PAIRS]
-            cuts[first_row, 1] = drawn if rules.random_cuts else value
+            cuts[first_row, 1] = drawn if rules.random_cuts else threshold
             cuts[first_row, 2] = missing_left
         if rules.random_cuts:
             return
@@ -137,7 +155,10 @@ def _partition(order: Array, start: int, end: int, sent_left: Array, scratch: Ar
         middle = start
         n_right = 0
         for at in range(start, end):
-            rows[middle] = scratch[n_right] = row = rows[at]
+            # The row is written to both sides, and stays on one. That spares a branch.
+            row = rows[at]
+            rows[middle] = row
+            scratch[n_right] = row
             middle += sent_left[row]
             n_right += not sent_left[row]
         for at in range(n_right):
@@ -149,7 +170,7 @@ def _partition(order: Array, start: int, end: int, sent_left: Array, scratch: Ar
 def grow(
     sample: Sample, order: Array, rules: Rules, rng: Any
 ) -> tuple[tuple[Array, Array, Array, Array], Array, Array, Array]:
-    """A tree's splits (see `splits`), and each node's span, greedy ordering and weight.
+    """Return a tree's splits (see `splits`), and each node's span, greedy ordering and weight.
 
     `order` is from `sorted_rows`. It is rearranged, so that a node's rows are a span of it.
     """

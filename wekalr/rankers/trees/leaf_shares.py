@@ -16,9 +16,11 @@ _MOST_COUNTED = 255
 
 
 @jit
-def running_sums(rows: Array, weights: Array, outcomes: Array, kinds: int, stride: int) -> Array:
-    """The sums of the first 0, 1, 2, … strides of rows, which make a large node as quick as any."""
-    running = np.zeros((len(rows) // stride + 1, kinds, outcomes.shape[1]))
+def running_sums(
+    rows: Array, weights: Array, outcomes: Array, n_outcomes: int, stride: int
+) -> Array:
+    """Return the sums of the first 0, 1, 2, … strides of rows, so that a large node is quick."""
+    running = np.zeros((len(rows) // stride + 1, n_outcomes, outcomes.shape[1]))
     counts = np.zeros(outcomes.shape[1], np.uint8)
     for at in range(1, len(running)):
         running[at] = running[at - 1]
@@ -30,35 +32,35 @@ def running_sums(rows: Array, weights: Array, outcomes: Array, kinds: int, strid
 def _add_rows(
     rows: Array, weights: Array, start: int, end: int, outcomes: Array, sums: Array, counts: Array
 ) -> None:
-    """`counts` is scratch, and all 0 between calls."""
+    """Add the outcomes of a span of rows to `sums`. `counts` is scratch, all 0 between calls."""
     at = start
-    (kinds, pairs) = sums.shape
+    n_outcomes, pairs = sums.shape
     while at < end:
         weight = weights[at]
         stop = at + 1
         while stop < min(end, at + _MOST_COUNTED) and weights[stop] == weight:
             stop += 1
-        for kind in range(kinds):
-            wanted = np.int8(kind)
+        for outcome in range(n_outcomes):
+            wanted = np.int8(outcome)
             if stop - at < _FEWEST_COUNTED:
                 for place in range(at, stop):
                     row = rows[place]
                     for pair in range(pairs):
-                        sums[kind, pair] += weight * (outcomes[row, pair] == wanted)
+                        sums[outcome, pair] += weight * (outcomes[row, pair] == wanted)
                 continue
             for place in range(at, stop):
                 row = rows[place]
                 for pair in range(pairs):
                     counts[pair] += np.uint8(outcomes[row, pair] == wanted)
             for pair in range(pairs):
-                sums[kind, pair] += weight * counts[pair]
+                sums[outcome, pair] += weight * counts[pair]
                 counts[pair] = 0
         at = stop
 
 
 @jit
 def paths_to(leaves: Array, parent: Array, spans: Array) -> tuple[Array, Array]:
-    """The part of a tree above some leaves, and where they are in it.
+    """Return the part of a tree above some leaves, and where they are in it.
 
     It has a line per node, parents first: the parent's line, and where its rows start and end.
     """
@@ -137,16 +139,16 @@ def add_shares(
 
 @jit
 def _clear(table: Array, line: int) -> None:
-    for kind in range(table.shape[1]):
+    for outcome in range(table.shape[1]):
         for pair in range(table.shape[2]):
-            table[line, kind, pair] = 0.0
+            table[line, outcome, pair] = 0.0
 
 
 @jit
 def _add(part: Array, weight: float, sums: Array) -> None:
-    for kind in range(len(sums)):
+    for outcome in range(len(sums)):
         for pair in range(part.shape[1]):
-            sums[kind, pair] += weight * part[kind, pair]
+            sums[outcome, pair] += weight * part[outcome, pair]
 
 
 @jit
@@ -165,12 +167,12 @@ def _lacks_a_pair(sums: Array) -> bool:
 
 @jit
 def _to_shares(sums: Array, above: Array, prior: float, known: Array) -> None:
-    """`known` is scratch."""
+    """Turn sums into shares, with the parent's as a prior. `known` is scratch."""
     for pair in range(len(known)):
         known[pair] = _known(sums, pair)
-    for kind in range(len(sums)):
+    for outcome in range(len(sums)):
         for pair in range(len(known)):
-            inherited = above[kind, pair]
+            inherited = above[outcome, pair]
             # Unlike /, np.divide does not check for 0, which would keep the loop from using SIMD.
-            own = np.divide(sums[kind, pair] + prior * inherited, known[pair] + prior)
-            sums[kind, pair] = own if known[pair] else inherited
+            share = np.divide(sums[outcome, pair] + prior * inherited, known[pair] + prior)
+            sums[outcome, pair] = share if known[pair] else inherited

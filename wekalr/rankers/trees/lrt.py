@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.checks import check_count
-from wekalr._utils.state_checks import (
-    require,
-    require_array,
-    require_number,
-    require_permutations,
-)
+from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
@@ -22,14 +17,19 @@ from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits, columns_of
 from wekalr.rankings.encodings import ranks_of
 
 
-@stored("Tree", *SPLIT_FIELDS, "ordering", "weight")
+@stored(
+    "Tree",
+    **SPLIT_FIELDS,
+    ordering=array_of(int, "nodes", "labels"),
+    weight=array_of(float, "nodes", within=None),
+)
 @dataclass(frozen=True, eq=False)
 class Tree(Splits):
     ordering: Array
     weight: Array
 
 
-@stored("LRT", "labels_", "n_leaves_", _tree=Tree)
+@stored("LRT", "labels_", n_leaves_=int, _tree=Tree)
 class LRT(Ranker):
     """A label-ranking tree (Cheng, Hühn and Hüllermeier, 2009), grown as WEKA-LR grows it.
 
@@ -78,20 +78,6 @@ class LRT(Ranker):
         self._tree = Tree(*splits, orderings, weights)
         self.n_leaves_ = int((self._tree.feature < 0).sum())
 
-    def check_state(self) -> None:
-        super().check_state()
-        tree = self._tree
-        tree.check_splits(self.n_features_in_)
-        is_leaf = tree.feature < 0
-        require_array(tree.weight, "a leaf's weight", float, is_leaf.shape, None)
-        require_array(tree.ordering, "a leaf's ordering", int, [len(is_leaf), len(self.labels_)])
-        require_permutations(tree.ordering[is_leaf], "a leaf's ordering")
-        require_number(self.n_leaves_, "n_leaves_", int, (is_leaf.sum(), is_leaf.sum()))
-        values = tree.value[~is_leaf]
-        levels = self._schema.level_counts[tree.feature[~is_leaf]]
-        is_valid = np.where(levels, (values >= 0) & (values < levels), np.isfinite(values))
-        require(is_valid.all(), "a tree's value")
-
     def predict(self, X: Any) -> Array:
         """Complete ranks from 1, of shape (n, m), with no ties."""
         values = self._read_features(X).values
@@ -116,7 +102,8 @@ class LRT(Ranker):
                     (tree.left[node] + 1, depth + 1, f"{name} {fails}"),
                     (tree.left[node], depth + 1, f"{name} {passes}"),
                 ]
-            lines += [line] if line else []
+            if line:
+                lines.append(line)
         return "\n".join(lines)
 
     def to_graphviz(self) -> str:
@@ -131,7 +118,8 @@ class LRT(Ranker):
                 parts = f"N{node}", f"N{node}->N{left}", f"N{node}->N{left + 1}"
                 labels |= dict(zip(parts, self._question(node), strict=True))
         lines = [
-            f"{at} [label={json.dumps(text, ensure_ascii=False)}]" for at, text in labels.items()
+            f"{element} [label={json.dumps(text, ensure_ascii=False)}]"
+            for element, text in labels.items()
         ]
         return "\n".join(["digraph LRT {", *lines, "}\n"])
 
@@ -140,7 +128,7 @@ class LRT(Ranker):
         return f"{ranking} ({self._tree.weight[node]:g})"
 
     def _question(self, node: int) -> tuple[str, str, str]:
-        """A feature's name, and the conditions of the two branches."""
+        """Return a feature's name, and the conditions of the two branches."""
         feature = self._schema.features[self._tree.feature[node]]
         value = float(self._tree.value[node])
         if feature.kind == "nominal":

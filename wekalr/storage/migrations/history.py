@@ -20,7 +20,10 @@ class FormatHistory:
         return {"format_version": self.current, **document}
 
     def upgraded(self, document: Document, path: PathLike, line: int | None = None) -> Document:
-        """The document in the current version's form. Its `format_version` stays as written."""
+        """Return the document in the current version's form.
+
+        Its `format_version` stays as written.
+        """
         version = document.get("format_version")
         if not isinstance(version, int) or version < 1:
             raise FormatError(f"is damaged: its format version is {shown(version)}", path, line)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from wekalr._utils.state_checks import require_list
 from wekalr.data.features import Feature, Schema
+from wekalr.storage.checks.requirements import require_list
 
 # With the value for a file that lacks the field.
 ADDED_FIELDS: dict[str, dict[str, Any]] = {

@@ -25,6 +25,10 @@ VERSION_1_PARAMETERS = {
 }
 
 
+# Fields that no task writes any more. A study's results show them where stored lines have them.
+RETIRED_FIELDS = ("weka_seconds",)
+
+
 def _from_version_1(record: Record) -> Record:
     added = ("settings", "drop_labels", "architecture", "fit_seconds", "predict_seconds")
     engine = WEKA if record.get("learner") not in ("", "svm") else None
@@ -36,7 +40,7 @@ def _from_version_2(record: Record) -> Record:
 
 
 def fell_back_on_borda(record: Record) -> bool:
-    """Where AutoRanker finds nothing it predicts the consensus, which was the Borda count."""
+    """Return whether AutoRanker predicted the consensus, when that was the Borda count."""
     return record["format_version"] < 3 and record.get("choice") == "the consensus ranking"
 
 

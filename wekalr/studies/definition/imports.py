@@ -11,7 +11,7 @@ _STANDARD_LIBRARY = Path(inspect.__file__).parent
 
 
 def is_users_file(module_name: str, file: str | None) -> bool:
-    """Whether a module's file is neither ours, nor Python's, nor an installed package's."""
+    """Return whether a module's file is neither ours, nor Python's, nor an installed package's."""
     if not file or module_name.partition(".")[0] == "wekalr":
         return False
     installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
@@ -35,8 +35,8 @@ def importable(
     stale = [name for name in afresh if name in sys.modules and name != "__main__"]
     set_aside = {name: sys.modules.pop(name) for name in set(filter(is_users_module, stale))}
     before = set(sys.modules)
-    at = 0 if first else len(sys.path)
-    sys.path[at:at] = folders
+    position = 0 if first else len(sys.path)
+    sys.path[position:position] = folders
     importlib.invalidate_caches()
     try:
         yield

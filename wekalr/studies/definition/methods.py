@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from wekalr.registry import catalog
 from wekalr.errors import SettingError
 from wekalr.evaluation.goals import RANKINGS, Goal
-from wekalr.studies.definition.tables import as_list, checked
+from wekalr.registry import catalog
 from wekalr.registry.factory import build_ranker, module_named
 from wekalr.selection.selectors import PairwiseSelector
+from wekalr.studies.definition.tables import as_list, checked
 
 FIRST_FOUR = "first-four"
 
@@ -38,7 +38,7 @@ class StudyMethod:
     def identity(self) -> dict[str, str]:
         entry = catalog.METHODS.get(self.settings.get("method", ""))
         is_tuned = "learner" in self.settings.get("tune", ())
-        rules = self.settings.get("rule", ""), FIRST_FOUR * self.filters_first_four
+        rules = [self.settings.get("rule", ""), FIRST_FOUR if self.filters_first_four else ""]
         return {
             "method": self.name,
             "learner": self.settings.get(
@@ -56,7 +56,7 @@ class StudyMethod:
         if self.own is not None:
             return self.own
         # Each repetition draws other subsets, so that no one lucky sample decides.
-        ranker = build_ranker(self.settings, seed + repetition * self.samples_subsets)
+        ranker = build_ranker(self.settings, seed + repetition if self.samples_subsets else seed)
         if self.filters_first_four:
             ranker.set_params(select=FirstFourLabels(**ranker["select"].get_params()))
         return ranker
@@ -67,7 +67,7 @@ def _as_text(value: Any) -> str:
 
 
 def filled_in(name: str, settings: dict[str, Any]) -> str:
-    """A name like lr2mc-{k}, with the values."""
+    """Return a name like lr2mc-{k} with the values in place of the keys."""
     for key, value in settings.items():
         name = name.replace(f"{{{key}}}", _as_text(value))
     return name
@@ -136,7 +136,7 @@ class _Grid(msgspec.Struct):
 
 
 def modules_of(entry: dict[str, Any]) -> list[str]:
-    """The Python modules that an entry of `methods` names, for its ranker or its learners."""
+    """Return the Python modules that an entry of `methods` names."""
     texts = [text for key in ("estimator", "learner") for text in as_list(entry.get(key, []))]
     return list(filter(None, (module_named(str(text)) for text in texts)))
 

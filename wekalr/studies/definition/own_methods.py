@@ -14,9 +14,9 @@ from wekalr.errors import SettingError
 from wekalr.evaluation.goals import RANKINGS, Goal
 from wekalr.evaluation.runner import check_ranker
 from wekalr.meta.tuning import tuned_among
+from wekalr.registry.factory import build_ranker, module_named
 from wekalr.studies.definition.methods import StudyMethod, filled_in
 from wekalr.studies.definition.tables import Strict, as_list, checked
-from wekalr.registry.factory import build_ranker, module_named
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.estimators import WekaClassifier
 
@@ -24,7 +24,7 @@ _Grid = dict[str, list[Any]]
 _FOR_SELECTION = ("select", "share", "rule", "min_pairs")
 
 
-class Elsewhere(BaseEstimator):  # type: ignore[misc]
+class ExternalPredictions(BaseEstimator):  # type: ignore[misc]
     """Stands for a method that another program ran."""
 
     def __init__(self, path: str, trust_order: bool = False) -> None:
@@ -40,7 +40,7 @@ class OwnMethod:
     settings: dict[str, Any] = field(default_factory=dict)  # as the study file states them
 
     def __post_init__(self) -> None:
-        if not isinstance(self.model, Elsewhere):
+        if not isinstance(self.model, ExternalPredictions):
             check_ranker(self.model)
 
     def check_goal(self, goal: Goal) -> None:
@@ -89,23 +89,26 @@ def is_own(entry: dict[str, Any]) -> bool:
 
 
 def parse_own(entry: dict[str, Any], folder: Path, seed: int) -> list[OwnMethod]:
-    """A list of values gives a method for each."""
+    """Return the methods of an entry, in which a list of values gives a method for each."""
     if "predictions" in entry:
         return _from_files(checked(entry, _Predictions, "a method that ran elsewhere"), folder)
     is_scheme = "scheme" in entry
     kind: type[_Tunable] = _Scheme if is_scheme else _Estimator
-    own = checked(entry, kind, "a scheme" if is_scheme else "a method of your own")
+    method_entry = checked(entry, kind, "a scheme" if is_scheme else "a method of your own")
     methods = []
     keys = {
         key: entry[key] for key in ("scheme", "estimator", "tune", *_FOR_SELECTION) if key in entry
     }
-    for stated, params in product(_combinations(keys), _combinations(own.params)):
+    for stated, params in product(_combinations(keys), _combinations(method_entry.params)):
         model = (_scheme if is_scheme else _estimator)(stated, params, seed)
         # A parameter may name a file beside the study, wherever the command is run.
         named = [folder / text for text in params.values() if isinstance(text, str)]
-        files = [*(folder / name for name in as_list(own.depends)), *filter(os.path.isfile, named)]
+        files = [
+            *(folder / name for name in as_list(method_entry.depends)),
+            *filter(os.path.isfile, named),
+        ]
         settings = stated | {"params": params}
-        methods.append(OwnMethod(_name(own, settings), model, tuple(files), settings))
+        methods.append(OwnMethod(_name(method_entry, settings), model, tuple(files), settings))
     return methods
 
 
@@ -117,18 +120,30 @@ def _combinations(table: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield dict(zip(table, values, strict=True))
 
 
-def _name(own: Any, settings: dict[str, Any]) -> str:
-    """With the values that tell it from the entry's other methods, unless the name has them."""
-    params = settings["params"]
-    key = "scheme" if "scheme" in settings else "estimator"
-    title = " ".join(settings[key].split()) if key == "scheme" else settings[key].partition(":")[2]
-    values = {key: title} | {k: settings[k] for k in _FOR_SELECTION if k in settings} | params
-    lists = {key: getattr(own, key), **own.params}
-    lists |= {name: getattr(own, name, None) for name in ("share", "min_pairs") if name in settings}
-    pattern = f"{{{key}}}" if own.name is None else str(own.name)
-    varied = [k for k, v in lists.items() if len(as_list(v)) > 1 and f"{{{k}}}" not in pattern]
-    tuned = ["tuned"] * ("tune" in settings and own.name is None)
-    return filled_in("-".join([pattern, *(f"{{{name}}}" for name in varied), *tuned]), values)
+def _name(entry: Any, settings: dict[str, Any]) -> str:
+    """Return a method's name, with the values that tell it from the entry's other methods."""
+    if "scheme" in settings:
+        key = "scheme"
+        title = " ".join(settings[key].split())
+    else:
+        key = "estimator"
+        title = settings[key].partition(":")[2]
+    values = {key: title}
+    values |= {name: settings[name] for name in _FOR_SELECTION if name in settings}
+    values |= settings["params"]
+
+    stated = {key: getattr(entry, key), **entry.params}
+    stated |= {name: getattr(entry, name) for name in ("share", "min_pairs") if name in settings}
+    pattern = _placeholder(key) if entry.name is None else str(entry.name)
+    varied = [_placeholder(name) for name, value in stated.items() if len(as_list(value)) > 1]
+    parts = [pattern, *(placeholder for placeholder in varied if placeholder not in pattern)]
+    if "tune" in settings and entry.name is None:
+        parts.append("tuned")
+    return filled_in("-".join(parts), values)
+
+
+def _placeholder(name: str) -> str:
+    return "{" + name + "}"
 
 
 def _estimator(stated: dict[str, Any], params: dict[str, Any], seed: int) -> Any:
@@ -139,7 +154,7 @@ def _estimator(stated: dict[str, Any], params: dict[str, Any], seed: int) -> Any
 
 
 def _scheme(stated: dict[str, Any], params: dict[str, Any], seed: int) -> Any:
-    """Only the scheme counts, so the same estimator stands for one that predicts numbers."""
+    """Return an estimator for a scheme. Only the scheme counts, so it may also predict numbers."""
     scheme = Scheme.parse("classifier", stated["scheme"])
 
     def with_options(chosen: dict[str, Any]) -> WekaClassifier:
@@ -156,6 +171,6 @@ def _from_files(entry: _Predictions, folder: Path) -> list[OwnMethod]:
     for file in files:
         parts = [entry.name] if len(files) == 1 and entry.name else [entry.name, Path(file).stem]
         name = "-".join(str(part) for part in parts if part is not None)
-        model = Elsewhere(str(folder / file), entry.trust_order)
+        model = ExternalPredictions(str(folder / file), entry.trust_order)
         methods.append(OwnMethod(name, model, settings={"predictions": file}))
     return methods

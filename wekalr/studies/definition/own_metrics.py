@@ -33,7 +33,7 @@ class OwnMetric:
 
     @property
     def lower_is_better(self) -> bool:
-        """As it says, or else by the last word of its name, as scikit-learn's metrics go."""
+        """Return what the function says, or else go by its name's last word, as in scikit-learn."""
         is_a_cost = self.name.replace(":", "_").rpartition("_")[2] in _WORDS_FOR_A_COST
         return not getattr(self.function, "greater_is_better", not is_a_cost)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalr._utils.checks import check_choice
 from wekalr.data.dataset import Dataset, DataShape
-from wekalr.data.row_info import Side
+from wekalr.data.row_info import RowSelection
 from wekalr.datasets import registry
 from wekalr.datasets.generators import make_expected_utility
 from wekalr.datasets.loading import load, load_dataset, load_with_folds
@@ -19,17 +19,17 @@ from wekalr.errors import SettingError, shown
 from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.experimenter import experimenter_folds
 from wekalr.evaluation.goals import CLASSES, RANKINGS, Goal, goal_of, target_of
-from wekalr.studies.definition.tables import Strict, as_list, checked
 from wekalr.io.formats import aslib
 from wekalr.io.options import ReadOptions
 from wekalr.io.reading import no_rankings
 from wekalr.splitting.folds import Split, folds_in_words, make_folds
 from wekalr.splitting.given import given_splits, with_test_rows
+from wekalr.studies.definition.tables import Strict, as_list, checked
 
 
 @dataclass(frozen=True, eq=False)
 class FileSource:
-    """Its folds are drawn anew for each repetition."""
+    """A dataset in a file, whose folds are drawn anew for each repetition."""
 
     name: str
     location: str
@@ -41,7 +41,7 @@ class FileSource:
 
     @property
     def _known(self) -> registry.Benchmark | None:
-        """What a benchmark holds is known, so a dry run downloads nothing."""
+        """Return the benchmark of this name, whose size a dry run knows without downloading it."""
         return None if "target" in self.options else registry.benchmarks().get(self.location)
 
     @cached_property
@@ -55,7 +55,7 @@ class FileSource:
 
     @cached_property
     def shape(self) -> DataShape:
-        """Classes count as labels, and a number as none."""
+        """Return the data's size, in which classes count as labels, and a number as none."""
         if known := self._known:
             return DataShape(known.rows, known.features, known.labels)
         data = self._loaded
@@ -68,12 +68,14 @@ class FileSource:
 
     @property
     def has_equal_folds(self) -> bool:
-        """Whether every fold counts the same in every metric."""
+        """Return whether every fold counts the same in every metric."""
         return bool(self._known) or (self._loaded.row_info.are_plain and not self.has_costs)
 
     @cached_property
     def may_have_copies(self) -> bool:
-        """The benchmarks have copies too, but their published figures include them."""
+        """Return whether rows repeat. The benchmarks' do too, but their published figures include
+        them.
+        """
         return not self._known and bool(Copies(self._loaded))
 
     @property
@@ -90,7 +92,7 @@ class FileSource:
         return folds
 
     def overlap(self, folds: int) -> float:
-        """Test rows per training row, for the corrected t-test."""
+        """Return test rows per training row, for the corrected t-test."""
         return 1 / (folds - 1)
 
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
@@ -100,7 +102,8 @@ class FileSource:
 
     def protocol_in_words(self, folds: int) -> str:
         is_stratified = self.goal is CLASSES and self._loaded.row_info.are_independent
-        return f"{'stratified ' * is_stratified}{folds}-fold cross-validation"
+        protocol = f"{folds}-fold cross-validation"
+        return f"stratified {protocol}" if is_stratified else protocol
 
     def folds_in_words(self) -> list[str]:
         return folds_in_words(self._loaded)
@@ -108,7 +111,7 @@ class FileSource:
 
 @dataclass(frozen=True, eq=False)
 class SplitSource(FileSource):
-    """It has a column of folds, a test file, or folds of its own. None varies, so it runs once."""
+    """A dataset with a column of folds, a test file or folds of its own, which runs only once."""
 
     column: str | None = None
     test: str | None = None
@@ -156,8 +159,8 @@ class SplitSource(FileSource):
         if self.test is not None:
             return ["It is scored once, on its test file, which allows no test of significance."]
         giver = "The scenario" if self.column is None else f"The column {shown(self.column)}"
-        own = f"{giver} gives its folds, which run once."
-        return [own, *folds_in_words(self._loaded, False)]
+        sentence = f"{giver} gives its folds, which run once."
+        return [sentence, *folds_in_words(self._loaded, False)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +197,7 @@ class GeneratedSource:
     def splits(self, folds: int, seed: int, repetition: int) -> list[Split]:
         # Test rows come first, so that every training size is scored on the same ones.
         rows = np.arange(self.test_rows + self.shape.rows)
-        return [Split(Side(rows[self.test_rows :]), Side(rows[: self.test_rows]))]
+        return [Split(RowSelection(rows[self.test_rows :]), RowSelection(rows[: self.test_rows]))]
 
     def protocol_in_words(self, folds: int) -> str:
         return "drawing training and test rows anew"
@@ -232,7 +235,7 @@ _File: Any = msgspec.defstruct(
 
 
 def parse_sources(entry: str | dict[str, Any], folder: Path) -> list[Source]:
-    """One entry of `datasets`. Paths are relative to the study file."""
+    """Return the sources of one entry of `datasets`, whose paths are relative to the study file."""
     entry = {"path": entry} if isinstance(entry, str) else entry
     if "generator" in entry:
         made = checked(entry, _Generator, "a dataset")

@@ -10,15 +10,15 @@ from wekalr._utils.checks import check_choice, check_count
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import SettingError
 from wekalr.evaluation.goals import GOALS, RANKINGS, Goal
+from wekalr.io.options import Names, split_names
+from wekalr.metrics import METRICS_OF_COSTS
+from wekalr.registry.factory import module_named
 from wekalr.studies.definition.methods import MethodGrid, StudyMethod
-from wekalr.studies.definition.own_methods import Elsewhere, OwnMethod
+from wekalr.studies.definition.own_methods import ExternalPredictions, OwnMethod
 from wekalr.studies.definition.own_metrics import OwnMetric
 from wekalr.studies.definition.readings import AS_WRITTEN, READINGS
 from wekalr.studies.definition.sources import Source
 from wekalr.studies.definition.tables import Strict, as_list
-from wekalr.registry.factory import module_named
-from wekalr.io.options import Names, split_names
-from wekalr.metrics import OF_COSTS
 
 
 class StudyProtocol(Strict, frozen=True):
@@ -36,7 +36,9 @@ class StudyProtocol(Strict, frozen=True):
         check_count("folds", self.folds, 2)
         check_count("repeats", self.repeats)
         check_count("seed", self.seed, 0)
-        known = dict.fromkeys([*(name for goal in GOALS for name in goal.metrics), *OF_COSTS])
+        known = dict.fromkeys(
+            [*(name for goal in GOALS for name in goal.metrics), *METRICS_OF_COSTS]
+        )
         for name in self.named_metrics:
             if not module_named(name):
                 check_choice("metric", name, known)
@@ -62,7 +64,7 @@ class StudyProtocol(Strict, frozen=True):
         return [*filter(None, [self.metric]), *(self.metrics or ())]
 
 
-class Narrowing(Strict, frozen=True):
+class StudyFilter(Strict, frozen=True):
     """The part of a study to run. None leaves a dimension whole."""
 
     datasets: list[str] | None = None
@@ -80,11 +82,11 @@ class Narrowing(Strict, frozen=True):
             check_choice("a reading", reading, READINGS)
 
     @classmethod
-    def of(cls, max_rows: int | None, repeats: int | None, **names: Names) -> "Narrowing":
+    def of(cls, max_rows: int | None, repeats: int | None, **names: Names) -> "StudyFilter":
         lists = {key: split_names(given, []) or None for key, given in names.items()}
         return cls(**lists, max_rows=max_rows, repeats=repeats)
 
-    def over(self, defaults: "Narrowing") -> "Narrowing":
+    def over(self, defaults: "StudyFilter") -> "StudyFilter":
         stated = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
         return msgspec.structs.replace(defaults, **stated)
 
@@ -103,7 +105,7 @@ class Narrowing(Strict, frozen=True):
 
 
 def _names_of(method: StudyMethod) -> set[str]:
-    """A method answers to its name, its family, and its name with its learner."""
+    """Return what a method answers to: its name, its family, and its name with its learner."""
     return {method.name, method.name.partition("-")[0].strip(), _with_learner(method)}
 
 
@@ -120,7 +122,7 @@ class Study:
     sources: list[Source] = field(default_factory=list)
     entries: list[MethodEntry] = field(default_factory=list)
     protocol: StudyProtocol = field(default_factory=StudyProtocol)
-    quick: Narrowing = field(default_factory=lambda: Narrowing(repeats=1))
+    quick: StudyFilter = field(default_factory=lambda: StudyFilter(repeats=1))
     paper: str | None = None  # the built-in study whose published figures apply
     path: Path | None = None  # of a user's study file
     own_metrics: list[OwnMetric] = field(default_factory=list)
@@ -128,7 +130,8 @@ class Study:
     @cached_property
     def goal(self) -> Goal:
         first, *others = self.sources
-        for other in (source for source in others if source.goal is not first.goal):
+        other = next((source for source in others if source.goal is not first.goal), None)
+        if other is not None:
             raise SettingError(
                 f"{first.name} has {first.goal.name} and {other.name} has {other.goal.name}; they "
                 "need a study each"
@@ -141,24 +144,24 @@ class Study:
 
     @property
     def metrics(self) -> list[str]:
-        """All of ours that its results can have."""
-        return [*self.goal.metrics, *OF_COSTS * self.has_costs]
+        """Return all of the library's metrics that its results can have."""
+        return [*self.goal.metrics, *(METRICS_OF_COSTS if self.has_costs else ())]
 
-    def with_readings(self, narrowing: Narrowing) -> "Study":
-        """A run may ask for a reading that the protocol lacks."""
-        ways = tuple(dict.fromkeys([*self.protocol.readings, *(narrowing.readings or ())]))
+    def with_readings(self, study_filter: StudyFilter) -> "Study":
+        """Return the study with any readings that a run asks for and the protocol lacks."""
+        ways = tuple(dict.fromkeys([*self.protocol.readings, *(study_filter.readings or ())]))
         return replace(self, protocol=msgspec.structs.replace(self.protocol, readings=ways))
 
     @property
     def import_folders(self) -> list[str]:
-        """Where the user's modules are looked for, in order."""
+        """Return where the user's modules are looked for, in order."""
         places = () if self.path is None else (self.path.parent.resolve(), Path.cwd())
         return list(dict.fromkeys(map(str, places)))
 
     @property
     def input_files(self) -> list[Path]:
         files = [file for source in self.sources for file in source.files]
-        files += [Path(e.model.path) for e in self._own if isinstance(e.model, Elsewhere)]
+        files += [Path(e.model.path) for e in self._own if isinstance(e.model, ExternalPredictions)]
         return files if self.path is None else [self.path, *files]
 
     @property
@@ -171,7 +174,7 @@ class Study:
 
     @property
     def baseline(self) -> str | None:
-        """As chosen, or else the user's first own method."""
+        """Return the method that the protocol names, or else the user's first own one."""
         return self.protocol.baseline or next(iter(self.own_names), None)
 
     def check_goal(self) -> None:
@@ -181,7 +184,7 @@ class Study:
         for entry in self.entries:
             entry.check_goal(goal)
         for name in protocol.named_metrics:
-            if name in OF_COSTS and not self.has_costs:
+            if name in METRICS_OF_COSTS and not self.has_costs:
                 raise SettingError(f"{name} needs costs, and no dataset has any")
             if not module_named(name):
                 check_choice(f"a metric for {goal.name}", name, self.metrics)
@@ -199,7 +202,7 @@ class Study:
             raise SettingError(f"two methods are both called {repeat!r}; give them different names")
         return methods
 
-    def check(self, narrowing: Narrowing) -> None:
+    def check(self, study_filter: StudyFilter) -> None:
         """Refuse an unknown name, so that a typing error narrows nothing away."""
         methods = [
             m for n in {source.shape.labels for source in self.sources} for m in self.methods(n)
@@ -216,7 +219,7 @@ class Study:
             "methods": {name for method in methods for name in _names_of(method)},
         }
         for dimension, allowed in known.items():
-            if unknown := set(getattr(narrowing, dimension) or ()) - allowed:
+            if unknown := set(getattr(study_filter, dimension) or ()) - allowed:
                 listed = names if dimension == "methods" else allowed
                 raise SettingError(
                     f"{min(unknown)!r} is not among the study's {dimension}: "

@@ -14,17 +14,17 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.types import PathLike
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, SettingError
+from wekalr.io.options import split_names
+from wekalr.io.text_files import open_text
+from wekalr.registry.factory import module_named
 from wekalr.studies import papers
 from wekalr.studies.definition.imports import importable
 from wekalr.studies.definition.methods import FIRST_FOUR, MethodGrid, modules_of, parse_grid
 from wekalr.studies.definition.own_methods import is_own, parse_own
 from wekalr.studies.definition.own_metrics import OwnMetric
 from wekalr.studies.definition.sources import parse_sources
-from wekalr.studies.definition.study import Narrowing, Study, StudyProtocol
+from wekalr.studies.definition.study import Study, StudyFilter, StudyProtocol
 from wekalr.studies.definition.tables import BadKey, Strict, as_list, checked
-from wekalr.registry.factory import module_named
-from wekalr.io.options import split_names
-from wekalr.io.text_files import open_text
 
 _Table = dict[str, Any]
 
@@ -40,7 +40,7 @@ class _StudyFile(Strict, frozen=True):
 
 @contextmanager
 def opened_study(name: PathLike) -> Iterator[Study]:
-    """A built-in study by name, or a TOML file, whose folder is meanwhile on Python's path."""
+    """Yield a built-in study, or that of a TOML file with its folder on Python's path."""
     if name in papers.names():
         yield _built_in(str(name))
         return
@@ -109,7 +109,7 @@ def _extended(base: Study, file: _StudyFile, folder: Path) -> Study:
         entries += parse_own(each, folder, protocol.seed) if is_own(each) else [parse_grid(each)]
     own_metrics = filter(module_named, dict.fromkeys(protocol.named_metrics))
     listed = {k: split_names(v, []) if isinstance(v, str) else v for k, v in file.quick.items()}
-    quick = checked(listed, Narrowing, "[quick]")
+    quick = checked(listed, StudyFilter, "[quick]")
     study = replace(
         base,
         title=base.title if file.title is None else str(file.title),

@@ -26,5 +26,5 @@ def figures(name: str) -> "pd.DataFrame":
 
 
 def report_of(name: str) -> ModuleType:
-    """Its `report(scores)` sets our results beside the paper's, which `published()` gives."""
+    """Return a study's module, with the functions `report(scores)` and `published()`."""
     return importlib.import_module(f"{__name__}.{name}.report")

@@ -10,10 +10,10 @@ import pandas as pd
 
 from wekalr.evaluation import statistics
 from wekalr.evaluation.statistics import ALPHA, Comparison, PairTests
-from wekalr.studies.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports import blocks
-from wekalr.reports.blocks import SPREAD_NOTE, Plot, ReportTable, Section, Shown, number, slug
+from wekalr.reports.blocks import SPREAD_NOTE, Plot, ReportTable, Section, TableCell, number, slug
+from wekalr.studies.report.scores import Scores
 from wekalr.weka.bridge.subproblems import BUILDER
 
 _MARKS = {1: f" {blocks.BETTER}", -1: f" {blocks.WORSE}"}
@@ -38,7 +38,9 @@ class SideBySide:
         return Section(title, [*tables, *self._over_datasets(), self._run_times()], folded=folded)
 
     def marks(self, metric: str) -> pd.DataFrame:
-        """1 or -1 where a method is surely better or worse than the baseline; NaN if untested."""
+        """Return 1 or -1 where a method is surely better or worse than the baseline, NaN if
+        untested.
+        """
         folds = self.scores.per_fold(metric)
         baseline = self.scores.baseline_label()
         sides = {
@@ -60,7 +62,7 @@ class SideBySide:
         merits = self.scores.merits(metric)
         lacks_folds = self.scores.lacks_folds(metric) & means.notna()
 
-        def cell(dataset: str, method: str) -> Shown | None:
+        def cell(dataset: str, method: str) -> TableCell | None:
             mean = means.at[dataset, method]
             mark = _MARKS.get(marks.at[dataset, method], "")
             if pd.isna(mean):
@@ -74,7 +76,7 @@ class SideBySide:
 
         rows = [[dataset, *(cell(dataset, method) for method in means)] for dataset in means.index]
         note = SPREAD_NOTE
-        legend = [SPREAD_NOTE + " The best is in bold." * (means.shape[1] > 1)]
+        legend = [f"{SPREAD_NOTE} The best is in bold." if means.shape[1] > 1 else SPREAD_NOTE]
         if lacks_folds.any(axis=None):
             legend.append(f"{blocks.PARTIAL} The mean of the folds in which it is defined.")
             note += f" {legend[-1]}"
@@ -91,7 +93,7 @@ class SideBySide:
                 note += " A mean rank is over the datasets on which that method ran."
         if marks.notna().any(axis=None):
             tally = [
-                Shown(f"{(sides > 0).sum()} / {(sides < 0).sum()}") if sides.count() else None
+                TableCell(f"{(sides > 0).sum()} / {(sides < 0).sum()}") if sides.count() else None
                 for _, sides in marks.items()
             ]
             rows.append([f"({blocks.BETTER} / {blocks.WORSE})", *tally])
@@ -126,19 +128,19 @@ class SideBySide:
         name = "Wilcoxon's test with Holm's correction"
         yield self._p_values("wilcoxon", name, tests.wilcoxon, statistics.WILCOXON_METHOD)
 
-    def _p_values(self, name: str, test: str, found: PairTests, how: str = "") -> ReportTable:
+    def _p_values(self, name: str, test: str, pair_tests: PairTests, how: str = "") -> ReportTable:
         assert self.tests is not None
 
-        def cell(a: str, b: str) -> Shown | None:
-            p = found.p_values.at[a, b]
+        def cell(a: str, b: str) -> TableCell | None:
+            p = pair_tests.p_values.at[a, b]
             text = "< 0.001" if p < 0.001 else f"{p:.3f}"
-            return None if a == b else Shown(text, float(p), bold=found.differ(a, b))
+            return None if a == b else TableCell(text, float(p), bold=pair_tests.differ(a, b))
 
-        methods = found.p_values.columns
+        methods = pair_tests.p_values.columns
         frame = pd.DataFrame([[cell(a, b) for b in methods] for a in methods], methods, methods)
-        if self.tests.n_datasets < found.datasets_needed:
-            note = f"{self.no_power(test, found)} These p-values are no evidence of equality."
-        elif not found.allowed:
+        if self.tests.n_datasets < pair_tests.datasets_needed:
+            note = f"{self.no_power(test, pair_tests)} These p-values are no evidence of equality."
+        elif not pair_tests.allowed:
             note = "Friedman's test finds no difference, so no pair counts as different."
         else:
             note = f"Methods go by mean rank. Pairs that differ at {ALPHA} are in bold."
@@ -147,16 +149,18 @@ class SideBySide:
         note = f"{note} {how}".strip()
         return ReportTable(slug(name, self.name), title, _by_method(frame), note, legend)
 
-    def no_power(self, test: str, found: PairTests) -> str:
+    def no_power(self, test: str, pair_tests: PairTests) -> str:
         assert self.tests is not None
         return (
             f"{test} has no power here: on {self.tests.n_datasets} datasets it cannot tell any two "
-            f"of {len(found.p_values)} methods apart, whatever their scores. It needs at least "
-            f"{found.datasets_needed} datasets."
+            f"of {len(pair_tests.p_values)} methods apart, whatever their scores. It needs at "
+            f"least {pair_tests.datasets_needed} datasets."
         )
 
     def diagram(self) -> Plot | None:
-        """None where its bars would join all methods, whatever their scores."""
+        """Return the critical-difference diagram, or None if its bars would join all, whatever the
+        scores.
+        """
         tests = self.tests
         if (
             not tests
@@ -185,22 +189,13 @@ class SideBySide:
 
     def _run_times(self) -> ReportTable:
         folds = self.scores.folds
-        grid = self.scores.grid(self.scores.lead)
+        labels = self.scores.labels
         seconds = (folds["fit_seconds"] + folds["predict_seconds"]).fillna(folds["seconds"])
-        medians, in_weka = (
-            each.groupby([folds["dataset"], self.scores.labels])
-            .median()
-            .unstack()
-            .reindex_like(grid)
-            for each in (seconds, folds["weka_seconds"])
-        )
-        built = set(self.scores.labels[folds["engine"].astype(str).str.contains(BUILDER)])
-        columns = {}
-        for label in grid:
-            columns[f"{label} ({BUILDER})" if label in built else label] = medians[label]
-            if label in built:
-                columns[f"{label} (Weka)"] = in_weka[label]
-        shown = pd.DataFrame(columns).map(lambda x: number(x, digits=3 if x < 1 else 1))
+        medians = seconds.groupby([folds["dataset"], labels]).median().unstack()
+        medians = medians.reindex_like(self.scores.grid(self.scores.lead))
+        built = set(labels[folds["engine"].astype(str).str.contains(BUILDER)])
+        medians = medians.rename(columns={label: f"{label} ({BUILDER})" for label in built})
+        shown = medians.map(lambda x: number(x, digits=3 if x < 1 else 1))
         note = (
             "Seconds to fit and predict one fold on one core, as the median over the folds. A "
             "model that several methods share counts for each."
@@ -208,20 +203,17 @@ class SideBySide:
         legend = ["Seconds for one fold."]
         if built:
             note += (
-                f' With "{BUILDER}", wekalr\'s own code built the trees, far faster than the '
-                'method\'s fit, which runs Weka. "Weka" is the time to set beside another '
-                "method's. It is estimated from the sample of models that Weka trained too, and "
-                "blank where that has none. Java runs new code slowly, so for a quick model the "
-                "estimate errs high. To measure it, run the study into another folder with "
+                f' With "{BUILDER}", wekalr\'s own code built the trees, far faster than Weka '
+                "does. To measure Weka's time, run the study into another folder with "
                 "--engine weka."
             )
-            legend += [f"{BUILDER}: with wekalr's own trees.", "Weka: estimated from a sample."]
-        frame = shown.reset_index(names="dataset", allow_duplicates=True)
+            legend.append(f"{BUILDER}: with wekalr's own trees.")
+        frame = shown.rename_axis(columns=None).reset_index(names="dataset", allow_duplicates=True)
         return ReportTable(slug("seconds", self.name), "Run times", frame, note, legend)
 
 
 def _digits(means: pd.Series) -> int:
-    """Three, or more where an error is in small units."""
+    """Return three, or more where an error is in small units."""
     largest = means.abs().max()
     return min(2 - floor(log10(largest)), 12) if 0 < largest < 0.01 else 3
 

@@ -6,8 +6,6 @@ from functools import partial
 import pandas as pd
 
 from wekalr.errors import counted
-from wekalr.studies.report.general import reading_title
-from wekalr.studies.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports.blocks import (
     SPREAD_NOTE,
@@ -19,23 +17,25 @@ from wekalr.reports.blocks import (
     slug,
     with_sd,
 )
+from wekalr.studies.report.general import reading_title
+from wekalr.studies.report.scores import Scores
 
 
 def _grids(scores: Scores, column: str, metric: str) -> pd.DataFrame:
-    """Datasets × (a column's value in per cent, method)."""
+    """Return a table of datasets by (a column's value in per cent, method)."""
     values = sorted(scores.folds[column].unique())
     grids = {round(100 * x, 9): scores.where(None, **{column: x}).grid(metric) for x in values}
     return pd.concat(grids, axis=1)
 
 
 def missing_labels(scores: Scores) -> Iterator[Section]:
-    """Means over the datasets that have every method at every level, so that like meets like."""
-    for reading, found in scores.by("reading"):
-        lead = found.lead
-        whole = _grids(found, "drop_labels", lead).dropna()
-        if whole.empty or len(found.levels) < 2:
+    """Yield the means over the datasets that have every method at every level, for each reading."""
+    for reading, part in scores.by("reading"):
+        lead = part.lead
+        whole = _grids(part, "drop_labels", lead).dropna()
+        if whole.empty or len(part.levels) < 2:
             continue
-        spreads = _grids(found, "drop_labels", f"{lead}_sd").loc[whole.index]
+        spreads = _grids(part, "drop_labels", f"{lead}_sd").loc[whole.index]
         methods = whole.columns.unique(1)
         means, sds = (each.mean().unstack().reindex(columns=methods) for each in (whole, spreads))
         x_label = "% of training labels deleted"
@@ -63,14 +63,14 @@ def missing_labels(scores: Scores) -> Iterator[Section]:
 
 def learning_curves(scores: Scores) -> Iterator[Section]:
     for level in scores.levels:
-        deleted = f"{percent(level)} of labels deleted" * (len(scores.levels) > 1)
-        for reading, found in scores.where(drop_labels=level).by("reading"):
-            if len(found.values("train_share")) > 1:
+        deleted = f"{percent(level)} of labels deleted" if len(scores.levels) > 1 else ""
+        for reading, part in scores.where(drop_labels=level).by("reading"):
+            if len(part.values("train_share")) > 1:
                 title = ", ".join(
                     filter(None, ["Learning curves", reading_title(reading, scores), deleted])
                 )
                 name = slug("learning-curves", reading, deleted)
-                yield Section(title, _curves(found.on_shared_repetitions("train_share"), name))
+                yield Section(title, _curves(part.on_shared_repetitions("train_share"), name))
 
 
 def _curves(scores: Scores, name: str) -> list[ReportTable | Plot]:

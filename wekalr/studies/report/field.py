@@ -6,21 +6,21 @@ from functools import partial
 import pandas as pd
 
 from wekalr.errors import counted
-from wekalr.studies import papers
-from wekalr.studies.definition.readings import AS_WRITTEN
-from wekalr.studies.report import general
-from wekalr.studies.report.published import Published
-from wekalr.studies.report.scores import Scores
 from wekalr.plots import figures
 from wekalr.reports.blocks import (
     Plot,
     Report,
     ReportTable,
     Section,
-    Shown,
+    TableCell,
     number,
     slug,
 )
+from wekalr.studies import papers
+from wekalr.studies.definition.readings import AS_WRITTEN
+from wekalr.studies.report import general
+from wekalr.studies.report.published import Published
+from wekalr.studies.report.scores import Scores
 
 NEAR = 0.03  # other folds alone can move a figure on a small set this far
 
@@ -28,13 +28,13 @@ Counterparts = Mapping[tuple[str, str], str]  # a file of figures and its method
 
 
 def report(scores: Scores, counterparts: Counterparts, metric: str, source: str) -> Report:
-    found = general.report(scores)
+    page = general.report(scores)
     both = beside_published(scores.summary, counterparts, metric)
-    found.source = source
+    page.source = source
     if both.empty:
-        return found
+        return page
     gaps = both["ours"] - both["published"]
-    found.findings.append(
+    page.findings.append(
         f"Of {counted(len(both), 'result')} with a published counterpart, ours is within {NEAR} of "
         f"it in {(gaps.abs() <= NEAR).sum()}, higher in {(gaps > NEAR).sum()}, and lower in "
         f"{(gaps < -NEAR).sum()}."
@@ -49,8 +49,8 @@ def report(scores: Scores, counterparts: Counterparts, metric: str, source: str)
         "The published figures are second-hand, from the repository alfaro96/scikit-lr, and come "
         "from other folds."
     )
-    found.sections.append(Section("Published and ours", [plot, *tables], note))
-    return found
+    page.sections.append(Section("Published and ours", [plot, *tables], note))
+    return page
 
 
 def published(files: Iterable[str], metric: str) -> list[Published]:
@@ -78,7 +78,7 @@ def beside_published(
 
 def _table(rows: pd.DataFrame, missing: float, metric: str) -> ReportTable:
     cells = [
-        Shown(f"{number(ours)} ({number(theirs)})", bold=abs(ours - theirs) > NEAR)
+        TableCell(f"{number(ours)} ({number(theirs)})", bold=abs(ours - theirs) > NEAR)
         for ours, theirs in zip(rows["ours"], rows["published"], strict=True)
     ]
     frame = rows.assign(cell=cells).pivot(index="dataset", columns="pair", values="cell")

@@ -5,9 +5,6 @@ from itertools import combinations
 
 from wekalr.errors import counted
 from wekalr.evaluation import statistics
-from wekalr.studies.definition.readings import AS_WRITTEN
-from wekalr.studies.report.comparison import SideBySide
-from wekalr.studies.report.scores import Scores
 from wekalr.reports.blocks import (
     Report,
     Section,
@@ -17,6 +14,9 @@ from wekalr.reports.blocks import (
     percent,
     slug,
 )
+from wekalr.studies.definition.readings import AS_WRITTEN
+from wekalr.studies.report.comparison import SideBySide
+from wekalr.studies.report.scores import Scores
 
 _MOST_PAIRS = 4
 
@@ -28,26 +28,26 @@ def report(scores: Scores) -> Report:
     if len(parts) > 1:
         findings[:1] = [f"These findings are for {parts[0][0].lower()}. {' '.join(findings[:1])}"]
         findings += [f"{parts[-1][0]}: {sentence}" for sentence in _leader(parts[-1][1])]
-    sections = [part.section(title, folded=at > 0) for at, (title, part) in enumerate(parts)]
+    sections = [part.section(title, folded=index > 0) for index, (title, part) in enumerate(parts)]
     return Report(findings, first.diagram() or first.score_plot(), sections)
 
 
 def reading_title(reading: str, scores: Scores) -> str:
-    """Nothing, unless there is a reading to tell it from."""
+    """Return a reading's name in words, or nothing if the data was only read as written."""
     return "" if scores.values("reading") == [AS_WRITTEN] else reading.replace("-", " ")
 
 
 def _parts(scores: Scores, levels: list[float]) -> Iterator[tuple[str, SideBySide]]:
     for level in levels:
         deleted = f"{percent(level)} of labels deleted" if len(scores.levels) > 1 else ""
-        for reading, found in scores.where(drop_labels=level).by("reading"):
+        for reading, part in scores.where(drop_labels=level).by("reading"):
             which = "no labels deleted" if deleted and not level else deleted
             title = ", ".join(filter(None, [reading_title(reading, scores), which])) or "results"
-            yield title.capitalize(), SideBySide(found, slug(reading, deleted))
+            yield title.capitalize(), SideBySide(part, slug(reading, deleted))
 
 
 def further_levels(scores: Scores) -> list[Section]:
-    """For a paper that has only one share of deleted labels, which is taken as the lowest."""
+    """Return sections on the higher shares of deleted labels, for a paper that has only one."""
     return [part.section(title, folded=True) for title, part in _parts(scores, scores.levels[1:])]
 
 
@@ -62,34 +62,35 @@ def _leader(part: SideBySide) -> Iterator[str]:
         leaders = statistics.best(-ranks)
         has = "has" if len(leaders) == 1 else "share"
         if len(grid) == 1:
-            found = f"{listed(leaders)} {has} the best {lead}, {number(means[leaders[0]])}"
+            sentence = f"{listed(leaders)} {has} the best {lead}, {number(means[leaders[0]])}"
         else:
-            found = f"{listed(leaders)} {has} the best mean rank in {lead}, {ranks.min():.2f}"
+            sentence = f"{listed(leaders)} {has} the best mean rank in {lead}, {ranks.min():.2f}"
         if len(others := ranks.drop(leaders)):
             next_best = statistics.best(-others)
             figure = number(means[next_best[0]]) if len(grid) == 1 else f"{others.min():.2f}"
-            found += f"; {listed(next_best)} follow{'s' * (len(next_best) == 1)} with {figure}"
-        yield f"Of {counted(grid.shape[1], 'method')}, {found}."
+            follow = "follows" if len(next_best) == 1 else "follow"
+            sentence += f"; {listed(next_best)} {follow} with {figure}"
+        yield f"Of {counted(grid.shape[1], 'method')}, {sentence}."
 
 
 def _tests(part: SideBySide) -> Iterator[str]:
     if (tests := part.tests) is None:
         return
     name = "Nemenyi's test"
-    found = tests.nemenyi
+    pair_tests = tests.nemenyi
     if tests.friedman_p is None:
         name = "Wilcoxon's test"
-        found = tests.wilcoxon
+        pair_tests = tests.wilcoxon
     leader, *others = tests.mean_ranks.index
-    if tests.n_datasets < found.datasets_needed:
-        yield part.no_power(name, found)
+    if tests.n_datasets < pair_tests.datasets_needed:
+        yield part.no_power(name, pair_tests)
     elif tests.friedman_p is None:
-        verb = "tells" if found.differ(leader, others[0]) else "does not tell"
-        yield f"{name} {verb} the two apart ({p_value(found.p_values.at[leader, others[0]])})."
-    elif not found.allowed:
+        verb = "tells" if pair_tests.differ(leader, others[0]) else "does not tell"
+        yield f"{name} {verb} the two apart ({p_value(pair_tests.p_values.at[leader, others[0]])})."
+    elif not pair_tests.allowed:
         yield f"Friedman's test finds no difference between them ({p_value(tests.friedman_p)})."
     else:
-        behind = [other for other in others if found.differ(leader, other)]
+        behind = [other for other in others if pair_tests.differ(leader, other)]
         yield (
             f"Friedman's test finds that the methods differ ({p_value(tests.friedman_p)}), and "
             f"{name} puts {leader} ahead of {listed(behind) or 'no single one'}."
@@ -97,7 +98,7 @@ def _tests(part: SideBySide) -> Iterator[str]:
 
 
 def _pairs_apart(part: SideBySide) -> Iterator[str]:
-    """Friedman's test depends on what else is in the study, and can miss a pair that differs."""
+    """Yield the pairs that Wilcoxon's test tells apart, which Friedman's can miss."""
     if (tests := part.tests) is None or tests.friedman_p is None:
         return
     pairs = combinations(tests.mean_ranks.index, 2)

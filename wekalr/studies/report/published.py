@@ -7,9 +7,9 @@ import pandas as pd
 
 from wekalr.errors import counted
 from wekalr.evaluation import statistics
+from wekalr.reports.blocks import Report, ReportTable, Section, number, percent, slug
 from wekalr.studies.report.general import reading_title
 from wekalr.studies.report.scores import Scores
-from wekalr.reports.blocks import Report, ReportTable, Section, number, percent, slug
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +32,14 @@ def add_own_methods(report: Report, own: Scores, published: list[Published]) -> 
 
 
 def _grids(own: Scores, paper: Published) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
-    """Datasets × methods, for each reading and share of missing labels that both have."""
+    """Yield tables of datasets by methods, for each reading and share of missing labels in both."""
     for level in own.levels:
         figures = paper.figures[paper.figures["missing"] == round(100 * level, 6)]
         theirs = figures.pivot(index="dataset", columns="method", values="score")
-        for reading, found in own.where(drop_labels=level).by("reading"):
-            ours = found.grid(paper.metric).dropna(how="all")
+        for reading, part in own.where(drop_labels=level).by("reading"):
+            ours = part.grid(paper.metric).dropna(how="all")
             if len(both := ours.index.intersection(theirs.index)):
-                deleted = f"{percent(level)} of labels deleted" * bool(level)
+                deleted = f"{percent(level)} of labels deleted" if level else ""
                 parts = [paper.metric, reading_title(reading, own), deleted]
                 beside = theirs.loc[both, figures["method"].unique()].dropna(axis=1, how="all")
                 yield ", ".join(filter(None, parts)), ours.loc[both], beside

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from wekalr.registry.describing import settings_in_words, settings_of
 from wekalr.errors import counted
+from wekalr.registry.describing import settings_in_words, settings_of
+from wekalr.registry.factory import build_ranker
+from wekalr.reports.blocks import ReportTable, Section, listed, number, percent
 from wekalr.studies.definition.readings import AS_WRITTEN, READINGS
 from wekalr.studies.definition.sources import Source
-from wekalr.studies.definition.study import Narrowing, StudyProtocol
+from wekalr.studies.definition.study import StudyFilter, StudyProtocol
 from wekalr.studies.report.scores import Scores, column_labels
 from wekalr.studies.running.results import CELL, N_COPIES, WITHOUT_COPIES
 from wekalr.studies.running.tasks import LARGE_ROWS, Cell, Planner
-from wekalr.registry.factory import build_ranker
-from wekalr.reports.blocks import ReportTable, Section, listed, number, percent
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.versions import library_versions
 
@@ -26,16 +26,19 @@ def what_was_compared(
     scores: Scores, protocol: StudyProtocol, sources: Mapping[str, Source]
 ) -> str:
     def named(names: list[str], noun: str) -> str:
-        return counted(len(names), noun) + f" ({listed(names)})" * (len(names) <= _MAX_NAMED)
+        count = counted(len(names), noun)
+        return f"{count} ({listed(names)})" if len(names) <= _MAX_NAMED else count
 
     datasets = scores.values("dataset")
     repetitions = scores.summary["repetitions"]
     times = counted(repetitions.max(), "repetition")
+    if repetitions.nunique() > 1:
+        times = f"up to {times}"
     ways = (sources[name].protocol_in_words(protocol.folds) for name in datasets)
     how = ", or of ".join(dict.fromkeys(ways))
     text = (
         f"This study ran {named(list(scores.labels.unique()), 'method')} on "
-        f"{named(datasets, 'dataset')}, in {'up to ' * (repetitions.nunique() > 1)}{times} of "
+        f"{named(datasets, 'dataset')}, in {times} of "
         f"{how}."
     )
     if any(scores.levels):
@@ -62,7 +65,7 @@ def _copies_in_words(
         sentence = f"{name}: {counted(n_copies, 'test row')} repeat a training row in full."
         cells = summary[summary["dataset"] == name]
         scores = cells.get(lead + WITHOUT_COPIES, pd.Series()).dropna()
-        by_method = [f"{column_labels(cells)[at]} {score:.3f}" for at, score in scores.items()]
+        by_method = [f"{column_labels(cells)[row]} {score:.3f}" for row, score in scores.items()]
         yield (
             f"{sentence} Without them, {lead} is: {', '.join(by_method)}."
             if by_method
@@ -96,7 +99,7 @@ def notices(
             f"{planner.n_splits(shortened[0])} of {planner.protocol.folds} folds: "
             f"{listed([source.name for source in shortened])}."
         )
-    planned = sum(cell.repeats for cell in planner.cells(Narrowing()))
+    planned = sum(cell.repeats for cell in planner.cells(StudyFilter()))
     done = int(summary["repetitions"].clip(upper=planner.protocol.repeats).sum())
     if done < planned:
         yield (
@@ -112,12 +115,14 @@ def failures(results: pd.DataFrame) -> Iterator[Section]:
     if len(failed):
         keys = [name for name in CELL if name not in ("rows", "features", "labels")]
         frame = failed.groupby([*keys, "error"], sort=False).size().reset_index(name="tasks")
-        table = ReportTable("failures", "Causes", _less_defaults(frame.head(_MAX_FAILURES_SHOWN)))
+        table = ReportTable(
+            "failures", "Causes", _without_default_columns(frame.head(_MAX_FAILURES_SHOWN))
+        )
         yield Section("Failed tasks", [table])
 
 
 def warnings_given(results: pd.DataFrame) -> Iterator[Section]:
-    """Methods that share models run together, so a warning cannot be put down to one of them."""
+    """Yield the warnings by dataset. Methods that share models run together, so not by method."""
     each = results[["warnings", "dataset"]].explode("warnings").dropna()
     if len(each):
         datasets = each.groupby("warnings", sort=False)["dataset"].unique().map(", ".join)
@@ -125,17 +130,17 @@ def warnings_given(results: pd.DataFrame) -> Iterator[Section]:
         yield Section("Warnings", [ReportTable("warnings", "What the tasks warned of", frame)])
 
 
-def _less_defaults(frame: pd.DataFrame) -> pd.DataFrame:
+def _without_default_columns(frame: pd.DataFrame) -> pd.DataFrame:
     usual: dict[str, object] = {"reading": AS_WRITTEN, "learner": "", "filter": "none", "rule": ""}
     usual |= {"drop_labels": 0, "train_share": 1}
     return frame.drop(columns=[n for n in usual if n in frame and (frame[n] == usual[n]).all()])
 
 
 def method_settings(planner: Planner, scores: Scores) -> Section:
-    """A method has a row for each of its settings, where those follow the number of labels."""
+    """Return each method's settings, in several rows where they follow the number of labels."""
     identities = scores.folds[list(_IDENTITY)].itertuples(index=False, name=None)
     label_of = dict(zip(identities, scores.labels, strict=True))
-    cells = {cell.method: cell for cell in planner.cells(Narrowing())}
+    cells = {cell.method: cell for cell in planner.cells(StudyFilter())}
     rows = [
         (label_of[identity], _settings_of(planner, cell))
         for method, cell in cells.items()
@@ -154,7 +159,7 @@ def _settings_of(planner: Planner, cell: Cell) -> str:
         return f"It ran elsewhere; its predictions are in {given['predictions']}."
     if "scheme" in given:
         scheme = Scheme.parse("classifier", given["scheme"]).with_options(given["params"])
-        return scheme.in_full() + f", tune {given.get('tune')}" * ("tune" in given)
+        return f"{scheme.in_full()}, tune {given['tune']}" if "tune" in given else scheme.in_full()
     model = build_ranker(given, planner.protocol.seed) if method.own is None else method.own
     return settings_in_words(settings_of(model, cell.source.shape.labels, given))
 
@@ -180,7 +185,9 @@ def what_was_run(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame)
     counts = summary.assign(label=column_labels(summary)).groupby(
         ["dataset", "reading", "drop_labels", "train_share", "repetitions"], sort=False
     )
-    repetitions = _less_defaults(counts["label"].agg(", ".join).reset_index(name="methods"))
+    repetitions = _without_default_columns(
+        counts["label"].agg(", ".join).reset_index(name="methods")
+    )
     tables = [
         ReportTable("settings", "Versions and protocol", settings),
         ReportTable("repetitions", "Repetitions completed", repetitions),

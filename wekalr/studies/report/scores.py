@@ -25,14 +25,18 @@ class Scores:
         return len(self.folds)
 
     def where(self, kept: pd.Series | None = None, **values: object) -> "Scores":
-        """The folds under a mask, and with these values; a list allows any of its values."""
+        """Return the folds under a mask that have these values, where a list allows any of its
+        values.
+        """
         folds = self.folds if kept is None else self.folds[kept]
         for column, value in values.items():
             folds = folds[folds[column].isin(value if isinstance(value, list) else [value])]
         return replace(self, folds=folds)
 
     def on_shared_repetitions(self, *also: str) -> "Scores":
-        """On each dataset, only those that all its methods have, at every value of some columns."""
+        """Return each dataset's repetitions that all its methods have, at every value of some
+        columns.
+        """
         folds = self.folds
         kinds = self.labels
         for column in also:
@@ -67,7 +71,7 @@ class Scores:
         return column_labels(self.folds)
 
     def grid(self, column: str, by: str = "dataset") -> pd.DataFrame:
-        """Datasets × methods, in the study's order, for one reading and level."""
+        """Return a table of datasets by methods, for one reading and level."""
         labelled = self.summary.assign(label=column_labels(self.summary))
         widest_first = labelled.sort_values("labels", ascending=False, kind="stable")
         grid = labelled.pivot(index=by, columns="label", values=column)
@@ -77,14 +81,16 @@ class Scores:
         return -1 if metric in self.lower_is_better else 1
 
     def merits(self, metric: str) -> pd.DataFrame:
-        """The grid, turned so that higher is better."""
+        """Return the grid, turned so that higher is better."""
         return self.sign(metric) * self.grid(metric)
 
     def titled(self, metric: str) -> str:
-        return metric + " (lower is better)" * (metric in self.lower_is_better)
+        return f"{metric} (lower is better)" if metric in self.lower_is_better else metric
 
     def overview(self) -> pd.DataFrame:
-        """The leading metric by method, for each dataset and whatever else differs between rows."""
+        """Return the leading metric by method, for each dataset and whatever else differs between
+        rows.
+        """
         summary = self.summary.assign(label=column_labels(self.summary))
         ways = ("reading", "drop_labels", "train_share")
         rows = ["dataset", *(name for name in ways if summary[name].nunique() > 1)]
@@ -92,26 +98,26 @@ class Scores:
         return table.rename_axis(columns=None)
 
     def per_fold(self, metric: str) -> pd.DataFrame:
-        """Folds × methods. The plain mean of a dataset's folds is the one that the tables show."""
+        """Return a table of folds by methods, whose plain means are those that the report shows."""
         folds = self.folds.assign(label=self.labels)
         if metric + WEIGHT in folds:
-            for _, own in self.folds.groupby(CELL, sort=False):
-                folds.loc[own.index, metric] = as_equal_folds(
-                    own[metric], fold_weights(own, metric)
+            for _, cell_folds in self.folds.groupby(CELL, sort=False):
+                folds.loc[cell_folds.index, metric] = as_equal_folds(
+                    cell_folds[metric], fold_weights(cell_folds, metric)
                 )
         return folds.pivot(index=_FOLD, columns="label", values=metric)
 
     def lacks_folds(self, metric: str) -> pd.DataFrame:
-        """Datasets × methods: whether some fold leaves the metric undefined."""
+        """Return, by dataset and method, whether some fold leaves the metric undefined."""
         is_undefined = self.folds[metric].isna()
         by_cell = is_undefined.groupby([self.folds["dataset"], self.labels]).any()
         return by_cell.unstack(fill_value=False)
 
     def gaps(self, differences: pd.Series) -> dict[str, Gap]:
-        """From a difference of two columns of `per_fold`, for each dataset where both ran."""
+        """Return each dataset's gap, from the difference of two columns of `per_fold`."""
         return {
-            name: Gap.of_folds(found.to_numpy(), self.overlap[name])
-            for name, found in differences.dropna().groupby(level="dataset", sort=False)
+            name: Gap.of_folds(by_fold.to_numpy(), self.overlap[name])
+            for name, by_fold in differences.dropna().groupby(level="dataset", sort=False)
         }
 
     def mean_gap(self, differences: pd.Series) -> Gap | None:
@@ -121,7 +127,7 @@ class Scores:
         return Gap.mean_of(list(gaps.values()), independent) if gaps else None
 
     def baseline_label(self) -> str:
-        """That of the study's baseline or, where that did not run, of the first method."""
+        """Return the label of the baseline or, if that did not run, of the first method."""
         methods = self.folds["method"]
         learners = self.folds["learner"]
         chosen = (methods == self.baseline) | (methods + "-" + learners == self.baseline)
@@ -129,7 +135,7 @@ class Scores:
 
 
 def column_labels(rows: pd.DataFrame) -> pd.Series:
-    """Each row's method, with its learner, filter and rule where those add something."""
+    """Return each row's method, with its learner, filter and rule where those add something."""
     methods = rows[["method", "learner", "filter", "rule"]].astype(str)
     distinct = methods.drop_duplicates()
     learners = distinct[distinct["learner"] != ""].groupby("method")["learner"].unique()
@@ -138,10 +144,15 @@ def column_labels(rows: pd.DataFrame) -> pd.Series:
     def label(method: str, learner: str, filter_name: str, rule: str) -> str:
         tells = several and ":" not in learner and learner not in method.split("-")
         needed = len(learners.get(method, ())) > 1
-        parts = [method, learner * (tells or needed), filter_name * (filter_name != "none"), rule]
+        parts = [
+            method,
+            learner if tells or needed else "",
+            "" if filter_name == "none" else filter_name,
+            rule,
+        ]
         return " ".join(filter(None, parts))
 
-    found = {row: label(*row) for row in distinct.itertuples(index=False, name=None)}
+    label_of = {row: label(*row) for row in distinct.itertuples(index=False, name=None)}
     return pd.Series(
-        [found[row] for row in zip(*methods.to_numpy().T, strict=True)], rows.index, str
+        [label_of[row] for row in zip(*methods.to_numpy().T, strict=True)], rows.index, str
     )

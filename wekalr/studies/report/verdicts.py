@@ -8,8 +8,8 @@ import pandas as pd
 
 from wekalr.errors import counted
 from wekalr.evaluation.gaps import Gap
-from wekalr.studies.report.scores import Scores
 from wekalr.reports.blocks import ReportTable, Section, listed
+from wekalr.studies.report.scores import Scores
 
 HOLDS = "holds"
 FAILS = "does not hold"
@@ -36,7 +36,7 @@ class Verdict:
 def is_best(
     claim: str, scope: str, scores: Scores, metrics: Sequence[str], expected: Collection[str]
 ) -> Verdict:
-    """Whether, in every metric, each other method is behind one of those expected to lead."""
+    """Judge whether, in every metric, each other method is behind one of those expected to lead."""
     duels: list[tuple[str, str, dict[str, Gap]]] = []
     for metric in metrics if len(scores) else ():
         folds = scores.per_fold(metric)
@@ -65,11 +65,11 @@ def is_best(
 def loses_little(
     claim: str, scope: str, scores: Scores, changes: list[pd.Series], tolerance: float
 ) -> Verdict:
-    """Whether some changes, each a difference of two methods, cost at most this on average."""
+    """Judge whether some differences of two methods cost at most this on average."""
     gap = scores.mean_gap(pd.concat(changes, axis=1).mean(axis=1)) if changes else None
     if gap is None:
         return Verdict(claim, scope)
-    cases = [found.mean for change in changes for found in scores.gaps(change).values()]
+    cases = [case.mean for change in changes for case in scores.gaps(change).values()]
     evidence = (
         f"The mean change is {gap}; the worst of {counted(len(cases), 'case')} is "
         f"{min(cases):+.3f}."
@@ -83,15 +83,17 @@ def conclusions(verdicts: list[Verdict]) -> Section:
     frame = pd.DataFrame(rows, columns=["conclusion", "scope", "verdict", "evidence"])
     claims = {verdict.claim for verdict in tested}
     untested = dict.fromkeys(f'"{v.claim}"' for v in verdicts if v.claim not in claims)
-    note = f"These results are too few for {listed(list(untested))}: not tested." * bool(untested)
+    note = (
+        f"These results are too few for {listed(list(untested))}: not tested." if untested else ""
+    )
     return Section(
         "The paper's conclusions", [ReportTable("conclusions", "Verdicts", frame, _METHOD)], note
     )
 
 
 def tally(verdicts: list[Verdict]) -> str:
-    found = Counter(verdict.outcome for verdict in verdicts)
-    if not (total := len(verdicts) - found[NOT_TESTED]):
+    counts = Counter(verdict.outcome for verdict in verdicts)
+    if not (total := len(verdicts) - counts[NOT_TESTED]):
         return "These results are too few to test any of the paper's conclusions."
-    parts = [f'{found[o]} "{o}"' for o in (HOLDS, INCONCLUSIVE, FAILS) if found[o]]
+    parts = [f'{counts[o]} "{o}"' for o in (HOLDS, INCONCLUSIVE, FAILS) if counts[o]]
     return f"Of {counted(total, 'verdict')} on the paper's conclusions, we have {listed(parts)}."

@@ -11,6 +11,12 @@ from wekalr._utils.checks import import_extra
 from wekalr._utils.files import write_text
 from wekalr.datasets import registry
 from wekalr.errors import WekaLRError, warn
+from wekalr.io.content import Content
+from wekalr.io.writing import write_content
+from wekalr.plots import rendering
+from wekalr.reports import latex, table_files
+from wekalr.reports.blocks import Plot, Report, ReportTable, Section
+from wekalr.reports.page import page_of
 from wekalr.studies import papers
 from wekalr.studies.definition.study import Study
 from wekalr.studies.report import curves, general, record
@@ -20,12 +26,6 @@ from wekalr.studies.report.scores import Scores
 from wekalr.studies.running.digests import data_digest
 from wekalr.studies.running.results import summarise
 from wekalr.studies.running.tasks import Planner
-from wekalr.io.content import Content
-from wekalr.io.writing import write_content
-from wekalr.plots import rendering
-from wekalr.reports import latex, table_files
-from wekalr.reports.blocks import Plot, Report, ReportTable, Section
-from wekalr.reports.page import page_of
 
 _FIGURE_ENDINGS = (".svg", ".pdf")
 _FOOTER = (
@@ -71,7 +71,7 @@ def _as_json(column: pd.Series) -> pd.Series:
 
 
 def _write_frame(frame: pd.DataFrame, path: Path) -> None:
-    """A method with no learner or rule has an empty cell, not an empty text."""
+    """Write a table, with a blank cell where a method has no learner or rule."""
     columns = {name: column.mask(column.eq("")) for name, column in frame.items()}
     write_content(path, Content(path.stem, columns))
 
@@ -113,7 +113,7 @@ def _findings(study: Study, scores: Scores) -> Report:
 
 
 def _namesakes(planner: Planner, ran: set[str]) -> Iterator[str]:
-    """Datasets with a benchmark's name but not its values, which no published figure is about."""
+    """Yield the datasets that have a benchmark's name but not its values."""
     for source in planner.study.sources if planner.study.paper else ():
         known = registry.public_sets().get(source.name)
         if known and source.name in ran and data_digest(source.data(0, 0)) != known.values:

@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 import cloudpickle
 
 from wekalr.errors import SettingError
+from wekalr.rankers.reduction.base import as_reduction
+from wekalr.rankers.reduction.subset_models import Trainer
 from wekalr.studies.running.jobs import Job
 from wekalr.studies.running.keys import KeyedRanker
 from wekalr.studies.running.tasks import Planner, Task
-from wekalr.rankers.reduction.base import as_reduction
-from wekalr.rankers.reduction.subset_models import Trainer
 
 _pickling = threading.Lock()  # cloudpickle's list of modules to copy is global
 _pickled = lru_cache(1)(cloudpickle.dumps)  # a dataset's folds come one after another
@@ -26,7 +26,7 @@ class Batch:
     check_seed: int | None = None  # if set, it picks a model for Weka to train too
 
     def payload(self) -> bytes:
-        """All that a worker needs, the user's own code included: no shared disk is assumed."""
+        """Return all that a worker needs, the user's code too, since it may share no disk."""
         first = self.tasks[0]
         keyed = [task.keyed for task in self.tasks]
         data, split = self.planner.split_of(first)
@@ -63,11 +63,11 @@ def group(planner: Planner, tasks: Iterable[Task]) -> list[Batch]:
         cell = task.cell
         split = (cell.data, task.repetition, task.fold)
         groups.setdefault((split, sharing(task.keyed, cell.source.shape.labels)), []).append(task)
-    return [Batch(planner, found) for found in groups.values()]
+    return [Batch(planner, grouped) for grouped in groups.values()]
 
 
 def _sharing_group(keyed: KeyedRanker, n_labels: int) -> Hashable:
-    """Rankers with equal values here have models in common."""
+    """Return a value that is equal for rankers that have models in common."""
     reduction = as_reduction(keyed.ranker)
     if reduction is None:
         return keyed

@@ -9,9 +9,9 @@ from typing import Any
 
 from wekalr.base import Selector, steps_of
 from wekalr.data.dataset import DataShape
+from wekalr.learners.svm import SVM
 from wekalr.meta.calibration import Calibrated
 from wekalr.meta.tuning import Tuned
-from wekalr.learners.svm import SVM
 from wekalr.rankers.auto.ranker import AutoRanker
 from wekalr.rankers.boosting import BoostLR
 from wekalr.rankers.labelwise import Labelwise

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, is_ordinary
+from wekalr.data.dataset import Dataset, is_ordinary_data
 from wekalr.data.features import describe, encode_column
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import FormatError
@@ -28,13 +28,15 @@ def array_digest(array: Array) -> str:
 
 
 def data_digest(data: Dataset) -> str:
-    """Of the values, so that the same data has one digest in every file format."""
+    """Return a digest of the values, which is the same in every file format."""
     columns = [_column_digest(column, name) for name, column in data.X.items()]
-    wanted = _column_digest(data.target, "") if is_ordinary(data) else array_digest(data.rankings)
-    parts: list[Any] = [columns, wanted, array_digest(data.weights)]
-    people = data.row_info
-    if not people.are_independent or is_weighted(data.weights):
-        parts += [_numbers_digest(people.counts), _numbers_digest(people.group_numbers)]
+    answers = (
+        _column_digest(data.target, "") if is_ordinary_data(data) else array_digest(data.rankings)
+    )
+    parts: list[Any] = [columns, answers, array_digest(data.weights)]
+    row_info = data.row_info
+    if not row_info.are_independent or is_weighted(data.weights):
+        parts += [_numbers_digest(row_info.counts), _numbers_digest(row_info.group_numbers)]
     return digest(parts if data.costs is None else [*parts, "costs", array_digest(data.costs)])
 
 
@@ -48,7 +50,7 @@ def _column_digest(column: pd.Series, name: str) -> list[Any]:
 
 
 def split_digest(split: Split, n_rows: int) -> str:
-    """Of both sides. The training rows say it all where the test rows are all the others."""
+    """Return a digest of both sides, or of the training rows where all the others are tested."""
     in_training = np.bincount(split.train.rows, minlength=n_rows) > 0
     is_rest = np.array_equal(split.test.rows, np.flatnonzero(~in_training))
     is_in_order = bool((np.diff(split.train.rows) > 0).all())

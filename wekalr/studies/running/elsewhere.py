@@ -15,10 +15,7 @@ from wekalr.data.dataset import Dataset, part_of, unused_name
 from wekalr.errors import DataError, FormatError, listed, shown
 from wekalr.evaluation.experimenter import as_certain
 from wekalr.evaluation.goals import target_of
-from wekalr.evaluation.sanity import are_no_ranks, check_are_ranks, check_not_inverted
-from wekalr.studies.definition.own_methods import Elsewhere
-from wekalr.studies.running.jobs import Result, TaskScorer
-from wekalr.studies.running.tasks import Cell, Planner, Task
+from wekalr.evaluation.sanity import check_are_ranks, check_not_inverted, rows_without_ranks
 from wekalr.io import headers, written_columns
 from wekalr.io.content import Content
 from wekalr.io.formats.tables.cells import is_code
@@ -26,6 +23,9 @@ from wekalr.io.plain_table import PlainTable
 from wekalr.io.ranking_text import RankingParser
 from wekalr.io.writing import write_content
 from wekalr.splitting.folds import Split
+from wekalr.studies.definition.own_methods import ExternalPredictions
+from wekalr.studies.running.jobs import Result, TaskScorer
+from wekalr.studies.running.tasks import Cell, Planner, Task
 
 INDEX = "folds.csv"
 _SPLIT = "split"
@@ -35,12 +35,14 @@ _LISTED = ("dataset", "reading", "drop_labels", "train_share", "repetition", "fo
 
 
 def _name_of(task: Task) -> str:
-    """It follows from the data's values, the deleted labels and the rows of both sides."""
+    """Return a split's name, which follows from the values, the deleted labels and both sides'
+    rows.
+    """
     return f"s{task.split_digest[:12]}"
 
 
 def write_folds(planner: Planner, cells: Sequence[Cell], folder: Path) -> int:
-    """A training and a test file for each split, and a list of them. Return their number."""
+    """Write a training and a test file for each split, and a list of them. Return their number."""
     tasks = {_name_of(task): task for cell in cells for task in planner.tasks(cell)}
     index = []
     with atomic_folder(folder) as draft, progress("Writing", len(tasks)) as advance:
@@ -79,11 +81,11 @@ def _sides(planner: Planner, task: Task) -> tuple[Content, Content]:
 
 
 def results_from_files(planner: Planner, cells: Sequence[Cell]) -> dict[str, Result]:
-    """By the task's key. Predictions that do not fit the folds are refused."""
+    """Return the results by task key, and refuse predictions that do not fit the folds."""
     results = {}
     opened = cache(_PredictionFile)
     for cell in cells:
-        if not isinstance(method := cell.method.own, Elsewhere):
+        if not isinstance(method := cell.method.own, ExternalPredictions):
             continue
         file = opened(Path(method.path))
         once = []
@@ -123,7 +125,7 @@ class _PredictionFile:
         return self._classes(places, names)
 
     def _places_of(self, task: Task, wanted: Array) -> Array:
-        """Where in the file each test row stands."""
+        """Return where in the file each test row stands."""
         name = _name_of(task)
         which = f"{name} ({task.cell.source.name}, repetition {task.repetition}, fold {task.fold})"
         if (places := self._places.get(name)) is None:
@@ -132,17 +134,19 @@ class _PredictionFile:
                 "`wekalr folds` writes for the study as it is now: other data, another seed or "
                 "another protocol gives other folds"
             )
-        found = pd.Index(self._rows[places])
+        rows = pd.Index(self._rows[places])
         for is_odd, cause in (
-            (~found.isin(wanted), "is no test row of"),
-            (found.duplicated(), "is predicted twice in"),
+            (~rows.isin(wanted), "is not a test row of"),
+            (rows.duplicated(), "is predicted twice in"),
         ):
             if is_odd.any():
-                at = places[is_odd.argmax()]
-                raise self._table.error(f"row {self._rows[at]:.0f} {cause} the split {which}", at)
-        if len(absent := np.setdiff1d(wanted, found)):
+                place = places[is_odd.argmax()]
+                raise self._table.error(
+                    f"row {self._rows[place]:.0f} {cause} the split {which}", place
+                )
+        if len(absent := np.setdiff1d(wanted, rows)):
             raise self._table.error(f"has no prediction for row {absent[0]} of the split {which}")
-        return np.asarray(places[found.get_indexer(wanted)])
+        return np.asarray(places[rows.get_indexer(wanted)])
 
     def _numbers(self, places: Array, *names: str) -> Array:
         column = self._table.column(*names)
@@ -162,8 +166,8 @@ class _PredictionFile:
             )
             ranks = parser.result()
             if ranks.ndim == 3 or np.isnan(ranks).any():
-                at = None if ranks.ndim == 3 else places[np.isnan(ranks).any(axis=1).argmax()]
-                raise self._table.error(f"a prediction must rank all of {listed(labels)}", at)
+                place = None if ranks.ndim == 3 else places[np.isnan(ranks).any(axis=1).argmax()]
+                raise self._table.error(f"a prediction must rank all of {listed(labels)}", place)
             return ranks
         # R turns the colon into a full stop.
         spellings = [(f"{headers.RANK}{label}", f"rank.{label}", label) for label in labels]
@@ -171,14 +175,16 @@ class _PredictionFile:
         try:
             check_are_ranks(ranks)
         except DataError as error:
-            raise self._table.error(str(error), places[are_no_ranks(ranks).argmax()]) from None
+            raise self._table.error(
+                str(error), places[rows_without_ranks(ranks).argmax()]
+            ) from None
         return ranks
 
     def _classes(self, places: Array, names: list[str]) -> Array:
         texts = self._table.texts(self._table.column(_PREDICTION), names).at(places)
-        index_of = {name: at for at, name in enumerate(names)}
+        index_of = {name: index for index, name in enumerate(names)}
         for text in set(texts) - index_of.keys():
-            alike = [at for at, name in enumerate(names) if is_code(text or "", [name])]
+            alike = [index for index, name in enumerate(names) if is_code(text or "", [name])]
             if len(alike) != 1:
                 cause = f"{shown(text or '')} is none of the classes {listed(names)}"
                 raise self._table.error(cause, places[texts.index(text)])

@@ -43,7 +43,7 @@ def run_locally(batches: Sequence[Batch], sink: Sink, n_workers: int) -> None:
 
 
 def run_on_dask(batches: Sequence[Batch], sink: Sink, address: str) -> None:
-    """Dask itself runs a task again when its worker dies."""
+    """Run the batches on a cluster. Dask itself runs a task again when its worker dies."""
     distributed = import_extra("distributed", "cluster")
     try:
         client = distributed.Client(address)
@@ -64,7 +64,9 @@ def run_on_dask(batches: Sequence[Batch], sink: Sink, address: str) -> None:
 
 @contextmanager
 def _without_dasks_tracebacks() -> Iterator[None]:
-    """Its client logs several when the scheduler is lost, which we report ourselves."""
+    """Hide the tracebacks that Dask logs when the scheduler is lost, which is reported once
+    instead.
+    """
 
     def is_plain(record: logging.LogRecord) -> bool:
         return not record.exc_info
@@ -110,7 +112,7 @@ def _finished(
 
 
 def _results_of(future: Any, batch: Batch) -> list[Result] | None:
-    """None for a result that was lost with its worker, and that Dask will compute again."""
+    """Return a future's results, or None if they were lost with a worker and will come again."""
     try:
         results: list[Result] = future.result(timeout=_FETCH_SECONDS)
     except Exception as error:

@@ -24,11 +24,11 @@ from wekalr.evaluation.ordinary_fitting import OrdinaryFitter
 from wekalr.evaluation.outcomes import Outcome, SpotCheck, engine_name
 from wekalr.evaluation.runner import SplitRunner
 from wekalr.evaluation.scoring import scorer_for
+from wekalr.metrics import Truth
+from wekalr.splitting.folds import Split
 from wekalr.studies.definition.imports import importable
 from wekalr.studies.definition.own_metrics import OwnMetric
 from wekalr.studies.running.predictions import packed
-from wekalr.metrics import Truth
-from wekalr.splitting.folds import Split
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.subproblems import EnginesDiffer
 from wekalr.weka.bridge.versions import library_versions
@@ -62,19 +62,19 @@ class TaskScorer:
 
     @cached_property
     def _defined(self) -> list[str]:
-        """By all rows, so that all folds have the same."""
+        """Return the metrics that all the rows together allow, so that all folds have the same."""
         return (
             Truth(self._data.row_info).metrics if self._data.labels else goal_of(self._data).metrics
         )
 
     def scores(self, predicted: Array) -> dict[str, float | None]:
-        """Every metric's score on the test rows; None where it is not defined."""
-        found = self._scorer.scores(predicted, self._defined)
-        defined = {name: score for name, score in found.items() if math.isfinite(score)}
+        """Return every metric's score on the test rows; None where it is not defined."""
+        scores_by_name = self._scorer.scores(predicted, self._defined)
+        defined = {name: score for name, score in scores_by_name.items() if math.isfinite(score)}
         return dict.fromkeys(goal_of(self._data).metrics) | defined
 
     def own_score(self, metric: OwnMetric, predicted: Array) -> float:
-        """On the test rows that have something to score."""
+        """Return a user's metric on the test rows that have something to score."""
         if isinstance(self._scorer, OrdinaryScorer):
             truth, predicted, weights = self._scorer.arguments(predicted)
         else:
@@ -175,14 +175,13 @@ class Job:
             outcome.predicted,
             fit_seconds=round(outcome.fit_seconds, 6),
             predict_seconds=round(outcome.predict_seconds, 6),
-            weka_seconds=outcome.weka_seconds and round(outcome.weka_seconds, 6),
             engine=engine_name([outcome]),
             **shared | outcome.record,
         )
 
 
 def run_payload(payload: bytes, n_tasks: int, folders: Sequence[str] = ()) -> list[Result]:
-    """`folders` are put on Python's path meanwhile, for a worker that outlives the study."""
+    """Run a pickled job, with `folders` on Python's path for a worker that outlives the study."""
     with importable(folders) if folders else nullcontext():
         try:
             job: Job = pickle.loads(payload)

@@ -20,10 +20,11 @@ from sklearn.pipeline import Pipeline
 
 from wekalr._utils.stored import form_of
 from wekalr.base import Estimator, parameters_of, predicts_ties
+from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
+from wekalr.storage.migrations.names import NAMES_IN_KEYS
 from wekalr.studies.definition.imports import is_users_module
 from wekalr.studies.running.digests import digest, file_digest
 from wekalr.studies.running.user_code import UserCode
-from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 from wekalr.weka.bridge.versions import library_versions
 
 _WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
@@ -37,13 +38,16 @@ class KeyedRanker:
     settings
         The ranker as JSON, without the parameters of ours that are at their first defaults.
     versions
-        Of the libraries that it uses. wekalr is not one: each estimator has its own revision.
+        The versions of the libraries that it uses. wekalr is not one: each estimator has its own
+        revision.
     code
         The user's code in it. If some of that has no source, the digest is new every time.
     """
 
     def __init__(self, ranker: Any, as_before: bool = False, depends: Sequence[Path] = ()) -> None:
-        """`as_before` takes every parameter whose default has changed to be at the former one."""
+        """Describe a ranker. With `as_before`, a parameter whose default has changed has the former
+        one.
+        """
         self.ranker = ranker
         self.code = UserCode()
         self._as_before = as_before
@@ -60,7 +64,7 @@ class KeyedRanker:
 
     @cached_property
     def as_before(self) -> "KeyedRanker":
-        """The same ranker, as far as complete rankings can tell."""
+        """Return the same ranker, as far as complete rankings can tell."""
         return KeyedRanker(self.ranker, True, self._depends)
 
     def holds(self, stored_name: str) -> bool:
@@ -69,7 +73,7 @@ class KeyedRanker:
         return any(form and form.name == stored_name for form in forms)
 
     def parameters_of(self, estimator: Estimator) -> dict[str, Any]:
-        """Those that differ from their first defaults."""
+        """Return the parameters that differ from their first defaults."""
         changed = parameters_of(estimator, changed=True)
         for form in filter(None, map(form_of, type(estimator).__mro__)):
             for name, former in FORMER_DEFAULTS.get(form.name, {}).items():
@@ -98,9 +102,9 @@ class KeyedRanker:
             self._around.pop()
 
     def _note_files(self, text: str) -> None:
-        """A value may name a file, and so may a word of Weka's options."""
+        """Note the files that a value names, as a whole or in a word of Weka's options."""
         words = (
-            [word for found in _WORD.findall(text) for word in found]
+            [word for groups in _WORD.findall(text) for word in groups]
             if text[:1] == "-" or " -" in text
             else []
         )
@@ -156,6 +160,7 @@ class KeyedRanker:
                 return f"{form.name} revision {thing.revision}"
         name = f"{thing.__module__}.{thing.__qualname__}"
         if not is_users_module(thing.__module__):
+            name = NAMES_IN_KEYS.get(name, name)
             parents = thing.__mro__[1:] if isinstance(thing, type) else ()
             return " on ".join([name, *(self._describe(kind) for kind in parents if form_of(kind))])
         return f"{name} {digest(self._describe(self.code.add(thing)))}"

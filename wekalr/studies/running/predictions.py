@@ -19,7 +19,9 @@ _HISTORY = FormatHistory()
 
 
 def packed(predicted: Array, are_ranks: bool = True) -> bytes:
-    """A compressed .npy file. Ranks are dense, and in the smallest type that holds them."""
+    """Return predictions as a compressed .npy file, with dense ranks in the smallest type that
+    fits.
+    """
     if are_ranks:
         predicted = dense_ranks(predicted).astype(np.min_scalar_type(predicted.shape[1]))
     stream = io.BytesIO()
@@ -70,7 +72,5 @@ class Predictions:
         if not self._path.exists():
             return None
         with self._table() as database:
-            found = database.execute(
-                "SELECT ranks FROM predictions WHERE key = ?", [key]
-            ).fetchone()
-            return np.asarray(np.load(io.BytesIO(zlib.decompress(found[0])))) if found else None
+            row = database.execute("SELECT ranks FROM predictions WHERE key = ?", [key]).fetchone()
+            return np.asarray(np.load(io.BytesIO(zlib.decompress(row[0])))) if row else None

@@ -14,7 +14,7 @@ _MOST_UNWRITTEN_SECONDS = 1
 
 
 class Recorder:
-    """Any thread may add to it. Leaving its `with` block writes what is left."""
+    """Writes the results of any thread, the last ones on leaving its `with` block."""
 
     def __init__(self, store: Store, seed: int) -> None:
         self._store = store

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from wekalr._utils.stored import form_of
-from wekalr.studies.running.digests import digest
-from wekalr.studies.running.keys import KeyedRanker
 from wekalr.storage.migrations.defaults import FORMER_DEFAULTS
 from wekalr.storage.migrations.results import VERSION_1_PARAMETERS
+from wekalr.studies.running.digests import digest
+from wekalr.studies.running.keys import KeyedRanker
 
 
 class _NotAsReleased(Exception):
@@ -18,7 +18,7 @@ class _NotAsReleased(Exception):
 
 
 def released_digests(keyed: KeyedRanker, versions_seen: Iterable[dict[str, str]]) -> list[str]:
-    """The ranker's old digest under each set of versions that gives today's results."""
+    """Return the ranker's old digest under each set of versions that gives today's results."""
     try:
         settings = _describe(keyed.ranker, keyed)
     except _NotAsReleased:

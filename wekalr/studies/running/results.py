@@ -7,12 +7,12 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.evaluation.scoring import pooled_mean
-from wekalr.studies.definition.study import Narrowing
+from wekalr.metrics import GAP_CLOSED, METRICS, METRICS_OF_COSTS
+from wekalr.storage.migrations.results import RETIRED_FIELDS, Record
+from wekalr.studies.definition.study import StudyFilter
 from wekalr.studies.running.jobs import TaskScorer
 from wekalr.studies.running.store import Store
 from wekalr.studies.running.tasks import Cell, Planner, Task
-from wekalr.metrics import GAP_CLOSED, METRICS, OF_COSTS
-from wekalr.storage.migrations.results import Record
 
 CELL = [
     *("dataset", "rows", "features", "labels", "reading"),
@@ -22,7 +22,7 @@ WEIGHT = "_weight"
 WITHOUT_COPIES = "_without_copies"
 N_COPIES = "n_copies"
 _ADDED = (WEIGHT, WITHOUT_COPIES, N_COPIES)  # the endings of columns that only some data has
-_TIMES = ["seconds", "fit_seconds", "predict_seconds", "weka_seconds", "check_seconds"]
+_TIMES = ["seconds", "fit_seconds", "predict_seconds", "check_seconds"]
 _NOTED = [
     "selected",
     "choice",
@@ -38,7 +38,7 @@ _NOTED = [
 
 
 def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
-    """A row per stored task, in the study's order. Results of other code or data stay out."""
+    """Return a row per stored task, in the study's order, without results of other code or data."""
     repeats: dict[str, int] = {}
     for record in stored.records.values():
         repeats[record["dataset"]] = max(
@@ -47,24 +47,29 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
     rows = []
     study = planner.study
     metrics = [*study.metrics, *(metric.name for metric in study.own_metrics)]
-    for cell in planner.cells(Narrowing()):
+    for cell in planner.cells(StudyFilter()):
         most = max(repeats.get(cell.source.name, 0), planner.repeats_planned[cell.source])
         for repetition in range(cell.source.repeats(most)):
             tasks = planner.tasks_of(cell, repetition)
-            found = [(task, held) for task in tasks if (held := stored.find(task))]
-            whole = sum(record["status"] == "done" for _, record in found) == len(tasks)
-            for task, record in found:
+            done = [(task, held) for task in tasks if (held := stored.find(task))]
+            whole = sum(record["status"] == "done" for _, record in done) == len(tasks)
+            for task, record in done:
                 measured = {name: record.get(name) for name in (*metrics, *_NOTED)}
                 later = _later_scores(planner, stored, task, record)
-                rows.append(task.columns | measured | later | {"counted": whole})
+                retired = {name: record[name] for name in RETIRED_FIELDS if name in record}
+                rows.append(task.columns | measured | later | retired | {"counted": whole})
             if whole and not cell.source.has_equal_folds:
                 _add_pooling(rows[-len(tasks) :], planner, cell, repetition, metrics)
             if whole and cell.source.may_have_copies:
-                _add_score_without_copies(rows[-len(tasks) :], planner, stored, found)
+                _add_score_without_copies(rows[-len(tasks) :], planner, stored, done)
     known = [*CELL, "repetition", "fold", *metrics]
     pooling = dict.fromkeys(name for row in rows for name in row if name.endswith(_ADDED))
-    results = pd.DataFrame(rows, columns=[*dict.fromkeys([*known, *pooling]), *_NOTED, "counted"])
-    return results.astype(dict.fromkeys([*metrics, *_TIMES, "compared"], float) | {"counted": bool})
+    retired_names = [name for name in RETIRED_FIELDS if any(name in row for row in rows)]
+    columns = [*dict.fromkeys([*known, *pooling]), *_NOTED, *retired_names, "counted"]
+    results = pd.DataFrame(rows, columns=columns)
+    return results.astype(
+        dict.fromkeys([*metrics, *_TIMES, *retired_names, "compared"], float) | {"counted": bool}
+    )
 
 
 def _add_pooling(
@@ -73,7 +78,7 @@ def _add_pooling(
     """Add what depends on all of a repetition's folds: their weights, and the gap closed."""
     scoring = planner.scoring(cell, repetition)
     if not scoring.has_costs:
-        metrics = [name for name in metrics if name not in OF_COSTS]
+        metrics = [name for name in metrics if name not in METRICS_OF_COSTS]
     scores = scoring.of_scores(rows, metrics)
     added = scores.weights.add_suffix(WEIGHT).join(scores.by_fold.filter([GAP_CLOSED]))
     for row, more in zip(rows, added.to_dict("index").values(), strict=True):
@@ -96,35 +101,37 @@ def _add_score_without_copies(
     with_new_rows = [row for row, mask in zip(rows, is_copy, strict=True) if not mask.all()]
     for row, mask in zip(rows, is_copy, strict=True):
         row |= {f"{lead}{WITHOUT_COPIES}{WEIGHT}": 0.0, N_COPIES: int(mask.sum())}
-    for at, row in enumerate(with_new_rows):
-        row[f"{lead}{WITHOUT_COPIES}"] = scores.by_fold[lead][at]
-        row[f"{lead}{WITHOUT_COPIES}{WEIGHT}"] = scores.weights[lead][at]
+    for index, row in enumerate(with_new_rows):
+        row[f"{lead}{WITHOUT_COPIES}"] = scores.by_fold[lead][index]
+        row[f"{lead}{WITHOUT_COPIES}{WEIGHT}"] = scores.weights[lead][index]
 
 
 def _later_scores(planner: Planner, stored: Store, task: Task, record: Record) -> dict[str, Any]:
-    """From the stored predictions: by the user's metrics, and by those added since the task ran."""
+    """Return the scores by the user's metrics and by newer ones, from stored predictions."""
     absent = set(planner.study.goal.metrics) - set(record)
-    own = planner.study.own_metrics
-    if not (absent or own) or record["status"] != "done":
+    own_metrics = planner.study.own_metrics
+    if not (absent or own_metrics) or record["status"] != "done":
         return {}
     if (predicted := stored.predictions.ranks(record["key"])) is None:
         return {}
     scorer = TaskScorer(*planner.split_of(task))
     scores = scorer.scores(predicted) if absent else {}
     return {name: scores[name] for name in absent} | {
-        metric.name: scorer.own_score(metric, predicted) for metric in own
+        metric.name: scorer.own_score(metric, predicted) for metric in own_metrics
     }
 
 
 def other_levels(planner: Planner, stored: Store) -> list[float]:
-    """The values of drop_labels that the folder holds for these datasets, but the study lacks."""
+    """Return the values of drop_labels that the folder holds for these datasets, but the study
+    lacks.
+    """
     names = {source.name for source in planner.study.sources}
     held = {r["drop_labels"] for r in stored.records.values() if r["dataset"] in names}
     return sorted(held - {None, *planner.protocol.drop_levels})
 
 
 def score_columns(results: pd.DataFrame) -> list[str]:
-    others = {*CELL, "repetition", "fold", *_NOTED, "counted"}
+    others = {*CELL, "repetition", "fold", *_NOTED, *RETIRED_FIELDS, "counted"}
     others |= {name + WEIGHT for name in results}
     return [name for name in results if name not in others]
 
@@ -136,7 +143,7 @@ def fold_weights(folds: pd.DataFrame, metric: str) -> pd.Series | None:
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    """A row per cell: means, sds and repetitions, over the repetitions with all folds done."""
+    """Return each cell's means and sds, over the repetitions whose folds are all done."""
     groups = results[results["counted"]].groupby(CELL, sort=False)
     names = score_columns(results)
     scores = groups[names]

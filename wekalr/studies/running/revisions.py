@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import encode
-from wekalr.learners.units import OF_SVM, OF_WEKA, units_for
+from wekalr.learners.units import SVM_RESOLUTION, WEKA_RESOLUTION, units_for
 from wekalr.rankings.encodings import has_ties_above_last
 
 # The stored names of the classes that some revisions affect alone.
@@ -26,7 +26,7 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[st
     numeric = data.X.select_dtypes(["number", "datetime"])
     features = encode(numeric.replace([np.inf, -np.inf], np.nan)) if data.labels else None
     # Weka's resolution is as coarse as any other learner's, but for the SVM's.
-    resolution = OF_SVM if "SVM" in classes else OF_WEKA
+    resolution = SVM_RESOLUTION if "SVM" in classes else WEKA_RESOLUTION
     if features is not None and units_for(features, resolution) is not None:
         revisions.append("features that a learner cannot resolve are rescaled")
     if "LinearRanker" in classes and data.labels and has_ties_above_last(data.rankings):

@@ -32,7 +32,7 @@ def serve(pipe: Any) -> None:
 
 
 def _listen(pipe: Any, requests: "queue.SimpleQueue[tuple[bytes, int]]") -> None:
-    """The pipe closes when the study ends or is killed, also in the middle of a task."""
+    """Pass on requests, and end the process when the study ends or is killed, even amid a task."""
     with suppress(EOFError, OSError):
         while True:
             requests.put(pipe.recv())

@@ -10,14 +10,14 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from wekalr._utils.files import naming
+from wekalr._utils.files import naming_failed_writes
 from wekalr.errors import FormatError, WekaLRError
+from wekalr.storage.migrations.results import HISTORY, Record, fell_back_on_borda
 from wekalr.studies.running.digests import digest
 from wekalr.studies.running.keys import KeyedRanker
 from wekalr.studies.running.predictions import Predictions
 from wekalr.studies.running.released_keys import released_digests
 from wekalr.studies.running.tasks import Task
-from wekalr.storage.migrations.results import HISTORY, Record, fell_back_on_borda
 
 FILE_NAME = "results.jsonl"
 _LINE_START = b'{"format_version"'
@@ -33,7 +33,7 @@ class _Needed(msgspec.Struct):
 
 
 class Store:
-    """Of several records with one key, the last counts."""
+    """A folder's records. Of several with one key, the last counts."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
@@ -64,12 +64,12 @@ class Store:
         return record
 
     def find(self, task: Task) -> Record | None:
-        """The task's record under its key, or else under one that says the same."""
+        """Return the task's record under its key, or else under one that says the same."""
         alike = [task.keyed, *([task.keyed.as_before] if task.is_complete else [])]
-        digests = [found for keyed in alike for found in self._digests_of(keyed)]
+        digests = [matches for keyed in alike for matches in self._digests_of(keyed)]
         records = filter(None, (self.records.get(task.key_with(each)) for each in digests))
-        found = [each for each in records if task.is_complete or not fell_back_on_borda(each)]
-        return min(found, key=lambda record: record["status"] != "done", default=None)
+        matches = [each for each in records if task.is_complete or not fell_back_on_borda(each)]
+        return min(matches, key=lambda record: record["status"] != "done", default=None)
 
     def _digests_of(self, keyed: KeyedRanker) -> list[str]:
         if keyed not in self._digests:
@@ -77,12 +77,12 @@ class Store:
         return self._digests[keyed]
 
     def is_done(self, task: Task) -> bool:
-        return (found := self.find(task)) is not None and found["status"] == "done"
+        return (record := self.find(task)) is not None and record["status"] == "done"
 
     def add(self, records: list[Record], predictions: dict[str, bytes]) -> None:
         records = [HISTORY.stamped(record) for record in records]
         lines = "".join(json.dumps(record, allow_nan=False) + "\n" for record in records).encode()
-        with self._lock, naming(self._path), self._path.open("ab") as stream:
+        with self._lock, naming_failed_writes(self._path), self._path.open("ab") as stream:
             self.predictions.add(predictions)  # first, so that no record lacks them
             stream.truncate(self._whole_bytes)
             stream.write(lines)
@@ -94,7 +94,7 @@ class Store:
 
 @contextmanager
 def opened(folder: Path) -> Iterator[Store]:
-    """The store, for one run at a time. The system frees the lock when a run is killed."""
+    """Yield the store, to one run at a time. The system frees the lock when a run is killed."""
     lock = filelock.FileLock(folder / ".lock")
     try:
         folder.mkdir(parents=True, exist_ok=True)

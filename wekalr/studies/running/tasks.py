@@ -9,24 +9,24 @@ from itertools import product
 from typing import Any
 
 from wekalr._utils.checks import check_count
-from wekalr.base import own_steps, predicts_ties
+from wekalr.base import predicts_ties, wekalr_steps
 from wekalr.data.dataset import Dataset
 from wekalr.data.transforms import without_labels
 from wekalr.errors import FormatError, JavaError, SettingError
 from wekalr.evaluation.copies import Copies
 from wekalr.evaluation.goals import LOWER_IS_BETTER, RANKINGS
 from wekalr.evaluation.scoring import Scoring
+from wekalr.metrics import METRICS_OF_COSTS, chosen_metrics
+from wekalr.rankings.encodings import are_all_complete
+from wekalr.splitting.folds import Split, with_less_training
 from wekalr.studies.definition.methods import StudyMethod
 from wekalr.studies.definition.readings import READINGS
 from wekalr.studies.definition.sources import Source
-from wekalr.studies.definition.study import Narrowing, Study
+from wekalr.studies.definition.study import Study, StudyFilter
 from wekalr.studies.running import costs
 from wekalr.studies.running.digests import data_digest, digest, split_digest
 from wekalr.studies.running.keys import KeyedRanker
 from wekalr.studies.running.revisions import CLASSES_WITH_REVISIONS, revisions_for
-from wekalr.metrics import OF_COSTS, chosen_metrics
-from wekalr.rankings.encodings import are_all_complete
-from wekalr.splitting.folds import Split, with_less_training
 
 LARGE_ROWS = 5_000  # max_folds applies above this
 _OVERHEAD_SECONDS = 0.005
@@ -46,7 +46,7 @@ class Cell:
 
     @property
     def data(self) -> Hashable:
-        """Cells with equal values here have the same splits of the same rows."""
+        """Return a value that is equal for cells with the same splits of the same rows."""
         return self.source, self.reading, self.drop_labels, self.train_share
 
 
@@ -100,26 +100,26 @@ class Planner:
         self._copies = lru_cache(_MOST_HELD)(self._find_copies)
         self._seconds: dict[tuple[StudyMethod, Source], float] = {}
 
-    def cells(self, narrowing: Narrowing) -> list[Cell]:
-        readings = [r for r in self.protocol.readings if r in (narrowing.readings or [r])]
-        repeats = narrowing.repeats or self.protocol.repeats
+    def cells(self, study_filter: StudyFilter) -> list[Cell]:
+        readings = [r for r in self.protocol.readings if r in (study_filter.readings or [r])]
+        repeats = study_filter.repeats or self.protocol.repeats
         return [
             Cell(source, *way, method, source.repeats(repeats))
-            for source in filter(narrowing.keeps_source, self.study.sources)
+            for source in filter(study_filter.keeps_source, self.study.sources)
             for way in product(readings, self.protocol.drop_levels, self.protocol.shares)
-            for method in filter(narrowing.keeps_method, self._methods(source.shape.labels))
+            for method in filter(study_filter.keeps_method, self._methods(source.shape.labels))
         ]
 
-    def cells_to_run(self, narrowing: Narrowing, quick: bool) -> list[Cell]:
+    def cells_to_run(self, study_filter: StudyFilter, quick: bool) -> list[Cell]:
         study = self.study
         with self._naming_the_file(""):
             study.check_goal()
-        study.check(narrowing)
+        study.check(study_filter)
         try:
             study.check(study.quick)
         except SettingError as error:
             raise FormatError(f"under [quick], {error}", study.path or study.title) from error
-        cells = self.cells(narrowing.over(study.quick) if quick else narrowing)
+        cells = self.cells(study_filter.over(study.quick) if quick else study_filter)
         if not cells:
             raise SettingError("nothing of the study is left to run with these choices")
         return cells
@@ -138,20 +138,20 @@ class Planner:
         Limits that depend on the number of labels count only for the cells that are to run.
         """
         labels: dict[StudyMethod, int | None] = dict.fromkeys(
-            c.method for c in self.cells(Narrowing())
+            c.method for c in self.cells(StudyFilter())
         )
         labels |= {cell.method: cell.source.shape.labels for cell in cells}
         for method, n_labels in labels.items():
             try:
                 with self._naming_the_file(f"the method {method.name}: "):
-                    for step in own_steps(self.ranker(method, 0).ranker):
+                    for step in wekalr_steps(self.ranker(method, 0).ranker):
                         step.check_settings(n_labels)
             except JavaError:
                 if needs_java and n_labels is not None:
                     raise
 
     def ranker(self, method: StudyMethod, repetition: int) -> KeyedRanker:
-        key = (method, repetition * method.samples_subsets)
+        key = (method, repetition if method.samples_subsets else 0)
         if key not in self._rankers:
             self._rankers[key] = KeyedRanker(
                 method.build(self.protocol.seed, repetition), depends=method.depends
@@ -159,7 +159,9 @@ class Planner:
         return self._rankers[key]
 
     def seconds(self, cell: Cell) -> float:
-        """A rough guess for one fold on one core. A model that methods share counts for each."""
+        """Return a rough guess for one fold on one core. A model that methods share counts for
+        each.
+        """
         key = (cell.method, cell.source)
         shape = cell.source.shape
         if key not in self._seconds:
@@ -175,14 +177,14 @@ class Planner:
         splits = source.splits(self.protocol.folds, seed, repetition)[: self.n_splits(source)]
         if share == 1:
             return splits
-        people = source.data(seed, repetition).row_info
+        row_info = source.data(seed, repetition).row_info
         return [
-            with_less_training(split, people, share, [seed, repetition, fold, 1])
+            with_less_training(split, row_info, share, [seed, repetition, fold, 1])
             for fold, split in enumerate(splits)
         ]
 
     def split_of(self, task: Task) -> tuple[Dataset, Split]:
-        """The data still has all its labels."""
+        """Return a task's data, which still has all its labels, and its split."""
         cell = task.cell
         repetition = task.repetition
         data = self._data(cell.source, cell.reading, repetition)
@@ -194,20 +196,20 @@ class Planner:
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that the report shows, the leading one first."""
+        """Return the metrics that the report shows, the leading one first."""
         usual = list(self.study.goal.usual)
         if self.study.goal is RANKINGS:
-            rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(Narrowing())]
+            rankers = [self.ranker(cell.method, 0).ranker for cell in self.cells(StudyFilter())]
             with_ties = any(map(predicts_ties, {id(each): each for each in rankers}.values()))
             usual = chosen_metrics(None, with_ties, self.study.has_costs)
             if not all(source.has_costs for source in self.study.sources):
-                usual.sort(key=lambda name: name in OF_COSTS)  # lead with one that all have
+                usual.sort(key=lambda name: name in METRICS_OF_COSTS)  # lead with one that all have
         shown = self.protocol.metrics or usual
         return list(dict.fromkeys([self.protocol.metric or shown[0], *shown]))
 
     @property
     def lead_by_row(self) -> str:
-        """The first of those that any set of rows has, with or without costs."""
+        """Return the first metric that any set of rows has, with or without costs."""
         goal = self.study.goal
         return next((name for name in self.metrics if name in goal.metrics), goal.usual[0])
 
@@ -244,12 +246,12 @@ class Planner:
         keyed = self.ranker(cell.method, repetition)
         classes = tuple(filter(keyed.holds, CLASSES_WITH_REVISIONS))
         splits = self._digests_of_splits(cell, repetition, classes)
-        return [Task(cell, repetition, at, keyed, *split) for at, split in enumerate(splits)]
+        return [Task(cell, repetition, fold, keyed, *split) for fold, split in enumerate(splits)]
 
     def _digests_of_splits(
         self, cell: Cell, repetition: int, classes: tuple[str, ...]
     ) -> list[tuple[str, bool]]:
-        """Each with whether its training rankings are complete."""
+        """Return each split's digest, and whether its training rankings are complete."""
         key = (cell.data, repetition, classes)
         source = cell.source
         if key not in self._split_digests:

@@ -31,7 +31,7 @@ class UserCode:
 
     @property
     def modules(self) -> list[ModuleType]:
-        """Those that must travel to a worker."""
+        """Return the modules that must travel to a worker."""
         return [sys.modules[n] for n in self.sources if n in sys.modules and n != "__main__"]
 
     def add(self, thing: type | FunctionType) -> list[Any]:
@@ -83,7 +83,7 @@ def _code_within(code: CodeType) -> Iterator[CodeType]:
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """The names that may be modules, wherever in a file they are imported."""
+    """Yield the names that may be modules, wherever in a file they are imported."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -94,7 +94,7 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
 
 
 def _may_be_users(name: str) -> bool:
-    """Looking for a submodule imports its package, which a library's must be spared."""
+    """Return whether a name's top package is the user's. Looking further would import a library."""
     top = name.partition(".")[0]
     return _file_of(top) is None or is_users_file(top, _file_of(top))
 

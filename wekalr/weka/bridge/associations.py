@@ -16,7 +16,7 @@ _MEASURES = ("confidence", "lift", "leverage", "conviction")
 
 
 def mine(scheme: Scheme, instances: Any, weighted: bool) -> tuple[dict[str, list[Any]] | None, str]:
-    """The rules column by column, unless the scheme has them only as text; and Weka's report."""
+    """Return the rules column by column, or None if the scheme has only text; and Weka's report."""
     with training(scheme, instances, weighted) as associator:
         instances.setClassIndex(-1)  # a scheme that needs a class has an option for it
         associator.buildAssociations(instances)
@@ -34,16 +34,18 @@ def mine(scheme: Scheme, instances: Any, weighted: bool) -> tuple[dict[str, list
 
 
 def _class_rules(apriori: Any) -> Iterator[Any]:
-    """With -A, Apriori's own `getAssociationRules` fails."""
+    """Yield Apriori's rules for a class (-A), on which its own `getAssociationRules` fails."""
     item = jvm.java_class("weka.associations.NominalItem")
     rule = jvm.java_class("weka.associations.DefaultAssociationRule")
     features = apriori.getInstancesNoClass()
     classes = apriori.getInstancesOnlyClass()
     class_counts = classes.attributeStats(0).nominalCounts
 
-    def items(found: Any, data: Any) -> Any:
+    def items(item_set: Any, data: Any) -> Any:
         chosen = [
-            item(data.attribute(at), value) for at, value in enumerate(found.items()) if value >= 0
+            item(data.attribute(column), value)
+            for column, value in enumerate(item_set.items())
+            if value >= 0
         ]
         return jvm.java_class("java.util.ArrayList")(chosen)
 

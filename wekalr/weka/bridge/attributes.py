@@ -33,35 +33,36 @@ class TrainedFilter(serialisation.Serialisable):
 
     @classmethod
     def train(
-        cls, made: Any, title: str, instances: Any, weighted: bool
+        cls, java_scheme: Any, title: str, instances: Any, weighted: bool
     ) -> tuple["TrainedFilter", pd.DataFrame]:
-        trained = cls(made)
+        trained = cls(java_scheme)
         with jvm.session(title):
             if weighted:
-                check_takes_weights(made, title)
-            made.setInputFormat(instances)
+                check_takes_weights(java_scheme, title)
+            java_scheme.setInputFormat(instances)
         filtered = trained.apply(instances)
         with jvm.session():
             instances.delete()  # a filter that remembers one row would keep them all through it
         return trained, filtered
 
     def apply(self, instances: Any) -> pd.DataFrame:
-        """The filtered features, without the class."""
+        """Return the filtered features, without the class."""
         with jvm.session(self.java.getClass().getSimpleName()), jvm.synchronized(self.java):
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
             frame = frame_of(filtered)
-            at = filtered.classIndex()
-        return frame if at < 0 else frame.drop(columns=frame.columns[at])
+            class_index = filtered.classIndex()
+        return frame if class_index < 0 else frame.drop(columns=frame.columns[class_index])
 
 
 def filter_rows(scheme: Scheme, instances: Any) -> tuple[pd.DataFrame, Any]:
-    """The features of the rows that a filter gives, and their classes if they have any."""
-    made = scheme.create()
+    """Return the features of the rows that a filter gives, and their classes if they have any."""
+    java_scheme = scheme.create()
     with jvm.session(scheme.title):
-        made.setInputFormat(instances)
-        filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, made)
-        before, after = ([(f.name, f.kind) for f in features_of(x)] for x in (instances, filtered))
-        if before != after or ".attribute." in made.getClass().getName():
+        java_scheme.setInputFormat(instances)
+        filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, java_scheme)
+        before = [(feature.name, feature.kind) for feature in features_of(instances)]
+        after = [(feature.name, feature.kind) for feature in features_of(filtered)]
+        if before != after or ".attribute." in java_scheme.getClass().getName():
             raise SettingError(f"{scheme.title} works on columns; WekaFilter takes it")
         if is_weighted(np.array(jvm.java_class("wekalr.Bulk").weights(filtered))):
             raise SettingError(
@@ -69,36 +70,39 @@ def filter_rows(scheme: Scheme, instances: Any) -> tuple[pd.DataFrame, Any]:
                 "inside Weka's FilteredClassifier"
             )
         frame = frame_of(filtered)
-        at = int(instances.classIndex())
-    return frame, None if at < 0 else frame.pop(frame.columns[at])
+        class_index = int(instances.classIndex())
+    return frame, None if class_index < 0 else frame.pop(frame.columns[class_index])
 
 
-def uses_class(made: Any) -> bool:
-    """Other filters are not shown the class, which their column numbers would count."""
+def uses_class(java_scheme: Any) -> bool:
+    """Return whether a filter needs the class.
+
+    Others are not shown it, since their column numbers would count it.
+    """
     with jvm.session():
-        if hasattr(made, "getFilters"):
-            return any(map(uses_class, made.getFilters()))
+        if hasattr(java_scheme, "getFilters"):
+            return any(map(uses_class, java_scheme.getFilters()))
         # Some filters of that package lack the interface.
-        is_supervised = ".supervised." in made.getClass().getName() or isinstance(
-            made, jvm.java_class("weka.filters.SupervisedFilter")
+        is_supervised = ".supervised." in java_scheme.getClass().getName() or isinstance(
+            java_scheme, jvm.java_class("weka.filters.SupervisedFilter")
         )
-        return is_supervised or made.getClass().getSimpleName() in _GUIDED_BY_CLASS
+        return is_supervised or java_scheme.getClass().getSimpleName() in _GUIDED_BY_CLASS
 
 
-def count_without_class(made: Any, n_features: int) -> None:
+def count_without_class(java_scheme: Any, n_features: int) -> None:
     """Have "last" in a filter's ranges mean the last feature, though the class follows it."""
     with jvm.session():
-        if not isinstance(made, jvm.java_class("weka.core.OptionHandler")):
+        if not isinstance(java_scheme, jvm.java_class("weka.core.OptionHandler")):
             return
-        options = list(map(str, made.getOptions()))
-        if hasattr(made, "getFilters"):  # only they know how many columns each of them gets
+        options = list(map(str, java_scheme.getOptions()))
+        if hasattr(java_scheme, "getFilters"):  # only they know how many columns each of them gets
             if any(re.search(r"(?<![\w-])last\b", word) for word in options):
                 raise SettingError(
-                    f'inside {made.getClass().getSimpleName()}, "last" would be the class; give '
-                    "the column's number, or chain the filters in a Pipeline"
+                    f'inside {java_scheme.getClass().getSimpleName()}, "last" would be the class; '
+                    "give the column's number, or chain the filters in a Pipeline"
                 )
         elif (counted := [_with_last_as(word, n_features) for word in options]) != options:
-            made.setOptions(counted)
+            java_scheme.setOptions(counted)
 
 
 def _with_last_as(word: str, number: int) -> str:
@@ -108,16 +112,16 @@ def _with_last_as(word: str, number: int) -> str:
 def select_attributes(
     evaluator: Scheme, search: Scheme, instances: Any, weighted: bool
 ) -> tuple[Array, Array | None, str]:
-    """The selected columns; each column's score if the search ranks them; Weka's report."""
-    made = evaluator.create()
+    """Return the selected columns, their scores if the search ranks them, and Weka's report."""
+    java_scheme = evaluator.create()
     searcher = search.create()
     with jvm.session(evaluator.title):
-        if isinstance(made, jvm.java_class("weka.attributeSelection.AttributeTransformer")):
+        if isinstance(java_scheme, jvm.java_class("weka.attributeSelection.AttributeTransformer")):
             raise SettingError(f"{evaluator.title} makes new features; use it through WekaFilter")
         if weighted:
-            check_takes_weights(made, evaluator.title)
+            check_takes_weights(java_scheme, evaluator.title)
         selection = jvm.java_class("weka.attributeSelection.AttributeSelection")()
-        selection.setEvaluator(made)
+        selection.setEvaluator(java_scheme)
         selection.setSearch(searcher)
         selection.SelectAttributes(instances)
         n_features = instances.numAttributes() - 1

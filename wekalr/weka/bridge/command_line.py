@@ -12,16 +12,21 @@ from wekalr.weka.bridge.installation import find_java, weka_jar
 _TOOLS = ("weka.core.", "weka.experiment.", "weka.Run")
 
 
-def run(arguments: Sequence[str], **how: Any) -> "subprocess.CompletedProcess[Any]":
-    """The first argument is a class name, full or short."""
+def run(arguments: Sequence[str], **run_options: Any) -> "subprocess.CompletedProcess[Any]":
+    """Run Weka's command line. The first argument is a class name, full or short."""
     java = find_java()
     path = os.pathsep.join(settings.class_path())
     command = [str(java.executable), *settings.java_flags(java, in_python=False), "-cp", path]
-    return subprocess.run([*command, *_launched(arguments[0]), *arguments[1:]], check=False, **how)
+    return subprocess.run(
+        [*command, *_main_class(arguments[0]), *arguments[1:]], check=False, **run_options
+    )
 
 
-def _launched(name: str) -> list[str]:
-    """weka.Run loads packages and runs a scheme with no main method, but runs no other tool."""
+def _main_class(name: str) -> list[str]:
+    """Return the arguments that start a class.
+
+    weka.Run loads packages and runs a scheme with no main method, but runs no other tool.
+    """
     with zipfile.ZipFile(weka_jar()) as jar:
         is_wekas = f"{name.replace('.', '/')}.class" in jar.namelist()
     if is_wekas and (name.startswith(_TOOLS) or not settings.loads_packages()):

@@ -79,7 +79,7 @@ class WekaEvaluation:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class WekaScorer:
     """How to score a scheme."""
 
     classes: Array | None
@@ -95,7 +95,7 @@ class Scoring:
         rows: Array,
         index: pd.Index,
     ) -> WekaEvaluation:
-        """`rows` are the places of the instances in `index`."""
+        """Score by Weka's own folds. `rows` are the positions of the instances in `index`."""
         with training(scheme, instances, weighted) as classifier:
             result = self._evaluation(instances)
             random = jvm.java_class("java.util.Random")(seed)
@@ -105,7 +105,10 @@ class Scoring:
     def test(
         self, model: Model, trained_on: Any, test: Any, rows: Array, index: pd.Index
     ) -> WekaEvaluation:
-        """The relative errors need the training instances. With None, Weka leaves them out."""
+        """Score a trained model.
+
+        With no training instances, Weka leaves out the relative errors.
+        """
         with jvm.session(), jvm.synchronized(model.java):
             result = self._evaluation(test if trained_on is None else trained_on)
             if trained_on is None:
@@ -116,7 +119,7 @@ class Scoring:
     def match_clusters(
         self, model: Clusters, test: Any, rows: Array, index: pd.Index
     ) -> WekaEvaluation:
-        """As in Weka, each row counts once, whatever its weight."""
+        """Match clusters to classes. As in Weka, each row counts once, whatever its weight."""
         assert self.classes is not None
         with jvm.session(), jvm.synchronized(model.java):
             result = jvm.java_class("weka.clusterers.ClusterEvaluation")()
@@ -146,7 +149,7 @@ class Scoring:
         )
 
     def _named(self, values: Array) -> Array:
-        """Classes for their indices, or numbers as they are."""
+        """Return the classes that indices stand for; or numbers as they are."""
         if self.classes is None:
             return values
         codes = np.nan_to_num(values, nan=-1).astype(int)
@@ -177,7 +180,7 @@ class Scoring:
             return WekaEvaluation(summary, text, *by_row)
         matrix = pd.DataFrame(np.array(result.confusionMatrix()), classes, classes)
         details = {
-            name: [float(getattr(result, call)(at)) for at in range(len(classes))]
+            name: [float(getattr(result, call)(number)) for number in range(len(classes))]
             for name, call in PER_CLASS.items()
         }
         shares = _placed(np.array(scored.distributions(result.predictions())), rows, index)
@@ -199,6 +202,6 @@ def _placed(values: Array, rows: Array, index: pd.Index) -> Array:
 
 
 def shuffled_order(instances: Any, seed: int, folds: int = 1) -> Array:
-    """The order in which the Explorer tests rows, or, with one fold, cuts them in two."""
+    """Return the order in which the Explorer tests rows, or, with one fold, cuts them in two."""
     with jvm.session():
         return np.array(jvm.java_class("wekalr.Shuffles").order(instances, folds, seed))

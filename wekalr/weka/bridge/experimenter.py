@@ -24,23 +24,23 @@ _CALLS = (
 
 
 def classes_alone(values: Array, weights: Array, names: Sequence[str] | None) -> Any:
-    """Instances with no features."""
+    """Return instances with no features."""
     table = JavaTable(Features(Schema(()), np.zeros((len(values), 0))))
     return table.labelled(np.arange(len(values)), values, weights, names)
 
 
 def folds_of_run(instances: Any, folds: int, run: int) -> list[tuple[Array, Array]]:
-    """Each fold's training and test rows, in the order in which a scheme gets them."""
+    """Return each fold's training and test rows, in the order in which a scheme gets them."""
     with jvm.session():
-        found = jvm.java_class("wekalr.Shuffles").ofRun(instances, folds, run)
-        sides = [np.array(side, np.intp) for side in found]
+        in_java = jvm.java_class("wekalr.Shuffles").ofRun(instances, folds, run)
+        sides = [np.array(side, np.intp) for side in in_java]
     return list(zip(sides[::2], sides[1::2], strict=True))
 
 
 def measured(
     training: Any, test: Any, distributions: Array, names: Sequence[str]
 ) -> dict[str, float]:
-    """As in the Experimenter, a measure of one class is of the first."""
+    """Return Weka's measures. As in the Experimenter, a measure of one class is of the first."""
     with jvm.session():
         result = jvm.java_class("wekalr.Scored").evaluation(training, test, doubles(distributions))
         return {

@@ -46,7 +46,7 @@ class Java:
 
 
 def find_java() -> Java:
-    """The first usable Java of: JAVA_HOME, the one on PATH, the [jre] extra."""
+    """Return the first usable Java of: JAVA_HOME, the one on PATH, the [jre] extra."""
     problems = {}
     for found_by, home in _homes():
         version, architecture = _described(home)
@@ -83,19 +83,22 @@ def _homes() -> Iterator[tuple[str, Path]]:
 
 
 def _described(home: Path) -> tuple[str | None, str | None]:
-    """A Java's version and architecture. Only one with no release file is run to find them."""
+    """Return a Java's version and architecture.
+
+    Only one with no release file is run to find them.
+    """
     if release := _release(home):
         return release["JAVA_VERSION"], release.get("OS_ARCH")
-    said = _properties(str(_executable_in(home)))
-    return said.get("java.version"), said.get("os.arch")
+    reported = _properties(str(_executable_in(home)))
+    return reported.get("java.version"), reported.get("os.arch")
 
 
 def _release(home: Path) -> dict[str, str]:
     try:
-        found = dict(re.findall(r'(\w+)="(.*)"', (home / "release").read_text("latin-1")))
+        entries = dict(re.findall(r'(\w+)="(.*)"', (home / "release").read_text("latin-1")))
     except OSError:
         return {}
-    return found if found.get("JAVA_VERSION", "")[:1].isdecimal() else {}
+    return entries if entries.get("JAVA_VERSION", "")[:1].isdecimal() else {}
 
 
 @cache
@@ -104,17 +107,17 @@ def _properties(launcher: str) -> dict[str, str]:
     command = [launcher, *small, "-XX:-UsePerfData", "-XshowSettings:properties", "-version"]
     plain = {name: value for name, value in os.environ.items() if name not in OPTION_VARIABLES}
     try:
-        said = subprocess.run(command, capture_output=True, env=plain, timeout=30).stderr
+        reported = subprocess.run(command, capture_output=True, env=plain, timeout=30).stderr
     except (OSError, subprocess.SubprocessError):
         return {}
-    return dict(re.findall(r"([\w.]+) = (.*\S)", os.fsdecode(said)))
+    return dict(re.findall(r"([\w.]+) = (.*\S)", os.fsdecode(reported)))
 
 
 def _is_foreign(architecture: str | None) -> bool:
-    """Whether this Python cannot load it. A name that is not known is given a try."""
+    """Return whether this Python cannot load it. A name that is not known is given a try."""
     # On Windows, platform.machine() is the system's, which may run a Python of another kind.
-    own = sysconfig.get_platform().removeprefix("win-") if os.name == "nt" else platform.machine()
-    families = {_FAMILIES.get(str(name).lower()) for name in (own, architecture)}
+    ours = sysconfig.get_platform().removeprefix("win-") if os.name == "nt" else platform.machine()
+    families = {_FAMILIES.get(str(name).lower()) for name in (ours, architecture)}
     return None not in families and len(families) > 1
 
 

@@ -40,7 +40,9 @@ def _note_fork() -> None:
 
 
 def _forget_java_collections() -> None:
-    """JPype registers Java's lists and maps as Python's, so any isinstance(x, Sequence) calls Java.
+    """Take back JPype's registration of Java's lists and maps as Python's.
+
+    It makes any isinstance(x, Sequence) call Java.
 
     In a forked child that can hang, and printing a traceback does it. Python has no public way to
     take a registration back. Its private one is the same in CPython 3.7 to 3.14; without it, this
@@ -110,7 +112,7 @@ def start() -> None:
         if not jpype.isJVMStarted():
             _launch()
         elif not _ready:
-            _join()
+            _join_running_jvm()
         # Flags do not reach a JVM that another started, and _JAVA_OPTIONS outweighs them.
         java_class("java.util.Locale").setDefault(java_class("java.util.Locale").US)
         # Once the heap is full, there is no room to look these up.
@@ -153,7 +155,7 @@ def _launch() -> None:
     wrapper.with_package_support = settings.loads_packages() or None
 
 
-def _join() -> None:
+def _join_running_jvm() -> None:
     """Use a JVM that python-weka-wrapper3 has started."""
     jpype.addClassPath(HELPER_JAR)
     try:
@@ -194,7 +196,7 @@ def _array_type(kind: str, dimensions: int) -> Any:
 
 
 def array(kind: str, values: Any, dimensions: int = 1) -> Any:
-    """A Java array of a primitive type or a class. A NumPy array is copied in bulk."""
+    """Return a Java array of a primitive type or a class. A NumPy array is copied in bulk."""
     return _array_type(kind, dimensions)(values)
 
 
@@ -210,14 +212,16 @@ def session(doing: str = "Weka") -> Iterator[None]:
         threads.make_interruptible(lambda: java_class("java.lang.Thread").currentThread().interrupt)
         yield
     except jpype.JException as error:
-        raise _as_ours(error, doing) from None
+        raise _translated(error, doing) from None
 
 
 @SharedContext
 def collector_paused() -> Iterator[None]:
-    """After each of Java's collections JPype runs a full one of Python's, which takes far longer.
+    """Pause Python's cycle collector while Weka trains.
 
-    Training makes many, and no Python cycles.
+    JPype runs it in full after each of Java's collections, and that takes far longer than they do.
+
+    Training causes many collections, and makes no cycles in Python.
     """
     was_enabled = gc.isenabled()
     gc.disable()
@@ -228,7 +232,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _as_ours(error: Any, doing: str) -> JavaError:
+def _translated(error: Any, doing: str) -> JavaError:
     chain = [error]
     while chain[-1].getCause() is not None and len(chain) < 10:
         chain.append(chain[-1].getCause())

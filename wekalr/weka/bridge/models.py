@@ -29,11 +29,11 @@ class Trained(serialisation.Serialisable):
         return self.objects[1]
 
     def takes(self, schema: Schema) -> bool:
-        """Whether its attributes are of the schema's kinds, with as many levels."""
+        """Return whether its attributes are of the schema's kinds, with as many levels."""
         is_text = np.array([feature.kind == "text" for feature in schema.features], bool)
         with jvm.session():
-            found = np.array(jvm.java_class("wekalr.Bulk").levelCounts(self.header))
-        return np.array_equal(found, schema.level_counts - is_text)
+            level_counts = np.array(jvm.java_class("wekalr.Bulk").levelCounts(self.header))
+        return np.array_equal(level_counts, schema.level_counts - is_text)
 
     def description(self) -> str:
         with jvm.session():
@@ -47,7 +47,10 @@ class Trained(serialisation.Serialisable):
             return str(self.java.graph())
 
     def with_dates(self, names: Sequence[str]) -> Self:
-        """Dates train as numbers, which every scheme takes, but Weka checks a file's types."""
+        """Return the model with date attributes in its header, since Weka checks a file's types.
+
+        They train as numbers, which every scheme takes.
+        """
         with jvm.session():
             header = jvm.java_class("weka.core.Instances")(self.header, 0)
             for name in names:
@@ -68,7 +71,7 @@ class Model(Trained):
 
     @property
     def n_classes(self) -> int:
-        """0 unless the class is nominal."""
+        """The number of classes; 0 unless the class is nominal."""
         with jvm.session():
             return int(self.header.classAttribute().numValues())
 
@@ -79,27 +82,27 @@ class Model(Trained):
 
     @property
     def class_column(self) -> int | None:
-        """From 1; None if the class is the last."""
+        """The class's column, from 1; None if it is the last."""
         with jvm.session():
             column = int(self.header.classIndex()) + 1
             return None if column == self.header.numAttributes() else column
 
     def distributions(self, table: JavaTable, rows: Array) -> Array:
-        """A row of class probabilities, or of one predicted number, for each row."""
+        """Return a row of class probabilities, or of one predicted number, for each row."""
         with jvm.session():
             flat = table.java.distributions(*self.objects, ints(rows))
             return np.array(flat).reshape(len(rows), self.header.numClasses())
 
     def probabilities(self, table: JavaTable, rows: Array) -> Array:
-        found = self.distributions(table, rows)
-        check_classified(found.sum(axis=1) > 0)
-        return found
+        distributions = self.distributions(table, rows)
+        check_classified(distributions.sum(axis=1) > 0)
+        return distributions
 
     def classes(self, table: JavaTable, rows: Array) -> Array:
         with jvm.session():
-            found = np.array(table.java.classes(*self.objects, ints(rows)))
-        check_classified(found >= 0)
-        return found
+            codes = np.array(table.java.classes(*self.objects, ints(rows)))
+        check_classified(codes >= 0)
+        return codes
 
 
 @stored("Clusters")
@@ -126,7 +129,7 @@ class Clusters(Trained):
 
 
 def _drop_rows(canopy: Any) -> None:
-    """Canopy keeps its training rows twice, and predicts from neither."""
+    """Make Canopy forget its training rows, which it keeps twice and does not predict from."""
     canopy.cleanUp()
     distance = jvm.java_class(_CANOPY).class_.getDeclaredField("m_distanceFunction")
     distance.setAccessible(True)

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from wekalr._utils.files import atomic_folder, make_folder, naming
+from wekalr._utils.files import atomic_folder, make_folder, naming_failed_writes
 from wekalr._utils.types import PathLike
 from wekalr.errors import FormatError, SettingError, listed, shown
 from wekalr.weka.bridge import settings
@@ -33,16 +33,18 @@ class Package:
 
 
 def installed() -> dict[str, Package]:
-    """By the name of its folder."""
-    found = sorted(settings.packages_folder().glob(f"*/{_DESCRIPTION}"))
-    return {path.parent.name: Package.described(path.read_bytes()) for path in found}
+    """Return the installed packages, by the names of their folders."""
+    descriptions = sorted(settings.packages_folder().glob(f"*/{_DESCRIPTION}"))
+    return {path.parent.name: Package.described(path.read_bytes()) for path in descriptions}
 
 
 def install(path: PathLike) -> Package:
     try:
         with zipfile.ZipFile(path) as archive:
             if _DESCRIPTION not in archive.namelist():
-                raise FormatError(f"is no Weka package: it has no {_DESCRIPTION} at its top", path)
+                raise FormatError(
+                    f"is not a Weka package: it has no {_DESCRIPTION} at its top", path
+                )
             package = Package.described(archive.read(_DESCRIPTION))
             if not re.fullmatch(r"\w[\w.+-]*", package.name):
                 raise FormatError(f"its {_DESCRIPTION} has no valid PackageName", path)
@@ -68,15 +70,15 @@ def remove(name: str) -> None:
             f"the package {shown(name)} is not installed; there is {listed(names) or 'none'}"
         )
     folder = settings.packages_folder() / name
-    with naming(folder):
+    with naming_failed_writes(folder):
         shutil.rmtree(folder)
 
 
 def advice_on(scheme: str) -> str:
-    """For a scheme that was not found."""
+    """Return advice on how to get a scheme that was not found."""
     index = Path(weka_jar()).with_name("pkg_suggestions.csv").read_text("utf-8")
-    found = re.search(rf"^(.*),(.*\.)?{re.escape(scheme)}$", index, re.MULTILINE | re.IGNORECASE)
+    match = re.search(rf"^(.*),(.*\.)?{re.escape(scheme)}$", index, re.MULTILINE | re.IGNORECASE)
     if installed() and not settings.loads_packages():
         return "The installed Weka packages are not loaded; WEKALR_PACKAGES=1 loads them"
-    where = f"It is in the Weka package {found[1]}" if found else "It may be in a Weka package"
+    where = f"It is in the Weka package {match[1]}" if match else "It may be in a Weka package"
     return f"{where}, which `wekalr packages install ZIP` installs"

@@ -14,7 +14,7 @@ _DEEPEST = 50
 
 
 def without_paths(name: str, options: str) -> str:
-    """The options of a class, less each that names a file or folder, in inner schemes too."""
+    """Return a class's options without those that name a path, in inner schemes too."""
     if not options.strip():
         return options
     with suppress(JavaError), jvm.session():  # what Weka cannot split, it will not use either
@@ -36,11 +36,11 @@ def _kept(flags: frozenset[str], words: list[str], depth: int) -> list[str]:
     if depth > _DEEPEST:
         raise SettingError("its options are nested too deeply")
     end = words.index("--") if "--" in words else len(words)
-    own = iter(words[:end])
+    outer_words = iter(words[:end])
     kept = []
-    for word in own:
+    for word in outer_words:
         if word in flags:
-            next(own, None)
+            next(outer_words, None)
         else:
             kept.append(_specification(word, depth))
     if end == len(words):
@@ -51,7 +51,7 @@ def _kept(flags: frozenset[str], words: list[str], depth: int) -> list[str]:
 
 
 def _specification(word: str, depth: int) -> str:
-    """A value like "weka.filters.X -a 1" is a class with options of its own."""
+    """Take the paths out of a value like "weka.filters.X -a 1", which has options itself."""
     if len(word.split(None, 1)) < 2:
         return word
     with suppress(JavaError), jvm.session():
@@ -63,7 +63,7 @@ def _specification(word: str, depth: int) -> str:
 
 @cache
 def _path_flags(name: str) -> frozenset[str]:
-    """As the schemes of that name describe their own options."""
+    """Return the options that take a path, as the schemes of that name describe them."""
     flags = set()
     for kind in classes_called(name) if _CLASS.fullmatch(name) else []:
         scheme = kind()
@@ -71,6 +71,6 @@ def _path_flags(name: str) -> frozenset[str]:
             for option in jvm.java_class("java.util.Collections").list(scheme.listOptions()):
                 if not str(option.name()).strip():  # the heading of an inner scheme's options
                     break
-                if found := _TAKES_PATH.fullmatch(str(option.synopsis()).strip()):
-                    flags.add(found[1])
+                if match := _TAKES_PATH.fullmatch(str(option.synopsis()).strip()):
+                    flags.add(match[1])
     return frozenset(flags)

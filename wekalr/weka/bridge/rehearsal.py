@@ -12,7 +12,7 @@ from wekalr.weka.bridge.installation import JVM_VARIABLES, LAUNCHER_VARIABLE, Ja
 
 
 def rehearsed(java: Java, flags: list[str]) -> list[str]:
-    """The flags to start with. An ordinary start is not rehearsed."""
+    """Return the flags to start with, having tried them if the start is a risky one."""
     room = _address_space_left()
     heap = settings.heap_bytes()
     memory = _memory()
@@ -27,7 +27,7 @@ def rehearsed(java: Java, flags: list[str]) -> list[str]:
         flags = [*flags, f"-XX:MaxRAM={min(room, memory)}", "-XX:CompressedClassSpaceSize=128m"]
     if not causes:
         return flags
-    environment = {name: v for name, v in os.environ.items() if name != LAUNCHER_VARIABLE}
+    environment = {name: value for name, value in os.environ.items() if name != LAUNCHER_VARIABLE}
     quiet = ["-XX:+SuppressFatalErrorMessage", "-XX:-CreateCoredumpOnCrash"]
     try:
         done = subprocess.run(
@@ -40,9 +40,9 @@ def rehearsed(java: Java, flags: list[str]) -> list[str]:
         return flags
     if done.returncode:
         lines = os.fsdecode(done.stdout).splitlines()
-        said = "; ".join(line for line in lines[:5] if line and not line.startswith("Picked up"))
+        message = "; ".join(line for line in lines[:5] if line and not line.startswith("Picked up"))
         raise JavaError(
-            f"the Java in {java.home} cannot start ({said or 'it gave no reason'}). Note that "
+            f"the Java in {java.home} cannot start ({message or 'it gave no reason'}). Note that "
             f"{' and '.join(causes)}; WEKALR_HEAP sets the heap"
         )
     return flags
@@ -55,7 +55,7 @@ def _memory() -> int:
 
 
 def _address_space_left() -> int | None:
-    """None if there is no limit. Only Linux enforces one."""
+    """Return the bytes that ulimit -v leaves; None if there is no limit, as outside Linux."""
     if sys.platform != "linux":
         return None
     import resource

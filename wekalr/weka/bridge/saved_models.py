@@ -9,9 +9,11 @@ from wekalr.weka.bridge.serialisation import read_objects
 
 
 def model_in(content: bytes, trusted: bool) -> Model | Clusters:
-    made, header, ignored = [*read_objects(content, 3, trusted=trusted), None, None, None][:3]
+    java_scheme, header, ignored = [*read_objects(content, 3, trusted=trusted), None, None, None][
+        :3
+    ]
     kind = next(
-        (k for k in (Model, Clusters) if isinstance(made, jvm.java_class(k.KINDS[0]))), None
+        (k for k in (Model, Clusters) if isinstance(java_scheme, jvm.java_class(k.KINDS[0]))), None
     )
     if kind is None:
         raise DataError("holds no classifier or clusterer, or is truncated")
@@ -22,25 +24,27 @@ def model_in(content: bytes, trusted: bool) -> Model | Clusters:
         )
     with jvm.session():
         if kind is Clusters:
-            return Clusters(made, _clustered_on(header, ignored))
+            return Clusters(java_scheme, _clustered_on(header, ignored))
         if not 0 <= header.classIndex() < header.numAttributes():
             raise DataError("does not say which attribute is the class")
-        return Model(made, header)
+        return Model(java_scheme, header)
 
 
 def _clustered_on(header: Any, ignored: Any) -> Any:
-    """The file's header also has the class, if any, and what the Explorer was told to ignore."""
+    """Return the header without the class, and without what the Explorer was told to ignore."""
     unused = {header.classIndex(), *map(int, [] if ignored is None else ignored)} - {-1}
     header.setClassIndex(-1)
-    for at in sorted(unused, reverse=True):
-        header.deleteAttributeAt(at)
+    for column in sorted(unused, reverse=True):
+        header.deleteAttributeAt(column)
     return header
 
 
-def class_and_options(made: Any) -> tuple[str, str]:
+def class_and_options(java_scheme: Any) -> tuple[str, str]:
     with jvm.session():
-        has_options = isinstance(made, jvm.java_class("weka.core.OptionHandler"))
+        has_options = isinstance(java_scheme, jvm.java_class("weka.core.OptionHandler"))
         options = (
-            jvm.java_class("weka.core.Utils").joinOptions(made.getOptions()) if has_options else ""
+            jvm.java_class("weka.core.Utils").joinOptions(java_scheme.getOptions())
+            if has_options
+            else ""
         )
-        return str(made.getClass().getName()), str(options)
+        return str(java_scheme.getClass().getName()), str(options)

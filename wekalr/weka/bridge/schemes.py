@@ -45,7 +45,7 @@ class Scheme:
 
     @classmethod
     def parse(cls, kind: str, text: Any, options: Any = "") -> "Scheme":
-        """`text` is a class name, maybe with options after it, as the Explorer copies it."""
+        """Read a class name, maybe with options after it, as the Explorer copies it."""
         if not isinstance(text, str) or not text.split() or not isinstance(options, str):
             raise SettingError(
                 f"a Weka {kind} is a class name and an option string; got {text!r}, {options!r}"
@@ -58,7 +58,10 @@ class Scheme:
         return self.name.rpartition(".")[2]
 
     def with_options(self, values: Mapping[str, Any]) -> "Scheme":
-        """Like ``{"M": 5, "U": True}``. They go first, as those after -- are another scheme's."""
+        """Return the scheme with more options, like ``{"M": 5, "U": True}``.
+
+        They go first, as those after -- are another scheme's.
+        """
         words = []
         for name, value in values.items():
             flag = f"-{name.lstrip('-')}"
@@ -71,10 +74,10 @@ class Scheme:
         return replace(self, options=" ".join([*words, self.options]).strip())
 
     def in_full(self) -> str:
-        """As the Explorer copies it, with every option."""
-        made = self.create()
+        """Return the scheme as the Explorer copies it, with every option."""
+        java_scheme = self.create()
         with jvm.session():
-            return str(jvm.java_class("weka.core.Utils").toCommandLine(made)).strip()
+            return str(jvm.java_class("weka.core.Utils").toCommandLine(java_scheme)).strip()
 
     def create(self) -> Any:
         jvm.start()
@@ -95,8 +98,10 @@ class Scheme:
 def _load(name: str) -> Any:
     try:
         with jvm.session():
-            found = jvm.java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
-            return jvm.java_class(found)
+            java_class = jvm.java_class("weka.core.WekaPackageClassLoaderManager").forName(
+                name, False
+            )
+            return jvm.java_class(java_class)
     except JavaError:
         return None
 
@@ -106,15 +111,20 @@ def _class_names() -> list[str]:
     with jvm.session():
         manager = jvm.java_class("weka.core.WekaPackageClassLoaderManager")
         in_packages = manager.getWekaPackageClassLoaderManager().getPackageJarFileClasses()
-        own = jvm.java_class("weka.core.ClassCache")().find("")
+        in_weka = jvm.java_class("weka.core.ClassCache")().find("")
         names = [
-            name for found in (own, in_packages) for name in found.toString()[1:-1].split(", ")
+            name
+            for classes in (in_weka, in_packages)
+            for name in classes.toString()[1:-1].split(", ")
         ]
     return sorted({name for name in names if name and "$" not in name})
 
 
 def _classes(bases: Iterable[str], ending: str = "") -> list[str]:
-    """Loading a class is slow, so names are sifted first: by their ending, or else by package."""
+    """Return the names of the classes that derive from some bases.
+
+    Loading a class is slow, so names are sifted first: by their ending, or else by package.
+    """
     names = [name for name in _class_names() if name.lower().endswith(ending.lower())]
     return sorted(
         {
@@ -126,24 +136,24 @@ def _classes(bases: Iterable[str], ending: str = "") -> list[str]:
     )
 
 
-def _is_a(found: Any, base: str) -> bool:
-    if found is None or not issubclass(found, jvm.java_class(base)):
+def _is_a(java_class: Any, base: str) -> bool:
+    if java_class is None or not issubclass(java_class, jvm.java_class(base)):
         return False
     modifier = jvm.java_class("java.lang.reflect.Modifier")
-    described = found.class_
+    described = java_class.class_
     flags = described.getModifiers()
     can_be_made = any(c.getParameterCount() == 0 for c in described.getConstructors())
     return bool(can_be_made and modifier.isPublic(flags) and not modifier.isAbstract(flags))
 
 
 def _matches(name: str, bases: Iterable[str]) -> list[str]:
-    if (found := _load(name)) is not None:
-        return [name] if any(_is_a(found, base) for base in bases) else []
+    if (java_class := _load(name)) is not None:
+        return [name] if any(_is_a(java_class, base) for base in bases) else []
     return _classes(bases, "." + name.lstrip("."))
 
 
 def classes_called(name: str) -> list[Any]:
-    """The schemes of any kind that a full or short name may stand for."""
+    """Return the schemes of any kind that a full or short name may stand for."""
     return [_load(match) for match in _matches(name, KINDS.values())]
 
 
@@ -172,7 +182,7 @@ def find_class(name: str, kind: str | None = None) -> Any:
 
 
 def runnable_name(name: str) -> str:
-    """The full name of a scheme, or of another class that Weka's command line runs."""
+    """Return the full name of a scheme, or of another class that Weka's command line runs."""
     if _load(name) is not None:
         return name
     tools = _matches(name, _TOOLS)
@@ -182,7 +192,7 @@ def runnable_name(name: str) -> str:
 
 
 def list_schemes(kind: str | None = None) -> list[str]:
-    """The full class names of the Weka schemes that are available.
+    """Return the full class names of the Weka schemes that are available.
 
     Parameters
     ----------
@@ -199,7 +209,7 @@ def list_schemes(kind: str | None = None) -> list[str]:
 
 
 def scheme_options(name: str) -> str:
-    """Weka's own description of a scheme and its options.
+    """Return weka's own description of a scheme and its options.
 
     Parameters
     ----------

@@ -56,7 +56,7 @@ def to_bytes(objects: Sequence[Any]) -> bytes:
 
 
 def read_objects(content: bytes, most: int, *, trusted: bool) -> list[Any]:
-    """Unless the bytes are trusted, as a pickle's are anyway, only allowed classes are read."""
+    """Read Java objects. Unless the bytes are trusted, only allowed classes are read."""
     with jvm.session("cannot read the Weka model"):
         stream = jvm.array("byte", np.frombuffer(bytearray(content), np.int8))
         return list(
@@ -66,15 +66,15 @@ def read_objects(content: bytes, most: int, *, trusted: bool) -> list[Any]:
 
 def from_bytes(content: bytes, kinds: Sequence[str], *, trusted: bool) -> list[Any]:
     objects = read_objects(content, len(kinds), trusted=trusted)
-    for found, kind in zip_longest(objects, kinds):
-        if not isinstance(found, jvm.java_class(kind)):
+    for java_object, kind in zip_longest(objects, kinds):
+        if not isinstance(java_object, jvm.java_class(kind)):
             raise JavaError(f"cannot read the Weka model: it holds no {kind}")
     return objects
 
 
-def check_allowed(made: Any) -> None:
+def check_allowed(java_object: Any) -> None:
     try:
-        read_objects(to_bytes([made]), 1, trusted=False)
+        read_objects(to_bytes([java_object]), 1, trusted=False)
     except JavaError as error:
         raise DataError(str(error)) from None
 
@@ -101,7 +101,7 @@ class Serialisable:
         return self._held if isinstance(self._held, bytes) else to_bytes(self._held)
 
     def holds_rows(self) -> bool:
-        """Java's stream names the class of every object in it."""
+        """Return whether the objects hold instances. Java's stream names every object's class."""
         return b"weka.core.AbstractInstance" in self.to_bytes()
 
     @classmethod

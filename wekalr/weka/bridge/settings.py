@@ -29,12 +29,6 @@ OUR_PACKAGE = ".installed-by-wekalr"  # a file in the package's folder
 _UNITS = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _MIN_HEAP = 32 << 20
 _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-# The tree builder's steps. Inlined into one another, they take long to compile and run no faster.
-BUILDER_STEPS = (
-    *("grow", "find", "enter", "take", "estimate", "list", "countCuts"),
-    *("entropyAtCut", "gainOfSplit", "divide", "repeatInTwo"),
-    *("exchangeInOneWord", "exchangeWordByWord"),
-)
 # After how many calls or turns of a loop Java optimises a method, by default.
 _THRESHOLDS = {"Invocation": 5_000, "MinInvocation": 600, "Compile": 15_000, "BackEdge": 40_000}
 
@@ -59,12 +53,12 @@ def is_in_force(environment: dict[str, str]) -> bool:
 
 
 def _checked_heap(heap: str) -> str:
-    found = re.fullmatch(r"([0-9]{1,9})([kmgt])b?", str(heap).strip().lower())
-    if not found or int(found[1]) * _UNITS[found[2]] < _MIN_HEAP:
+    match = re.fullmatch(r"([0-9]{1,9})([kmgt])b?", str(heap).strip().lower())
+    if not match or int(match[1]) * _UNITS[match[2]] < _MIN_HEAP:
         raise SettingError(
             f"the heap must be a size like 512m or 8g, of at least 32m; got {heap!r}"
         )
-    return found[1] + found[2]
+    return match[1] + match[2]
 
 
 def _checked_jars(jars: Sequence[PathLike]) -> list[str]:
@@ -80,7 +74,7 @@ def class_path() -> list[str]:
 
 
 def loads_packages() -> bool:
-    """As the user says, or else if they have installed one through wekalr."""
+    """Return whether to load Weka's packages: as the user says, or if wekalr installed one."""
     if chosen := os.environ.get(PACKAGES):
         return chosen != "0"
     with suppress(OSError, RuntimeError):  # a home folder that is closed or unknown has none
@@ -93,7 +87,7 @@ def packages_folder() -> Path:
 
 
 def weka_home() -> Path:
-    """Ours, unless the user has chosen one or wants the packages installed in Weka's own."""
+    """Return our own folder, unless the user has chosen one or wants Weka's packages."""
     if os.environ.get("WEKA_HOME") or loads_packages():
         with suppress(OSError):
             packages_folder().parent.mkdir(parents=True, exist_ok=True)
@@ -103,18 +97,21 @@ def weka_home() -> Path:
 
 
 def _reads_any_name() -> bool:
-    """Java encodes file names by the locale, whatever Python's own mode is."""
+    """Return whether Java can open any file name. It encodes them by the locale."""
     return locale.getencoding().lower().replace("-", "") == "utf8"
 
 
 def heap_bytes() -> int | None:
-    """The heap that the user has chosen."""
+    """Return the heap that the user has chosen."""
     heap = _checked_heap(os.environ[HEAP]) if os.environ.get(HEAP) else None
     return None if heap is None else int(heap[:-1]) * _UNITS[heap[-1]]
 
 
 def _optimising_later(factor: int) -> list[str]:
-    """The compiler takes a core from the work, often for code that runs only at the start."""
+    """Return flags that make Java optimise only hot code.
+
+    Its compiler takes a core from the work, often for code that runs only at the start.
+    """
     return [f"-XX:Tier4{name}Threshold={factor * count}" for name, count in _THRESHOLDS.items()]
 
 
@@ -135,8 +132,6 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
     # Pure-Java linear algebra, which does not warn of missing native libraries.
     netlib = "com.github.fommil.netlib"
     flags += [f"-D{netlib}.{name}={netlib}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")]
-    flags.append("-XX:CompileCommand=quiet")
-    flags += [f"-XX:CompileCommand=dontinline,wekalr.trees.*::{step}" for step in BUILDER_STEPS]
     if SHARED_BY in os.environ and int(os.environ[SHARED_BY]) >= thread_count(-1):
         flags += ["-Xbatch", *_optimising_later(30)]  # slow code would only hold up its compiler
     elif in_python:
@@ -149,7 +144,8 @@ def java_flags(java: Java, *, in_python: bool) -> list[str]:
         # Weka's garbage dies young, and a small nursery stays in the cache.
         flags += ["-XX:+UseParallelGC", "-XX:NewRatio=15"]
         if SHARED_BY in os.environ:
-            # It then grows only if it must. Elsewhere, each collection costs one of Python's too.
+            # It then grows only if it must. Elsewhere, each collection costs one of
+            # Python's too.
             flags.append("-XX:GCTimeRatio=19")
         with suppress(OSError):
             if "[madvise]" in _HUGE_PAGES.read_text():

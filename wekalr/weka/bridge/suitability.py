@@ -12,8 +12,8 @@ from wekalr.weka.bridge.transfer import features_of
 _WORD_COUNTS = "-F weka.filters.unsupervised.attribute.StringToWordVector"
 
 
-def check_takes_weights(made: Any, title: str) -> None:
-    if not isinstance(made, jvm.java_class("weka.core.WeightedInstancesHandler")):
+def check_takes_weights(java_scheme: Any, title: str) -> None:
+    if not isinstance(java_scheme, jvm.java_class("weka.core.WeightedInstancesHandler")):
         raise CannotWeigh(
             f"Weka's {title} cannot use row weights (sample_weight); it would ignore them"
         )
@@ -22,26 +22,30 @@ def check_takes_weights(made: Any, title: str) -> None:
 @contextmanager
 def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
     """Yield a new scheme, for the block to train on these rows."""
-    made = scheme.create()
+    java_scheme = scheme.create()
     try:
         with jvm.session(scheme.title), jvm.collector_paused:
             if weighted:
-                check_takes_weights(made, scheme.title)
-            if instances.checkForStringAttributes() and not _handles(made, "STRING_ATTRIBUTES"):
-                raise _text_refusal(scheme, made, instances)
-            yield made
+                check_takes_weights(java_scheme, scheme.title)
+            if instances.checkForStringAttributes() and not _handles(
+                java_scheme, "STRING_ATTRIBUTES"
+            ):
+                raise _text_refusal(scheme, java_scheme, instances)
+            yield java_scheme
     except JavaError as error:
-        raise type(error)(f"{error}{_other_estimator(scheme, made, instances)}") from None
+        raise type(error)(f"{error}{_other_estimator(scheme, java_scheme, instances)}") from None
 
 
-def _handles(made: Any, capability: str) -> bool:
+def _handles(java_scheme: Any, capability: str) -> bool:
     wanted = jvm.java_class("weka.core.Capabilities$Capability").valueOf(capability)
-    return bool(made.getCapabilities().handles(wanted))
+    return bool(java_scheme.getCapabilities().handles(wanted))
 
 
-def _text_refusal(scheme: Scheme, made: Any, instances: Any) -> DataError:
+def _text_refusal(scheme: Scheme, java_scheme: Any, instances: Any) -> DataError:
     name = next(feature.name for feature in features_of(instances) if feature.kind == "text")
-    wrapper = f"Filtered{scheme.kind.capitalize()} {_WORD_COUNTS} -W {made.getClass().getName()}"
+    wrapper = (
+        f"Filtered{scheme.kind.capitalize()} {_WORD_COUNTS} -W {java_scheme.getClass().getName()}"
+    )
     return DataError(
         f"the column {shown(name)} is free text, which Weka's {scheme.title} cannot use. To have "
         f"its words counted, use the scheme {wrapper!r}. If it holds a few values that repeat, "
@@ -49,13 +53,13 @@ def _text_refusal(scheme: Scheme, made: Any, instances: Any) -> DataError:
     )
 
 
-def _other_estimator(scheme: Scheme, made: Any, instances: Any) -> str:
+def _other_estimator(scheme: Scheme, java_scheme: Any, instances: Any) -> str:
     if scheme.kind != "classifier":
         return ""
     with jvm.session():
         is_nominal = instances.classAttribute().isNominal()
-        classifies = _handles(made, "BINARY_CLASS")
-        regresses = _handles(made, "NUMERIC_CLASS")
+        classifies = _handles(java_scheme, "BINARY_CLASS")
+        regresses = _handles(java_scheme, "NUMERIC_CLASS")
     if is_nominal and regresses and not classifies:
         return " It predicts numbers, so WekaRegressor takes it."
     if not is_nominal and classifies and not regresses:

@@ -34,7 +34,7 @@ class JavaTable:
     def __init__(
         self, features: Features, class_name: str | None = None, class_at: int | None = None
     ) -> None:
-        """A class is the last attribute, unless `class_at` gives its index."""
+        """Copy features into the JVM. A class is the last attribute, unless `class_at` says."""
         schema = features.schema
         self._class_at = len(schema.features) if class_at is None else class_at
         self.class_name = unused_name(class_name or "class", schema.names)
@@ -63,7 +63,7 @@ class JavaTable:
     def labelled(
         self, rows: Array, targets: Array, weights: Array, classes: Sequence[str] | None
     ) -> Any:
-        """Instances of some rows. With no classes, the target is a number."""
+        """Return Instances of some rows. With no classes, the target is a number."""
         with jvm.session():
             return self.java.labelled(
                 ints(rows),
@@ -86,8 +86,8 @@ def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
     values = np.empty(frame.shape)
     with jvm.session():
         attributes = jvm.java_class("java.util.ArrayList")()
-        for at, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
-            attribute, values[:, at] = _attribute_for(column, name)
+        for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
+            attribute, values[:, position] = _attribute_for(column, name)
             attributes.add(attribute)
         instances = jvm.java_class("weka.core.Instances")("data", attributes, len(frame))
         jvm.java_class("wekalr.Bulk").append(instances, doubles(values), doubles(weights))
@@ -101,10 +101,12 @@ def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
         codes, texts = encode_texts(column)
         return jvm.java_class("wekalr.Bulk").strings(name, strings(texts)), codes
     if feature.kind == "nominal":
-        made = attribute(name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels)))
+        declared = attribute(
+            name, jvm.java_class("java.util.Arrays").asList(strings(feature.levels))
+        )
     else:
-        made = date_attribute(name) if feature.kind == "date" else attribute(name)
-    return made, encode_column(column, feature)
+        declared = date_attribute(name) if feature.kind == "date" else attribute(name)
+    return declared, encode_column(column, feature)
 
 
 def date_attribute(name: str) -> Any:
@@ -116,9 +118,12 @@ def _values_of(attribute: Any) -> tuple[str, ...]:
 
 
 def features_of(instances: Any) -> list[Feature]:
-    """Each attribute, the class too."""
+    """Return a feature for each attribute, the class too."""
     with jvm.session():
-        return [_feature_of(instances.attribute(at)) for at in range(instances.numAttributes())]
+        return [
+            _feature_of(instances.attribute(position))
+            for position in range(instances.numAttributes())
+        ]
 
 
 def _feature_of(attribute: Any) -> Feature:
@@ -127,9 +132,9 @@ def _feature_of(attribute: Any) -> Feature:
         raise DataError(f"the relational attribute {shown(name)} has no form in a DataFrame")
     if attribute.isNominal():
         return Feature(name, "nominal", _values_of(attribute))
-    return Feature(
-        name, "text" if attribute.isString() else "date" if attribute.isDate() else "numeric"
-    )
+    if attribute.isString():
+        return Feature(name, "text")
+    return Feature(name, "date" if attribute.isDate() else "numeric")
 
 
 def frame_of(instances: Any) -> pd.DataFrame:
@@ -137,8 +142,8 @@ def frame_of(instances: Any) -> pd.DataFrame:
     with jvm.session():
         cells = np.array(jvm.java_class("wekalr.Bulk").cells(instances))
         texts = {
-            feature.name: _values_of(instances.attribute(at))
-            for at, feature in enumerate(features)
+            feature.name: _values_of(instances.attribute(position))
+            for position, feature in enumerate(features)
             if feature.kind == "text"
         }
         values = cells.reshape(instances.numInstances(), len(features))

@@ -15,7 +15,7 @@ def versions() -> dict[str, str | None]:
 
 
 def library_versions() -> dict[str, str]:
-    """Those that are known without starting Java."""
+    """Return the versions that are known without starting Java."""
     return {
         "wekalr": __version__,
         "weka": installation.weka_version(),

@@ -48,7 +48,7 @@ class _Lines:
 
     def __iter__(self) -> Iterator[list[str]]:
         while line := self._stream.readline():
-            self.number = self.number + 1
+            self.number += 1
             self.text = line
             self.says_counts |= line.strip() == COUNTS_COMMENT
             if tokens := split(line):
@@ -59,7 +59,7 @@ def read_header(stream: TextIO, path: str) -> Header:
     lines = _Lines(stream)
     relation: str | None = None
     attributes: dict[str, Attribute] = {}
-    ranked = False
+    has_ranking = False
     try:
         for tokens in lines:
             keyword = tokens[0].lower()
@@ -79,9 +79,9 @@ def read_header(stream: TextIO, path: str) -> Header:
                     raise BadLine(f"the attribute {shown(attribute.name)} is declared twice")
                 if attribute.ranks_labels:
                     check_labels(attribute.values, 0, path, lines.number)
-                    if ranked:
+                    if has_ranking:
                         raise BadLine("a second ranking attribute; a file has only one")
-                    ranked = True
+                    has_ranking = True
                 attributes[attribute.name] = attribute
                 if len(attributes) > limits.COLUMNS:
                     raise BadLine(f"more attributes than the limit of {limits.COLUMNS:,}")

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from wekalr.data.features import Feature, decode_column
 from wekalr.data.row_info import is_count
 from wekalr.errors import FormatError, shown
 from wekalr.io.formats.arff.header import Attribute, Header, read_header
+from wekalr.io.formats.arff.java_dates import DateFormat
 from wekalr.io.formats.arff.tokens import MISSING, BadLine, plain_columns, quote, split, unquote
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import RankingParser, from_notation
@@ -23,6 +25,7 @@ from wekalr.io.text_files import check_cells, open_text
 
 _BATCH_CHARACTERS = 1 << 17
 _BATCH_CELLS = 1 << 20
+_OMITTED_DATE = "{"  # stands for a date that a sparse row leaves out; no value is written so
 _DECIMAL = re.compile(r"([+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?)[dDfF]?")
 _HEX = re.compile(r"([+-]?0[xX][0-9a-fA-F.]+[pP][+-]?[0-9]+)[dDfF]?")
 
@@ -46,15 +49,15 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
 
 
 def parse_number(token: str) -> float:
-    """A number as Java reads it. Raises ValueError."""
+    """Read a number as Java does, or raise ValueError."""
     text = unquote(token).strip()
-    if found := _DECIMAL.fullmatch(text):
-        return float(found[1])
+    if match := _DECIMAL.fullmatch(text):
+        return float(match[1])
     if token == MISSING or re.fullmatch("[+-]?(NaN|Infinity)", text):
         return math.nan if token == MISSING else float(text)
-    if found := _HEX.fullmatch(text):
+    if match := _HEX.fullmatch(text):
         with suppress(OverflowError):
-            return float.fromhex(found[1])
+            return float.fromhex(match[1])
     raise ValueError(token)
 
 
@@ -114,7 +117,7 @@ class _Rows:
         return rows, numbers
 
     def _dense(self, tokens: list[str], row: int) -> list[str]:
-        """One token per attribute, from a row that is sparse, weighted or oddly spaced."""
+        """Return one token per attribute, from a row that is sparse, weighted or oddly spaced."""
         if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
             self._weights[row] = _weight(tokens[-2])
             tokens = tokens[:-3]
@@ -157,7 +160,7 @@ class _Rows:
         name = shown(attribute.name)
         kind = attribute.kind
 
-        def each(convert: Callable[[str], Any], expected: str, dtype: Any = float) -> Array:
+        def by_token(convert: Callable[[str], Any], expected: str, dtype: Any = float) -> Array:
             converted = {}
             for token in dict.fromkeys(cells):
                 try:
@@ -169,22 +172,15 @@ class _Rows:
 
         if kind == "numeric":
             numbers = _plain_numbers(cells)
-            return each(parse_number, "a number") if numbers is None else numbers
+            return by_token(parse_number, "a number") if numbers is None else numbers
         if kind == "nominal":
             levels = self._levels[attribute.name]
-            return each(
-                lambda t: math.nan if t == MISSING else levels[unquote(t)], "a declared value"
-            )
+            return by_token(partial(_level_of, levels), "a declared value")
         if dates := attribute.date_format:
-            return each(
-                lambda t: (
-                    math.nan if t == MISSING else 0 if t == "{" else dates.milliseconds(unquote(t))
-                ),
-                f"a date like {dates.pattern}",
-            )
+            return by_token(partial(_milliseconds_of, dates), f"a date like {dates.pattern}")
         if kind == "targets":
             m = len(attribute.values)
-            return each(lambda token: _inner_ranks(token, m), f"a list of {m} ranks")
+            return by_token(lambda token: _inner_ranks(token, m), f"a list of {m} ranks")
         texts: Sequence[str | None] = cells
         if re.search("['\"?]", "".join(cells)):
             texts = [None if token == MISSING else unquote(token) for token in cells]
@@ -218,7 +214,7 @@ class _Rows:
         weights[list(self._weights)] = list(self._weights.values())
         if self._header.weights_are_counts:
             if not (valid := is_count(weights)).all():
-                cause = "the row's weight is no whole number, but the header says it is a count"
+                cause = "the row's weight is not a whole number, but the header says it is a count"
                 raise table.error(cause, int(valid.argmin()))
             table.counts = weights
         elif self._weights:
@@ -226,16 +222,31 @@ class _Rows:
         return table
 
 
+def _level_of(levels: Mapping[str, float], token: str) -> float:
+    return math.nan if token == MISSING else levels[unquote(token)]
+
+
+def _milliseconds_of(dates: DateFormat, token: str) -> float:
+    if token == MISSING:
+        return math.nan
+    if token == _OMITTED_DATE:
+        return 0
+    return dates.milliseconds(unquote(token))
+
+
 def _omitted_token(attribute: Attribute) -> str:
-    """What a sparse row means by leaving an attribute out: Weka's internal 0."""
+    """Return what a sparse row means by leaving an attribute out: Weka's internal 0."""
     if attribute.kind == "nominal" and attribute.values:
         return quote(attribute.values[0])
     # No date can be a bare brace, so that stands for 1970.
-    return {"numeric": "0", "text": "''", "date": "{"}.get(attribute.kind, MISSING)
+    return {"numeric": "0", "text": "''", "date": _OMITTED_DATE}.get(attribute.kind, MISSING)
 
 
 def _plain_numbers(cells: Sequence[str]) -> Array | None:
-    """The fast way. Python's float takes more spellings than Java, so those are kept out."""
+    """Convert plain numbers quickly; return None if some cell needs a closer look.
+
+    Python's float takes more spellings than Java, so those are kept out.
+    """
     joined = "".join(cells)
     if not joined.isascii() or any(letter in joined for letter in "_nN"):
         return None
@@ -263,11 +274,11 @@ def _inner_ranks(token: str, count: int) -> list[float]:
     return ranks
 
 
-def _rejoin_ranking(tokens: list[str], at: int) -> list[str]:
+def _rejoin_ranking(tokens: list[str], start: int) -> list[str]:
     """Put together a ranking that spaces or quoted labels have split, like 'a b' > c."""
-    end = at + 1
+    end = start + 1
     while end < len(tokens) and (tokens[end - 1][-1] in ">|" or tokens[end][0] in ">|"):
         end += 1
-    if end == at + 1:
+    if end == start + 1:
         return tokens
-    return [*tokens[:at], quote("".join(map(unquote, tokens[at:end]))), *tokens[end:]]
+    return [*tokens[:start], quote("".join(map(unquote, tokens[start:end]))), *tokens[end:]]

@@ -23,7 +23,7 @@ class BadLine(Exception):
 
 
 def split(line: str) -> list[str]:
-    """The tokens of a line, with their quotes still on, so that '?' and '{' stay text."""
+    """Return the tokens of a line, with their quotes still on, so that '?' and '{' stay text."""
     tokens: list[str] = _TOKEN.findall(line)
     if tokens and tokens[-1][0] == "%":
         tokens.pop()
@@ -33,7 +33,7 @@ def split(line: str) -> list[str]:
 
 
 def plain_columns(lines: list[str], width: int) -> list[list[str]] | None:
-    """The fast way: the tokens by column, if every line is `width` bare words."""
+    """Return the tokens by column if every line is `width` bare words, which is the quick case."""
     text = "".join(lines)
     if not text.isascii() or text.encode().translate(None, _PLAIN):
         return None
@@ -49,8 +49,8 @@ def unquote(token: str) -> str:
     return _ESCAPE.sub(_unescape, token[1:-1]) if "\\" in token else token[1:-1]
 
 
-def _unescape(found: re.Match[str]) -> str:
-    code = found[1]
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
     return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPED.get(code, code)
 
 

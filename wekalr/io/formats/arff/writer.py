@@ -29,7 +29,7 @@ class ArffColumn:
 
 
 def number_text(value: float) -> str:
-    """The shortest text that gives the same float."""
+    """Return the shortest text that gives the same float."""
     text = repr(value).removesuffix(".0")
     return _NOT_FINITE.get(text, text)
 
@@ -46,7 +46,8 @@ def encoded_column(feature: Feature, values: Array) -> ArffColumn:
     elif feature.kind == "date":
         kind = f'date "{_DATE_PATTERN}"'
         cells = [
-            MISSING if ms != ms else f"{np.datetime64(int(ms), 'ms')}Z" for ms in values.tolist()
+            MISSING if np.isnan(ms) else f"{np.datetime64(int(ms), 'ms')}Z"
+            for ms in values.tolist()
         ]
     else:
         kind = "numeric"
@@ -80,7 +81,7 @@ def _targets_column(ranks: Array, labels: Sequence[str]) -> ArffColumn:
 
 
 def write_arff(path: Path, content: Content) -> None:
-    """Plain ARFF, or Fantail's if the rankings do not come as columns."""
+    """Write plain ARFF, or Fantail's if the rankings do not come as columns."""
     if content.rankings is None:
         _write(path, content, content.columns)
         return

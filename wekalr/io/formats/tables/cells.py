@@ -37,7 +37,7 @@ DRESSED_NUMBER = re.compile(r"[(+\-−–]?[$€£¥]?\s?[+\-−]?\d[\d.,'’\s]
 
 
 def needs_guard(text: str) -> bool:
-    """Whether a reader or a spreadsheet would take this text for something else."""
+    """Return whether a reader or a spreadsheet would take this text for something else."""
     core = text.lstrip(GUARD)
     return (
         core.lower() in _BLANKS_IN_LOWER_CASE
@@ -83,19 +83,19 @@ def is_number(cell: str) -> bool:
 
 
 def number_in(cell: str) -> float:
-    """For a cell that `is_number`."""
+    """Return the value of a cell that `is_number`."""
     return float(cell.strip().replace(",", ".").replace("−", "-"))
 
 
 def is_code(text: str, codes: Sequence[str]) -> bool:
-    """Whether a cell's text is one of the user's codes, however a number is spelled."""
+    """Return whether a cell's text is one of the user's codes, however a number is spelled."""
     return text in codes or (
         is_number(text) and any(is_number(c) and number_in(c) == number_in(text) for c in codes)
     )
 
 
 def cell_values(series: pd.Series) -> Iterable[Any]:
-    """A column as floats, numpy dates, text and None, for a spreadsheet."""
+    """Return a column as floats, numpy dates, text and None, for a spreadsheet."""
     feature = describe(series, str(series.name))
     if pd.api.types.is_integer_dtype(series):
         return [None if pd.isna(value) else int(value) for value in series]
@@ -103,7 +103,7 @@ def cell_values(series: pd.Series) -> Iterable[Any]:
         return texts_of(series)
     values = encode_column(series, feature).tolist()
     if feature.kind == "date":
-        return [None if ms != ms else np.datetime64(int(ms), "ms") for ms in values]
+        return [None if np.isnan(ms) else np.datetime64(int(ms), "ms") for ms in values]
     return [None if value != value else value for value in values]
 
 
@@ -124,7 +124,9 @@ def cell_text(value: Any) -> str:
         return number_text(value)
     if isinstance(value, np.datetime64):
         return str(value).removesuffix(".000").removesuffix("T00:00:00")
-    return "" if value is None else UNKNOWN if value is Unknown else str(value)
+    if value is Unknown:
+        return UNKNOWN
+    return "" if value is None else str(value)
 
 
 def rows_of_values(content: Content) -> Iterable[Sequence[Any]]:

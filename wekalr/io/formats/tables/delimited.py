@@ -27,7 +27,7 @@ _LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
 
 
 def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTable:
-    """`usual` is the delimiter that the file's ending stands for."""
+    """Read a table of text. `usual` is the delimiter that the file's ending stands for."""
     # The limit is global, and by default too low for a long text cell.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
     notes: list[str] = []
@@ -75,7 +75,9 @@ def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
 
 
 def _usual_width(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """The commonest number of cells that a delimiter makes, if above 1, and in how many rows."""
+    """Return the commonest number of cells that a delimiter makes, if above 1, and in how many
+    rows.
+    """
     widths = Counter[int]()
     with suppress(csv.Error):
         widths.update(len(row) for row in _reader(lines, delimiter) if len(row) > 1)
@@ -83,7 +85,10 @@ def _usual_width(lines: list[str], delimiter: str) -> tuple[int, int]:
 
 
 def _find_delimiter(lines: list[str], options: ReadOptions, usual: str) -> str | None:
-    """CleverCSV chooses among those that split the most lines alike. None for one column."""
+    """Return the delimiter, or None for one column.
+
+    CleverCSV chooses among those that split the most lines alike.
+    """
     first = lines[0].strip() if lines else ""
     if not first or _LONE_RANKING.fullmatch(first) or first in options.column_names([first]):
         return None

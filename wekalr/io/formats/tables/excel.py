@@ -50,7 +50,7 @@ def read_excel(path: Path, options: ReadOptions, legacy: bool = False) -> RawTab
 
 
 def _pick_sheet(sheets: dict[str, Iterable[Any]], wanted: str | None, path: Path) -> str:
-    """The sheet asked for, or the only one with a table, as against notes or nothing."""
+    """Return the sheet asked for, or the only one with a table, as against notes or nothing."""
     listed = ", ".join(map(shown, sheets))
     if wanted is not None:
         if wanted not in sheets:
@@ -91,7 +91,7 @@ def _xlsx_rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]
         results = enumerate(computed[name].iter_rows(), 1)
         for line, row in enumerate(book[name].iter_rows(), 1):
             if any(cell.data_type == "f" for cell in row):
-                result = next(found for at, found in results if at == line)
+                result = next(cells_there for number, cells_there in results if number == line)
                 for cell, value in zip(row, result, strict=True):
                     if cell.data_type == "f" and _is_uncomputed(value, markup.needs_calculating):
                         cause = "a formula was never computed; open and save the file in Excel"
@@ -101,7 +101,10 @@ def _xlsx_rows(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Row]
 
 
 def _is_uncomputed(result: Any, needs_calculating: bool) -> bool:
-    """A program that writes formulas stores no result, or stores 0 and asks Excel to calculate."""
+    """Return whether a formula has no result.
+
+    A program that writes formulas stores none, or stores 0 and asks Excel to calculate.
+    """
     if result.data_type != "n":
         return False
     return result.value is None or (needs_calculating and result.value == 0)
@@ -118,7 +121,7 @@ class _Merged:
     """Gives each cell of a merged range the value of its first. A merged title stays one cell."""
 
     def __init__(self, ranges: Iterable[tuple[int, int, int, int]]) -> None:
-        """Each is its first and last row, from 1, and a slice's ends for its columns."""
+        """Take ranges, each as its first and last row, from 1, and a slice of columns."""
         self._waiting = sorted(ranges, reverse=True)
         self._open: list[tuple[int, int, int, str]] = []
 
@@ -139,7 +142,7 @@ def _xlsx_text(cell: Any) -> str:
     if not isinstance(cell.value, str):
         marked = cell.value is None and hasattr(cell, "style_array") and cell.data_type != "n"
         return cells.GUARD if marked and cell.style_array.quotePrefix else _value_text(cell.value)
-    text = _SPELLED.sub(lambda found: chr(int(found[1], 16)), cell.value)
+    text = _SPELLED.sub(lambda match: chr(int(match[1], 16)), cell.value)
     return cells.guard(text) if cell.style_array.quotePrefix else text
 
 
@@ -209,7 +212,7 @@ def _workbook(openpyxl: Any, grid: list[Any]) -> bytes:
 
 
 def _spell(text: str) -> str:
-    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def _xlsx_cell(cell: Any, value: Any) -> Any:
@@ -219,8 +222,8 @@ def _xlsx_cell(cell: Any, value: Any) -> Any:
         if cells.needs_guard(value):
             cell.quotePrefix = True  # Excel's own, invisible, apostrophe
     elif isinstance(value, float) and math.isfinite(value):
-        cell.value = repr(value)
-        cell.data_type = "n"  # openpyxl would round to 16 digits
+        cell.value = repr(value)  # openpyxl would round a float to 16 digits
+        cell.data_type = "n"
     elif isinstance(value, np.datetime64) and value >= _FIRST_DATE:
         cell.value = value.item()
     elif isinstance(value, int) and abs(value) < 10**15:

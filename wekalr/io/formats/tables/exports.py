@@ -23,14 +23,14 @@ class Heading:
 
 
 def heading_of(top: list[list[str]], width: int) -> Heading:
-    """For rows whose first one is a header."""
+    """Return the header rows and the columns, of rows whose first one is a header."""
     first, second, third = (
         [cells.literal(cell) for cell in (row + [""] * width)[:width]] for row in [*top, [], []][:3]
     )
     if has_as_is(first):
         return Heading(1, list(map(Column, first)))
-    if found := _qualtrics(first, second, third) or _items_under_questions(first, second):
-        return found
+    if heading := _qualtrics(first, second, third) or _items_under_questions(first, second):
+        return heading
     stated = [cell.upper() for name, cell in zip(first, second, strict=True) if name]
     if len(stated) > 1 and set(stated) <= _TYPES and not _TYPES & set(map(str.upper, third)):
         columns = [
@@ -42,7 +42,7 @@ def heading_of(top: list[list[str]], width: int) -> Heading:
 
 
 def has_several_headers(top: list[list[str]]) -> bool:
-    """Whether the first rows are all headers, however short some of them are."""
+    """Return whether the first rows are all headers, however short some of them are."""
     return heading_of(top, max(map(len, top[:2]))).n_rows > 1
 
 
@@ -65,7 +65,7 @@ def _qualtrics(ids: list[str], texts: list[str], third: list[str]) -> Heading | 
 
 
 def add_questions(columns: list[Column], texts: list[str]) -> None:
-    """Columns like Q1_1 and Q1_2 have a question, which their texts share, and an item each."""
+    """Give columns like Q1_1 and Q1_2 the question that their texts share, and an item each."""
     by_stem: dict[str, list[tuple[Column, str]]] = {}
     for column, text in zip(columns, texts, strict=True):
         column.question = text
@@ -85,7 +85,7 @@ def add_questions(columns: list[Column], texts: list[str]) -> None:
 
 
 def _items_under_questions(first: list[str], second: list[str]) -> Heading | None:
-    """SurveyMonkey's way, and that of a workbook whose question is merged over its items."""
+    """Read two header rows, as SurveyMonkey or a merged cell of a workbook gives them."""
     # Merged cells come with their value repeated.
     headers = ["" if name == before else name for before, name in pairwise(["", *first])]
     items = ["" if item == name else item for name, item in zip(first, second, strict=True)]
@@ -103,11 +103,7 @@ def _items_under_questions(first: list[str], second: list[str]) -> Heading | Non
             )
             unexplained |= not is_plain
     if squeezed(first[0]) in ("respondentid", "collectorid") and not items[0] and any(items):
-        if any(map(cells.is_number, items)) and all(headers):
-            return None  # a row of data that lacks its id
-        for column in columns:
-            column.is_id = squeezed(column.header) == "respondentid"
-        return Heading(2, columns, "It is read as SurveyMonkey's export, with 2 header rows.", True)
+        return _surveymonkey(columns, headers, items)
     n_items = sum(bool(column.item) for column in columns)
     if unexplained or not 1 < n_items < sum(bool(column.header) for column in columns):
         return None
@@ -115,8 +111,16 @@ def _items_under_questions(first: list[str], second: list[str]) -> Heading | Non
     return Heading(2, columns, "It has 2 header rows: questions, and their items under them.")
 
 
+def _surveymonkey(columns: list[Column], headers: list[str], items: list[str]) -> Heading | None:
+    if any(map(cells.is_number, items)) and all(headers):
+        return None  # a row of data that lacks its id
+    for column in columns:
+        column.is_id = squeezed(column.header) == "respondentid"
+    return Heading(2, columns, "It is read as SurveyMonkey's export, with 2 header rows.", True)
+
+
 def stated_counts(first: list[str], second: list[str]) -> tuple[int, int, int] | None:
-    """scikit-lr's first line: the numbers of rows, features and labels."""
+    """Return the numbers of rows, features and labels, if this is scikit-lr's first line."""
     counts = [cell.strip() for cell in first if cell.strip()]
     if len(counts) != 3 or not all(re.fullmatch("[0-9]{1,9}", count) for count in counts):
         return None

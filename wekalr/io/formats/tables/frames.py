@@ -39,7 +39,9 @@ def table_from_frame(source: Any, path: str = "the table", name: str = "data") -
 
 
 def _index_columns(index: pd.Index, columns: list[Column]) -> list[Column]:
-    """The levels of an index that says more than the rows' numbers, and is not also a column."""
+    """Return the levels of an index that says more than the rows' numbers, and is not also a
+    column.
+    """
     if index.names == [None] and index.equals(pd.RangeIndex(len(index))):
         return []
     by_header = {column.header: column for column in columns}
@@ -56,7 +58,7 @@ def _index_columns(index: pd.Index, columns: list[Column]) -> list[Column]:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    """scipy.io.arff gives nominal values as bytes, and a missing one as ?."""
+    """Decode a column of scipy.io.arff, which gives values as bytes and a missing one as ?."""
     if column.dtype.kind not in "OS" or pd.api.types.infer_dtype(column) != "bytes":
         return column
     texts = [None if text == "?" else text for text in texts_of(column)]

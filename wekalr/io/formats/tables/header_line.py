@@ -18,7 +18,7 @@ _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+")
 
 
 def count_title_rows(top: list[list[str]], options: ReadOptions) -> int:
-    """Titles are the short rows of text above the header, or lone cells of text above the data."""
+    """Count the short rows of text above the header, or lone cells of text above the data."""
     filled = [[cell for cell in row if cell.strip()] for row in top]
     widest = max(map(len, filled))
     lone_cells = 0
@@ -33,7 +33,11 @@ def count_title_rows(top: list[list[str]], options: ReadOptions) -> int:
         lone_cells += lone_cells == count and (len(row) == 1 or is_comment)
     if widest > 1:
         return lone_cells
-    # Above a lone ranking column, a line that names no label is a title or the header.
+    return _count_titles_above_chains(filled)
+
+
+def _count_titles_above_chains(filled: list[list[str]]) -> int:
+    """Count the titles above a lone ranking column. Like its header, they name no label."""
     chains = " ".join(row[0] for row in filled if is_chain(row[0]))
     if 2 * sum(is_chain(row[0]) for row in filled) < len(filled) or headers.is_reserved(
         cells.literal(filled[0][0])
@@ -46,40 +50,53 @@ def count_title_rows(top: list[list[str]], options: ReadOptions) -> int:
 
 
 def _is_short_ballot(row: list[str], below: list[list[str]]) -> bool:
-    """Whether each cell recurs in several rows, which a title does not."""
+    """Return whether each cell recurs in several rows, which a title does not."""
     return all(sum(cell in other for other in below) > 1 for cell in row)
 
 
 def is_header(first: list[str], below: list[list[str]], options: ReadOptions) -> bool | None:
-    """None if as much speaks for it as against it."""
+    """Return whether a row is the header; None if as much speaks for that as against it."""
     names = [cell.strip() for cell in first]
-    if any(headers.is_reserved(cells.literal(cell)) for cell in first):
-        return True
-    if len(names) > 3 and names == [str(at) for at in range(len(names))]:  # pandas' default
-        return True
-    columns = [
-        [row[at].strip() for row in below if at < len(row) and not cells.is_blank(row[at])]
-        for at in range(len(names))
-    ]
+    columns = [_filled_cells(below, position) for position in range(len(names))]
     values = {cell for column in columns for cell in column}
-    given = options.column_names(names) & set(names)
-    may_be_labels = given & values & set(options.label_names(names))
-    if given and not may_be_labels and not any(map(cells.is_number, given)):
+    if _has_known_names(first, values, options):
         return True
     named = [pair for pair in zip(names, columns, strict=True) if not cells.is_blank(pair[0])]
     if any(all(map(_has_ranking_sign, [name, *column])) for name, column in named if column):
         return False
     if _heads_a_series(names, below):
         return True
-    if over_numbers := [
-        not cells.is_number(name) for name, column in named if _mostly(cells.is_number, column)
-    ]:
+    above_numbers = [name for name, column in named if _mostly(cells.is_number, column)]
+    if above_numbers:
         # A fraction beside text is a row of data with a typing error.
-        return any(over_numbers) and not any(map(_FRACTION.fullmatch, names))
+        has_text = not all(map(cells.is_number, above_numbers))
+        return has_text and not any(map(_FRACTION.fullmatch, names))
     if any(cells.is_number(name) for name, _ in named):
         return False
-    # All is text. A value recurs below it, and a name mostly does not.
-    n_recurring = n_new = 0
+    return _is_header_of_text(named, values)
+
+
+def _filled_cells(rows: list[list[str]], position: int) -> list[str]:
+    column = [row[position] for row in rows if position < len(row)]
+    return [cell.strip() for cell in column if not cells.is_blank(cell)]
+
+
+def _has_known_names(first: list[str], values: set[str], options: ReadOptions) -> bool:
+    """Return whether a row has wekalr's headers, pandas' defaults, or names that the user gave."""
+    names = [cell.strip() for cell in first]
+    if any(headers.is_reserved(cells.literal(cell)) for cell in first):
+        return True
+    if len(names) > 3 and names == [str(position) for position in range(len(names))]:
+        return True
+    given = options.column_names(names) & set(names)
+    may_be_labels = given & values & set(options.label_names(names))
+    return bool(given) and not may_be_labels and not any(map(cells.is_number, given))
+
+
+def _is_header_of_text(named: list[tuple[str, list[str]]], values: set[str]) -> bool | None:
+    """Judge a row where all is text: a value recurs below it, and a name mostly does not."""
+    n_recurring = 0
+    n_new = 0
     for name, column in named:
         n_distinct = len(set(column))
         # A header "left" recurs in a column that says which side won, but never in its own.
@@ -94,7 +111,7 @@ def is_header(first: list[str], below: list[list[str]], options: ReadOptions) ->
 
 
 def _heads_a_series(names: list[str], below: list[list[str]]) -> bool:
-    """Whether the numbers of a row are years in order, or even steps like weeks 1, 2 and 3."""
+    """Return whether a row's numbers are years in order, or even steps like weeks 1, 2, 3."""
     numbers = _numbers_in(names)
     numbers_below = map(_numbers_in, below)
     if _are_years(numbers):

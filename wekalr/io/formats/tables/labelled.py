@@ -66,7 +66,7 @@ def _text_cells(column: Column, labels: dict[Any, str], missing: list[str]) -> R
 def _blank_labelled_dates(
     column: Column, codes: pd.Series, labels: dict[Any, str], notes: list[str]
 ) -> None:
-    """A date needs no label, so one that has a label is a code, like 0 for "never"."""
+    """Blank the dates that have a value label, since those are codes, like 0 for "never"."""
     is_code = codes.isin(list(labels))
     if is_code.any():
         column.values = column.values.mask(is_code, None)

@@ -31,7 +31,10 @@ def table_from_rows(
     notes: list[str],
     ragged: bool = False,
 ) -> RawTable:
-    """`ragged` says that rows may stop at their last filled cell, as in Excel."""
+    """Find the table among rows of text.
+
+    `ragged` says that rows may stop at their last filled cell, as in Excel.
+    """
     table = RawTable(str(path), path.name.split(".")[0] or "data", [], [], notes=notes)
     empty: list[tuple[int, int]] = []
     rest = _filled_rows(numbered, empty, path)
@@ -41,13 +44,7 @@ def table_from_rows(
     if ragged or (len(rows) > 1 and exports.stated_counts(rows[0][1], rows[1][1])):
         rows += rest
     rows = _from_count_line(rows, table, options) or _from_first_row(rows, table, options)
-    if ragged:
-        width = max(_extent(row) for _, row in rows)
-    elif not table.has_header and len({len(row) for _, row in rows}) > 1:
-        rows += rest  # a longer ballot may come at any time
-        width = _width_of_uneven_rows(rows, table)
-    else:
-        width = _stated_width(rows)
+    width = _width(rows, rest, table, ragged)
     top = [row for _, row in rows[:3]]
     heading = exports.heading_of(top, width) if table.has_header else exports.Heading(0, [])
     table.header_line = rows[0][0]
@@ -57,29 +54,47 @@ def table_from_rows(
     table.is_export = heading.is_export
     _fill(table, chain(rows[heading.n_rows :], rest), top[0], ragged)
 
-    # A line with no cells is only spacing, unless the table has one column.
-    gaps = [
-        line for line, n_cells in empty if line > above and (n_cells > 1 or ragged or width == 1)
-    ]
-    last = table.lines[-1] if len(table.lines) and options.keeps_empty_rows else 0
-    first = rows[0][0] if not table.has_header and (ragged or width == 1) else 0
-    if kept := [line for line in gaps if first < line < last]:
-        limits.check_cells((len(table.lines) + len(kept)) * width, path)
-        order = np.argsort(lines := np.concatenate([table.lines, kept]))
-        table.keep_rows(np.where(order < len(table.lines), order, -1), lines[order])
-        table.notes.append(f"{counted(len(kept), 'empty row')} kept, with every value missing.")
-    if len(gaps) > len(kept):
-        table.notes.append(f"{counted(len(gaps) - len(kept), 'empty row')} left out.")
+    empty_below_header = [(line, n_cells) for line, n_cells in empty if line > above]
+    _settle_empty_rows(table, empty_below_header, options, ragged or width == 1)
     for place, column in enumerate(table.columns):
         column.place = place
         column.is_empty = not column.header and not any(map(str.strip, column.values.joined()))
     return table
 
 
+def _width(rows: list[Row], rest: Iterable[Row], table: RawTable, ragged: bool) -> int:
+    """Return the number of columns. Where that needs all the rows, add the `rest` to `rows`."""
+    if ragged:
+        return max(_extent(row) for _, row in rows)
+    if not table.has_header and len({len(row) for _, row in rows}) > 1:
+        rows += rest  # a longer ballot may come at any time
+        return _width_of_uneven_rows(rows, table)
+    return _stated_width(rows)
+
+
+def _settle_empty_rows(
+    table: RawTable, empty: list[tuple[int, int]], options: ReadOptions, may_have_no_cells: bool
+) -> None:
+    """Keep the empty rows among the others if the options ask for that, and note what was done."""
+    # A line with no cells is only spacing, unless a row of the table can look like that.
+    gaps = [line for line, n_cells in empty if n_cells > 1 or may_have_no_cells]
+    last = table.lines[-1] if len(table.lines) and options.keeps_empty_rows else 0
+    first = (table.header_line or 0) if may_have_no_cells and not table.has_header else 0
+    kept = [line for line in gaps if first < line < last]
+    if kept:
+        limits.check_cells((len(table.lines) + len(kept)) * len(table.columns), table.path)
+        lines = np.concatenate([table.lines, kept])
+        order = np.argsort(lines)
+        table.keep_rows(np.where(order < len(table.lines), order, -1), lines[order])
+        table.notes.append(f"{counted(len(kept), 'empty row')} kept, with every value missing.")
+    if len(gaps) > len(kept):
+        table.notes.append(f"{counted(len(gaps) - len(kept), 'empty row')} left out.")
+
+
 def _filled_rows(
     numbered: Iterable[Row], empty: list[tuple[int, int]], path: Path
 ) -> Iterator[Row]:
-    """The rows that hold something. Of each other one, `empty` gets its line and its length."""
+    """Yield the rows that hold something. Of each other one, `empty` gets its line and length."""
     has_begun = False
     for line, row in numbered:
         if len(row) > limits.COLUMNS:
@@ -92,7 +107,10 @@ def _filled_rows(
 
 
 def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) -> None:
-    """Empty cells past the width are harmless. Rows that stop early are noted, and filled up."""
+    """Add the rows to the table's columns.
+
+    Empty cells past the width are harmless. Rows that stop early are noted, and filled up.
+    """
     width = len(table.columns)
     lines = array("i")
     last = first
@@ -108,8 +126,8 @@ def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) 
             if not ragged:
                 _check_widths(table, batch)
             grid = tuple((row + [""] * width)[:width] for row in grid)
-        for column, found in zip(table.columns, zip(*grid, strict=True), strict=True):
-            column.values.extend(found)
+        for column, column_cells in zip(table.columns, zip(*grid, strict=True), strict=True):
+            column.values.extend(column_cells)
         last = grid[-1]
     table.lines = np.array(lines)
     is_summary = _SUMMARY.fullmatch(last[0].strip()) and (
@@ -156,7 +174,7 @@ def _uneven(table: RawTable, odd: Row, usual_line: int | None, width: int) -> Pr
 
 
 def _from_count_line(rows: list[Row], table: RawTable, options: ReadOptions) -> list[Row] | None:
-    """The rows under scikit-lr's line of counts, if there is one."""
+    """Return the rows under scikit-lr's line of counts, if there is one."""
     if (
         len(rows) < 2
         or options.header_line
@@ -177,7 +195,7 @@ def _from_count_line(rows: list[Row], table: RawTable, options: ReadOptions) -> 
 
 
 def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> list[Row]:
-    """The rows from the header on, or from the first row of data if there is no header."""
+    """Return the rows from the header on, or from the first row of data if there is no header."""
     if options.header == "none":
         table.has_header = False
         return rows
@@ -194,16 +212,16 @@ def _from_first_row(rows: list[Row], table: RawTable, options: ReadOptions) -> l
     titles = header_line.count_title_rows(top, options)
     line = rows[titles][0]
     below = top[titles + 1 : titles + header_line.ROWS_SAMPLED]
-    found = exports.has_several_headers(top[titles:]) or header_line.is_header(
+    has_header = exports.has_several_headers(top[titles:]) or header_line.is_header(
         top[titles], below, options
     )
-    if found is None:
+    if has_header is None:
         cause = f"this may be a header or a row of data; say `header={line}` or `header='none'`"
         raise Problem(cause, table.path, line, [{"header": line}, {"header": "none"}])
-    table.has_header = found
+    table.has_header = has_header
     table.titles = " ".join(chain(*top[:titles]))
     above = f"; {counted(titles, 'title row')} left out" if titles else ""
-    if not found:
+    if not has_header:
         table.notes.append(f"No line is taken as a header{above} (`header=`).")
     elif titles:
         table.notes.append(f"The header is taken to be line {line}{above} (`header=`).")

@@ -59,30 +59,30 @@ def mark_columns(table: RawTable) -> None:
     columns = [column for column in table.columns if not headers.is_reserved(column.header)]
     grids = {}
     for column in columns:
-        found = _GRID_HEADER.fullmatch(_LIMESURVEY_CODE.sub("", column.header))
-        if found and not column.item:
-            grids[column] = found
-    sizes = Counter(found[1] for found in grids.values())
-    for column, found in grids.items():
-        if sizes[found[1]] > 1:
-            column.question = found[1] or "[]"
-            column.item = found[2]
+        match = _GRID_HEADER.fullmatch(_LIMESURVEY_CODE.sub("", column.header))
+        if match and not column.item:
+            grids[column] = match
+    sizes = Counter(match[1] for match in grids.values())
+    for column, match in grids.items():
+        if sizes[match[1]] > 1:
+            column.question = match[1] or "[]"
+            column.item = match[2]
     names = {squeezed(column.header) for column in columns if not table.is_export}
-    own = {name for signs, more in _TOOLS if len(signs & names) > 1 for name in signs | more}
+    of_tools = {name for signs, more in _TOOLS if len(signs & names) > 1 for name in signs | more}
     is_form = "timestamp" in names and max(sizes.values(), default=0) > 1
     if is_form or (columns == table.columns and columns and columns[0].header == "Timestamp"):
-        own |= _GOOGLE_FORMS
+        of_tools |= _GOOGLE_FORMS
     table.is_export |= is_form
     for column in columns:
-        column.is_metadata |= squeezed(column.header) in own or _is_display_order(column)
+        column.is_metadata |= squeezed(column.header) in of_tools or _is_display_order(column)
 
 
 def _is_display_order(column: Column) -> bool:
-    said = " ".join(words_of(f"{column.header} {column.question} {column.item}"))
-    return bool(_DISPLAY_ORDER.search(said) or re.search(r"\w_DO(_|$)", column.header))
+    text = " ".join(words_of(f"{column.header} {column.question} {column.item}"))
+    return bool(_DISPLAY_ORDER.search(text) or re.search(r"\w_DO(_|$)", column.header))
 
 
 def belongs_to(column: Column, answer: Column) -> bool:
-    """Whether it is one of the further columns that Qualtrics gives a ranking question."""
-    found = re.fullmatch(r"(.+?_)(.+_)?(GROUP|RANK|TEXT)", column.header)
-    return bool(found and answer.item and answer.header.startswith(found[1]))
+    """Return whether it is one of the further columns that Qualtrics gives a ranking question."""
+    match = re.fullmatch(r"(.+?_)(.+_)?(GROUP|RANK|TEXT)", column.header)
+    return bool(match and answer.item and answer.header.startswith(match[1]))

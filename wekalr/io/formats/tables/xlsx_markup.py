@@ -33,8 +33,8 @@ def read_markup(content: bytes, sheet: str) -> Markup:
     needs_calculating = bool(re.search(rb"\bfullCalcOnLoad" + _YES, workbook_xml))
 
     merged_ranges = []
-    for found in re.finditer(rb"mergeCell ref=.([A-Z0-9:]+)", sheet_xml):
-        left, top, right, bottom = range_boundaries(found[1].decode())
+    for match in re.finditer(rb"mergeCell ref=.([A-Z0-9:]+)", sheet_xml):
+        left, top, right, bottom = range_boundaries(match[1].decode())
         merged_ranges.append((top, bottom, left - 1, right))
     n_hidden_rows = len(_HIDDEN_ROW.findall(sheet_xml))
     n_hidden_columns = sum(map(_count_columns, _HIDDEN_COLUMNS.findall(sheet_xml)))

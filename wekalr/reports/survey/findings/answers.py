@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, replaced, with_rows
+from wekalr.data.dataset import Dataset, dataset_from_rows, replaced
 from wekalr.rankings import encodings
 from wekalr.reports.survey.findings.means import Means, count_units, means_of
 
@@ -97,7 +97,7 @@ class Answers:
         y = self.data.rankings[:, self.shown]
         y = encodings.dense_ranks(y) if self.are_ranks else y[:, :, self.shown]
         names = np.array(self.data.labels, object)[self.shown].tolist()
-        return with_rows(self.data.X, replace(self.people, rankings=y), names)
+        return dataset_from_rows(self.data.X, replace(self.people, rankings=y), names)
 
 
 def _shared(holders: Array) -> Array:

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import stats
 
 from wekalr.data.dataset import Dataset, part_of
-from wekalr.meta.calibration import LEAST_PEOPLE, Calibrated
 from wekalr.evaluation.cross_validation import evaluate
 from wekalr.evaluation.gaps import Gap
 from wekalr.evaluation.importance import importance
 from wekalr.evaluation.runner import fitted_on
 from wekalr.evaluation.statistics import ALPHA
+from wekalr.meta.calibration import LEAST_PEOPLE, Calibrated
 from wekalr.rankers.consensus import Consensus
 from wekalr.rankers.linear.ranker import LinearRanker
 from wekalr.rankers.trees.forest import RankingForest

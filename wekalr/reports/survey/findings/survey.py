@@ -112,7 +112,7 @@ def _overview(data: Dataset, answers: Answers) -> Overview:
         n_unanswered=data.row_info.size - people.size,
         n_units=None if people.n_units == people.size else people.n_units,
         n_with_ties=int(count_answers(has_ties, people)[0]),
-        is_weighted=is_weighted(people.each_weight),
+        is_weighted=is_weighted(people.person_weights),
         n_items=len(data.labels),
         least_size=int(answers.sizes.min()),
         greatest_size=int(answers.sizes.max()),

@@ -8,13 +8,13 @@ import pandas as pd
 from wekalr.datasets.loading import load
 from wekalr.errors import counted
 from wekalr.evaluation.scoring import single_best_for
+from wekalr.metrics import GAP_CLOSED
+from wekalr.reports.blocks import Report, ReportTable, Section, number
+from wekalr.splitting.given import given_splits
 from wekalr.studies.definition.readings import AS_WRITTEN
 from wekalr.studies.report import general
 from wekalr.studies.report.published import Published
 from wekalr.studies.report.scores import Scores
-from wekalr.metrics import GAP_CLOSED
-from wekalr.reports.blocks import Report, ReportTable, Section, number
-from wekalr.splitting.given import given_splits
 
 # PAR10 of the best selector for each scenario, on the pages of coseal/aslib-r (2016–2021).
 BEST_PUBLISHED = {"MAXSAT12-PMS": 3274, "CSP-2010": 6488, "SAT11-HAND": 16446}
@@ -55,36 +55,38 @@ class Bounds:
 
 
 def report(scores: Scores) -> Report:
-    found = replace(general.report(scores), source=_SOURCE)
+    page = replace(general.report(scores), source=_SOURCE)
     plain = scores.where(dataset=list(BEST_PUBLISHED), reading=AS_WRITTEN, drop_labels=0.0)
     if not len(plain):
-        return found
+        return page
     closed = plain.grid(GAP_CLOSED).T
     bounds = {name: Bounds.of(name) for name in closed}
     closed.loc[_PUBLISHED] = {
-        name: (own.single_best_by_fold - BEST_PUBLISHED[name]) / own.gap
-        for name, own in bounds.items()
+        name: (scenario.single_best_by_fold - BEST_PUBLISHED[name]) / scenario.gap
+        for name, scenario in bounds.items()
     }
     means = closed.mean(axis=1, skipna=False)
     if len(ours := means.drop(_PUBLISHED).dropna()):
-        found.findings.append(
+        page.findings.append(
             f"On average over {counted(len(bounds), 'scenario')}, {ours.idxmax()} closes "
             f"{ours.max():.2f} of the gap between the best single solver and the best possible "
             f"choice. The best published selectors close {means[_PUBLISHED]:.2f}."
         )
-    found.sections.insert(0, Section("Beside ASlib's figures", [_table(closed, means, bounds)]))
-    return found
+    page.sections.insert(0, Section("Beside ASlib's figures", [_table(closed, means, bounds)]))
+    return page
 
 
 def _table(closed: pd.DataFrame, means: pd.Series, bounds: dict[str, Bounds]) -> ReportTable:
     def row(title: str, par10: list[float], mean: float) -> list[object]:
         return [title, *(number(each, digits=3) for each in par10), number(mean)]
 
-    own = bounds.values()
+    scenarios = bounds.values()
     rows = [
-        row("the best solver for each instance", [each.best_possible for each in own], 1),
-        row("the best single solver, on all rows", [each.single_best for each in own], np.nan),
-        row("the same, on the training rows", [each.single_best_by_fold for each in own], 0),
+        row("the best solver for each instance", [each.best_possible for each in scenarios], 1),
+        row(
+            "the best single solver, on all rows", [each.single_best for each in scenarios], np.nan
+        ),
+        row("the same, on the training rows", [each.single_best_by_fold for each in scenarios], 0),
     ]
     for method, shares in closed.iterrows():
         par10 = [b.single_best_by_fold - shares[name] * b.gap for name, b in bounds.items()]
@@ -94,5 +96,5 @@ def _table(closed: pd.DataFrame, means: pd.Series, bounds: dict[str, Bounds]) ->
 
 
 def published() -> list[Published]:
-    """The report's own table has the user's methods beside the published figures."""
+    """Return nothing, since the report's own table has the user's methods beside the figures."""
     return []

@@ -1,9 +1,9 @@
 """The field's usual baselines, beside three papers' figures for them."""
 
+from wekalr.reports.blocks import Report
 from wekalr.studies.report import field
 from wekalr.studies.report.published import Published
 from wekalr.studies.report.scores import Scores
-from wekalr.reports.blocks import Report
 
 COUNTERPARTS = {
     ("cheng-2009", "IBLR"): "ib-mallows",

@@ -8,13 +8,6 @@ import pandas as pd
 
 from wekalr.errors import counted
 from wekalr.evaluation import statistics
-from wekalr.studies import papers
-from wekalr.studies.definition.readings import AS_WRITTEN
-from wekalr.studies.report import general, verdicts
-from wekalr.studies.report.comparison import SideBySide
-from wekalr.studies.report.published import Published
-from wekalr.studies.report.scores import Scores
-from wekalr.studies.report.verdicts import Verdict
 from wekalr.metrics import USUAL_METRICS
 from wekalr.plots import figures
 from wekalr.reports.blocks import (
@@ -25,6 +18,13 @@ from wekalr.reports.blocks import (
     listed,
     number,
 )
+from wekalr.studies import papers
+from wekalr.studies.definition.readings import AS_WRITTEN
+from wekalr.studies.report import general, verdicts
+from wekalr.studies.report.comparison import SideBySide
+from wekalr.studies.report.published import Published
+from wekalr.studies.report.scores import Scores
+from wekalr.studies.report.verdicts import Verdict
 
 SOURCE = (
     'After Brinker and Hüllermeier, "A Reduction of Label Ranking to Multiclass Classification".'
@@ -33,6 +33,12 @@ LEARNERS = ("j48", "rf")
 PAIRWISE = ("rpc-hard", "lr2mc-2")
 METHODS = ["rpc-hard", *(f"lr2mc-{k}" for k in range(2, 100))]
 VOTING_NOTE = "The published RPC is set against hard voting."
+_READING_NOTE = (
+    "The files are right as written, and new methods should be compared on them so. That the "
+    "paper read them inverted, with rows of unit length, is an inference from how much nearer "
+    "those scores come, not something it states. It has no free parameter, and it holds on the "
+    "sets that were not used to find it."
+)
 _BESIDE = r"rpc-soft|sampled-\d+"
 _SAMPLING_TOLERANCE = 0.01
 _SCOPES = {"all": (0, 99), "m ≤ 4": (0, 4), "m > 4": (5, 99)}
@@ -42,12 +48,7 @@ def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
     judged = list(_verdicts(scores))
     plots = list(_k_plots(scores))
-    note = (
-        "The files are right as written, and new methods should be compared on them so. That the "
-        "paper read them inverted, with rows of unit length, is an inference from how much nearer "
-        "those scores come, not something it states. It has no free parameter, and it holds on the "
-        "sets that were not used to find it."
-    ) * (scores.values("reading") != [AS_WRITTEN])
+    note = "" if scores.values("reading") == [AS_WRITTEN] else _READING_NOTE
     sections = [
         verdicts.conclusions(judged),
         Section("Published and ours", [*_published_tables(scores), *plots], note),
@@ -74,16 +75,16 @@ def in_prose(learner: str) -> str:
     return {"j48": "J48", "rf": "RandomForest"}.get(learner, learner)
 
 
-def papers_own(scores: Scores, learner: str) -> Scores:
+def papers_methods(scores: Scores, learner: str) -> Scores:
     return scores.where(learner=learner, filter="none", method=METHODS)
 
 
 def by_learner_and_reading(scores: Scores) -> Iterator[tuple[str, str, Scores]]:
-    """A method with no learner, like a user's own, stands beside each learner's."""
+    """Yield each learner's scores by reading, with those of any method that has no learner."""
     for learner in [name for name in scores.values("learner") if name] or [""]:
-        for reading, found in scores.where(learner=[learner, ""]).by("reading"):
-            if learner in found.values("learner"):
-                yield learner, reading, found
+        for reading, part in scores.where(learner=[learner, ""]).by("reading"):
+            if learner in part.values("learner"):
+                yield learner, reading, part
 
 
 def scope_of(learner: str, reading: str, scores: Scores) -> str:
@@ -91,9 +92,9 @@ def scope_of(learner: str, reading: str, scores: Scores) -> str:
 
 
 def comparisons(scores: Scores) -> Iterator[Section]:
-    for learner, reading, found in by_learner_and_reading(scores):
+    for learner, reading, part in by_learner_and_reading(scores):
         title = f"All scores: {scope_of(learner, reading, scores)}".removesuffix(": ")
-        yield SideBySide(found, f"{learner} {reading}", _BESIDE).section(title, folded=True)
+        yield SideBySide(part, f"{learner} {reading}", _BESIDE).section(title, folded=True)
 
 
 def _published() -> pd.DataFrame:
@@ -102,21 +103,21 @@ def _published() -> pd.DataFrame:
 
 
 def _ours(scores: Scores) -> dict[str, pd.DataFrame]:
-    """By reading: the cells of the published table that have run."""
+    """Return, by reading, the cells of the published table that have run."""
     paper = _published()
-    ours = papers_own(scores, "j48").where(dataset=list(paper.index))
+    ours = papers_methods(scores, "j48").where(dataset=list(paper.index))
     return {
-        general.reading_title(reading, scores) or "ours": found.grid("kendall")
-        for reading, found in ours.by("reading")
+        general.reading_title(reading, scores) or "ours": part.grid("kendall")
+        for reading, part in ours.by("reading")
     }
 
 
 def _distance(scores: Scores) -> Iterator[str]:
     gaps = {name: (grid - _published()).stack().dropna() for name, grid in _ours(scores).items()}
-    parts = [
-        f"{gap.abs().mean():.3f}{f' {name}' * (name != 'ours')} ({len(gap)} cells)"
-        for name, gap in gaps.items()
-    ]
+    parts = []
+    for name, gap in gaps.items():
+        reading = "" if name == "ours" else f" {name}"
+        parts.append(f"{gap.abs().mean():.3f}{reading} ({len(gap)} cells)")
     if parts:
         yield (
             "With J48, the mean absolute difference from the published Kendall's tau is "
@@ -127,8 +128,8 @@ def _distance(scores: Scores) -> Iterator[str]:
 def _leaders(scores: Scores) -> Iterator[str]:
     reading = scores.values("reading")[0]
     for learner in LEARNERS:
-        if len(found := papers_own(scores, learner).where(reading=reading)):
-            grid = found.grid("kendall")
+        if len(part := papers_methods(scores, learner).where(reading=reading)):
+            grid = part.grid("kendall")
             who, count = most_often_best(grid)
             yield (
                 f"With {scope_of(learner, reading, scores)}, {who} the highest Kendall's tau of "
@@ -137,7 +138,7 @@ def _leaders(scores: Scores) -> Iterator[str]:
 
 
 def most_often_best(grid: pd.DataFrame) -> tuple[str, int]:
-    """Like "a has" or "a and b each have", and in how many rows."""
+    """Return words like "a has" or "a and b each have", and in how many rows they are best."""
     wins = pd.Series([name for _, row in grid.iterrows() for name in statistics.best(row)])
     leaders = statistics.best(counts := wins.value_counts(sort=False))
     return f"{listed(leaders)} {'has' if len(leaders) == 1 else 'each have'}", int(counts.max())
@@ -169,12 +170,12 @@ def _within(scores: Scores, scope: str) -> Scores:
 
 def normalised_ranks(scores: Scores) -> Iterator[ReportTable]:
     records = []
-    for learner, reading, found in by_learner_and_reading(scores):
-        own = papers_own(found, learner).summary
-        complete = own["dataset"][
-            own.groupby("dataset")["method"].transform("size") == own["labels"]
+    for learner, reading, part in by_learner_and_reading(scores):
+        of_paper = papers_methods(part, learner).summary
+        complete = of_paper["dataset"][
+            of_paper.groupby("dataset")["method"].transform("size") == of_paper["labels"]
         ]
-        whole = found.where(~found.folds["method"].str.fullmatch(_BESIDE), dataset=list(complete))
+        whole = part.where(~part.folds["method"].str.fullmatch(_BESIDE), dataset=list(complete))
         for scope, metric in product(_SCOPES, USUAL_METRICS):
             if len(scoped := _within(whole, scope)):
                 grid = scoped.grid(metric)
@@ -195,7 +196,7 @@ def normalised_ranks(scores: Scores) -> Iterator[ReportTable]:
 
 
 def _sampling_changes(scores: Scores) -> dict[str, pd.Series]:
-    """For one learner and reading, by k: the sample's Kendall's tau less that of all subsets."""
+    """Return, by k, a sample's Kendall's tau less that of all subsets."""
     folds = scores.where(filter="none").per_fold("kendall")
     return {
         f"k = {k}": folds[f"sampled-{k}"] - folds[f"lr2mc-{k}"]
@@ -207,8 +208,8 @@ def _sampling_changes(scores: Scores) -> dict[str, pd.Series]:
 def _control_table(scores: Scores) -> Iterator[ReportTable]:
     frames = {
         scope_of(learner, reading, scores): pd.DataFrame(changes).groupby("dataset").mean()
-        for learner, reading, found in by_learner_and_reading(scores)
-        if (changes := _sampling_changes(found))
+        for learner, reading, part in by_learner_and_reading(scores)
+        if (changes := _sampling_changes(part))
     }
     if frames:
         frame = (
@@ -223,17 +224,16 @@ def _control_table(scores: Scores) -> Iterator[ReportTable]:
 
 def _k_plots(scores: Scores) -> Iterator[Plot]:
     for learner in LEARNERS:
-        found = papers_own(scores, learner).where(method=METHODS[1:])
-        means, sds = (
-            {
-                general.reading_title(reading, scores) or "ours": part.grid(column)
-                for reading, part in found.by("reading")
-            }
-            for column in ("kendall", "kendall_sd")
-        )
+        with_k = papers_methods(scores, learner).where(method=METHODS[1:])
+        means = {}
+        sds = {}
+        for reading, part in with_k.by("reading"):
+            name = general.reading_title(reading, scores) or "ours"
+            means[name] = part.grid("kendall")
+            sds[name] = part.grid("kendall_sd")
         if learner == "j48":
             means["published"] = _published()[METHODS[1:7]]
-        if datasets := found.values("dataset"):
+        if datasets := with_k.values("dataset"):
             draw = partial(
                 figures.line_panels,
                 panels={name: _by_k(means, name) for name in datasets},
@@ -242,9 +242,8 @@ def _k_plots(scores: Scores) -> Iterator[Plot]:
                 y_label="Kendall's tau",
             )
             title = f"Score against the subset size k, with {in_prose(learner)}"
-            yield Plot(
-                f"k-{learner}", title, draw, "A bar is the standard deviation over the folds."
-            )
+            note = "A bar is the standard deviation over the folds."
+            yield Plot(f"k-{learner}", title, draw, note)
 
 
 def _by_k(grids: dict[str, pd.DataFrame], dataset: str) -> pd.DataFrame:
@@ -262,15 +261,15 @@ def correlation_verdicts(scope: str, scores: Scores) -> Iterator[Verdict]:
 
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
-    for learner, (reading, found) in product(LEARNERS, scores.by("reading")):
+    for learner, (reading, part) in product(LEARNERS, scores.by("reading")):
         scope = scope_of(learner, reading, scores)
-        own = papers_own(found, learner)
-        yield from correlation_verdicts(scope, own)
+        of_paper = papers_methods(part, learner)
+        yield from correlation_verdicts(scope, of_paper)
         claim = "For Match and Hamming, k = 4 or 5 is best"
-        yield verdicts.is_best(claim, scope, own, ("match", "hamming"), ("lr2mc-4", "lr2mc-5"))
+        yield verdicts.is_best(claim, scope, of_paper, ("match", "hamming"), ("lr2mc-4", "lr2mc-5"))
         claim = (
             "At most C(m, 2) random subsets do about as well as all (a mean loss in Kendall's tau "
             f"of up to {_SAMPLING_TOLERANCE})"
         )
-        changes = list(_sampling_changes(found.where(learner=learner)).values())
-        yield verdicts.loses_little(claim, scope, found, changes, _SAMPLING_TOLERANCE)
+        changes = list(_sampling_changes(part.where(learner=learner)).values())
+        yield verdicts.loses_little(claim, scope, part, changes, _SAMPLING_TOLERANCE)

@@ -7,6 +7,8 @@ from functools import partial
 import pandas as pd
 
 from wekalr.errors import counted
+from wekalr.plots import figures
+from wekalr.reports.blocks import Plot, Report, ReportTable, Section, with_sd
 from wekalr.studies import papers
 from wekalr.studies.definition.methods import FIRST_FOUR
 from wekalr.studies.definition.readings import AS_WRITTEN
@@ -15,8 +17,6 @@ from wekalr.studies.report.comparison import SideBySide
 from wekalr.studies.report.published import Published
 from wekalr.studies.report.scores import Scores
 from wekalr.studies.report.verdicts import Verdict
-from wekalr.plots import figures
-from wekalr.reports.blocks import Plot, Report, ReportTable, Section, with_sd
 
 _SOURCE = (
     'After Sánchez-Maroño and Pérez-Sánchez, "Feature selection for label ranking", ESANN 2018.'
@@ -43,35 +43,40 @@ _BEST = {
 
 def report(every_level: Scores) -> Report:
     scores = every_level.where(drop_labels=every_level.levels[0])
-    own = _papers_own(scores)
-    counts = _counts(own)
+    of_paper = _papers_methods(scores)
+    counts = _counts(of_paper)
     rule, choice = _nearest_rule(counts)
-    ran = [each for each in own.values("rule") if each not in ("", FIRST_FOUR)]
+    ran = [each for each in of_paper.values("rule") if each not in ("", FIRST_FOUR)]
     judged_rules = [rule, *(each for each in _STEPS if each in ran)]
     judged = [
         verdict
         for each in judged_rules
-        for verdict in (*_count_verdicts(counts, each), *_score_verdicts(_under(own, each), each))
+        for verdict in (
+            *_count_verdicts(counts, each),
+            *_score_verdicts(_under(of_paper, each), each),
+        )
     ]
-    others = [table for each in ran if each != rule for table in _table(own, each)]
-    tables = [replace(table, name="published") for table in _table(own, rule)]
+    others = [table for each in ran if each != rule for table in _table(of_paper, each)]
+    tables = [replace(table, name="published") for table in _table(of_paper, rule)]
     sections = [
         verdicts.conclusions(judged),
         Section("Published and ours", [*tables, *_count_table(counts)], choice),
         Section(
-            "Two steps that the paper may have taken", [*_gap_table(own, counts, ran)], _INFERENCE
+            "Two steps that the paper may have taken",
+            [*_gap_table(of_paper, counts, ran)],
+            _INFERENCE,
         ),
         Section("The other readings of 70%", [*others], folded=True),
         *(
-            SideBySide(found, f"all methods {reading}").section(
+            SideBySide(part, f"all methods {reading}").section(
                 f"All scores {general.reading_title(reading, scores)}".strip(), folded=True
             )
-            for reading, found in _under(scores, rule).by("reading")
+            for reading, part in _under(scores, rule).by("reading")
         ),
         *general.further_levels(every_level),
     ]
     findings = [
-        *_distances(_under(own, rule), counts, rule),
+        *_distances(_under(of_paper, rule), counts, rule),
         *_with_steps(counts, ran),
         verdicts.tally(judged),
     ]
@@ -84,8 +89,8 @@ def published() -> list[Published]:
     return [Published("spearman", table.assign(method=names, score=table["mean"], missing=0))]
 
 
-def _papers_own(scores: Scores) -> Scores:
-    """The paper's methods on its datasets, under its names."""
+def _papers_methods(scores: Scores) -> Scores:
+    """Return the scores of the paper's methods on its datasets, under its names."""
     folds = scores.folds
     names = (folds["method"] + "-" + folds["learner"]).str.removesuffix("-")
     return replace(scores, folds=folds.assign(method=names, learner="")).where(
@@ -94,19 +99,22 @@ def _papers_own(scores: Scores) -> Scores:
 
 
 def _is_under(table: pd.DataFrame, rule: str) -> "pd.Series[bool]":
-    """CFS has no rule for 70%, but it may filter only the first labels."""
-    of_cfs = FIRST_FOUR * rule.endswith(FIRST_FOUR)
+    """Return which rows follow a rule.
+
+    CFS has none for 70%, but may filter only the first labels.
+    """
+    cfs_rule = FIRST_FOUR if rule.endswith(FIRST_FOUR) else ""
     is_cfs = table["filter"] == "cfs"
-    return is_cfs & (table["rule"] == of_cfs) | ~is_cfs & table["rule"].isin(["", rule])
+    return is_cfs & (table["rule"] == cfs_rule) | ~is_cfs & table["rule"].isin(["", rule])
 
 
 def _under(scores: Scores, rule: str) -> Scores:
-    found = scores.where(_is_under(scores.folds, rule))
-    return replace(found, folds=found.folds.assign(rule=""))
+    part = scores.where(_is_under(scores.folds, rule))
+    return replace(part, folds=part.folds.assign(rule=""))
 
 
 def _counts(scores: Scores) -> pd.DataFrame:
-    """A row per dataset, filter and rule, from the folds of the first repetition."""
+    """Return a row per dataset, filter and rule, from the folds of the first repetition."""
     keys = ["dataset", "filter", "rule"]
     folds = scores.where(repetition=0).folds
     folds = folds[folds["selected"].notna()].drop_duplicates([*keys, "fold"])
@@ -129,11 +137,11 @@ def _nearest_rule(counts: pd.DataFrame) -> tuple[str, str]:
     if len(gaps) < 2:
         return next(iter(gaps.index), _PLAIN_RULES[0]), ""
     rule = gaps.idxmin()
-    found = ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
+    differences = ", ".join(f"{name} {gap:.1f}" for name, gap in gaps.items())
     return rule, (
         f'The paper\'s "70% of features" is ambiguous. Of {len(gaps)} readings in which 70% are '
         f"kept, the main table uses {rule}, because its counts are nearest the published ones "
-        f"(mean absolute difference: {found})."
+        f"(mean absolute difference: {differences})."
     )
 
 
@@ -221,10 +229,10 @@ def _distances(scores: Scores, counts: pd.DataFrame, rule: str) -> Iterator[str]
             f"{counted(len(both), 'cell')}."
         )
     shown = counts[_is_under(counts, rule)]
-    for who, rows in shown.groupby(shown["filter"].map(lambda name: name == "cfs"), sort=False):
+    for is_cfs, rows in shown.groupby(shown["filter"].map(lambda name: name == "cfs"), sort=False):
         union, mean = ((rows[name] - rows["published"]).abs().mean() for name in ("union", "mean"))
         yield (
-            f"With {'CFS' if who else 'the other filters'}, the number of features kept is "
+            f"With {'CFS' if is_cfs else 'the other filters'}, the number of features kept is "
             f"{union:.1f} from the published count on average as a union over folds, and "
             f"{mean:.1f} as a mean per fold."
         )
@@ -255,6 +263,7 @@ def _score_verdicts(scores: Scores, rule: str) -> Iterator[Verdict]:
         scope = f"{name}, {rule}"
         yield verdicts.loses_little(claim, scope, scores, changes, _TOLERANCE)
     for dataset, expected in _BEST.items():
-        claim = f"{expected}{' with no selection' * (' ' not in expected)} is best on {dataset}"
-        found = scores.where(dataset=dataset)
-        yield verdicts.is_best(claim, f"{dataset}, {rule}", found, ["spearman"], [expected])
+        method = expected if " " in expected else f"{expected} with no selection"
+        claim = f"{method} is best on {dataset}"
+        part = scores.where(dataset=dataset)
+        yield verdicts.is_best(claim, f"{dataset}, {rule}", part, ["spearman"], [expected])

@@ -9,14 +9,6 @@ from typing import Any
 import pandas as pd
 
 from wekalr.errors import counted
-from wekalr.studies import papers
-from wekalr.studies.definition.readings import AS_WRITTEN
-from wekalr.studies.papers.lr2mc import report as lr2mc_paper
-from wekalr.studies.papers.lr2mc.report import in_prose, scope_of
-from wekalr.studies.report import general, verdicts
-from wekalr.studies.report.published import Published
-from wekalr.studies.report.scores import Scores
-from wekalr.studies.report.verdicts import Verdict
 from wekalr.plots import figures
 from wekalr.reports.blocks import (
     Plot,
@@ -26,9 +18,22 @@ from wekalr.reports.blocks import (
     number,
     slug,
 )
+from wekalr.studies import papers
+from wekalr.studies.definition.readings import AS_WRITTEN
+from wekalr.studies.papers.lr2mc import report as lr2mc_paper
+from wekalr.studies.papers.lr2mc.report import in_prose, scope_of
+from wekalr.studies.report import general, verdicts
+from wekalr.studies.report.published import Published
+from wekalr.studies.report.scores import Scores
+from wekalr.studies.report.verdicts import Verdict
 
 _GROWING_METRICS = ("match", "hamming")
 _BEST_K = {"j48": 4, "rf": 3}
+_READING_NOTE = (
+    "That the paper's learners saw only nine of the ten probabilities is an inference, not "
+    "something it states. It fits well, but another loss of the same size could fit too. New "
+    "methods should be compared on the data as written."
+)
 
 
 def report(every_level: Scores) -> Report:
@@ -39,11 +44,7 @@ def report(every_level: Scores) -> Report:
         "These datasets share their utility matrices, so tests over datasets overstate the "
         "evidence."
     )
-    inference = (
-        "That the paper's learners saw only nine of the ten probabilities is an inference, not "
-        "something it states. It fits well, but another loss of the same size could fit too. New "
-        "methods should be compared on the data as written."
-    ) * ("nine-features" in scores.values("reading"))
+    inference = _READING_NOTE if "nine-features" in scores.values("reading") else ""
     ranks = lr2mc_paper.normalised_ranks(_more_labels(scores))
     sections = [
         verdicts.conclusions(judged),
@@ -84,7 +85,7 @@ def _published(metric: str) -> pd.DataFrame:
 
 
 def _published_cells(scores: Scores) -> Scores:
-    return _growing(lr2mc_paper.papers_own(scores, "j48")).where(
+    return _growing(lr2mc_paper.papers_methods(scores, "j48")).where(
         rows=list(_published("match").index)
     )
 
@@ -101,8 +102,8 @@ def _distance(scores: Scores) -> Iterator[str]:
 
 
 def _leaders(scores: Scores) -> Iterator[str]:
-    for learner, (reading, found) in product(_BEST_K, scores.by("reading")):
-        if len(growing := _growing(lr2mc_paper.papers_own(found, learner))):
+    for learner, (reading, part) in product(_BEST_K, scores.by("reading")):
+        if len(growing := _growing(lr2mc_paper.papers_methods(part, learner))):
             who, count = lr2mc_paper.most_often_best(grid := growing.grid("match"))
             yield (
                 f"With {scope_of(learner, reading, scores)} and 7 labels, {who} the highest Match "
@@ -119,10 +120,10 @@ def _published_tables(scores: Scores) -> Iterator[ReportTable]:
     )
     for metric in _GROWING_METRICS if len(ours) else ():
         parts = {"published": _published(metric).loc[sorted(ours.values("rows"))]}
-        for reading, found in ours.by("reading"):
+        for reading, part in ours.by("reading"):
             title = general.reading_title(reading, scores)
-            parts[title or "ours"] = found.grid(metric, "rows")
-            errors = found.grid(f"{metric}_sd", "rows") / found.grid("repetitions", "rows") ** 0.5
+            parts[title or "ours"] = part.grid(metric, "rows")
+            errors = part.grid(f"{metric}_sd", "rows") / part.grid("repetitions", "rows") ** 0.5
             parts[", ".join(filter(None, [title, "standard error"]))] = errors
         both = pd.concat(parts, names=["from", "rows"]).swaplevel()
         frame = both.sort_index(level=0, sort_remaining=False).dropna(how="all").map(number)
@@ -131,14 +132,14 @@ def _published_tables(scores: Scores) -> Iterator[ReportTable]:
 
 
 def _curves(scores: Scores) -> Iterator[Plot]:
-    for learner, reading, found in lr2mc_paper.by_learner_and_reading(scores):
+    for learner, reading, part in lr2mc_paper.by_learner_and_reading(scores):
         scope = scope_of(learner, reading, scores)
-        name = slug(learner, reading * (reading != AS_WRITTEN))
+        name = slug(learner, "" if reading == AS_WRITTEN else reading)
         note = "A bar is the standard deviation over the repetitions."
-        if len(growing := _growing(found)):
+        if len(growing := _growing(part)):
             draw = _against(growing, "rows", _GROWING_METRICS, x_label="training rows", log_x=True)
             yield Plot(f"rows-{name}", f"Scenario one: learning curves with {scope}", draw, note)
-        if len(widening := _more_labels(found)):
+        if len(widening := _more_labels(part)):
             draw = _against(widening, "labels", ("kendall", "spearman"), x_label="labels")
             title = f"Scenario two: score against the number of labels, with {scope}"
             yield Plot(f"labels-{name}", title, draw, note)
@@ -153,19 +154,24 @@ def _against(scores: Scores, by: str, metrics: tuple[str, ...], **how: Any) -> A
 
 
 def _verdicts(scores: Scores) -> Iterator[Verdict]:
-    for (learner, k), (reading, found) in product(_BEST_K.items(), scores.by("reading")):
-        own = lr2mc_paper.papers_own(found, learner)
+    for (learner, k), (reading, part) in product(_BEST_K.items(), scores.by("reading")):
+        of_paper = lr2mc_paper.papers_methods(part, learner)
         whose = scope_of(learner, reading, scores)
-        growing = _growing(own)
+        growing = _growing(of_paper)
         scope = f"{whose}, scenario one, {counted(len(growing.values('dataset')), 'size')}"
         claim = f"For Match and Hamming, k = {k} is best with {in_prose(learner)}"
         yield verdicts.is_best(claim, scope, growing, _GROWING_METRICS, [f"lr2mc-{k}"])
         yield _order_is_kept(scope, growing)
-        yield from lr2mc_paper.correlation_verdicts(f"{whose}, scenario two", _more_labels(own))
+        yield from lr2mc_paper.correlation_verdicts(
+            f"{whose}, scenario two", _more_labels(of_paper)
+        )
 
 
 def _order_is_kept(scope: str, scores: Scores) -> Verdict:
-    """It fails if a method is surely ahead of another at one size, and surely behind at another."""
+    """Judge the claim, which fails if a method is surely ahead of another at only some sizes.
+
+    It must also be surely behind that one at another size.
+    """
     claim = "The methods keep their order at every size, RPC and k = 2 aside"
     per_fold = {metric: scores.per_fold(metric) for metric in _GROWING_METRICS if len(scores)}
     pairs = {

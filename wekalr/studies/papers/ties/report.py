@@ -1,9 +1,9 @@
 """The usual baselines for rankings with ties, beside Alfaro, Aledo and Gámez's figures."""
 
+from wekalr.reports.blocks import Report
 from wekalr.studies.report import field
 from wekalr.studies.report.published import Published
 from wekalr.studies.report.scores import Scores
-from wekalr.reports.blocks import Report
 
 COUNTERPARTS = {
     ("alfaro-2021", "ZeroR"): "consensus-pivot",

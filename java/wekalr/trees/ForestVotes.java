@@ -4,7 +4,7 @@ import java.util.Arrays;
 import weka.core.Utils;
 
 /** Collects the votes of a forest's trees on the test rows. Weka adds them in the trees' order. */
-abstract class Ballot implements Predictor {
+abstract class ForestVotes implements Predictor {
   /** So many totals take about the room that a tree takes for each of its training rows. */
   private static final int TOTALS_PER_EXAMPLE = 32;
 
@@ -15,9 +15,9 @@ abstract class Ballot implements Predictor {
   /** The table's rows on which the next tree must vote. */
   int[] open;
 
-  int heard;
+  int treesAdded;
 
-  private Ballot(Columns table, int[] test, int classes, int trees) {
+  private ForestVotes(Columns table, int[] test, int classes, int trees) {
     this.table = table;
     this.test = test;
     this.classes = classes;
@@ -25,33 +25,34 @@ abstract class Ballot implements Predictor {
     open = test;
   }
 
-  /** If not `toTheBit`, only the likeliest classes need be those of the whole forest. */
-  static Ballot of(Columns table, int[] test, Examples examples, int trees, boolean toTheBit) {
+  /** Without `exactProbabilities`, only the likeliest classes need be the whole forest's. */
+  static ForestVotes of(
+      Columns table, int[] test, Examples examples, int trees, boolean exactProbabilities) {
     int classes = examples.classNames.length;
     if ((long) test.length * classes <= (long) TOTALS_PER_EXAMPLE * examples.rows.length) {
-      return new Running(table, test, classes, trees, toTheBit);
+      return new Running(table, test, classes, trees, exactProbabilities);
     }
     return new Deferred(table, test, classes, trees, test.length > examples.rows.length);
   }
 
   final boolean isOpen() {
-    return heard < trees && open.length > 0;
+    return treesAdded < trees && open.length > 0;
   }
 
-  /** The tree must be grown wherever the open rows go. */
-  abstract void hear(Node root);
+  /** Adds the votes of a tree, which must be grown wherever the open rows go. */
+  abstract void addTree(Node root);
 
   abstract double[] totals(int at);
 
   @Override
   public final double[][] distributions(int from, int to) throws InterruptedException {
-    double[][] found = new double[to - from][];
+    double[][] distributions = new double[to - from][];
     for (int at = from; at < to; at++) {
       Node.checkInterrupt();
-      found[at - from] = totals(at);
-      Utils.normalize(found[at - from]);
+      distributions[at - from] = totals(at);
+      Utils.normalize(distributions[at - from]);
     }
-    return found;
+    return distributions;
   }
 
   final void addShares(Node start, int row, double[] totals) {
@@ -66,42 +67,42 @@ abstract class Ballot implements Predictor {
       if (!child.isEmpty) {
         double[] answer = new double[classes];
         addShares(child, row, answer);
-        for (int label = 0; label < classes; label++) {
-          blend[label] += child.share * answer[label];
+        for (int classIndex = 0; classIndex < classes; classIndex++) {
+          blend[classIndex] += child.share * answer[classIndex];
         }
       }
     }
-    for (int label = 0; label < classes; label++) {
-      totals[label] += blend[label];
+    for (int classIndex = 0; classIndex < classes; classIndex++) {
+      totals[classIndex] += blend[classIndex];
     }
   }
 
   /** Adds each tree's votes at once, and so can close a row that the other trees cannot turn. */
-  private static final class Running extends Ballot {
+  private static final class Running extends ForestVotes {
     /** Rounding can leave a leaf's shares a little outside 0 and 1. */
     private static final double MOST_PER_TREE = 1.001;
 
-    private final boolean hearsAll;
+    private final boolean needsAllTrees;
     private final double[][] totals;
     /** The same arrays, in the order of the open rows. */
     private final double[][] openTotals;
 
-    Running(Columns table, int[] test, int classes, int trees, boolean hearsAll) {
+    Running(Columns table, int[] test, int classes, int trees, boolean needsAllTrees) {
       super(table, test, classes, trees);
-      this.hearsAll = hearsAll;
+      this.needsAllTrees = needsAllTrees;
       totals = new double[test.length][classes];
       openTotals = totals.clone();
     }
 
     @Override
-    void hear(Node root) {
+    void addTree(Node root) {
       Node[] reached = root.descend(table, open);
       for (int i = 0; i < open.length; i++) {
         addShares(reached[i], open[i], openTotals[i]);
       }
-      heard++;
-      if (!hearsAll && heard > trees / 2) {
-        closeWithLeadOver(MOST_PER_TREE * (trees - heard));
+      treesAdded++;
+      if (!needsAllTrees && treesAdded > trees / 2) {
+        closeWithLeadOver(MOST_PER_TREE * (trees - treesAdded));
       }
     }
 
@@ -133,7 +134,7 @@ abstract class Ballot implements Predictor {
   }
 
   /** For very many classes or test rows, whose totals have room only a few rows at a time. */
-  private static final class Deferred extends Ballot {
+  private static final class Deferred extends ForestVotes {
     private final boolean keepsRoots;
     /** By tree, how far each test row gets, or just the root if the whole tree takes less room. */
     private final Node[][] reached;
@@ -145,8 +146,8 @@ abstract class Ballot implements Predictor {
     }
 
     @Override
-    void hear(Node root) {
-      reached[heard++] = keepsRoots ? new Node[] {root} : root.descend(table, test);
+    void addTree(Node root) {
+      reached[treesAdded++] = keepsRoots ? new Node[] {root} : root.descend(table, test);
     }
 
     @Override

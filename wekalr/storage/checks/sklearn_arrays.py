@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from wekalr._utils.state_checks import require, require_array, require_permutations
 from wekalr._utils.types import Array
+from wekalr.storage.checks.requirements import require, require_array, require_permutations
 from wekalr.storage.parts import stored_parts
 
 _TREE = "a scikit-learn tree"

@@ -7,14 +7,14 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from wekalr._utils.state_checks import Damaged, require
 from wekalr.base import Estimator, Ranker, Selector, steps_of
 from wekalr.data.features import Features, Schema, encode
 from wekalr.rankers.inputs import Inputs
+from wekalr.storage.checks.requirements import Damaged, require
 
 
 def check_inner_model(model: Any, schema: Schema, what: str) -> None:
-    """A predictor that is given its rows by `Inputs`."""
+    """Require a fitted predictor that takes the rows which `Inputs` gives it."""
     steps = steps_of(model)
     require(steps and isinstance(steps[-1], BaseEstimator) and hasattr(steps[-1], "predict"), what)
     try:
@@ -30,8 +30,18 @@ def check_labels(model: Any, n_labels: int, what: str) -> None:
     require(not isinstance(last, Ranker) or len(last.labels_) == n_labels, what)
 
 
+def _check_columns(step: Any, rows: Any, what: str) -> None:
+    if hasattr(rows, "columns") and hasattr(step, "feature_names_in_"):
+        require(list(step.feature_names_in_) == list(rows.columns), what)
+    if isinstance(step, Estimator):
+        require(encode(rows, takes_text=True).schema.features == step.schema.features, what)
+
+
 def check_steps(model: Any, what: str, rows: Any = None) -> None:
-    """Each step takes what the one before gives. `rows` are blank ones, as the first gets them."""
+    """Require that each step takes what the one before gives.
+
+    `rows` are blank ones, as the first step gets them.
+    """
     steps = steps_of(model)
     width = None
     for step in steps:
@@ -43,11 +53,8 @@ def check_steps(model: Any, what: str, rows: Any = None) -> None:
             rows = blank.to_frame() if step.schema.named else blank.values
         if rows is not None:
             width = np.shape(rows.values if isinstance(rows, Features) else rows)[1]
+            _check_columns(step, rows, what)
         require(width is None or getattr(step, "n_features_in_", width) == width, what)
-        if hasattr(rows, "columns") and hasattr(step, "feature_names_in_"):
-            require(list(step.feature_names_in_) == list(rows.columns), what)
-        if rows is not None and is_ours:
-            require(encode(rows, takes_text=True).schema.features == step.schema.features, what)
         # Only a selector is sure to take a blank row.
         rows = step.transform(rows) if rows is not None and isinstance(step, Selector) else None
         is_known = is_ours and step is not steps[-1]
