@@ -38,8 +38,8 @@ class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """Remembers the training features, and reads new rows the same way."""
 
-    revision: ClassVar[int] = 1  # raised with any change to results, so that studies run again
-    libraries: ClassVar[tuple[str, ...]] = ()  # of weka and scikit-learn, those behind its results
+    _revision: ClassVar[int] = 1  # raised with any change to results, so that studies run again
+    _libraries: ClassVar[tuple[str, ...]] = ()  # of weka and scikit-learn, those behind its results
 
     # Under scikit-learn's metadata routing, take row weights without being told to.
     __metadata_request__fit: ClassVar = {"sample_weight": True}
@@ -49,15 +49,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _min_features = 1
     _takes_text = False
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         """Refuse parameters that cannot work, at all or with this number of labels."""
 
-    def fold_record(self) -> dict[str, Any]:
+    def _fold_record(self) -> dict[str, Any]:
         """Return what a fold notes of the fitted estimator: `selected` features, or a `choice`."""
         return {}
 
     @property
-    def is_library_class(self) -> bool:
+    def _is_library_class(self) -> bool:
         """Whether its class is the library's. No shortcut may skip a user's subclass."""
         return type(self).__module__.partition(".")[0] == __package__
 
@@ -85,12 +85,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(schema.names, dtype=object)
 
     @property
-    def schema(self) -> Schema:
+    def _fitted_schema(self) -> Schema:
         """The features that it was fitted on."""
-        self.check_fitted()
+        self._check_fitted()
         return self._schema
 
-    def restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
+    def _restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
         """Take on the fitted state that a model file held."""
         for name, value in fields.items():
             setattr(self, name, value)
@@ -99,12 +99,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return "_schema" in vars(self)
 
-    def check_fitted(self) -> None:
+    def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise UnfittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
 
     def _read_features(self, X: Any) -> Features:
-        self.check_fitted()
+        self._check_fitted()
         return encode_as(X.X if isinstance(X, Dataset) else X, self._schema, type(self).__name__)
 
     def __sklearn_tags__(self) -> Any:
@@ -122,24 +122,57 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
     """Keeps some columns. Unlike scikit-learn's selectors, it leaves a DataFrame one."""
 
     support_: Array
-    takes_rankings = True  # and so a whole Dataset
+    _takes_rankings = True  # and so a whole Dataset
 
-    def fold_record(self) -> dict[str, Any]:
+    def _fold_record(self) -> dict[str, Any]:
         return {"selected": list(self.get_feature_names_out())}
 
     def get_support(self, indices: bool = False) -> Array:
-        """A mask of the features kept, or their indices."""
-        self.check_fitted()
+        """Return which features are kept.
+
+        Parameters
+        ----------
+        indices : bool
+            Whether to give their indices in place of a mask.
+
+        Returns
+        -------
+        ndarray
+            A mask over the features, or the indices of those kept.
+        """
+        self._check_fitted()
         return np.flatnonzero(self.support_) if indices else self.support_.copy()
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
-        """The names of the features kept."""
+        """Return the names of the features that are kept.
+
+        Parameters
+        ----------
+        input_features : list of str, optional
+            The names of all features; by default those seen in training.
+
+        Returns
+        -------
+        ndarray of str
+            The names, in the order of the columns.
+        """
         kept = self.get_support()
         names = self._schema.names if input_features is None else input_features
         return np.asarray(np.array(names, dtype=object)[kept])
 
     def transform(self, X: Any) -> Any:
-        """The columns kept: a Dataset or a DataFrame if given one, else an array."""
+        """Keep the selected columns.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            Rows with the features seen in training.
+
+        Returns
+        -------
+        Dataset, DataFrame or ndarray
+            The same kind as `X`, with fewer columns.
+        """
         if isinstance(X, Dataset):
             return replaced(X, X=self.transform(X.X))
         kept = self.get_support(indices=True)
@@ -267,10 +300,10 @@ class Ranker(Estimator):
     _min_features = 0  # a selector may keep nothing
 
     @property
-    def predicts_ties(self) -> bool:
+    def _predicts_ties(self) -> bool:
         return self.ties != "never"
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         check_choice("ties", self.ties, TIE_RULES)
         thread_count(getattr(self, "n_jobs", None))
         if getattr(self, "random_state", None) is not None:
@@ -292,11 +325,12 @@ class Ranker(Estimator):
         Returns
         -------
         self
+            The fitted estimator.
         """
         training = self._learn_rankings(X, y, sample_weight)
-        self.check_settings(training.n_labels)
-        training = replace(training, with_ties=self.predicts_ties)
-        if self.predicts_ties:
+        self._check_settings(training.n_labels)
+        training = replace(training, with_ties=self._predicts_ties)
+        if self._predicts_ties:
             pairs.check_ties_known(training.rankings)
         training.usable()
         self.labels_ = training.labels
@@ -308,11 +342,30 @@ class Ranker(Estimator):
         raise NotImplementedError
 
     def predict(self, X: Any) -> Array:
+        """Predict a ranking of the labels for each row.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m)
+            The rank of each of `labels_`, from 1 for the best. Labels tie only if ties were asked
+            for.
+        """
         raise NotImplementedError
 
     def describe(self) -> str:
-        """What the fitted ranker holds, in a few lines."""
-        self.check_fitted()
+        """Describe what the fitted ranker holds.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         labels = len(self.labels_)
         features = counted(self.n_features_in_, "feature")
         opening = f"This {type(self).__name__} ranks {labels} labels by {features}."
@@ -322,9 +375,23 @@ class Ranker(Estimator):
         return []
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Kendall's tau of the predictions for a Dataset, or for `X` against `y`; tau_x with ties.
+        """Score the predictions by Kendall's tau, or by tau_x if ties were asked for.
 
         Labels are matched by name, if both the ranker and the rankings have names.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. A Dataset comes alone, and brings its rankings and weights.
+        y : array of shape (n, m) or (n, m, m)
+            The true ranks or partial orders.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            The mean over the rows, from -1 to 1.
         """
         predicted = self.predict(X)
         count = len(self.labels_)
@@ -335,12 +402,12 @@ class Ranker(Estimator):
         # A DataFrame made from an array has the columns 0, 1, ….
         if self.labels_ == default_labels(count):
             y = encodings.in_order_of(y, range(count))
-        metric = metrics.tau_x if self.predicts_ties else metrics.kendall
+        metric = metrics.tau_x if self._predicts_ties else metrics.kendall
         return metric(
             encodings.in_order_of(y, self.labels_), predicted, sample_weight=sample_weight
         )
 
-    def is_approximate(self, n_labels: int) -> bool:
+    def _is_approximate(self, n_labels: int) -> bool:
         """Return whether a search may return another ranking than the best one."""
         return False
 
@@ -358,8 +425,8 @@ def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, A
     With `changed`, those at their defaults are left out.
     """
     parameters: dict[str, Any] = estimator.get_params(deep=False)
-    if hasattr(estimator, "learner") and "estimator" in parameters:
-        parameters["estimator"] = estimator.learner
+    if hasattr(estimator, "_learner") and "estimator" in parameters:
+        parameters["estimator"] = estimator._learner
     if not changed:
         return parameters
     declared = inspect.signature(type(estimator)).parameters
@@ -379,7 +446,7 @@ def steps_of(model: Any) -> list[Any]:
 
 def predicts_ties(model: Any) -> bool:
     """Return whether a ranker, or the last step of a pipeline, was asked for ties."""
-    return bool(getattr(next(reversed(steps_of(model)), None), "predicts_ties", False))
+    return bool(getattr(next(reversed(steps_of(model)), None), "_predicts_ties", False))
 
 
 def gives_pairwise(model: Any) -> bool:

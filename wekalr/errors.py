@@ -34,6 +34,15 @@ class CannotWeigh(DataError):
 class FormatError(DataError):
     """A file cannot be read.
 
+    Parameters
+    ----------
+    cause : str
+        What is wrong.
+    path : path
+        The file.
+    line : int, optional
+        The line or spreadsheet row, from 1.
+
     Attributes
     ----------
     cause : str

@@ -38,7 +38,7 @@ __all__ = [
 
 
 def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Return kendall's tau over the pairs that the truth orders.
+    """Return Kendall's tau over the pairs that the truth orders.
 
     Parameters
     ----------
@@ -53,12 +53,18 @@ def kendall(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     -------
     float
         From -1 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> round(wekalr.metrics.kendall([[1, 2, 3]], [[2, 1, 3]]), 3)  # two pairs agree, one does not
+    0.333
     """
     return _score("kendall", y_true, y_pred, sample_weight)
 
 
 def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Return spearman's rho, with the prediction re-ranked over the truth's labels.
+    """Return Spearman's rho, with the prediction re-ranked over the truth's labels.
 
     Parameters
     ----------
@@ -67,12 +73,18 @@ def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     y_pred : Dataset, or array of shape (n, m)
         Complete ranks. Tied labels share their mean rank.
     sample_weight : array of shape (n,), optional
-        As for `kendall`.
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From -1 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.spearman([[1, 2, 3]], [[2, 1, 3]])
+    0.5
     """
     return _score("spearman", y_true, y_pred, sample_weight)
 
@@ -82,13 +94,23 @@ def match(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `kendall`.
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
+        Ranks, with NaN for unknown places, or partial orders.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, which may have ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.match([[1, 2, 3], [1, 2, 3]], [[1, 2, 3], [2, 1, 3]])
+    0.5
     """
     return _score("match", y_true, y_pred, sample_weight)
 
@@ -98,32 +120,52 @@ def hamming(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `spearman`.
+    y_true : Dataset, or array of shape (n, m)
+        Ranks, with NaN for unknown places. Ties and partial orders are refused.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks. Tied labels share their mean rank.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.hamming([[1, 2, 3, 4]], [[2, 1, 3, 4]])
+    0.5
     """
     return _score("hamming", y_true, y_pred, sample_weight)
 
 
 def tau_x(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """Return emond and Mason's tau_x, over the pairs that the truth orders or ties.
+    """Return Emond and Mason's tau_x, over the pairs that the truth orders or ties.
 
     A pair scores 1 if both rankings treat it alike, -1 if they oppose, and 0 if only one ties it.
     Without ties it is Kendall's tau.
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `kendall`. Partial orders tie no pair.
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
+        Ranks, with NaN for unknown places, or partial orders, which tie no pair.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, which may have ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From -1 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> round(wekalr.metrics.tau_x([[1, 1, 2]], [[1, 2, 3]]), 3)  # one of three pairs scores 0
+    0.667
     """
     return _score("tau_x", y_true, y_pred, sample_weight)
 
@@ -135,13 +177,23 @@ def footrule(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `spearman`, but ties are refused in the prediction too.
+    y_true : Dataset, or array of shape (n, m)
+        Ranks, with NaN for unknown places. Ties and partial orders are refused.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, with no ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.footrule([[1, 2, 3, 4]], [[2, 1, 3, 4]])  # two places, of at most eight
+    0.75
     """
     return _score("footrule", y_true, y_pred, sample_weight)
 
@@ -154,13 +206,23 @@ def cayley(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `footrule`.
+    y_true : Dataset, or array of shape (n, m)
+        Ranks, with NaN for unknown places. Ties and partial orders are refused.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, with no ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.cayley([[1, 2, 3]], [[3, 2, 1]])  # one swap, of at most two
+    0.5
     """
     return _score("cayley", y_true, y_pred, sample_weight)
 
@@ -173,13 +235,23 @@ def ulam(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `footrule`.
+    y_true : Dataset, or array of shape (n, m)
+        Ranks, with NaN for unknown places. Ties and partial orders are refused.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, with no ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.ulam([[1, 2, 3]], [[2, 3, 1]])  # one move, of at most two
+    0.5
     """
     return _score("ulam", y_true, y_pred, sample_weight)
 
@@ -192,13 +264,23 @@ def top1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        As for `kendall`.
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
+        Ranks, with NaN for unknown places, or partial orders.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, which may have ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
 
     Returns
     -------
     float
         From 0 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.top1([[1, 2, 3], [2, 1, 3]], [[1, 3, 2], [1, 3, 2]])
+    0.5
     """
     return _score("top1", y_true, y_pred, sample_weight)
 
@@ -213,13 +295,21 @@ def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     ----------
     costs : Dataset, or array of shape (n, m)
         Lower is better, and NaN is unknown.
-    y_pred, sample_weight
-        As for `kendall`.
+    y_pred : Dataset, or array of shape (n, m)
+        Complete ranks, which may have ties.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `costs`, if it is a Dataset.
 
     Returns
     -------
     float
         In the unit of the costs. 0 is the best.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.regret([[10.0, 4.0, 30.0]], [[1, 2, 3]])
+    6.0
     """
     is_dataset = isinstance(costs, Dataset)
     if is_dataset and costs.costs is None:

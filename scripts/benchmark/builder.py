@@ -89,7 +89,7 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
         for split in splits
         for rows in [split.train.rows]
     ]
-    floor = baselines.Floor(ranker.estimator.scheme().name, folder, folds, k)
+    floor = baselines.Floor(ranker.estimator._as_scheme().name, folder, folds, k)
     sample = wekalr.LR2MC(ranker.estimator, k=k, n_subsets=3)
     warm_up(
         lambda: floor.build(1 if learner == "rf" else floor.n_models),

@@ -31,7 +31,7 @@ def _cross_validation(name: str, learner: str, options, folder: Path) -> None:
     data = wekalr.load(name)
     estimator = build_learner(learner)
     X = data.X.to_numpy()
-    classname = estimator.scheme().name
+    classname = estimator._as_scheme().name
     splits = make_folds(data.row_info, 10, 1, 0)[: options.folds or FOLDS.get((name, learner), 1)]
     folds = [
         (X[split.train.rows], data.y[split.train.rows], X[split.test.rows]) for split in splits

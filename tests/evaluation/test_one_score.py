@@ -42,7 +42,7 @@ def test_each_fold_counts_by_its_weight():
     pooled = metrics.kendall(data, result.predictions[0])
     assert result.scores["kendall"]["mean"] == pytest.approx(pooled)
     assert abs(result.folds["kendall"].mean() - pooled) > 0.3
-    assert result.fold_scores.as_equal_folds("kendall").mean() == pytest.approx(pooled)
+    assert result._fold_scores.as_equal_folds("kendall").mean() == pytest.approx(pooled)
     assert wekalr.importance(wekalr.LinearRanker(), data, folds=10)["mean"].iloc[0] > 0.2
 
 
@@ -94,9 +94,9 @@ def test_evaluate_the_command_line_and_a_study_agree(tmp_path_factory, facts, me
         expected = pytest.approx(result.scores[name]["mean"], nan_ok=True)
         assert summary[name][0] == expected and printed[name]["mean"] == expected
     if facts - {"costs", "top"}:
-        tested = data.take(np.concatenate([fold.test.rows for fold in result.tested]))
-        weights = np.concatenate([data.row_info.weights_on(fold.test) for fold in result.tested])
-        ranks = np.concatenate([fold.ranks for fold in result.tested])
+        tested = data.take(np.concatenate([fold.test.rows for fold in result._tested]))
+        weights = np.concatenate([data.row_info.weights_on(fold.test) for fold in result._tested])
+        ranks = np.concatenate([fold.ranks for fold in result._tested])
         by_hand = metrics.kendall(tested.y, ranks, sample_weight=weights)
         assert summary["kendall"][0] == pytest.approx(by_hand)
 

@@ -119,7 +119,7 @@ def edited(entries, rng):
 
 def rows_for(model, rng):
     """Complete rows of the features that the model now says it takes."""
-    schema = getattr(steps_of(model)[0], "schema", input_schema(model))
+    schema = getattr(steps_of(model)[0], "_fitted_schema", input_schema(model))
     levels = schema.level_counts
     values = np.floor(rng.random((12, len(levels))) * np.where(levels, levels, 60))
     values[:, [f.kind == "nominal" and not f.levels for f in schema.features]] = np.nan

@@ -164,7 +164,7 @@ def test_a_released_filter_has_its_text_columns_down_as_numeric(reviews):
     state = {name: getattr(fitted, name) for name in ("_filter", "_class", "_names_out")}
     older = WekaFilter("Normalize")
     schema = Schema((Feature("text"), Feature("stars")))
-    older.restore(*upgraded("WekaFilter", state | {"_text_columns": ["text"]}, schema))
+    older._restore(*upgraded("WekaFilter", state | {"_text_columns": ["text"]}, schema))
     pd.testing.assert_frame_equal(older.transform(X), fitted.transform(X))
 
 

@@ -98,7 +98,7 @@ def test_released_rows_count_only_while_their_results_would_be_the_same(
         lambda row: row["method"] != "lrt" and row["learner"] != "svm"
     )
     versions["weka"] = MADE_WITH["weka"]
-    monkeypatch.setattr(J48, "revision", 2)
+    monkeypatch.setattr(J48, "_revision", 2)
     assert missing(released) == count(lambda row: row["learner"] == "j48")
 
 

@@ -103,7 +103,7 @@ def test_trust_lifts_the_allow_list(favourite, tmp_path):
 
 
 def test_other_files_are_refused(favourite, tmp_path):
-    model = wekalr.J48().fit(*favourite[:2]).bridge_model
+    model = wekalr.J48().fit(*favourite[:2])._bridge_model
     for content, cause in (
         (favourite[2].read_bytes(), "not one of Weka's binary"),
         ((FIXTURES / "v1-lrt.wekalr").read_bytes(), "load_model opens"),
@@ -119,9 +119,9 @@ def test_other_files_are_refused(favourite, tmp_path):
 
 def test_a_class_index_past_the_attributes_is_refused(tmp_path):
     tree = wekalr.J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
-    field = tree.bridge_model.header.getClass().getDeclaredField("m_ClassIndex")
+    field = tree._bridge_model.header.getClass().getDeclaredField("m_ClassIndex")
     field.setAccessible(True)
-    field.setInt(tree.bridge_model.header, 7)
-    (tmp_path / "a.model").write_bytes(tree.bridge_model.to_bytes())
+    field.setInt(tree._bridge_model.header, 7)
+    (tmp_path / "a.model").write_bytes(tree._bridge_model.to_bytes())
     with pytest.raises(wekalr.FormatError, match="which attribute is the class"):
         wekalr.load_weka_model(tmp_path / "a.model")

@@ -154,7 +154,7 @@ def _write_predictions(
 
     parts = []
     row_info = data.row_info
-    for fold in result.tested:
+    for fold in result._tested:
         places = {"repetition": fold.repetition, "fold": fold.fold}
         counts = row_info.take(fold.test).counts
         parts.append(pd.DataFrame(places, fold.test.rows))
@@ -165,5 +165,5 @@ def _write_predictions(
     table = table.iloc[order]
     if data.ids is not None:
         table.insert(0, unused_name(data.ids.name, table), data.ids.array[table.index])
-    ranks = np.concatenate([fold.ranks for fold in result.tested])[order]
+    ranks = np.concatenate([fold.ranks for fold in result._tested])[order]
     write_predictions(path, ranks, labels, dict(table.reset_index(drop=True).items()))

@@ -54,10 +54,10 @@ def command(
             f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
             "train it again, and let it be calibrated"
         )
-    if write_as == "orderings" and ranker.predicts_ties:
+    if write_as == "orderings" and ranker._predicts_ties:
         raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
     schema = input_schema(model)
-    trained_on = getattr(steps_of(model)[0], "schema", schema)
+    trained_on = getattr(steps_of(model)[0], "_fitted_schema", schema)
     data = reading.load_features(source, ModelInput(schema, trained_on, ranker.labels_))
     X = data.X if schema.named else data.X.to_numpy()
     ids = {} if data.ids is None else {data.ids.name: data.ids}

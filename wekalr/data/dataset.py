@@ -111,14 +111,37 @@ class Dataset:
 
     Attributes
     ----------
-    X, labels, ids, target, name, groups, counts, costs
-        As above; `X` is always a DataFrame. `groups` is None if no rows belong together.
+    X : DataFrame
+        The features.
+    labels : list of str
+        The label names; empty if there are no rankings.
+    ids : Series or None
+        The identifier of each row.
+    target : Series or None
+        The ordinary class or number.
+    name : str
+        The name of the relation.
+    groups : Series or None
+        The group of each row; None if no rows belong together.
+    counts : ndarray of shape (n,) or None
+        How many people gave each row.
+    costs : ndarray of shape (n, m) or None
+        What each label costs in each row.
     weights : ndarray of shape (n,)
         What training gets: the weights times the counts.
     folds : Series or None
         Each row's fold, if the data comes with folds of its own.
     notes : list of str
         What was inferred when it was read, as short sentences.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.Dataset([[0.5], [7.0]], [[1, 2, 3], [3, 1, 2]], ["walk", "bus", "car"])
+    >>> data.y[1]
+    array([3., 1., 2.])
+    >>> bool(data.preferences[1, 1, 0])  # in the second row, bus precedes walk
+    True
     """
 
     weights = _RowField[Array]()

@@ -21,13 +21,26 @@ def make_expected_utility(
 
     Parameters
     ----------
-    n_rows, n_labels, n_features : int
-        The shape. With the same seed, fewer rows are the first rows of the same problem.
+    n_rows : int
+        The number of rows. With the same seed, fewer rows are the first rows of the same problem.
+    n_labels : int
+        The number of actions to rank.
+    n_features : int
+        The number of states of the world, whose probabilities are the features.
     seed : int or sequence of int
+        The seed of the utilities and the features.
 
     Returns
     -------
     Dataset
+        The features and their complete rankings.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.make_expected_utility(100, n_labels=5)
+    >>> data.X.shape, data.y.shape
+    ((100, 10), (100, 5))
     """
     rng = np.random.default_rng([check_count("the seed", s, 0) for s in np.atleast_1d(seed)])
     utility = rng.random(

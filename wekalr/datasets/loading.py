@@ -25,6 +25,14 @@ def load(name: str | os.PathLike[str], **options: Any) -> Dataset:
     Returns
     -------
     Dataset
+        The features and rankings.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> len(data), data.labels
+    (240, ['walk', 'bike', 'bus', 'car'])
     """
     return load_dataset(name, options)
 

@@ -88,8 +88,8 @@ class Evaluation:
     notes: list[str]
     n_copies: int
     without_copies: Scores
-    tested: list[TestedFold]
-    fold_scores: FoldScores
+    _tested: list[TestedFold]
+    _fold_scores: FoldScores
 
     def __repr__(self) -> str:
         rows = [["metric", "mean", "sd", "baseline"]]
@@ -131,10 +131,12 @@ def evaluate(
         Its weights count in training and in scoring. Each of its groups stays in one fold, and
         where it has none, its counts are dealt among the folds.
     folds : int, array of shape (n,) or scikit-learn splitter
-        A number of random, unstratified folds; or each row's fold; or an object whose `split`
-        gives the training and test rows. Folds that cut through a group are refused.
-    repeats, seed : int
-        How often to draw the folds anew, and from what.
+        A number of random, unstratified folds; or each row's fold; or an object whose `split` gives
+        the training and test rows. Folds that cut through a group are refused.
+    repeats : int
+        How often to draw the folds anew.
+    seed : int
+        The seed of the folds, and of any labels deleted.
     drop_labels : float
         Delete each training label with this probability. Test rows keep theirs.
     n_jobs : int, optional
@@ -150,6 +152,15 @@ def evaluate(
     Returns
     -------
     Evaluation
+        The scores, those of the baseline, and each row's predictions.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> result = wekalr.evaluate(wekalr.LRT(), data, folds=5)
+    >>> round(result.scores["kendall"]["mean"], 1), round(result.baseline["kendall"]["mean"], 1)
+    (0.8, 0.4)
     """
     check_dataset(data)
     both, repetitions = _splits(data, folds, check_count("repeats", repeats), seed, test)

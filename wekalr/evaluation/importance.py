@@ -33,11 +33,13 @@ def importance(
     ranker : object with fit and predict
         A copy is fitted for each fold.
     data : Dataset
+        The features and rankings.
     folds : int
         The folds are those of `evaluate` with the same seed.
     repeats : int
         How often each feature is shuffled in each fold.
     seed : int
+        The seed of the folds and the shuffles.
 
     Returns
     -------

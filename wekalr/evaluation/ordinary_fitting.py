@@ -54,9 +54,9 @@ class OrdinaryFitter:
             weights = training.weights_on(selection)
         rows = rows[weights > 0]
         weights = weights[weights > 0]
-        is_weka = isinstance(model, WekaPredictor) and model.is_library_class
+        is_weka = isinstance(model, WekaPredictor) and model._is_library_class
         if is_weka and model.class_column is None:
-            return self._run_scheme(model.scheme(), rows, weights, split.test.rows, check)
+            return self._run_scheme(model._as_scheme(), rows, weights, split.test.rows, check)
         known = ~np.isnan(self._target.values[rows])
         return self._run_estimator(model, rows[known], weights[known], split.test.rows)
 

@@ -21,7 +21,7 @@ class Outcome:
     fit_seconds: float
     predict_seconds: float
     engines: frozenset[str]  # what trained its Weka models
-    record: dict[str, Any] = field(default_factory=dict)  # see Estimator.fold_record
+    record: dict[str, Any] = field(default_factory=dict)  # see Estimator._fold_record
 
 
 @dataclass
@@ -56,5 +56,5 @@ def engines_in(model: Any) -> frozenset[str]:
 
 def _holds_weka(value: Any) -> bool:
     if isinstance(value, Estimator):
-        return WEKA in value.libraries or any(map(_holds_weka, parameters_of(value).values()))
+        return WEKA in value._libraries or any(map(_holds_weka, parameters_of(value).values()))
     return isinstance(value, BaseEstimator) and any(map(_holds_weka, value.get_params().values()))

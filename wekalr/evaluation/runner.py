@@ -43,19 +43,19 @@ class MetaRanker(Ranker):
     folds: int
     random_state: int
 
-    def candidates(self) -> list[Any]:
+    def _candidates(self) -> list[Any]:
         raise NotImplementedError
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_count("folds", self.folds, 2)
         check_count("random_state", self.random_state, 0)
-        for ranker in self.candidates():
+        for ranker in self._candidates():
             check_ranker(ranker)
             for step in wekalr_steps(ranker):
-                step.check_settings(n_labels)
+                step._check_settings(n_labels)
 
-    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+    def _choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         raise NotImplementedError
 
 
@@ -136,8 +136,8 @@ class SplitRunner:
         outputs = [vote.output for vote in votes if vote.output is not None]
         n_labels = len(self._data.labels)
         if not outputs:
-            raise nothing_to_learn(reduction.plan(n_labels).incomplete)
-        ranks = reduction.combine_in_batches(outputs, len(split.test.rows), n_labels)
+            raise nothing_to_learn(reduction._plan(n_labels).incomplete)
+        ranks = reduction._combine_in_batches(outputs, len(split.test.rows), n_labels)
         predicting = watch.lap() + sum(vote.predict_seconds for vote in votes)
         engines = frozenset(vote.engine for vote in votes if vote.engine)
         return Outcome(ranks, sum(vote.fit_seconds for vote in votes), predicting, engines)
@@ -150,13 +150,13 @@ class SplitRunner:
         data = self._data
         watch = Stopwatch()
         n_jobs = None
-        if isinstance(ranker, MetaRanker) and ranker.is_library_class:
-            choice = ranker.choose(part_of(data, split.train), self._engine, self._check)
+        if isinstance(ranker, MetaRanker) and ranker._is_library_class:
+            choice = ranker._choose(part_of(data, split.train), self._engine, self._check)
         elif _selects_then_reduces(ranker):
             head = steps_of(clone(ranker[:-1]))
             n_jobs = ranker[-1].n_jobs
             data = selected(head, part_of(data, split.train), data)
-            choice = Choice(ranker[-1], head[0].fold_record(), frozenset())
+            choice = Choice(ranker[-1], head[0]._fold_record(), frozenset())
         elif self._fitter is not None:
             return self._fitter.fit_and_predict(ranker, split, self._check)
         else:
@@ -179,7 +179,7 @@ class SplitRunner:
         ranks = predict_ranks(fitted, data.X.iloc[split.test.rows], data.labels)
         predicting = watch.lap()
         last = steps_of(fitted)[-1]
-        is_ours = isinstance(last, Ranker) and last.is_library_class
+        is_ours = isinstance(last, Ranker) and last._is_library_class
         if not is_ours and not getattr(last, "trust_order", False):
             rows = split.train.rows[:: len(split.train.rows) // _ROWS_CHECKED + 1]
             check_not_inverted(
@@ -212,4 +212,4 @@ def _record_of(fitted: Any) -> dict[str, Any]:
     """Return what a pipeline's two ends note. A selector further in names no column of the data."""
     steps = steps_of(fitted)
     ends = [step for step in (steps[0], steps[-1]) if isinstance(step, Estimator)]
-    return {name: value for step in ends for name, value in step.fold_record().items()}
+    return {name: value for step in ends for name, value in step._fold_record().items()}

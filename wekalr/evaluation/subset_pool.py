@@ -115,16 +115,16 @@ class SubsetPool:
 
     def add(self, ranker: Reduction) -> list[ModelKey]:
         """Take on a ranker's models, and return the keys of their votes."""
-        ranker.check_settings(len(self._data.labels))
-        plan = ranker.plan_for(self._rows)
-        trainer = Trainer(ranker.learner)
-        inputs = self._inputs_for(ranker.learner)
+        ranker._check_settings(len(self._data.labels))
+        plan = ranker._plan_for(self._rows)
+        trainer = Trainer(ranker._learner)
+        inputs = self._inputs_for(ranker._learner)
         keys = []
         for subset in plan.subsets:
             problem = (subset, plan)
             needs = self._needs.setdefault(problem, {})
             need = needs.setdefault(trainer.identity, _Need(trainer, inputs))
-            need.soft |= ranker.uses_probabilities
+            need.soft |= ranker._uses_probabilities
             keys.append((problem, trainer.identity))
         return keys
 

@@ -37,6 +37,7 @@ class Effects:
     reference_levels : dict
         For each nominal feature, the value that its others are compared with.
     log_likelihood : float
+        That of the rankings under the fitted model.
     notes : list of str
         The labels and rows that were left out.
     """
@@ -74,6 +75,7 @@ def effects(
     Parameters
     ----------
     data : Dataset
+        The rankings, and the features whose effects are wanted.
     reference : str, optional
         A label; by default the last.
     per_label : str or list of str, optional
@@ -85,6 +87,7 @@ def effects(
     Returns
     -------
     Effects
+        The coefficients, with their errors and p-values.
 
     Raises
     ------

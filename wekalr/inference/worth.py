@@ -35,6 +35,7 @@ class Worths:
     p_value : float or None
         With `by`, that of "all groups rank alike".
     log_likelihood : float
+        That of the rankings under the fitted worths.
     notes : list of str
         The labels, rows and groups that were left out.
     set_aside : dict
@@ -70,6 +71,7 @@ def worths(data: Dataset, *, by: Any = None, errors: str = "robust") -> Worths:
     Parameters
     ----------
     data : Dataset
+        The rankings.
     by : str or array of shape (n,), optional
         A feature's name, or a value for each row. Each value gets its own worths, and a score test
         says whether they differ.
@@ -80,6 +82,7 @@ def worths(data: Dataset, *, by: Any = None, errors: str = "robust") -> Worths:
     Returns
     -------
     Worths
+        The worths with their intervals, and the differences between labels.
 
     See Also
     --------

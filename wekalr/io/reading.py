@@ -47,17 +47,30 @@ def read(source: Any, **options: Any) -> Dataset:
     Parameters
     ----------
     source : path, DataFrame or array
-        Text files may be gzipped. A folder is a scenario of ASlib.
+        A file or a table in memory. Text files may be gzipped, and a folder is a scenario of ASlib.
     **options
 
     Returns
     -------
     Dataset
+        The features and rankings, with all that the source says of the rows.
 
     Raises
     ------
     FormatError
         If the input is malformed or ambiguous.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"age": [25, 60], "ranking": ["tea>milk>water", "water>tea>milk"]})
+    >>> data = wekalr.read(table)
+    >>> data.labels
+    ['milk', 'tea', 'water']
+    >>> data.y
+    array([[2., 1., 3.],
+           [3., 2., 1.]])
     """
     return read_dataset(source, ReadOptions(**options))
 
@@ -73,6 +86,7 @@ def suggest(source: Any, **options: Any) -> list[Suggestion]:
     Parameters
     ----------
     source : path, DataFrame or array
+        A file or a table in memory.
     **options
 
     Returns

@@ -55,6 +55,13 @@ def write(
         Write, with a warning, even if the format cannot hold the ties, partial orders or features.
     force : bool
         Replace even a file of another kind, or a workbook with several sheets.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.write(wekalr.load("demo-commute"), "commute.csv", write_as="ranks")
+    >>> len(wekalr.read("commute.csv"))
+    240
     """
     file_format = format_to_write(path, write_as)
     check_replaceable(path, data_kind(file_format), force=force)
@@ -98,13 +105,23 @@ def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = Fal
     Parameters
     ----------
     data : Dataset
+        The dataset.
     write_as : {"ranking", "ranks", "orderings"}
+        One column like ``b>a>c``, a rank column per label, or a column per place.
     allow_loss : bool
-        As for `write`.
+        Go on, with a warning, even if that form cannot hold the ties or partial orders.
 
     Returns
     -------
     DataFrame
+        The features, followed by the rankings.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> frame = wekalr.to_frame(wekalr.load("demo-commute"), write_as="ranks")
+    >>> list(frame)[-4:]
+    ['rank:walk', 'rank:bike', 'rank:bus', 'rank:car']
     """
     check_choice("write_as", write_as, COLUMN_FORMS)
     file_format = FORMATS["Parquet"]

@@ -37,7 +37,7 @@ def fit_on(model: Any, data: Dataset, X: Any = None) -> Any:
 
 def are_plain_selectors(steps: list[Any]) -> bool:
     """Return whether all are our selectors of features for rankings."""
-    return all(isinstance(s, Selector) and s.takes_rankings and s.is_library_class for s in steps)
+    return all(isinstance(s, Selector) and s._takes_rankings and s._is_library_class for s in steps)
 
 
 def selected(selectors: list[Any], training: Dataset, data: Dataset) -> Dataset:

@@ -46,20 +46,35 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> wekalr.SVM(C=10).fit(data.X, best).predict(data.X[:3]).tolist()
     ['car', 'bus', 'bus']
     """
 
-    revision = 2
-    libraries = ("scikit-learn",)
+    _revision = 2
+    _libraries = ("scikit-learn",)
 
     def __init__(self, *, C: float = 1.0, gamma: float | None = None) -> None:
         self.C = C
         self.gamma = gamma
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train. A row's weight scales its C."""
+        """Train the machine.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,)
+            The class of each row.
+        sample_weight : array of shape (n,), optional
+            The weight of each row, which scales its C.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         features = self._learn_features(X)
         target = class_target(y, len(features))
         assert target.classes is not None
@@ -77,7 +92,18 @@ class SVM(ClassifierMixin, Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        """The class of each row."""
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            One of the training classes for each row.
+        """
         features = self._read_features(X)
         return np.asarray(self.classes_[self._svc.predict(self._numbers(features))])
 

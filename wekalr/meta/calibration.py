@@ -86,8 +86,10 @@ class Calibrated(MetaRanker):
     Parameters
     ----------
     ranker : ranker
-        Or a Pipeline that ends in one. It need give no probabilities of its own.
+        The ranker to calibrate, or a Pipeline that ends in one. It need give no probabilities of
+        its own.
     folds : int
+        The number of folds from which it learns.
     random_state : int
         The seed of the folds.
     n_jobs : int, optional
@@ -96,8 +98,9 @@ class Calibrated(MetaRanker):
     Attributes
     ----------
     ranker_ : ranker
-        Fitted. Its attributes can be read here too.
+        The ranker, fitted to all rows. Its attributes can be read here too.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     See Also
     --------
@@ -134,13 +137,13 @@ class Calibrated(MetaRanker):
         return getattr(steps_of(self.ranker_)[-1], name)
 
     @property
-    def predicts_ties(self) -> bool:
+    def _predicts_ties(self) -> bool:
         return predicts_ties(self.ranker)
 
-    def candidates(self) -> list[Any]:
+    def _candidates(self) -> list[Any]:
         return [self.ranker]
 
-    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+    def _choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         """Return the ranker itself.
 
         Where only rankings are scored, there is nothing to calibrate.
@@ -187,7 +190,7 @@ class Calibrated(MetaRanker):
         rows, pair = np.nonzero((outcomes != pairs.UNKNOWN) & (row_info.weights > 0)[:, None])
         if not len(rows):
             raise TooFewRows("none of the rows held out for calibrating orders a pair of labels")
-        n_outcomes = pairs.TIED + self.predicts_ties
+        n_outcomes = pairs.TIED + self._predicts_ties
         terms = np.concatenate([each.pair_terms[:, :, :n_outcomes] for each in held_out])
         chosen = outcomes[:, :, None] == np.arange(n_outcomes)
         offered = np.ones((len(rows), n_outcomes), bool)
@@ -228,7 +231,7 @@ class Calibrated(MetaRanker):
 
     def _rows(self, X: Any) -> pd.DataFrame:
         """Return new rows as a frame. The columns that a selector drops need not be there."""
-        self.check_fitted()
+        self._check_fitted()
         X = X.X if isinstance(X, Dataset) else X
         first = steps_of(self.ranker_)[0]
         if isinstance(X, pd.DataFrame) and isinstance(first, Selector) and self._schema.named:
@@ -237,12 +240,11 @@ class Calibrated(MetaRanker):
         return self._read_features(X).to_frame()
 
     def predict(self, X: Any) -> Array:
-        """The ranks that the ranker predicts."""
         rows = self._rows(X)
         return np.asarray(self.ranker_.predict(rows))
 
     def _pairwise(self, terms: Array) -> Array:
-        log_odds = terms[:, :, : pairs.TIED + self.predicts_ties] @ self._pair_weights
+        log_odds = terms[:, :, : pairs.TIED + self._predicts_ties] @ self._pair_weights
         return calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
 
     def _calibrated_pairs(self, probabilities: Array, ranks: Array) -> Array:
@@ -266,21 +268,54 @@ class Calibrated(MetaRanker):
         )
 
     def predict_pairwise(self, X: Any) -> Array:
-        """The probability that label a precedes label b, at ``[row, a, b]``.
+        """Predict how likely each label is to precede each other one.
 
         For a ranker that predicts ties, what the two orders leave of 1 is that of a tie. For any
         other, it is the probability among those who order the pair.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
         """
         return self._in_batches(X, self._calibrated_pairs)
 
     def predict_first(self, X: Any) -> Array:
-        """The chance that each label comes first, of shape (n, m)."""
+        """Predict the chance that each label comes first.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m)
+            The chances, which sum to 1 in each row.
+        """
         return self._in_batches(X, self._chances)
 
     def predict_set(self, X: Any, level: float = 0.9) -> Array:
-        """Booleans of shape (n, m): labels that hold the true first for at least `level` of people.
+        """Predict a set of labels that holds the true first one for a share of the people.
 
         That holds over all rows like the training rows, and not for each one. No set is empty.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+        level : float
+            The least share of people whose first label is in their set.
+
+        Returns
+        -------
+        ndarray of shape (n, m)
+            Whether each label is in the row's set.
         """
         if not isinstance(level, Real) or not 0 < level < 1:
             raise SettingError(f"level must be above 0 and below 1; got {level!r}")
@@ -289,8 +324,7 @@ class Calibrated(MetaRanker):
         return np.asarray(chances >= np.minimum(least, chances.max(axis=1, keepdims=True)))
 
     def describe(self) -> str:
-        """What the fitted ranker holds."""
-        self.check_fitted()
+        self._check_fitted()
         last = steps_of(self.ranker_)[-1]
         return last.describe() if isinstance(last, Ranker) else super().describe()
 

@@ -57,7 +57,7 @@ def tuned_among(
     n_jobs: int | None = None,
 ) -> "Tuned":
     check_grid(grid, fixed)
-    made = [(chosen, make(chosen)) for chosen in Tuned(None, grid).combinations()]
+    made = [(chosen, make(chosen)) for chosen in Tuned(None, grid)._combinations()]
     return Tuned(Alternatives(made), grid, random_state=seed, n_jobs=n_jobs)
 
 
@@ -75,10 +75,11 @@ class Tuned(MetaRanker):
     Parameters
     ----------
     ranker : ranker
-        Or a Pipeline that ends in one.
+        The ranker to tune, or a Pipeline that ends in one.
     grid : dict of str to list, or a list of such
         The values to try, by parameter names as `set_params` takes them.
     folds : int
+        The number of inner folds.
     metric : str, optional
         One of `wekalr.metrics`. By default tau_x if ties are asked for, regret if the data has
         costs, and else kendall.
@@ -90,11 +91,13 @@ class Tuned(MetaRanker):
     Attributes
     ----------
     best_params_ : dict
+        The combination that won.
     best_estimator_ : ranker
-        Fitted.
+        The ranker with that combination, fitted to all rows.
     candidates_ : list of dict
         For each combination: its `params`, the `metric` and its mean `score`.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -126,7 +129,7 @@ class Tuned(MetaRanker):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def combinations(self) -> list[dict[str, Any]]:
+    def _combinations(self) -> list[dict[str, Any]]:
         from sklearn.model_selection import ParameterGrid  # slow to import
 
         try:
@@ -153,47 +156,47 @@ class Tuned(MetaRanker):
         except (TypeError, ValueError, AttributeError) as error:
             raise SettingError(f"cannot tune {', '.join(parameters)}: {error}") from error
 
-    def candidates(self) -> list[Any]:
-        return [self._ranker_with(parameters) for parameters in self.combinations()]
+    def _candidates(self) -> list[Any]:
+        return [self._ranker_with(parameters) for parameters in self._combinations()]
 
     @property
-    def predicts_ties(self) -> bool:
-        return any(map(predicts_ties, self.candidates()))
+    def _predicts_ties(self) -> bool:
+        return any(map(predicts_ties, self._candidates()))
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings(n_labels)
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings(n_labels)
         check_choice("metric", self._metric(False), ALL_METRICS)
 
     def _metric(self, with_costs: bool) -> str:
         usual = "regret" if with_costs else "kendall"
-        return self.metric or ("tau_x" if self.predicts_ties else usual)
+        return self.metric or ("tau_x" if self._predicts_ties else usual)
 
-    def is_approximate(self, n_labels: int) -> bool:
-        lasts = [steps_of(ranker)[-1] for ranker in self.candidates()]
-        return any(isinstance(last, Ranker) and last.is_approximate(n_labels) for last in lasts)
+    def _is_approximate(self, n_labels: int) -> bool:
+        lasts = [steps_of(ranker)[-1] for ranker in self._candidates()]
+        return any(isinstance(last, Ranker) and last._is_approximate(n_labels) for last in lasts)
 
-    def fold_record(self) -> dict[str, Any]:
+    def _fold_record(self) -> dict[str, Any]:
         return {"choice": in_words(self.best_params_)}
 
     def _scored(
         self, data: Dataset, engine: str, check: SpotCheck | None = None
     ) -> tuple[list[dict[str, Any]], frozenset[str]]:
         """Return each combination with its score, and what trained their Weka models."""
-        self.check_settings(len(data.labels) or None)
+        self._check_settings(len(data.labels) or None)
         if data.labels:
             metric = self._metric_for(data)
             splits = inner_folds(data.row_info, self.folds, self.random_state)
         else:
             metric = goal_of(data).usual[0]
             splits = experimenter_folds(data, self.folds, self.random_state, 0)
-        runner = SplitRunner(self.candidates(), data, self.n_jobs, engine, check)
+        runner = SplitRunner(self._candidates(), data, self.n_jobs, engine, check)
         with progress("Tuning", len(splits) * runner.steps_per_split) as advance:
             by_candidate = runner.run(splits, advance)
 
         scoring = Scoring(data, splits)
         needs_strict = metric in ALL_METRICS and ALL_METRICS[metric].needs_strict_predictions
         scored = []
-        for parameters, outcomes in zip(self.combinations(), by_candidate, strict=True):
+        for parameters, outcomes in zip(self._combinations(), by_candidate, strict=True):
             predictions = [outcome.predicted for outcome in outcomes]
             if needs_strict and any(has_ties(predicted).any() for predicted in predictions):
                 raise DataError(f"cannot tune for {metric}: it is not defined for predicted ties")
@@ -213,7 +216,7 @@ class Tuned(MetaRanker):
             raise DataError(f"tuning has more folds ({self.folds}) than n_samples={size} rows")
         return metric
 
-    def choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
+    def _choose(self, data: Dataset, engine: str, check: SpotCheck | None) -> Choice:
         scored, engines = self._scored(data, engine, check)
         best = _best_of(scored)
         return Choice(self._ranker_with(best), {"choice": in_words(best)}, engines)
@@ -225,19 +228,35 @@ class Tuned(MetaRanker):
         self.best_estimator_ = fit_on(self._ranker_with(self.best_params_), data)
 
     def predict(self, X: Any) -> Array:
-        """The ranks that the best ranker predicts."""
         rows = self._read_features(X).to_frame()
         return np.asarray(self.best_estimator_.predict(rows))
 
     @available_if(_gives_pairwise)  # type: ignore[untyped-decorator]
     def predict_pairwise(self, X: Any) -> Array:
-        """The best ranker's probability that label a precedes label b, at ``[row, a, b]``."""
+        """Predict, by the best ranker, how likely each label is to precede each other one.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
+        """
         rows = self._read_features(X).to_frame()
         return predict_pairwise(self.best_estimator_, rows)
 
     def describe(self) -> str:
-        """Each combination that was tried with its score, and the one chosen."""
-        self.check_fitted()
+        """Describe each combination that was tried, its score, and the one chosen.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         lines = [
             f"{candidate['score']:>8.4f}  {in_words(candidate['params'])}"
             for candidate in self.candidates_

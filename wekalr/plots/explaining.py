@@ -25,10 +25,18 @@ def preferences(data: Dataset) -> Any:
     Parameters
     ----------
     data : Dataset
+        The rankings.
 
     Returns
     -------
     matplotlib.figure.Figure
+        The picture, which its `savefig` writes to a file.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.plots.preferences(data).savefig("preferences.svg")
     """
     check_dataset(data)
     return drawn(partial(draw_preferences, data=data))
@@ -45,6 +53,14 @@ def importance(table: pd.DataFrame) -> Any:
     Returns
     -------
     matplotlib.figure.Figure
+        The picture, which its `savefig` writes to a file.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> table = wekalr.importance(wekalr.LRT(), data)
+    >>> wekalr.plots.importance(table).savefig("importance.svg")
     """
     if not isinstance(table, pd.DataFrame) or not {"mean", "sd"} <= set(table) or table.empty:
         raise SettingError("the table must be one from wekalr.importance, with a feature or more")

@@ -23,6 +23,15 @@ def roc(result: WekaEvaluation) -> Any:
     Returns
     -------
     matplotlib.figure.Figure
+        The picture, which its `savefig` writes to a file.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> result = wekalr.weka_evaluate(wekalr.J48(), data.X, best)
+    >>> wekalr.plots.roc(result).savefig("roc.svg")
     """
     from sklearn.metrics import roc_curve
 

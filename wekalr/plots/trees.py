@@ -51,6 +51,13 @@ def tree(model: Any, *, max_depth: int | None = None) -> Any:
     Returns
     -------
     matplotlib.figure.Figure
+        The picture, which its `savefig` writes to a file.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.plots.tree(wekalr.LRT(max_depth=2).fit(data)).savefig("tree.svg")
     """
     if not hasattr(model, "to_graphviz"):
         raise SettingError(

@@ -55,8 +55,11 @@ class BoostLR(PairwiseRanker):
     Attributes
     ----------
     estimators_ : list of rankers
+        The fitted members, in the order of the rounds.
     estimator_weights_ : ndarray
+        The weight of each member's vote.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -86,15 +89,15 @@ class BoostLR(PairwiseRanker):
         self.n_jobs = n_jobs
 
     @property
-    def learner(self) -> Any:
+    def _learner(self) -> Any:
         return LRT(max_depth=_DEPTH) if self.estimator is None else self.estimator
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_count("n_estimators", self.n_estimators)
-        check_learner(self.learner, "a ranker, like LRT()", n_labels)
+        check_learner(self._learner, "a ranker, like LRT()", n_labels)
 
-    def is_approximate(self, n_labels: int) -> bool:
+    def _is_approximate(self, n_labels: int) -> bool:
         return False
 
     def _fit(self, training: Training) -> None:
@@ -112,7 +115,7 @@ class BoostLR(PairwiseRanker):
             for _ in range(self.n_estimators):
                 check_not_stopped()
                 drawn = _sample(rng.multinomial(used.row_info.size, chances), used.row_info)
-                member = clone(self.learner)
+                member = clone(self._learner)
                 fit_on(member, part_of(unweighted, drawn), inputs.rows_for(member, drawn.rows))
                 loss = (
                     1
@@ -135,7 +138,7 @@ class BoostLR(PairwiseRanker):
 
     def _contents(self) -> list[str]:
         votes = self.estimator_weights_
-        member = " ".join(repr(self.learner).split())
+        member = " ".join(repr(self._learner).split())
         return [
             f"It kept {counted(len(votes), 'round')} of {member}. The strongest has "
             f"{votes.max() / votes.sum():.0%} of the vote."

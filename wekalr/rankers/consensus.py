@@ -38,7 +38,9 @@ class Consensus(Ranker):
     Attributes
     ----------
     ranks_ : ndarray of shape (m,)
+        The ranks that it predicts for every row.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -60,18 +62,18 @@ class Consensus(Ranker):
         self.ties = ties
         self.aggregation = aggregation
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_choice("aggregation", self.aggregation, ("shares", "borda"))
 
-    def is_approximate(self, n_labels: int) -> bool:
-        return self.predicts_ties and decoding.searches_locally(self.ties, n_labels)
+    def _is_approximate(self, n_labels: int) -> bool:
+        return self._predicts_ties and decoding.searches_locally(self.ties, n_labels)
 
     def _fit(self, training: Training) -> None:
         shares = pairs.overall_shares(training.outcomes, training.weights, training.n_labels)
-        if training.costs is not None and not self.predicts_ties:
+        if training.costs is not None and not self._predicts_ties:
             self.ranks_ = by_mean_cost(training.costs, training.weights)
-        elif self.aggregation == "borda" and not self.predicts_ties:
+        elif self.aggregation == "borda" and not self._predicts_ties:
             self.ranks_ = borda_count(training.rankings, training.weights)
         else:
             self.ranks_ = decoding.consensus_by(self.ties, training.rankings, training.weights)
@@ -81,11 +83,21 @@ class Consensus(Ranker):
         return [f"It always predicts {in_words(self.ranks_, self.labels_)}."]
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
         n_rows = len(self._read_features(X))
         return np.tile(self.ranks_, (n_rows, 1))
 
     def predict_pairwise(self, X: Any) -> Array:
-        """The share of the training rows in which label a precedes label b, at ``[row, a, b]``."""
+        """Give every row the training rows' share in which each label precedes each other one.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
+        """
         n_rows = len(self._read_features(X))
         return np.tile(self._shares, (n_rows, 1, 1))

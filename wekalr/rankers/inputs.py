@@ -45,7 +45,7 @@ class Inputs:
         return table
 
     def rows_for(self, estimator: Any, rows: Array) -> Any:
-        if isinstance(estimator, Estimator) and estimator.is_library_class:
+        if isinstance(estimator, Estimator) and estimator._is_library_class:
             return self.features.take(rows)
         if self.features.schema.named and _reads_categories(estimator):
             return self._form("frame", lambda: self.features.to_frame(dates=False)).iloc[rows]
@@ -57,7 +57,7 @@ class Inputs:
 
 def units_to_resolve(learner: Any, features: Features) -> Array | None:
     """Return the units in which a learner can tell the features' values apart."""
-    title = learner.scheme().title if isinstance(learner, WekaModel) else None
+    title = learner._as_scheme().title if isinstance(learner, WekaModel) else None
     if title in ("RandomForest", "RandomTree"):
         return None  # they compare exactly, and draw their seeds from the text of a row
     if title == "J48":
@@ -93,4 +93,4 @@ def check_learner(learner: Any, wanted: str, n_labels: int | None = None) -> Non
     ):
         raise SettingError(f"the learner must be {wanted}; got {learner!r}")
     for step in wekalr_steps(learner):
-        step.check_settings(n_labels)
+        step._check_settings(n_labels)

@@ -61,6 +61,7 @@ class Labelwise(Ranker):
     models_ : list
         For each label its fitted regressor or, if there was nothing to learn, its mean target.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -83,23 +84,25 @@ class Labelwise(Ranker):
         self.n_jobs = n_jobs
 
     @property
-    def learner(self) -> Any:
+    def _learner(self) -> Any:
         if self.estimator is not None:
             return self.estimator
         from sklearn.ensemble import RandomForestRegressor  # slow to import
 
         return RandomForestRegressor(random_state=self.random_state)
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
-        check_learner(self.learner, "a regressor, like WekaRegressor()")
-        if is_classifier(self.learner):
-            raise SettingError(f"Labelwise needs a regressor, and {self.learner!r} is a classifier")
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
+        check_learner(self._learner, "a regressor, like WekaRegressor()")
+        if is_classifier(self._learner):
+            raise SettingError(
+                f"Labelwise needs a regressor, and {self._learner!r} is a classifier"
+            )
 
     def _fit(self, training: Training) -> None:
         training = training.one_by_one()
         targets = _targets(training)
-        learner = self.learner
+        learner = self._learner
         self._units = units_to_resolve(learner, training.features)
         takes_missing = isinstance(learner, Pipeline) or get_tags(learner).input_tags.allow_nan
         self._typical = (
@@ -125,7 +128,7 @@ class Labelwise(Ranker):
 
     def _contents(self) -> list[str]:
         constant = sum(isinstance(model, float) for model in self.models_)
-        kind = type(self.learner).__name__
+        kind = type(self._learner).__name__
         line = (
             f"It has a {kind} for the position of {counted(len(self.models_) - constant, 'label')}"
         )
@@ -137,7 +140,6 @@ class Labelwise(Ranker):
         return Inputs(in_units(features, self._units))
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with no ties."""
         features = self._read_features(X)
         inputs = self._inputs(features)
         rows = np.arange(len(inputs.features))

@@ -35,13 +35,22 @@ class PairwiseRanker(Ranker):
         return np.concatenate(ranks)
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
         return in_batches(self._ranks, self._read_features(X), self._row_size)
 
     def predict_pairwise(self, X: Any) -> Array:
-        """The probability that label a precedes label b, at ``[row, a, b]``.
+        """Predict how likely each label is to precede each other one.
 
         What the two orders of a pair leave of 1 is the probability of a tie.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
         """
         return even_if_unknown(in_batches(self._pairwise, self._read_features(X), self._row_size))
 
@@ -49,5 +58,5 @@ class PairwiseRanker(Ranker):
     def _row_size(self) -> int:
         return len(self.labels_) ** 2
 
-    def is_approximate(self, n_labels: int) -> bool:
+    def _is_approximate(self, n_labels: int) -> bool:
         return searches_locally(self.ties, n_labels)

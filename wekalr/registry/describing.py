@@ -26,9 +26,9 @@ def settings_of(model: Any, n_labels: int, given: Mapping[str, Any]) -> dict[str
             tuned["learner"] = [
                 _settings_of_learner(each)["learner"] for each in tuned.pop("estimator")
             ]
-        first = settings_of(model.candidates()[0], n_labels, given)
+        first = settings_of(model._candidates()[0], n_labels, given)
         fixed = {name: value for name, value in first.items() if name not in tuned}
-        return fixed | {"tune": tuned, "approximate": model.is_approximate(n_labels)}
+        return fixed | {"tune": tuned, "approximate": model._is_approximate(n_labels)}
     *head, ranker = steps_of(model)
     filters = [catalog.name_of(step, catalog.FILTERS) for step in head]
     if None in filters:
@@ -43,7 +43,7 @@ def settings_of(model: Any, n_labels: int, given: Mapping[str, Any]) -> dict[str
         named = catalog.FILTERS[called].fixed
         settings["select"] = called
         settings |= {k: v for k, v in selector.get_params().items() if k not in named}
-    is_approximate = isinstance(ranker, Ranker) and ranker.is_approximate(n_labels)
+    is_approximate = isinstance(ranker, Ranker) and ranker._is_approximate(n_labels)
     return settings | {"approximate": is_approximate}
 
 
@@ -104,8 +104,8 @@ def _settings_of_method(method: str, ranker: Ranker, n_labels: int) -> dict[str,
 
 
 def _settings_of_learner(learner: Any) -> dict[str, Any]:
-    if isinstance(learner, WekaModel) and learner.is_library_class:
-        return {"learner": f"{learner.scheme().name} {learner.scheme().options}".strip()}
+    if isinstance(learner, WekaModel) and learner._is_library_class:
+        return {"learner": f"{learner._as_scheme().name} {learner._as_scheme().options}".strip()}
     name = catalog.name_of(learner, catalog.LEARNERS) if isinstance(learner, Estimator) else None
     changed = parameters_of(learner, changed=True)
     return {"learner": name or _location_of(type(learner))} | {

@@ -39,7 +39,7 @@ def build_learner(text: str, regresses: bool = False) -> Any:
         return learner
     if not isinstance(learner, WekaModel):
         raise SettingError(f"the learner {name.lower()} takes no options")
-    return wrapper(learner.scheme().name, options)
+    return wrapper(learner._as_scheme().name, options)
 
 
 def module_named(text: str) -> str:

@@ -25,8 +25,9 @@ def cfs(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
     Parameters
     ----------
     X : DataFrame or array of shape (n, features)
-        Categorical and boolean columns are nominal. NaN is missing.
+        The features. Categorical and boolean columns are nominal. NaN is missing.
     classes : array of shape (n,)
+        The class of each row.
     sample_weight : array of shape (n,), optional
         A row counts this many times.
 
@@ -34,6 +35,14 @@ def cfs(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
     -------
     ndarray
         Column indices, ascending.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> list(data.X.columns[wekalr.selection.cfs(data.X, best)])
+    ['distance', 'weather', 'owns car']
     """
     return np.flatnonzero(cfs_choices(*_one_problem(X, classes, sample_weight))[1][0])
 
@@ -43,13 +52,25 @@ def info_gain(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
 
     Parameters
     ----------
-    X, classes, sample_weight
-        As for `cfs`.
+    X : DataFrame or array of shape (n, features)
+        The features. Categorical and boolean columns are nominal. NaN is missing.
+    classes : array of shape (n,)
+        The class of each row.
+    sample_weight : array of shape (n,), optional
+        A row counts this many times.
 
     Returns
     -------
     ndarray of shape (features,)
-        In bits.
+        The gain of each feature, in bits.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> data.X.columns[wekalr.selection.info_gain(data.X, best).argmax()]
+    'distance'
     """
     return np.asarray(info_gain_scores(*_one_problem(X, classes, sample_weight))[0])
 
@@ -59,15 +80,25 @@ def relieff(X: Any, classes: Any, *, sample_weight: Any = None) -> Array:
 
     Parameters
     ----------
-    X, classes
-        As for `cfs`.
+    X : DataFrame or array of shape (n, features)
+        The features. Categorical and boolean columns are nominal. NaN is missing.
+    classes : array of shape (n,)
+        The class of each row.
     sample_weight : array of shape (n,), optional
         Scales a row's term and its share of the class priors, but not its pull as a neighbour.
 
     Returns
     -------
     ndarray of shape (features,)
-        From -1 to 1.
+        The score of each feature, from -1 to 1.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> data.X.columns[wekalr.selection.relieff(data.X, best).argmax()]
+    'owns car'
     """
     return np.asarray(relieff_scores(*_one_problem(X, classes, sample_weight))[0])
 

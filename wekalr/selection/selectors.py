@@ -33,12 +33,13 @@ class PairwiseSelector(Selector):
     Parameters
     ----------
     filter : {"cfs", "infogain", "relieff"}
+        The filter that scores or chooses the features of each pair.
     share : float
         How much InfoGain and ReliefF keep. CFS chooses its own subset.
     rule : {"per-pair", "score-share", "pooled", "discard"}
         What `share` means: the top share of each pair's features; each pair's best features until
-        they reach that share of its total positive score; the top share by mean score; or the
-        share that each pair discards, beside all features with no positive score.
+        they reach that share of its total positive score; the top share by mean score; or the share
+        that each pair discards, beside all features with no positive score.
     min_pairs : int
         Keep the features that at least this many pairs kept.
 
@@ -75,7 +76,7 @@ class PairwiseSelector(Selector):
         self.rule = rule
         self.min_pairs = min_pairs
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         check_choice("filter", self.filter, ("cfs", "infogain", "relieff"))
         check_choice("rule", self.rule, rules.RULES)
         rules.check_share(self.share)
@@ -86,8 +87,23 @@ class PairwiseSelector(Selector):
             )
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
-        self.check_settings()
+        """Select features by the rankings.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The training rows. A Dataset comes alone, and brings its rankings and weights.
+        y : array of shape (n, m) or (n, m, m)
+            Ranks or partial orders, as a ranker takes them.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        self._check_settings()
         training = self._learn_rankings(X, y, sample_weight).one_by_one(_MOST_PIECES)
         features = training.features
         preferences = training.preferences
@@ -159,12 +175,27 @@ class RankingSelector(Selector):
     def __init__(self, *, share: float = 0.7) -> None:
         self.share = share
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         rules.check_share(self.share)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Select, from a Dataset, or from features, rankings and row weights as a ranker does."""
-        self.check_settings()
+        """Select features by the rankings.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The training rows. A Dataset comes alone, and brings its rankings and weights.
+        y : array of shape (n, m) or (n, m, m)
+            Ranks or partial orders, as a ranker takes them.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        self._check_settings()
         rows = self._learn_rankings(X, y, sample_weight).usable().one_by_one(_MOST_PIECES)
         self.scores_ = filters.kendall_relieff_scores(rows.features, rows.preferences, rows.weights)
         self.support_ = rules.top_share(self.scores_, self.share)

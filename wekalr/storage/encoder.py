@@ -81,5 +81,5 @@ class Encoder:
         state: dict[str, Any] = {"params": self._encode_each(value.get_params(False))}
         if value.__sklearn_is_fitted__():
             state["fitted"] = fields()
-            state["schema"] = self._schemas.setdefault(value.schema, len(self._schemas))
+            state["schema"] = self._schemas.setdefault(value._fitted_schema, len(self._schemas))
         return state

@@ -53,7 +53,7 @@ def fitted_last_step(model: Any) -> Estimator:
             "expected one of wekalr's estimators, or a Pipeline that ends in one; got "
             f"{type(last).__name__}"
         )
-    last.check_fitted()
+    last._check_fitted()
     return last
 
 
@@ -62,14 +62,14 @@ def input_schema(model: Any) -> Schema:
 
     Those that a selector drops are not among them.
     """
-    is_named = isinstance(model, Estimator) and model.schema.named
+    is_named = isinstance(model, Estimator) and model._fitted_schema.named
     steps = steps_of(
         uncalibrated(model) if is_named and _selects_first(uncalibrated(model)) else model
     )
     first = next((step for step in steps if not isinstance(step, Selector)), steps[-1])
     if isinstance(steps[0], Estimator):
-        uses_names = isinstance(first, Estimator) and steps[0].schema.named
-        return (first if uses_names else steps[0]).schema
+        uses_names = isinstance(first, Estimator) and steps[0]._fitted_schema.named
+        return (first if uses_names else steps[0])._fitted_schema
     names = getattr(steps[0], "feature_names_in_", None)
     listed = default_features(getattr(steps[0], "n_features_in_", 0)) if names is None else names
     return Schema(tuple(Feature(str(name)) for name in listed), named=names is not None)
@@ -88,7 +88,7 @@ def check_storable(model: Any) -> None:
             sklearn_models.loads(encoder.blobs[SKOPS_ENTRY])
         for part in parts_of(model):
             if isinstance(part, WekaModel):
-                serialisation.check_allowed(part.scheme().create())
+                serialisation.check_allowed(part._as_scheme().create())
     except DataError as error:
         raise DataError(f"{_UNSAFE}: {error}") from error
 
@@ -111,12 +111,20 @@ def save_model(
         The label names, such as ``data.labels``, for `wekalr predict` to write. By default the
         ranker's `labels_`, which are L1, L2, … if it was fitted on an array of ranks.
     force : bool
-        Replace even a file that is no model.
+        Replace even a file that is not a model.
 
     Raises
     ------
     DataError
         If `load_model` would refuse the file. Nothing is then written.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.save_model(wekalr.LRT().fit(data), "commute.wekalr")
+    >>> wekalr.load_model("commute.wekalr").predict(data.X[:1])
+    array([[4., 3., 2., 1.]])
     """
     last = fitted_last_step(model)
     check_replaceable(path, MODEL, force=force)
@@ -150,6 +158,7 @@ def load_model(path: PathLike) -> Any:
     Parameters
     ----------
     path : path
+        The model file.
 
     Returns
     -------
@@ -160,6 +169,14 @@ def load_model(path: PathLike) -> Any:
     ------
     FormatError
         If the file is damaged, is from a later format, or holds a type off the allow-list.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> wekalr.save_model(wekalr.LRT().fit(data), "commute.wekalr")
+    >>> wekalr.load_model("commute.wekalr").labels_
+    ['walk', 'bike', 'bus', 'car']
     """
     try:
         with _opened(path) as archive:

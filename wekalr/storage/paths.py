@@ -44,7 +44,7 @@ def _forget_in_grid(tuned: Tuned) -> None:
     """Take the paths out of a grid. Its texts mean something only once they are set."""
     grid = []
     has_paths = False
-    for values, candidate in zip(tuned.combinations(), tuned.candidates(), strict=True):
+    for values, candidate in zip(tuned._combinations(), tuned._candidates(), strict=True):
         forget_in = {"": candidate} | {f"{k}__": v for k, v in candidate.get_params().items()}
         cleaned = {
             prefix + name: value

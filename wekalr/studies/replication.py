@@ -97,18 +97,25 @@ def replicate(
 
     Parameters
     ----------
-    study : {"lr2mc", "synthetic", "selection", "baselines", "ties"} or path
-        A built-in study, or a TOML file.
+    study : str or path
+        A TOML file, or a built-in study: "lr2mc", "synthetic", "selection", "baselines", "ties" or
+        "aslib".
     out : path
-        The folder for results and report. The report covers all that it holds of the study.
-        In a dry run it may be None.
+        The folder for results and report. The report covers all that it holds of the study. In a
+        dry run it may be None.
     add : dict of str to estimator, optional
-        Your own methods, which run on the same folds: rankers or, for ordinary data, classifiers
-        or regressors.
+        Your own methods, which run on the same folds: rankers or, for ordinary data, classifiers or
+        regressors.
     quick : bool
         Run a small sample of the study.
-    datasets, learners, methods, readings : list of str, optional
-        Run only these.
+    datasets : list of str, optional
+        Run only the datasets with these names.
+    learners : list of str, optional
+        Run only these learners.
+    methods : list of str, optional
+        Run only these methods.
+    readings : list of str, optional
+        Run only these ways to read the data, such as "as-written".
     max_rows : int, optional
         Leave out larger datasets.
     repeats : int, optional
@@ -125,8 +132,8 @@ def replicate(
     max_folds : int, optional
         Run and report only the first folds of the datasets with over 5,000 rows.
     baseline : str, optional
-        The method that the report marks the others against, in place of the study's. By default
-        it is your first own method, or else the study's first.
+        The method that the report marks the others against, in place of the study's. By default it
+        is your first own method, or else the study's first.
     force : bool
         Replace even files in `out` that no study wrote. The study's inputs are never replaced.
     rerun : list of str, optional
@@ -135,6 +142,14 @@ def replicate(
     Returns
     -------
     Replication
+        The results of every task, and the path of the report.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> plan = wekalr.replicate("baselines", None, datasets="iris", methods="lrt", dry_run=True)
+    >>> plan.n_tasks == plan.n_missing > 0
+    True
     """
     check_choice("engine", engine, ENGINES)
     added = [OwnMethod(str(name), ranker) for name, ranker in (add or {}).items()]

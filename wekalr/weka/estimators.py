@@ -71,13 +71,13 @@ def _index_of(class_column: int | None, schema: Schema) -> int | None:
 
 
 class WekaScheme(Estimator):
-    libraries = ("weka",)
+    _libraries = ("weka",)
     _takes_text = True  # the scheme itself may not
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        self.scheme()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        self._as_scheme()
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         raise NotImplementedError
 
     def describe(self) -> str:
@@ -93,10 +93,10 @@ class WekaModel(WekaScheme, Generic[M]):
     _model: M
 
     @property
-    def bridge_model(self) -> M:
+    def _bridge_model(self) -> M:
         return self._model
 
-    def adopt(self, model: M, schema: Schema, classes: Array | None = None) -> Self:
+    def _adopt(self, model: M, schema: Schema, classes: Array | None = None) -> Self:
         self._model = model
         self._set_schema(schema)
         return self
@@ -106,29 +106,54 @@ class WekaModel(WekaScheme, Generic[M]):
         return JavaTable(features), np.arange(len(features))
 
     def describe(self) -> str:
-        """Weka's own description of the fitted model."""
-        self.check_fitted()
+        """Return Weka's own description of the fitted model.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         return interruptible(self._model.description)  # a worker has stack enough for a deep tree
 
     def to_graphviz(self) -> str:
-        """The Graphviz source of a fitted tree."""
-        self.check_fitted()
+        """Return a fitted tree as a graph.
+
+        Returns
+        -------
+        str
+            The source of the graph, for Graphviz.
+        """
+        self._check_fitted()
         if (graph := interruptible(self._model.graph)) is None:
-            raise SettingError(f"{self.scheme().title} is not a tree, so it has no graph")
+            raise SettingError(f"{self._as_scheme().title} is not a tree, so it has no graph")
         return graph
 
     def to_java(self) -> Any:
-        """The fitted Java object."""
-        self.check_fitted()
+        """Return the fitted model as Weka holds it.
+
+        Returns
+        -------
+        object
+            The Java object, whose methods can be called through JPype.
+        """
+        self._check_fitted()
         return self._model.java
 
     def export(self, path: PathLike, *, force: bool = False) -> None:
         """Write the fitted model as a .model file that Weka opens.
 
         It replaces a file of another kind only with `force`.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        force : bool
+            Replace even a file of another kind.
         """
         check_replaceable(path, WEKA_MODEL, force=force)
-        dates = self.schema.names_of("date")
+        dates = self._fitted_schema.names_of("date")
         with atomic_file(path) as draft:
             draft.write_bytes(self._model.with_dates(dates).to_bytes())
 
@@ -136,15 +161,15 @@ class WekaModel(WekaScheme, Generic[M]):
 class WekaPredictor(WekaModel[Model]):
     class_column: int | None = None  # a parameter of those that take any scheme
 
-    def trained_target(self) -> Target:
+    def _trained_target(self) -> Target:
         """Return the target that the model was trained on, without its values."""
         return Target(np.zeros(0), None, self._model.class_name)
 
-    def read_target(self, y: Any, n_rows: int) -> Target:
+    def _read_target(self, y: Any, n_rows: int) -> Target:
         raise NotImplementedError
 
-    def restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
-        super().restore(fields, schema)
+    def _restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
+        super()._restore(fields, schema)
         self.class_column = self._model.class_column  # the header knows, and not every file says
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -153,46 +178,70 @@ class WekaPredictor(WekaModel[Model]):
         Parameters
         ----------
         X : DataFrame or array of shape (n, features)
-            A column of text needs a scheme that takes string attributes.
+            The training rows. A column of text needs a scheme that takes string attributes.
         y : array of shape (n,)
+            The class or the number of each row.
         sample_weight : array of shape (n,), optional
             Counts of rows. Refused if the scheme cannot use them.
 
         Returns
         -------
         self
+            The fitted estimator.
         """
         features = self._learn_features(X)
-        target = self.read_target(y, len(features))
+        target = self._read_target(y, len(features))
         if target.classes is not None and len(target.classes) < 2:
             raise DataError("y has only one class, and Weka needs at least two")
         data = TrainingInstances.of(features, target, sample_weight, self.class_column)
-        model = interruptible(Model.train, self.scheme(), data.instances, data.weighted)
-        return self.adopt(model, features.schema, target.classes)
+        model = interruptible(Model.train, self._as_scheme(), data.instances, data.weighted)
+        return self._adopt(model, features.schema, target.classes)
 
 
 class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
-    def read_target(self, y: Any, n_rows: int) -> Target:
+    def _read_target(self, y: Any, n_rows: int) -> Target:
         return class_target(y, n_rows)
 
-    def trained_target(self) -> Target:
+    def _trained_target(self) -> Target:
         return Target(np.zeros(0), self._weka_classes, self._model.class_name)
 
-    def adopt(self, model: Model, schema: Schema, classes: Array | None = None) -> Self:
+    def _adopt(self, model: Model, schema: Schema, classes: Array | None = None) -> Self:
         assert classes is not None
         # scikit-learn's scorers assume sorted classes, whatever order Weka has them in.
         self._weka_classes = classes
         self._sorting = np.argsort(classes, kind="stable")
         self.classes_ = classes[self._sorting]
-        return super().adopt(model, schema, classes)
+        return super()._adopt(model, schema, classes)
 
     def predict(self, X: Any) -> Array:
-        """The class of each row, as Weka's command line gives it."""
+        """Predict the class of each row, as Weka's command line does.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            One of `classes_` for each row.
+        """
         table, rows = self._table(X)
         return np.asarray(self._weka_classes[interruptible(self._model.classes, table, rows)])
 
     def predict_proba(self, X: Any) -> Array:
-        """The probability of each of `classes_`, for each row."""
+        """Predict the probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, classes)
+            The probabilities, in the order of `classes_`.
+        """
         table, rows = self._table(X)
         return interruptible(self._model.probabilities, table, rows)[:, self._sorting]
 
@@ -225,7 +274,7 @@ class WekaClassifier(WekaClassifierBase):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> wekalr.WekaClassifier("IBk", "-K 3").fit(data.X, best).predict(data.X[:3]).tolist()
     ['car', 'bus', 'bus']
     """
@@ -241,11 +290,11 @@ class WekaClassifier(WekaClassifierBase):
         self.options = options
         self.class_column = class_column
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        self.scheme().create()  # only Weka knows its names and options
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        self._as_scheme().create()  # only Weka knows its names and options
 
 
 @stored("WekaRegressor", _model=Model)
@@ -254,8 +303,12 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
 
     Parameters
     ----------
-    classname, options, class_column
-        As for `WekaClassifier`.
+    classname : str
+        A full class name or a unique short one. Options may follow it.
+    options : str
+        Weka's options; none gives Weka's defaults.
+    class_column : int, optional
+        Where `y` stands among the columns that the options count, from 1; by default last.
 
     References
     ----------
@@ -280,13 +333,24 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
         self.options = options
         self.class_column = class_column
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return Scheme.parse("classifier", self.classname, self.options)
 
-    def read_target(self, y: Any, n_rows: int) -> Target:
+    def _read_target(self, y: Any, n_rows: int) -> Target:
         return number_target(y, n_rows)
 
     def predict(self, X: Any) -> Array:
-        """The number predicted for each row."""
+        """Predict a number for each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The predictions.
+        """
         table, rows = self._table(X)
         return interruptible(self._model.distributions, table, rows)[:, 0]

@@ -41,17 +41,23 @@ def weka_evaluate(
         It is left as it is. Cross-validation trains new copies, also of one that is fitted. A
         clusterer has no folds: it learns from `X`, and its clusters are set against the classes.
     X : DataFrame or array of shape (n, features)
+        The training rows.
     y : array of shape (n,)
-        A fitted estimator with `test` needs neither, except for the relative errors.
-    folds, seed : int
+        Their classes or numbers. A fitted estimator with `test` needs neither `X` nor `y`, except
+        for the relative errors.
+    folds : int
+        The number of folds.
+    seed : int
+        Weka's seed for the folds or the split.
     sample_weight : array of shape (n,), optional
+        The weight of each row.
     test : (X, y), optional
-        Score on these rows, like ``-T``, with no folds. A fitted estimator is scored as it is,
-        like ``-l``; another is first trained on `X` and `y`.
+        Score on these rows, like ``-T``, with no folds. A fitted estimator is scored as it is, like
+        ``-l``; another is first trained on `X` and `y`.
     costs : array or DataFrame of shape (classes, classes), optional
         The cost of each outcome, like ``-m``. It changes the scores, and not the training. As in
-        `confusion_matrix`, a row is the true class and a column the predicted one, in the order
-        of `y`'s categories, or else sorted. A DataFrame is matched by its names.
+        `confusion_matrix`, a row is the true class and a column the predicted one, in the order of
+        `y`'s categories, or else sorted. A DataFrame is matched by its names.
     split : float, optional
         Shuffle the rows by `seed`, train on this share of them, and score on the others, like
         ``-split-percentage``.
@@ -62,6 +68,15 @@ def weka_evaluate(
         With `summary`, `confusion_matrix`, `per_class`, `text`, `total_cost`, and each row's
         `predictions` and `probabilities`, whose columns are in the order of `classes_`. A
         clusterer's `confusion_matrix` is Weka's table of classes to clusters.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> result = wekalr.weka_evaluate(wekalr.J48(), data.X, best)
+    >>> result.confusion_matrix.shape
+    (4, 4)
     """
     _check_arguments(estimator, test, split, costs)
     is_fitted = estimator.__sklearn_is_fitted__()
@@ -71,7 +86,7 @@ def weka_evaluate(
         raise SettingError("weka_evaluate needs X and y, or else a fitted estimator and test=")
     # Column numbers in the options were chosen for the columns that it was fitted on.
     features = encode(
-        in_order_of(X, estimator.schema.names) if is_fitted else X, 1, takes_text=True
+        in_order_of(X, estimator._fitted_schema.names) if is_fitted else X, 1, takes_text=True
     )
     n_rows = len(features)
     target = _target_of(estimator, y, n_rows)
@@ -88,7 +103,7 @@ def weka_evaluate(
         raise SettingError(f"there are more folds ({folds}) than rows ({len(data.rows)})")
     return interruptible(
         _scoring(target, costs).cross_validate,
-        estimator.scheme(),
+        estimator._as_scheme(),
         data.instances,
         data.weighted,
         int(folds),
@@ -130,7 +145,7 @@ class _Rows:
 
 
 def _target_of(estimator: WekaPredictor | WekaClusterer, y: Any, n_rows: int) -> Target:
-    read = estimator.read_target if isinstance(estimator, WekaPredictor) else class_target
+    read = estimator._read_target if isinstance(estimator, WekaPredictor) else class_target
     return read(y, n_rows)
 
 
@@ -159,16 +174,16 @@ def _percentage_split(given: _Rows, share: Any, seed: int) -> tuple[_Rows, _Rows
 def _score_fitted(
     estimator: WekaPredictor | WekaClusterer, known: tuple[Any, Any, Any], test: Any, costs: Any
 ) -> WekaEvaluation:
-    schema = estimator.schema
+    schema = estimator._fitted_schema
     trained_on = None
     if isinstance(estimator, WekaClusterer):
         target = class_target(test[1], len(test[0]))
     else:
-        target = estimator.trained_target()
+        target = estimator._trained_target()
         if known[0] is not None:
             trained_on = _rows_like(estimator, schema, target, *known).in_java(estimator).instances
     tested = _rows_like(estimator, schema, target, *test)
-    return _score_model(estimator, estimator.bridge_model, trained_on, tested, costs)
+    return _score_model(estimator, estimator._bridge_model, trained_on, tested, costs)
 
 
 def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) -> WekaEvaluation:
@@ -178,7 +193,7 @@ def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) ->
         data = TrainingInstances.of(training.features, None, training.weights)
     else:
         data = training.in_java(estimator)
-    model = interruptible(kind.train, estimator.scheme(), data.instances, data.weighted)
+    model = interruptible(kind.train, estimator._as_scheme(), data.instances, data.weighted)
     return _score_model(estimator, model, data.instances, test, costs)
 
 

@@ -43,7 +43,16 @@ def load_weka_model(path: PathLike, *, trusted: bool = False) -> Any:
     Raises
     ------
     FormatError
-        If the file is no such model, or holds a class off the allow-list.
+        If the file is not such a model, or holds a class off the allow-list.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
+    >>> wekalr.J48().fit(data.X, best).export("tree.model")
+    >>> wekalr.load_weka_model("tree.model").predict(data.X[:3]).tolist()
+    ['car', 'bus', 'bus']
     """
     content = read_bytes(Path(path))
     if not content.startswith(_JAVA_STREAM):
@@ -63,15 +72,15 @@ def _estimator(model: Model | Clusters) -> Any:
     if isinstance(model, Clusters):
         clusterer = WekaClusterer(*settings)
         clusterer.labels_ = np.zeros(0, int)
-        return clusterer.adopt(model, Schema(tuple(features)))
+        return clusterer._adopt(model, Schema(tuple(features)))
     target = features.pop(model.header.classIndex())
     if target.kind == "nominal":
         classes = np.array(target.levels, dtype=object)
-        return WekaClassifier(*settings, class_column=model.class_column).adopt(
+        return WekaClassifier(*settings, class_column=model.class_column)._adopt(
             model, Schema(tuple(features)), classes
         )
     if target.kind == "text":
         raise DataError("its class is a string attribute, which wekalr cannot predict")
-    return WekaRegressor(*settings, class_column=model.class_column).adopt(
+    return WekaRegressor(*settings, class_column=model.class_column)._adopt(
         model, Schema(tuple(features))
     )

@@ -56,7 +56,7 @@ class J48(WekaClassifierBase):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> wekalr.J48(min_samples_leaf=5).fit(data.X, best).predict(data.X[:3]).tolist()
     ['car', 'bus', 'car']
     """
@@ -76,7 +76,7 @@ class J48(WekaClassifierBase):
         self.binary_splits = binary_splits
         self.laplace = laplace
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return _scheme(
             "trees.J48",
             _switch("-U", "unpruned", self.unpruned)
@@ -112,7 +112,7 @@ class RandomForest(WekaClassifierBase):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> wekalr.RandomForest(n_estimators=20).fit(data.X, best).predict(data.X[:3]).tolist()
     ['car', 'bus', 'bus']
     """
@@ -132,7 +132,7 @@ class RandomForest(WekaClassifierBase):
         self.min_samples_leaf = min_samples_leaf
         self.seed = seed
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return _scheme(
             "trees.RandomForest",
             _count("-I", "n_estimators", self.n_estimators),
@@ -163,7 +163,7 @@ class Logistic(WekaClassifierBase):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> wekalr.Logistic().fit(data.X, best).predict(data.X[:3]).tolist()
     ['car', 'bus', 'bus']
     """
@@ -172,7 +172,7 @@ class Logistic(WekaClassifierBase):
         self.ridge = ridge
         self.max_iter = max_iter
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return _scheme(
             "functions.Logistic",
             _number("-R", "ridge", self.ridge),

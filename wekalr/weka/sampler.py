@@ -22,8 +22,13 @@ class WekaSampler(Estimator):
 
     Parameters
     ----------
-    classname, options, class_column
-        As for `WekaClassifier`. Column numbers count `y` too, so "last" is the class.
+    classname : str
+        A full class name or a unique short one. Options may follow it.
+    options : str
+        Weka's options; none gives Weka's defaults.
+    class_column : int, optional
+        Where `y` stands among the columns that the options count, from 1. By default it is the
+        last, so "last" is the class.
 
     See Also
     --------
@@ -41,7 +46,7 @@ class WekaSampler(Estimator):
     ['a', 'b']
     """
 
-    libraries = ("weka",)
+    _libraries = ("weka",)
     _takes_text = True
 
     def __init__(
@@ -56,7 +61,20 @@ class WekaSampler(Estimator):
         self.class_column = class_column
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check that the filter takes these rows. A sampler learns nothing."""
+        """Check that the filter takes these rows. A sampler learns nothing.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,), optional
+            The class.
+
+        Returns
+        -------
+        self
+            The sampler.
+        """
         self.fit_resample(X, y)
         return self
 
@@ -66,13 +84,16 @@ class WekaSampler(Estimator):
         Parameters
         ----------
         X : DataFrame or array of shape (n, features)
+            The rows to filter.
         y : array of shape (n,), optional
             Floats are a numeric class, anything else a nominal one.
 
         Returns
         -------
-        X, y
-            In the types that were given.
+        X : DataFrame or ndarray
+            The filtered features, in the type that was given.
+        y : Series, ndarray or None
+            Their classes, likewise.
         """
         scheme = Scheme.parse("filter", self.classname, self.options)
         features = self._learn_features(X)

@@ -39,8 +39,10 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    classname, options : str
-        As for `WekaClassifier`.
+    classname : str
+        A full class name or a unique short one. Options may follow it.
+    options : str
+        Weka's options; none gives Weka's defaults.
 
     References
     ----------
@@ -53,8 +55,8 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     [[0.0], [0.25], [1.0]]
     """
 
-    revision = 2
-    libraries = ("weka",)
+    _revision = 2
+    _libraries = ("weka",)
     _takes_text = True
 
     def __init__(
@@ -64,12 +66,42 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         self.options = options
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from the training rows. Rankings as `y` are passed over."""
+        """Learn from the training rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,), optional
+            The class, for a supervised filter. Rankings are passed over.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         self.fit_transform(X, y, sample_weight)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
-        """Learn from the training rows, and filter them."""
+        """Learn from the training rows, and filter them.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,), optional
+            The class, for a supervised filter. Rankings are passed over.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        DataFrame or ndarray
+            The filtered rows, as `transform` gives them.
+        """
         scheme = Scheme.parse("filter", self.classname, self.options)
         java_filter = scheme.create()
         is_by_row = ".instance." in java_filter.getClass().getName()
@@ -98,7 +130,18 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         return _like(X, frame)
 
     def transform(self, X: Any) -> Any:
-        """Filter rows: a DataFrame if given one, else an array with nominal values as indices."""
+        """Filter new rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            Rows with the features seen in training.
+
+        Returns
+        -------
+        DataFrame or ndarray
+            A DataFrame if given one, and else an array with nominal values as their indices.
+        """
         features = self._read_features(X)
         instances = self._instances(
             features, np.full(len(features), np.nan), np.ones(len(features))
@@ -114,13 +157,30 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         return instances
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
-        """The names that Weka gives the filtered columns."""
-        self.check_fitted()
+        """Return the names that Weka gives the filtered columns.
+
+        Parameters
+        ----------
+        input_features : list of str, optional
+            It is passed over, since Weka names the columns after those seen in training.
+
+        Returns
+        -------
+        ndarray of str
+            The names, in the order of the columns.
+        """
+        self._check_fitted()
         return np.array(self._names_out, dtype=object)
 
     def to_java(self) -> Any:
-        """The fitted Java object."""
-        self.check_fitted()
+        """Return the fitted filter as Weka holds it.
+
+        Returns
+        -------
+        object
+            The Java object, whose methods can be called through JPype.
+        """
+        self._check_fitted()
         return self._filter.java
 
 
@@ -139,8 +199,11 @@ class WekaSelector(Selector):
 
     Parameters
     ----------
-    evaluator, search : str
-        Each a full or short class name, with any options after it.
+    evaluator : str
+        The class that rates features or sets of them, by its full or short name, with any options
+        after it.
+    search : str
+        The class that searches among the features, likewise.
 
     Attributes
     ----------
@@ -157,21 +220,36 @@ class WekaSelector(Selector):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> selector = wekalr.WekaSelector("InfoGainAttributeEval", "Ranker -N 2")
     >>> list(selector.fit_transform(data.X, best))
     ['distance', 'owns car']
     """
 
-    libraries = ("weka",)
-    takes_rankings = False
+    _libraries = ("weka",)
+    _takes_rankings = False
 
     def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
         self.evaluator = evaluator
         self.search = search
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Select. Floats in `y` are a numeric class, anything else a nominal one."""
+        """Select features by an ordinary class.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,)
+            The class. Floats are a numeric one, and anything else is nominal.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         features = self._learn_features(X)
         data = TrainingInstances.of(features, any_target(y, len(features)), sample_weight)
         evaluator = Scheme.parse("evaluator", self.evaluator)
@@ -184,6 +262,12 @@ class WekaSelector(Selector):
         return self
 
     def describe(self) -> str:
-        """Weka's own report of the selection."""
-        self.check_fitted()
+        """Return Weka's own report of the selection.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         return self._report

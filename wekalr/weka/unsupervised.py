@@ -24,15 +24,18 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
 
     Parameters
     ----------
-    classname, options : str
-        As for `WekaClassifier`.
+    classname : str
+        A full class name or a unique short one. Options may follow it.
+    options : str
+        Weka's options; none gives Weka's defaults.
 
     Attributes
     ----------
     labels_ : ndarray of int
-        The cluster of each training row, numbered from 0 as in Weka, or -1 for noise. It is
-        empty for a model from `load_weka_model`.
+        The cluster of each training row, numbered from 0 as in Weka, or -1 for noise. It is empty
+        for a model from `load_weka_model`.
     n_clusters_ : int
+        The number of clusters.
 
     References
     ----------
@@ -51,24 +54,51 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
         self.classname = classname
         self.options = options
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return Scheme.parse("clusterer", self.classname, self.options)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find clusters in the rows of `X`. As in scikit-learn, `y` is passed over."""
+        """Find clusters.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : None
+            It is passed over, as in scikit-learn.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         features = self._learn_features(X)
         data = TrainingInstances.of(features, None, sample_weight)
-        model = interruptible(Clusters.train, self.scheme(), data.instances, data.weighted)
-        self.labels_ = self.adopt(model, features.schema).predict(features)
+        model = interruptible(Clusters.train, self._as_scheme(), data.instances, data.weighted)
+        self.labels_ = self._adopt(model, features.schema).predict(features)
         return self
 
     @property
     def n_clusters_(self) -> int:
-        self.check_fitted()
+        """The number of clusters that were found."""
+        self._check_fitted()
         return self._model.count
 
     def predict(self, X: Any) -> Array:
-        """The cluster of each row."""
+        """Predict the cluster of each row.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The clusters, numbered from 0, or -1 for noise.
+        """
         table, rows = self._table(X)
         return interruptible(self._model.assignments, table, rows)
 
@@ -79,8 +109,10 @@ class WekaAssociator(WekaScheme):
 
     Parameters
     ----------
-    classname, options : str
-        As for `WekaClassifier`.
+    classname : str
+        A full class name or a unique short one. Options may follow it.
+    options : str
+        Weka's options; none gives Weka's defaults.
 
     Attributes
     ----------
@@ -100,7 +132,7 @@ class WekaAssociator(WekaScheme):
     --------
     >>> import wekalr
     >>> data = wekalr.load("demo-commute")
-    >>> best = [data.labels[at] for at in data.y.argmin(axis=1)]
+    >>> best = [data.labels[index] for index in data.y.argmin(axis=1)]
     >>> found = wekalr.WekaAssociator("Apriori").fit(data.X[["weather", "owns car"]], best)
     >>> found.rules_.loc[0, ["premise", "consequence"]].tolist()
     [('weather=light rain', 'class=car'), ('owns car=yes',)]
@@ -110,30 +142,52 @@ class WekaAssociator(WekaScheme):
         self.classname = classname
         self.options = options
 
-    def scheme(self) -> Scheme:
+    def _as_scheme(self) -> Scheme:
         return Scheme.parse("associator", self.classname, self.options)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find rules in the rows of `X`. A class `y` becomes the last column."""
+        """Find association rules.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, features)
+            The training rows.
+        y : array of shape (n,), optional
+            A class, which becomes the last column.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         features = self._learn_features(X)
         target = None if y is None else class_target(y, len(features))
         data = TrainingInstances.of(features, target, sample_weight)
         self._rules, self._report = interruptible(
-            mine, self.scheme(), data.instances, data.weighted
+            mine, self._as_scheme(), data.instances, data.weighted
         )
         self._set_schema(features.schema)
         return self
 
     @property
     def rules_(self) -> pd.DataFrame:
-        self.check_fitted()
+        """The rules that were found, with a row for each."""
+        self._check_fitted()
         if self._rules is None:
             raise SettingError(
-                f"{self.scheme().title} gives its rules only as text; use describe()"
+                f"{self._as_scheme().title} gives its rules only as text; use describe()"
             )
         return pd.DataFrame(self._rules)
 
     def describe(self) -> str:
-        """Weka's own report of the rules."""
-        self.check_fitted()
+        """Return Weka's own report of the rules.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         return self._report

@@ -35,7 +35,7 @@ def assert_equal_to_weka(learner, X, classes, weights, in_training, n_classes=No
 
 
 def compare(learner, table, problem, test, ran="builder"):
-    subproblem = Subproblem(JavaLearner(learner.scheme()), table, problem)
+    subproblem = Subproblem(JavaLearner(learner._as_scheme()), table, problem)
     split = JavaSplit(1.0 - np.bincount(test, minlength=problem.rows.max() + 1), test)
     ours, wekas = (subproblem.votes([split], True, engine)[0] for engine in ("auto", "weka"))
     assert (ours.engine, wekas.engine) == (ran or ours.engine, "weka")

@@ -79,6 +79,7 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
         For each member tried: its `name`, its held-out pairwise `kendall`, and its `share`; with
         costs also its held-out `regret`.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -95,7 +96,7 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
     array([[4., 3., 2., 1.]])
     """
 
-    revision = 2
+    _revision = 2
 
     choice_: str
     _coefficients: Array
@@ -116,18 +117,18 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
         self.n_jobs = n_jobs
         self.ties = ties
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_positive("budget", self.budget, math.inf)
         check_count("random_state", self.random_state, 0)
 
-    def fold_record(self) -> dict[str, Any]:
+    def _fold_record(self) -> dict[str, Any]:
         return {"choice": self.choice_}
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
         used = replace(used, row_info=used.row_info.rescaled())
-        self._uses_costs = used.costs is not None and not self.predicts_ties
+        self._uses_costs = used.costs is not None and not self._predicts_ties
         if used.costs is not None and self._uses_costs:
             self._consensus = by_mean_cost(used.costs, used.weights)
             self._normal = NormalScores.of(training.features, training.weights)
@@ -169,7 +170,7 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
             fitted = member.fitted(numbers[split.train.rows], training.take(split.train))
             features = training.features.take(split.test.rows)
             rows = numbers[split.test.rows]
-            return fitted.margins(features, rows, shape.labels, self.predicts_ties)
+            return fitted.margins(features, rows, shape.labels, self._predicts_ties)
 
         with progress("Choosing", len(members) * len(splits)) as advance:
             by_member = run_on_splits(held_out, members, splits, self.n_jobs, advance)
@@ -222,20 +223,26 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
         if self._members and len(features):
             with one_blas_thread:
                 for position, member in enumerate(self._members):
-                    margins = member.margins(features, numbers, n_labels, self.predicts_ties)
+                    margins = member.margins(features, numbers, n_labels, self._predicts_ties)
                     odds += self._coefficients[position] * margins[:, : len(first)]
-                    if self.predicts_ties and self._tie_coefficients is not None:
+                    if self._predicts_ties and self._tie_coefficients is not None:
                         tie_odds += self._tie_coefficients[position] * margins[:, len(first) :]
             tie_odds += self._tie_bias
         else:
             odds += self._consensus[second] - self._consensus[first]
             tie_odds += np.where(odds, -np.inf, np.inf)
-        ordered = expit(-tie_odds) if self.predicts_ties else 1.0
+        ordered = expit(-tie_odds) if self._predicts_ties else 1.0
         return as_pairwise(ordered * expit(odds), ordered * expit(-odds), n_labels)
 
     def describe(self) -> str:
-        """The members tried, their held-out scores, and their shares of the blend."""
-        self.check_fitted()
+        """Describe the members tried, their held-out scores, and their shares of the blend.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         metric = self._metric
         form = ">8.4g" if self._uses_costs else ">8.3f"
         lines = [

@@ -50,9 +50,11 @@ class LinearRanker(ScaledRanker):
     Attributes
     ----------
     coef_ : ndarray of shape (m, columns)
-        For the scaled and centred columns.
+        Each label's coefficients, for the scaled and centred columns.
     intercept_ : ndarray of shape (m,)
+        Each label's utility where all those columns are 0.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -77,7 +79,7 @@ class LinearRanker(ScaledRanker):
         self.loss = loss
         self.C = C
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         check_choice("loss", self.loss, _LOSSES)
         check_positive("C", self.C)
 
@@ -117,12 +119,24 @@ class LinearRanker(ScaledRanker):
         )
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with no ties."""
         return ranks_by_score(self._utilities(X))
 
     @available_if(lambda self: self.loss != "hinge")  # type: ignore[untyped-decorator]
     def predict_pairwise(self, X: Any) -> Array:
-        """The probability that label a precedes label b, at ``[row, a, b]``. The hinge has none."""
+        """Predict how likely each label is to precede each other one.
+
+        The hinge loss has no probabilities, and so lacks this method.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
+        """
         utilities = self._utilities(X)
         others = ~np.eye(len(self.labels_), dtype=bool)
         return np.asarray(expit(utilities[:, :, None] - utilities[:, None, :]) * others)

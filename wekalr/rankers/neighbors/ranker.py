@@ -72,6 +72,7 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
     n_neighbors_ : int
         The number used, which is at most that of the training rows.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -90,7 +91,7 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
     array([[4., 3., 1., 2.]])
     """
 
-    revision = 2
+    _revision = 2
 
     def __init__(
         self,
@@ -111,21 +112,21 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         if self.n_neighbors != "auto":
             check_count('n_neighbors, if not "auto",', self.n_neighbors)
         check_choice("model", self.model, ("mallows", "plackett-luce"))
         check_choice("weights", self.weights, WEIGHTINGS)
         if not isinstance(self.scale, bool | np.bool_):
             raise SettingError(f"scale must be true or false; got {self.scale!r}")
-        if self.predicts_ties and self.model != "mallows":
+        if self._predicts_ties and self.model != "mallows":
             raise SettingError(f'the model {self.model} cannot predict ties; set ties="never"')
 
-    def is_approximate(self, n_labels: int) -> bool:
-        return self.predicts_ties and super().is_approximate(n_labels)
+    def _is_approximate(self, n_labels: int) -> bool:
+        return self._predicts_ties and super()._is_approximate(n_labels)
 
-    def fold_record(self) -> dict[str, Any]:
+    def _fold_record(self) -> dict[str, Any]:
         return {"choice": f"n_neighbors={self.n_neighbors_}"} if self.n_neighbors == "auto" else {}
 
     def _fit(self, training: Training) -> None:
@@ -175,7 +176,7 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
         That needs no split: a row only must not be its own neighbour.
         """
         memory = self._memory
-        rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self.predicts_ties))
+        rows = np.flatnonzero(usable_rows(memory.ranks, memory.weights, self._predicts_ties))
         rows = np.random.default_rng(self.random_state).permutation(rows)[:_VALIDATION_ROWS]
         sizes = [size for size in _SIZES if size < len(memory.ranks)]
         finder = memory.finder(layout)
@@ -207,7 +208,7 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
             else self._around_held_out(row_info, layout)
         )
         truth = Truth.of(memory.ranks[tested.rows], row_info.weights_on(tested))
-        metric = "tau_x" if self.predicts_ties else "kendall"
+        metric = "tau_x" if self._predicts_ties else "kendall"
         scores = []
         known_share = memory.known_share()
         for size in sizes:
@@ -230,7 +231,7 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
         )
 
     def _ranks_from(self, neighborhood: Neighborhood) -> Array:
-        if self.predicts_ties:
+        if self._predicts_ties:
             return ranks_from_pairs(neighborhood.shares(self.weights, True), self.ties)
         return neighborhood.centres(self.weights, self.model)
 
@@ -248,5 +249,5 @@ class NeighborsRanker(ScaledRanker, PairwiseRanker):
 
     def _pairwise(self, features: Features) -> Array:
         return self._answer(
-            features, lambda neighborhood: neighborhood.shares(self.weights, self.predicts_ties)
+            features, lambda neighborhood: neighborhood.shares(self.weights, self._predicts_ties)
         )

@@ -69,46 +69,46 @@ class Reduction(Ranker):
     subsets_: list[Subset]
     models_: list[SubsetModel | None]
 
-    def model_counts(self, n_labels: int) -> dict[int, int]:
+    def _model_counts(self, n_labels: int) -> dict[int, int]:
         """Return how many models it has of each subset size."""
         raise NotImplementedError
 
-    def plan(self, n_labels: int) -> Plan:
+    def _plan(self, n_labels: int) -> Plan:
         raise NotImplementedError
 
-    def plan_for(self, training: Training) -> Plan:
-        plan = self.plan(training.n_labels)
-        self.warn_of_data(training, plan)
+    def _plan_for(self, training: Training) -> Plan:
+        plan = self._plan(training.n_labels)
+        self._warn_of_data(training, plan)
         if training.costs is None or plan.with_ties:
             return plan
-        if not Trainer(self.learner).takes_weights:
-            warn(f"{self.learner!r} takes no weights, so it learns only the order of the costs")
+        if not Trainer(self._learner).takes_weights:
+            warn(f"{self._learner!r} takes no weights, so it learns only the order of the costs")
             return plan
         return replace(plan, uses_costs=True)
 
     @property
-    def uses_probabilities(self) -> bool:
+    def _uses_probabilities(self) -> bool:
         raise NotImplementedError
 
-    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
         raise NotImplementedError
 
-    def warn_of_data(self, training: Training, plan: Plan) -> None:
-        if isinstance(self.learner, WekaModel):
+    def _warn_of_data(self, training: Training, plan: Plan) -> None:
+        if isinstance(self._learner, WekaModel):
             warn_if_not_counts(training.row_info.person_weights)
 
     @property
-    def learner(self) -> Any:
+    def _learner(self) -> Any:
         return J48() if self.estimator is None else self.estimator
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
-        check_learner(self.learner, "a classifier, like J48()")
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
+        check_learner(self._learner, "a classifier, like J48()")
 
     def _fit(self, training: Training) -> None:
-        plan = self.plan_for(training)
-        trainer = Trainer(self.learner)
-        self._units = units_to_resolve(self.learner, training.features)
+        plan = self._plan_for(training)
+        trainer = Trainer(self._learner)
+        self._units = units_to_resolve(self._learner, training.features)
         inputs = Inputs(in_units(training.features, self._units))
 
         def train(subset: Subset) -> SubsetModel | None:
@@ -126,7 +126,7 @@ class Reduction(Ranker):
             models = list(compress(self.models_, [len(each) == size for each in self.subsets_]))
             trained = [len(m.orderings) for m in models if m and m.estimator is not None]
             line = f"{counted(len(models), 'subset')} of {size} labels: "
-            line += f"{len(trained):,} with a {type(self.learner).__name__} model"
+            line += f"{len(trained):,} with a {type(self._learner).__name__} model"
             if trained:
                 line += f" of up to {max(trained):,} classes"
             if constant := sum(m is not None and m.estimator is None for m in models):
@@ -134,26 +134,35 @@ class Reduction(Ranker):
             if empty := models.count(None):
                 line += f", {empty:,} with no training rows"
             lines.append(f"{line}.")
-        if self.rescaled:
+        if self._rescaled:
             lines.append(
-                f"Its learner gets {listed(self.rescaled)} rescaled, to tell values apart."
+                f"Its learner gets {listed(self._rescaled)} rescaled, to tell values apart."
             )
         return lines
 
     @property
-    def rescaled(self) -> dict[str, tuple[float, float]]:
+    def _rescaled(self) -> dict[str, tuple[float, float]]:
         """The origin and the factor of each feature that its models take in another unit."""
         return rescaled_names(self._schema, self._units)
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with ties only if they were asked for."""
-        return self._in_batches(X, self.uses_probabilities, self.combine)
+        return self._in_batches(X, self._uses_probabilities, self._combine)
 
     def predict_pairwise(self, X: Any) -> Array:
-        """The probability that label a precedes label b, at ``[row, a, b]``.
+        """Predict how likely each label is to precede each other one.
 
         It is the mean over the subsets that hold both labels, and ½ if none does. What the two
         orders leave of 1 is the probability of a tie.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            At ``[row, a, b]``, the probability that label a precedes label b.
         """
         return even_if_unknown(self._in_batches(X, True, pairwise_probabilities))
 
@@ -172,15 +181,15 @@ class Reduction(Ranker):
 
         return np.concatenate([answer(rows) for rows in _batches(models, soft, n_rows, n_labels)])
 
-    def combine_in_batches(
+    def _combine_in_batches(
         self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int
     ) -> Array:
         return np.concatenate(
             [
-                self.combine(
+                self._combine(
                     [each.take(rows) for each in outputs], rows.stop - rows.start, n_labels
                 )
-                for rows in _batches(outputs, self.uses_probabilities, n_rows, n_labels)
+                for rows in _batches(outputs, self._uses_probabilities, n_rows, n_labels)
             ]
         )
 
@@ -194,4 +203,4 @@ def _batches(
 
 def as_reduction(ranker: Any) -> Reduction | None:
     """Return the ranker, if its plan says all that its `fit` and `predict` do."""
-    return ranker if isinstance(ranker, Reduction) and ranker.is_library_class else None
+    return ranker if isinstance(ranker, Reduction) and ranker._is_library_class else None

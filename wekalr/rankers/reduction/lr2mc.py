@@ -50,6 +50,7 @@ class LR2MC(Reduction):
     models_ : list
         For each subset, its `orderings` and fitted `estimator`; None if it had no rows.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -92,8 +93,8 @@ class LR2MC(Reduction):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_choice("classes", self.classes, ("seen", "all"))
         check_choice("decode", self.decode, decoding.DECODINGS)
         check_choice("incomplete", self.incomplete, problems.TREATMENTS)
@@ -101,7 +102,7 @@ class LR2MC(Reduction):
         check_choice("aggregation", self.aggregation, aggregation.METHODS)
         if n_labels is None:
             return
-        sizes = list(self.model_counts(n_labels))
+        sizes = list(self._model_counts(n_labels))
         if self.classes == "all":
             problems.check_enumerable(max(sizes))
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
@@ -110,17 +111,17 @@ class LR2MC(Reduction):
         check_choice("decode", self.decode, decoding.DECODINGS)
         decoding.check_decoding(self.decode, self.aggregation, n_labels, sizes)
 
-    def is_approximate(self, n_labels: int) -> bool:
+    def _is_approximate(self, n_labels: int) -> bool:
         return self.aggregation != "exact"
 
-    def model_counts(self, n_labels: int) -> dict[int, int]:
+    def _model_counts(self, n_labels: int) -> dict[int, int]:
         sizes = subsets.subset_sizes(self.k, n_labels)
         counts = subsets.check_subsets(
             n_labels, sizes, self.n_subsets, self.sampling, self.random_state
         )
         return dict(zip(sizes, counts, strict=True))
 
-    def plan(self, n_labels: int) -> Plan:
+    def _plan(self, n_labels: int) -> Plan:
         sizes = subsets.subset_sizes(self.k, n_labels)
         chosen = subsets.choose_subsets(
             n_labels, sizes, self.n_subsets, self.sampling, self.random_state
@@ -128,14 +129,14 @@ class LR2MC(Reduction):
         return Plan(chosen, self.classes, self.incomplete)
 
     @property
-    def uses_probabilities(self) -> bool:
+    def _uses_probabilities(self) -> bool:
         return self.decode != "hard"
 
-    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
         self._check_decoding(n_labels, [each.orderings.shape[1] for each in outputs] or [n_labels])
         return decoding.decode(outputs, n_rows, n_labels, self.decode, self.aggregation)
 
-    def warn_of_data(self, training: Training, plan: Plan) -> None:
-        super().warn_of_data(training, plan)
+    def _warn_of_data(self, training: Training, plan: Plan) -> None:
+        super()._warn_of_data(training, plan)
         if plan.incomplete == "skip":
             problems.warn_of_skipped(training.preferences, plan.subsets)

@@ -33,8 +33,12 @@ class RPC(Reduction):
 
     Attributes
     ----------
-    subsets_, models_, labels_
-        As for `LR2MC`.
+    subsets_ : list of tuple
+        The label indices of each pair.
+    models_ : list
+        For each pair, its `orderings` and fitted `estimator`; None if it had no rows.
+    labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -63,28 +67,28 @@ class RPC(Reduction):
         self.n_jobs = n_jobs
         self.ties = ties
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_choice("voting", self.voting, ("soft", "hard"))
         if n_labels is not None:
-            self.model_counts(n_labels)
+            self._model_counts(n_labels)
 
-    def model_counts(self, n_labels: int) -> dict[int, int]:
+    def _model_counts(self, n_labels: int) -> dict[int, int]:
         return {2: check_subsets(n_labels, [2])[0]}
 
-    def plan(self, n_labels: int) -> Plan:
-        return Plan(choose_subsets(n_labels, [2]), with_ties=self.predicts_ties)
+    def _plan(self, n_labels: int) -> Plan:
+        return Plan(choose_subsets(n_labels, [2]), with_ties=self._predicts_ties)
 
-    def is_approximate(self, n_labels: int) -> bool:
-        return self.predicts_ties and decoding.searches_locally(self.ties, n_labels)
+    def _is_approximate(self, n_labels: int) -> bool:
+        return self._predicts_ties and decoding.searches_locally(self.ties, n_labels)
 
     @property
-    def uses_probabilities(self) -> bool:
+    def _uses_probabilities(self) -> bool:
         check_choice("voting", self.voting, ("soft", "hard"))
         return self.voting == "soft"
 
-    def combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
-        votes = decoding.pairwise_probabilities(outputs, n_rows, n_labels, self.uses_probabilities)
-        if self.predicts_ties:
+    def _combine(self, outputs: Sequence[SubsetOutput], n_rows: int, n_labels: int) -> Array:
+        votes = decoding.pairwise_probabilities(outputs, n_rows, n_labels, self._uses_probabilities)
+        if self._predicts_ties:
             return decoding.ranks_from_pairs(votes, self.ties)
         return decoding.by_votes(votes)

@@ -28,7 +28,7 @@ from wekalr.weka.estimators import WekaClassifierBase
 
 def is_plain_weka(estimator: Any) -> bool:
     """Return whether the shared table can stand in for the estimator's own fit and predict."""
-    is_plain = isinstance(estimator, WekaClassifierBase) and estimator.is_library_class
+    is_plain = isinstance(estimator, WekaClassifierBase) and estimator._is_library_class
     return is_plain and estimator.class_column is None
 
 
@@ -61,7 +61,7 @@ class SubsetModel:
             shares = np.broadcast_to(self.prior, (len(rows), len(self.prior)))
             return SubsetOutput(self.orderings, np.full(len(rows), self.prior.argmax()), shares)
         if is_plain_weka(self.estimator):
-            model: Model = self.estimator.bridge_model
+            model: Model = self.estimator._bridge_model
             if not soft:
                 return SubsetOutput(self.orderings, model.classes(inputs.table, rows))
             probabilities = model.probabilities(inputs.table, rows)
@@ -108,7 +108,7 @@ class Trainer:
 
     def __init__(self, estimator: Any) -> None:
         self._estimator = clone(estimator)
-        self._scheme = estimator.scheme() if is_plain_weka(estimator) else None
+        self._scheme = estimator._as_scheme() if is_plain_weka(estimator) else None
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
         self.is_weka = self._scheme is not None
@@ -149,7 +149,7 @@ class Trainer:
         if self._scheme is not None:
             instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)
             model = Model.train(self._scheme, instances, is_weighted(problem.weights))
-            fitted = copy.copy(self._estimator).adopt(
+            fitted = copy.copy(self._estimator)._adopt(
                 model, inputs.features.schema, np.array(names)
             )
             return SubsetModel(problem.orderings, fitted)

@@ -38,12 +38,14 @@ class RankingForest(PairwiseRanker):
         Whether to predict ties, and by which rule. LRT's criterion cannot see a tie, so with ties
         the trees split by the Gini impurity of each pair's three outcomes.
     random_state : int
+        The seed of the samples and of the features tried.
     n_jobs : int, optional
         The number of threads; -1 is every core. It never changes the result.
 
     Attributes
     ----------
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -73,8 +75,8 @@ class RankingForest(PairwiseRanker):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def check_settings(self, n_labels: int | None = None) -> None:
-        super().check_settings()
+    def _check_settings(self, n_labels: int | None = None) -> None:
+        super()._check_settings()
         check_count("n_estimators", self.n_estimators)
         self._n_tried(1)
 
@@ -100,7 +102,7 @@ class RankingForest(PairwiseRanker):
         rules = growth.Rules(
             max_features=self._n_tried(used.features.values.shape[1]), halfway=True
         )
-        if self.predicts_ties:
+        if self._predicts_ties:
             cells = criteria.outcome_cells(used.outcomes, True)
             rules = rules._replace(n_outcomes=3, min_rows=1.0)
         else:

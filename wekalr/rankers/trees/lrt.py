@@ -44,7 +44,9 @@ class LRT(Ranker):
     Attributes
     ----------
     n_leaves_ : int
+        The number of leaves.
     labels_ : list of str
+        The names of the labels, in the order of the predictions' columns.
 
     References
     ----------
@@ -63,7 +65,7 @@ class LRT(Ranker):
     def __init__(self, *, max_depth: int | None = None) -> None:
         self.max_depth = max_depth
 
-    def check_settings(self, n_labels: int | None = None) -> None:
+    def _check_settings(self, n_labels: int | None = None) -> None:
         if self.max_depth is not None:
             check_count("max_depth", self.max_depth)
 
@@ -79,15 +81,20 @@ class LRT(Ranker):
         self.n_leaves_ = int((self._tree.feature < 0).sum())
 
     def predict(self, X: Any) -> Array:
-        """Complete ranks from 1, of shape (n, m), with no ties."""
         values = self._read_features(X).values
         return ranks_of(
             self._tree.ordering[self._tree.leaves(values, self._schema.level_counts > 0)]
         )
 
     def describe(self) -> str:
-        """The tree as text, with each leaf's ranking and weight of rows."""
-        self.check_fitted()
+        """Show the tree as text, with each leaf's ranking and weight of rows.
+
+        Returns
+        -------
+        str
+            The description, in lines that are ready to print.
+        """
+        self._check_fitted()
         tree = self._tree
         lines = []
         pending = [(0, -1, "")]
@@ -107,8 +114,14 @@ class LRT(Ranker):
         return "\n".join(lines)
 
     def to_graphviz(self) -> str:
-        """The Graphviz source of the tree."""
-        self.check_fitted()
+        """Return the tree as a graph.
+
+        Returns
+        -------
+        str
+            The source of the graph, for Graphviz.
+        """
+        self._check_fitted()
         tree = self._tree
         labels = {}
         for node, left in enumerate(tree.left.tolist()):

@@ -59,7 +59,7 @@ def restore_checked(
         thread_count(getattr(estimator, "n_jobs", None))
     check_fields(fields, form.shapes, sizes)
 
-    estimator.restore(fields, schema)
+    estimator._restore(fields, schema)
     for inherited in filter(None, map(form_of, type(estimator).__mro__)):
         for check in CHECKS.get(inherited.name, []):
             check(estimator)

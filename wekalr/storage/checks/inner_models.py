@@ -34,7 +34,7 @@ def _check_columns(step: Any, rows: Any, what: str) -> None:
     if hasattr(rows, "columns") and hasattr(step, "feature_names_in_"):
         require(list(step.feature_names_in_) == list(rows.columns), what)
     if isinstance(step, Estimator):
-        require(encode(rows, takes_text=True).schema.features == step.schema.features, what)
+        require(encode(rows, takes_text=True).schema.features == step._fitted_schema.features, what)
 
 
 def check_steps(model: Any, what: str, rows: Any = None) -> None:
@@ -49,8 +49,8 @@ def check_steps(model: Any, what: str, rows: Any = None) -> None:
         is_ours = isinstance(step, Estimator)
         require(not is_ours or step.__sklearn_is_fitted__(), what)
         if rows is None and step is steps[0] and is_ours:
-            blank = Features.blank(step.schema)
-            rows = blank.to_frame() if step.schema.named else blank.values
+            blank = Features.blank(step._fitted_schema)
+            rows = blank.to_frame() if step._fitted_schema.named else blank.values
         if rows is not None:
             width = np.shape(rows.values if isinstance(rows, Features) else rows)[1]
             _check_columns(step, rows, what)

@@ -20,11 +20,11 @@ from wekalr.storage.checks.requirements import require, require_dense_ranks, req
 
 def check_settings(ranker: Any) -> None:
     """Check a ranker that holds no other estimator, so that no option can reach Weka."""
-    ranker.check_settings()
+    ranker._check_settings()
 
 
 def check_consensus(ranker: Any) -> None:
-    require_dense_ranks(ranker.ranks_, "ranks_", ranker.predicts_ties)
+    require_dense_ranks(ranker.ranks_, "ranks_", ranker._predicts_ties)
 
 
 def check_neighbors(ranker: Any) -> None:
@@ -101,7 +101,7 @@ def _check_wrapped(wrapper: Any, what: str) -> None:
 
 def check_calibrated(model: Any) -> None:
     _check_wrapped(model, "ranker_")
-    require(model.predicts_ties == predicts_ties(model.ranker_), "ranker_")
+    require(model._predicts_ties == predicts_ties(model.ranker_), "ranker_")
 
 
 def check_tuned(model: Any) -> None:
@@ -111,4 +111,4 @@ def check_tuned(model: Any) -> None:
         require(isinstance(candidate.get("params"), dict), "candidates_")
         require(isinstance(candidate.get("score"), float), "candidates_")
     _check_wrapped(model, "best_estimator_")
-    require(model.predicts_ties or not predicts_ties(model.best_estimator_), "best_estimator_")
+    require(model._predicts_ties or not predicts_ties(model.best_estimator_), "best_estimator_")

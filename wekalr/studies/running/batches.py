@@ -71,4 +71,4 @@ def _sharing_group(keyed: KeyedRanker, n_labels: int) -> Hashable:
     reduction = as_reduction(keyed.ranker)
     if reduction is None:
         return keyed
-    return Trainer(reduction.learner).identity, tuple(reduction.model_counts(n_labels))
+    return Trainer(reduction._learner).identity, tuple(reduction._model_counts(n_labels))

@@ -58,7 +58,7 @@ def _any_learner(shape: DataShape, k: int) -> float:
 
 def _subset_model(learner: Any, shape: DataShape, k: int, engine: str) -> float:
     if isinstance(learner, WekaModel):
-        return seconds_per_model(learner.scheme(), shape, k, engine)
+        return seconds_per_model(learner._as_scheme(), shape, k, engine)
     return 5e-8 * shape.rows**2 if isinstance(learner, SVM) else _any_learner(shape, k)
 
 
@@ -69,16 +69,18 @@ def seconds_of(model: Any, shape: DataShape, engine: str) -> float:
 def _step(step: Any, shape: DataShape, engine: str) -> float:
     match step:
         case Reduction():
-            counts = step.model_counts(shape.labels)
-            return sum(n * _subset_model(step.learner, shape, k, engine) for k, n in counts.items())
+            counts = step._model_counts(shape.labels)
+            return sum(
+                n * _subset_model(step._learner, shape, k, engine) for k, n in counts.items()
+            )
         case WekaModel():
-            return seconds_per_model(step.scheme(), shape, ORDINARY_K, engine)
+            return seconds_per_model(step._as_scheme(), shape, ORDINARY_K, engine)
         case Tuned():
-            return step.folds * sum(seconds_of(each, shape, engine) for each in step.candidates())
+            return step.folds * sum(seconds_of(each, shape, engine) for each in step._candidates())
         case Calibrated():
             return seconds_of(step.ranker, shape, engine)
         case BoostLR():
-            return step.n_estimators * seconds_of(step.learner, shape, "weka")
+            return step.n_estimators * seconds_of(step._learner, shape, "weka")
         case AutoRanker():
             return min(step.budget, 2.0 + 3e-3 * shape.rows) + 1e-4 * shape.rows
         case Labelwise():

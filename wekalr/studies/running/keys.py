@@ -155,9 +155,9 @@ class KeyedRanker:
     def _describe_code(self, thing: type | FunctionType) -> str:
         self._note_module(thing.__module__)
         if isinstance(thing, type) and issubclass(thing, Estimator):
-            self.versions |= {name: library_versions()[name] for name in thing.libraries}
+            self.versions |= {name: library_versions()[name] for name in thing._libraries}
             if (form := form_of(thing)) is not None and not is_users_module(thing.__module__):
-                return f"{form.name} revision {thing.revision}"
+                return f"{form.name} revision {thing._revision}"
         name = f"{thing.__module__}.{thing.__qualname__}"
         if not is_users_module(thing.__module__):
             name = NAMES_IN_KEYS.get(name, name)

@@ -41,7 +41,7 @@ def _describe(value: Any, keyed: KeyedRanker) -> Any:
         rest = {"memory": None, "transform_input": None, "verbose": False}
         return ["sklearn.pipeline.Pipeline", {"steps": _describe(value.steps, keyed), **rest}]
     form = form_of(type(value))
-    if form is None or form.name not in VERSION_1_PARAMETERS or value.revision != 1:
+    if form is None or form.name not in VERSION_1_PARAMETERS or value._revision != 1:
         raise _NotAsReleased
     names = VERSION_1_PARAMETERS[form.name].split()
     changed = keyed.parameters_of(value)

@@ -61,13 +61,13 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
 def _largest_subsets(ranker: Any, n_labels: int) -> dict[Scheme, int]:
     """Return the largest subset size of each of a ranker's schemes that the builder may serve."""
     sizes: dict[Scheme, int] = {}
-    for each in ranker.candidates() if isinstance(ranker, MetaRanker) else [ranker]:
+    for each in ranker._candidates() if isinstance(ranker, MetaRanker) else [ranker]:
         reduction = as_reduction(steps_of(each)[-1])
-        if reduction is not None and isinstance(reduction.learner, WekaClassifierBase):
-            scheme = reduction.learner.scheme()
-            sizes[scheme] = max(sizes.get(scheme, 0), *reduction.model_counts(n_labels))
+        if reduction is not None and isinstance(reduction._learner, WekaClassifierBase):
+            scheme = reduction._learner._as_scheme()
+            sizes[scheme] = max(sizes.get(scheme, 0), *reduction._model_counts(n_labels))
         elif isinstance(each, WekaClassifierBase):
-            sizes[each.scheme()] = ORDINARY_K
+            sizes[each._as_scheme()] = ORDINARY_K
     return {scheme: k for scheme, k in sizes.items() if has_builder(scheme)}
 
 

@@ -145,7 +145,7 @@ class Planner:
             try:
                 with self._naming_the_file(f"the method {method.name}: "):
                     for step in wekalr_steps(self.ranker(method, 0).ranker):
-                        step.check_settings(n_labels)
+                        step._check_settings(n_labels)
             except JavaError:
                 if needs_java and n_labels is not None:
                     raise

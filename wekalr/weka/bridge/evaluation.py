@@ -44,21 +44,26 @@ class WekaEvaluation:
     Attributes
     ----------
     summary : dict of str to float
+        The measures over all rows, by Weka's names for them.
     confusion_matrix : DataFrame or None
-        A row for each true class and a column for each predicted one, or for each cluster; None
-        for regression.
+        A row for each true class and a column for each predicted one, or for each cluster; None for
+        regression.
     per_class : DataFrame or None
+        The precision, recall and other measures of each class; None for regression.
     text : str
+        The report as the Explorer prints it.
     total_cost : float or None
         None if no cost matrix was given.
     predictions : ndarray
         For each row, in the order given. It is missing for a row that was not tested, and for one
         that the scheme left unclassified. A clusterer predicts the class of the row's cluster.
     probabilities : DataFrame or None
-        The same rows, with a column for each class, sorted as `classes_` is; None unless the
-        scheme is a classifier.
-    truth, weights : ndarray
-        What the same rows were scored against, and how much each counted.
+        The same rows, with a column for each class, sorted as `classes_` is; None unless the scheme
+        is a classifier.
+    truth : ndarray
+        What the same rows were scored against.
+    weights : ndarray
+        How much each of them counted.
     cluster_classes : list or None
         The class that Weka assigns to each cluster, or None for a cluster that gets none.
     """

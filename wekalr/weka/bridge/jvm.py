@@ -89,6 +89,13 @@ def configure(
     ------
     JavaError
         If the JVM already runs with other settings.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.configure(heap="1g")
+    >>> wekalr.J48().fit([[0], [1]], ["a", "b"]).classes_.tolist()
+    ['a', 'b']
     """
     wanted = settings.as_environment(heap, jars, packages)
     if jpype.isJVMStarted() and not settings.is_in_force(wanted):

@@ -202,6 +202,13 @@ def list_schemes(kind: str | None = None) -> list[str]:
     Returns
     -------
     list of str
+        The names, such as "weka.classifiers.trees.J48".
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> "weka.clusterers.SimpleKMeans" in wekalr.list_schemes("clusterer")
+    True
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
@@ -209,7 +216,7 @@ def list_schemes(kind: str | None = None) -> list[str]:
 
 
 def scheme_options(name: str) -> str:
-    """Return weka's own description of a scheme and its options.
+    """Return Weka's own description of a scheme and its options.
 
     Parameters
     ----------
@@ -219,6 +226,13 @@ def scheme_options(name: str) -> str:
     Returns
     -------
     str
+        The text, in lines that are ready to print.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> "Set confidence threshold for pruning" in wekalr.scheme_options("J48")
+    True
     """
     with jvm.session(name):
         scheme = find_class(name)()

@@ -165,6 +165,15 @@ def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) 
     Returns
     -------
     weka.core.dataset.Instances
+        A copy of the rows in the JVM.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> instances = wekalr.to_instances(data.X, target="weather")
+    >>> instances.num_instances, instances.class_attribute.name
+    (240, 'weather')
     """
     frame = pd.DataFrame(frame)
     if target is not None and target not in frame.columns:
@@ -183,12 +192,22 @@ def from_instances(instances: Any, *, weights: str | None = None) -> pd.DataFram
     Parameters
     ----------
     instances : Instances
+        The dataset in Weka.
     weights : str, optional
         The name of a last column for the row weights. Needed if any of them is not 1.
 
     Returns
     -------
     DataFrame
+        A column for each attribute, with nominal ones as categories.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> data = wekalr.load("demo-commute")
+    >>> instances = wekalr.to_instances(data.X)
+    >>> wekalr.from_instances(instances).shape
+    (240, 5)
     """
     java = getattr(instances, "jobject", instances)
     with jvm.session():

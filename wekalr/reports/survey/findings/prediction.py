@@ -57,7 +57,7 @@ def predict_new_people(
 
     def pairs_right(model: Any) -> "pd.Series[float]":
         scored = evaluate(model, data, _FOLDS, seed=seed, n_jobs=n_jobs, metrics="kendall")
-        return (1 + scored.fold_scores.as_equal_folds("kendall")) / 2
+        return (1 + scored._fold_scores.as_equal_folds("kendall")) / 2
 
     ranker, *rivals = _suited_to(data, seed) if ranker is None else [ranker]
     by_model = pairs_right(ranker)
