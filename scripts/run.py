@@ -17,17 +17,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+LOCK = ROOT / "constraints.txt"
 FIND_JAVA = "from wekalr.weka.bridge.installation import find_java; find_java()"
 
 
 def install(extra: str) -> None:
     stamp = ROOT / ".venv" / f"installed-{extra}"
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + LOCK.read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing wekalr[{extra}] into {ROOT / '.venv'}", file=sys.stderr)
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-compile"]
     command += ["--editable", f".[{extra}]"]
+    if extra == "dev":
+        command += ["--constraint", str(LOCK)]
     if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("error: pip could not install wekalr; its message is above")
     # pip would compile on one core, and the libraries' own tests too, for half of its time.

@@ -87,6 +87,22 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_terminal_summary(terminalreporter):
+    """Where each file of a folder is a case, one skip stands for all of them."""
+    folders = [
+        "arff-cases",
+        "table-cases",
+        "export-cases",
+        "reading-cases",
+        "ordinary",
+        "reference",
+    ]
+    if absent := [name for name in folders if not (SHARED / name).is_dir()]:
+        terminalreporter.line(
+            f"Every case in these folders is skipped, as they are absent: {', '.join(absent)}"
+        )
+
+
 def pytest_collection_modifyitems(config, items):
     """Slow tests run with --full or -m slow, or when you name their file."""
     if config.getoption("--full") or config.option.markexpr or config.option.file_or_dir:

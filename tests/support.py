@@ -23,7 +23,10 @@ from wekalr.errors import as_flags
 from wekalr.weka.bridge import command_line, jvm
 
 ROOT = Path(__file__).resolve().parents[1]
-SHARED = ROOT.parent / "shared"
+# Data that the repository may not hold lies beside it, or where fetch_test_data.py has put it.
+SHARED = (
+    ROOT.parent / "shared" if (ROOT.parent / "shared/datasets").is_dir() else ROOT / "tests/data"
+)
 FIXTURES = ROOT / "tests/fixtures"
 nan = np.nan
 
@@ -31,7 +34,7 @@ nan = np.nan
 def shared(relative):
     path = SHARED / relative
     if not path.exists():
-        pytest.skip(f"needs ../shared/{relative}, which is not in the repository")
+        pytest.skip(f"needs {relative}, which is not in the repository; see CONTRIBUTING.md")
     return path
 
 

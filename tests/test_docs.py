@@ -1,21 +1,22 @@
 """The manual stays true."""
 
-import inspect
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from packaging.requirements import Requirement
 from support import ROOT, run_python
 
 import wekalr
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
@@ -65,13 +66,31 @@ def test_the_notebook_runs(monkeypatch):
     assert printed.count("the same 80 predictions") == 3
 
 
-def test_the_api_page_has_every_name_with_its_parameters():
-    text = (ROOT / "docs/api.md").read_text("utf-8")
+def test_the_reference_lists_every_public_name():
+    listed = re.findall(r"^   ([\w.]+)$", (ROOT / "docs/reference.rst").read_text("utf-8"), re.M)
     for name in wekalr.__all__:
-        found = getattr(wekalr, name)
-        assert f"`{name}" in text and found.__doc__
-        if stated := re.search(rf"`{name}\((.*?)\)`", text):
-            assert re.findall(r"\w+", stated[1]) == list(inspect.signature(found).parameters)
+        inner = getattr(getattr(wekalr, name), "__all__", None)
+        assert set([f"{name}.{each}" for each in inner] if inner else [name]) <= set(listed)
+
+
+def test_the_changelog_and_the_citation_have_this_version():
+    assert f"\n## {wekalr.__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+    assert f"\nversion: {wekalr.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
+def test_the_lock_file_pins_every_dependency_and_names_no_host():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    locked = (ROOT / "constraints.txt").read_text("utf-8")
+    pins = [Requirement(line) for line in locked.splitlines() if not line.startswith("#")]
+    pinned = {pin.name: str(pin.specifier)[2:] for pin in pins if applies(pin)}
+    for wanted in filter(applies, map(Requirement, project["dependencies"] + extras)):
+        assert wanted.name == "wekalr" or pinned[wanted.name] in wanted.specifier
+    assert "://" not in locked
+
+
+def applies(requirement):
+    return requirement.marker is None or requirement.marker.evaluate()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -79,3 +80,16 @@ def test_the_demo_sets_are_what_the_script_makes(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/make_demo_sets.py", tmp_path], check=True)
     made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert made == {path.name: path.read_bytes() for path in (ROOT / "arff_datasets").iterdir()}
+
+
+@pytest.mark.slow
+def test_the_script_lays_the_public_data_out_as_the_tests_need_it(tmp_path, monkeypatch):
+    copies = tmp_path / "copies"
+    for folder in ("datasets", "aslib"):
+        shutil.copytree(shared(folder), copies, dirs_exist_ok=True)
+    monkeypatch.setenv("WEKALR_DATA", str(copies))
+    subprocess.run(
+        [sys.executable, ROOT / "scripts/fetch_test_data.py", tmp_path / "data"], check=True
+    )
+    assert len(wekalr.read(tmp_path / "data/datasets/iris.xarff")) == 150
+    assert wekalr.read(tmp_path / "data/aslib/CSP-2010").costs.shape == (2024, 2)

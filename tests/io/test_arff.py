@@ -186,3 +186,61 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
     with pytest.raises(wekalr.FormatError, match="limit"):
         read_text(tmp_path, gzip.compress(b"\n" * 200_000) + gzip.compress(b"\n"))
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\n\n  \n"),
+        lambda text: text.replace("\n", " % a remark\n"),
+        lambda text: text.rstrip(),
+        lambda text: text.replace("@attribute", "@AttriBute").replace("@data", "@DATA"),
+        lambda text: text.replace("{", " {  ").replace("}", " } "),
+        lambda text: text.replace("numeric", "real [0, 100]"),
+        lambda text: text.replace("numeric", "integer"),
+        lambda text: text.replace("1.5,", "'1.5',\t"),
+        lambda text: text.replace("1.5,", "15E-1,,"),
+        lambda text: text.replace("1.5,a,", "1.5\ta\t"),
+        lambda text: text.replace("q>p>r", "'q>p>r',"),
+        lambda text: text.replace("q>p>r", "q>p|p>r"),
+        lambda text: text.replace("1.5,a,q>p>r", "{0 1.5, 2 q>p>r}"),
+    ],
+)
+def test_each_way_to_spell_a_file_gives_its_values(tmp_path, rewrite):
+    data = read_text(tmp_path, rewrite(HEADER + "1.5,a,q>p>r\n?,'b c',r>p\n7,?,?\n0,a,q,{3}\n"))
+    assert values_of(data.X) == [[1.5, None, 7, 0], ["a", "b c", None, "a"]]
+    assert data.labels == ["p", "q", "r"] and data.weights.tolist() == [1, 1, 1, 3]
+    np.testing.assert_array_equal(data.y[:3], [[2, 1, 3], [2, nan, 1], [nan, nan, nan]])
+    assert not data.preferences[3].any()
+
+
+def test_odd_names_dates_and_a_ranking_that_is_not_last(tmp_path):
+    data = read_text(
+        tmp_path,
+        "@relation r\n@attribute 'größe (cm)' {1,2,'?'}\n@attribute L RANKING {x,y}\n"
+        "@attribute 'it\\'s' string\n@attribute day date 'dd/MM/yyyy'\n"
+        "@data\n'?',y>x,'a, b',31/01/2020\n2,x>y,?,?\n",
+    )
+    assert list(data.X) == ["größe (cm)", "it's", "day"]
+    assert values_of(data.X) == [["?", "2"], ["a, b", None], [pd.Timestamp(2020, 1, 31), None]]
+    assert data.y.tolist() == [[2, 1], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("", None, "empty"),
+        (HEADER.removesuffix("@data\n"), None, "@data"),
+        (HEADER.replace(" c ", " x "), 3, "'x'"),
+        (HEADER + "1,a\n", 6, "3"),
+        (HEADER + "one,a,p>q>r\n", 6, "not a number"),
+        (HEADER + "1,z,p>q>r\n", 6, "not a declared value"),
+        (HEADER + "1,a,p>z\n", 6, "unknown label 'z'"),
+        (HEADER + "1,a,p>q|q>r|r>p\n", 6, "cycle"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_line_and_cause(tmp_path, text, line, cause):
+    with pytest.raises(wekalr.FormatError, match=cause) as caught:
+        read_text(tmp_path, text)
+    assert caught.value.line == line

@@ -34,6 +34,7 @@ from wekalr.cli import (
     train,
     weka,
 )
+from wekalr.cli.help import GroupedCommand
 from wekalr.cli.options import flattened
 from wekalr.cli.output import progress_bar, progress_lines, show_warning
 from wekalr.errors import SettingError, WekaLRError, as_flags
@@ -41,7 +42,6 @@ from wekalr.errors import SettingError, WekaLRError, as_flags
 _INTERRUPTED = 130
 
 app = typer.Typer(
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -64,7 +64,8 @@ for _module in (
     schemes,
     doctor,
 ):
-    app.command(_module.__name__.rpartition(".")[2])(flattened(_module.command))
+    _name = _module.__name__.rpartition(".")[2]
+    app.command(_name, cls=GroupedCommand)(flattened(_module.command))
 app.add_typer(packages.app, name="packages")
 app.command(
     "weka",
@@ -99,8 +100,6 @@ def _spare_the_collector() -> None:
 
     It would walk the libraries' objects over and over while they are imported, after each of Java's
     collections, and again at exit. That is a third of a short command's time.
-
-    So its first run comes late, and sets aside for good all that exists by then.
     """
 
     def set_aside(_phase: str, _details: object) -> None:

@@ -14,7 +14,7 @@ from wekalr.base import steps_of
 from wekalr.evaluation.runner import MetaRanker
 from wekalr.rankers.reduction.base import as_reduction
 from wekalr.studies.running.batches import Batch
-from wekalr.studies.running.costs import ORDINARY_K, has_builder, seconds_per_model
+from wekalr.studies.running.timing import ORDINARY_K, has_builder, seconds_per_model
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.subproblems import ENGINES
 from wekalr.weka.estimators import WekaClassifierBase

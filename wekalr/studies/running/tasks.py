@@ -23,7 +23,7 @@ from wekalr.studies.definition.methods import StudyMethod
 from wekalr.studies.definition.readings import READINGS
 from wekalr.studies.definition.sources import Source
 from wekalr.studies.definition.study import Study, StudyFilter
-from wekalr.studies.running import costs
+from wekalr.studies.running import timing
 from wekalr.studies.running.digests import data_digest, digest, split_digest
 from wekalr.studies.running.keys import KeyedRanker
 from wekalr.studies.running.revisions import CLASSES_WITH_REVISIONS, revisions_for
@@ -166,7 +166,7 @@ class Planner:
         shape = cell.source.shape
         if key not in self._seconds:
             ranker = self.ranker(cell.method, 0).ranker
-            self._seconds[key] = _OVERHEAD_SECONDS + costs.seconds_of(ranker, shape, self.engine)
+            self._seconds[key] = _OVERHEAD_SECONDS + timing.seconds_of(ranker, shape, self.engine)
         return self._seconds[key]
 
     def _read(self, source: Source, reading: str, repetition: int) -> Dataset:
