@@ -40,9 +40,9 @@ def test_a_new_ranker_is_evaluated_saved_and_studied(tmp_path, monkeypatch, comm
     assert wekalr.replicate(tmp_path / "study.toml", tmp_path, dry_run=True).n_missing == 10
 
 
-def test_the_architecture_page_shows_that_ranker():
+def test_the_page_for_contributors_shows_that_ranker():
     source = (ROOT / "tests/toy_ranker.py").read_text()
-    assert source[source.index("@stored") :] in (ROOT / "docs/architecture.md").read_text("utf-8")
+    assert source[source.index("@stored") :] in (ROOT / "CONTRIBUTING.md").read_text("utf-8")
 
 
 def test_a_new_format_is_written_and_read(tmp_path, monkeypatch, commute):
