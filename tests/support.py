@@ -97,7 +97,8 @@ def run_python(code, cwd=None, **environment):
 
 def weka_process(*arguments):
     """The output of Weka's command line, in a Java process of its own."""
-    done = command_line.run(list(map(str, arguments)), capture_output=True, text=True)
+    command = command_line.command_for(list(map(str, arguments)))
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0 and done.stdout, done.stderr
     return done.stdout
 

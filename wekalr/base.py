@@ -3,8 +3,8 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from functools import cached_property, wraps
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from sklearn.pipeline import Pipeline
 
 from wekalr import metrics
 from wekalr._utils.checks import check_choice, check_count
+from wekalr._utils.frames import as_pandas
+from wekalr._utils.process_wide import collector_paused
 from wekalr._utils.threads import thread_count
 from wekalr._utils.types import Array
 from wekalr.data.dataset import (
@@ -26,9 +28,12 @@ from wekalr.data.dataset import (
 from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
 from wekalr.data.matching import ranked_as
 from wekalr.data.row_info import RowInfo, RowSelection, as_selection
+from wekalr.data.sparse import is_matrix
 from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
+
+T = TypeVar("T", bound=TransformerMixin)
 
 
 class UnfittedError(WekaLRError, NotFittedError):  # type: ignore[misc]
@@ -48,6 +53,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _schema: Schema
     _min_features = 1
     _takes_text = False
+    _takes_sparse = False
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         """Refuse parameters that cannot work, at all or with this number of labels."""
@@ -68,7 +74,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _learn_features(self, X: Any) -> Features:
         self._forget()
-        return encode(X, self._min_features, takes_text=self._takes_text)
+        with collector_paused:
+            return encode(
+                X, self._min_features, takes_text=self._takes_text, takes_sparse=self._takes_sparse
+            )
 
     def _learn_rankings(self, X: Any, y: Any, sample_weight: Any) -> "Training":
         if not isinstance(X, Dataset):
@@ -105,19 +114,57 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _read_features(self, X: Any) -> Features:
         self._check_fitted()
-        return encode_as(X.X if isinstance(X, Dataset) else X, self._schema, type(self).__name__)
+        with collector_paused:
+            return encode_as(X, self._schema, type(self).__name__, takes_sparse=self._takes_sparse)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
 
 def _refuse_beside_dataset(y: Any, sample_weight: Any) -> None:
     if y is not None or sample_weight is not None:
-        raise SettingError("a Dataset has its own rankings and weights; pass it alone")
+        raise SettingError(
+            "a Dataset has its own rankings or class, and its weights; pass it alone"
+        )
 
 
+def in_place_of_dataset(X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any]:
+    """Return the class and the row weights: those given, or else those of a Dataset."""
+    if not isinstance(X, Dataset):
+        return y, sample_weight
+    _refuse_beside_dataset(y, sample_weight)
+    return X.target, X.weights
+
+
+def transforms_datasets(kind: type[T]) -> type[T]:
+    """Let a transformer turn a Dataset into a Dataset.
+
+    This must go round scikit-learn's own wrapper, which would try to make a frame of the result.
+    """
+    transform = kind.transform
+    fit_transform = kind.fit_transform
+
+    @wraps(transform)
+    def transform_any(self: Any, X: Any) -> Any:
+        if not isinstance(X, Dataset):
+            return transform(self, X)
+        return replaced(X, X=as_pandas(transform(self, X.X)))
+
+    @wraps(fit_transform)
+    def fit_transform_any(self: Any, X: Any, *arguments: Any, **keywords: Any) -> Any:
+        if not isinstance(X, Dataset):
+            return fit_transform(self, X, *arguments, **keywords)
+        return self.fit(X, *arguments, **keywords).transform(X)
+
+    kind.transform = transform_any
+    kind.fit_transform = fit_transform_any
+    return kind
+
+
+@transforms_datasets
 class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
     """Keeps some columns. Unlike scikit-learn's selectors, it leaves a DataFrame one."""
 
@@ -173,11 +220,14 @@ class Selector(TransformerMixin, Estimator):  # type: ignore[misc]
         Dataset, DataFrame or ndarray
             The same kind as `X`, with fewer columns.
         """
-        if isinstance(X, Dataset):
-            return replaced(X, X=self.transform(X.X))
+        X = as_pandas(X)
         kept = self.get_support(indices=True)
+        if is_matrix(X):
+            return encode_as(X, self._schema, type(self).__name__, takes_sparse=True).values[
+                :, kept
+            ]
         if not isinstance(X, pd.DataFrame):
-            values = self._read_features(X).values
+            values = self._read_features(X).dense().values
             return np.asarray(X)[:, kept] if self._schema.level_counts.any() else values[:, kept]
         if self._schema.named and all(isinstance(name, str) for name in X.columns):
             names = list(self.get_feature_names_out())
@@ -213,6 +263,7 @@ class Training:
             labels = list(y.labels)
             n_rows = len(y)
         else:
+            y = as_pandas(y)
             rankings = encodings.check_rankings(y)
             names = list(getattr(y, "columns", ()))
             is_named = names not in ([], list(range(rankings.shape[1])))

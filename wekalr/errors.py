@@ -8,6 +8,7 @@ import ast
 import os
 import re
 import shlex
+import subprocess
 import warnings
 from collections.abc import Iterable
 
@@ -84,6 +85,19 @@ def flag_of(parameter: str) -> str:
     return _FLAGS_OF_OTHER_NAMES.get(parameter, f"--{parameter.replace('_', '-')}")
 
 
+def command_text(words: Iterable[str], for_windows: bool = os.name == "nt") -> str:
+    """Return a command as it can be pasted into this system's shell."""
+    return " ".join(map(_quoted_for_windows, words)) if for_windows else shlex.join(words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Quote a word if cmd or PowerShell might act on one of its signs, like & or a comma."""
+    if re.fullmatch(r"[\w.:\\/+-]+", word):
+        return word
+    # list2cmdline knows the escapes, but quotes only a word with a space, so one is lent to it.
+    return subprocess.list2cmdline([f" {word}"]).replace(" ", "", 1)
+
+
 def as_flags(message: object) -> str:
     """Word a message for the command line."""
 
@@ -91,7 +105,7 @@ def as_flags(message: object) -> str:
         parameter, value = found.groups()
         if value in ("", "True"):
             return flag_of(parameter)
-        return shlex.join([flag_of(parameter), str(ast.literal_eval(value))])
+        return command_text([flag_of(parameter), str(ast.literal_eval(value))])
 
     return _PARAMETER.sub(flag, str(message))
 

@@ -2,9 +2,13 @@ package wekalr;
 
 import java.util.Arrays;
 import java.util.Collections;
+import weka.classifiers.UpdateableClassifier;
+import weka.clusterers.UpdateableClusterer;
 import weka.core.Attribute;
 import weka.core.DenseInstance;
+import weka.core.Instance;
 import weka.core.Instances;
+import weka.core.SparseInstance;
 
 /** Moves whole datasets into and out of Instances in one call. */
 public final class Bulk {
@@ -17,6 +21,51 @@ public final class Bulk {
       double[] values = Arrays.copyOfRange(cells, row * width, (row + 1) * width);
       data.add(new DenseInstance(weights[row], values));
     }
+  }
+
+  /** Appends sparse rows, from their cells, those cells' columns, and where each row starts. */
+  public static void appendSparse(
+      Instances data, double[] cells, int[] columns, int[] starts, double[] weights) {
+    for (int row = 0; row < weights.length; row++) {
+      double[] values = Arrays.copyOfRange(cells, starts[row], starts[row + 1]);
+      int[] indices = Arrays.copyOfRange(columns, starts[row], starts[row + 1]);
+      data.add(new SparseInstance(weights[row], values, indices, data.numAttributes()));
+    }
+  }
+
+  public static boolean hasSparseRows(Instances data) {
+    return data.stream().anyMatch(row -> row instanceof SparseInstance);
+  }
+
+  /** Returns the three arrays that `appendSparse` takes. */
+  public static Object[] sparseCells(Instances data) {
+    int[] starts = new int[data.numInstances() + 1];
+    for (int row = 0; row < data.numInstances(); row++) {
+      starts[row + 1] = Math.addExact(starts[row], data.instance(row).numValues());
+    }
+    double[] cells = new double[starts[data.numInstances()]];
+    int[] columns = new int[cells.length];
+    for (int row = 0; row < data.numInstances(); row++) {
+      for (int place = 0; place < data.instance(row).numValues(); place++) {
+        cells[starts[row] + place] = data.instance(row).valueSparse(place);
+        columns[starts[row] + place] = data.instance(row).index(place);
+      }
+    }
+    return new Object[] {cells, columns, starts};
+  }
+
+  /** Shows a model more rows, one at a time. */
+  public static void update(UpdateableClassifier model, Instances data) throws Exception {
+    for (Instance row : data) {
+      model.updateClassifier(row);
+    }
+  }
+
+  public static void update(UpdateableClusterer model, Instances data) throws Exception {
+    for (Instance row : data) {
+      model.updateClusterer(row);
+    }
+    model.updateFinished();
   }
 
   public static double[] cells(Instances data) {

@@ -9,18 +9,27 @@ import weka.core.BatchPredictor;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
+import weka.core.SparseInstance;
 import weka.core.Utils;
 import wekalr.trees.Columns;
 
 /** Features that cross from Python once, and serve any number of models, folds and threads. */
 public final class Table {
   private final double[] cells;
+  /** Null if the rows are dense. Else each cell's column, and where each row's cells start. */
+  private final int[] cellColumns;
+
+  private final int[] rowStarts;
   private final int width;
   private final ArrayList<Attribute> attributes = new ArrayList<>();
 
   /** The cells come row by row. Only a nominal column has levels, and only a text one texts. */
-  public Table(double[] cells, String[] names, String[][] levels, String[][] texts) {
+  public Table(
+      double[] cells, int[] cellColumns, int[] rowStarts, String[] names, String[][] levels,
+      String[][] texts) {
     this.cells = cells;
+    this.cellColumns = cellColumns;
+    this.rowStarts = rowStarts;
     this.width = names.length;
     for (int column = 0; column < width; column++) {
       attributes.add(
@@ -64,6 +73,9 @@ public final class Table {
 
   /** With a negative `classAt`, the row has no class. */
   private Instance instance(int row, int classAt, double target, double weight) {
+    if (rowStarts != null) {
+      return sparseInstance(row, classAt, target, weight);
+    }
     double[] values = new double[classAt < 0 ? width : width + 1];
     System.arraycopy(cells, row * width, values, 0, width);
     if (classAt >= 0) {
@@ -71,6 +83,25 @@ public final class Table {
       values[classAt] = target;
     }
     return new DenseInstance(weight, values);
+  }
+
+  private Instance sparseInstance(int row, int classAt, double target, double weight) {
+    int start = rowStarts[row];
+    int end = rowStarts[row + 1];
+    double[] values = Arrays.copyOfRange(cells, start, classAt < 0 ? end : end + 1);
+    int[] indices = Arrays.copyOfRange(cellColumns, start, start + values.length);
+    if (classAt < 0) {
+      return new SparseInstance(weight, values, indices, width);
+    }
+    // The cells from the class's column onwards move up by one, to make room for it.
+    int place = values.length - 1;
+    for (; place > 0 && indices[place - 1] >= classAt; place--) {
+      values[place] = values[place - 1];
+      indices[place] = indices[place - 1] + 1;
+    }
+    values[place] = target;
+    indices[place] = classAt;
+    return new SparseInstance(weight, values, indices, width + 1);
   }
 
   private Instance unknown(int row, Instances header) {
@@ -111,6 +142,18 @@ public final class Table {
       }
     }
     return clusters;
+  }
+
+  /** Returns the chance of each cluster for each of some rows. */
+  public double[][] memberships(Clusterer model, Instances header, int[] rows) throws Exception {
+    double[][] chances = new double[rows.length][];
+    Instances view = withTexts(header);
+    synchronized (model) {
+      for (int i = 0; i < rows.length; i++) {
+        chances[i] = model.distributionForInstance(unknown(rows[i], view));
+      }
+    }
+    return chances;
   }
 
   /** Returns the model's distribution for each of some rows, one after another. */

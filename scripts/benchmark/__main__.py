@@ -14,6 +14,7 @@ import estimates
 import experimenter
 import extremes
 import rankers
+import sparse
 import training
 
 from wekalr.weka.bridge.installation import find_java, weka_version
@@ -28,6 +29,7 @@ PARTS = {
     "startup": components.startup,
     "reader": components.reader,
     "tables": components.tables,
+    "sparse": sparse.word_counts,
     "inference": estimates.inference,
     "selection": components.selection,
     "lrt": components.lrt,

@@ -68,6 +68,6 @@ def _wekas(paths: list[str], folder: Path) -> np.ndarray:
             *("-W", "weka.experiment.ClassifierSplitEvaluator", "--"),
             *("-W", f"weka.classifiers.trees.{scheme}"),
         ]
-        command_line.run(command, capture_output=True).check_returncode()
+        subprocess.run(command_line.command_for(command), capture_output=True, check=True)
         found.append(wekalr.read(folder / "weka.arff").X["Percent_correct"].round(3))
     return np.concatenate(found)

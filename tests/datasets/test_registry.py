@@ -7,6 +7,7 @@ import threading
 from dataclasses import asdict
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
 
 import pytest
 from support import ROOT, shared
@@ -17,11 +18,24 @@ from wekalr.datasets import registry
 CONTENT = registry.demo_sets()["demo-commute"].read_bytes()
 
 
+class Unreliable(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if not self.server.faults:
+            super().do_GET()
+        elif (fault := self.server.faults.pop(0)) == "cut":
+            with self.send_head() as file:
+                self.wfile.write(file.read(100))
+        else:
+            self.send_error(fault)
+
+
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     """A benchmark called toy, on a server on this machine."""
     (tmp_path / "toy.xarff").write_bytes(CONTENT)
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    server = HTTPServer(("127.0.0.1", 0), partial(Unreliable, directory=tmp_path))
+    server.faults = []
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}/toy.xarff"
     toy = registry.Benchmark(
@@ -41,6 +55,18 @@ def test_a_download_is_cached_and_a_damaged_copy_replaced(served, tmp_path):
     assert len(wekalr.load("toy")) == 240
     (tmp_path / "toy.xarff").unlink()
     assert len(wekalr.load("toy")) == 240
+
+
+@pytest.mark.parametrize("faults", [[429, 503], ["cut", "cut"]])
+def test_a_download_is_tried_again(served, faults):
+    served.faults += faults
+    assert len(wekalr.load("toy")) == 240 and not served.faults
+
+
+def test_a_download_that_keeps_failing_gives_the_status(served):
+    served.faults += [503] * 3
+    with pytest.raises(wekalr.WekaLRError, match="answers 503 Service Unavailable"):
+        wekalr.load("toy")
 
 
 def test_a_wrong_checksum_leaves_nothing(served, tmp_path):

@@ -179,7 +179,8 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch):
         gzip.compress(HEADER.encode() + b"\n" * limits.LINES, 1),
         HEADER + "x" * (limits.LINE_LENGTH + 1),
         f"@relation r\n@attribute L RANKING {{{labels}}}\n@data\n",
-        f"@relation r\n{wide}@attribute L RANKING {{a,b}}\n@data\n" + "{}\n" * 10_000,
+        f"@relation r\n{wide}@attribute L RANKING {{a,b}}\n@data\n".replace("numeric", "{p,q}")
+        + "{}\n" * 10_000,
     ):
         with pytest.raises(wekalr.FormatError, match="limit"):
             read_text(tmp_path, text)

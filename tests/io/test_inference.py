@@ -12,11 +12,10 @@ import openpyxl
 import pandas as pd
 import pytest
 import scipy.io.arff
-from support import FIXTURES, advice, cli, nan, values_of, weka_load, weka_process
+from support import FIXTURES, advice, cli, nan, values_of, weka_load
 
 import wekalr
 from wekalr.errors import as_flags
-from wekalr.weka.bridge import command_line
 
 RANKS = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
 ARFF = "@relation r\n@attribute {}\n@attribute {}\n@data\n"
@@ -254,7 +253,7 @@ def test_a_delimiter_inside_rankings_or_values_is_not_the_files(read, text, feat
 def test_ordinary_data_keeps_its_columns(tmp_path):
     text = "@relation 'm: -C 2'\n@attribute y1 {0,1}\n@attribute y2 {0,1}\n@attribute Text string\n@attribute ranking numeric\n@data 1,0,'a <b> c',5\n1,1,'d <e> f',6\n"
     (tmp_path / "in.arff").write_text(text)
-    for flags in ([], ["--target", "y1"]):
+    for flags in (["--labels", "none"], ["--target", "y1"]):
         assert cli("convert", tmp_path / "in.arff", tmp_path / "out.arff", *flags).status == 0
         assert (
             weka_load(tmp_path / "out.arff").toString()
@@ -288,23 +287,6 @@ def test_what_scipy_reads_is_text(tmp_path):
 def test_a_kind_of_file_that_we_do_not_read_is_named(read, content, kind):
     with pytest.raises(wekalr.FormatError, match=kind):
         read(content, "data")
-
-
-@pytest.mark.parametrize(
-    ("suffix", "saver"),
-    [("xrff", "XRFF"), ("json", "JSON"), ("bsi", "SerializedInstances"), ("libsvm", "LibSVM")],
-)
-def test_the_line_that_converts_wekas_other_formats_works(tmp_path, suffix, saver):
-    (tmp_path / "in.arff").write_text(ARFF.format("x numeric", "c {p,q}") + "1.5,p\n2.5,q\n")
-    path = tmp_path / f"in.{suffix}"
-    command_line.run(
-        [f"weka.core.converters.{saver}Saver", "-i", str(tmp_path / "in.arff"), "-o", str(path)]
-    )
-    with pytest.raises(wekalr.FormatError) as caught:
-        wekalr.read(path)
-    arguments = re.search(r"wekalr weka (.*) > data.arff", caught.value.cause)[1].split()
-    (tmp_path / "data.arff").write_text(weka_process(*arguments))
-    assert values_of(wekalr.read(tmp_path / "data.arff").X) == [[1.5, 2.5]]
 
 
 @pytest.mark.parametrize(

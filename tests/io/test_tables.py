@@ -210,6 +210,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     path.write_text("old")
     with pytest.raises(wekalr.DataError, match="Unicode"):
         wekalr.write(
-            wekalr.Dataset(pd.DataFrame({"x": pd.Series(["\ud800"], dtype=object)}), [[1, 2]]), path
+            wekalr.Dataset(pd.DataFrame({"x": pd.Series(["\ud800"], dtype=object)}), target=[1]),
+            path,
         )
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -101,7 +101,9 @@ class TestContract:
 
     def test_bad_features(self, ranker, commute):
         with pytest.raises(wekalr.DataError, match="'remark' is free text"):
-            clone(ranker).fit(commute.X.assign(remark="hello"), commute.y)
+            clone(ranker).fit(
+                commute.X.assign(remark=[f"hello {row}" for row in range(240)]), commute.y
+            )
         fitted = clone(ranker).fit(commute.X, commute.y)
         with pytest.raises(wekalr.DataError, match="'age'"):
             fitted.predict(commute.X.drop(columns="age"))

@@ -242,6 +242,34 @@ def test_dask_survives_a_killed_worker(finished, tmp_path):
     pd.testing.assert_frame_equal(stored[SCORES], finished[1][SCORES], rtol=0, atol=1e-12)
 
 
+@pytest.mark.slow
+def test_a_method_imports_its_helper_on_a_worker_that_cannot_see_it(tmp_path):
+    (tmp_path / "late_helper.py").write_text("RANKS = [4, 3, 2, 1]")
+    (tmp_path / "late_ranker.py").write_text(
+        "class Late:\n"
+        "    def fit(self, X, y):\n"
+        "        import late_helper\n"
+        "        self.ranks = late_helper.RANKS\n"
+        "    def predict(self, X):\n"
+        "        return [self.ranks] * len(X)\n"
+    )
+    (tmp_path / "study.toml").write_text(
+        'datasets = "demo-commute"\nprotocol = {folds = 2}\n'
+        'methods = [{estimator = "late_ranker:Late"}]'
+    )
+    hide_folder = "import wekalr.studies.running.jobs as jobs; usual = jobs.importable; "
+    hide_folder += "jobs.importable = lambda folders: usual(folders[:1])"
+    with lone_worker(tmp_path) as (_, address, _), Client(address) as client:
+        client.run(exec, hide_folder, {})
+        ran = cli(
+            "replicate", tmp_path / "study.toml", "-o", tmp_path / "out", "--scheduler", address
+        )
+    assert ran.status == 0, ran.err
+    data = wekalr.load("demo-commute")
+    expected = wekalr.metrics.kendall(data.y, [[4, 3, 2, 1]] * len(data))
+    assert pd.read_csv(tmp_path / "out/results.csv")["kendall"].mean() == pytest.approx(expected)
+
+
 @contextmanager
 def lone_worker(folder):
     """A scheduler's process and address, and one worker that nothing restarts."""

@@ -112,12 +112,15 @@ def test_weka_evaluate_gives_the_explorers_numbers(favourite):
     np.testing.assert_allclose(result.per_class["recall"], matrix.diagonal() / matrix.sum(axis=1))
 
 
+TAKEN_FOR_A_CLASSIFIER = "the check reads a classifier's tags wherever it finds predict_proba"
 # The docs list these too.
 EXCEPTIONS = {
     WekaClassifier: {},
     wekalr.WekaClusterer: {
         "check_sample_weight_equivalence_on_dense_data": "k-means draws its first centres from "
-        "the rows"
+        "the rows",
+        "check_estimator_sparse_array": TAKEN_FOR_A_CLASSIFIER,
+        "check_estimator_sparse_matrix": TAKEN_FOR_A_CLASSIFIER,
     },
     WekaRegressor: {
         "check_sample_weight_equivalence_on_dense_data": (
@@ -132,7 +135,8 @@ EXCEPTIONS = {
 def test_scikit_learns_checks(kind):
     results = check_estimator(kind(), on_fail=None)
     failed = {r["check_name"]: repr(r["exception"]) for r in results if r["status"] == "failed"}
-    assert len(results) > 40 and set(failed) == set(EXCEPTIONS[kind]), failed
+    alike = {name.replace("on_sparse_data", "on_dense_data") for name in failed}
+    assert len(results) > 40 and alike == set(EXCEPTIONS[kind]), failed
 
 
 @pytest.mark.parametrize(

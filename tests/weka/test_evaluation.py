@@ -95,7 +95,7 @@ def test_a_fitted_model_is_scored_as_it_is_like_wekas_l(tmp_path, favourite):
         wekalr.weka_evaluate(wekalr.J48(), X, y, test=(X, y)).summary["correct"]
         > result.summary["correct"]
     )
-    with pytest.raises(wekalr.SettingError, match="needs X and y"):
+    with pytest.raises(wekalr.SettingError, match="needs a Dataset with a class, or X and y"):
         wekalr.weka_evaluate(wekalr.J48(), test=(X, y))
 
 

@@ -1,5 +1,6 @@
 """Changing a process-wide setting for the length of some work that several threads may do."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -34,3 +35,19 @@ def one_blas_thread() -> Iterator[None]:
     """Limit BLAS to one thread, since sums that are split over more round differently."""
     with threadpool_limits(1):
         yield
+
+
+@SharedContext
+def collector_paused() -> Iterator[None]:
+    """Pause Python's cycle collector, during work that sets it off often and makes no cycles.
+
+    While Weka trains, JPype runs it in full after each of Java's collections, and that takes far
+    longer than they do. A table with thousands of columns sets it off by its many small objects.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

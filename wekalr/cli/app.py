@@ -134,11 +134,20 @@ def _ending_as_on_ctrl_c(received: list[int]) -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def _write_any_text() -> None:
+    """Write UTF-8 to files and pipes, which on Windows would get a code page with few letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keeps_encoding = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(
+                encoding=None if keeps_encoding else "utf-8", errors="backslashreplace"
+            )
+
+
 def main() -> None:
     signals: list[int] = []
     _spare_the_collector()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _write_any_text()
     try:
         with (
             _ending_as_on_ctrl_c(signals),

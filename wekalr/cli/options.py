@@ -33,7 +33,7 @@ Engine = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not say what was inferred in reading.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 WriteAs = Annotated[
-    str, Option(metavar="ranking|ranks|orderings|fantail", help="The form of the rankings.")
+    str, Option(metavar="ranking|ranks|orderings|fantail|weka-lr", help="The form of the rankings.")
 ]
 Plot = Annotated[
     Path | None, Option(metavar="FILE", help="Also draw a plot, as .png, .svg or .pdf.")
@@ -76,9 +76,9 @@ def path_of(source: str) -> Path:
 
 
 def check_data_output(path: Path, file_format: "Format", *inputs: Path | None, force: bool) -> None:
-    from wekalr.io.replacing import check_replaceable, data_kind
+    from wekalr.io import replacing
 
-    check_replaceable(path, data_kind(file_format), *inputs, force=force)
+    replacing.check_data_output(path, file_format, *inputs, force=force)
 
 
 def added_up(value: Any) -> Any:

@@ -11,4 +11,4 @@ def command(arguments: Annotated[list[str] | None, typer.Argument()] = None) -> 
 
     if not arguments or arguments[0].startswith("-"):
         raise SettingError("give a Weka class and its options, like: wekalr weka J48 -t data.arff")
-    raise typer.Exit(command_line.run(arguments).returncode)
+    raise typer.Exit(command_line.status_of(arguments))

@@ -11,9 +11,12 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.row_info import RowInfo, RowSelection, as_selection, check_counts
+from wekalr.data.sparse import has_sparse_columns, is_matrix, sparse_columns
+from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings
 from wekalr.rankings.costs import check_costs, rows_against_costs
@@ -65,6 +68,7 @@ class Conventions:
     missing: tuple[str, ...] = ()
     date_format: str | None = None
     unranked_last: bool = False
+    sparse_rows: bool = False
 
 
 class _RowField(Generic[T]):
@@ -86,8 +90,9 @@ class Dataset:
 
     Parameters
     ----------
-    X : DataFrame or array of shape (n, features)
-        The features. An array's columns are named A1, A2, ….
+    X : DataFrame, array or sparse matrix of shape (n, features)
+        The features. An array's columns are named A1, A2, …. A frame may be Polars' or Arrow's.
+        Beside rankings, strings with few values become categories.
     y : array of shape (n, m) or (n, m, m), optional
         Ranks (1 is best, NaN unknown, equal values tie), or partial orders. Never orderings.
     labels : list of str, optional
@@ -166,7 +171,9 @@ class Dataset:
         counts: Any = None,
         costs: Any = None,
     ) -> None:
-        self.X: pd.DataFrame = _as_frame(X)
+        y = as_pandas(y)
+        costs = as_pandas(costs)
+        self.X: pd.DataFrame = _as_frame(as_pandas(X))
         self.row_info = RowInfo(encodings.check_weights(weights, len(self)))
         if counts is not None:
             self.counts = check_counts(counts, len(self))
@@ -186,12 +193,13 @@ class Dataset:
         if costs is not None:
             costs = check_costs(encodings.in_order_of(costs, () if labels is None else labels))
         if y is not None or costs is not None:
+            self.X = with_categories(self.X)
             self._set_rankings(costs if y is None else y, labels, costs)
 
     def _as_column(self, values: Any, name: str) -> "pd.Series | None":
         if values is None:
             return None
-        column = pd.Series(values).reset_index(drop=True)
+        column = pd.Series(as_pandas(values)).reset_index(drop=True)
         if len(column) != len(self):
             raise DataError(f"X has {len(self)} rows, but the {name} column has {len(column)}")
         return column.rename(_name_of(column, name))
@@ -368,7 +376,15 @@ def is_ordinary_data(data: Dataset) -> bool:
     return not data.labels and data.target is not None
 
 
+def is_sparse(data: Dataset) -> bool:
+    """Return whether its rows go to Weka, and to files, without their zeros."""
+    return data.conventions.sparse_rows or has_sparse_columns(data.X)
+
+
 def _as_frame(X: Any) -> pd.DataFrame:
+    if is_matrix(X):
+        columns = zip(default_features(X.shape[1]), sparse_columns(X), strict=True)
+        return pd.DataFrame(dict(columns), index=pd.RangeIndex(X.shape[0]), copy=False)
     if not isinstance(X, pd.DataFrame):
         try:
             array = np.asarray(X, dtype=float)

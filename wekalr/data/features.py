@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.shapes import one_of, optional, tuple_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, default_features, first_repeat
+from wekalr.data import sparse
+from wekalr.data.dataset import Dataset, default_features, first_repeat, is_sparse
+from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, listed, shown, warn
 from wekalr.rankings.encodings import in_order_of
 
@@ -79,7 +82,7 @@ class Features:
     """Numbers, level indices and milliseconds since 1970, with NaN for missing."""
 
     schema: Schema
-    values: Array
+    values: Any  # an array or, for a learner that has asked for it, a matrix of sparse rows
     texts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a text column's levels
 
     @classmethod
@@ -89,20 +92,34 @@ class Features:
         return cls(schema, values, dict.fromkeys(schema.names_of("text"), ()))
 
     def __len__(self) -> int:
-        return len(self.values)
+        return int(self.values.shape[0])
+
+    @property
+    def is_sparse(self) -> bool:
+        return sparse.is_matrix(self.values)
+
+    def dense(self) -> "Features":
+        if not self.is_sparse:
+            return self
+        sparse.check_can_be_dense(self.values.shape)
+        return replace(self, values=self.values.toarray())
 
     def take(self, rows: Array | slice) -> "Features":
         return replace(self, values=self.values[rows])
 
     def to_frame(self, dates: bool = True) -> pd.DataFrame:
         columns = {}
-        for feature, values in zip(self.schema.features, self.values.T, strict=True):
-            if feature.kind == "text":
+        by_column = sparse.sparse_columns(self.values) if self.is_sparse else self.values.T
+        for feature, values in zip(self.schema.features, by_column, strict=True):
+            if feature.kind == "numeric" or (feature.kind == "date" and not dates):
+                columns[feature.name] = values
+            elif feature.kind == "text":
                 as_levels = Feature(feature.name, "nominal", self.texts[feature.name])
-                columns[feature.name] = decode_column(as_levels, values).astype("string")
+                columns[feature.name] = decode_column(as_levels, np.asarray(values)).astype(
+                    "string"
+                )
             else:
-                decodes = dates or feature.kind != "date"
-                columns[feature.name] = decode_column(feature, values) if decodes else values
+                columns[feature.name] = decode_column(feature, np.asarray(values))
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self)))
 
     def one_hot(self) -> Array:
@@ -110,13 +127,14 @@ class Features:
 
         A missing one is all zeros.
         """
+        values: Array = self.values
         counts = self.schema.level_counts
         if not counts.any():
-            return self.values
+            return values
         return np.hstack(
             [
-                self.values[:, [at]] == np.arange(count) if count else self.values[:, [at]]
-                for at, count in enumerate(counts)
+                values[:, [index]] == np.arange(count) if count else values[:, [index]]
+                for index, count in enumerate(counts)
             ],
             dtype=float,
         )
@@ -138,8 +156,10 @@ def texts_of(series: pd.Series) -> list[str | None]:
     return [None if missing else level_text(value) for value, missing in pairs]
 
 
-def describe(column: pd.Series, name: str) -> Feature:
+def describe(column: Any, name: str) -> Feature:
     """Return the kind of feature that a column is, with its levels if it is nominal."""
+    if sparse.is_sparse_dtype(column.dtype):
+        return Feature(name)
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [level_text(level) for level in column.cat.categories]
         if (repeat := first_repeat(levels)) is not None:
@@ -223,9 +243,11 @@ def _check_unseen(feature: Feature, texts: list[str], is_unseen: Array, codes: A
         warn(f"{name} has values unseen in training, taken as missing: {unseen}")
 
 
-def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = False) -> Features:
+def encode_dataset(
+    data: Dataset, min_features: int = 0, *, takes_text: bool = False, takes_sparse: bool = False
+) -> Features:
     """Return a dataset's training features, whose schema remembers how they were read."""
-    features = encode(data.X, min_features, takes_text=takes_text)
+    features = _encode_frame(data.X, min_features, takes_text, takes_sparse and is_sparse(data))
     conventions = data.conventions
     id_name = None if data.ids is None else str(data.ids.name)
     schema = replace(
@@ -237,20 +259,33 @@ def encode_dataset(data: Dataset, min_features: int = 0, *, takes_text: bool = F
     return replace(features, schema=schema)
 
 
-def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Features:
-    """Encode training features."""
+def encode(
+    X: Any, min_features: int = 0, *, takes_text: bool = False, takes_sparse: bool = False
+) -> Features:
+    """Encode training features. Sparse ones are made dense, unless the learner `takes_sparse`."""
     if isinstance(X, Features):
-        return X
-    if not isinstance(X, pd.DataFrame):
-        values = _numeric_array(X, min_features)
-        schema = Schema(tuple(map(Feature, default_features(values.shape[1]))), named=False)
-        return _finite(Features(schema, values))
+        return X if takes_sparse else X.dense()
+    if isinstance(X, Dataset):
+        return encode_dataset(X, min_features, takes_text=takes_text, takes_sparse=takes_sparse)
+    X = as_pandas(X)
+    if isinstance(X, pd.DataFrame):
+        as_sparse = takes_sparse and sparse.has_sparse_columns(X)
+        return _encode_frame(X, min_features, takes_text, as_sparse)
+    values = _numeric_array(X, min_features)
+    schema = Schema(tuple(map(Feature, default_features(values.shape[1]))), named=False)
+    features = _finite(Features(schema, values))
+    return features if takes_sparse else features.dense()
+
+
+def _encode_frame(
+    X: pd.DataFrame, min_features: int, takes_text: bool, as_sparse: bool
+) -> Features:
     names = [str(name) for name in X.columns]
     if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
     if not len(X) or len(names) < min_features:
         raise DataError(f"X is empty: its shape is {X.shape}")
-    columns = [column for _, column in X.items()]
+    columns = _columns_of(X if takes_text else with_categories(X))
     features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
     schema = Schema(features, named=all(isinstance(name, str) for name in X.columns))
     if not takes_text and (texts := schema.names_of("text")):
@@ -261,28 +296,57 @@ def encode(X: Any, min_features: int = 0, *, takes_text: bool = False) -> Featur
             "WekaFilter('StringToWordVector'). If it holds a few values that repeat, make it "
             "nominal (`nominal=`, .astype('category'))"
         )
-    return _encode_columns(columns, schema, len(X))
+    return _encode_columns(columns, schema, len(X), as_sparse)
 
 
-def encode_as(X: Any, schema: Schema, owner: str) -> Features:
+def _columns_of(X: pd.DataFrame) -> list[Any]:
+    """Return each column. A sparse one comes bare, since thousands of Series take much time."""
+    return [
+        array if sparse.is_sparse_dtype(array.dtype) else X.iloc[:, position]
+        for position, array in enumerate(X._iter_column_arrays())
+    ]
+
+
+def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False) -> Features:
     """Encode new rows as the training rows were. A DataFrame's columns are matched by name."""
     if isinstance(X, Features):
-        return X
-    X = in_order_of(X, schema.names)
-    if isinstance(X, pd.DataFrame) and schema.named and all(isinstance(c, str) for c in X.columns):
-        for name in schema.names:
-            if name not in X.columns:
-                raise DataError(f"the column {shown(name)}, which was used in training, is missing")
-            if X[name].ndim > 1:
-                raise DataError(f"two features are named {shown(name)}")
-        return _encode_columns([X[name] for name in schema.names], schema, len(X))
-    if isinstance(X, pd.DataFrame) or (schema.names_of("nominal", "text") and np.ndim(X) == 2):
-        frame = pd.DataFrame(X)
+        return X if takes_sparse else X.dense()
+    as_sparse = takes_sparse and isinstance(X, Dataset) and is_sparse(X)
+    X = in_order_of(X.X if isinstance(X, Dataset) else X, schema.names)
+    has_levels = bool(schema.names_of("nominal", "text"))
+    if has_levels and sparse.is_matrix(X):
+        X = encode(X).values
+    if not isinstance(X, pd.DataFrame) and not (has_levels and np.ndim(X) == 2):
+        values = _numeric_array(X, 0, min_rows=0)
+        _check_width(values.shape[1], schema, owner)
+        features = _finite(Features(schema, values))
+        if takes_sparse and not schema.missing:
+            return features
+        return Features(schema, _without_codes(features.dense().values, schema.missing))
+
+    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+    if frame is X and schema.named and all(isinstance(name, str) for name in X.columns):
+        columns = _columns_named(frame, schema.names)
+    else:
         _check_width(frame.shape[1], schema, owner)
-        return _encode_columns([column for _, column in frame.items()], schema, len(frame))
-    values = _numeric_array(X, 0, min_rows=0)
-    _check_width(values.shape[1], schema, owner)
-    return _finite(Features(schema, _without_codes(values, schema.missing)))
+        columns = _columns_of(frame)
+    as_sparse |= takes_sparse and any(sparse.is_sparse_dtype(column.dtype) for column in columns)
+    return _encode_columns(columns, schema, len(frame), as_sparse)
+
+
+def _columns_named(X: pd.DataFrame, names: list[str]) -> list[Any]:
+    column_of = dict(zip(X.columns, _columns_of(X), strict=True))
+    if X.attrs.get(sparse.ABSENT_IS_ZERO):
+        column_of = (
+            dict.fromkeys(filter(sparse.is_numbered, names), sparse.zeros(len(X))) | column_of
+        )
+    repeated = set() if X.columns.is_unique else set(X.columns[X.columns.duplicated()])
+    for name in names:
+        if name not in column_of:
+            raise DataError(f"the column {shown(name)}, which was used in training, is missing")
+        if name in repeated:
+            raise DataError(f"two features are named {shown(name)}")
+    return [column_of[name] for name in names]
 
 
 def _check_width(width: int, schema: Schema, owner: str) -> None:
@@ -293,30 +357,47 @@ def _check_width(width: int, schema: Schema, owner: str) -> None:
         )
 
 
-def _encode_columns(columns: Sequence[pd.Series], schema: Schema, n_rows: int) -> Features:
-    values = np.full((n_rows, len(columns)), np.nan)
+def _encode_columns(
+    columns: Sequence[Any], schema: Schema, n_rows: int, as_sparse: bool
+) -> Features:
     texts = {}
-    for position, (column, feature) in enumerate(zip(columns, schema.features, strict=True)):
+
+    def encoded(column: Any, feature: Feature) -> Any:
+        if sparse.is_sparse_dtype(column.dtype):
+            if feature.kind == "numeric" and not schema.missing:
+                return column
+            column = pd.Series(column.to_dense())
         if feature.kind == "text":
-            values[:, position], texts[feature.name] = encode_texts(column)
-            continue
+            codes, texts[feature.name] = encode_texts(column)
+            return codes
         kind = feature.kind if feature.kind == "nominal" else describe(column, feature.name).kind
         if kind == feature.kind:
-            values[:, position] = encode_column(column, feature, schema.missing)
-        elif column.notna().any():
+            return encode_column(column, feature, schema.missing)
+        if column.notna().any():
             raise DataError(
                 f"the column {shown(feature.name)} was {feature.kind} in training, "
                 f"but is {kind} here"
             )
+        return np.full(n_rows, np.nan)
+
+    by_column = map(encoded, columns, schema.features)
+    if as_sparse:
+        return _finite(Features(schema, sparse.matrix_of(by_column, n_rows), texts))
+    if any(sparse.is_sparse_dtype(column.dtype) for column in columns):
+        sparse.check_can_be_dense((n_rows, len(columns)))
+    values = np.empty((n_rows, len(columns)))
+    for position, column in enumerate(by_column):
+        values[:, position] = np.asarray(column)
     return _finite(Features(schema, values, texts))
 
 
-def _numeric_array(X: Any, min_features: int, min_rows: int = 1) -> Array:
+def _numeric_array(X: Any, min_features: int, min_rows: int = 1) -> Any:
     from sklearn.utils import check_array  # slow to import, and converting files never needs it
 
     try:
         checked = check_array(
             X,
+            accept_sparse="csr",
             dtype=np.float64,
             order="C",
             ensure_all_finite=False,
@@ -325,11 +406,18 @@ def _numeric_array(X: Any, min_features: int, min_rows: int = 1) -> Array:
         )
     except ValueError as error:
         raise DataError(str(error)) from error
-    return np.asarray(checked)
+    if not sparse.is_matrix(checked):
+        return np.asarray(checked)
+    # Weka needs each row's cells in order, once each, and none that is 0.
+    matrix = checked.copy()
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _finite(features: Features) -> Features:
-    if np.isinf(features.values).any():
-        row, column = np.argwhere(np.isinf(features.values))[0]
-        raise DataError(f"{shown(features.schema.names[column])} is infinite in row {row}")
+    values = features.values
+    if np.isinf(values.data if features.is_sparse else values).any():
+        rows, columns = (abs(values) == np.inf).nonzero()
+        raise DataError(f"{shown(features.schema.names[columns[0]])} is infinite in row {rows[0]}")
     return features

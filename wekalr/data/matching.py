@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, default_labels
 from wekalr.data.features import texts_of
@@ -57,6 +58,7 @@ def ranked_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:
 
 def matched(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
     """Return true and predicted rankings with their labels, and their rows, in one order."""
+    y_true = as_pandas(y_true)
     if not isinstance(y_pred, Dataset):
         if isinstance(y_true, Dataset):
             return y_true.rankings, in_order_of(y_pred, y_true.labels)

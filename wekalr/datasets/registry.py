@@ -12,6 +12,7 @@ from pathlib import Path
 from wekalr._utils.files import cache_folder, writable_cache
 from wekalr.errors import FormatError, WekaLRError
 
+_RETRIES = 2  # after one second, and after two more
 _TIMEOUT_SECONDS = 30
 
 
@@ -120,22 +121,28 @@ def _download(benchmark: Benchmark) -> Path:
     logger = pooch.get_logger()
     level = logger.level
     logger.setLevel(logging.ERROR)
+    fetcher = pooch.Pooch(
+        path=writable_cache(download_folder().name),
+        base_url="",
+        registry={benchmark.file: f"sha256:{benchmark.sha256}"},
+        urls={benchmark.file: benchmark.url},
+        retry_if_failed=_RETRIES,
+    )
     try:
-        return Path(
-            pooch.retrieve(
-                benchmark.url,
-                f"sha256:{benchmark.sha256}",
-                fname=benchmark.file,
-                path=writable_cache(download_folder().name),
-                downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS),
-            )
-        )
+        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+        return Path(fetcher.fetch(benchmark.file, downloader=downloader))
     except (OSError, ValueError) as error:
-        cause = type(error).__name__ if isinstance(error, OSError) else "the checksum is wrong"
         raise WekaLRError(
-            f"cannot download {benchmark.name} ({cause}). Get {benchmark.url} and save it as "
-            f"{download_folder() / benchmark.file}, or as {benchmark.file} in a folder that "
+            f"cannot download {benchmark.name} ({_cause_of(error)}). Get {benchmark.url} and save "
+            f"it as {download_folder() / benchmark.file}, or as {benchmark.file} in a folder that "
             "WEKALR_DATA names"
         ) from error
     finally:
         logger.setLevel(level)
+
+
+def _cause_of(error: Exception) -> str:
+    response = getattr(error, "response", None)
+    if response is not None:
+        return f"the server answers {response.status_code} {response.reason}"
+    return type(error).__name__ if isinstance(error, OSError) else "the checksum is wrong"

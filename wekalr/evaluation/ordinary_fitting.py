@@ -13,7 +13,7 @@ from wekalr._utils.clock import Stopwatch
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, part_of
-from wekalr.data.features import encode, level_text
+from wekalr.data.features import Features, encode, level_text
 from wekalr.data.row_info import RowSelection, is_weighted
 from wekalr.errors import DataError, shown, warn
 from wekalr.evaluation.experimenter import (
@@ -42,7 +42,7 @@ class OrdinaryFitter:
 
     @cached_property
     def _inputs(self) -> Inputs:
-        return Inputs(encode(self._data.X, takes_text=True))
+        return Inputs(encode(self._data, takes_text=True, takes_sparse=True))
 
     def fit_and_predict(self, model: Any, split: Split, check: SpotCheck | None) -> Outcome:
         training = self._data.row_info.take(split.train)
@@ -80,6 +80,9 @@ class OrdinaryFitter:
         names = self._target.names
         schema = self._inputs.features.schema
         if self._engine != "auto" or names is None or not schema.features:
+            return None
+        # Weka's forest draws its seeds from the text of a row, which is another if that is sparse.
+        if self._inputs.features.is_sparse:
             return None
         # Rows with no class take part in a forest's samples.
         if schema.names_of("text") or np.isnan(classes).any() or len(np.unique(classes)) < 2:
@@ -119,6 +122,11 @@ class OrdinaryFitter:
     def _features_for(self, model: Any, rows: Array, weights: Array, test: Array) -> list[Any]:
         inputs = self._inputs
         features = inputs.features
+        if features.is_sparse and _takes_matrix(model, features):
+            return [features.values[side] for side in (rows, test)]
+        if features.is_sparse:
+            features = features.dense()
+            inputs = Inputs(features)
         if not hasattr(model, "get_params") or features.schema.names_of("text"):
             return [part_of(self._data, RowSelection(side)).X for side in (rows, test)]
         if np.isnan(features.values).any() and _refuses_missing_values(model):
@@ -144,6 +152,14 @@ class OrdinaryFitter:
             probabilities[:] = 0
             probabilities[:, _indices(fitted.classes_, names)] = fitted.predict_proba(X)
         return np.column_stack([classes, probabilities])
+
+
+def _takes_matrix(model: Any, features: Features) -> bool:
+    """Return whether a model can have sparse features just as they are."""
+    if not hasattr(model, "__sklearn_tags__") or not get_tags(model).input_tags.sparse:
+        return False
+    has_categories = features.schema.names_of("nominal", "text")
+    return not has_categories and not np.isnan(features.values.data).any()
 
 
 def _refuses_missing_values(model: Any) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special, stats
 
 from wekalr._utils.checks import check_choice
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
@@ -145,6 +146,7 @@ def estimate_worths(data: Dataset, by: Any = None, errors: str = "robust") -> Wo
 
 def values_by(data: Dataset, by: Any) -> pd.Series:
     if not isinstance(by, str):
+        by = as_pandas(by)
         if np.shape(by) != (len(data),):
             raise SettingError(f"by must be a feature's name, or {len(data)} values, one a row")
         return pd.Series(by).reset_index(drop=True).rename(getattr(by, "name", None) or "group")

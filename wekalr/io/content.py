@@ -19,6 +19,9 @@ class Content:
     rankings: Array | None = None
     labels: Sequence[str] = ()
     weights_are_counts: bool = False
+    form: str = "ranking"
+    is_sparse: bool = False  # its rows are to leave out their zeros
+    remark: str = ""  # for a format that has comments
 
     @property
     def columns(self) -> dict[str, pd.Series]:

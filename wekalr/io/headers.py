@@ -41,8 +41,7 @@ def ordering_place(header: str) -> int | None:
 
 
 def is_reserved(header: str) -> bool:
-    prefixed = any(has_prefix(header, prefix) for prefix in (RANK, ORDERING, COST, *_NAMING))
-    return prefixed or is_ranking(header)
+    return header.lower().startswith((RANK, ORDERING, COST, *_NAMING)) or is_ranking(header)
 
 
 def declaring(header: str, labels: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """How large an input may be. Each limit is far above real files."""
 
 from wekalr._utils.types import PathLike
+from wekalr.data.sparse import MOST_DENSE_CELLS
 from wekalr.errors import FormatError
 
 LINE_LENGTH = 1 << 24
@@ -8,7 +9,7 @@ LINES = 50_000_000
 COLUMNS = 100_000
 LABELS = 1_000
 UNPACKED_BYTES = 1 << 31
-CELLS = 250_000_000
+CELLS = MOST_DENSE_CELLS
 
 
 def check_cells(count: int, path: PathLike) -> None:

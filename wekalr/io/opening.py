@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from wekalr.errors import FormatError
-from wekalr.io.formats.aslib import read_scenario
+from wekalr.io.formats.aslib import DESCRIPTION, read_scenario
 from wekalr.io.formats.registry import format_to_read
 from wekalr.io.formats.tables import tools
-from wekalr.io.formats.tables.frames import table_from_frame
+from wekalr.io.formats.tables.frames import parquet_parts, read_parquet, table_from_frame
 from wekalr.io.formats.tables.previews import drop_previews
 from wekalr.io.layouts import positions
 from wekalr.io.layouts.column_types import ColumnTypes
@@ -60,10 +60,11 @@ def open_table(source: Any, options: ReadOptions) -> RawTable:
 
 def read_file(path: Path, options: ReadOptions) -> RawTable:
     if path.is_dir():
-        return read_scenario(path, options)
+        is_parquet = bool(parquet_parts(path)) and not (path / DESCRIPTION).exists()
+        return read_parquet(path, options) if is_parquet else read_scenario(path, options)
     file_format = format_to_read(path)
     if options.sheet is not None and "sheet" not in file_format.options:
-        raise FormatError("is not an Excel workbook, so `sheet=` does not apply", path)
+        raise FormatError("is not a workbook or a MATLAB file, so `sheet=` does not apply", path)
     for option in ("delimiter", "header", "encoding"):
         if getattr(options, option) is not None and option not in file_format.options:
             raise FormatError(f"is of a format that `{option}=` does not apply to", path)

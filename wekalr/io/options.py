@@ -59,7 +59,7 @@ class ReadOptions:
     id: str | None = _option("COLUMN", "The column that identifies rows.")
     ignore: Names = _option("COLUMNS", "Columns to leave out.", is_list=True)
     nominal: Names = _option("COLUMNS", "Columns to read as categories.", is_list=True)
-    sheet: str | None = _option("NAME", "The sheet of an Excel workbook.")
+    sheet: str | None = _option("NAME", "The sheet of a workbook, or the variables of a .mat file.")
     target: str | None = _option("COLUMN", "An ordinary class, in place of rankings.")
     encoding: str | None = _option("NAME", "A text file's encoding, like cp1250.")
     delimiter: str | None = _option("CHARACTER", "What stands between cells.")

@@ -112,19 +112,6 @@ def from_notation(cells: Sequence[str | None], notation: str | None) -> Sequence
     return [converted[cell] for cell in cells]
 
 
-def natural_order(names: Iterable[str]) -> list[str]:
-    """Sort so that L2 comes before L10."""
-
-    def key(name: str) -> tuple[list[tuple[int, str]], str]:
-        parts = re.split(r"([0-9]+)", name)
-        numbered = [(len(p.lstrip("0")), p.lstrip("0")) for p in parts[1::2]]
-        keys = [(0, part) for part in parts]
-        keys[1::2] = numbered
-        return keys, name
-
-    return sorted(names, key=key)
-
-
 def check_labels(labels: Sequence[str], n_rows: int, path: str, line: int | None) -> None:
     if not 2 <= len(labels) <= limits.LABELS:
         cause = f"a ranking has from 2 labels to a limit of {limits.LABELS:,}, not {len(labels):,}"

@@ -17,9 +17,10 @@ from wekalr.io.words import on_one_line
 @dataclass(eq=False)
 class Column:
     header: str
-    values: Any = field(default_factory=RawCells)  # or a Series, if the format has types
+    values: Any = field(default_factory=RawCells)  # or a Series or SparseArray, if typed
     place: int = 0  # in a sheet, from 0
     is_empty: bool = False  # it has no header and no value
+    has_untyped_text: bool = False  # a frame's strings, which may be categories or dates
     # What an export says of it.
     question: str = ""  # the text that respondents saw, if that is not its header
     item: str = ""  # if the question has a column for each of several items
@@ -39,6 +40,11 @@ class Column:
         return isinstance(self.values, RawCells)
 
     @property
+    def is_sparse(self) -> bool:
+        """Whether it is one of a sparse file's numbers, which are features unless named."""
+        return isinstance(self.values, pd.arrays.SparseArray)
+
+    @property
     def is_as_is(self) -> bool:
         return headers.has_prefix(self.header, headers.AS_IS)
 
@@ -47,6 +53,10 @@ class Column:
         """Whether its codes are read as the texts of their value labels."""
         return self.is_nominal and bool(self.value_labels)
 
+    def as_series(self) -> pd.Series:
+        """Return the values of a column that has a type."""
+        return pd.Series(self.values.to_dense() if self.is_sparse else self.values)
+
     def as_codes(self) -> "Column":
         return replace(self, is_nominal=False) if self.shows_labels else self
 
@@ -54,7 +64,7 @@ class Column:
         """Return the column with some rows, in which row -1 is a blank."""
         if self.is_raw:
             return replace(self, values=self.values.take(rows))
-        return replace(self, values=pd.Series(self.values.array.take(rows, allow_fill=True)))
+        return replace(self, values=pd.Series(self.as_series().array.take(rows, allow_fill=True)))
 
 
 @dataclass
@@ -73,6 +83,8 @@ class RawTable:
     delimiter: str | None = None  # of a text file
     titles: str = ""  # the text above the header
     is_export: bool = False  # surely a survey tool's
+    is_sparse: bool = False  # its rows leave out the zeros
+    absent_is_zero: bool = False  # it has no column for a feature that is 0 throughout
     notes: list[str] = field(default_factory=list)  # what was inferred
     # If some lines stop early: the cells in the shortest, and the error unless the rest are places.
     shortest_row: int | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wekalr._utils.listeners import announce
+from wekalr._utils.process_wide import collector_paused
 from wekalr.data.dataset import Dataset
 from wekalr.errors import FormatError
 from wekalr.io.interpreting.datasets import Interpretation, features_only
@@ -120,8 +121,9 @@ def read_dataset(source: Any, options: ReadOptions, strict: bool = True) -> Data
     """Read a source. Unless `strict`, the options may name columns that only another file has."""
     tables = Tables(source)
     try:
-        interpretation = Interpretation(tables.types_for(options), options, strict)
-        data = interpretation.dataset()
+        with collector_paused:
+            interpretation = Interpretation(tables.types_for(options), options, strict)
+            data = interpretation.dataset()
     except FormatError as error:
         raise with_suggestions(error, tables, options) from error.__cause__
     announce(interpretation.table.path, data.notes)

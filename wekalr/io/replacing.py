@@ -8,8 +8,8 @@ from pathlib import Path
 from wekalr._utils.files import check_output
 from wekalr._utils.types import PathLike
 from wekalr.errors import FormatError, WekaLRError
-from wekalr.io.formats import unreadable
-from wekalr.io.formats.registry import FORMATS, Format
+from wekalr.io.formats import c45, unreadable
+from wekalr.io.formats.registry import FORMATS, Format, format_by_start
 from wekalr.io.text_files import open_bytes
 
 MODEL = unreadable.MODEL
@@ -43,6 +43,23 @@ def check_replaceable(
         )
 
 
+def check_data_output(
+    path: PathLike, file_format: Format, *inputs: PathLike | None, force: bool = False
+) -> None:
+    """Refuse to replace what `check_replaceable` protects, with either file of a pair."""
+    sources = [Path(each) for each in inputs if each is not None]
+    sources += [c45.other_file(each) for each in sources if each.suffix.lower() == ".names"]
+    check_replaceable(path, data_kind(file_format), *sources, force=force)
+    if file_format.other_file is None:
+        return
+    other = file_format.other_file(Path(path))
+    check_output(other, *sources)
+    if other.exists() and not Path(path).exists() and not force:
+        raise WekaLRError(
+            f"{other} exists and would be lost; pick another name, or replace it with `force=True`"
+        )
+
+
 def _kind_of(path: Path) -> str:
     try:
         with open_bytes(path) as stream:
@@ -51,10 +68,12 @@ def _kind_of(path: Path) -> str:
         return "not readable"
     if re.match(_SVG, start):
         return PICTURE
+    file_format = format_by_start(start)
+    if file_format and file_format.is_text:
+        return _TEXT
     if foreign := unreadable.kind_of(path, start):
         return foreign[0]
-    binary = (f for f in FORMATS.values() if not f.is_text and f.start and re.match(f.start, start))
-    kind = next(map(data_kind, binary), _TEXT)
+    kind = data_kind(file_format) if file_format else _TEXT
     return "a workbook with several sheets" if kind == _WORKBOOK and _n_sheets(path) > 1 else kind
 
 

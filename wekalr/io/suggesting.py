@@ -1,7 +1,6 @@
 """Trying the proposed readings of a table, and showing those that work."""
 
 import os
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -13,7 +12,7 @@ import numpy as np
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset
 from wekalr.data.features import texts_of
-from wekalr.errors import FormatError, WekaLRError, flag_of, listed
+from wekalr.errors import FormatError, WekaLRError, command_text, flag_of, listed
 from wekalr.io import headers
 from wekalr.io.interpreting.datasets import Interpretation, row_in_words
 from wekalr.io.layouts.positions import is_bare_sheet
@@ -286,4 +285,4 @@ def _command(tables: Tables, keywords: Keywords) -> str:
             texts = [",".join(texts)]
         for text in texts:
             words += [flag_of(name), text]
-    return shlex.join(words)
+    return command_text(words)

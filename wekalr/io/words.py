@@ -32,4 +32,6 @@ def _common_start(texts: Sequence[Words]) -> Words:
 
 def on_one_line(text: str) -> str:
     """Return a header as it can be typed, with a space for each line break or tab."""
+    if text.isprintable():
+        return text
     return re.sub(r"\s*[\t\r\n]\s*", " ", text)

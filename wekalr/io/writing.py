@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.checks import check_choice
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array, PathLike
-from wekalr.data.dataset import Dataset, check_dataset, replaced, unused_name
+from wekalr.data.dataset import Dataset, check_dataset, is_sparse, replaced, unused_name
+from wekalr.data.sparse import dense_frame, is_sparse_dtype
 from wekalr.errors import DataError, FormatError, counted, warn
 from wekalr.io import limits, written_columns
 from wekalr.io.content import Content
+from wekalr.io.formats.arff import weka_lr
 from wekalr.io.formats.registry import (
     COLUMN_FORMS,
     FORMATS,
@@ -27,7 +30,7 @@ from wekalr.io.formats.tables.delimited import lines_of
 from wekalr.io.formats.tables.frames import as_frame
 from wekalr.io.ranking_text import check_labels, escape
 from wekalr.io.reading import read
-from wekalr.io.replacing import check_replaceable, data_kind
+from wekalr.io.replacing import check_data_output
 from wekalr.rankings import encodings
 
 
@@ -46,11 +49,11 @@ def write(
     data : Dataset or DataFrame
         A DataFrame is first read, as by `read`.
     path : path
-        Its ending picks the format: .xarff, .arff, .csv, .tsv, PrefLib's .soc, .soi, .toc or .toi
-        (each also with .gz), .xlsx or .parquet.
-    write_as : {"ranking", "ranks", "orderings", "fantail"}
+        Its ending picks the format: .xarff, .arff, .csv, .tsv, Weka's .xrff or .json, C4.5's
+        .names, .libsvm, PrefLib's .soc, .soi, .toc or .toi (each also with .gz), .xlsx or .parquet.
+    write_as : {"ranking", "ranks", "orderings", "fantail", "weka-lr"}
         One column like ``b>a>c``, a rank column per label, a column per place, or, in .arff,
-        Fantail's relational attribute.
+        Fantail's relational attribute. "weka-lr" is .xarff as the original WEKA-LR loads it.
     allow_loss : bool
         Write, with a warning, even if the format cannot hold the ties, partial orders or features.
     force : bool
@@ -64,18 +67,24 @@ def write(
     240
     """
     file_format = format_to_write(path, write_as)
-    check_replaceable(path, data_kind(file_format), force=force)
+    check_data_output(path, file_format, force=force)
+    data = as_pandas(data)
     data = read(data) if isinstance(data, pd.DataFrame) else data
     check_dataset(data)
+    simplify = weka_lr.for_weka_lr if write_as == weka_lr.FORM else file_format.simplify
+    if simplify is not None:
+        data, losses = simplify(data)
+        _accept(losses, allow_loss, str(path))
     rankings = _fit_to_format(data, write_as, file_format, allow_loss, str(path))
-    _check_limits(data, path)
+    _check_limits(data, file_format, path)
     write_content(path, _content(data, rankings, write_as, file_format))
 
 
-def _check_limits(data: Dataset, path: PathLike) -> None:
+def _check_limits(data: Dataset, file_format: Format, path: PathLike) -> None:
     """Refuse what `read` would. The limits on text are checked as it is written."""
     try:
-        limits.check_cells(len(data) * (data.X.shape[1] + len(data.labels)), path)
+        n_sparse = sum(map(is_sparse_dtype, data.X.dtypes)) if file_format.has_sparse_rows else 0
+        limits.check_cells(len(data) * (data.X.shape[1] - n_sparse + len(data.labels)), path)
         if data.labels:
             check_labels(data.labels, len(data), str(path), None)
             limits.check_pairs(len(data) * (data.rankings.ndim == 3), len(data.labels), path)
@@ -86,6 +95,11 @@ def _check_limits(data: Dataset, path: PathLike) -> None:
 def _content(data: Dataset, rankings: Array | None, form: str, file_format: Format) -> Content:
     if data.costs is not None and form == "orderings" and encodings.has_ties(data.costs).any():
         data = replaced(data, y=data.rankings)  # the costs would contradict the broken ties
+    if file_format.simplify is not None:
+        return Content(data.name, written_columns.features_and_class(data))
+    as_sparse = file_format.has_sparse_rows and is_sparse(data)
+    if not as_sparse and file_format.keeps_rows:
+        data = replaced(data, X=dense_frame(data.X))
     is_declared = form in file_format.own_forms
     leading = written_columns.leading_columns(
         data, None if is_declared else form, file_format.has_row_weights
@@ -93,7 +107,16 @@ def _content(data: Dataset, rankings: Array | None, form: str, file_format: Form
     # Weka should see the counts, and would take a column of them for a feature.
     are_counts = written_columns.has_only_counts(data) or not file_format.keeps_rows
     weights = data.weights if are_counts else data.row_info.person_weights
-    content = Content(data.name, leading, weights=weights, weights_are_counts=are_counts)
+    content = Content(
+        data.name,
+        leading,
+        weights=weights,
+        weights_are_counts=are_counts,
+        form=form,
+        is_sparse=as_sparse,
+    )
+    if weka_lr.FORM in file_format.forms and form != weka_lr.FORM and rankings is not None:
+        content = replace(content, remark=weka_lr.remark_on(data))
     if is_declared or rankings is None:
         return replace(content, rankings=rankings, labels=data.labels)
     return replace(content, ranked=written_columns.ranking_columns(rankings, data.labels, form))
@@ -204,7 +227,7 @@ def _fit_to_format(
         return None
     rankings = data.rankings
     losses = [] if file_format.keeps_rows else _beside_rankings(data)
-    holds_partial_orders = form == "ranking" and file_format.keeps_rows
+    holds_partial_orders = form in ("ranking", weka_lr.FORM) and file_format.keeps_rows
     if rankings.ndim == 3 and not holds_partial_orders:
         partial = rankings
         rankings, exact = encodings.to_ranks(partial)
@@ -214,15 +237,18 @@ def _fit_to_format(
         )
     if form == "orderings":
         losses += _lost_with_ties(data, rankings)
+    _accept(losses, allow_loss, destination)
+    return rankings
 
+
+def _accept(losses: list[str], allow_loss: bool, destination: str) -> None:
     if losses and not allow_loss:
         raise DataError(
-            f"writing {destination} would lose {' and '.join(losses)}. XARFF keeps everything; "
-            "to write anyway, give `allow_loss=True`"
+            f"writing {destination} would lose {' and '.join(losses)}. Plain XARFF keeps "
+            "everything; to write anyway, give `allow_loss=True`"
         )
     if losses:
         warn(f"{destination} loses {' and '.join(losses)}")
-    return rankings
 
 
 def _lost_with_ties(data: Dataset, rankings: Array) -> list[str]:

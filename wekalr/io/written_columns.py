@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, groups_by
+from wekalr.data.dataset import Dataset, groups_by, unused_name
 from wekalr.data.row_info import is_weighted
+from wekalr.data.sparse import is_sparse_dtype
 from wekalr.errors import FormatError
 from wekalr.io import headers
 from wekalr.io.coded import coded
@@ -48,6 +49,14 @@ def people_columns(data: Dataset, has_row_weights: bool) -> dict[str, pd.Series]
     if data.folds is not None:
         columns[f"{headers.FOLD}{data.folds.name}"] = data.folds
     return columns
+
+
+def features_and_class(data: Dataset) -> dict[str, pd.Series]:
+    """Return any groups, the features and the class, for a format that gives roles by place."""
+    assert data.target is not None
+    columns = {} if data.groups is None else {f"{headers.GROUP}{data.groups.name}": data.groups}
+    columns |= dict(data.X.items())
+    return columns | {unused_name(str(data.target.name), columns): data.target}
 
 
 def has_only_counts(data: Dataset) -> bool:
@@ -128,7 +137,7 @@ def _not_plain(types: ColumnTypes, is_arff: bool) -> set[str]:
             marked.add(column)
     if not is_arff and table.columns and not _header_is_found(table):
         marked.add(table.columns[0])
-    others = [column for column in table.columns if column not in marked]
+    others = [c for c in table.columns if c not in marked and not c.is_sparse]
     for layout in Chooser(Sample(types, ReadOptions()), others).fixed_layouts():
         marked.update(layout.columns)
     return {column.header for column in marked}
@@ -155,7 +164,7 @@ def _header_is_found(table: RawTable) -> bool:
 def _lookalikes(data: Dataset, features: list[pd.Series], form: str) -> set[str]:
     """Return the features that a reader would give another role, refuse, or spell otherwise."""
     types = _as_read({str(series.name): series for series in features}, len(data))
-    columns = types.table.columns
+    columns = [column for column in types.table.columns if not column.is_sparse]
     tools.mark_columns(types.table)
     marked = {column for column in columns if column.is_metadata or people.is_id(types, column)}
     for objection in chain(
@@ -183,7 +192,10 @@ def _unmarked(columns: list[Column], marked: set[Column]) -> list[Column]:
 
 
 def _as_read(columns: dict[str, pd.Series], n_rows: int) -> ColumnTypes:
-    typed = [Column(header, values) for header, values in columns.items()]
+    typed = [
+        Column(header, values.array if is_sparse_dtype(values.dtype) else values)
+        for header, values in columns.items()
+    ]
     return ColumnTypes(RawTable("", "", typed, range(n_rows)))
 
 

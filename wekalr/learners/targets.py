@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array
 from wekalr.data.features import describe, level_text, texts_of
 from wekalr.errors import DataError, shown
@@ -26,7 +27,7 @@ class Target:
         return None if self.classes is None else [level_text(value) for value in self.classes]
 
 
-def _column(y: Any, n_rows: int) -> Array:
+def column_of(y: Any, n_rows: int) -> Array:
     if y is None:
         raise DataError("this estimator requires y to be passed, but the target y is None")
     try:
@@ -40,7 +41,7 @@ def _column(y: Any, n_rows: int) -> Array:
 
 def _name(y: Any) -> str | None:
     name = y.columns[0] if isinstance(y, pd.DataFrame) else getattr(y, "name", None)
-    return name if isinstance(name, str) else None
+    return name if isinstance(name, str) and name else None
 
 
 def class_target(y: Any, n_rows: int) -> Target:
@@ -48,14 +49,15 @@ def class_target(y: Any, n_rows: int) -> Target:
 
     Other classes are sorted.
     """
+    y = as_pandas(y)
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = pd.Categorical(y)
         describe(pd.Series(categorical), "y")
-        codes = _column(categorical.codes, n_rows)
+        codes = column_of(categorical.codes, n_rows)
         return Target(
             np.where(codes < 0, np.nan, codes), np.asarray(categorical.categories), _name(y)
         )
-    column = _column(y, n_rows)
+    column = column_of(y, n_rows)
     if pd.isna(column).any():
         raise DataError("Input y contains NaN; make y categorical to keep rows with no class")
     try:
@@ -68,7 +70,8 @@ def class_target(y: Any, n_rows: int) -> Target:
 
 def number_target(y: Any, n_rows: int) -> Target:
     """Encode numbers. A missing one stays NaN, as Weka passes over its row."""
-    column = _column(y, n_rows)
+    y = as_pandas(y)
+    column = column_of(y, n_rows)
     try:
         values = np.where(pd.isna(column), np.nan, column).astype(float)
     except (TypeError, ValueError) as error:
@@ -84,7 +87,8 @@ def target_like(trained: Target, y: Any, n_rows: int) -> Target:
     """Return the target of test rows, with the classes of training."""
     if trained.names is None:
         return number_target(y, n_rows)
-    texts = pd.Series(texts_of(pd.Series(_column(np.asarray(y, object), n_rows))), dtype=object)
+    values = column_of(np.asarray(as_pandas(y), object), n_rows)
+    texts = pd.Series(texts_of(pd.Series(values)), dtype=object)
     codes = pd.Index(trained.names).get_indexer(texts)
     if len(unseen := texts[(codes < 0) & texts.notna()]):
         raise DataError(
@@ -96,5 +100,6 @@ def target_like(trained: Target, y: Any, n_rows: int) -> Target:
 
 def any_target(y: Any, n_rows: int) -> Target:
     """Encode floats as numbers, and everything else as classes."""
+    y = as_pandas(y)
     dtype = getattr(y, "dtype", None) or np.asarray(y).dtype
     return (number_target if pd.api.types.is_float_dtype(dtype) else class_target)(y, n_rows)

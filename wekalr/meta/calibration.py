@@ -12,6 +12,7 @@ from scipy.special import betaincinv, softmax
 from sklearn.base import clone
 
 from wekalr._utils.batches import row_batches
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.listeners import progress
 from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.shapes import array_of, optional
@@ -234,6 +235,7 @@ class Calibrated(MetaRanker):
         self._check_fitted()
         X = X.X if isinstance(X, Dataset) else X
         first = steps_of(self.ranker_)[0]
+        X = as_pandas(X)
         if isinstance(X, pd.DataFrame) and isinstance(first, Selector) and self._schema.named:
             unneeded = set(self._schema.names) - {*first.get_feature_names_out(), *X.columns}
             X = X.assign(**dict.fromkeys(unneeded, np.nan))

@@ -3,8 +3,8 @@
 They need the extra `report`.
 """
 
+from wekalr.plots.class_curves import precision_recall, roc
 from wekalr.plots.explaining import importance, preferences
-from wekalr.plots.roc_curves import roc
 from wekalr.plots.trees import tree
 
-__all__ = ["importance", "preferences", "roc", "tree"]
+__all__ = ["importance", "precision_recall", "preferences", "roc", "tree"]

@@ -63,7 +63,10 @@ def tree(model: Any, *, max_depth: int | None = None) -> Any:
         raise SettingError(
             f"{type(model).__name__} is not a tree; give J48, LRT or another of Weka's"
         )
-    root = _parsed(model.to_graphviz())
+    source = model.to_graphviz()
+    if source.startswith("digraph BayesNet"):
+        raise SettingError("a Bayesian network is not a tree; draw its to_graphviz() with Graphviz")
+    root = _parsed(source)
     depth = None if max_depth is None else check_count("max_depth", max_depth)
     return drawn(partial(_draw, levels=_levels(root, depth)))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
 
@@ -15,6 +16,7 @@ def check_rankings(y: Any, name: str = "y") -> Array:
     """Return `y` as (n, m) float ranks or as an (n, m, m) boolean partial order."""
     if y is None:
         raise DataError(f"this requires {name} to be passed, but the target {name} is None")
+    y = as_pandas(y)
     try:
         array = y.to_numpy(float, na_value=np.nan) if hasattr(y, "columns") else np.asarray(y)
         ranks = array if array.ndim == 3 else array.astype(float, copy=False)
@@ -35,6 +37,7 @@ def check_rankings(y: Any, name: str = "y") -> Array:
 
 def in_order_of(table: Any, names: Sequence[Any]) -> Any:
     """Reorder a DataFrame that has just these columns. Return anything else as it is."""
+    table = as_pandas(table)
     present = [str(name) for name in getattr(table, "columns", ())]
     wanted = [str(name) for name in names]
     if present == wanted or sorted(present) != sorted(wanted) or len(set(present)) < len(present):

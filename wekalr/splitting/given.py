@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.frames import as_pandas
 from wekalr.data.dataset import Dataset, is_ordinary_data, replaced
-from wekalr.data.features import decode_column, describe, encode_as, encode_dataset, texts_of
+from wekalr.data.features import describe, encode_as, encode_dataset, texts_of
 from wekalr.data.matching import costs_as, ranked_as
 from wekalr.data.row_info import RowInfo, RowSelection
 from wekalr.errors import DataError, SettingError, shown, warn
@@ -29,7 +30,7 @@ def _splits_from_column(data: Dataset, folds: Any) -> list[Split]:
             f"folds must be a number, a fold for each of the {len(data)} rows, or a scikit-learn "
             "splitter"
         )
-    fold_of, names = pd.factorize(pd.Series(folds), sort=True)
+    fold_of, names = pd.factorize(pd.Series(as_pandas(folds)), sort=True)
     if (fold_of < 0).any():
         raise DataError(f"row {(fold_of < 0).argmax() + 1} of {data.name} has no fold")
     if len(names) < 2:
@@ -128,15 +129,14 @@ def _joined_targets(data: Dataset, test: Dataset) -> pd.Series:
 
 def _matched_features(data: Dataset, test: Dataset) -> list[pd.DataFrame]:
     """Give the test rows the columns and the categories of training, as `predict` does."""
-    encoded_training = encode_dataset(data, takes_text=True)
-    encoded_test = encode_as(test.X, encoded_training.schema, "the ranker")
+    encoded_training = encode_dataset(data, takes_text=True, takes_sparse=True)
+    schema = encoded_training.schema
+    encoded_test = encode_as(test, schema, "the ranker", takes_sparse=encoded_training.is_sparse)
     training = encoded_training.to_frame()
     testing = encoded_test.to_frame()
-    for position, (name, column) in enumerate(data.X.items()):
+    for name, column in data.X.items():
         if isinstance(column.dtype, pd.CategoricalDtype):  # its categories may be other than text
-            codes = decode_column(
-                encoded_training.schema.features[position], encoded_test.values[:, position]
-            ).codes
+            codes = testing[name].cat.codes
             training[name] = column
             testing[name] = pd.Categorical.from_codes(codes, dtype=column.dtype)
     return [training, testing]

@@ -6,6 +6,7 @@ from sklearn.pipeline import Pipeline
 
 from wekalr.meta.tuning import Tuned
 from wekalr.storage.parts import stored_parts
+from wekalr.weka.bridge.options import joined_options
 from wekalr.weka.bridge.path_options import without_paths
 from wekalr.weka.transformers import WekaSelector
 
@@ -33,6 +34,8 @@ def _cleaned(part: Any) -> dict[str, Any]:
 
 def _without_paths_of(classname: Any, options: Any) -> tuple[str, str] | None:
     """Return a scheme's name and its options without paths; None if it has none."""
+    if isinstance(options, list | tuple):
+        options = joined_options(list(map(str, options)))
     if not isinstance(classname, str) or not isinstance(options, str) or not classname.split():
         return None
     name, *inline = classname.split(None, 1)

@@ -16,7 +16,7 @@ from wekalr.data.features import Feature, Features, encode_as, encode_dataset, t
 from wekalr.data.matching import ranked_as
 from wekalr.errors import FormatError
 from wekalr.io import limits
-from wekalr.io.formats.arff.writer import ArffColumn, encoded_column, write_relation
+from wekalr.io.formats.arff.writer import WekaColumn, encoded_column, write_relation
 from wekalr.io.reading import read
 from wekalr.io.text_files import open_text
 from wekalr.io.writing import write
@@ -62,9 +62,7 @@ def write_folder(
             target = Feature(class_name, "nominal", tuple(class_names(problem.orderings)))
             if len(problem.rows):
                 columns = [
-                    ArffColumn(
-                        column.declaration, [column.cells[row] for row in problem.rows.tolist()]
-                    )
+                    WekaColumn(column.feature, [column.cells[row] for row in problem.rows.tolist()])
                     for column in training
                 ]
                 columns.append(encoded_column(target, problem.classes))
@@ -92,7 +90,7 @@ def write_folder(
     return manifest
 
 
-def _feature_columns(features: Features) -> list[ArffColumn]:
+def _feature_columns(features: Features) -> list[WekaColumn]:
     # Dates go as the milliseconds that the bridge sends, so that both ways give one model.
     return [
         encoded_column(Feature(feature.name) if feature.kind == "date" else feature, values)
@@ -100,7 +98,7 @@ def _feature_columns(features: Features) -> list[ArffColumn]:
     ]
 
 
-def _write(path: Path, stem: str, columns: list[ArffColumn], weights: Array | None) -> None:
+def _write(path: Path, stem: str, columns: list[WekaColumn], weights: Array | None) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         write_relation(stream, f"subset-{stem}", columns, weights)
 

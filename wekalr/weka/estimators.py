@@ -1,29 +1,36 @@
 """Any Weka classifier or regressor as a scikit-learn estimator."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
-from sklearn.base import ClassifierMixin, RegressorMixin
+import pandas as pd
+from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_count
 from wekalr._utils.files import atomic_file
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike
-from wekalr.base import Estimator
+from wekalr.base import Estimator, in_place_of_dataset
+from wekalr.data.dataset import Dataset, replaced
 from wekalr.data.features import Features, Schema
 from wekalr.data.row_info import is_weighted
+from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, SettingError
 from wekalr.io.replacing import WEKA_MODEL, check_replaceable
-from wekalr.learners.targets import Target, class_target, number_target
+from wekalr.learners.targets import Target, class_target, column_of, number_target, target_like
 from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.rankings.encodings import check_weights
 from wekalr.weka.bridge.models import Model, Trained
 from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.suitability import takes_text
 from wekalr.weka.bridge.transfer import JavaTable
+from wekalr.weka.weighing import weighs_if_the_scheme_does
 
 CLASSIFIER_FIELDS = {
     "_model": Model,
@@ -73,12 +80,26 @@ def _index_of(class_column: int | None, schema: Schema) -> int | None:
 class WekaScheme(Estimator):
     _libraries = ("weka",)
     _takes_text = True  # the scheme itself may not
+    _takes_sparse = True
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         self._as_scheme()
 
     def _as_scheme(self) -> Scheme:
         raise NotImplementedError
+
+    def _typed(self, X: Any) -> Any:
+        """Return rows whose strings of few values are categories, unless the scheme reads text."""
+        frame = X.X if isinstance(X, Dataset) else as_pandas(X)
+        if not isinstance(frame, pd.DataFrame):
+            return X
+        typed = with_categories(frame)
+        if typed is frame or takes_text(self._as_scheme()):
+            return X
+        return replaced(X, X=typed) if isinstance(X, Dataset) else typed
+
+    def _learn_features(self, X: Any) -> Features:
+        return super()._learn_features(self._typed(X))
 
     def describe(self) -> str:
         raise NotImplementedError
@@ -117,7 +138,7 @@ class WekaModel(WekaScheme, Generic[M]):
         return interruptible(self._model.description)  # a worker has stack enough for a deep tree
 
     def to_graphviz(self) -> str:
-        """Return a fitted tree as a graph.
+        """Return a fitted tree or Bayesian network as a graph.
 
         Returns
         -------
@@ -126,7 +147,9 @@ class WekaModel(WekaScheme, Generic[M]):
         """
         self._check_fitted()
         if (graph := interruptible(self._model.graph)) is None:
-            raise SettingError(f"{self._as_scheme().title} is not a tree, so it has no graph")
+            raise SettingError(
+                f"{self._as_scheme().title} is not a tree or a network, so it has no graph"
+            )
         return graph
 
     def to_java(self) -> Any:
@@ -172,13 +195,15 @@ class WekaPredictor(WekaModel[Model]):
         super()._restore(fields, schema)
         self.class_column = self._model.class_column  # the header knows, and not every file says
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    @weighs_if_the_scheme_does
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train in Weka.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
-            The training rows. A column of text needs a scheme that takes string attributes.
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The training rows. A Dataset comes alone, and brings its class and weights. A column of
+            free text needs a scheme that takes string attributes.
         y : array of shape (n,)
             The class or the number of each row.
         sample_weight : array of shape (n,), optional
@@ -189,6 +214,7 @@ class WekaPredictor(WekaModel[Model]):
         self
             The fitted estimator.
         """
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
         features = self._learn_features(X)
         target = self._read_target(y, len(features))
         if target.classes is not None and len(target.classes) < 2:
@@ -197,8 +223,61 @@ class WekaPredictor(WekaModel[Model]):
         model = interruptible(Model.train, self._as_scheme(), data.instances, data.weighted)
         return self._adopt(model, features.schema, target.classes)
 
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Score the predictions: a classifier's by their accuracy, and a regressor's by R².
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The rows to predict. A Dataset comes alone, and brings its class and weights.
+        y : array of shape (n,)
+            The true class or number of each row.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            The score of the rows whose truth is known.
+        """
+        from sklearn.metrics import accuracy_score, r2_score  # slow to import
+
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
+        predicted = self.predict(X)
+        truth = column_of(as_pandas(y), len(predicted))
+        is_known = ~pd.isna(truth)
+        weights = check_weights(sample_weight, len(truth))[is_known]
+        metric = accuracy_score if is_classifier(self) else r2_score
+        return float(metric(truth[is_known].tolist(), predicted[is_known], sample_weight=weights))
+
+    def _update(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
+        """Show Weka the rows one at a time, after starting from none, as its command line does."""
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
+        scheme = self._as_scheme()
+        is_first = not self.__sklearn_is_fitted__()
+        if is_first:
+            features = self._learn_features(X)
+            trained = self._first_target(y, len(features), classes)
+        else:
+            features = self._read_features(X)
+            trained = self._trained_target()
+        target = target_like(trained, y, len(features))
+        data = TrainingInstances.of(features, target, sample_weight, self.class_column)
+        model = interruptible(Model.untrained, scheme, data.instances) if is_first else self._model
+        interruptible(model.update, scheme, data.instances, data.weighted)
+        return self._adopt(model, features.schema, trained.classes)
+
+    def _first_target(self, y: Any, n_rows: int, classes: Any) -> Target:
+        return self._read_target(y, n_rows)
+
+
+def _is_updateable(estimator: WekaScheme) -> bool:
+    return estimator._as_scheme().is_a("weka.classifiers.UpdateableClassifier")
+
 
 class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
+    score = WekaPredictor.score  # the mixin's takes no Dataset
+
     def _read_target(self, y: Any, n_rows: int) -> Target:
         return class_target(y, n_rows)
 
@@ -218,7 +297,7 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The rows to predict. Columns with names are matched by name.
 
         Returns
@@ -234,7 +313,7 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The rows to predict. Columns with names are matched by name.
 
         Returns
@@ -255,7 +334,7 @@ class WekaClassifier(WekaClassifierBase):
     classname : str
         A full class name or a unique short one. Options may follow it, as the Explorer copies
         them.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
     class_column : int, optional
         Where `y` stands among the columns that the options count, from 1, like Weka's ``-c``. By
@@ -282,7 +361,7 @@ class WekaClassifier(WekaClassifierBase):
     def __init__(
         self,
         classname: str = "weka.classifiers.trees.J48",
-        options: str = "",
+        options: str | Sequence[str] = "",
         *,
         class_column: int | None = None,
     ) -> None:
@@ -296,6 +375,38 @@ class WekaClassifier(WekaClassifierBase):
     def _check_settings(self, n_labels: int | None = None) -> None:
         self._as_scheme().create()  # only Weka knows its names and options
 
+    def _first_target(self, y: Any, n_rows: int, classes: Any) -> Target:
+        target = class_target(y, n_rows)
+        if classes is not None:
+            return replace(target, classes=pd.unique(np.asarray(classes)))
+        if not isinstance(getattr(as_pandas(y), "dtype", None), pd.CategoricalDtype):
+            raise SettingError("the first call of partial_fit needs `classes=`, or a categorical y")
+        return target
+
+    @available_if(_is_updateable)  # type: ignore[untyped-decorator]
+    def partial_fit(
+        self, X: Any, y: Any = None, classes: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """Learn from more rows. Only a scheme that Weka can update has this method.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The rows. The first call fixes the features and their categories.
+        y : array of shape (n,)
+            The class of each row.
+        classes : array, optional
+            All classes that will ever occur. The first call needs them, unless `y` is categorical.
+        sample_weight : array of shape (n,), optional
+            Counts of rows. Refused if the scheme cannot use them.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        return self._update(X, y, sample_weight, classes)
+
 
 @stored("WekaRegressor", _model=Model)
 class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
@@ -305,7 +416,7 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     ----------
     classname : str
         A full class name or a unique short one. Options may follow it.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
     class_column : int, optional
         Where `y` stands among the columns that the options count, from 1; by default last.
@@ -322,10 +433,12 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     array([21.])
     """
 
+    score = WekaPredictor.score  # the mixin's takes no Dataset
+
     def __init__(
         self,
         classname: str = "weka.classifiers.functions.LinearRegression",
-        options: str = "",
+        options: str | Sequence[str] = "",
         *,
         class_column: int | None = None,
     ) -> None:
@@ -339,12 +452,32 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
     def _read_target(self, y: Any, n_rows: int) -> Target:
         return number_target(y, n_rows)
 
+    @available_if(_is_updateable)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from more rows. Only a scheme that Weka can update has this method.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The rows. The first call fixes the features and their categories.
+        y : array of shape (n,)
+            The number of each row.
+        sample_weight : array of shape (n,), optional
+            Counts of rows. Refused if the scheme cannot use them.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        return self._update(X, y, sample_weight)
+
     def predict(self, X: Any) -> Array:
         """Predict a number for each row.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The rows to predict. Columns with names are matched by name.
 
         Returns

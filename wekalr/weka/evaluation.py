@@ -11,8 +11,10 @@ import pandas as pd
 from wekalr._utils.checks import check_count
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
+from wekalr.base import in_place_of_dataset
+from wekalr.data.dataset import Dataset, replaced
 from wekalr.data.features import Features, Schema, encode, encode_as, level_text
-from wekalr.errors import SettingError, listed
+from wekalr.errors import SettingError, listed, shown
 from wekalr.learners.targets import Target, class_target, target_like
 from wekalr.rankings.encodings import check_weights, in_order_of
 from wekalr.weka.bridge.evaluation import WekaEvaluation, WekaScorer, shuffled_order
@@ -29,7 +31,7 @@ def weka_evaluate(
     seed: int = 1,
     *,
     sample_weight: Any = None,
-    test: tuple[Any, Any] | None = None,
+    test: Dataset | tuple[Any, Any] | None = None,
     costs: Any = None,
     split: float | None = None,
 ) -> WekaEvaluation:
@@ -40,8 +42,8 @@ def weka_evaluate(
     estimator : WekaClassifier, WekaRegressor, J48, RandomForest, Logistic or WekaClusterer
         It is left as it is. Cross-validation trains new copies, also of one that is fitted. A
         clusterer has no folds: it learns from `X`, and its clusters are set against the classes.
-    X : DataFrame or array of shape (n, features)
-        The training rows.
+    X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+        The training rows. A Dataset comes alone, and brings its class and weights.
     y : array of shape (n,)
         Their classes or numbers. A fitted estimator with `test` needs neither `X` nor `y`, except
         for the relative errors.
@@ -51,7 +53,7 @@ def weka_evaluate(
         Weka's seed for the folds or the split.
     sample_weight : array of shape (n,), optional
         The weight of each row.
-    test : (X, y), optional
+    test : Dataset or (X, y), optional
         Score on these rows, like ``-T``, with no folds. A fitted estimator is scored as it is, like
         ``-l``; another is first trained on `X` and `y`.
     costs : array or DataFrame of shape (classes, classes), optional
@@ -79,20 +81,31 @@ def weka_evaluate(
     (4, 4)
     """
     _check_arguments(estimator, test, split, costs)
+    y, sample_weight = in_place_of_dataset(X, y, sample_weight)
+    test_rows = (test, test.target, test.weights) if isinstance(test, Dataset) else test
     is_fitted = estimator.__sklearn_is_fitted__()
-    if is_fitted and test is not None:
-        return _score_fitted(estimator, (X, y, sample_weight), test, costs)
+    if is_fitted and test_rows is not None:
+        return _score_fitted(estimator, (X, y, sample_weight), test_rows, costs)
     if X is None or y is None:
-        raise SettingError("weka_evaluate needs X and y, or else a fitted estimator and test=")
-    # Column numbers in the options were chosen for the columns that it was fitted on.
-    features = encode(
-        in_order_of(X, estimator._fitted_schema.names) if is_fitted else X, 1, takes_text=True
-    )
+        raise SettingError(
+            "weka_evaluate needs a Dataset with a class, or X and y, or else a fitted estimator "
+            "and test="
+        )
+    if test is None and not isinstance(estimator, WekaClusterer):
+        _refuse_groups(X)
+    if is_fitted:  # column numbers in the options were chosen for the columns that it was fitted on
+        names = estimator._fitted_schema.names
+        X = (
+            replaced(X, X=in_order_of(X.X, names))
+            if isinstance(X, Dataset)
+            else in_order_of(X, names)
+        )
+    features = encode(estimator._typed(X), 1, takes_text=True, takes_sparse=True)
     n_rows = len(features)
     target = _target_of(estimator, y, n_rows)
     given = _Rows(features, target, check_weights(sample_weight, n_rows), _index(X, n_rows))
-    if test is not None:
-        tested = _rows_like(estimator, features.schema, target, *test)
+    if test_rows is not None:
+        tested = _rows_like(estimator, features.schema, target, *test_rows)
         return _train_and_test(estimator, given, tested, costs)
     if split is not None:
         return _train_and_test(estimator, *_percentage_split(given, split, seed), costs)
@@ -113,14 +126,24 @@ def weka_evaluate(
     )
 
 
+def _refuse_groups(X: Any) -> None:
+    if isinstance(X, Dataset) and X.groups is not None:
+        raise SettingError(
+            f"the rows with the same {shown(X.groups.name)} belong together, and Weka's folds "
+            "would put them on both sides. A study keeps them together; if they are independent, "
+            "read the file with `group='none'`"
+        )
+
+
 def _check_arguments(estimator: Any, test: Any, split: Any, costs: Any) -> None:
     if not isinstance(estimator, WekaPredictor | WekaClusterer):
         raise SettingError(
             "weka_evaluate needs a Weka classifier, regressor or clusterer, not "
             f"{type(estimator).__name__}"
         )
-    if test is not None and not (isinstance(test, tuple | list) and len(test) == 2):
-        raise SettingError("test must be a pair of features and target, like test=(X, y)")
+    is_pair = isinstance(test, tuple | list) and len(test) == 2
+    if test is not None and not is_pair and not isinstance(test, Dataset):
+        raise SettingError("test must be a Dataset, or a pair of features and target like (X, y)")
     if split is not None and test is not None:
         raise SettingError("give either split or rows to test on, not both")
     if isinstance(estimator, WekaClusterer) and costs is not None:
@@ -153,7 +176,7 @@ def _rows_like(
     estimator: Any, schema: Schema, target: Target, X: Any, y: Any, sample_weight: Any = None
 ) -> _Rows:
     """Return rows with the attributes and the classes of training."""
-    features = encode_as(X, schema, type(estimator).__name__)
+    features = encode_as(X, schema, type(estimator).__name__, takes_sparse=True)
     n_rows = len(features)
     weights = check_weights(sample_weight, n_rows)
     return _Rows(features, target_like(target, y, n_rows), weights, _index(X, n_rows))
@@ -177,7 +200,7 @@ def _score_fitted(
     schema = estimator._fitted_schema
     trained_on = None
     if isinstance(estimator, WekaClusterer):
-        target = class_target(test[1], len(test[0]))
+        target = class_target(test[1], len(test[1]))
     else:
         target = estimator._trained_target()
         if known[0] is not None:

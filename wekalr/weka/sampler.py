@@ -1,14 +1,19 @@
 """Weka's filters of rows, as samplers in the manner of imbalanced-learn."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
-from wekalr.base import Estimator
+from wekalr.base import Estimator, in_place_of_dataset
+from wekalr.data.dataset import Dataset
 from wekalr.data.features import Feature, decode_column, describe, encode_as
+from wekalr.data.row_info import is_weighted
+from wekalr.errors import CannotWeigh
 from wekalr.learners.targets import Target, any_target, target_like
 from wekalr.weka.bridge.attributes import filter_rows
 from wekalr.weka.bridge.schemes import Scheme
@@ -24,7 +29,7 @@ class WekaSampler(Estimator):
     ----------
     classname : str
         A full class name or a unique short one. Options may follow it.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
     class_column : int, optional
         Where `y` stands among the columns that the options count, from 1. By default it is the
@@ -48,11 +53,12 @@ class WekaSampler(Estimator):
 
     _libraries = ("weka",)
     _takes_text = True
+    _takes_sparse = True
 
     def __init__(
         self,
         classname: str = "weka.filters.supervised.instance.Resample",
-        options: str = "",
+        options: str | Sequence[str] = "",
         *,
         class_column: int | None = None,
     ) -> None:
@@ -65,7 +71,7 @@ class WekaSampler(Estimator):
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : array of shape (n,), optional
             The class.
@@ -83,7 +89,7 @@ class WekaSampler(Estimator):
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The rows to filter.
         y : array of shape (n,), optional
             Floats are a numeric class, anything else a nominal one.
@@ -96,16 +102,22 @@ class WekaSampler(Estimator):
             Their classes, likewise.
         """
         scheme = Scheme.parse("filter", self.classname, self.options)
+        y, weights = in_place_of_dataset(X, as_pandas(y), None)
+        if weights is not None and is_weighted(weights):
+            raise CannotWeigh("the rows have weights, which a sampler cannot pass on")
         features = self._learn_features(X)
+        X = X.X if isinstance(X, Dataset) else as_pandas(X)
         target = None if y is None else any_target(y, len(features))
         data = TrainingInstances.of(features, target, None, self.class_column)
         frame, classes = interruptible(filter_rows, scheme, data.instances)
         self._set_schema(features.schema)
         for name in features.schema.names_of("date"):  # Weka got them as numbers
             frame[name] = decode_column(Feature(name, "date"), frame[name].to_numpy())
-        kept = encode_as(frame, features.schema, type(self).__name__)
+        kept = encode_as(frame, features.schema, type(self).__name__, takes_sparse=True)
         rows: Any = kept.values
-        if isinstance(X, pd.DataFrame):
+        if isinstance(X, pd.DataFrame) and kept.is_sparse:
+            rows = kept.to_frame().set_axis(X.columns, axis=1)
+        elif isinstance(X, pd.DataFrame):
             pairs = zip(kept.to_frame().items(), X.items(), kept.values.T, strict=True)
             columns = [_typed_like(given, new, values) for (_, new), (_, given), values in pairs]
             rows = pd.concat(columns, axis=1).set_axis(X.columns, axis=1)

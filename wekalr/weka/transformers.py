@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.base import TransformerMixin
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.shapes import array_of, list_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, Selector
+from wekalr.base import Estimator, Selector, in_place_of_dataset, transforms_datasets
 from wekalr.data.dataset import unused_name
 from wekalr.data.features import Feature, Features, decode_column, encode
 from wekalr.data.row_info import is_weighted
+from wekalr.data.sparse import is_matrix
 from wekalr.errors import SettingError
 from wekalr.learners.targets import any_target
 from wekalr.rankings.encodings import check_weights
@@ -29,6 +31,7 @@ from wekalr.weka.bridge.transfer import java_instances
 from wekalr.weka.estimators import TrainingInstances
 
 
+@transforms_datasets
 @stored("WekaFilter", _filter=TrainedFilter, _class=optional(Feature), _names_out=list_of(str))
 class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     """Any Weka filter that changes columns. It learns from the training rows alone.
@@ -41,7 +44,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     ----------
     classname : str
         A full class name or a unique short one. Options may follow it.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
 
     References
@@ -58,9 +61,12 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
     _revision = 2
     _libraries = ("weka",)
     _takes_text = True
+    _takes_sparse = True
 
     def __init__(
-        self, classname: str = "weka.filters.unsupervised.attribute.Normalize", options: str = ""
+        self,
+        classname: str = "weka.filters.unsupervised.attribute.Normalize",
+        options: str | Sequence[str] = "",
     ) -> None:
         self.classname = classname
         self.options = options
@@ -70,7 +76,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : array of shape (n,), optional
             The class, for a supervised filter. Rankings are passed over.
@@ -82,7 +88,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         self
             The fitted estimator.
         """
-        self.fit_transform(X, y, sample_weight)
+        self._learn(X, y, sample_weight)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
@@ -90,7 +96,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : array of shape (n,), optional
             The class, for a supervised filter. Rankings are passed over.
@@ -102,6 +108,10 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         DataFrame or ndarray
             The filtered rows, as `transform` gives them.
         """
+        return _like(X, self._learn(X, y, sample_weight))
+
+    def _learn(self, X: Any, y: Any, sample_weight: Any) -> pd.DataFrame:
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
         scheme = Scheme.parse("filter", self.classname, self.options)
         java_filter = scheme.create()
         is_by_row = ".instance." in java_filter.getClass().getName()
@@ -127,20 +137,20 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
             )
         self._names_out = list(frame.columns)
         self._set_schema(features.schema)
-        return _like(X, frame)
+        return frame
 
     def transform(self, X: Any) -> Any:
         """Filter new rows.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             Rows with the features seen in training.
 
         Returns
         -------
-        DataFrame or ndarray
-            A DataFrame if given one, and else an array with nominal values as their indices.
+        Dataset, DataFrame, ndarray or sparse matrix
+            The same kind as `X`. An array or a matrix has nominal values as their indices.
         """
         features = self._read_features(X)
         instances = self._instances(
@@ -152,7 +162,7 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
         frame = features.to_frame()
         if self._class is not None:
             frame[self._class.name] = decode_column(self._class, classes)
-        instances = java_instances(frame, weights)
+        instances = java_instances(frame, weights, features.is_sparse)
         instances.setClassIndex(-1 if self._class is None else frame.shape[1] - 1)
         return instances
 
@@ -185,7 +195,11 @@ class WekaFilter(TransformerMixin, Estimator):  # type: ignore[misc]
 
 
 def _like(X: Any, frame: pd.DataFrame) -> Any:
-    return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else encode(frame).values
+    """Return filtered rows in the form in which they came: a frame, a matrix or an array."""
+    X = as_pandas(X)
+    if isinstance(X, pd.DataFrame):
+        return frame.set_axis(X.index)
+    return encode(frame, takes_sparse=is_matrix(X)).values
 
 
 @stored(
@@ -228,17 +242,18 @@ class WekaSelector(Selector):
 
     _libraries = ("weka",)
     _takes_rankings = False
+    _takes_sparse = True
 
     def __init__(self, evaluator: str = "CfsSubsetEval", search: str = "BestFirst") -> None:
         self.evaluator = evaluator
         self.search = search
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Select features by an ordinary class.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : array of shape (n,)
             The class. Floats are a numeric one, and anything else is nominal.
@@ -250,6 +265,7 @@ class WekaSelector(Selector):
         self
             The fitted estimator.
         """
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
         features = self._learn_features(X)
         data = TrainingInstances.of(features, any_target(y, len(features)), sample_weight)
         evaluator = Scheme.parse("evaluator", self.evaluator)

@@ -1,21 +1,29 @@
 """Weka's clusterers and associators, which learn with no target."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClusterMixin
+from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
+from wekalr.base import in_place_of_dataset
 from wekalr.errors import SettingError
 from wekalr.learners.targets import class_target
 from wekalr.weka.bridge.associations import mine
 from wekalr.weka.bridge.models import Clusters
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.estimators import TrainingInstances, WekaModel, WekaScheme
+from wekalr.weka.weighing import weighs_if_the_scheme_does
+
+
+def _is_updateable(clusterer: WekaScheme) -> bool:
+    return clusterer._as_scheme().is_a("weka.clusterers.UpdateableClusterer")
 
 
 @stored("WekaClusterer", _model=Clusters, labels_=array_of(int, None, within=(-1, np.inf)))
@@ -26,7 +34,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     ----------
     classname : str
         A full class name or a unique short one. Options may follow it.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
 
     Attributes
@@ -50,19 +58,22 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
 
     labels_: Array
 
-    def __init__(self, classname: str = "weka.clusterers.SimpleKMeans", options: str = "") -> None:
+    def __init__(
+        self, classname: str = "weka.clusterers.SimpleKMeans", options: str | Sequence[str] = ""
+    ) -> None:
         self.classname = classname
         self.options = options
 
     def _as_scheme(self) -> Scheme:
         return Scheme.parse("clusterer", self.classname, self.options)
 
+    @weighs_if_the_scheme_does
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find clusters.
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : None
             It is passed over, as in scikit-learn.
@@ -74,9 +85,40 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
         self
             The fitted estimator.
         """
+        _, sample_weight = in_place_of_dataset(X, None, sample_weight)
         features = self._learn_features(X)
         data = TrainingInstances.of(features, None, sample_weight)
         model = interruptible(Clusters.train, self._as_scheme(), data.instances, data.weighted)
+        self.labels_ = self._adopt(model, features.schema).predict(features)
+        return self
+
+    @available_if(_is_updateable)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from more rows. Only a scheme that Weka can update has this method.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The rows, whose clusters become `labels_`.
+        y : None
+            It is passed over, as in scikit-learn.
+        sample_weight : array of shape (n,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        _, sample_weight = in_place_of_dataset(X, None, sample_weight)
+        scheme = self._as_scheme()
+        is_first = not self.__sklearn_is_fitted__()
+        features = self._learn_features(X) if is_first else self._read_features(X)
+        data = TrainingInstances.of(features, None, sample_weight)
+        model = (
+            interruptible(Clusters.untrained, scheme, data.instances) if is_first else self._model
+        )
+        interruptible(model.update, scheme, data.instances, data.weighted)
         self.labels_ = self._adopt(model, features.schema).predict(features)
         return self
 
@@ -91,7 +133,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The rows to predict. Columns with names are matched by name.
 
         Returns
@@ -102,6 +144,24 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
         table, rows = self._table(X)
         return interruptible(self._model.assignments, table, rows)
 
+    def predict_proba(self, X: Any) -> Array:
+        """Predict the chance that each row belongs to each cluster.
+
+        A scheme with no model of chance, like SimpleKMeans, gives its own cluster 1.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n, clusters)
+            The chances, which sum to 1 in each row.
+        """
+        table, rows = self._table(X)
+        return interruptible(self._model.memberships, table, rows)
+
 
 @stored("WekaAssociator", _rules=dict | None, _report=str)
 class WekaAssociator(WekaScheme):
@@ -111,7 +171,7 @@ class WekaAssociator(WekaScheme):
     ----------
     classname : str
         A full class name or a unique short one. Options may follow it.
-    options : str
+    options : str or list of str
         Weka's options; none gives Weka's defaults.
 
     Attributes
@@ -138,7 +198,9 @@ class WekaAssociator(WekaScheme):
     [('weather=light rain', 'class=car'), ('owns car=yes',)]
     """
 
-    def __init__(self, classname: str = "weka.associations.Apriori", options: str = "") -> None:
+    def __init__(
+        self, classname: str = "weka.associations.Apriori", options: str | Sequence[str] = ""
+    ) -> None:
         self.classname = classname
         self.options = options
 
@@ -150,7 +212,7 @@ class WekaAssociator(WekaScheme):
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n, features)
+        X : Dataset, or a DataFrame, array or sparse matrix of shape (n, features)
             The training rows.
         y : array of shape (n,), optional
             A class, which becomes the last column.
@@ -162,6 +224,7 @@ class WekaAssociator(WekaScheme):
         self
             The fitted estimator.
         """
+        y, sample_weight = in_place_of_dataset(X, y, sample_weight)
         features = self._learn_features(X)
         target = None if y is None else class_target(y, len(features))
         data = TrainingInstances.of(features, target, sample_weight)

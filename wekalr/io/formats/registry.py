@@ -8,16 +8,22 @@ from pathlib import Path
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.types import PathLike
+from wekalr.data.dataset import Dataset
 from wekalr.errors import SettingError
 from wekalr.io.content import Content
+from wekalr.io.formats import c45, libsvm
+from wekalr.io.formats.arff import weka_lr
 from wekalr.io.formats.arff.reader import read_arff
 from wekalr.io.formats.arff.writer import write_arff, write_xarff
+from wekalr.io.formats.matlab import read_matlab
 from wekalr.io.formats.preflib import read_preflib, write_preflib
 from wekalr.io.formats.tables.delimited import read_delimited, write_delimited
 from wekalr.io.formats.tables.excel import read_excel, write_excel
 from wekalr.io.formats.tables.frames import read_parquet, write_parquet
 from wekalr.io.formats.tables.labelled import read_labelled
 from wekalr.io.formats.unreadable import refuse_if_unreadable
+from wekalr.io.formats.weka_json import read_json, write_json
+from wekalr.io.formats.xrff import read_xrff, write_xrff
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import RawTable
 from wekalr.io.text_files import open_bytes
@@ -40,6 +46,10 @@ class Format:
     has_row_weights: bool = False
     keeps_rows: bool = True  # false if it holds only how often each ranking occurs
     options: tuple[str, ...] = ("encoding",)  # of those that apply to only some formats
+    has_sparse_rows: bool = False
+    # If it holds only features and a last class: what it keeps of a dataset, and what is lost.
+    simplify: Callable[[Dataset], tuple[Dataset, list[str]]] | None = None
+    other_file: Callable[[Path], Path] | None = None  # if it is a pair of files
 
     @property
     def forms(self) -> tuple[str, ...]:
@@ -53,10 +63,55 @@ FORMATS = {
         write_xarff,
         _ARFF_START,
         column_forms=(),
-        own_forms=("ranking",),
+        own_forms=("ranking", weka_lr.FORM),
         has_row_weights=True,
+        has_sparse_rows=True,
     ),
-    "ARFF": Format((".arff",), read_arff, write_arff, own_forms=("fantail",), has_row_weights=True),
+    "ARFF": Format(
+        (".arff",),
+        read_arff,
+        write_arff,
+        own_forms=("fantail",),
+        has_row_weights=True,
+        has_sparse_rows=True,
+    ),
+    "XRFF": Format(
+        (".xrff",),
+        read_xrff,
+        write_xrff,
+        rb"(?s)(?:\xef\xbb\xbf)?\s*<\?xml.*<dataset\b",
+        has_row_weights=True,
+        has_sparse_rows=True,
+        options=(),
+    ),
+    "JSON": Format(
+        (".json",),
+        read_json,
+        write_json,
+        rb'\s*\{\s*"header"\s*:',
+        has_row_weights=True,
+        has_sparse_rows=True,
+    ),
+    "C4.5": Format(
+        (".names",),
+        c45.read_c45,
+        c45.write_c45,
+        column_forms=("ranking",),
+        simplify=c45.for_c45,
+        other_file=c45.other_file,
+    ),
+    "libsvm": Format(
+        (".libsvm", ".svmlight", ".svm"),
+        libsvm.read_libsvm,
+        libsvm.write_libsvm,
+        libsvm.START,
+        column_forms=("ranking",),
+        has_sparse_rows=True,
+        simplify=libsvm.for_libsvm,
+    ),
+    "MATLAB": Format(
+        (".mat",), read_matlab, None, rb"MATLAB \d", is_text=False, options=("sheet",)
+    ),
     "CSV": Format(
         (".csv", ".txt"),
         partial(read_delimited, usual=","),
@@ -101,6 +156,9 @@ FORMATS = {
         has_row_weights=True,
         keeps_rows=False,
     ),
+    "PrefLib's categories": Format(
+        (".cat",), read_preflib, None, rb"(?:\xef\xbb\xbf)?(?:#.*\n)*?# DATA TYPE: cat\s"
+    ),
 }
 
 
@@ -108,13 +166,21 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def format_by_start(start: bytes) -> Format | None:
+    return next((f for f in FORMATS.values() if f.start and re.match(f.start, start)), None)
+
+
 def format_to_read(path: Path) -> Format:
     with open_bytes(path) as stream:
         start = stream.read(1 << 16)
-    refuse_if_unreadable(path, _suffix(path), start)
-    by_start = (f for f in FORMATS.values() if f.start and re.match(f.start, start))
+    # A reader of text knows best what is wrong with a file that has its format's start or ending.
+    by_start = format_by_start(start)
+    if _suffix(path) not in (".xrff", ".json") and not (by_start and by_start.is_text):
+        refuse_if_unreadable(path, start)
+    if _suffix(path) == ".data" and c45.is_data_of_pair(path):
+        return FORMATS["C4.5"]
     by_name = (f for f in FORMATS.values() if _suffix(path) in f.suffixes)
-    return next(by_start, None) or next(by_name, FORMATS["CSV"])
+    return by_start or next(by_name, FORMATS["CSV"])
 
 
 def format_to_write(path: PathLike, form: str = "ranking") -> Format:
@@ -142,6 +208,7 @@ def format_to_write(path: PathLike, form: str = "ranking") -> Format:
 
 def format_for_predictions(path: PathLike, form: str = "ranking") -> Format:
     check_choice("write_as", form, COLUMN_FORMS)
-    if not (file_format := format_to_write(path, form)).keeps_rows:
+    file_format = format_to_write(path, form)
+    if not file_format.keeps_rows or file_format.simplify:
         raise SettingError(f"cannot write {path}: its format has no row for each prediction")
     return file_format

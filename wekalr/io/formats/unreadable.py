@@ -1,7 +1,6 @@
 """Kinds of file that we do not read, so that they are named and not taken for broken tables."""
 
 import re
-import shlex
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -20,10 +19,10 @@ _BY_START = {
     rb"\x28\xb5\x2f\xfd": ("a Zstandard archive", _UNPACK),
     rb"7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|(?s:.{257})ustar[\x00 ]": ("an archive", _UNPACK),
     rb"RD[XAB][23]\n|X\n\x00\x00\x00": ("R's data", "save its table with write.csv"),
-    rb"\xac\xed\x00\x05": (JAVA_OBJECT, "give a file of data"),
+    rb"\xac\xed\x00\x05": (JAVA_OBJECT, "give a file of data, such as Weka saves in ARFF"),
     rb"\x80[\x02-\x05]": ("a Python pickle", _EXPORT),
     rb"\x93NUMPY": ("a NumPy array", "pass numpy.load's result to wekalr.read"),
-    rb"MATLAB \d|\x89HDF\r\n": ("a MATLAB or HDF5 file", _EXPORT),
+    rb"\x89HDF\r\n": ("an HDF5 file", _EXPORT),
     rb"ARROW1\x00": ("a Feather file", "save it as Parquet"),
     rb"SQLite format 3\x00": ("an SQLite database", _EXPORT),
     rb"%PDF-\d|\x89PNG\r\n|\xff\xd8\xff": (PICTURE, "give a file of data"),
@@ -35,26 +34,11 @@ _BY_MEMBER = {
     "content.xml": ("an OpenDocument file", "save it as .xlsx or CSV"),
     "word/document.xml": ("a Word document", _EXPORT),
 }
-# Weka's other formats: the ending, a pattern for the first bytes, and the converter.
-_WEKAS = (
-    (".xrff", rb"(?s)\s*<\?xml.*<dataset\b", "XRFFLoader"),
-    ("", rb'\s*\{\s*"header"\s*:', "JSONLoader"),
-    (".bsi", None, "SerializedInstancesLoader"),
-    (".names", None, "C45Loader"),
-    (".libsvm", rb"[-+\d.]+( +\d+:[-+\d.eE]+)+ *\r?\n", "LibSVMLoader"),
-    (".m", None, "MatlabLoader"),
-)
 
 
-def refuse_if_unreadable(path: Path, suffix: str, start: bytes) -> None:
-    for ending, pattern, loader in _WEKAS:
-        if (ending and suffix == ending) or (pattern and re.match(pattern, start)):
-            raise FormatError(
-                f"is in Weka's {loader.removesuffix('Loader')} format, which Weka converts: "
-                "wekalr weka "
-                f"weka.core.converters.{loader} {shlex.quote(str(path))} > data.arff",
-                path,
-            )
+def refuse_if_unreadable(path: Path, start: bytes) -> None:
+    if path.suffix.lower() == ".m":
+        raise FormatError("is MATLAB's code, which wekalr does not run; save it as .mat", path)
     if kind := kind_of(path, start):
         raise FormatError(f"is {kind[0]}, which wekalr does not read as data; {kind[1]}", path)
 

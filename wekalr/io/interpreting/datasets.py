@@ -97,7 +97,7 @@ class Interpretation:
         types = self.roles.types
         options = self._options
         answers = self.reader.answers
-        columns = [types.blank_out(column, options.missing_texts) for column in columns]
+        columns = [types.blank_out(c, options.missing_texts) for c in columns if not c.is_sparse]
         yield from audit.misplaced_people(types, columns, options.columns in ("scores", "costs"))
         if not options.has_picks and not headers.is_reserved(answers[0].header):
             yield from audit.rest_of_question(types, columns, answers)

@@ -35,7 +35,8 @@ class RankingReader:
         self.answers: list[Column] = []
         self.places: list[Column] = []  # those of the answers that a short row may lack
         features = {*roles.nominal, *(roles.kept or ())}
-        self.chooser = Chooser(self._sample, [c for c in self._candidates() if c not in features])
+        candidates = [c for c in self._candidates() if c not in features and not c.is_sparse]
+        self.chooser = Chooser(self._sample, candidates)
 
     def _candidates(self) -> list[Column]:
         costs = set(self._costs.values())

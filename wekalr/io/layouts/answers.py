@@ -9,13 +9,14 @@ import numpy as np
 
 from wekalr._utils.types import Array
 from wekalr.data.features import folded
+from wekalr.data.text_columns import natural_order
 from wekalr.errors import FormatError, counted, listed, shown
 from wekalr.io import headers, limits, ranking_text
 from wekalr.io.coded import Coded
 from wekalr.io.layouts.column_types import ColumnTypes, code_remedies
 from wekalr.io.layouts.spellings import slips
 from wekalr.io.problems import Keywords
-from wekalr.io.ranking_text import Chain, RankingParser, natural_order
+from wekalr.io.ranking_text import Chain, RankingParser
 from wekalr.io.raw_table import Column
 
 CODE_HINT = "If a code stands for an unranked label, name it with `unranked_code=`"

@@ -14,14 +14,18 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.features import Feature, decode_column, describe, level_text, texts_of
+from wekalr.data.text_columns import (
+    MOST_LEVELS_OF_ANY_COLUMN,
+    has_too_many_levels,
+    is_free_text,
+    natural_order,
+)
 from wekalr.errors import FormatError, SettingError, listed, shown
-from wekalr.io import words
 from wekalr.io.coded import JOINT, Coded, RawCells, coded
 from wekalr.io.formats.arff.java_dates import DateFormat
 from wekalr.io.formats.arff.tokens import BadLine
 from wekalr.io.formats.tables import cells
 from wekalr.io.problems import Keywords
-from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import Column, RawTable
 
 Texts = Coded[str | None]
@@ -33,8 +37,6 @@ _NUMBER_WITH_MARK = re.compile(r"[0-9]+[A-Za-z]{1,2}|[A-Za-z][0-9]+|[0-9]+\+|[0-
 _LEADING_ZERO = re.compile(f"{JOINT}0[0-9]")
 _LARGEST_EXACT = 2.0**53
 _MOST_CODES = 5  # more different texts among numbers are not taken for codes
-_COMMENTS = {"comment", "comments", "remark", "remarks", "feedback", "notes", "why"}
-_MAX_LEVELS_OF_ANY_COLUMN = 20
 _ROWS_SAMPLED = 400
 _HINT = "If the column is nominal, say so with `nominal=`; `ignore=` leaves it out"
 
@@ -146,7 +148,8 @@ class ColumnTypes:
         if column.is_raw:
             kept = ["" if cell in code_cells else cell or "" for cell in written.at(slice(None))]
             return replace(column, values=RawCells(kept))
-        values = column.values.mask(written.array(code_cells.__contains__, bool), None)
+        series = _without_missing_codes(column)
+        values = series.mask(written.array(code_cells.__contains__, bool), None)
         if isinstance(values.dtype, pd.CategoricalDtype):
             unused = [level for level in values.cat.categories if level_text(level) in code_cells]
             values = values.cat.remove_categories(unused)
@@ -201,6 +204,8 @@ class ColumnTypes:
             return dates
         if column.shows_labels:
             return _as_labels(column)
+        if column.has_untyped_text:
+            return self._typed_strings(column)
         if not column.is_raw:
             return _without_missing_codes(column)
         if (numbers := self.numbers(column)) is not None:
@@ -212,6 +217,20 @@ class ColumnTypes:
         texts = self.categories(column)
         if self._is_free_text(column, texts):
             return as_free_text(texts)
+        return as_nominal(texts)
+
+    def _typed_strings(self, column: Column) -> pd.Series:
+        """Type a frame's strings as a sheet's: as dates, categories or free text.
+
+        Digits stay text, since whoever made the frame could have made them numbers.
+        """
+        texts = self.texts(column).map(lambda text: text or None)
+        filled = list(filter(None, texts.values))
+        if filled and all(map(cells.ISO_DATE.fullmatch, filled)):
+            written = [text or "" for text in texts.at(slice(None))]
+            return self._dates(replace(column, values=RawCells(written)))
+        if self._is_free_text(column, texts):
+            return as_free_text(self.texts(column))
         return as_nominal(texts)
 
     def _numbers_or_codes(self, column: Column, numbers: Array) -> pd.Series:
@@ -240,24 +259,16 @@ class ColumnTypes:
     def turns_into_text(self, column: Column) -> bool:
         """Return whether a few categories would come back from a sheet as free text."""
         texts = self.texts(column)
-        are_few = len(texts.values) <= max(_MAX_LEVELS_OF_ANY_COLUMN, len(self.table.lines) // 2)
+        are_few = not has_too_many_levels(len(texts.values), len(self.table.lines))
         is_nominal = isinstance(column.values.dtype, pd.CategoricalDtype)
         return is_nominal and are_few and self._is_free_text(column, texts)
 
     def _is_free_text(self, column: Column, texts: Texts) -> bool:
         counts = {text: count for text, count in texts.counts.items() if text}
-        n_filled = sum(counts.values())
-        n_rows = len(self.table.lines) if column.is_as_is else n_filled
-        if len(counts) > max(_MAX_LEVELS_OF_ANY_COLUMN, n_rows // 2):
-            return True
-        header_words = words.words_of(f"{column.header} {column.question}")
-        is_for_comments = 2 * n_filled <= len(self.table.lines) or _COMMENTS.intersection(
-            header_words
-        )
-        # People who have nothing to say do so alike, in a word.
-        phrases = [count for text, count in counts.items() if " " in text]
-        are_individual = 2 * len(phrases) >= len(counts) and 4 * len(phrases) > 3 * sum(phrases)
-        return bool(is_for_comments and are_individual) and not column.is_as_is
+        n_rows = len(self.table.lines)
+        if column.is_as_is:
+            return has_too_many_levels(len(counts), n_rows)
+        return is_free_text(counts, n_rows, f"{column.header} {column.question}")
 
     def _filled(self, column: Column) -> list[str]:
         return [cell for cell in self.cells(column).values if not cells.is_blank(cell)]
@@ -324,7 +335,7 @@ class ColumnTypes:
         for at, text in enumerate(distinct):
             with suppress(ValueError):
                 stamps[text] = parse(text)
-            if at > _MAX_LEVELS_OF_ANY_COLUMN and not stamps:
+            if at > MOST_LEVELS_OF_ANY_COLUMN and not stamps:
                 return None
         odd = next((text for text in distinct if text not in stamps), None)
         if not stamps or (
@@ -422,7 +433,7 @@ def _as_labels(column: Column) -> pd.Series:
 
 def _without_missing_codes(column: Column) -> pd.Series:
     if not column.missing_codes:
-        return pd.Series(column.values)
+        return column.as_series()
     return column.values.mask(column.values.isin(column.missing_codes))
 
 

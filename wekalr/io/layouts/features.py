@@ -7,6 +7,7 @@ import pandas as pd
 
 from wekalr.data.dataset import unused_name
 from wekalr.data.features import Feature, Schema
+from wekalr.data.sparse import is_numbered, zeros
 from wekalr.errors import listed, shown
 from wekalr.io import headers
 from wekalr.io.formats.tables import tools
@@ -41,7 +42,11 @@ def typed_features(
     """Return the features by name. One that cannot be typed adds to the problems."""
     features: dict[str, pd.Series] = {}
     missing_words: dict[str, list[str]] = {}
+    stay_sparse = not roles.options.missing_texts
     for column in columns:
+        if column.is_sparse and stay_sparse and column not in roles.nominal:
+            features[column.header] = column.values
+            continue
         with roles.problems.collected():
             if column.is_raw and not column.header:
                 cause = f"column {column.place + 1} has values but no name"
@@ -80,6 +85,9 @@ def features_for_model(roles: Roles, schema: Schema) -> dict[str, pd.Series]:
     candidates = [column for column in (*roles.free, roles.id_column) if column]
     by_name = {headers.plain_name(column.header): column for column in candidates}
     absent = [name for name in schema.names if name not in by_name]
+    if roles.table.absent_is_zero and all(map(is_numbered, absent)):
+        by_name |= {name: Column(name, zeros(len(roles.table.lines))) for name in absent}
+        absent = []
     if len(absent) == 1:
         cause = f"the column {shown(absent[0])}, which was used in training, is missing"
         raise roles.table.header_error(cause)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from wekalr.data.dataset import default_labels
+from wekalr.data.text_columns import natural_order
 from wekalr.io import headers, limits, ranking_text
 from wekalr.io.coded import RawCells
 from wekalr.io.layouts.answers import BATCH, Answers, Rankings, parsed
@@ -112,7 +113,7 @@ def _read_names(
     """Read lists of names. Undeclared labels are at first taken to be those of the `first` list."""
     declared = list(syntax.declared)
     is_usual = syntax.separator is None and not layout.is_reversed
-    labels = declared or ranking_text.natural_order(set(chain(*map(syntax.names, first))))
+    labels = declared or natural_order(set(chain(*map(syntax.names, first))))
     if is_usual and _are_complete(texts.values, labels):
         return replace(parsed(types, texts, labels), is_stated=layout.is_ours)
 

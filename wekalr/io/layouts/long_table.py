@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
+from wekalr.data.text_columns import natural_order
 from wekalr.errors import listed, shown
 from wekalr.io import limits
 from wekalr.io.coded import side_by_side
 from wekalr.io.layouts.column_types import ColumnTypes, Texts, as_free_text, as_nominal
 from wekalr.io.layouts.spellings import slips
-from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import Column
 
 _ID_JOINT = " / "

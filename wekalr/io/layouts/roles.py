@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr.data.dataset import Conventions, Dataset, groups_by
+from wekalr.data.sparse import ABSENT_IS_ZERO
 from wekalr.errors import FormatError, listed, shown
 from wekalr.io import headers
 from wekalr.io.layouts.column_types import ColumnTypes, as_free_text, as_nominal
@@ -153,7 +154,9 @@ class Roles:
         return None
 
     def as_written(self, column: Column, unnamed: str) -> pd.Series:
-        values = as_free_text(self.types.categories(column)) if column.is_raw else column.values
+        values = (
+            as_free_text(self.types.categories(column)) if column.is_raw else column.as_series()
+        )
         return pd.Series(values).rename(headers.plain_name(column.header) or unnamed)
 
     def _take_role(self, name: str | None, prefix: str, option: str) -> Column | None:
@@ -235,7 +238,11 @@ class Roles:
         if answers and self.groups is None and (repeated := groups_by(ids)) is not None:
             self.note_groups(repeated)
         is_last = options.unranked == "last"
-        data.conventions = Conventions(tuple(options.missing_texts), options.date_format, is_last)
+        data.conventions = Conventions(
+            tuple(options.missing_texts), options.date_format, is_last, table.is_sparse
+        )
+        if table.absent_is_zero:
+            data.X.attrs[ABSENT_IS_ZERO] = True
         data.folds = self._folds
         data.notes = list(dict.fromkeys(table.notes))
         return data

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from wekalr.data.text_columns import natural_order
 from wekalr.errors import FormatError, shown
 from wekalr.io.layouts.answers import CODE_HINT, Answers
 from wekalr.io.layouts.spellings import alike_but_for_case
-from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import RawTable
 from wekalr.io.suggestions.sample import padding_codes
 from wekalr.io.suggestions.vocabulary import NO_ANSWER

@@ -32,7 +32,7 @@ _FEWEST_PEOPLE = 5  # a column "judge" with fewer values is a category
 
 def _name(column: Column) -> str:
     """Return the header's words, or nothing for a column like freq.air, which tells of one item."""
-    if column.item or column.is_as_is:
+    if column.is_sparse or column.item or column.is_as_is:
         return ""
     return " ".join(word for word in words_of(column.header) if word.isalnum() or word == "#")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
+from wekalr.data.text_columns import natural_order
 from wekalr.io.options import SPELLED_OUT
 from wekalr.io.problems import Keywords
-from wekalr.io.ranking_text import natural_order
 from wekalr.io.raw_table import Column, RawTable
 from wekalr.io.suggestions.choosing import Chooser
 from wekalr.io.suggestions.list_columns import USUAL_SEPARATORS, lists_in

@@ -25,6 +25,11 @@ class Batch:
     tasks: list[Task]
     check_seed: int | None = None  # if set, it picks a model for Weka to train too
 
+    @property
+    def user_files(self) -> dict[str, bytes]:
+        """The user's modules, which a method may import only once it runs."""
+        return {path: code for task in self.tasks for path, code in task.keyed.code.files.items()}
+
     def payload(self) -> bytes:
         """Return all that a worker needs, the user's code too, since it may share no disk."""
         first = self.tasks[0]

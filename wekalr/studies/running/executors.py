@@ -15,7 +15,7 @@ from wekalr._utils.checks import import_extra
 from wekalr._utils.threads import map_in_threads
 from wekalr.errors import WekaLRError, warn
 from wekalr.studies.running.batches import Batch
-from wekalr.studies.running.jobs import Result, failure, run_payload
+from wekalr.studies.running.jobs import Result, failure, run_on_cluster
 from wekalr.studies.running.worker import LocalWorker
 
 Sink = Callable[[Batch, list[Result]], None]
@@ -128,5 +128,5 @@ def _submit(client: Any, batch: Batch) -> Any:
     with warnings.catch_warnings():
         # Data scattered in advance, as Dask suggests, would be lost with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
-        folders = batch.planner.study.import_folders
-        return client.submit(run_payload, batch.payload(), len(batch.tasks), folders, pure=False)
+        where = (batch.planner.study.import_folders, batch.user_files)
+        return client.submit(run_on_cluster, batch.payload(), len(batch.tasks), *where, pure=False)

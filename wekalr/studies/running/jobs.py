@@ -3,11 +3,12 @@
 import math
 import pickle
 import platform
+import tempfile
 import warnings
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import sklearn
@@ -180,11 +181,21 @@ class Job:
         )
 
 
-def run_payload(payload: bytes, n_tasks: int, folders: Sequence[str] = ()) -> list[Result]:
-    """Run a pickled job, with `folders` on Python's path for a worker that outlives the study."""
-    with importable(folders) if folders else nullcontext():
-        try:
-            job: Job = pickle.loads(payload)
-        except Exception as error:
-            return [failure(f"the worker cannot load the task: {_explain(error)}")] * n_tasks
-        return job.results(list(range(n_tasks)))
+def run_payload(payload: bytes, n_tasks: int) -> list[Result]:
+    try:
+        job: Job = pickle.loads(payload)
+    except Exception as error:
+        return [failure(f"the worker cannot load the task: {_explain(error)}")] * n_tasks
+    return job.results(list(range(n_tasks)))
+
+
+def run_on_cluster(
+    payload: bytes, n_tasks: int, folders: Sequence[str], user_files: dict[str, bytes]
+) -> list[Result]:
+    """Run a job on a worker that outlives the study, and that may not see the study's folders."""
+    with tempfile.TemporaryDirectory() as copies:
+        for name, source in user_files.items():
+            Path(copies, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(copies, name).write_bytes(source)
+        with importable([copies, *folders]):
+            return run_payload(payload, n_tasks)

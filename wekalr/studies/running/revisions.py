@@ -4,8 +4,9 @@ from collections.abc import Container
 
 import numpy as np
 
-from wekalr.data.dataset import Dataset
+from wekalr.data.dataset import Dataset, is_sparse
 from wekalr.data.features import encode
+from wekalr.data.sparse import dense_frame
 from wekalr.learners.units import SVM_RESOLUTION, WEKA_RESOLUTION, units_for
 from wekalr.rankings.encodings import has_ties_above_last
 
@@ -23,8 +24,12 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[st
         revisions.append("a learner gets each person as an example")
     if data.costs is not None and (has_deleted_labels or np.isnan(data.costs).any()):
         revisions.append("labels with blank costs are compared within rows")
-    numeric = data.X.select_dtypes(["number", "datetime"])
-    features = encode(numeric.replace([np.inf, -np.inf], np.nan)) if data.labels else None
+    if not data.labels and is_sparse(data):
+        revisions.append("Weka gets sparse rows as they are")
+    features = None
+    if data.labels:
+        numeric = dense_frame(data.X).select_dtypes(["number", "datetime"])
+        features = encode(numeric.replace([np.inf, -np.inf], np.nan))
     # Weka's resolution is as coarse as any other learner's, but for the SVM's.
     resolution = SVM_RESOLUTION if "SVM" in classes else WEKA_RESOLUTION
     if features is not None and units_for(features, resolution) is not None:

@@ -27,6 +27,8 @@ class UserCode:
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}
         self.has_source = True
+        # Each module's code, by its path from the folder that it is imported from.
+        self.files: dict[str, bytes] = {}
         self._compiled: dict[str, set[CodeType]] = {}
 
     @property
@@ -69,7 +71,10 @@ class UserCode:
             return
         self.sources[name] = hashlib.sha256(source).hexdigest()
         self._compiled[file or ""] = set(_code_within(compiled))
-        package = name if Path(file or "").stem == "__init__" else name.rpartition(".")[0]
+        is_package = Path(file or "").stem == "__init__"
+        if name != "__main__":
+            self.files[name.replace(".", "/") + ("/__init__.py" if is_package else ".py")] = source
+        package = name if is_package else name.rpartition(".")[0]
         for imported in _imports(tree, package):
             if _may_be_users(imported) and is_users_file(imported, _file_of(imported)):
                 self.add_module(imported)

@@ -49,8 +49,9 @@ class TrainedFilter(serialisation.Serialisable):
         """Return the filtered features, without the class."""
         with jvm.session(self.java.getClass().getSimpleName()), jvm.synchronized(self.java):
             filtered = jvm.java_class("weka.filters.Filter").useFilter(instances, self.java)
-            frame = frame_of(filtered)
-            class_index = filtered.classIndex()
+            frame = frame_of(filtered, jvm.java_class("wekalr.Bulk").hasSparseRows(instances))
+            # A filter like ClassAssigner calls one of the features the class, and that one stays.
+            class_index = filtered.classIndex() if instances.classIndex() >= 0 else -1
         return frame if class_index < 0 else frame.drop(columns=frame.columns[class_index])
 
 
@@ -69,7 +70,7 @@ def filter_rows(scheme: Scheme, instances: Any) -> tuple[pd.DataFrame, Any]:
                 f"{scheme.title} gives the rows weights, which a sampler cannot pass on; use it "
                 "inside Weka's FilteredClassifier"
             )
-        frame = frame_of(filtered)
+        frame = frame_of(filtered, keeps_sparse=True)
         class_index = int(instances.classIndex())
     return frame, None if class_index < 0 else frame.pop(frame.columns[class_index])
 

@@ -16,7 +16,6 @@ import jpype.config
 
 from wekalr._utils import threads
 from wekalr._utils.clock import setting_up
-from wekalr._utils.process_wide import SharedContext
 from wekalr._utils.types import PathLike
 from wekalr.errors import HeapFull, JavaError
 from wekalr.weka.bridge import settings
@@ -220,23 +219,6 @@ def session(doing: str = "Weka") -> Iterator[None]:
         yield
     except jpype.JException as error:
         raise _translated(error, doing) from None
-
-
-@SharedContext
-def collector_paused() -> Iterator[None]:
-    """Pause Python's cycle collector while Weka trains.
-
-    JPype runs it in full after each of Java's collections, and that takes far longer than they do.
-
-    Training causes many collections, and makes no cycles in Python.
-    """
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _translated(error: Any, doing: str) -> JavaError:

@@ -1,17 +1,19 @@
 """Training a Weka classifier or clusterer, and predicting in bulk."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
+from wekalr._utils.process_wide import collector_paused
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.features import Schema
 from wekalr.errors import JavaError
 from wekalr.weka.bridge import jvm, serialisation
 from wekalr.weka.bridge.schemes import Scheme
-from wekalr.weka.bridge.suitability import training
+from wekalr.weka.bridge.suitability import check_takes_weights, training
 from wekalr.weka.bridge.transfer import JavaTable, date_attribute, ints
 
 _CANOPY = "weka.clusterers.Canopy"
@@ -19,6 +21,17 @@ _CANOPY = "weka.clusterers.Canopy"
 
 class Trained(serialisation.Serialisable):
     """A trained scheme and the header of its training data, as in Weka's .model files."""
+
+    @classmethod
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> Self:
+        raise NotImplementedError
+
+    @classmethod
+    def untrained(cls, scheme: Scheme, instances: Any) -> Self:
+        """Return a model that knows the attributes of these rows, and none of the rows."""
+        with jvm.session():
+            empty = jvm.java_class("weka.core.Instances")(instances, 0)
+        return cls.train(scheme, empty, weighted=False)
 
     @property
     def java(self) -> Any:
@@ -40,11 +53,21 @@ class Trained(serialisation.Serialisable):
             return str(self.java.toString())
 
     def graph(self) -> str | None:
+        """Return a tree or a Bayesian network for Graphviz, or None for any other model."""
         with jvm.session():
             drawable = jvm.java_class("weka.core.Drawable")
+            if isinstance(self.java, jvm.java_class("weka.classifiers.bayes.BayesNet")):
+                return _network_graph(self.java)
             if not isinstance(self.java, drawable) or self.java.graphType() != drawable.TREE:
                 return None
             return str(self.java.graph())
+
+    def update(self, scheme: Scheme, instances: Any, weighted: bool) -> None:
+        """Show more rows to a model that learns from one at a time."""
+        with jvm.session(scheme.title), collector_paused, jvm.synchronized(self.java):
+            if weighted:
+                check_takes_weights(self.java, scheme.title)
+            jvm.java_class("wekalr.Bulk").update(self.java, instances)
 
     def with_dates(self, names: Sequence[str]) -> Self:
         """Return the model with date attributes in its header, since Weka checks a file's types.
@@ -63,7 +86,7 @@ class Model(Trained):
     KINDS = ("weka.classifiers.Classifier", "weka.core.Instances")
 
     @classmethod
-    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Model":
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> Self:
         with training(scheme, instances, weighted) as classifier:
             header = instances.stringFreeStructure()
             classifier.buildClassifier(instances)
@@ -110,7 +133,7 @@ class Clusters(Trained):
     KINDS = ("weka.clusterers.Clusterer", "weka.core.Instances")
 
     @classmethod
-    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> "Clusters":
+    def train(cls, scheme: Scheme, instances: Any, weighted: bool) -> Self:
         with training(scheme, instances, weighted) as clusterer:
             header = instances.stringFreeStructure()
             clusterer.buildClusterer(instances)
@@ -123,9 +146,25 @@ class Clusters(Trained):
         with jvm.session():
             return int(self.java.numberOfClusters())
 
+    def memberships(self, table: JavaTable, rows: Array) -> Array:
+        with jvm.session():
+            chances = table.java.memberships(*self.objects, ints(rows))
+            return np.array(chances).reshape(len(rows), self.count)
+
     def assignments(self, table: JavaTable, rows: Array) -> Array:
         with jvm.session():
             return np.array(table.java.clusters(*self.objects, ints(rows)))
+
+
+def _network_graph(network: Any) -> str:
+    """Return a network's arcs. Weka's own graph of it is XML, which Graphviz does not read."""
+    lines = []
+    for node in range(network.getNrOfNodes()):
+        name = re.sub(r'["\\]', r"\\\g<0>", str(network.getNodeName(node)))
+        lines.append(f'N{node} [label="{name}"]')
+        parents = (network.getParent(node, i) for i in range(network.getNrOfParents(node)))
+        lines += [f"N{parent}->N{node}" for parent in parents]
+    return "\n".join(["digraph BayesNet {", *lines, "}\n"])
 
 
 def _drop_rows(canopy: Any) -> None:

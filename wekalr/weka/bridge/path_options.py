@@ -6,6 +6,7 @@ from functools import cache
 
 from wekalr.errors import JavaError, SettingError
 from wekalr.weka.bridge import jvm
+from wekalr.weka.bridge.options import with_forward_slashes
 from wekalr.weka.bridge.schemes import classes_called
 
 _TAKES_PATH = re.compile(r"(-\S+)\s+<.*(?:file|path|director).*>", re.IGNORECASE)
@@ -18,7 +19,7 @@ def without_paths(name: str, options: str) -> str:
     if not options.strip():
         return options
     with suppress(JavaError), jvm.session():  # what Weka cannot split, it will not use either
-        words = _split(options)
+        words = _split(with_forward_slashes(options))
         kept = _kept(_path_flags(name), words, 0)
         return options if kept == words else _joined(kept)
     return options

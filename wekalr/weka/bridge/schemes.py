@@ -1,6 +1,5 @@
 """Finding Weka's schemes by name, and making them with options."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -10,6 +9,7 @@ from typing import Any
 from wekalr._utils.checks import check_choice
 from wekalr.errors import JavaError, SettingError, shown
 from wekalr.weka.bridge import jvm, packages
+from wekalr.weka.bridge.options import joined_options, with_forward_slashes
 
 KINDS = {
     "classifier": "weka.classifiers.Classifier",
@@ -46,9 +46,12 @@ class Scheme:
     @classmethod
     def parse(cls, kind: str, text: Any, options: Any = "") -> "Scheme":
         """Read a class name, maybe with options after it, as the Explorer copies it."""
+        if isinstance(options, list | tuple):
+            options = joined_options(list(map(str, options)))
         if not isinstance(text, str) or not text.split() or not isinstance(options, str):
             raise SettingError(
-                f"a Weka {kind} is a class name and an option string; got {text!r}, {options!r}"
+                f"a Weka {kind} is a class name and a string or list of options; "
+                f"got {text!r}, {options!r}"
             )
         name, *inline = text.split(None, 1)
         return cls(kind, name, " ".join([*inline, options]).strip())
@@ -67,11 +70,13 @@ class Scheme:
             flag = f"-{name.lstrip('-')}"
             if flag in self.options.partition(" -- ")[0].split():
                 raise SettingError(f"{self.title} is given the option {flag} twice")
-            text = re.sub(r'["\\]', r"\\\g<0>", str(value))
             if value is not False:
-                is_plain = re.fullmatch(r"[\w.,+-]+", text)
-                words += [flag] if value is True else [flag, text if is_plain else f'"{text}"']
-        return replace(self, options=" ".join([*words, self.options]).strip())
+                words += [flag] if value is True else [flag, str(value)]
+        return replace(self, options=f"{joined_options(words)} {self.options}".strip())
+
+    def is_a(self, interface: str) -> bool:
+        jvm.start()
+        return issubclass(find_class(self.name, self.kind), jvm.java_class(interface))
 
     def in_full(self) -> str:
         """Return the scheme as the Explorer copies it, with every option."""
@@ -86,7 +91,7 @@ class Scheme:
             with jvm.session(f"{self.title} refuses the options {shown(self.options, 200)}"):
                 scheme = scheme_class()
                 utils = jvm.java_class("weka.core.Utils")
-                options = utils.splitOptions(self.options)
+                options = utils.splitOptions(with_forward_slashes(self.options))
                 if isinstance(scheme, jvm.java_class("weka.core.OptionHandler")):
                     scheme.setOptions(options)
                 utils.checkForRemainingOptions(options)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from wekalr._utils.process_wide import collector_paused
 from wekalr._utils.types import Array
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import WekaLRError
@@ -89,7 +90,7 @@ class JavaLearner:
         if not self.has_builder:
             return None
         rows, classes, weights = examples
-        with jvm.session(self.title), jvm.collector_paused:
+        with jvm.session(self.title), collector_paused:
             model = jvm.java_class("wekalr.trees.TreeBuilder")(self.java_scheme).train(
                 *(table.columns, strings(names)),
                 *(ints(rows), ints(classes), doubles(weights), ints(test), True),
@@ -128,7 +129,7 @@ class Subproblem:
 
     def votes(self, splits: Sequence[JavaSplit], soft: bool, engine: str) -> list[Vote | None]:
         """Return each split's vote; None where the training rows have fewer than two classes."""
-        with jvm.session(self._learner.title), jvm.collector_paused:
+        with jvm.session(self._learner.title), collector_paused:
             if any(split.is_weighted for split in splits):
                 check_takes_weights(self._learner.java_scheme, self._learner.title)
             columns = self._table.columns if engine == "auto" and self.has_builder else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from wekalr._utils.process_wide import collector_paused
 from wekalr.errors import CannotWeigh, DataError, JavaError, shown
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.schemes import Scheme
@@ -24,7 +25,7 @@ def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
     """Yield a new scheme, for the block to train on these rows."""
     java_scheme = scheme.create()
     try:
-        with jvm.session(scheme.title), jvm.collector_paused:
+        with jvm.session(scheme.title), collector_paused:
             if weighted:
                 check_takes_weights(java_scheme, scheme.title)
             if instances.checkForStringAttributes() and not _handles(
@@ -34,6 +35,12 @@ def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
             yield java_scheme
     except JavaError as error:
         raise type(error)(f"{error}{_other_estimator(scheme, java_scheme, instances)}") from None
+
+
+def takes_text(scheme: Scheme) -> bool:
+    java_scheme = scheme.create()
+    with jvm.session(scheme.title):
+        return _handles(java_scheme, "STRING_ATTRIBUTES")
 
 
 def _handles(java_scheme: Any, capability: str) -> bool:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array
-from wekalr.data.dataset import first_repeat, unused_name
+from wekalr.data import sparse
+from wekalr.data.dataset import Dataset, first_repeat, unused_name
 from wekalr.data.features import Feature, Features, Schema, describe, encode_column, encode_texts
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import DataError, shown
@@ -28,6 +30,13 @@ def strings(texts: Sequence[str] | None) -> Any:
     return None if texts is None else jvm.array("java.lang.String", list(texts))
 
 
+def _cells_in_java(values: Any) -> tuple[Any, Any, Any]:
+    """Return the cells and, if the rows are sparse, their columns and where each row starts."""
+    if not sparse.is_matrix(values):
+        return doubles(values), None, None
+    return doubles(values.data), ints(values.indices), ints(values.indptr)
+
+
 class JavaTable:
     """A copy of some features in the JVM."""
 
@@ -45,7 +54,7 @@ class JavaTable:
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             texts = [strings(features.texts.get(name)) for name in schema.names]
             self.java = jvm.java_class("wekalr.Table")(
-                doubles(features.values),
+                *_cells_in_java(features.values),
                 strings(schema.names),
                 jvm.array("java.lang.String", levels, 2),
                 jvm.array("java.lang.String", texts, 2),
@@ -79,24 +88,33 @@ class JavaTable:
             return self.java.unlabelled(ints(rows), doubles(weights))
 
 
-def java_instances(frame: pd.DataFrame, weights: Array) -> Any:
+def java_instances(frame: pd.DataFrame, weights: Array, as_sparse: bool) -> Any:
     names = [str(name) for name in frame.columns]
     if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two columns are named {shown(repeat)}")
-    values = np.empty(frame.shape)
     with jvm.session():
         attributes = jvm.java_class("java.util.ArrayList")()
-        for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
-            attribute, values[:, position] = _attribute_for(column, name)
+        columns = []
+        for name, (_, column) in zip(names, frame.items(), strict=True):
+            attribute, values = _attribute_for(column, name)
             attributes.add(attribute)
+            columns.append(values)
         instances = jvm.java_class("weka.core.Instances")("data", attributes, len(frame))
-        jvm.java_class("wekalr.Bulk").append(instances, doubles(values), doubles(weights))
+        bulk = jvm.java_class("wekalr.Bulk")
+        if as_sparse:
+            cells = _cells_in_java(sparse.matrix_of(columns, len(frame)))
+            bulk.appendSparse(instances, *cells, doubles(weights))
+        else:
+            by_row = np.array(columns, float).reshape(len(columns), len(frame)).T
+            bulk.append(instances, doubles(by_row), doubles(weights))
     return instances
 
 
-def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Array]:
+def _attribute_for(column: pd.Series, name: str) -> tuple[Any, Any]:
     attribute = jvm.java_class("weka.core.Attribute")
     feature = describe(column, name)
+    if sparse.is_sparse_dtype(column.dtype):
+        return attribute(name), column.array
     if feature.kind == "text":
         codes, texts = encode_texts(column)
         return jvm.java_class("wekalr.Bulk").strings(name, strings(texts)), codes
@@ -137,16 +155,22 @@ def _feature_of(attribute: Any) -> Feature:
     return Feature(name, "date" if attribute.isDate() else "numeric")
 
 
-def frame_of(instances: Any) -> pd.DataFrame:
+def frame_of(instances: Any, keeps_sparse: bool = False) -> pd.DataFrame:
     features = features_of(instances)
     with jvm.session():
-        cells = np.array(jvm.java_class("wekalr.Bulk").cells(instances))
+        bulk = jvm.java_class("wekalr.Bulk")
+        shape = (instances.numInstances(), len(features))
+        if keeps_sparse and bulk.hasSparseRows(instances):
+            from scipy.sparse import csr_array
+
+            values = csr_array(tuple(map(np.array, bulk.sparseCells(instances))), shape=shape)
+        else:
+            values = np.array(bulk.cells(instances)).reshape(shape)
         texts = {
             feature.name: _values_of(instances.attribute(position))
             for position, feature in enumerate(features)
             if feature.kind == "text"
         }
-        values = cells.reshape(instances.numInstances(), len(features))
     return Features(Schema(tuple(features)), values, texts).to_frame()
 
 
@@ -155,8 +179,9 @@ def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) 
 
     Parameters
     ----------
-    frame : DataFrame
-        Categorical and boolean columns become nominal; text and dates keep their types.
+    frame : DataFrame or sparse matrix
+        Categorical and boolean columns become nominal; text and dates keep their types. With sparse
+        columns, the rows are sparse.
     target : str, optional
         The column to set as the class.
     weights : array of shape (n,), optional
@@ -175,10 +200,11 @@ def to_instances(frame: Any, target: str | None = None, *, weights: Any = None) 
     >>> instances.num_instances, instances.class_attribute.name
     (240, 'weather')
     """
-    frame = pd.DataFrame(frame)
+    frame = Dataset(frame).X if sparse.is_matrix(frame) else pd.DataFrame(as_pandas(frame))
     if target is not None and target not in frame.columns:
         raise DataError(f"there is no column {shown(target)}")
-    instances = java_instances(frame, check_weights(weights, len(frame)))
+    row_weights = check_weights(weights, len(frame))
+    instances = java_instances(frame, row_weights, sparse.has_sparse_columns(frame))
     if target is not None:
         instances.setClassIndex(list(frame.columns).index(target))
     from weka.core.dataset import Instances  # only now: the JVM's start keeps it from logging
@@ -214,7 +240,7 @@ def from_instances(instances: Any, *, weights: str | None = None) -> pd.DataFram
         if not isinstance(java, jvm.java_class("weka.core.Instances")):
             raise DataError(f"expected Weka's Instances, not {type(instances).__name__}")
         row_weights = np.array(jvm.java_class("wekalr.Bulk").weights(java))
-    frame = frame_of(java)
+    frame = frame_of(java, keeps_sparse=True)
     if weights is None and is_weighted(row_weights):
         raise DataError("the rows have weights; name a column for them with weights=")
     if weights in frame.columns:

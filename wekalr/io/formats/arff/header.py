@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TextIO
 
 from wekalr.data.dataset import first_repeat
 from wekalr.errors import FormatError, shown
 from wekalr.io import limits
 from wekalr.io.formats.arff.java_dates import DEFAULT_PATTERN, DateFormat
-from wekalr.io.formats.arff.tokens import BadLine, split, unquote
+from wekalr.io.formats.arff.tokens import BadLine, quote, split, unquote
 from wekalr.io.ranking_text import check_labels
 
 COUNTS_COMMENT = "% wekalr: each row's weight is a count of people"
@@ -35,6 +36,36 @@ class Header:
     data_line: int
     first_row: str  # what follows @data on its line
     weights_are_counts: bool
+    class_index: int = -1
+
+
+def header_of(
+    relation: str, attributes: list[Attribute], is_class: list[bool], are_counts: bool, path: Path
+) -> Header:
+    """Return the header of another format. The class is the last attribute, unless it marks one."""
+    if not attributes:
+        raise FormatError("declares no attribute", path)
+    if (repeat := first_repeat([attribute.name for attribute in attributes])) is not None:
+        raise FormatError(f"the attribute {shown(repeat)} is declared twice", path)
+    limits.check_columns(len(attributes), path)
+    class_index = is_class.index(True) if any(is_class) else -1
+    return Header(relation, attributes, 0, "", are_counts, class_index)
+
+
+def attribute_of(
+    name: str | None,
+    kind: str | None,
+    levels: list[str],
+    date_pattern: str | None = None,
+    weight: str = "1",
+) -> Attribute:
+    """Return the attribute that another format declares, under the rules of ARFF."""
+    if name is None or kind not in ("numeric", "nominal", "string", "date"):
+        raise BadLine(f"the attribute {shown(name)} has the unsupported type {shown(kind)}")
+    declaration = ["{", *map(quote, levels), "}"] if kind == "nominal" else [kind]
+    if kind == "date" and date_pattern:
+        declaration.append(quote(date_pattern))
+    return _attribute(["@attribute", quote(name), *declaration, "{", weight, "}"], None)
 
 
 class _Lines:

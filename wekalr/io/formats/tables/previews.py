@@ -22,9 +22,11 @@ _QUALTRICS_CODES = ("1", "2", "8", "9", "12", "17")  # of the same, in an export
 def drop_previews(table: RawTable, ignored: Container[str]) -> None:
     for at in range(len(table.columns)):
         column = table.columns[at]
+        if not column.is_metadata:
+            continue
         names = {squeezed(column.header), squeezed(column.question)}
         is_status = names & {"status", "responsetype", "distributionchannel"}
-        if column.is_metadata and is_status and column.header not in ignored:
+        if is_status and column.header not in ignored:
             texts = _texts_of(column)
             has_codes = "responsetype" in names
             marks = [
