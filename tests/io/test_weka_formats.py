@@ -277,7 +277,7 @@ def test_a_damaged_file_reads_or_gets_our_error(whole_files, tmp_path, ending):
         (tmp_path / name).write_bytes((whole_files / name).read_bytes())
     rng = np.random.default_rng(0)
     n_refused = 0
-    for _ in range(60):
+    for _ in range(12 if ending == "mat" else 60):  # each takes a process
         content = bytearray((whole_files / f"a.{ending}").read_bytes())
         content[rng.integers(len(content))] = rng.choice(list(b'\0\xff9"<{:,? \n'))
         (tmp_path / f"a.{ending}").write_bytes(content)
