@@ -13,7 +13,7 @@ from pathlib import Path
 from wekalr._utils.files import atomic_file
 from wekalr.weka.bridge.installation import HELPER_JAR, weka_jar
 
-SOURCES = sorted((Path(__file__).resolve().parents[1] / "java").rglob("*.java"))
+SOURCES = sorted((Path(__file__).resolve().parents[1] / "java").rglob("*.java"), key=Path.as_posix)
 HASH_ENTRY = "wekalr/source.sha256"
 
 

@@ -71,4 +71,4 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1] / "arff_datasets"
     for data in (utility(), commute("demo-commute"), commute("demo-incomplete", dropped=0.25)):
         wekalr.write(data, folder / f"{data.name}.xarff")
-    survey().to_csv(folder / "commute-survey.csv", index=False)
+    survey().to_csv(folder / "commute-survey.csv", index=False, lineterminator="\n")

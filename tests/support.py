@@ -29,6 +29,7 @@ SHARED = (
 )
 FIXTURES = ROOT / "tests/fixtures"
 nan = np.nan
+UNIX_ONLY = pytest.mark.skipif(os.name == "nt", reason="needs what only Unix has")
 
 
 def shared(relative):
@@ -113,7 +114,8 @@ def weka_main(classname, *arguments):
 def weka_load(path):
     """A file as Weka's own loader reads it."""
     jvm.start()
-    return jvm.java_class("weka.core.Instances")(jvm.java_class("java.io.FileReader")(str(path)))
+    with jvm.java_class("java.io.FileReader")(str(path)) as reader:
+        return jvm.java_class("weka.core.Instances")(reader)
 
 
 def predicted_column(output):

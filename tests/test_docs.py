@@ -8,9 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 from packaging.requirements import Requirement
 from support import ROOT, run_python
 
@@ -59,6 +57,9 @@ def _words_in(picture):
 @pytest.mark.slow
 def test_the_notebook_runs(monkeypatch):
     monkeypatch.setenv("PATH", PATH)
+    import nbformat  # slow to import, and only this test needs them
+    from nbclient import NotebookClient
+
     notebook = NotebookClient(
         nbformat.read(ROOT / "docs/weka-example.ipynb", 4), timeout=600
     ).execute()

@@ -54,6 +54,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _min_features = 1
     _takes_text = False
     _takes_sparse = False
+    _same_results_with: tuple[str, ...] = ()  # parameters that only change how it computes
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         """Refuse parameters that cannot work, at all or with this number of labels."""
@@ -471,11 +472,13 @@ class Ranker(Estimator):
 
 
 def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, Any]:
-    """Return the parameters, with the default learner in place of None.
+    """Return the parameters that can change a result, with the default learner in place of None.
 
     With `changed`, those at their defaults are left out.
     """
     parameters: dict[str, Any] = estimator.get_params(deep=False)
+    for name in estimator._same_results_with:
+        parameters.pop(name, None)
     if hasattr(estimator, "_learner") and "estimator" in parameters:
         parameters["estimator"] = estimator._learner
     if not changed:

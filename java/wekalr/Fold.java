@@ -2,7 +2,7 @@ package wekalr;
 
 import java.util.Arrays;
 
-/** A subset's examples on a fold's training rows, with the classes of SubsetProblem.within. */
+/** A subset's examples on a fold's training rows, as SubsetProblem's `within` and `in_pieces`. */
 final class Fold {
   final int[] rows;
   final int[] classes;
@@ -15,13 +15,13 @@ final class Fold {
 
   Fold(
       int[] allRows, int[] allClasses, double[] allWeights, String[] allNames, boolean keepUnseen,
-      double[] rowWeights) {
+      double[] rowWeights, int[] pieces) {
     int[] counts = new int[allNames.length];
     int size = 0;
     for (int i = 0; i < allRows.length; i++) {
       if (rowWeights[allRows[i]] * allWeights[i] > 0) {
         counts[allClasses[i]]++;
-        size++;
+        size += pieces == null ? 1 : pieces[allRows[i]];
       }
     }
     int[] renumbered = new int[allNames.length];
@@ -46,10 +46,12 @@ final class Fold {
     classes = new int[size];
     weights = new double[size];
     for (int i = 0, next = 0; i < allRows.length; i++) {
-      if (rowWeights[allRows[i]] * allWeights[i] > 0) {
+      double weight = rowWeights[allRows[i]] * allWeights[i];
+      int count = pieces == null ? 1 : pieces[allRows[i]];
+      for (int piece = 0; weight > 0 && piece < count; piece++) {
         rows[next] = allRows[i];
         classes[next] = renumbered[allClasses[i]];
-        weights[next++] = rowWeights[allRows[i]] * allWeights[i];
+        weights[next++] = weight / count;
       }
     }
   }

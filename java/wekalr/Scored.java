@@ -33,11 +33,16 @@ public final class Scored {
   public static Evaluation evaluation(Instances training, Instances test, double[] distributions)
       throws Exception {
     Evaluation evaluation = new Evaluation(training);
+    add(evaluation, test, distributions);
+    return evaluation;
+  }
+
+  public static void add(Evaluation evaluation, Instances test, double[] distributions)
+      throws Exception {
     int width = test.numClasses();
     for (int row = 0; row < test.numInstances(); row++) {
       double[] distribution = Arrays.copyOfRange(distributions, row * width, (row + 1) * width);
       evaluation.evaluateModelOnceAndRecordPrediction(distribution, test.instance(row));
     }
-    return evaluation;
   }
 }

@@ -58,13 +58,14 @@ public final class Subproblem {
   /**
    * Trains on one fold and predicts its test rows, or returns null if it has fewer than two classes.
    *
-   * <p>A row's weight multiplies those of its examples, and is 0 if the row does not train. With
-   * `columns`, the tree builder is tried first.
+   * <p>A row's weight multiplies those of its examples, and is 0 if the row does not train. If
+   * there are `pieces`, each of a row's examples is cut into so many. With `columns`, the tree builder
+   * is tried first.
    */
-  public Answer answer(double[] rowWeights, int[] test, boolean soft, Columns columns)
+  public Answer answer(double[] rowWeights, int[] pieces, int[] test, boolean soft, Columns columns)
       throws Exception {
     long start = System.nanoTime();
-    Fold fold = new Fold(rows, classes, weights, names, keepUnseen, rowWeights);
+    Fold fold = new Fold(rows, classes, weights, names, keepUnseen, rowWeights, pieces);
     if (!fold.hasChoice) {
       return null;
     }

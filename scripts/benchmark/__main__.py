@@ -11,6 +11,7 @@ import platform
 import builder
 import components
 import estimates
+import everyday
 import experimenter
 import extremes
 import rankers
@@ -24,6 +25,10 @@ PARTS = {
     "experimenter": experimenter.study,
     "training": training.cross_validation,
     "prediction": training.prediction,
+    "models": everyday.models,
+    "one-row-command": everyday.one_row_command,
+    "flawed-data": everyday.flawed_data,
+    "csv": everyday.csv,
     "aggregation": components.aggregation,
     "approximation": components.approximation,
     "startup": components.startup,

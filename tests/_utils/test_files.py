@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import cli, run_python
+from support import UNIX_ONLY, cli, run_python
 
 import wekalr
 from wekalr._utils.files import atomic_folder, write_text
@@ -35,6 +35,7 @@ def test_a_folder_that_exists_is_left_empty_by_a_failure(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@UNIX_ONLY
 @pytest.mark.parametrize("mode", [0o600, 0o664])
 def test_overwriting_keeps_the_permissions(tmp_path, mode):
     (tmp_path / "usual").touch()

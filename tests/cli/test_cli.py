@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -205,7 +204,7 @@ def test_with_no_java_the_message_says_how_to_get_it(tmp_path):
 
 
 def test_a_terminal_gets_a_progress_bar():
-    terminal, its_end = pty.openpty()
+    terminal, its_end = pytest.importorskip("pty", exc_type=ImportError).openpty()
     command = [sys.executable, "-m", "wekalr", "evaluate", "demo-commute", "--json"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=its_end, env=os.environ | {"TERM": "xterm"}

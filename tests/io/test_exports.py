@@ -20,12 +20,12 @@ CHAINS = [">".join(order) for order in ORDERS]
 
 
 def table(**columns):
-    return pd.DataFrame(columns).to_csv(index=False)
+    return pd.DataFrame(columns).to_csv(index=False, lineterminator="\n")
 
 
 def rows(header, *columns):
     return pd.concat(map(pd.DataFrame, columns), axis=1).to_csv(
-        index=False, header=header.split("/")
+        lineterminator="\n", index=False, header=header.split("/")
     )
 
 

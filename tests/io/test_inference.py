@@ -15,7 +15,7 @@ import scipy.io.arff
 from support import FIXTURES, advice, cli, nan, values_of, weka_load
 
 import wekalr
-from wekalr.errors import as_flags
+from wekalr.errors import as_flags, command_text
 
 RANKS = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
 ARFF = "@relation r\n@attribute {}\n@attribute {}\n@data\n"
@@ -92,7 +92,8 @@ def test_a_kind_of_table(read, tmp_path, text, options, careless, flag, labels, 
     assert data.labels == labels.split()
     np.testing.assert_array_equal(data.y, ranks)
     if careless is not None:
-        assert flag in advice(tmp_path / "table.csv", **careless)
+        advised = advice(tmp_path / "table.csv", **careless)
+        assert flag in advised or command_text(flag.split()) in advised
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

@@ -70,7 +70,11 @@ def test_a_study_replaces_no_file_of_the_users(here, name):
     (here / name).write_text("my work")
     for _ in range(2):  # the first refusal must not make the file the study's
         ran = cli("replicate", "study.toml", "--out", ".", "-j", 1)
-        assert ran.status == 1 and name in ran.err and (here / name).read_text() == "my work"
+        assert (
+            ran.status == 1
+            and name in ran.err.replace("\\", "/")
+            and (here / name).read_text() == "my work"
+        )
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pytest
 from support import advice, cli, nan
 
 import wekalr
-from wekalr.errors import as_flags
+from wekalr.errors import as_flags, command_text
 
 TREES = ["Ash", "Elm", "Fir", "Oak"]
 RANKS = np.random.default_rng(0).random((24, 4)).argsort(axis=1) + 1
@@ -242,7 +242,7 @@ def test_a_command_that_needs_rankings_stops_and_lists_the_readings(saved):
     assert cli("convert", path, path.with_suffix(".arff")).status == 0
     ran = cli("evaluate", path)
     assert ran.status == 1 and "no ranking;" not in ran.err
-    assert "--labels Ash,Elm,Fir,Oak --columns ranks\n" in ran.err
+    assert command_text(["--labels", "Ash,Elm,Fir,Oak", "--columns", "ranks"]) + "\n" in ran.err
     line, order = re.search(r"ranks\n +line (\d+): (.*)", ran.err).groups()
     assert order == " > ".join(ORDERS[int(line) - 2])
 
@@ -265,7 +265,7 @@ def test_noise_has_no_suggestion_but_itself(saved):
 def test_a_text_in_brackets_is_no_label(saved, code):
     table = pd.DataFrame(ORDERS[:, :3], columns=["choice 1", "choice 2", "choice 3"])
     table.iloc[::3, 2] = code
-    assert f"--unranked-code '{code}'" in advice(saved(table), unranked="last")
+    assert command_text(["--unranked-code", code]) in advice(saved(table), unranked="last")
 
 
 def test_labels_that_differ_in_case_are_one_only_if_one_is_a_slip(saved):

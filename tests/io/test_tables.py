@@ -1,12 +1,20 @@
 import csv
+from itertools import chain
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import assert_same_data, benchmark, cli, nan, shared, values_of
 
 import wekalr
+from wekalr.io.coded import JOINT
+from wekalr.io.formats.arff.writer import number_text, number_texts
+from wekalr.io.formats.tables import delimited
+from wekalr.io.layouts.column_types import _floats
+from wekalr.io.options import ReadOptions
 
 CLEAN = "x,kind,ranking\n1.5,red,b>a>c\n2.25,blue,c>a>b\n-3,red,a>b>c\n"
 
@@ -214,3 +222,44 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
             path,
         )
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@given(st.lists(st.floats() | st.sampled_from([-0.0, 1e-4, 1e15, 2.0**53 + 2, 100.0]), max_size=8))
+def test_numbers_are_written_in_pythons_own_digits(numbers):
+    assert number_texts(np.array(numbers)) == [number_text(number) for number in numbers]
+
+
+@given(
+    st.lists(
+        st.from_regex(r"-?[0-9]{1,25}(\.[0-9]{1,25})?(e-?[0-9]{1,3})?", fullmatch=True)
+        | st.sampled_from(["-0", "1e-0", "-0e1", ".5", "+1", "", " 2"]),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_numbers_are_read_as_python_reads_them(texts):
+    expected = np.array([float(text or "nan") for text in texts])
+    assert _floats(JOINT.join(texts)).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    "odd", ["", " , ,", '7,"x\ny",a>b', "7, x,a>b", "7,x,a>b,,", "7,x", "n,t,ranking", "7,x,a>b,9"]
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_long_file_reads_alike_in_stretches_and_row_by_row(tmp_path, monkeypatch, odd, ending):
+    lines = [f"{row},{'xy'[row % 2]},a>b" for row in range(3_000)]
+    lines[2_000] = odd
+    (tmp_path / "a.csv").write_bytes(ending.join(["n,t,ranking", *lines]).encode())
+
+    def outcome():
+        try:
+            table = delimited.read_delimited(tmp_path / "a.csv", ReadOptions())
+        except wekalr.FormatError as error:
+            return str(error)
+        cells = [list(chain(*column.values.batches())) for column in table.columns]
+        return cells, list(table.lines), table.notes, table.shortest_row
+
+    monkeypatch.setattr(delimited, "_CHARACTERS_READ_AT_ONCE", 500)
+    in_stretches = outcome()
+    monkeypatch.setattr(delimited._Lines, "plain_rows", lambda *arguments: None)
+    assert in_stretches == outcome()

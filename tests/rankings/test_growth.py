@@ -1,6 +1,5 @@
 """What keeps large inputs within bounds changes no result."""
 
-import os
 import signal
 import threading
 from contextlib import contextmanager
@@ -66,7 +65,7 @@ def test_ctrl_c_does_not_wait_for_the_row_that_is_being_searched(monkeypatch):
 
     def endless(*arguments):
         assert threading.current_thread() is not threading.main_thread()
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
         may_end.wait(60)
         ended.set()
         return search(*arguments)

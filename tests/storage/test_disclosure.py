@@ -89,7 +89,7 @@ def test_a_flag_is_a_path_only_for_the_scheme_that_takes_it_so(tmp_path, favouri
 
 
 def test_a_grid_and_a_pipelines_cache_lose_their_paths(tmp_path, utility):
-    target = tmp_path / "written"
+    target = (tmp_path / "written").as_posix()
     learner = wekalr.WekaClassifier("CostSensitiveClassifier")
     grid = {"estimator__options": [f'-N {target} -cost-matrix "[0 1; 1 0]"']}
     cached = make_pipeline(StandardScaler(), LogisticRegression(), memory=f"{target}-cache")

@@ -167,6 +167,7 @@ def test_class_assigner_drops_no_feature(favourite):
 
 @pytest.mark.parametrize("output", ["pandas", "polars"])
 def test_a_dataset_is_transformed_whatever_output_scikit_learn_is_set_to(commute, output):
+    pytest.importorskip(output)
     selector = wekalr.RankingSelector(share=0.4)
     with sklearn.config_context(transform_output=output):
         for data in (selector.fit_transform(commute), selector.transform(commute)):

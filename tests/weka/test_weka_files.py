@@ -119,9 +119,10 @@ def test_other_files_are_refused(favourite, tmp_path):
 
 def test_a_class_index_past_the_attributes_is_refused(tmp_path):
     tree = wekalr.J48().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
-    field = tree._bridge_model.header.getClass().getDeclaredField("m_ClassIndex")
+    model = tree._bridge_model
+    field = model.header.getClass().getDeclaredField("m_ClassIndex")
     field.setAccessible(True)
-    field.setInt(tree._bridge_model.header, 7)
-    (tmp_path / "a.model").write_bytes(tree._bridge_model.to_bytes())
+    field.setInt(model.header, 7)
+    (tmp_path / "a.model").write_bytes(model.to_bytes())
     with pytest.raises(wekalr.FormatError, match="which attribute is the class"):
         wekalr.load_weka_model(tmp_path / "a.model")

@@ -5,6 +5,7 @@ from typer import Option
 from wekalr.cli.options import (
     AsJson,
     Data,
+    Engine,
     Force,
     Jobs,
     Plot,
@@ -27,6 +28,7 @@ def command(
     jobs: Jobs = -1,
     plot: Plot = None,
     as_json: AsJson = False,
+    engine: Engine = "auto",
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
@@ -35,7 +37,7 @@ def command(
     from wekalr.evaluation.importance import importance
     from wekalr.plots import rendering
 
-    ranker = method.build(seed, jobs)
+    ranker = method.build(seed, jobs, engine)
     if plot:
         rendering.check_figure_path(plot, path_of(source), force=force)
     data = reading.load_rankings(source)

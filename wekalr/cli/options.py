@@ -28,7 +28,11 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Jobs = Annotated[int, Option("--jobs", "-j", help="How many cores to use; -1 is all.")]
 Seed = Annotated[int, Option(help="The seed for folds and sampling; Weka's learners keep theirs.")]
 Engine = Annotated[
-    str, Option(metavar="auto|weka", help="weka turns off the faster, identical tree builder.")
+    str,
+    Option(
+        metavar="auto|builder|weka",
+        help="What grows J48's and RandomForest's trees. By auto, Weka grows those that are kept.",
+    ),
 ]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Do not say what was inferred in reading.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
@@ -209,12 +213,13 @@ class RankerFlags:
     def are_given(self) -> bool:
         return bool(given(**asdict(self)))
 
-    def build(self, seed: int, n_jobs: int | None = None) -> Any:
+    def build(self, seed: int, n_jobs: int | None = None, engine: str = "auto") -> Any:
+        from wekalr.rankers.reduction.base import with_engine
         from wekalr.registry.factory import build_ranker, module_named
 
         if module_named(self.method or "") or module_named(self.learner or ""):
             sys.path.insert(0, str(Path.cwd()))  # as for a script that is run there
-        return build_ranker(self._settings(), seed, n_jobs)
+        return with_engine(build_ranker(self._settings(), seed, n_jobs), engine)
 
     def stated(self, ranker: Any, n_labels: int) -> dict[str, Any]:
         """Return every setting of the ranker that was built."""

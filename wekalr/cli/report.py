@@ -2,7 +2,17 @@ from typing import Annotated
 
 from typer import Option
 
-from wekalr.cli.options import Data, Force, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr.cli.options import (
+    Data,
+    Engine,
+    Force,
+    Jobs,
+    Output,
+    RankerFlags,
+    ReadingFlags,
+    Seed,
+    path_of,
+)
 from wekalr.cli.output import note
 from wekalr.errors import SettingError
 
@@ -17,6 +27,7 @@ def command(
     method: RankerFlags,
     seed: Seed = 1,
     jobs: Jobs = -1,
+    engine: Engine = "auto",
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
@@ -36,7 +47,7 @@ def command(
     check_replaceable(output, PAGE, path_of(source), force=force)
     for package in ("jinja2", "matplotlib"):
         import_extra(package, "report")
-    ranker = method.build(seed) if method.are_given else None
+    ranker = method.build(seed, engine=engine) if method.are_given else None
     data = reading.load_rankings(source)
     findings = find(data, ranker, by, seed, jobs)
     on_the_model = ""

@@ -4,7 +4,17 @@ from typing import Annotated
 from typer import Option
 
 from wekalr._utils.files import check_new_folder
-from wekalr.cli.options import Data, Force, Jobs, Output, RankerFlags, ReadingFlags, Seed, path_of
+from wekalr.cli.options import (
+    Data,
+    Engine,
+    Force,
+    Jobs,
+    Output,
+    RankerFlags,
+    ReadingFlags,
+    Seed,
+    path_of,
+)
 from wekalr.cli.output import note
 
 
@@ -22,6 +32,7 @@ def command(
     calibrate: Annotated[
         bool, Option(help="Learn honest probabilities, which trains up to five more times.")
     ] = True,
+    engine: Engine = "auto",
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
@@ -34,7 +45,7 @@ def command(
     from wekalr.storage.exporting import export_models, exportable
     from wekalr.storage.model_file import check_storable, save_model
 
-    model = method.build(seed, jobs)
+    model = method.build(seed, jobs, engine)
     check_replaceable(output, MODEL, path_of(source), force=force)
     ranker = steps_of(model)[-1]
     if export:

@@ -152,6 +152,9 @@ def level_text(value: Any) -> str:
 
 def texts_of(series: pd.Series) -> list[str | None]:
     """Return the text of each value of a typed column."""
+    if isinstance(series.dtype, pd.CategoricalDtype) and len(series) > len(series.cat.categories):
+        levels = [*map(level_text, series.cat.categories.tolist()), None]
+        return list(np.array(levels, object)[series.cat.codes])
     pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
     return [None if missing else level_text(value) for value, missing in pairs]
 

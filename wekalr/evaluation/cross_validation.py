@@ -141,7 +141,7 @@ def evaluate(
         Delete each training label with this probability. Test rows keep theirs.
     n_jobs : int, optional
         The number of threads. By default that of an LR2MC or RPC, else 1.
-    engine : {"auto", "weka"}
+    engine : {"auto", "builder", "weka"}
         By default, wekalr's tree builder grows the models of J48 and RandomForest where it can.
         Their predictions are exactly Weka's. "weka" has Weka train every model.
     metrics : list of str, optional

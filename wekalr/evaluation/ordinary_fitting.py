@@ -28,7 +28,8 @@ from wekalr.rankers.inputs import Inputs, parts_of
 from wekalr.splitting.folds import Split
 from wekalr.weka.bridge.models import Model
 from wekalr.weka.bridge.schemes import Scheme
-from wekalr.weka.bridge.subproblems import BUILDER, WEKA, check_same, java_learner
+from wekalr.weka.bridge.subproblems import BUILDER, WEKA, check_same
+from wekalr.weka.bridge.trees import java_learner
 from wekalr.weka.estimators import WekaPredictor
 
 
@@ -78,14 +79,7 @@ class OrdinaryFitter:
     ) -> Outcome | None:
         classes = self._target.values[rows]
         names = self._target.names
-        schema = self._inputs.features.schema
-        if self._engine != "auto" or names is None or not schema.features:
-            return None
-        # Weka's forest draws its seeds from the text of a row, which is another if that is sparse.
-        if self._inputs.features.is_sparse:
-            return None
-        # Rows with no class take part in a forest's samples.
-        if schema.names_of("text") or np.isnan(classes).any() or len(np.unique(classes)) < 2:
+        if self._engine == WEKA or names is None:
             return None
         learner = java_learner(scheme)
         watch = Stopwatch()

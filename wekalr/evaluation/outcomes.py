@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from wekalr._utils.clock import Stopwatch
 from wekalr._utils.types import Array
-from wekalr.base import Estimator, parameters_of
+from wekalr.base import Estimator, parameters_of, steps_of
 from wekalr.errors import HeapFull, warn
 from wekalr.weka.bridge.subproblems import WEKA
 
@@ -51,6 +51,10 @@ def engine_name(outcomes: Iterable[Outcome]) -> str | None:
 
 
 def engines_in(model: Any) -> frozenset[str]:
+    """Return what trained the Weka models of a fitted model."""
+    *head, last = steps_of(model)
+    if by_subsets := getattr(last, "_engines", None):
+        return frozenset(by_subsets).union(*map(engines_in, head))
     return frozenset([WEKA] if _holds_weka(model) else [])
 
 

@@ -20,7 +20,7 @@ from wekalr.evaluation.sanity import check_are_ranks, check_not_inverted
 from wekalr.evaluation.subset_pool import ModelKey, SubsetPool
 from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
 from wekalr.metrics import check_predictions
-from wekalr.rankers.reduction.base import Reduction, as_reduction
+from wekalr.rankers.reduction.base import Reduction, as_reduction, with_engine
 from wekalr.rankings.encodings import in_order_of
 from wekalr.rankings.problems import nothing_to_learn
 from wekalr.splitting.folds import Split
@@ -174,7 +174,7 @@ class SplitRunner:
     def _fit_and_predict(self, ranker: Any, split: Split) -> Outcome:
         data = self._data
         watch = Stopwatch()
-        fitted = fitted_on(ranker, data, split.train)
+        fitted = fit_on(clone(ranker, safe=False), part_of(data, split.train))
         fitting = watch.lap()
         ranks = predict_ranks(fitted, data.X.iloc[split.test.rows], data.labels)
         predicting = watch.lap()
@@ -193,7 +193,8 @@ class SplitRunner:
 
 
 def fitted_on(ranker: Any, data: Dataset, train: RowSelection) -> Any:
-    return fit_on(clone(ranker, safe=False), part_of(data, train))
+    """Return a copy that is fitted to some rows, and will be thrown away."""
+    return fit_on(with_engine(clone(ranker, safe=False), BUILDER), part_of(data, train))
 
 
 def predict_ranks(fitted: Any, X: Any, labels: list[str]) -> Array:

@@ -41,6 +41,7 @@ _MOST_PROBABILITIES = 4_000_000
 class _Need:
     trainer: Trainer
     inputs: Inputs
+    engine: str
     soft: bool = False
 
 
@@ -74,7 +75,7 @@ class _Fold:
 
     @cached_property
     def in_java(self) -> JavaSplit:
-        return JavaSplit(self.weights, self.test)
+        return JavaSplit(self.weights, self.test, self.counts)
 
 
 class SubsetPool:
@@ -123,8 +124,10 @@ class SubsetPool:
         for subset in plan.subsets:
             problem = (subset, plan)
             needs = self._needs.setdefault(problem, {})
-            need = needs.setdefault(trainer.identity, _Need(trainer, inputs))
+            need = needs.setdefault(trainer.identity, _Need(trainer, inputs, self._engine))
             need.soft |= ranker._uses_probabilities
+            if ranker.engine == WEKA:
+                need.engine = WEKA
             keys.append((problem, trainer.identity))
         return keys
 
@@ -159,9 +162,7 @@ class SubsetPool:
 
         def vote(task: tuple[_Model, list[_Fold]]) -> list[tuple[tuple[ModelKey, Split], Vote]]:
             model, task_folds = task
-            votes = _votes(
-                model, [self._weighted_for(model.key, f) for f in task_folds], self._engine
-            )
+            votes = _votes(model, [self._weighted_for(model.key, f) for f in task_folds])
             for _ in task_folds:
                 advance()
             return [
@@ -171,7 +172,7 @@ class SubsetPool:
 
         def tasks() -> Iterator[tuple[_Model, list[_Fold]]]:
             for model in self._models():
-                is_quick = self._engine == "auto" and model.in_java and model.in_java.has_builder
+                is_quick = model.need.engine != WEKA and model.in_java and model.in_java.has_builder
                 step = (
                     1 + _LEAST_CELLS_PER_TASK // self._rows.features.values.size if is_quick else 1
                 )
@@ -193,13 +194,11 @@ class SubsetPool:
         return replace(fold, weights=plan.row_weights(subset, fold.weights, self._rows.costs))
 
     def _models(self) -> Iterator[_Model]:
-        are_counted = self._rows.row_info.are_counted
         # Larger subsets take longer, so they go first.
         for key in sorted(self._needs, key=lambda key: -len(key[0])):
             problem = self._problem(*key)
             for identity, need in self._needs[key].items():
-                # Counts cut the examples into other pieces in every fold.
-                in_java = None if are_counted else need.trainer.in_java(need.inputs, problem)
+                in_java = need.trainer.in_java(need.inputs, problem)
                 yield _Model((key, identity), need, problem, in_java)
 
     def check_engines(self, key: ModelKey, split: Split) -> None:
@@ -211,10 +210,12 @@ class SubsetPool:
         interruptible(in_java.check_engines, self._weighted_for(key, self._fold(split)).in_java)
 
 
-def _votes(model: _Model, folds: list[_Fold], engine: str) -> list[Vote]:
+def _votes(model: _Model, folds: list[_Fold]) -> list[Vote]:
     in_java: list[Vote | None] = [None] * len(folds)
     if model.in_java is not None:
-        in_java = model.in_java.votes([fold.in_java for fold in folds], model.need.soft, engine)
+        in_java = model.in_java.votes(
+            [fold.in_java for fold in folds], model.need.soft, model.need.engine
+        )
     return [vote or _vote_by_fit(model, fold) for vote, fold in zip(in_java, folds, strict=True)]
 
 

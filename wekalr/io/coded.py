@@ -73,6 +73,11 @@ class RawCells:
         joined = JOINT.join(cells)
         self._batches.append((joined, None if joined.count(JOINT) < len(cells) else cells))
 
+    @property
+    def has_joints(self) -> bool:
+        """Whether some cell holds the sign that joins them."""
+        return any(cells is not None for _, cells in self._batches)
+
     def batches(self) -> Iterator[Sequence[str]]:
         return (cells or joined.split(JOINT) for joined, cells in self._batches)
 

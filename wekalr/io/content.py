@@ -26,3 +26,9 @@ class Content:
     @property
     def columns(self) -> dict[str, pd.Series]:
         return self.leading | self.ranked
+
+    def some_rows(self, rows: slice) -> "Content":
+        """Return the columns of some rows, and none of what a format holds beside columns."""
+        leading = {name: series.iloc[rows] for name, series in self.leading.items()}
+        ranked = {name: series.iloc[rows] for name, series in self.ranked.items()}
+        return Content(self.name, leading, ranked, identifiers=self.identifiers)

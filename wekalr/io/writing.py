@@ -25,8 +25,7 @@ from wekalr.io.formats.registry import (
     format_for_predictions,
     format_to_write,
 )
-from wekalr.io.formats.tables.cells import rows_of_values
-from wekalr.io.formats.tables.delimited import lines_of
+from wekalr.io.formats.tables.delimited import text_of
 from wekalr.io.formats.tables.frames import as_frame
 from wekalr.io.ranking_text import check_labels, escape
 from wekalr.io.reading import read
@@ -173,7 +172,7 @@ def predictions_as_csv(
     ranks: Array, labels: list[str], leading: dict[str, pd.Series], form: str
 ) -> Iterator[str]:
     content = _predicted(leading, written_columns.ranking_columns(ranks, labels, form))
-    return lines_of(list(content.columns), rows_of_values(content), ",")
+    return text_of(content, ",")
 
 
 def write_probabilities(

@@ -98,7 +98,7 @@ def _settings_of_method(method: str, ranker: Ranker, n_labels: int) -> dict[str,
             settings["member"] = repr(resolved[name])
         elif name == "estimator":
             settings |= _settings_of_learner(resolved[name])
-        elif name != "n_jobs":
+        elif name in resolved and name != "n_jobs":
             settings[name] = resolved[name]
     return settings
 

@@ -58,7 +58,7 @@ def markdown(frame: pd.DataFrame) -> str:
 def write_table(table: ReportTable, folder: Path) -> None:
     header, *rows = shown_rows(table.frame)
     typed = [[cell.text or None if cell.value is None else cell.value for cell in r] for r in rows]
-    write_rows(folder / f"{table.name}.csv", [cell.text for cell in header], typed, ",")
+    write_rows(folder / f"{table.name}.csv", [cell.text for cell in header], typed)
     write_text(folder / f"{table.name}.md", markdown(table.frame))
     lines = [line for row in printed_rows(table.frame) for line in row]
     write_text(folder / f"{table.name}.tex", latex.tabular(lines, table.legend))

@@ -33,7 +33,8 @@ from wekalr.weka.bridge import jvm, serialisation
 from wekalr.weka.bridge.versions import versions
 from wekalr.weka.estimators import WekaModel
 
-HISTORY = FormatHistory()
+# Version 2 may hold flat trees. A file of version 1 has Weka's objects there, which still predict.
+HISTORY = FormatHistory(lambda document: document)
 MANIFEST = "manifest.json"
 _MAX_UNPACKED_BYTES = 16 * limits.UNPACKED_BYTES
 _UNSAFE = "cannot save a model that could not be loaded safely"

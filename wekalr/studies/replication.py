@@ -126,7 +126,7 @@ def replicate(
         The address of a Dask scheduler to run on instead.
     dry_run : bool
         Only count the tasks and estimate their time.
-    engine : {"auto", "weka"}
+    engine : {"auto", "builder", "weka"}
         As for `evaluate`. With "auto", Weka also trains a small seeded sample of the tree builder's
         models, and a difference stops the run. Stored results count whichever engine made them.
     max_folds : int, optional

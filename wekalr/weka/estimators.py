@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -24,16 +24,18 @@ from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, SettingError
 from wekalr.io.replacing import WEKA_MODEL, check_replaceable
 from wekalr.learners.targets import Target, class_target, column_of, number_target, target_like
+from wekalr.learners.trees import Trees
 from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.rankings.encodings import check_weights
-from wekalr.weka.bridge.models import Model, Trained
+from wekalr.weka.bridge.models import Model, Trained, check_classified
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.suitability import takes_text
 from wekalr.weka.bridge.transfer import JavaTable
+from wekalr.weka.bridge.trees import as_wekas, java_learner
 from wekalr.weka.weighing import weighs_if_the_scheme_does
 
 CLASSIFIER_FIELDS = {
-    "_model": Model,
+    "_model": Model | Trees,
     "_weka_classes": np.ndarray,
     "_sorting": array_of(int, None),
     "classes_": np.ndarray,
@@ -67,6 +69,14 @@ class TrainingInstances:
             table = JavaTable(features, target.name, _index_of(class_column, features.schema))
             instances = table.labelled(rows, target.values[rows], weights[rows], target.names)
         return cls(instances, rows, is_weighted(weights[rows]))
+
+
+def trained_by_weka(
+    scheme: Scheme, features: Features, instances: Any, weighted: bool
+) -> Model | Trees:
+    """Return a model to keep: as flat trees if they can hold it, and else as Weka's object."""
+    model = Model.train(scheme, instances, weighted)
+    return java_learner(scheme).compact(model, features)
 
 
 def _index_of(class_column: int | None, schema: Schema) -> int | None:
@@ -111,13 +121,13 @@ class WekaScheme(Estimator):
 class WekaModel(WekaScheme, Generic[M]):
     """A scheme whose trained Java object is kept."""
 
-    _model: M
+    _model: Any  # an M, or flat trees that stand for one
 
     @property
     def _bridge_model(self) -> M:
-        return self._model
+        return cast(M, self._model)
 
-    def _adopt(self, model: M, schema: Schema, classes: Array | None = None) -> Self:
+    def _adopt(self, model: M | Trees, schema: Schema, classes: Array | None = None) -> Self:
         self._model = model
         self._set_schema(schema)
         return self
@@ -135,7 +145,7 @@ class WekaModel(WekaScheme, Generic[M]):
             The description, in lines that are ready to print.
         """
         self._check_fitted()
-        return interruptible(self._model.description)  # a worker has stack enough for a deep tree
+        return interruptible(self._bridge_model.description)  # a worker has stack for a deep tree
 
     def to_graphviz(self) -> str:
         """Return a fitted tree or Bayesian network as a graph.
@@ -146,7 +156,7 @@ class WekaModel(WekaScheme, Generic[M]):
             The source of the graph, for Graphviz.
         """
         self._check_fitted()
-        if (graph := interruptible(self._model.graph)) is None:
+        if (graph := interruptible(self._bridge_model.graph)) is None:
             raise SettingError(
                 f"{self._as_scheme().title} is not a tree or a network, so it has no graph"
             )
@@ -161,7 +171,7 @@ class WekaModel(WekaScheme, Generic[M]):
             The Java object, whose methods can be called through JPype.
         """
         self._check_fitted()
-        return self._model.java
+        return self._bridge_model.java
 
     def export(self, path: PathLike, *, force: bool = False) -> None:
         """Write the fitted model as a .model file that Weka opens.
@@ -178,7 +188,7 @@ class WekaModel(WekaScheme, Generic[M]):
         check_replaceable(path, WEKA_MODEL, force=force)
         dates = self._fitted_schema.names_of("date")
         with atomic_file(path) as draft:
-            draft.write_bytes(self._model.with_dates(dates).to_bytes())
+            draft.write_bytes(self._bridge_model.with_dates(dates).to_bytes())
 
 
 class WekaPredictor(WekaModel[Model]):
@@ -193,7 +203,8 @@ class WekaPredictor(WekaModel[Model]):
 
     def _restore(self, fields: Mapping[str, Any], schema: Schema) -> None:
         super()._restore(fields, schema)
-        self.class_column = self._model.class_column  # the header knows, and not every file says
+        # The header knows, and not every file says.
+        self.class_column = None if isinstance(self._model, Trees) else self._model.class_column
 
     @weighs_if_the_scheme_does
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -220,7 +231,9 @@ class WekaPredictor(WekaModel[Model]):
         if target.classes is not None and len(target.classes) < 2:
             raise DataError("y has only one class, and Weka needs at least two")
         data = TrainingInstances.of(features, target, sample_weight, self.class_column)
-        model = interruptible(Model.train, self._as_scheme(), data.instances, data.weighted)
+        model = interruptible(
+            trained_by_weka, self._as_scheme(), features, data.instances, data.weighted
+        )
         return self._adopt(model, features.schema, target.classes)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -271,6 +284,13 @@ class WekaPredictor(WekaModel[Model]):
         return self._read_target(y, n_rows)
 
 
+def _rows_of(features: Features, rows: Array) -> Features:
+    """Return some rows. They are not copied if they follow one another, as they mostly do."""
+    if len(rows) and (np.diff(rows) == 1).all():
+        return features.take(slice(rows[0], rows[-1] + 1))
+    return features.take(rows)
+
+
 def _is_updateable(estimator: WekaScheme) -> bool:
     return estimator._as_scheme().is_a("weka.classifiers.UpdateableClassifier")
 
@@ -284,13 +304,38 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
     def _trained_target(self) -> Target:
         return Target(np.zeros(0), self._weka_classes, self._model.class_name)
 
-    def _adopt(self, model: Model, schema: Schema, classes: Array | None = None) -> Self:
+    def _adopt(self, model: Model | Trees, schema: Schema, classes: Array | None = None) -> Self:
         assert classes is not None
         # scikit-learn's scorers assume sorted classes, whatever order Weka has them in.
         self._weka_classes = classes
         self._sorting = np.argsort(classes, kind="stable")
         self.classes_ = classes[self._sorting]
         return super()._adopt(model, schema, classes)
+
+    @property
+    def _bridge_model(self) -> Model:
+        if not isinstance(self._model, Trees):
+            return cast(Model, self._model)
+        names = self._trained_target().names
+        assert names is not None
+        return interruptible(as_wekas, self._model, self._schema, names)
+
+    def _likeliest(self, table: JavaTable, rows: Array) -> Array:
+        """Return the index of each row's class, in Weka's order."""
+        if isinstance(self._model, Trees):
+            classes = self._model.likeliest(_rows_of(table.features, rows))
+        else:
+            classes = self._model.likeliest(table, rows)
+        check_classified(classes >= 0)
+        return classes
+
+    def _probabilities(self, table: JavaTable, rows: Array) -> Array:
+        if isinstance(self._model, Trees):
+            probabilities = self._model.distributions(_rows_of(table.features, rows))
+        else:
+            probabilities = self._model.distributions(table, rows)
+        check_classified(probabilities.sum(axis=1) > 0)
+        return probabilities
 
     def predict(self, X: Any) -> Array:
         """Predict the class of each row, as Weka's command line does.
@@ -306,7 +351,7 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
             One of `classes_` for each row.
         """
         table, rows = self._table(X)
-        return np.asarray(self._weka_classes[interruptible(self._model.classes, table, rows)])
+        return np.asarray(self._weka_classes[interruptible(self._likeliest, table, rows)])
 
     def predict_proba(self, X: Any) -> Array:
         """Predict the probability of each class.
@@ -322,7 +367,7 @@ class WekaClassifierBase(ClassifierMixin, WekaPredictor):  # type: ignore[misc]
             The probabilities, in the order of `classes_`.
         """
         table, rows = self._table(X)
-        return interruptible(self._model.probabilities, table, rows)[:, self._sorting]
+        return interruptible(self._probabilities, table, rows)[:, self._sorting]
 
 
 @stored("WekaClassifier", **CLASSIFIER_FIELDS)
@@ -486,4 +531,4 @@ class WekaRegressor(RegressorMixin, WekaPredictor):  # type: ignore[misc]
             The predictions.
         """
         table, rows = self._table(X)
-        return interruptible(self._model.distributions, table, rows)[:, 0]
+        return interruptible(self._bridge_model.distributions, table, rows)[:, 0]

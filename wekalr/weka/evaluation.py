@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._utils.checks import check_count
+from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.base import in_place_of_dataset
@@ -16,10 +16,15 @@ from wekalr.data.dataset import Dataset, replaced
 from wekalr.data.features import Features, Schema, encode, encode_as, level_text
 from wekalr.errors import SettingError, listed, shown
 from wekalr.learners.targets import Target, class_target, target_like
+from wekalr.learners.weighting import warn_if_not_counts
 from wekalr.rankings.encodings import check_weights, in_order_of
 from wekalr.weka.bridge.evaluation import WekaEvaluation, WekaScorer, shuffled_order
+from wekalr.weka.bridge.experimenter import classes_alone, folds_of_run
 from wekalr.weka.bridge.models import Clusters, Model
-from wekalr.weka.estimators import TrainingInstances, WekaPredictor
+from wekalr.weka.bridge.subproblems import ENGINES, WEKA
+from wekalr.weka.bridge.transfer import JavaTable
+from wekalr.weka.bridge.trees import java_learner
+from wekalr.weka.estimators import TrainingInstances, WekaClassifierBase, WekaPredictor
 from wekalr.weka.unsupervised import WekaClusterer
 
 
@@ -34,6 +39,7 @@ def weka_evaluate(
     test: Dataset | tuple[Any, Any] | None = None,
     costs: Any = None,
     split: float | None = None,
+    engine: str = "auto",
 ) -> WekaEvaluation:
     """Cross-validate with Weka's own folds and statistics, like ``-x FOLDS -s SEED``.
 
@@ -63,6 +69,8 @@ def weka_evaluate(
     split : float, optional
         Shuffle the rows by `seed`, train on this share of them, and score on the others, like
         ``-split-percentage``.
+    engine : {"auto", "builder", "weka"}
+        "weka" turns off the tree builder, which grows the same J48 and RandomForest faster.
 
     Returns
     -------
@@ -81,6 +89,7 @@ def weka_evaluate(
     (4, 4)
     """
     _check_arguments(estimator, test, split, costs)
+    check_choice("engine", engine, ENGINES)
     y, sample_weight = in_place_of_dataset(X, y, sample_weight)
     test_rows = (test, test.target, test.weights) if isinstance(test, Dataset) else test
     is_fitted = estimator.__sklearn_is_fitted__()
@@ -106,24 +115,13 @@ def weka_evaluate(
     given = _Rows(features, target, check_weights(sample_weight, n_rows), _index(X, n_rows))
     if test_rows is not None:
         tested = _rows_like(estimator, features.schema, target, *test_rows)
-        return _train_and_test(estimator, given, tested, costs)
+        return _train_and_test(estimator, given, tested, costs, engine)
     if split is not None:
-        return _train_and_test(estimator, *_percentage_split(given, split, seed), costs)
+        return _train_and_test(estimator, *_percentage_split(given, split, seed), costs, engine)
     if isinstance(estimator, WekaClusterer):
-        return _train_and_test(estimator, given, given, costs)
-    data = given.in_java(estimator)
-    if check_count("folds", folds, 2) > len(data.rows):
-        raise SettingError(f"there are more folds ({folds}) than rows ({len(data.rows)})")
-    return interruptible(
-        _scoring(target, costs).cross_validate,
-        estimator._as_scheme(),
-        data.instances,
-        data.weighted,
-        int(folds),
-        check_count("the seed", seed, 0),
-        data.rows,
-        given.index,
-    )
+        return _train_and_test(estimator, given, given, costs, engine)
+    folds = check_count("folds", folds, 2)
+    return _cross_validate(estimator, given, folds, check_count("the seed", seed, 0), costs, engine)
 
 
 def _refuse_groups(X: Any) -> None:
@@ -161,6 +159,12 @@ class _Rows:
     def take(self, rows: Array) -> "_Rows":
         target = replace(self.target, values=self.target.values[rows])
         return _Rows(self.features.take(rows), target, self.weights[rows], self.index, rows)
+
+    def followed_by(self, other: "_Rows") -> "_Rows":
+        cells = np.vstack([self.features.values, other.features.values])
+        target = replace(self.target, values=np.append(self.target.values, other.target.values))
+        weights = np.append(self.weights, other.weights)
+        return _Rows(replace(self.features, values=cells), target, weights, self.index)
 
     def in_java(self, estimator: Any = None) -> TrainingInstances:
         column = getattr(estimator, "class_column", None)
@@ -209,7 +213,72 @@ def _score_fitted(
     return _score_model(estimator, estimator._bridge_model, trained_on, tested, costs)
 
 
-def _train_and_test(estimator: Any, training: _Rows, test: _Rows, costs: Any) -> WekaEvaluation:
+def _cross_validate(
+    estimator: Any, given: _Rows, folds: int, seed: int, costs: Any, engine: str
+) -> WekaEvaluation:
+    data = given.in_java(estimator)
+    if folds > len(data.rows):
+        raise SettingError(f"there are more folds ({folds}) than rows ({len(data.rows)})")
+    if _may_build(estimator, given, engine):
+        drawn = folds_of_run(data.instances, folds, seed)
+        splits = [(data.rows[train], data.rows[test]) for train, test in drawn]
+        tested = np.concatenate([test for _, test in splits])
+        built = interruptible(_by_builder, estimator, given, splits, costs, tested, given.index)
+        if built is not None:
+            return built
+    cross_validate = _scoring(given.target, costs).cross_validate
+    in_java = estimator._as_scheme(), data.instances, data.weighted
+    return interruptible(cross_validate, *in_java, folds, seed, data.rows, given.index)
+
+
+def _may_build(estimator: Any, training: _Rows, engine: str) -> bool:
+    if engine == WEKA or not isinstance(estimator, WekaClassifierBase) or estimator.class_column:
+        return False
+    return java_learner(estimator._as_scheme()).takes(training.features)
+
+
+def _by_builder(
+    estimator: Any,
+    given: _Rows,
+    splits: list[tuple[Array, Array]],
+    costs: Any,
+    places: Array,
+    index: pd.Index,
+) -> WekaEvaluation | None:
+    """Score with the tree builder's models; None if it does not cover one of them.
+
+    `places` are those of the splits' test rows in `index`.
+    """
+    learner = java_learner(estimator._as_scheme())
+    table = JavaTable(given.features, given.target.name)
+    names = given.target.names
+    assert names is not None
+
+    def classes_of(rows: Array) -> Any:
+        return classes_alone(given.target.values[rows], given.weights[rows], names)
+
+    folds = []
+    for train, test in splits:
+        examples = train, given.target.values[train], given.weights[train]
+        if (predict := learner.build(table, examples, names, test)) is None:
+            return None
+        folds.append((classes_of(train), classes_of(test), predict()))
+    return _scoring(given.target, costs).of_probabilities(folds[0][0], folds, places, index)
+
+
+def _train_and_test(
+    estimator: Any, training: _Rows, test: _Rows, costs: Any, engine: str
+) -> WekaEvaluation:
+    if _may_build(estimator, training, engine) and not test.features.is_sparse:
+        warn_if_not_counts(training.weights)
+        tested = np.flatnonzero(test.weights)
+        splits = [(np.flatnonzero(training.weights), len(training.weights) + tested)]
+        places = tested if test.places is None else test.places[tested]
+        both = training.followed_by(test)
+        built = interruptible(_by_builder, estimator, both, splits, costs, places, test.index)
+        if built is not None:
+            return built
+
     kind: type[Model | Clusters] = Model
     if isinstance(estimator, WekaClusterer):
         kind = Clusters

@@ -126,7 +126,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
     def n_clusters_(self) -> int:
         """The number of clusters that were found."""
         self._check_fitted()
-        return self._model.count
+        return self._bridge_model.count
 
     def predict(self, X: Any) -> Array:
         """Predict the cluster of each row.
@@ -142,7 +142,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
             The clusters, numbered from 0, or -1 for noise.
         """
         table, rows = self._table(X)
-        return interruptible(self._model.assignments, table, rows)
+        return interruptible(self._bridge_model.assignments, table, rows)
 
     def predict_proba(self, X: Any) -> Array:
         """Predict the chance that each row belongs to each cluster.
@@ -160,7 +160,7 @@ class WekaClusterer(ClusterMixin, WekaModel[Clusters]):  # type: ignore[misc]
             The chances, which sum to 1 in each row.
         """
         table, rows = self._table(X)
-        return interruptible(self._model.memberships, table, rows)
+        return interruptible(self._bridge_model.memberships, table, rows)
 
 
 @stored("WekaAssociator", _rules=dict | None, _report=str)

@@ -19,8 +19,13 @@ final class C45Fractions implements C45Sums {
   private final double[] first;
   private final double[] second;
   private double firstWeight;
+  /** Whether to sum each branch by class. Only the text of a kept tree needs that. */
+  private final boolean keepsSent;
 
-  C45Fractions(FractionalSample sample) {
+  private double[][] sent;
+
+  C45Fractions(FractionalSample sample, boolean keepsSent) {
+    this.keepsSent = keepsSent;
     this.sample = sample;
     classes = sample.classes;
     first = new double[classes.weights.length];
@@ -145,6 +150,10 @@ final class C45Fractions implements C45Sums {
       total = branches[0] + branches[1];
     } else if (node.split.isEqualTo()) {
       branches[1] = total - branches[0];
+      for (int i = 0; keepsSent && i < classes.size; i++) {
+        int classIndex = classes.present[i];
+        sent[1][classIndex] = sample.known[classIndex] - sent[0][classIndex];
+      }
     }
     divide(node, branches, total);
   }
@@ -160,13 +169,21 @@ final class C45Fractions implements C45Sums {
     sample.values = sample.columns.values[node.split.feature];
     sample.sumKnown(rows);
     double[] branches = new double[node.split.branches];
+    sent = keepsSent ? new double[branches.length][first.length] : null;
     for (int at = 0; at < node.to; at++) {
       double value = sample.values[rows[at]];
       if (!Double.isNaN(value)) {
-        branches[node.split.branchOf(value)] += sample.weightOf[rows[at]];
+        send(rows[at], sample.weightOf[rows[at]], node.split.branchOf(value), branches);
       }
     }
     return branches;
+  }
+
+  private void send(int row, double weight, int branch, double[] branches) {
+    branches[branch] += weight;
+    if (keepsSent) {
+      sent[branch][sample.examples.classOf[row]] += weight;
+    }
   }
 
   /** A share is a quotient of two sums, each as far from Weka's as its terms are on average. */
@@ -207,7 +224,7 @@ final class C45Fractions implements C45Sums {
         sample.known[sample.examples.classOf[row]] += sample.weightOf[row];
         total += sample.weightOf[row];
         for (int branch = 0; branch < shares.length; branch++) {
-          branches[branch] += shares[branch] * sample.weightOf[row];
+          send(row, shares[branch] * sample.weightOf[row], branch, branches);
         }
       }
     }
@@ -223,6 +240,10 @@ final class C45Fractions implements C45Sums {
     sample.deal(shares, Utils.SMALL, rounding);
     for (int branch = 0; branch < shares.length; branch++) {
       describeLeaf(node.children[branch]);
+      if (keepsSent) {
+        node.children[branch].sent = sample.pairs(sent[branch]);
+        node.children[branch].sentWeight = branches[branch];
+      }
       if (node.children[branch].isEmpty && branches[branch] > Utils.SMALL * (1 - MOST_ROUNDING)) {
         throw new NotCovered(); // Weka would answer from sums that we do not keep
       }

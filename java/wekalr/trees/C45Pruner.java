@@ -56,6 +56,8 @@ final class C45Pruner {
   private Node raised(Node node, Node subtree) {
     Node copy = sums.leafOf(node);
     copy.share = node.share;
+    copy.sent = node.sent;
+    copy.sentWeight = node.sentWeight;
     refill(copy, subtree);
     return copy;
   }

@@ -14,9 +14,12 @@ final class C45Tree implements Predictor {
   private final Sample sample;
   private final C45Sums sums;
   private final C45Splitter splitter;
-  private final Node root;
+  final Node root;
 
-  /** Without `exactProbabilities` it may throw `InDoubt`, and only the classes are Weka's. */
+  /**
+   * Without `exactProbabilities` it may throw `InDoubt`, and only the classes are Weka's. With no
+   * test rows, it is a tree to be kept.
+   */
   C45Tree(J48 settings, Examples examples, Columns table, int[] test, boolean exactProbabilities)
       throws InterruptedException {
     this.table = table;
@@ -30,7 +33,7 @@ final class C45Tree implements Predictor {
     } else {
       Sums order = exactProbabilities ? Sums.ALWAYS : Sums.IN_ANY_ORDER;
       sample = new FractionalSample(examples, C45Splitter.LEAST_COUNTED, order);
-      sums = new C45Fractions((FractionalSample) sample);
+      sums = new C45Fractions((FractionalSample) sample, test.length == 0);
     }
     splitter =
         new C45Splitter(examples, sample, sums, settings.getMinNumObj(), settings.getBinarySplits());

@@ -111,6 +111,12 @@ final class Examples {
     while (weightOf[order[within]] == 0) {
       within--;
     }
-    return values[order[within]];
+    double largest = values[order[within]];
+    // Of 0 and -0, Weka's text shows the one that comes first.
+    int first = 0;
+    while (largest == 0 && values[rows[first]] != 0) {
+      first++;
+    }
+    return largest == 0 ? values[rows[first]] : largest;
   }
 }

@@ -6,29 +6,30 @@ import weka.core.Utils;
 import wekalr.trees.FractionalSample.Sums;
 
 /** The forest that Weka's RandomForest grows. */
-final class Forest implements Predictor {
+final class Forest {
   /** With up to this many features for each that is tried, keeping all sorted is the quicker way. */
   private static final double NARROW = 3;
 
-  private final Columns table;
-  private final ForestVotes votes;
+  private final RandomForest settings;
+  private final Examples examples;
+  private final Bootstrap bootstrap;
+  private final Random treeSeeds;
   private final int maxDepth;
   private final double leastToSplit;
   private final ForestSums sums;
   private final ForestSplitter splitter;
 
-  /** Without `exactProbabilities`, a test row takes no more votes once its class is certain. */
-  Forest(
-      RandomForest settings, Examples examples, Columns table, int[] test, boolean exactProbabilities)
-      throws InterruptedException {
-    this.table = table;
+  Forest(RandomForest settings, Examples examples) {
+    this.settings = settings;
+    this.examples = examples;
+    bootstrap = new Bootstrap(examples);
+    treeSeeds = new SerialRandom(settings.getSeed());
     maxDepth = settings.getMaxDepth() > 0 ? settings.getMaxDepth() : Integer.MAX_VALUE;
     leastToSplit = 2 * TreeBuilder.treeOf(settings).getMinNum();
-    int asked = settings.getNumFeatures();
-    int tried = asked < 1 ? (int) Utils.log2(table.width) + 1 : Math.min(asked, table.width);
+    int tried = featuresTried(settings, examples.columns.width);
     Sample sample;
     if (examples.areComplete) { // the weights only steer the draws, which are whole
-      boolean isNarrow = table.width <= NARROW * tried;
+      boolean isNarrow = examples.columns.width <= NARROW * tried;
       RowOrder order = isNarrow ? new RowOrder.Kept(examples) : new RowOrder.OnDemand(examples);
       WholeSample whole = new WholeSample(examples, order, examples.rows.length, 1);
       sample = whole;
@@ -39,17 +40,41 @@ final class Forest implements Predictor {
       sums = new ForestFractions(fractional);
     }
     splitter = new ForestSplitter(examples, sample, sums, tried);
+  }
 
-    votes = ForestVotes.of(table, test, examples, settings.getNumIterations(), exactProbabilities);
-    Bootstrap bootstrap = new Bootstrap(examples);
-    Random treeSeeds = new SerialRandom(settings.getSeed());
-    for (int i = 0; votes.isOpen(); i++) {
-      Examples drawn = bootstrap.draw(new SerialRandom(settings.getSeed() + i));
-      Node root = sums.startTree(drawn);
-      splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
-      growFor(votes.open.clone(), root);
+  static int featuresTried(RandomForest settings, int width) {
+    int asked = settings.getNumFeatures();
+    return asked < 1 ? (int) Utils.log2(width) + 1 : Math.min(asked, width);
+  }
+
+  /** Without `exactProbabilities`, a test row takes no more votes once its class is certain. */
+  Predictor votesOn(Columns table, int[] test, boolean exactProbabilities)
+      throws InterruptedException {
+    ForestVotes votes =
+        ForestVotes.of(table, test, examples, settings.getNumIterations(), exactProbabilities);
+    for (int number = 0; votes.isOpen(); number++) {
+      Node root = startTree(number);
+      growFor(table, votes.open.clone(), root);
       votes.addTree(root);
     }
+    return votes;
+  }
+
+  FlatTrees whole() throws InterruptedException {
+    FlatTrees flat = new FlatTrees();
+    for (int number = 0; number < settings.getNumIterations(); number++) {
+      Node root = startTree(number);
+      grow(root, 0);
+      flat.addOfForest(root);
+    }
+    return flat.trimmed();
+  }
+
+  private Node startTree(int number) {
+    Examples drawn = bootstrap.draw(new SerialRandom(settings.getSeed() + number));
+    Node root = sums.startTree(drawn);
+    splitter.startTree(randomFor(drawn, treeSeeds.nextInt()));
+    return root;
   }
 
   /** Returns a tree's generator, which Weka seeds from the text of one row, class included. */
@@ -65,7 +90,7 @@ final class Forest implements Predictor {
    * <p>All nodes draw from one generator, depth first and left first. So the only nodes that can be
    * left out are those after the last one that these rows reach.
    */
-  private void growFor(int[] rows, Node root) throws InterruptedException {
+  private void growFor(Columns table, int[] rows, Node root) throws InterruptedException {
     Node node = root;
     for (int depth = 0, count = rows.length; divide(node, depth); depth++) {
       Split split = node.split;
@@ -108,10 +133,5 @@ final class Forest implements Predictor {
     node.rows = null;
     node.weights = null;
     return node.split != null;
-  }
-
-  @Override
-  public double[][] distributions(int from, int to) throws InterruptedException {
-    return votes.distributions(from, to);
   }
 }

@@ -28,6 +28,10 @@ class Node {
   /** How much of a row comes here, if the row lacks the value that the parent asks for. */
   double share;
 
+  /** For J48: its classes and its weight as its parent summed them. Null if they are its own. */
+  double[] sent;
+
+  double sentWeight;
   /** For J48: the branch that may be raised. */
   int largestBranch;
   /** For J48: the weight that its subtree gets wrong as grown; once pruned, the estimate. */
@@ -44,6 +48,10 @@ class Node {
     for (int i = 0; i < classWeights.length; i += 2) {
       totals[(int) classWeights[i]] += classWeights[i + 1] / weight;
     }
+  }
+
+  boolean hasEmptyBranch() {
+    return split.isByLevel() && Arrays.stream(children).anyMatch(child -> child.isEmpty);
   }
 
   void becomeLeaf() {

@@ -27,7 +27,7 @@ final class Split {
   }
 
   static Split atMost(int feature, double threshold) {
-    return new Split(feature, 2, Kind.AT_MOST, threshold + 0.0); // `branchOf` would misread -0
+    return new Split(feature, 2, Kind.AT_MOST, threshold);
   }
 
   /** For a threshold that is slow to find, and that sends each training row the way of `most`. */
@@ -58,16 +58,25 @@ final class Split {
   /** Returns the branch of a value that is not missing. */
   int branchOfTestValue(double x) {
     if (x > least && x <= value) {
-      value = lowered.getAsDouble() + 0.0;
-      least = value;
+      finalValue();
     }
     return branchOf(x);
+  }
+
+  /** Returns the threshold, or the level that it asks for. */
+  double finalValue() {
+    if (least < value) {
+      value = lowered.getAsDouble();
+      least = value;
+    }
+    return value;
   }
 
   /** Returns the branch of a training row's value that is not missing. */
   int branchOf(double x) {
     if (kind == Kind.AT_MOST) {
-      return (int) (Double.doubleToRawLongBits(value - x) >>> 63); // a branch would be a coin toss
+      // A branch would be a coin toss. Adding 0 keeps a threshold of -0 from being misread.
+      return (int) (Double.doubleToRawLongBits(value + 0.0 - x) >>> 63);
     }
     return kind == Kind.BY_LEVEL ? (int) x : x == value ? 0 : 1;
   }

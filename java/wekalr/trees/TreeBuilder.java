@@ -65,9 +65,24 @@ public final class TreeBuilder {
     return (RandomTree) forest.getClassifier();
   }
 
+  /** Returns the whole model, or null if the examples are not covered. */
+  public FlatTrees grow(
+      Columns table, String[] classNames, int[] rows, int[] classes, double[] weights)
+      throws InterruptedException {
+    try {
+      Examples examples = new Examples(table, classNames, rows, classes, weights);
+      if (scheme instanceof RandomForest) {
+        return new Forest((RandomForest) scheme, examples).whole();
+      }
+      return FlatTrees.ofC45(new C45Tree((J48) scheme, examples, table, new int[0], true).root);
+    } catch (NotCovered rare) {
+      return null;
+    }
+  }
+
   /**
-   * Returns the model, or null if the examples are not covered. Its likeliest classes are always
-   * Weka's, and with `exactProbabilities` its probabilities are too.
+   * Returns a model for some test rows, or null if the examples are not covered. Its likeliest
+   * classes are always Weka's, and with `exactProbabilities` its probabilities are too.
    */
   public Predictor train(
       Columns table,
@@ -81,7 +96,7 @@ public final class TreeBuilder {
     try {
       Examples examples = new Examples(table, classNames, rows, classes, weights);
       if (scheme instanceof RandomForest) {
-        return new Forest((RandomForest) scheme, examples, table, test, exactProbabilities);
+        return new Forest((RandomForest) scheme, examples).votesOn(table, test, exactProbabilities);
       }
       try {
         boolean inWekasOrder = exactProbabilities || doubts.get() >= MOST_DOUBTS;

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import run_python
+from support import UNIX_ONLY, run_python
 
 import wekalr
 from wekalr.weka.bridge.installation import find_java
@@ -15,7 +15,8 @@ ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforc
 
 
 def wekalr_process(*arguments, limit="", **environment):
-    command = ["/bin/sh", "-c", f'{limit} exec "$@"', "sh", sys.executable, "-m", "wekalr"]
+    shell = ["/bin/sh", "-c", f'{limit} exec "$@"', "sh"] if limit else []
+    command = [*shell, sys.executable, "-m", "wekalr"]
     done = subprocess.run(
         [*command, *arguments],
         capture_output=True,
@@ -36,12 +37,14 @@ def linked_java(folder, release):
     return str(folder)
 
 
+@UNIX_ONLY  # it links to a program
 def test_a_java_with_no_release_file_is_asked_its_version(tmp_path, monkeypatch):
     version = find_java().version
     monkeypatch.setenv("JAVA_HOME", linked_java(tmp_path, None))
     assert (find_java().home, find_java().version) == (tmp_path, version)
 
 
+@UNIX_ONLY
 @pytest.mark.parametrize(
     ("release", "cause"),
     [

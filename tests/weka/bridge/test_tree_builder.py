@@ -13,12 +13,14 @@ import wekalr
 from wekalr import J48, LR2MC, RPC, RandomForest, WekaClassifier
 from wekalr.data.features import encode
 from wekalr.learners.weighting import weight_arguments
-from wekalr.rankings.problems import SubsetProblem, subset_problem
+from wekalr.rankings.problems import SubsetProblem, class_names, subset_problem
 from wekalr.splitting.folds import make_folds
 from wekalr.studies import papers
-from wekalr.weka.bridge import jvm, subproblems
-from wekalr.weka.bridge.subproblems import JavaLearner, JavaSplit, Subproblem
+from wekalr.weka.bridge import jvm
+from wekalr.weka.bridge.models import Model
+from wekalr.weka.bridge.subproblems import JavaSplit, Subproblem
 from wekalr.weka.bridge.transfer import JavaTable
+from wekalr.weka.bridge.trees import JavaLearner, as_wekas
 
 BENCHMARKS = tomllib.loads(papers.study_file("lr2mc").read_text())["datasets"]
 
@@ -42,7 +44,31 @@ def compare(learner, table, problem, test, ran="builder"):
     assert ours.output.probabilities.tobytes() == wekas.output.probabilities.tobytes()
     (hard,) = subproblem.votes([split], False, "auto")
     np.testing.assert_array_equal(hard.output.classes, wekas.output.classes)
+    compare_kept(learner, table, problem.within(np.array(split.arguments[0])), test, ran)
     return ours.engine
+
+
+def compare_kept(learner, table, problem, test, ran):
+    """Flat trees from either engine, and Weka's object that is made of them, equal Weka's model."""
+    java_learner = JavaLearner(learner._as_scheme())
+    examples = problem.rows, problem.classes, problem.weights
+    names = class_names(problem.orderings)
+    wekas = Model.train(learner._as_scheme(), table.labelled(*examples, names), False)
+    expected = wekas.distributions(table, test).tobytes()
+    kept = [java_learner.compact(wekas, table.features), java_learner.grow(table, examples, names)]
+    if ran != "builder":
+        kept = [trees for trees in kept if trees not in (None, wekas)]
+    for trees in kept:
+        assert trees.distributions(table.features.take(test)).tobytes() == expected
+        again = as_wekas(trees, table.features.schema, names)
+        assert again.distributions(table, test).tobytes() == expected
+        assert text_of(again) == text_of(wekas)
+
+
+def text_of(model):
+    if model.graph() is None:
+        model.java.setPrintClassifiers(True)
+    return f"{model.description()}{model.graph()}"
 
 
 def awkward_column(rng, classes):
@@ -269,7 +295,7 @@ def test_the_result_says_which_engine_ran(utility, commute, monkeypatch):
     X = utility.X.copy()
     X.iloc[0, 0] = 1e308  # in the training rows of one fold
     assert engine(RPC(), wekalr.Dataset(X, utility.y)) == "builder+weka"
-    monkeypatch.setattr(subproblems, "TESTED_VERSIONS", ("3.9.6",))
+    monkeypatch.setattr("wekalr.weka.bridge.trees.TESTED_VERSIONS", ("3.9.6",))
     assert engine(LR2MC()) == "weka"
     with pytest.raises(wekalr.SettingError, match="engine must be"):
         engine(LR2MC(), engine="fast")

@@ -15,7 +15,7 @@ from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import check_labels
 from wekalr.io.raw_table import RawTable
 from wekalr.io.text_files import create_text, open_text
-from wekalr.rankings.encodings import has_ties
+from wekalr.rankings.encodings import distinct_rows, has_ties
 
 _FACT = re.compile(r"#\s*([A-Z][A-Z ]*?)(?: ([0-9]{1,9}))?\s*:(.*)")
 _GROUP = r"\s*(?:[0-9]{1,9}|\{[0-9,\s]*+\})\s*"
@@ -103,8 +103,11 @@ def write_preflib(path: Path, content: Content) -> None:
     counts = Counter[str]()
     used = (content.weights > 0) & ~np.isnan(content.rankings).all(axis=1)
     kind = _narrowest_kind(path, content.rankings[used], content.weights, content.labels)
-    for ranks, weight in zip(content.rankings[used], content.weights[used], strict=True):
-        counts[_order_text(ranks)] += int(weight)
+    rankings = content.rankings[used]
+    firsts, codes = distinct_rows(rankings)
+    totals = np.bincount(codes, content.weights[used])
+    for code in np.argsort(firsts):
+        counts[_order_text(rankings[firsts[code]])] += int(totals[code])
     facts = {
         "FILE NAME": path.name,
         "TITLE": content.name,

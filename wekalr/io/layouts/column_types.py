@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -31,7 +32,8 @@ from wekalr.io.raw_table import Column, RawTable
 Texts = Coded[str | None]
 
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_PLAIN_NUMBERS = re.compile(rf"[0-9eE+\-. {JOINT}]*")
+_IN_PLAIN_NUMBERS = f"0123456789eE+-. {JOINT}".encode()
+_MINUS_ZERO = re.compile(r"-0(?<![eE]-0)(?=[ ,\]])")
 _WHOLE = re.compile("[+-]?[0-9]{1,300}")
 _NUMBER_WITH_MARK = re.compile(r"[0-9]+[A-Za-z]{1,2}|[A-Za-z][0-9]+|[0-9]+\+|[0-9]+-[0-9]+")
 _LEADING_ZERO = re.compile(f"{JOINT}0[0-9]")
@@ -450,14 +452,23 @@ def _without_labelled(column: Column, codes: Sequence[str]) -> Column:
 
 def _plainly_numbers(column: Column) -> Array | None:
     if column.is_raw:
-        if all(map(_PLAIN_NUMBERS.fullmatch, column.values.joined())):
+        if not column.values.has_joints and all(map(_are_plain, column.values.joined())):
             with suppress(ValueError):
-                return np.concatenate([np.zeros(0), *map(_floats, column.values.batches())])
+                return np.concatenate([np.zeros(0), *map(_floats, column.values.joined())])
     elif pd.api.types.is_any_real_numeric_dtype(column.values) and not column.shows_labels:
         return np.asarray(_without_missing_codes(column).to_numpy(float, na_value=np.nan))
     return None
 
 
-def _floats(batch: Sequence[str]) -> Array:
-    filled = [cell or "nan" for cell in batch] if "" in batch else batch
-    return np.fromiter(map(float, filled), float, len(batch))
+def _are_plain(joined: str) -> bool:
+    return joined.isascii() and not joined.encode().translate(None, _IN_PLAIN_NUMBERS)
+
+
+def _floats(joined: str) -> Array:
+    # JSON's parser gives the same numbers much faster, but knows fewer spellings.
+    listed = f"[{joined.replace(JOINT, ',')}]"
+    if joined.strip():
+        with suppress(msgspec.DecodeError):
+            numbers = msgspec.json.decode(_MINUS_ZERO.sub("-0.0", listed), type=list[float])
+            return np.fromiter(numbers, float, len(numbers))
+    return np.array([float(cell or "nan") for cell in joined.split(JOINT)])

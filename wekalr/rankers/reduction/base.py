@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekalr._utils.batches import row_batches
+from wekalr._utils.checks import check_choice
 from wekalr._utils.listeners import progress
 from wekalr._utils.shapes import list_of, optional, tuple_of
 from wekalr._utils.threads import map_in_threads
@@ -16,13 +17,14 @@ from wekalr.base import Ranker, Training
 from wekalr.errors import counted, listed, warn
 from wekalr.learners.units import UNITS_SHAPE, in_units, rescaled_names
 from wekalr.learners.weighting import warn_if_not_counts
-from wekalr.rankers.inputs import Inputs, check_learner, units_to_resolve
+from wekalr.rankers.inputs import Inputs, check_learner, parts_of, units_to_resolve
 from wekalr.rankers.reduction.subset_models import SubsetModel, Trainer
 from wekalr.rankings.costs import stakes, weigh_by
 from wekalr.rankings.decoding import SubsetOutput, pairwise_probabilities
 from wekalr.rankings.pairs import even_if_unknown
 from wekalr.rankings.problems import SubsetProblem, nothing_to_learn, subset_problem, tie_problem
 from wekalr.rankings.subsets import Subset
+from wekalr.weka.bridge.subproblems import BUILDER, ENGINES
 from wekalr.weka.estimators import WekaModel
 from wekalr.weka.presets import J48
 
@@ -65,9 +67,12 @@ class Reduction(Ranker):
     """
 
     estimator: Any
+    engine = "auto"
     n_jobs: int | None
     subsets_: list[Subset]
     models_: list[SubsetModel | None]
+    _engines: frozenset[str] = frozenset()  # those that trained a Weka learner, in this process
+    _same_results_with = ("engine",)
 
     def _model_counts(self, n_labels: int) -> dict[int, int]:
         """Return how many models it has of each subset size."""
@@ -103,11 +108,12 @@ class Reduction(Ranker):
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         super()._check_settings()
+        check_choice("engine", self.engine, ENGINES)
         check_learner(self._learner, "a classifier, like J48()")
 
     def _fit(self, training: Training) -> None:
         plan = self._plan_for(training)
-        trainer = Trainer(self._learner)
+        trainer = Trainer(self._learner, self.engine == BUILDER)
         self._units = units_to_resolve(self._learner, training.features)
         inputs = Inputs(in_units(training.features, self._units))
 
@@ -119,6 +125,7 @@ class Reduction(Ranker):
         if not any(self.models_):
             raise nothing_to_learn(plan.incomplete)
         self.subsets_ = plan.subsets
+        self._engines = frozenset(trainer.engines)
 
     def _contents(self) -> list[str]:
         lines = []
@@ -199,6 +206,15 @@ def _batches(
 ) -> list[slice]:
     per_row = sum(model.orderings[: None if soft else 1].size for model in models)
     return row_batches(n_rows, per_row + n_labels**2)
+
+
+def with_engine(model: Any, engine: str) -> Any:
+    """Set the engine of each reduction in a model that has left it open, and return the model."""
+    check_choice("engine", engine, ENGINES)
+    for part in parts_of(model) if hasattr(model, "get_params") else []:
+        if isinstance(part, Reduction) and part.engine == "auto":
+            part.engine = engine
+    return model
 
 
 def as_reduction(ranker: Any) -> Reduction | None:

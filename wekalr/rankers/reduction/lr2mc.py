@@ -42,6 +42,9 @@ class LR2MC(Reduction):
         The seed for sampling subsets.
     n_jobs : int, optional
         The number of threads; -1 is every core. It never changes the result.
+    engine : {"auto", "builder", "weka"}
+        What grows J48's and RandomForest's trees, which are the same either way. By "auto", Weka
+        grows those that are kept, and the faster tree builder those that are thrown away.
 
     Attributes
     ----------
@@ -81,6 +84,7 @@ class LR2MC(Reduction):
         incomplete: str = "weight",
         random_state: int | None = 1,
         n_jobs: int | None = None,
+        engine: str = "auto",
     ) -> None:
         self.estimator = estimator
         self.k = k
@@ -92,6 +96,7 @@ class LR2MC(Reduction):
         self.incomplete = incomplete
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.engine = engine
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         super()._check_settings()

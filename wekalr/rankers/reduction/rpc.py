@@ -30,6 +30,9 @@ class RPC(Reduction):
         ranks with ties: the highest expected tau_x, or the pivot rule.
     n_jobs : int, optional
         The number of threads; -1 is every core. It never changes the result.
+    engine : {"auto", "builder", "weka"}
+        What grows J48's and RandomForest's trees, which are the same either way. By "auto", Weka
+        grows those that are kept, and the faster tree builder those that are thrown away.
 
     Attributes
     ----------
@@ -61,11 +64,13 @@ class RPC(Reduction):
         voting: str = "soft",
         n_jobs: int | None = None,
         ties: str = "never",
+        engine: str = "auto",
     ) -> None:
         self.estimator = estimator
         self.voting = voting
         self.n_jobs = n_jobs
         self.ties = ties
+        self.engine = engine
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         super()._check_settings()

@@ -15,15 +15,18 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import CannotWeigh, DataError
+from wekalr.learners.trees import Trees
 from wekalr.learners.weighting import weight_arguments
 from wekalr.rankers.inputs import Inputs, parts_of
 from wekalr.rankings.decoding import SubsetOutput
 from wekalr.rankings.problems import SubsetProblem, class_names
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.models import Model
-from wekalr.weka.bridge.subproblems import Subproblem, java_learner
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.subproblems import BUILDER, WEKA, Subproblem
 from wekalr.weka.bridge.suitability import check_takes_weights
-from wekalr.weka.estimators import WekaClassifierBase
+from wekalr.weka.bridge.trees import java_learner
+from wekalr.weka.estimators import WekaClassifierBase, trained_by_weka
 
 
 def is_plain_weka(estimator: Any) -> bool:
@@ -61,10 +64,9 @@ class SubsetModel:
             shares = np.broadcast_to(self.prior, (len(rows), len(self.prior)))
             return SubsetOutput(self.orderings, np.full(len(rows), self.prior.argmax()), shares)
         if is_plain_weka(self.estimator):
-            model: Model = self.estimator._bridge_model
             if not soft:
-                return SubsetOutput(self.orderings, model.classes(inputs.table, rows))
-            probabilities = model.probabilities(inputs.table, rows)
+                return SubsetOutput(self.orderings, self.estimator._likeliest(inputs.table, rows))
+            probabilities = self.estimator._probabilities(inputs.table, rows)
             return SubsetOutput(self.orderings, probabilities.argmax(axis=1), probabilities)
         X = inputs.rows_for(self.estimator, rows)
         if not (soft and hasattr(self.estimator, "predict_proba")):
@@ -106,8 +108,10 @@ def _blaming_shares(problem: SubsetProblem) -> Iterator[None]:
 class Trainer:
     """Fits copies of one learner."""
 
-    def __init__(self, estimator: Any) -> None:
+    def __init__(self, estimator: Any, uses_builder: bool = False) -> None:
         self._estimator = clone(estimator)
+        self._uses_builder = uses_builder
+        self.engines: set[str] = set()  # those that have trained its models
         self._scheme = estimator._as_scheme() if is_plain_weka(estimator) else None
         # Equal Weka schemes give equal models, which can then be shared.
         self.identity: Hashable = self._scheme or self
@@ -144,11 +148,23 @@ class Trainer:
         with _blaming_shares(problem):
             return self._learn(inputs, problem.in_pieces(counts))
 
+    def _weka_model(
+        self, scheme: Scheme, inputs: Inputs, problem: SubsetProblem, names: list[str]
+    ) -> Model | Trees:
+        examples = problem.rows, problem.classes, problem.weights
+        if self._uses_builder and (
+            trees := java_learner(scheme).grow(inputs.table, examples, names)
+        ):
+            self.engines.add(BUILDER)
+            return trees
+        self.engines.add(WEKA)
+        instances = inputs.table.labelled(*examples, names)
+        return trained_by_weka(scheme, inputs.features, instances, is_weighted(problem.weights))
+
     def _learn(self, inputs: Inputs, problem: SubsetProblem) -> SubsetModel:
         names = class_names(problem.orderings)
         if self._scheme is not None:
-            instances = inputs.table.labelled(problem.rows, problem.classes, problem.weights, names)
-            model = Model.train(self._scheme, instances, is_weighted(problem.weights))
+            model = self._weka_model(self._scheme, inputs, problem, names)
             fitted = copy.copy(self._estimator)._adopt(
                 model, inputs.features.schema, np.array(names)
             )

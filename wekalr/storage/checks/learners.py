@@ -4,9 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from wekalr.data.features import Features
+from wekalr._utils.stored import form_of
+from wekalr.data.features import Features, Schema
+from wekalr.learners.trees import Trees
 from wekalr.storage.checks.features import check_levels
 from wekalr.storage.checks.requirements import require, require_list, require_permutations
+from wekalr.storage.checks.shapes import check_fields
+from wekalr.weka.bridge.trees import PLAIN_OPTIONS
 
 
 def check_svm(svm: Any) -> None:
@@ -17,7 +21,27 @@ def check_svm(svm: Any) -> None:
 
 
 def check_attributes(estimator: Any) -> None:
-    require(estimator._model.takes(estimator._schema), "the schema")
+    if isinstance(estimator._model, Trees):
+        _check_trees(estimator._model, estimator._schema)
+    else:
+        require(estimator._model.takes(estimator._schema), "the schema")
+
+
+def _check_trees(trees: Trees, schema: Schema) -> None:
+    """Require arrays whose every index is in range, since compiled code trusts them."""
+    check_fields(vars(trees), form_of(Trees).shapes, {})  # type: ignore[union-attr]
+    require(np.array_equal(trees.level_counts, schema.level_counts), "level_counts")
+    require(not schema.names_of("text") and trees.class_name not in schema.names, "the schema")
+    require(PLAIN_OPTIONS.fullmatch(trees.options), "options")
+    n_nodes = len(trees.features)
+    require(n_nodes and trees.features.max() < len(schema.features), "features")
+    roots, _, _, n_needed = trees.links
+    require(n_needed == n_nodes and (trees.is_forest or len(roots) == 1), "features")
+    require(len(trees.lengths) == (n_nodes if trees.is_forest else 2 * n_nodes), "lengths")
+    require(len(trees.totals) == (0 if trees.is_forest else 2 * n_nodes), "totals")
+    require(trees.lengths.max() <= trees.n_classes, "lengths")
+    require(trees.lengths.sum(dtype=np.int64) == len(trees.classes) < 2**31, "lengths")
+    require(trees.classes.max(initial=0) < trees.n_classes, "classes")
 
 
 def check_classifier(classifier: Any) -> None:

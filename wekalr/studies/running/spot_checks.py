@@ -16,7 +16,7 @@ from wekalr.rankers.reduction.base import as_reduction
 from wekalr.studies.running.batches import Batch
 from wekalr.studies.running.timing import ORDINARY_K, has_builder, seconds_per_model
 from wekalr.weka.bridge.schemes import Scheme
-from wekalr.weka.bridge.subproblems import ENGINES
+from wekalr.weka.bridge.subproblems import BUILDER, WEKA
 from wekalr.weka.estimators import WekaClassifierBase
 
 _SHARE_OF_TIME = 0.07  # under a tenth, as the estimates are rough
@@ -41,7 +41,9 @@ def with_spot_checks(batches: list[Batch]) -> list[Batch]:
         ranker = batch.tasks[0].keyed.ranker
         batch_seconds = max(planner.seconds(task.cell) for task in batch.tasks)
         for scheme, k in _largest_subsets(ranker, source.shape.labels).items():
-            by_engine = (seconds_per_model(scheme, source.shape, k, engine) for engine in ENGINES)
+            by_engine = (
+                seconds_per_model(scheme, source.shape, k, engine) for engine in (BUILDER, WEKA)
+            )
             seconds_by_batch[source, scheme][index] = sum(by_engine)
             budgets[source, scheme] += _SHARE_OF_TIME * batch_seconds
 

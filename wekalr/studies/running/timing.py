@@ -26,9 +26,9 @@ ORDINARY_K = 3  # a model of ordinary data is taken to cost as much as one of th
 # By scheme and engine: the seconds for 1,000 rows, 10 features and 6 classes, and the powers of
 # those three. They are a least-squares fit, in logarithms, to the two LR2MC studies' datasets.
 _TREES = {
-    ("J48", "auto"): (1.7e-3, 1.1, 0.5, 0.2),
+    ("J48", "builder"): (1.7e-3, 1.1, 0.5, 0.2),
     ("J48", "weka"): (1.5e-2, 1.2, 0.3, 0.4),
-    ("RandomForest", "auto"): (6e-2, 1.0, 0.0, 0.1),
+    ("RandomForest", "builder"): (6e-2, 1.0, 0.0, 0.1),
     ("RandomForest", "weka"): (0.47, 1.0, 0.0, 0.4),
 }
 
@@ -45,7 +45,7 @@ def _tree_name(scheme: Scheme) -> str | None:
 def seconds_per_model(scheme: Scheme, shape: DataShape, k: int, engine: str) -> float:
     if (name := _tree_name(scheme)) is None:
         return _any_learner(shape, k)
-    seconds, *powers = _TREES[name, engine]
+    seconds, *powers = _TREES[name, "weka" if engine == "weka" else "builder"]
     classes = min(math.factorial(min(k, 10)), shape.rows**0.75)
     sizes = (shape.rows / 1000, max(shape.features, 1) / 10, classes / 6)
     trees = re.search(r"-I +([0-9]+)", scheme.options)

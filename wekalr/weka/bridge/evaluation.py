@@ -11,6 +11,7 @@ from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.models import Clusters, Model
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.suitability import training
+from wekalr.weka.bridge.transfer import doubles
 
 ERRORS = {
     "mean_absolute_error": "meanAbsoluteError",
@@ -106,6 +107,17 @@ class WekaScorer:
             random = jvm.java_class("java.util.Random")(seed)
             result.crossValidateModel(classifier, instances, folds, random)
             return self._summarised(result, rows[shuffled_order(instances, seed, folds)], index)
+
+    def of_probabilities(
+        self, instances: Any, folds: list[tuple[Any, Any, Array]], rows: Array, index: pd.Index
+    ) -> WekaEvaluation:
+        """Score by each fold's training and test instances, and the latter's probabilities."""
+        with jvm.session():
+            result = self._evaluation(instances)
+            for trained_on, test, probabilities in folds:
+                result.setPriors(trained_on)
+                jvm.java_class("wekalr.Scored").add(result, test, doubles(probabilities))
+            return self._summarised(result, rows, index)
 
     def test(
         self, model: Model, trained_on: Any, test: Any, rows: Array, index: pd.Index

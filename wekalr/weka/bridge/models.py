@@ -116,16 +116,10 @@ class Model(Trained):
             flat = table.java.distributions(*self.objects, ints(rows))
             return np.array(flat).reshape(len(rows), self.header.numClasses())
 
-    def probabilities(self, table: JavaTable, rows: Array) -> Array:
-        distributions = self.distributions(table, rows)
-        check_classified(distributions.sum(axis=1) > 0)
-        return distributions
-
-    def classes(self, table: JavaTable, rows: Array) -> Array:
+    def likeliest(self, table: JavaTable, rows: Array) -> Array:
+        """Return each row's likeliest class, or -1 for none."""
         with jvm.session():
-            codes = np.array(table.java.classes(*self.objects, ints(rows)))
-        check_classified(codes >= 0)
-        return codes
+            return np.array(table.java.classes(*self.objects, ints(rows)))
 
 
 @stored("Clusters")

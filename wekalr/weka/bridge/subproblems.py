@@ -1,8 +1,7 @@
 """Models that are trained, asked once and thrown away: by our tree builder, or else by Weka."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,19 +11,18 @@ from wekalr._utils.types import Array
 from wekalr.data.row_info import is_weighted
 from wekalr.errors import WekaLRError
 from wekalr.rankings.decoding import SubsetOutput
+from wekalr.rankings.pieces import examples_per_row
 from wekalr.rankings.problems import SubsetProblem, class_names, labels_and_places
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.models import check_classified
-from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.suitability import check_takes_weights
 from wekalr.weka.bridge.transfer import JavaTable, doubles, ints, strings
+from wekalr.weka.bridge.trees import JavaLearner
 
-ENGINES = ("auto", "weka")
+ENGINES = ("auto", "builder", "weka")
 # The engines, as results name the one that ran.
 BUILDER = "builder"
 WEKA = "weka"
-# The versions of Weka whose trees the builder was found to equal.
-TESTED_VERSIONS = ("3.9.7",)
 
 
 class EnginesDiffer(WekaLRError):
@@ -43,10 +41,12 @@ def check_same(title: str, ours: Array, wekas: Array, what: str) -> None:
 class JavaSplit:
     """Each row's weight in training, and the test rows. They cross once for all subsets."""
 
-    def __init__(self, weights: Array, test: Array) -> None:
-        self.is_weighted = is_weighted(weights[weights > 0])
+    def __init__(self, weights: Array, test: Array, counts: Array | None = None) -> None:
+        pieces = None if counts is None else examples_per_row(counts)
+        trains = weights > 0
+        self.is_weighted = is_weighted(weights[trains] / (1 if pieces is None else pieces[trains]))
         with jvm.session():
-            self.arguments = doubles(weights), ints(test)
+            self.arguments = doubles(weights), None if pieces is None else ints(pieces), ints(test)
 
 
 @dataclass(frozen=True)
@@ -57,53 +57,6 @@ class Vote:
     fit_seconds: float
     predict_seconds: float
     engine: str | None = None  # None for a learner that is not Weka's, or with nothing to learn
-
-
-class JavaLearner:
-    """A scheme as the JVM holds it, made once for all its subproblems."""
-
-    def __init__(self, scheme: Scheme) -> None:
-        self.title = scheme.title
-        self.java_scheme = scheme.create()
-        with jvm.session():
-            self.options = jvm.java_class("weka.core.Utils").splitOptions(scheme.options)
-            self._is_covered = bool(
-                jvm.java_class("wekalr.trees.TreeBuilder").covers(self.java_scheme)
-            )
-            self._version = jvm.running_weka_version()
-
-    @property
-    def has_builder(self) -> bool:
-        return self._is_covered and self._version in TESTED_VERSIONS
-
-    def build(
-        self,
-        table: JavaTable,
-        examples: tuple[Array, Array, Array],
-        names: Sequence[str],
-        test: Array,
-    ) -> Callable[[], Array] | None:
-        """Train the tree builder on rows, classes and weights. None if that is not covered.
-
-        The result gives the test rows' probabilities.
-        """
-        if not self.has_builder:
-            return None
-        rows, classes, weights = examples
-        with jvm.session(self.title), collector_paused:
-            model = jvm.java_class("wekalr.trees.TreeBuilder")(self.java_scheme).train(
-                *(table.columns, strings(names)),
-                *(ints(rows), ints(classes), doubles(weights), ints(test), True),
-            )
-
-        def probabilities() -> Array:
-            with jvm.session(self.title):
-                return np.array(model.distributions(0, len(test)))
-
-        return None if model is None else probabilities
-
-
-java_learner = lru_cache(maxsize=64)(JavaLearner)
 
 
 class Subproblem:
@@ -132,7 +85,7 @@ class Subproblem:
         with jvm.session(self._learner.title), collector_paused:
             if any(split.is_weighted for split in splits):
                 check_takes_weights(self._learner.java_scheme, self._learner.title)
-            columns = self._table.columns if engine == "auto" and self.has_builder else None
+            columns = self._table.columns if engine != WEKA and self.has_builder else None
             return [self._vote(split, soft, columns) for split in splits]
 
     def _vote(self, split: JavaSplit, soft: bool, columns: Any) -> Vote | None:
@@ -150,8 +103,8 @@ class Subproblem:
 
     def check_engines(self, split: JavaSplit) -> None:
         """Train with the builder and with Weka, and raise an error if they differ."""
-        (ours,) = self.votes([split], True, "auto")
-        (hard,) = self.votes([split], False, "auto")  # which may take a shorter way
+        (ours,) = self.votes([split], True, BUILDER)
+        (hard,) = self.votes([split], False, BUILDER)  # which may take a shorter way
         (wekas,) = self.votes([split], True, WEKA)
         assert ours and ours.output and hard and hard.output and wekas and wekas.output
         labels = ", ".join(str(label + 1) for label in labels_and_places(self._orderings)[0])

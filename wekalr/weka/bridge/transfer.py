@@ -43,17 +43,31 @@ class JavaTable:
     def __init__(
         self, features: Features, class_name: str | None = None, class_at: int | None = None
     ) -> None:
-        """Copy features into the JVM. A class is the last attribute, unless `class_at` says."""
-        schema = features.schema
-        self._class_at = len(schema.features) if class_at is None else class_at
-        self.class_name = unused_name(class_name or "class", schema.names)
-        self._values = features.values
+        """A class is the last attribute, unless `class_at` says."""
+        self.features = features
+        width = len(features.schema.features)
+        self._class_at = width if class_at is None else class_at
+        self.has_class_last = self._class_at == width
+        self.class_name = unused_name(class_name or "class", features.schema.names)
+        self._java = None
         self._columns = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+
+    @property
+    def java(self) -> Any:
+        """The copy itself. It is made on first use, since flat trees predict with no JVM."""
+        with self._lock:
+            if self._java is None:
+                self._java = self._copied()
+            return self._java
+
+    def _copied(self) -> Any:
+        features = self.features
+        schema = features.schema
         with jvm.session():
             levels = [strings(f.levels) if f.kind == "nominal" else None for f in schema.features]
             texts = [strings(features.texts.get(name)) for name in schema.names]
-            self.java = jvm.java_class("wekalr.Table")(
+            return jvm.java_class("wekalr.Table")(
                 *_cells_in_java(features.values),
                 strings(schema.names),
                 jvm.array("java.lang.String", levels, 2),
@@ -65,7 +79,7 @@ class JavaTable:
         """The same features sorted, as the tree builder takes them."""
         with self._lock:
             if self._columns is None:
-                order = np.argsort(np.ascontiguousarray(self._values.T), axis=1)
+                order = np.argsort(np.ascontiguousarray(self.features.values.T), axis=1)
                 self._columns = self.java.columns(ints(order.ravel()), self.class_name)
             return self._columns
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -43,6 +44,18 @@ def number_text(value: float) -> str:
     return _NOT_FINITE.get(text, text)
 
 
+def number_texts(values: Array) -> list[str]:
+    """Return `number_text` of each value, several times as fast."""
+    listed = values.tolist()
+    as_json = msgspec.json.encode(listed).decode()
+    texts = (as_json[1:-1] + ",").replace(".0,", ",").split(",")[:-1]
+    # JSON's digits are Python's, but not its exponents, and it lacks NaN and infinities.
+    has_plain_digits = (values == 0) | ((abs(values) >= 1e-4) & (abs(values) < 1e15))
+    for index in np.flatnonzero(~has_plain_digits).tolist():
+        texts[index] = number_text(listed[index])
+    return texts[: len(values)]
+
+
 def _braced(values: Iterable[str]) -> str:
     return "{" + ",".join(map(quote, values)) + "}"
 
@@ -57,7 +70,7 @@ def encoded_column(feature: Feature, values: Array, spell: Spelling = quote) -> 
             for ms in values.tolist()
         ]
     else:
-        cells = [number_text(value) for value in values.tolist()]
+        cells = number_texts(values)
     return WekaColumn(feature, cells)
 
 

@@ -1,16 +1,17 @@
 """What a spreadsheet cell's text means, and how text is kept from meaning anything else."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wekalr._utils.types import Array
 from wekalr.data.features import describe, encode_column, texts_of
 from wekalr.io import headers
 from wekalr.io.content import Content
-from wekalr.io.formats.arff.writer import number_text
+from wekalr.io.formats.arff.writer import number_text, number_texts
 
 UNKNOWN = "?"
 GUARD = "'"
@@ -129,15 +130,59 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def rows_of_values(content: Content) -> Iterable[Sequence[Any]]:
+def _values_in(content: Content, name: str, series: pd.Series) -> Iterable[Any]:
+    values = cell_values(series)
+    if name in content.ranked:
+        return [Unknown if value is None else value for value in values]
+    if name in content.identifiers or name.startswith((headers.ID, headers.GROUP)):
+        return [Identifier(value) if isinstance(value, str) else value for value in values]
+    return values
+
+
+def _blank_rows(content: Content) -> list[int]:
+    """Return the rows that must be written as unknown, since a reader would skip blanks alone."""
+    if content.ranked:
+        return []
+    is_blank = np.logical_and.reduce([series.isna() for series in content.leading.values()])
+    return np.flatnonzero(is_blank).tolist() if content.leading else []
+
+
+def rows_of_values(content: Content) -> list[Sequence[Any]]:
+    columns = [_values_in(content, name, series) for name, series in content.columns.items()]
+    rows: list[Sequence[Any]] = list(zip(*columns, strict=True))
+    for row in _blank_rows(content):
+        rows[row] = [Unknown] * len(columns)
+    return rows
+
+
+def columns_of_texts(content: Content, quoted: Callable[[str], str]) -> list[list[str]]:
+    """Return the texts of `rows_of_values` by column, with no work in Python for most cells."""
     columns = []
-    for name, series in content.leading.items():
-        values = cell_values(series)
-        if name in content.identifiers or name.startswith((headers.ID, headers.GROUP)):
-            values = [Identifier(x) if isinstance(x, str) else x for x in values]
-        columns.append(values)
-    for series in content.ranked.values():
-        columns.append([Unknown if x is None else x for x in cell_values(series)])
-    # A reader would skip a row of blanks.
-    rows = zip(*columns, strict=True)
-    return (row if any(x is not None for x in row) else [Unknown] * len(row) for row in rows)
+    for name, series in content.columns.items():
+        if series.dtype.kind == "f":
+            numbers = np.asarray(series.to_numpy(float, na_value=np.nan))
+            texts = number_texts(np.nan_to_num(numbers, posinf=np.inf, neginf=-np.inf))
+            for row in np.flatnonzero(np.isnan(numbers)).tolist():
+                texts[row] = UNKNOWN if name in content.ranked else ""
+        else:
+            firsts, codes = _distinct(series)
+            values = _values_in(content, name, series.iloc[firsts])
+            distinct = [quoted(cell_text(value)) for value in values]
+            texts = np.array(distinct, object)[codes].tolist()
+        columns.append(texts)
+    for row in _blank_rows(content):
+        for texts in columns:
+            texts[row] = UNKNOWN
+    return columns
+
+
+def _distinct(series: pd.Series) -> tuple[Array, Array]:
+    """Return a row for each different value, and the index of each row's value among those."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        keys = series.cat.codes
+    elif isinstance(series.dtype, np.dtype) and series.dtype.kind in "biu":
+        keys = series
+    else:
+        keys = np.arange(len(series))
+    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts, codes

@@ -2,18 +2,19 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from wekalr.errors import FormatError
 from wekalr.io import headers, limits
 from wekalr.io.content import Content
 from wekalr.io.formats.tables import cells
-from wekalr.io.formats.tables.sheet import Row, table_from_rows
+from wekalr.io.formats.tables.sheet import PlainRows, Row, table_from_rows
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import is_chain
 from wekalr.io.raw_table import RawTable
@@ -21,6 +22,9 @@ from wekalr.io.text_files import check_cells, create_text, open_text
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "spaces"}
 _SAMPLE_LINES = 200
+_CELLS_WRITTEN_AT_ONCE = 1 << 19
+_LEAST_ROWS_WRITTEN_AT_ONCE = 1_000
+_CHARACTERS_READ_AT_ONCE = 1 << 18
 _SAMPLE_CHARACTERS = 1 << 15
 STATED_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
 _LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
@@ -42,8 +46,9 @@ def read_delimited(path: Path, options: ReadOptions, usual: str = ",") -> RawTab
                 notes.append(f"Cells are split at {_DELIMITERS[delimiter]} (`delimiter=`).")
         stream.seek(0)
         check_cells(stream, _usual_width(lines, delimiter)[0], path)
-        rows = islice(_rows(stream, delimiter, path), bool(stated), None)
-        table = table_from_rows(rows, path, options, notes)
+        source = _Lines(stream, delimiter)
+        rows = islice(_rows(source, delimiter, path), bool(stated), None)
+        table = table_from_rows(rows, path, options, notes, plain_rows=source.plain_rows)
     table.delimiter = delimiter
     return table
 
@@ -54,22 +59,51 @@ def _reader(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
-    ended = False
+class _Lines:
+    """A file's lines. Between two rows, a stretch of plain ones can be split all at once."""
 
-    def watched() -> Iterator[str]:
-        nonlocal ended
-        yield from lines
-        ended = True
+    def __init__(self, stream: TextIO, delimiter: str) -> None:
+        self._stream = stream
+        self._delimiter = delimiter
+        self._waiting: deque[str] = deque()  # read, and found not to be plain
+        self.count = 0
+        self.has_ended = False
 
+    def __iter__(self) -> Iterator[str]:
+        while line := (self._waiting.popleft() if self._waiting else self._stream.readline()):
+            self.count += 1
+            yield line
+        self.has_ended = True
+
+    def plain_rows(self, header: list[str], width: int) -> PlainRows | None:
+        """Return the next rows, if none is blank, uneven, quoted, padded or like the header."""
+        delimiter = self._delimiter
+        if self._waiting or delimiter == " ":
+            return None
+        lines = self._stream.readlines(_CHARACTERS_READ_AT_ONCE)
+        text = "".join(lines).replace("\r\n", "\n").removesuffix("\n").replace("\n", delimiter)
+        is_even = set(map(str.count, lines, repeat(delimiter))) == {width - 1}
+        if is_even and not any(
+            sign in delimiter + text for sign in ('"', "\r", "\x1a", f"{delimiter} ")
+        ):
+            row_cells = text.split(delimiter)
+            leading = row_cells[::width]
+            if all(map(str.strip, leading)) and header[0] not in leading:
+                self.count += len(lines)
+                numbers = range(self.count - len(lines) + 1, self.count + 1)
+                return numbers, [row_cells[column::width] for column in range(width)]
+        self._waiting.extend(lines)
+        return None
+
+
+def _rows(lines: _Lines, delimiter: str, path: Path) -> Iterator[Row]:
     line = 1
     try:
-        reader = _reader(watched(), delimiter)
-        for row in reader:
-            if ended:  # the reader looks past the last line only inside quotes
+        for row in _reader(lines, delimiter):
+            if lines.has_ended:  # the reader looks past the last line only inside quotes
                 raise FormatError("a quote is opened and not closed", path, line)
             yield line, row
-            line = reader.line_num + 1
+            line = lines.count + 1
     except (csv.Error, TypeError) as error:
         raise FormatError(f"is not a table of text ({error})", path, line) from error
 
@@ -128,21 +162,33 @@ def _has_cells_between_spaces(lines: list[str], options: ReadOptions) -> bool:
 
 
 def write_delimited(path: Path, content: Content, delimiter: str) -> None:
-    write_rows(path, list(content.columns), cells.rows_of_values(content), delimiter)
-
-
-def write_rows(
-    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
-) -> None:
     with create_text(path) as stream:
-        stream.writelines(lines_of(header, rows, delimiter))
+        stream.writelines(text_of(content, delimiter))
 
 
-def lines_of(header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> Iterator[str]:
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    quoted = _quoting(header)
+    with create_text(path) as stream:
+        for values in chain([header], rows):
+            stream.write(",".join(quoted(cells.cell_text(value)) for value in values) + "\n")
+
+
+def text_of(content: Content, delimiter: str) -> Iterator[str]:
+    """Yield a table's text, some thousands of lines at a time."""
+    header = list(content.columns)
+    quoted = _quoting(header)
+    yield delimiter.join(quoted(cells.cell_text(name)) for name in header) + "\n"
+    n_rows = max(map(len, content.columns.values()), default=0)
+    step = max(_LEAST_ROWS_WRITTEN_AT_ONCE, _CELLS_WRITTEN_AT_ONCE // max(len(header), 1))
+    for start in range(0, n_rows, step):
+        columns = cells.columns_of_texts(content.some_rows(slice(start, start + step)), quoted)
+        yield "\n".join(map(delimiter.join, zip(*columns, strict=True))) + "\n"
+
+
+def _quoting(header: Sequence[str]) -> Callable[[str], str]:
     # In a lone column, a reader has only the values to find a delimiter in.
     signs = _NEEDS_QUOTES if len(header) != 1 or headers.is_ranking(header[0]) else _ANY_DELIMITER
-    for values in chain([header], rows):
-        yield delimiter.join([_quoted(cells.cell_text(value), signs) for value in values]) + "\n"
+    return partial(_quoted, signs=signs)
 
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from wekalr.io.problems import Problem
 from wekalr.io.raw_table import Column, RawTable
 
 Row = tuple[int, list[str]]  # a line number and its cells
+PlainRows = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
+NextPlainRows = Callable[[list[str], int], PlainRows | None]
 
 _BATCH_CELLS = 1 << 20
 _BATCH_ROWS = 256  # with more, the garbage collector keeps looking them over
@@ -30,10 +32,12 @@ def table_from_rows(
     options: ReadOptions,
     notes: list[str],
     ragged: bool = False,
+    plain_rows: NextPlainRows = lambda header, width: None,
 ) -> RawTable:
     """Find the table among rows of text.
 
-    `ragged` says that rows may stop at their last filled cell, as in Excel.
+    `ragged` says that rows may stop at their last filled cell, as in Excel. `plain_rows` is a
+    quicker way to the next rows, where there is one.
     """
     table = RawTable(str(path), path.name.split(".")[0] or "data", [], [], notes=notes)
     empty: list[tuple[int, int]] = []
@@ -52,7 +56,7 @@ def table_from_rows(
     table.notes += filter(None, [heading.note])
     table.columns = heading.columns or [Column("") for _ in range(width)]
     table.is_export = heading.is_export
-    _fill(table, chain(rows[heading.n_rows :], rest), top[0], ragged)
+    _fill(table, _batches(table, rows[heading.n_rows :], rest, plain_rows, top[0], ragged), top[0])
 
     empty_below_header = [(line, n_cells) for line, n_cells in empty if line > above]
     _settle_empty_rows(table, empty_below_header, options, ragged or width == 1)
@@ -106,29 +110,52 @@ def _filled_rows(
             empty.append((line, len(row)))
 
 
-def _fill(table: RawTable, rows: Iterator[Row], first: list[str], ragged: bool) -> None:
-    """Add the rows to the table's columns.
-
-    Empty cells past the width are harmless. Rows that stop early are noted, and filled up.
-    """
+def _batches(
+    table: RawTable,
+    read: list[Row],
+    rest: Iterator[Row],
+    plain_rows: NextPlainRows,
+    first: list[str],
+    ragged: bool,
+) -> Iterator[PlainRows]:
+    """Yield the rows that have been read, and then the rest."""
     width = len(table.columns)
+    size = min(_BATCH_CELLS // width, _BATCH_ROWS)
+    for start in range(0, len(read), size):
+        yield _by_column(table, read[start : start + size], first, ragged)
+    while True:
+        if (plain := plain_rows(first, width)) is not None:
+            yield plain
+        elif batch := list(islice(rest, size)):
+            yield _by_column(table, batch, first, ragged)
+        else:
+            return
+
+
+def _by_column(table: RawTable, batch: list[Row], first: list[str], ragged: bool) -> PlainRows:
+    """Empty cells past the width are harmless. Rows that stop early are noted, and filled up."""
+    width = len(table.columns)
+    numbers, grid = zip(*batch, strict=True)
+    if first in grid and table.has_header and not all(map(cells.is_number, first)):
+        cause = "the header is repeated; remove this row"
+        raise FormatError(cause, table.path, numbers[grid.index(first)])
+    if set(map(len, grid)) != {width}:
+        if not ragged:
+            _check_widths(table, batch)
+        grid = tuple((row + [""] * width)[:width] for row in grid)
+    return numbers, list(zip(*grid, strict=True))
+
+
+def _fill(table: RawTable, batches: Iterator[PlainRows], first: list[str]) -> None:
+    """Add the rows to the table's columns."""
     lines = array("i")
     last = first
-    has_names = table.has_header and not all(map(cells.is_number, first))
-    while batch := list(islice(rows, min(_BATCH_CELLS // width, _BATCH_ROWS))):
-        numbers, grid = zip(*batch, strict=True)
+    for numbers, by_column in batches:
         lines.extend(numbers)
-        limits.check_cells(len(lines) * width, table.path)
-        if has_names and first in grid:
-            cause = "the header is repeated; remove this row"
-            raise FormatError(cause, table.path, numbers[grid.index(first)])
-        if set(map(len, grid)) != {width}:
-            if not ragged:
-                _check_widths(table, batch)
-            grid = tuple((row + [""] * width)[:width] for row in grid)
-        for column, column_cells in zip(table.columns, zip(*grid, strict=True), strict=True):
+        limits.check_cells(len(lines) * len(table.columns), table.path)
+        for column, column_cells in zip(table.columns, by_column, strict=True):
             column.values.extend(column_cells)
-        last = grid[-1]
+        last = [column_cells[-1] for column_cells in by_column]
     table.lines = np.array(lines)
     is_summary = _SUMMARY.fullmatch(last[0].strip()) and (
         not last[-1].strip() or any(map(_ends_in_its_sum, table.columns))
