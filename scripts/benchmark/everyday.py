@@ -40,10 +40,17 @@ def _timed(work: Callable[[], Any], times: int) -> SelfTimed:
 
 
 def _compare(what: str, ours: Any, baseline: Any, most: float, options, times: int = 1) -> None:
-    contenders = {"ours": partial(_timed, ours, times), "base": partial(_timed, baseline, times)}
+    _compare_all({what: (ours, most)}, baseline, options, times)
+
+
+def _compare_all(jobs: dict[str, tuple[Any, float]], baseline: Any, options, times: int) -> None:
+    """`jobs` has, by its name, each job and the most that its ratio may be."""
+    contenders = {what: partial(_timed, work, times) for what, (work, _) in jobs.items()}
+    contenders["baseline"] = partial(_timed, baseline, times)
     race(contenders, 1)  # to warm up
     seconds = race(contenders, options.rounds)
-    report(what, seconds["ours"], seconds["base"], f"<= {most}")
+    for what, (_, most) in jobs.items():
+        report(what, seconds[what], seconds["baseline"], f"<= {most}")
 
 
 def _ranker(learner: Any, **settings: Any) -> LR2MC:
@@ -59,25 +66,26 @@ def models(options) -> None:
 
 
 def _fitting(data: wekalr.Dataset, options) -> None:
-    calibrated = partial(wekalr.Calibrated(LR2MC()).fit, data)
-    _compare("Calibrated / Weka's fit", calibrated, partial(LR2MC().fit, data), 1.6, options)
-    by_builder = partial(LR2MC(engine="builder").fit, data)
-    _compare("J48: builder / Weka", by_builder, partial(LR2MC().fit, data), 0.12, options, 3)
-    by_weka = partial(_ranker(RandomForest()).fit, data)
-    by_builder = partial(_ranker(RandomForest(), engine="builder").fit, data)
-    _compare("RandomForest: builder / Weka", by_builder, by_weka, 0.2, options)
-    importance = partial(wekalr.importance, _ranker(RandomForest()), data, repeats=2)
-    _compare("importance with a forest / Weka's fit", importance, by_weka, 2, options)
+    jobs = {
+        "Calibrated / Weka's fit": (partial(wekalr.Calibrated(LR2MC()).fit, data), 1.6),
+        "J48: builder / Weka": (partial(LR2MC(engine="builder").fit, data), 0.12),
+    }
+    _compare_all(jobs, partial(LR2MC().fit, data), options, 1)
 
-    forest = by_builder()
+    forest = _ranker(RandomForest(), engine="builder")
+    importance = partial(wekalr.importance, _ranker(RandomForest()), data, repeats=2)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "forest.wekalr")
 
         def save_and_load() -> None:
-            wekalr.save_model(forest, path)
-            wekalr.load_model(path)
+            wekalr.save_model(forest, Path(folder, "forest.wekalr"))
+            wekalr.load_model(Path(folder, "forest.wekalr"))
 
-        _compare("saving and loading a forest / Weka's fit", save_and_load, by_weka, 0.15, options)
+        jobs = {
+            "RandomForest: builder / Weka": (partial(forest.fit, data), 0.2),
+            "importance with a forest / Weka's fit": (importance, 2),
+            "saving and loading a forest / Weka's fit": (save_and_load, 0.15),
+        }
+        _compare_all(jobs, partial(_ranker(RandomForest()).fit, data), options, 1)
 
 
 def _predicting(data: wekalr.Dataset, options) -> None:

@@ -12,6 +12,7 @@ from numba.core.runtime import rtsys
 
 from wekalr._utils.clock import setting_up
 from wekalr._utils.files import cache_folder
+from wekalr._utils.listeners import on_compiling
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,7 +37,11 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
         # unless it hashes text. That saves a short job 15% of its time.
         rtsys.initialize(context)
         with suppress(OSError):
-            return self._load_overload(signature, context)
+            if (cached := self._load_overload(signature, context)) is not None:
+                return cached
+        for listener in on_compiling:
+            listener()
+        return None
 
     def save_overload(self, *entry: Any) -> None:
         with suppress(OSError):

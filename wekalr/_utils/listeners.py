@@ -24,6 +24,10 @@ def announce(path: str, notes: Sequence[str]) -> None:
         listener(path, notes)
 
 
+# Each is called before Numba compiles a loop, in whichever thread needs it.
+on_compiling: list[Callable[[], None]] = []
+
+
 class Advance(Protocol):
     def __call__(self, amount: float = 1, /) -> None: ...
 

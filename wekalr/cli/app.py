@@ -13,7 +13,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wekalr._utils.listeners import displayed_by
+from wekalr._utils.listeners import displayed_by, on_compiling
 from wekalr._version import __version__
 from wekalr.cli import (
     aggregate,
@@ -36,7 +36,7 @@ from wekalr.cli import (
 )
 from wekalr.cli.help import GroupedCommand
 from wekalr.cli.options import flattened
-from wekalr.cli.output import progress_bar, progress_lines, show_warning
+from wekalr.cli.output import progress_bar, progress_lines, say_compiling, show_warning
 from wekalr.errors import SettingError, WekaLRError, as_flags
 
 _INTERRUPTED = 130
@@ -148,6 +148,8 @@ def main() -> None:
     signals: list[int] = []
     _spare_the_collector()
     _write_any_text()
+    if sys.stderr.isatty():
+        on_compiling.append(say_compiling)
     try:
         with (
             _ending_as_on_ctrl_c(signals),

@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import platform
+from typing import Annotated
 
 import typer
 
@@ -16,10 +17,18 @@ _EXTRAS = {
 }
 
 
-def command() -> None:
+def command(
+    compiles: Annotated[
+        bool,
+        typer.Option("--compile", help="Compile the rankers' loops now, and not on first use."),
+    ] = False,
+) -> None:
     """Check Java, Weka and the data folders."""
     rows = [("ok", "wekalr", f"{__version__}, on Python {platform.python_version()}")]
-    for name, check in (("Java", _java), ("Weka", _weka), ("cache", _cache), ("data", _data)):
+    checks = {"Java": _java, "Weka": _weka, "cache": _cache, "data": _data}
+    if compiles:
+        checks["loops"] = _loops
+    for name, check in checks.items():
         try:
             rows.append(("ok", name, check()))
         except WekaLRError as error:
@@ -31,6 +40,18 @@ def command() -> None:
         rows.append(("ok" if present else "-", f"[{extra}]", "installed" if present else advice))
     print_table(rows)
     raise typer.Exit(any(status == "FAIL" for status, *_ in rows))
+
+
+def _loops() -> str:
+    import wekalr
+    from wekalr.registry.catalog import METHODS
+    from wekalr.registry.factory import build_ranker
+
+    data = wekalr.load("demo-commute").take(range(60))
+    for method in METHODS:
+        wekalr.Calibrated(build_ranker({"method": method}, seed=1), folds=2).fit(data)
+    wekalr.worths(data)
+    return "are compiled, for every method with its usual settings"
 
 
 def _java() -> str:

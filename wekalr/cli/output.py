@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any
 
 from wekalr._utils.listeners import Advance, report_to
@@ -47,6 +48,11 @@ def show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
     if str(message) not in _shown_warnings:
         _shown_warnings.add(str(message))
         note(f"warning: {as_flags(message)}")
+
+
+@cache
+def say_compiling() -> None:
+    note("Compiling some loops, which takes up to half a minute. Later runs skip this.")
 
 
 def duration(seconds: float) -> str:

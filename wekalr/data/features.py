@@ -161,7 +161,7 @@ def texts_of(series: pd.Series) -> list[str | None]:
 
 def describe(column: Any, name: str) -> Feature:
     """Return the kind of feature that a column is, with its levels if it is nominal."""
-    if sparse.is_sparse_dtype(column.dtype):
+    if _is_bare(column):
         return Feature(name)
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [level_text(level) for level in column.cat.categories]
@@ -303,11 +303,18 @@ def _encode_frame(
 
 
 def _columns_of(X: pd.DataFrame) -> list[Any]:
-    """Return each column. A sparse one comes bare, since thousands of Series take much time."""
+    """Return each column. One of numbers comes bare, since making a Series takes long."""
     return [
-        array if sparse.is_sparse_dtype(array.dtype) else X.iloc[:, position]
+        array if _is_bare(array) else X.iloc[:, position]
         for position, array in enumerate(X._iter_column_arrays())
     ]
+
+
+def _is_bare(column: Any) -> bool:
+    """Return whether a column is an array of numbers, dense or sparse, and no Series."""
+    if isinstance(column, np.ndarray):
+        return column.dtype.kind in "fiu"
+    return sparse.is_sparse_dtype(column.dtype)
 
 
 def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False) -> Features:
@@ -366,10 +373,10 @@ def _encode_columns(
     texts = {}
 
     def encoded(column: Any, feature: Feature) -> Any:
-        if sparse.is_sparse_dtype(column.dtype):
+        if _is_bare(column):
             if feature.kind == "numeric" and not schema.missing:
                 return column
-            column = pd.Series(column.to_dense())
+            column = pd.Series(np.asarray(column))
         if feature.kind == "text":
             codes, texts[feature.name] = encode_texts(column)
             return codes

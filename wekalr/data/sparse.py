@@ -63,7 +63,7 @@ def stored_cells(column: Any) -> tuple[Array, Array]:
     if is_sparse_dtype(column.dtype):
         return column.sp_index.indices, column.sp_values
     (rows,) = np.nonzero(column)
-    return rows, column[rows]
+    return rows, column[rows].astype(float)
 
 
 def matrix_of(columns: Iterable[Any], n_rows: int) -> Any:

@@ -92,13 +92,16 @@ def fit_weights(terms: Array, chosen: Array, offered: Array, weights: Array) -> 
 
     `chosen` are shares of those `offered`.
     """
-    barred = np.where(offered, 0, _ABSENT)
+    # The options come first, since NumPy is slow to sum along a short last axis.
+    terms = np.ascontiguousarray(terms.transpose(1, 0, 2))
+    chosen = np.ascontiguousarray(chosen.T)
+    barred = np.where(offered, 0, _ABSENT).T.copy()
     total = weights.sum()
 
     def loss(point: Array) -> tuple[float, Array]:
-        logs = log_softmax(terms @ point + barred, axis=1)
-        errors = (np.exp(logs) - chosen) * weights[:, None]
-        value = _RIDGE * point @ point / 2 - weights @ (chosen * logs).sum(axis=1)
+        logs = log_softmax(terms @ point + barred, axis=0)
+        errors = (np.exp(logs) - chosen) * weights
+        value = _RIDGE * point @ point / 2 - weights @ (chosen * logs).sum(axis=0)
         return value / total, (_RIDGE * point + np.tensordot(errors, terms, 2)) / total
 
     start = np.zeros(terms.shape[2])
@@ -137,14 +140,18 @@ def _fit_corrections(
     The likeliest corrections are shrunk by James and Stein's rule, which leaves none where the
     errors of the log-odds are no larger than chance.
     """
-    has_answered = chosen.any(axis=2, keepdims=True)
+    # The rows come last, since NumPy is slow to sum along a short last axis.
+    log_odds, terms, chosen = (
+        np.moveaxis(each, 0, -1).copy() for each in (log_odds, terms, chosen)
+    )
+    has_answered = chosen.any(axis=1, keepdims=True)
     weights = row_info.weights * row_info.effective_size / row_info.weights.sum()
 
     def loss_and_row_slopes(corrections: Array) -> tuple[float, Array]:
-        logs = log_softmax(_corrected(log_odds, terms, corrections), axis=2)
+        logs = log_softmax(log_odds + np.einsum("qotn,qt->qon", terms, corrections), axis=1)
         errors = np.exp(logs) * has_answered - chosen
-        log_likelihood = weights @ (chosen * logs).sum(axis=(1, 2))
-        return -float(log_likelihood), np.einsum("nqo,nqot->nqt", errors, terms)
+        log_likelihood = weights @ (chosen * logs).sum(axis=(0, 1))
+        return -float(log_likelihood), np.moveaxis(np.einsum("qon,qotn->qtn", errors, terms), -1, 0)
 
     def objective(flat: Array) -> tuple[float, Array]:
         loss, slopes = loss_and_row_slopes(flat.reshape(none.shape))
@@ -152,7 +159,7 @@ def _fit_corrections(
         gradient = weights @ slopes.reshape(len(weights), -1) + _CORRECTION_RIDGE * flat
         return loss + float(penalty), gradient
 
-    none = np.zeros((terms.shape[1], terms.shape[3]))
+    none = np.zeros((terms.shape[0], terms.shape[2]))
     bounds = [(bound, None) for bound in least] * len(none)
     likeliest = minimize(objective, none.ravel(), jac=True, bounds=bounds, tol=1e-7).x
     kept = _share_beyond_chance(loss_and_row_slopes(none)[1], row_info)
