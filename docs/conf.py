@@ -29,7 +29,13 @@ html_title = f"wekalr {release}"
 html_show_copyright = False
 
 SIDEBAR = {
-    "Tutorials": ["tutorial-survey", "tutorial-replicate", "tutorial-solvers", "tutorial-compare"],
+    "Tutorials": [
+        "tutorial-survey",
+        "tutorial-replicate",
+        "tutorial-solvers",
+        "tutorial-prices",
+        "tutorial-compare",
+    ],
     "Ranking": ["ranking", "methods", "people", "costs", "uncertainty", "selection", "studies"],
     "Data and Weka": ["converting", "formats", "weka"],
     "Results": ["replication", "accuracy", "performance", "../scripts/studies/README"],

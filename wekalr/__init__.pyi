@@ -55,5 +55,6 @@ from .weka.unsupervised import WekaClusterer as WekaClusterer
 
 __version__: str
 from .inference.effect import effects as effects
+from .inference.segment import segments as segments
 from .inference.worth import worths as worths
 from .meta.calibration import Calibrated as Calibrated

@@ -1,10 +1,10 @@
 """The bases of our estimators, selectors and rankers, and what others may ask of them."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,15 @@ from wekalr.data.dataset import (
     replaced,
 )
 from wekalr.data.features import Features, Schema, encode, encode_as, encode_dataset
-from wekalr.data.matching import ranked_as
+from wekalr.data.matching import available_as, ranked_as
 from wekalr.data.row_info import RowInfo, RowSelection, as_selection
 from wekalr.data.sparse import is_matrix
 from wekalr.errors import DataError, SettingError, WekaLRError, counted
 from wekalr.rankings import encodings, pairs
 from wekalr.rankings.decoding import TIE_RULES
+from wekalr.rankings.offers import pairwise_on_offer, ranks_on_offer
 
+F = TypeVar("F", bound=Callable[..., Array])
 T = TypeVar("T", bound=TransformerMixin)
 
 
@@ -341,6 +343,18 @@ class Training:
         return self.where(rows)
 
 
+def heeds_the_offer(method: F) -> F:
+    """Make a ranker's `predict` or `predict_pairwise` put last what a Dataset does not offer."""
+    on_offer = ranks_on_offer if method.__name__ == "predict" else pairwise_on_offer
+
+    @wraps(method)
+    def heeding(self: "Ranker", X: Any) -> Array:
+        predicted = method(self, X)
+        return on_offer(predicted, self._available_in(X))
+
+    return cast(F, heeding)
+
+
 class Ranker(Estimator):
     """The base of every ranker. A subclass has `_fit` and `predict`.
 
@@ -392,6 +406,9 @@ class Ranker(Estimator):
 
     def _fit(self, training: Training) -> None:
         raise NotImplementedError
+
+    def _available_in(self, X: Any) -> Array | None:
+        return available_as(X, self.labels_, "the ranker")
 
     def predict(self, X: Any) -> Array:
         """Predict a ranking of the labels for each row.

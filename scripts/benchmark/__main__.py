@@ -36,6 +36,7 @@ PARTS = {
     "tables": components.tables,
     "sparse": sparse.word_counts,
     "inference": estimates.inference,
+    "segments": estimates.segments,
     "selection": components.selection,
     "lrt": components.lrt,
     "neighbors": rankers.neighbors,

@@ -1,6 +1,7 @@
 """Worths and effects, beside choix and statsmodels."""
 
 from functools import partial
+from pathlib import Path
 
 import choix
 import numpy as np
@@ -37,6 +38,24 @@ def _growth(title: str, work, sizes: tuple[int, int, int], options) -> None:
     jobs = {"large": lambda: work(large) and None, "small": lambda: work(small) and None}
     seconds = race(jobs, options.rounds)
     report(f"{title}: ten times the rows", seconds["large"], seconds["small"], "<= 12")
+
+
+def segments(options) -> None:
+    path = Path(__file__).resolve().parents[3] / "shared/choices/dublin-west.csv"
+    if not path.is_file():
+        print(f"  left out, since it needs {path}")
+        return
+    ballots = wekalr.read(path, labels=9, columns="orderings", unranked="last", unranked_code=0)
+    tenth = ballots.take(slice(0, None, 10))
+    jobs = {
+        "worths": lambda: wekalr.worths(ballots) and None,
+        "all": lambda: wekalr.segments(ballots, 4) and None,
+        "tenth": lambda: wekalr.segments(tenth, 4) and None,
+    }
+    race(jobs, 1)
+    seconds = race(jobs, options.rounds)
+    report("four segments / worths", seconds["all"], seconds["worths"], "<= 200")
+    report("ten times the people", seconds["all"], seconds["tenth"], "<= 10")
 
 
 def inference(options) -> None:

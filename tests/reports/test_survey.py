@@ -34,7 +34,8 @@ def test_each_part_opens_with_what_it_found(tmp_path):
     page, said = report(tmp_path, "demo-commute", "--by", "owns car", "--method", "linear")
     assert list(said) == [
         *("What was read", "The overall order", "First choices", "Who beats whom"),
-        *("Worths", "Who differs", "Predicting new people", "What the predictions rest on"),
+        *("Worths", "Who differs", "Kinds of people", "Predicting new people"),
+        "What the predictions rest on",
     ]
     assert said["The overall order"].startswith("“bus” has the best mean place")
     assert "differ by “owns car”" in said["Who differs"] and "that of “car”" in said["Who differs"]

@@ -25,6 +25,7 @@ def command(
     from wekalr.metrics import USUAL_METRICS, Truth
     from wekalr.rankings.aggregation import check_method
     from wekalr.rankings.decoding import decode
+    from wekalr.rankings.offers import without_unavailable
     from wekalr.storage.subset_folder import SubsetFolder
 
     inputs = [*folder.glob("*arff"), *folder.glob("[0-9]" * 5 + ".csv")]
@@ -38,8 +39,9 @@ def command(
         [o.orderings.shape[1] for o in outputs] or [len(stored.labels)],
     )
     ranks = decode(outputs, n_rows, len(stored.labels), "hard", aggregation)
+    offered = without_unavailable(ranks, None if truth is None else truth.available)
     write_predictions(
-        output, ranks, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
+        output, offered, stored.labels, {} if stored.ids is None else {stored.ids.name: stored.ids}
     )
     caveat = "" if aggregation == "exact" else " (approximate)"
     note(f"Wrote {n_rows} rankings to {output}{caveat}")

@@ -1,11 +1,12 @@
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from wekalr.cli.options import Data, Force, ReadingFlags, check_data_output, path_of
-from wekalr.cli.output import note
+from wekalr.cli.output import note, print_table
 from wekalr.errors import FormatError, SettingError
 
 
@@ -24,13 +25,16 @@ def command(
         Option(metavar="FILE", help="Also write how likely each label is to precede each other."),
     ] = None,
     first: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write how likely each label is to be first.")
+        Path | None,
+        Option(metavar="FILE", help="Also write each label's chance to be first; print shares."),
     ] = None,
     force: Force = False,
     reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
-    from wekalr.base import Ranker, gives_pairwise, predict_pairwise, steps_of
+    from wekalr.base import Estimator, Ranker, gives_pairwise, predict_pairwise, steps_of
+    from wekalr.data.dataset import Dataset
+    from wekalr.data.matching import available_as
     from wekalr.io.formats.registry import format_for_predictions
     from wekalr.io.model_input import ModelInput
     from wekalr.io.writing import (
@@ -40,6 +44,8 @@ def command(
         write_probabilities,
     )
     from wekalr.meta.calibration import Calibrated, first_place_probabilities
+    from wekalr.rankers.linear.ranker import is_choice_model
+    from wekalr.rankings.offers import pairwise_on_offer, without_unavailable
     from wekalr.storage.model_file import input_schema, load_model
 
     format_for_predictions(output or "output.csv", write_as)
@@ -58,22 +64,43 @@ def command(
         raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
     schema = input_schema(model)
     trained_on = getattr(steps_of(model)[0], "_fitted_schema", schema)
-    data = reading.load_features(source, ModelInput(schema, trained_on, ranker.labels_))
+    data = reading.load_features(
+        source, ModelInput(schema, trained_on, ranker.labels_, bool(first))
+    )
+    available = available_as(data, ranker.labels_, "the model")
     X = data.X if schema.named else data.X.to_numpy()
+    if available is not None and all(isinstance(step, Estimator) for step in steps_of(model)):
+        X = Dataset(X, labels=ranker.labels_, available=available)
+    ranks = without_unavailable(model.predict(X), available)
     ids = {} if data.ids is None else {data.ids.name: data.ids}
     if output:
-        write_predictions(output, model.predict(X), ranker.labels_, ids, write_as)
+        write_predictions(output, ranks, ranker.labels_, ids, write_as)
         note(f"Wrote {len(data)} rankings to {output}")
     else:
-        sys.stdout.writelines(predictions_as_csv(model.predict(X), ranker.labels_, ids, write_as))
+        sys.stdout.writelines(predictions_as_csv(ranks, ranker.labels_, ids, write_as))
     if probabilities:
-        write_probabilities(probabilities, predict_pairwise(model, X), ranker.labels_, ids)
+        pairwise = pairwise_on_offer(predict_pairwise(model, X), available)
+        write_probabilities(probabilities, pairwise, ranker.labels_, ids)
         note(f"Wrote their pairwise probabilities to {probabilities}")
     if first:
-        write_first_chances(first, first_place_probabilities(model, X), ranker.labels_, ids)
+        chances = first_place_probabilities(model, X)
+        if available is not None:
+            chances = chances * available / (chances * available).sum(axis=1, keepdims=True)
+        write_first_chances(first, chances, ranker.labels_, ids)
         note(f"Wrote each label's chance of being first to {first}")
-    if wants_probabilities and not isinstance(ranker, Calibrated):
+        _print_shares(chances, data.weights, ranker.labels_, has_standard_output=bool(output))
+    if wants_probabilities and not isinstance(ranker, Calibrated) and not is_choice_model(ranker):
         note("The model is uncalibrated, so its probabilities may be far too sure; train it again.")
+
+
+def _print_shares(chances: Any, weights: Any, labels: list[str], has_standard_output: bool) -> None:
+    """Print the expected share of each label, where the rankings do not get mixed up with them."""
+    if not len(chances):
+        return
+    shares = weights @ chances / weights.sum()
+    rows = [(label, f"{share:6.1%}") for label, share in zip(labels, shares, strict=True)]
+    with redirect_stdout(sys.stdout if has_standard_output else sys.stderr):
+        print_table([("label", "expected share"), *rows])
 
 
 def _check_outputs(outputs: list[Path | None], inputs: list[Path], force: bool) -> None:

@@ -41,6 +41,7 @@ def command(
     from wekalr.io.replacing import MODEL, check_replaceable
     from wekalr.learners.fitting import fit_on
     from wekalr.meta.calibration import Calibrated, TooFewRows
+    from wekalr.rankers.linear.ranker import is_choice_model
     from wekalr.storage.disclosure import rows_in_words
     from wekalr.storage.exporting import export_models, exportable
     from wekalr.storage.model_file import check_storable, save_model
@@ -53,6 +54,9 @@ def command(
         check_new_folder(export)
     check_storable(model)
     data = reading.load_rankings(source)
+    if calibrate and is_choice_model(ranker, data):
+        note("The probabilities are the choice model's own, so that they follow each feature.")
+        calibrate = False
     fitted = None
     try:
         fitted = Calibrated(model, random_state=seed).fit(data) if calibrate else None

@@ -18,7 +18,7 @@ from wekalr.data.row_info import RowInfo, RowSelection, as_selection, check_coun
 from wekalr.data.sparse import has_sparse_columns, is_matrix, sparse_columns
 from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, SettingError, counted, shown
-from wekalr.rankings import encodings
+from wekalr.rankings import encodings, offers
 from wekalr.rankings.costs import check_costs, rows_against_costs
 
 _ROWS_SHOWN = 5
@@ -69,6 +69,7 @@ class Conventions:
     date_format: str | None = None
     unranked_last: bool = False
     sparse_rows: bool = False
+    lists_the_offer: bool = False  # so a label that the file never names is not on offer
 
 
 class _RowField(Generic[T]):
@@ -113,6 +114,8 @@ class Dataset:
     costs : array of shape (n, m), optional
         What each label costs in each row; lower is better, and NaN is unknown. They give `y`, or
         must agree with it.
+    available : array of shape (n, m), optional
+        Which labels are on offer in each row. The others have no rank, and are predicted last.
 
     Attributes
     ----------
@@ -132,6 +135,8 @@ class Dataset:
         How many people gave each row.
     costs : ndarray of shape (n, m) or None
         What each label costs in each row.
+    available : ndarray of shape (n, m) or None
+        Which labels are on offer in each row; None if all are.
     weights : ndarray of shape (n,)
         What training gets: the weights times the counts.
     folds : Series or None
@@ -153,6 +158,7 @@ class Dataset:
     counts = _RowField[Array | None]()
     groups = _RowField["pd.Series | None"]()
     costs = _RowField[Array | None]()
+    available = _RowField[Array | None]()
     target = _RowField["pd.Series | None"]()
     ids = _RowField["pd.Series | None"]()
     folds = _RowField["pd.Series | None"]()
@@ -170,6 +176,7 @@ class Dataset:
         groups: Any = None,
         counts: Any = None,
         costs: Any = None,
+        available: Any = None,
     ) -> None:
         y = as_pandas(y)
         costs = as_pandas(costs)
@@ -183,6 +190,7 @@ class Dataset:
         self.target = self._as_column(target, "class")
         self.name = name
         self.labels: list[str] = []
+        self._offer_labels: list[str] = []  # the columns of `available`, also with no rankings
         self.notes: list[str] = []
         self.column_order: list[str] = []  # of ordinary data's file, which writing keeps
         self.conventions = Conventions()
@@ -195,6 +203,8 @@ class Dataset:
         if y is not None or costs is not None:
             self.X = with_categories(self.X)
             self._set_rankings(costs if y is None else y, labels, costs)
+        if available is not None:
+            self._set_offer(as_pandas(available), labels)
 
     def _as_column(self, values: Any, name: str) -> "pd.Series | None":
         if values is None:
@@ -203,6 +213,23 @@ class Dataset:
         if len(column) != len(self):
             raise DataError(f"X has {len(self)} rows, but the {name} column has {len(column)}")
         return column.rename(_name_of(column, name))
+
+    def _set_offer(self, available: Any, labels: Sequence[str] | None) -> None:
+        names = self.labels or labels
+        available = encodings.in_order_of(available, () if names is None else names)
+        values = offers.check_available(available, len(self))
+        if names is None and not isinstance(getattr(available, "columns", None), pd.RangeIndex):
+            names = getattr(available, "columns", None)
+        width = values.shape[1]
+        self._offer_labels = (
+            default_labels(width) if names is None else check_label_names(names, width)
+        )
+        if self.labels and (clashes := offers.ranked_but_unavailable(self.rankings, values)).any():
+            raise DataError(
+                "a label that is not on offer has no place, so its rank must be NaN; row "
+                f"{clashes.argmax()} gives it one"
+            )
+        self.available = None if values.all() else values
 
     def _as_groups(self, groups: Any) -> "pd.Series | None":
         if groups is None:
@@ -369,6 +396,11 @@ def dataset_from_rows(X: Any, row_info: RowInfo, labels: list[str]) -> Dataset:
     data.row_info = row_info.renumbered()
     data.labels = list(labels)
     return data
+
+
+def offer_labels(data: Dataset) -> list[str]:
+    """Return the labels that the columns of `available` stand for."""
+    return data.labels or data._offer_labels
 
 
 def is_ordinary_data(data: Dataset) -> bool:

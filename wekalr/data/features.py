@@ -178,6 +178,11 @@ def describe(column: Any, name: str) -> Feature:
     return Feature(name, "text")
 
 
+def schema_of(X: pd.DataFrame) -> Schema:
+    columns = zip(_columns_of(X), X.columns, strict=True)
+    return Schema(tuple(describe(column, str(name)) for column, name in columns))
+
+
 def encode_column(column: pd.Series, feature: Feature, missing: Sequence[str] = ()) -> Array:
     """Return a column as floats. `missing` are codes that stand for no value."""
     if feature.kind == "nominal":

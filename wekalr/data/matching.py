@@ -8,7 +8,7 @@ import pandas as pd
 
 from wekalr._utils.frames import as_pandas
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, default_labels
+from wekalr.data.dataset import Dataset, default_labels, offer_labels
 from wekalr.data.features import texts_of
 from wekalr.errors import DataError, listed
 from wekalr.rankings.encodings import in_order_of
@@ -19,15 +19,31 @@ def _label_positions(data: Dataset, labels: Sequence[str], owner: str) -> Array:
 
     They are matched by name, or by position if one side has only the names that an array gets.
     """
-    sides = (set(labels), set(data.labels))
+    its_labels = offer_labels(data)
+    sides = (set(labels), set(its_labels))
     is_unnamed = sides[0] != sides[1] and set(default_labels(len(labels))) in sides
-    if is_unnamed and len(labels) == len(data.labels):
+    if is_unnamed and len(labels) == len(its_labels):
         return np.arange(len(labels))
-    if unknown := [label for label in data.labels if label not in labels]:
+    if unknown := [label for label in its_labels if label not in labels]:
+        verb = "ranks" if data.labels else "offers"
         raise DataError(
-            f"{data.name} ranks {listed(unknown)}, but the labels of {owner} are {listed(labels)}"
+            f"{data.name} {verb} {listed(unknown)}, but the labels of {owner} are {listed(labels)}"
         )
-    return np.asarray(pd.Index(data.labels).get_indexer(list(labels)))
+    return np.asarray(pd.Index(its_labels).get_indexer(list(labels)))
+
+
+def available_as(data: Any, labels: Sequence[str], owner: str) -> Array | None:
+    """Return which labels of an `owner` are on offer; None if all are, or it is no Dataset."""
+    if not isinstance(data, Dataset):
+        return None
+    available = data.available
+    if available is None and not data.conventions.lists_the_offer:
+        return None
+    positions = _label_positions(data, labels, owner)
+    if available is None:
+        available = np.ones((len(data), len(offer_labels(data))), bool)
+    available = available[:, positions] & (positions >= 0)
+    return None if available.all() else available
 
 
 def costs_as(data: Dataset, labels: Sequence[str], owner: str) -> Array:

@@ -39,6 +39,7 @@ class RowInfo:
     groups: Any = None  # rows that belong together have the same value
     rankings: Array | None = None  # (n, m) ranks, or (n, m, m) partial orders
     costs: Array | None = None
+    available: Array | None = field(default=None, metadata={"if_absent": True})  # labels on offer
     target: "pd.Series | None" = None
     ids: "pd.Series | None" = None
     folds: "pd.Series | None" = None

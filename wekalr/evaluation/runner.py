@@ -22,6 +22,7 @@ from wekalr.learners.fitting import are_plain_selectors, fit_on, selected
 from wekalr.metrics import check_predictions
 from wekalr.rankers.reduction.base import Reduction, as_reduction, with_engine
 from wekalr.rankings.encodings import in_order_of
+from wekalr.rankings.offers import ranks_on_offer
 from wekalr.rankings.problems import nothing_to_learn
 from wekalr.splitting.folds import Split
 from wekalr.splitting.loop import run_on_splits
@@ -124,10 +125,15 @@ class SplitRunner:
                 self._pool.check_engines(key, split)
 
         def finish(index: int, split: Split) -> Outcome:
-            if index not in self._reductions:
-                return self._run_alone(self._rankers[index], split)
-            reduction, keys = self._reductions[index]
-            return self._combine(reduction, [votes[key, split] for key in keys], split)
+            if index in self._reductions:
+                reduction, keys = self._reductions[index]
+                outcome = self._combine(reduction, [votes[key, split] for key in keys], split)
+            else:
+                outcome = self._run_alone(self._rankers[index], split)
+            if not self._data.labels or self._data.available is None:
+                return outcome
+            available = self._data.available[split.test.rows]
+            return replace(outcome, predicted=ranks_on_offer(outcome.predicted, available))
 
         return run_on_splits(finish, range(len(self._rankers)), splits, self._n_jobs, advance)
 

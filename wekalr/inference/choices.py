@@ -61,7 +61,7 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
     has_partial = False
     ranks = y
     if y.ndim == 3:
-        ranks, sources = _lines_of(y[:, is_kept][:, :, is_kept])
+        ranks, sources = lines_of(y[:, is_kept][:, :, is_kept])
         rows = rows[sources]
         has_partial = len(np.unique(sources)) < len(sources)
     elif set_aside:
@@ -85,7 +85,7 @@ def _who_beats_whom(y: Array) -> Array:
     return beats
 
 
-def _lines_of(preferences: Array) -> tuple[Array, Array]:
+def lines_of(preferences: Array) -> tuple[Array, Array]:
     """Return lines of ranks, and their rows. A partial order gets a line for each choice."""
     ranks, exact = encodings.to_ranks(preferences)
     rows, chosen = np.nonzero(preferences.any(axis=2) & ~exact[:, None])

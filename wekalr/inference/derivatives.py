@@ -149,6 +149,20 @@ def summed_derivatives(
 
 
 @jit
+def losses_by_row(utilities: Array, orderings: Array, ranks: Array) -> Array:
+    """Return each row's negative log-likelihood, where all rows have the same utilities."""
+    m = len(utilities)
+    losses = np.empty(len(ranks))
+    scratch = np.empty((2, m))
+    slopes = np.zeros(m)
+    no_bends = np.empty((0, 0))
+    strength = np.exp(np.maximum(utilities - utilities.max(), _LEAST_UTILITY))
+    for row in range(len(ranks)):
+        losses[row] = _add_row(strength, orderings[row], ranks[row], 1.0, scratch, slopes, no_bends)
+    return losses
+
+
+@jit
 def slopes_by_row(utilities: Array, orderings: Array, ranks: Array) -> Array:
     """Return each row's slopes, where all rows have the same utilities."""
     n, m = ranks.shape

@@ -1,6 +1,5 @@
 """How features move people's preferences."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +12,7 @@ from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
 from wekalr.data.features import Features, encode
+from wekalr.data.per_label import per_label_features, split_per_label
 from wekalr.errors import SettingError, counted, listed, shown, warn
 from wekalr.inference.choices import Choices, choices_of
 from wekalr.inference.logit import ERRORS, INTERCEPT, Logit, two_sided_p
@@ -63,7 +63,7 @@ def effects(
     data: Dataset,
     *,
     reference: str | None = None,
-    per_label: str | Sequence[str] | None = None,
+    per_label: str | Sequence[str] | None = "auto",
     errors: str = "robust",
 ) -> Effects:
     """Fit the rank-ordered logit, with no penalty.
@@ -78,9 +78,9 @@ def effects(
         The rankings, and the features whose effects are wanted.
     reference : str, optional
         A label; by default the last.
-    per_label : str or list of str, optional
+    per_label : "auto", str, list of str or None
         Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
-        one coefficient.
+        one coefficient. "auto" takes all that there are, and None takes none.
     errors : {"robust", "model"}
         As in `worths`.
 
@@ -114,10 +114,9 @@ def effects(
     """
     check_dataset(data)
     check_choice("errors", errors, ERRORS)
-    shared = [per_label] if isinstance(per_label, str) else list(per_label or ())
-    headers = [_columns_for(name, data) for name in shared]
-    features = encode(data.X.drop(columns=[header for each in headers for header in each]))
-    by_label = _values_by_label(data, headers)
+    all_features = encode(data.X)
+    shared = per_label_features(all_features.schema, data.labels, per_label)
+    features, by_label = split_per_label(all_features, shared, len(data.labels))
     y = data.rankings
     is_ranked = ~np.isnan(y) if y.ndim == 2 else y.any(axis=1) | y.any(axis=2)
     blanks = [np.isnan(features.values), np.isnan(by_label.sum(axis=2)) & is_ranked]
@@ -168,31 +167,6 @@ def effects(
 
 def _spread(values: Array, axis: int | tuple[int, int]) -> Array:
     return np.asarray(np.where(np.ptp(values, axis=axis) > 0, values.std(axis=axis), 1.0))
-
-
-def _columns_for(name: str, data: Dataset) -> list[str]:
-    """Return a feature's header for each label, where labels may have a prefix, as ch.Bus has."""
-    prefix = os.path.commonprefix(data.labels)  # noqa: RUF071
-    cut = max(map(prefix.rfind, "._: ")) + 1
-    for labels in (data.labels, [label[cut:] for label in data.labels]):
-        for joint in "._: ":
-            if set(headers := [f"{name}{joint}{label}" for label in labels]) <= set(data.X):
-                return headers
-    wanted = listed(f"{name}.{label}" for label in data.labels)
-    raise SettingError(f"per_label names {shown(name)}, which needs the features {wanted}")
-
-
-def _values_by_label(data: Dataset, headers: list[list[str]]) -> Array:
-    values = np.zeros((len(data), len(data.labels), len(headers)))
-    for index, names in enumerate(headers):
-        features = encode(data.X[names])
-        for each in features.schema.features:
-            if each.kind != "numeric" and each.levels != ("False", "True"):
-                raise SettingError(
-                    f"per_label needs numbers, and {shown(each.name)} is {each.kind}"
-                )
-        values[:, :, index] = features.values
-    return values
 
 
 def _with_last(choices: Choices, reference: str | None) -> Choices:

@@ -12,6 +12,7 @@ from wekalr._utils.types import Array
 from wekalr.errors import DataError, listed
 from wekalr.inference.choices import Choices
 from wekalr.inference.derivatives import curvatures, slopes_by_row, summed_derivatives
+from wekalr.rankers.linear.design import Design
 from wekalr.rankers.linear.losses import plackett_luce_loss
 
 INTERCEPT = "(intercept)"
@@ -42,7 +43,7 @@ def two_sided_p(values: Array, errors: Array, degrees_of_freedom: Array) -> Arra
 
 
 class Logit:
-    """A label's utility is ``columns @ its coefficients + per_label @ the shared ones``.
+    """The model of `Design`, with no penalty.
 
     The coefficients go column by column, each for every label but the last, whose are 0. The shared
     ones follow. `names` has a name for each column, and then for each shared coefficient.
@@ -60,6 +61,7 @@ class Logit:
         self._free = m - 1
         self._columns = np.ones((n, 1)) if columns is None else columns
         self._per_label = np.zeros((n, m, 0)) if per_label is None else per_label
+        self._design = Design(self._columns, self._per_label)
         self._n_own = self._columns.shape[1] * self._free
         own = names[: self._columns.shape[1]]
         shared = names[self._columns.shape[1] :]
@@ -71,8 +73,8 @@ class Logit:
             )
 
     def _utilities(self, point: Array) -> Array:
-        own = self._columns @ point[: self._n_own].reshape(-1, self._free)
-        return np.asarray(np.pad(own, ((0, 0), (0, 1))) + self._per_label @ point[self._n_own :])
+        own = np.pad(point[: self._n_own].reshape(-1, self._free), ((0, 0), (0, 1)))
+        return self._design.utilities(own, point[self._n_own :])
 
     def _loss(self, point: Array, weights: Array) -> tuple[float, Array]:
         choices = self._choices
@@ -88,9 +90,8 @@ class Logit:
             )
             return loss, slopes[:-1], bends[:-1, :-1]
         loss, slopes = self._loss(point, weights)
-        own = self._columns.T @ slopes[:, :-1]
-        shared = np.einsum("nm,nmq->q", slopes, self._per_label)
-        return loss, np.concatenate([own.ravel(), shared]), self._information(point, weights)
+        own, shared = self._design.gradients(slopes)
+        return loss, np.append(own[:, :-1], shared), self._information(point, weights)
 
     def scores(self, point: Array) -> Array:
         """Return the slopes of the log-likelihood of one person on each line."""

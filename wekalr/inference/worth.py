@@ -164,7 +164,7 @@ def _of_rows(data: Dataset, kept: Array, errors: str) -> Worths:
     logs = Logit(choices).fit((np.eye(m) - 1 / m)[:, :-1], errors)
     labels = pd.Index(choices.labels, name="label")
     return Worths(
-        _table(logs, labels),
+        worth_table(logs, labels),
         _differences(logs, labels),
         None,
         logs.log_likelihood,
@@ -173,7 +173,7 @@ def _of_rows(data: Dataset, kept: Array, errors: str) -> Worths:
     )
 
 
-def _table(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
+def worth_table(logs: Estimates, labels: pd.Index) -> pd.DataFrame:
     """Return the worths with intervals, which are drawn round the log-odds to stay in 0 to 1."""
     worth = special.softmax(logs.values)
     slopes = (np.eye(len(worth)) - worth) / (1 - worth)[:, None]

@@ -13,6 +13,7 @@ WEIGHT = "weight:"
 COUNT = "count:"
 GROUP = "group:"
 COST = "cost:"
+AVAILABLE = "available:"
 FOLD = "fold:"
 AS_IS = "as-is:"
 
@@ -41,7 +42,9 @@ def ordering_place(header: str) -> int | None:
 
 
 def is_reserved(header: str) -> bool:
-    return header.lower().startswith((RANK, ORDERING, COST, *_NAMING)) or is_ranking(header)
+    return header.lower().startswith((RANK, ORDERING, COST, AVAILABLE, *_NAMING)) or is_ranking(
+        header
+    )
 
 
 def declaring(header: str, labels: Sequence[str]) -> str:

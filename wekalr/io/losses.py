@@ -16,6 +16,7 @@ def with_numbers_and_categories(data: Dataset, keeps_groups: bool) -> tuple[Data
         "the weights": is_weighted(data.weights),
         "the ids": data.ids is not None,
         "the groups": data.groups is not None and not keeps_groups,
+        "which labels are on offer": data.available is not None,
         "the folds": data.folds is not None,
     }
     groups = data.groups if keeps_groups and data.groups is not None else "none"

@@ -11,3 +11,4 @@ class ModelInput:
     needed: Schema
     trained_on: Schema  # also has the features that a selector dropped
     labels: Sequence[str]
+    needs_weights: bool = False  # as a mean over the rows does

@@ -219,6 +219,7 @@ class PredictOptions(ReadOptions):
     """For rows to predict: each must get its answer, and the model names its columns."""
 
     features: tuple[str, ...] = ()
+    models_labels: tuple[str, ...] = ()
 
     def column_names(self, known: Sequence[str] = ()) -> set[str]:
         return {*super().column_names(known), *self.features}

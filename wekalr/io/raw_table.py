@@ -94,6 +94,7 @@ class RawTable:
     labels: list[str] = field(default_factory=list)
     named: Array | None = None  # see RankingParser.named
     costs: Array | None = None
+    offer: "pd.DataFrame | None" = None  # of a long table: by label, which ids have a row for it
 
     def error(self, cause: str, row: int | None = None, *remedies: Keywords) -> Problem:
         line = None if row is None else self.lines[row]

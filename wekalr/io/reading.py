@@ -141,11 +141,14 @@ def read_features(path: Path, model: ModelInput, given: ReadOptions) -> Dataset:
         "missing": [*model.trained_on.missing, *given.missing_texts],
         "date_format": given.date_format or model.trained_on.date_format,
         "features": tuple(model.needed.names),
+        "models_labels": tuple(model.labels),
     }
     options = PredictOptions(**vars(given) | learned)
     table = open_table(path, options)
     positions.settle_for_model(table, model, options)
     types = ColumnTypes(table, options.date_format)
-    data = features_only(types, options, model.needed, model.trained_on.id_name)
+    data = features_only(
+        types, options, model.needed, model.trained_on.id_name, model.needs_weights
+    )
     announce(table.path, data.notes)
     return data

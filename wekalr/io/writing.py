@@ -198,6 +198,13 @@ def write_first_chances(
     _write_numbers(path, leading, columns)
 
 
+def write_by_row(path: PathLike, frame: pd.DataFrame, starts_with_id: bool) -> None:
+    """Write numbers for each row of a dataset."""
+    n_leading = int(starts_with_id)
+    leading = dict(frame.iloc[:, :n_leading].items())
+    _write_numbers(path, leading, dict(frame.iloc[:, n_leading:].items()))
+
+
 def _write_numbers(
     path: PathLike, leading: dict[str, pd.Series], columns: dict[str, pd.Series]
 ) -> None:
@@ -270,6 +277,7 @@ def _beside_rankings(data: Dataset) -> list[str]:
         "the features": data.X.shape[1] or data.target is not None,
         "the ids": data.ids is not None,
         "the costs": data.costs is not None,
+        "which labels are on offer": data.available is not None,
         "the groups": data.groups is not None and not data.groups.equals(data.ids),
         f"{counted(n_empty, 'row')} with no ranking or no weight": n_empty,
     }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.data.dataset import Dataset, groups_by, unused_name
+from wekalr.data.dataset import Dataset, groups_by, offer_labels, unused_name
 from wekalr.data.row_info import is_weighted
 from wekalr.data.sparse import is_sparse_dtype
 from wekalr.errors import FormatError
@@ -73,7 +73,7 @@ def leading_columns(
     `form` is that of the ranking columns to follow, or None if the format declares its rankings.
     """
     columns = {} if data.ids is None else {f"{headers.ID}{data.ids.name}": data.ids}
-    columns |= people_columns(data, has_row_weights)
+    columns |= people_columns(data, has_row_weights) | offer_columns(data)
     plain = [series for _, series in data.X.items()]
     plain += [] if data.target is None else [data.target]
     if not data.labels:
@@ -84,6 +84,13 @@ def leading_columns(
         special = headers.is_reserved(name) or name in lookalikes or name in ("", "Unnamed: 0")
         columns[headers.AS_IS + name if special else name] = series
     return columns | cost_columns(data)
+
+
+def offer_columns(data: Dataset) -> dict[str, pd.Series]:
+    if data.available is None:
+        return {}
+    by_label = zip(offer_labels(data), data.available.T.astype(int), strict=True)
+    return {headers.AVAILABLE + label: pd.Series(offered) for label, offered in by_label}
 
 
 def cost_columns(data: Dataset) -> dict[str, pd.Series]:

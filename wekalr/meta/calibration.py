@@ -23,6 +23,7 @@ from wekalr.base import (
     Selector,
     Training,
     gives_pairwise,
+    heeds_the_offer,
     predict_pairwise,
     predicts_ties,
     steps_of,
@@ -34,7 +35,7 @@ from wekalr.evaluation.outcomes import SpotCheck
 from wekalr.evaluation.runner import Choice, MetaRanker, fitted_on, predict_ranks
 from wekalr.learners.fitting import fit_on
 from wekalr.meta import calibrators
-from wekalr.rankings import encodings, pairs
+from wekalr.rankings import encodings, offers, pairs
 from wekalr.splitting.folds import Split, inner_folds
 from wekalr.splitting.loop import run_on_splits
 
@@ -57,6 +58,10 @@ class _HeldOut:
     # The shares of the rows that trained.
     overall: Array
     firsts: Array
+
+    @property
+    def available(self) -> Array | None:
+        return self.rows.row_info.available
 
     @property
     def pair_terms(self) -> Array:
@@ -178,9 +183,11 @@ class Calibrated(MetaRanker):
         def predicted(ranker: Any, split: Split) -> _HeldOut:
             X = data.X.iloc[split.test.rows]
             trained = training.take(split.train)
-            pairwise, ranks = _answers(fitted_on(ranker, data, split.train), X, data.labels)
+            held_out = training.take(split.test)
+            fitted = fitted_on(ranker, data, split.train)
+            pairwise, ranks = _answers(fitted, X, data.labels, held_out.row_info.available)
             shares = _overall_shares(trained), _first_shares(trained)
-            return _HeldOut(training.take(split.test), pairwise, ranks, *shares)
+            return _HeldOut(held_out, pairwise, ranks, *shares)
 
         with progress("Calibrating", len(splits)) as advance:
             return run_on_splits(predicted, [self.ranker], splits, self.n_jobs, advance)[0]
@@ -204,7 +211,9 @@ class Calibrated(MetaRanker):
     def _fit_firsts(self, held_out: list[_HeldOut]) -> None:
         terms = np.concatenate(
             [
-                calibrators.first_terms(self._pairwise(fold.pair_terms), fold.ranks, fold.firsts)
+                calibrators.first_terms(
+                    self._pairwise(fold.pair_terms, fold.available), fold.ranks, fold.firsts
+                )
                 for fold in held_out
             ]
         )
@@ -212,7 +221,8 @@ class Calibrated(MetaRanker):
         chosen, offered = encodings.first_places(
             np.concatenate([each.rows.preferences for each in held_out])
         )
-        is_whole = offered.all(axis=1) & (row_info.weights > 0)
+        on_offer = True if row_info.available is None else row_info.available
+        is_whole = (offered == on_offer).all(axis=1) & (row_info.weights > 0)
         is_seen = row_info.take(is_whole).n_units >= LEAST_PEOPLE
         used = is_whole if is_seen else offered.any(axis=1) & (row_info.weights > 0)
         row_info = row_info.take(used)
@@ -224,7 +234,7 @@ class Calibrated(MetaRanker):
         )
         # As for new rows: a ranker with few different answers must meet the thresholds exactly.
         chances = np.concatenate(
-            [self._chances(fold.probabilities, fold.ranks) for fold in held_out]
+            [self._chances(fold.probabilities, fold.ranks, fold.available) for fold in held_out]
         )[used]
         # Where few rows show the first of all labels, the model's own chances must stand in.
         shares = (chosen[used] if is_seen else chances) * row_info.weights[:, None]
@@ -241,33 +251,42 @@ class Calibrated(MetaRanker):
             X = X.assign(**dict.fromkeys(unneeded, np.nan))
         return self._read_features(X).to_frame()
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
         return np.asarray(self.ranker_.predict(rows))
 
-    def _pairwise(self, terms: Array) -> Array:
+    def _pairwise(self, terms: Array, available: Array | None) -> Array:
         log_odds = terms[:, :, : pairs.TIED + self._predicts_ties] @ self._pair_weights
-        return calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
+        pairwise = calibrators.pairwise_from(log_odds, self._pair_corrections, len(self.labels_))
+        return offers.pairwise_on_offer(pairwise, available)
 
-    def _calibrated_pairs(self, probabilities: Array, ranks: Array) -> Array:
-        return self._pairwise(calibrators.pair_terms(probabilities, ranks, self._overall))
+    def _calibrated_pairs(
+        self, probabilities: Array, ranks: Array, available: Array | None
+    ) -> Array:
+        return self._pairwise(
+            calibrators.pair_terms(probabilities, ranks, self._overall), available
+        )
 
-    def _chances(self, probabilities: Array, ranks: Array) -> Array:
+    def _chances(self, probabilities: Array, ranks: Array, available: Array | None) -> Array:
         terms = calibrators.first_terms(
-            self._calibrated_pairs(probabilities, ranks), ranks, self._firsts
+            self._calibrated_pairs(probabilities, ranks, available), ranks, self._firsts
         )
         # Of labels that are alike in all else, a set then takes the one more often first.
         log_odds = terms @ self._first_weights + 1e-4 * self._firsts
         if self._first_corrections is not None:
             log_odds += self._first_corrections
-        return np.asarray(softmax(log_odds, axis=1))
+        return np.asarray(softmax(offers.log_odds_on_offer(log_odds, available), axis=1))
 
-    def _in_batches(self, X: Any, answer: Callable[[Array, Array], Array]) -> Array:
+    def _in_batches(self, X: Any, answer: Callable[[Array, Array, Array | None], Array]) -> Array:
         rows = self._rows(X)
-        batches = row_batches(len(rows), 4 * len(self.labels_) ** 2)
-        return np.concatenate(
-            [answer(*_answers(self.ranker_, rows.iloc[each], self.labels_)) for each in batches]
-        )
+        available = self._available_in(X)
+        parts = []
+        for batch in row_batches(len(rows), 4 * len(self.labels_) ** 2):
+            on_offer = None if available is None else available[batch]
+            pairwise, ranks = _answers(self.ranker_, rows.iloc[batch], self.labels_, on_offer)
+            parts.append(answer(pairwise, ranks, on_offer))
+        return np.concatenate(parts)
 
     def predict_pairwise(self, X: Any) -> Array:
         """Predict how likely each label is to precede each other one.
@@ -323,7 +342,9 @@ class Calibrated(MetaRanker):
             raise SettingError(f"level must be above 0 and below 1; got {level!r}")
         chances = self.predict_first(X)
         least = self._thresholds[ceil(round(level * _LEVELS, 6)) - 1]
-        return np.asarray(chances >= np.minimum(least, chances.max(axis=1, keepdims=True)))
+        is_in_set = chances >= np.minimum(least, chances.max(axis=1, keepdims=True))
+        available = self._available_in(X)
+        return np.asarray(is_in_set if available is None else is_in_set & available)
 
     def describe(self) -> str:
         self._check_fitted()
@@ -339,16 +360,22 @@ def uncalibrated(model: Any) -> Any:
 def first_place_probabilities(model: Any, X: Any) -> Array:
     """Return each label's chance to come first.
 
-    A model that is not calibrated is taken at its pairwise probabilities.
+    A model that has no such chances of its own is taken at its pairwise probabilities.
     """
-    if isinstance(model, Calibrated):
-        return model.predict_first(X)
-    unbeaten = calibrators.log_unbeaten(predict_pairwise(model, X))
-    return np.asarray(softmax(unbeaten.sum(axis=2), axis=1))
+    *transformers, ranker = steps_of(model)
+    for step in transformers:
+        X = step.transform(X)
+    if hasattr(ranker, "predict_first"):
+        return np.asarray(ranker.predict_first(X))
+    log_odds = calibrators.log_unbeaten(ranker.predict_pairwise(X)).sum(axis=2)
+    return np.asarray(softmax(offers.log_odds_on_offer(log_odds, ranker._available_in(X)), axis=1))
 
 
-def _answers(fitted: Any, X: pd.DataFrame, labels: list[str]) -> tuple[Array, Array]:
+def _answers(
+    fitted: Any, X: pd.DataFrame, labels: list[str], available: Array | None
+) -> tuple[Array, Array]:
     ranks = encodings.dense_ranks(predict_ranks(fitted, X, labels))
+    ranks = offers.ranks_on_offer(ranks, available)
     if not gives_pairwise(fitted):
         return encodings.to_preferences(ranks).astype(float), ranks
     return np.clip(pairs.even_if_unknown(predict_pairwise(fitted, X)), 0, 1), ranks

@@ -16,6 +16,7 @@ from wekalr.base import (
     Ranker,
     Training,
     gives_pairwise,
+    heeds_the_offer,
     predict_pairwise,
     predicts_ties,
     steps_of,
@@ -227,11 +228,13 @@ class Tuned(MetaRanker):
         self.best_params_ = _best_of(self.candidates_)
         self.best_estimator_ = fit_on(self._ranker_with(self.best_params_), data)
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         rows = self._read_features(X).to_frame()
         return np.asarray(self.best_estimator_.predict(rows))
 
     @available_if(_gives_pairwise)  # type: ignore[untyped-decorator]
+    @heeds_the_offer
     def predict_pairwise(self, X: Any) -> Array:
         """Predict, by the best ranker, how likely each label is to precede each other one.
 

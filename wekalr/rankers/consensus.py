@@ -8,7 +8,7 @@ from wekalr._utils.checks import check_choice
 from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training
+from wekalr.base import Ranker, Training, heeds_the_offer
 from wekalr.data.dataset import in_words
 from wekalr.rankings import decoding, pairs
 from wekalr.rankings.costs import by_mean_cost
@@ -82,10 +82,12 @@ class Consensus(Ranker):
     def _contents(self) -> list[str]:
         return [f"It always predicts {in_words(self.ranks_, self.labels_)}."]
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         n_rows = len(self._read_features(X))
         return np.tile(self.ranks_, (n_rows, 1))
 
+    @heeds_the_offer
     def predict_pairwise(self, X: Any) -> Array:
         """Give every row the training rows' share in which each label precedes each other one.
 

@@ -12,7 +12,7 @@ from wekalr._utils.shapes import array_of, list_of, optional
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training
+from wekalr.base import Ranker, Training, heeds_the_offer
 from wekalr.data.features import Features
 from wekalr.errors import DataError, SettingError, counted
 from wekalr.learners.preparation import filled, typical_values
@@ -139,6 +139,7 @@ class Labelwise(Ranker):
             features = filled(features, self._typical)
         return Inputs(in_units(features, self._units))
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         features = self._read_features(X)
         inputs = self._inputs(features)

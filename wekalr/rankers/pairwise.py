@@ -8,7 +8,7 @@ import numpy as np
 from wekalr._utils.batches import row_batches
 from wekalr._utils.threads import map_in_threads, thread_count
 from wekalr._utils.types import Array
-from wekalr.base import Ranker
+from wekalr.base import Ranker, heeds_the_offer
 from wekalr.data.features import Features
 from wekalr.rankings.decoding import ranks_from_pairs, searches_locally
 from wekalr.rankings.pairs import even_if_unknown
@@ -34,9 +34,11 @@ class PairwiseRanker(Ranker):
         ranks = map_in_threads(lambda part: ranks_from_pairs(part, self.ties), parts, self.n_jobs)
         return np.concatenate(ranks)
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         return in_batches(self._ranks, self._read_features(X), self._row_size)
 
+    @heeds_the_offer
     def predict_pairwise(self, X: Any) -> Array:
         """Predict how likely each label is to precede each other one.
 

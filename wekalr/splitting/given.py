@@ -10,7 +10,7 @@ import pandas as pd
 from wekalr._utils.frames import as_pandas
 from wekalr.data.dataset import Dataset, is_ordinary_data, replaced
 from wekalr.data.features import describe, encode_as, encode_dataset, texts_of
-from wekalr.data.matching import costs_as, ranked_as
+from wekalr.data.matching import available_as, costs_as, ranked_as
 from wekalr.data.row_info import RowInfo, RowSelection
 from wekalr.errors import DataError, SettingError, shown, warn
 from wekalr.rankings.encodings import to_preferences
@@ -105,7 +105,12 @@ def _matched_row_infos(data: Dataset, test: Dataset) -> list[RowInfo]:
     costs = None if test.costs is None else costs_as(test, data.labels, data.name)
     return [
         replace(training, rankings=rankings[0]),
-        replace(tested, rankings=rankings[1], costs=costs),
+        replace(
+            tested,
+            rankings=rankings[1],
+            costs=costs,
+            available=available_as(test, data.labels, data.name),
+        ),
     ]
 
 

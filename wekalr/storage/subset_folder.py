@@ -13,7 +13,7 @@ from wekalr._utils.listeners import progress
 from wekalr._utils.types import Array, PathLike
 from wekalr.data.dataset import Dataset, unused_name
 from wekalr.data.features import Feature, Features, encode_as, encode_dataset, texts_of
-from wekalr.data.matching import ranked_as
+from wekalr.data.matching import available_as, ranked_as
 from wekalr.errors import FormatError
 from wekalr.io import limits
 from wekalr.io.formats.arff.writer import WekaColumn, encoded_column, write_relation
@@ -77,7 +77,9 @@ def write_folder(
         if truth is not None:
             y = ranked_as(truth, data.labels, data.name)
             blank = np.zeros((len(truth), 0))
-            write(Dataset(blank, y, data.labels, weights=truth.weights), draft / _TRUTH)
+            available = available_as(truth, data.labels, data.name)
+            kept = Dataset(blank, y, data.labels, weights=truth.weights, available=available)
+            write(kept, draft / _TRUTH)
         ids = None if test is None else test.ids
         manifest = {
             "format_version": HISTORY.current,

@@ -86,7 +86,12 @@ class _Description:
         if not (defaults := _names(self._fields.get("default_steps"))):
             return known
         by_name = {str(name): step for name, step in steps.items()} if type(steps) is dict else {}
+        algorithm_steps = self._fields.get("algorithm_feature_steps")
+        of_algorithms = list(map(str, algorithm_steps)) if type(algorithm_steps) is dict else []
         for name in defaults:
+            if name in of_algorithms and name not in by_name:
+                notes.append(f"The step {shown(name)} describes the algorithms, and is left out.")
+                continue
             if not isinstance(step := by_name.get(name), dict):
                 raise FormatError(
                     f"the default step {shown(name)} is not a feature step", self.path

@@ -69,7 +69,7 @@ class Interpretation:
         y = None
         if rankings is not None:
             with self._problems.collected():
-                y = with_unranked_placed(self.table, rankings, self._options)
+                y = with_unranked_placed(self.table, rankings, self._options, roles.offer)
         if answers:
             _infer_id(roles)
             _group_by_person(roles)
@@ -153,10 +153,16 @@ class Interpretation:
 
 
 def features_only(
-    types: ColumnTypes, options: ReadOptions, schema: Schema, id_name: str | None
+    types: ColumnTypes,
+    options: ReadOptions,
+    schema: Schema,
+    id_name: str | None,
+    needs_weights: bool,
 ) -> Dataset:
     """Return just a model's columns, for predicting: rankings need not be there, or be readable."""
     roles = Roles(types, options, strict=False)
+    if needs_weights:
+        roles.take_people()
     as_trained = [column for column in roles.free if headers.plain_name(column.header) == id_name]
     X = features.features_for_model(roles, schema)
     roles.problems.raise_all()

@@ -34,9 +34,13 @@ class Rankings:
     answers: "Answers | None" = None  # if the labels are whichever names occur in them
 
     @property
+    def is_named(self) -> Array:
+        """Which labels each row names."""
+        return ~np.isnan(self.y) if self.named is None else self.named
+
+    @property
     def leaves_out(self) -> Array:
-        named = ~np.isnan(self.y) if self.named is None else self.named
-        return np.asarray(named.any(axis=1) & ~named.all(axis=1))
+        return np.asarray(self.is_named.any(axis=1) & ~self.is_named.all(axis=1))
 
 
 def parsed(types: ColumnTypes, texts: Coded[str | None], labels: list[str]) -> Rankings:

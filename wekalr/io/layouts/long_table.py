@@ -1,6 +1,6 @@
 """From a row for each id and item, to a row for each id."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +8,12 @@ import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.text_columns import natural_order
-from wekalr.errors import listed, shown
+from wekalr.errors import counted, listed, shown
 from wekalr.io import limits
 from wekalr.io.coded import side_by_side
 from wekalr.io.layouts.column_types import ColumnTypes, Texts, as_free_text, as_nominal
 from wekalr.io.layouts.spellings import slips
+from wekalr.io.options import PredictOptions, ReadOptions
 from wekalr.io.raw_table import Column
 
 _ID_JOINT = " / "
@@ -26,6 +27,7 @@ def widen(
     others: list[Column],
     constant: Container[Column],
     typed: Callable[[Column], pd.Series],
+    options: ReadOptions,
 ) -> None:
     """Change the table in place. `value`, and any other column that varies, get one per item.
 
@@ -39,7 +41,13 @@ def widen(
     table.notes += [
         f"{shown(odd)} is read as {shown(x)}." for odd, x in list(respelled.items())[:3]
     ]
-    labels = natural_order(filter(None, items.values))
+    # Rows to predict need the model's columns, even if a label or a difference is nowhere in them.
+    models_labels: Sequence[str] = ()
+    models_features: Container[str] = ()
+    if isinstance(options, PredictOptions):
+        models_labels = options.models_labels
+        models_features = options.features
+    labels = natural_order({*filter(None, items.values), *models_labels})
     first = ids.first_rows
     limits.check_columns(len(labels), table.path)
     limits.check_cells(len(first) * len(labels), table.path)
@@ -71,7 +79,7 @@ def widen(
     varying = []
     for column in others:
         differs = _differs_from(first[ids.codes], types, column)
-        if not differs.any():
+        if not differs.any() and f"{column.header}.{labels[0]}" not in models_features:
             columns.append(column.take(first))
         elif column in constant:
             row = int(differs.argmax())
@@ -88,6 +96,13 @@ def widen(
             columns.append(replace(column, lines=lines[item_rows], value_labels=value.value_labels))
     table.columns = columns
     table.lines = lines[first]
+    if options.unranked != "last":
+        table.offer = pd.DataFrame(rows.T >= 0, columns=labels)
+        if n_lacking := int((rows < 0).any(axis=0).sum()):
+            where = counted(n_lacking, "row")
+            table.notes.append(
+                f"An item that an id lacks is not on offer, in {where} (`unranked=`)."
+            )
     if varying:
         table.notes.append(f"What varies by item gives a feature for each: {listed(varying)}.")
 

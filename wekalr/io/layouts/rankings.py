@@ -1,9 +1,10 @@
 """From a layout to its rankings, and the place of the labels that a row leaves out."""
 
 import numpy as np
+import pandas as pd
 
 from wekalr._utils.types import Array
-from wekalr.errors import counted
+from wekalr.errors import counted, listed, shown
 from wekalr.io import headers
 from wekalr.io.layouts.answers import Rankings
 from wekalr.io.layouts.column_types import ColumnTypes
@@ -14,6 +15,7 @@ from wekalr.io.layouts.ranks import read_ranks
 from wekalr.io.options import ReadOptions
 from wekalr.io.raw_table import RawTable
 from wekalr.rankings.encodings import to_preferences
+from wekalr.rankings.offers import ranked_but_unavailable, without_unavailable
 
 
 def read_layout(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Rankings:
@@ -24,22 +26,37 @@ def read_layout(types: ColumnTypes, layout: Layout, options: ReadOptions) -> Ran
     return read_ranks(types, layout, options)
 
 
-def with_unranked_placed(table: RawTable, rankings: Rankings, options: ReadOptions) -> Array:
+def with_unranked_placed(
+    table: RawTable, rankings: Rankings, options: ReadOptions, offer: "pd.DataFrame | None"
+) -> Array:
+    available = None if offer is None else _checked_offer(table, rankings, offer)
     if options.unranked == "last":
-        return _with_unranked_last(rankings)
-    if options.unranked is None and rankings.unclear.any():
-        # An item that a long table lacks was mostly not there to be ranked.
+        return without_unavailable(_with_unranked_last(rankings), available)
+    lacks_offered = True if available is None else (~rankings.is_named & available).any(axis=1)
+    unclear = rankings.unclear & lacks_offered
+    if options.unranked is None and unclear.any():
+        # An item that a long table leaves blank was mostly not asked for.
         places = ["unknown", "last"] if options.long else ["last", "unknown"]
         raise table.error(
             "the row leaves some labels unranked. Say with `unranked='unknown'` or "
             "`unranked='last'` whether their place is unknown, or below the others",
-            int(rankings.unclear.argmax()),
+            int(unclear.argmax()),
             *({"unranked": place} for place in places),
         )
-    if options.unranked is None and (n_rows := int(rankings.leaves_out.sum())):
+    if options.unranked is None and (n_rows := int((rankings.leaves_out & lacks_offered).sum())):
         rows = counted(n_rows, "row")
         table.notes.append(f"Labels left out, in {rows}, have an unknown place (`unranked=`).")
     return rankings.y
+
+
+def _checked_offer(table: RawTable, rankings: Rankings, offer: pd.DataFrame) -> Array:
+    if unknown := [label for label in offer if label not in rankings.labels]:
+        header = shown(headers.AVAILABLE + unknown[0])
+        raise table.header_error(f"{header} names none of the labels {listed(rankings.labels)}")
+    available = np.asarray(offer.reindex(columns=rankings.labels, fill_value=False), bool)
+    if (clashes := ranked_but_unavailable(rankings.y, available)).any():
+        raise table.error("the row ranks a label that is not on offer", int(clashes.argmax()))
+    return available
 
 
 def _with_unranked_last(rankings: Rankings) -> Array:

@@ -13,6 +13,7 @@ from wekalr.errors import FormatError, listed, shown
 from wekalr.io import headers
 from wekalr.io.layouts.column_types import ColumnTypes, as_free_text, as_nominal
 from wekalr.io.layouts.long_table import widen
+from wekalr.io.layouts.offer_columns import offer_columns, read_offer
 from wekalr.io.layouts.people_columns import read_counts, read_weights
 from wekalr.io.options import Names, ReadOptions, split_names
 from wekalr.io.problems import Problems
@@ -38,6 +39,10 @@ class Roles:
         else:
             self._widen()
         self.id_column = self._take_id()
+        self.offer = self.table.offer
+        if stated := offer_columns(self.not_kept()):
+            self.take(stated)
+            self.offer = read_offer(self.types, stated)
         self.groups: pd.Series | str | None = None
         self._weights: pd.Series | None = None
         self._counts: pd.Series | None = None
@@ -67,7 +72,16 @@ class Roles:
         if self.kept is not None:
             others = [column for column in others if column in (*self.kept, *constant)]
         value = values[0] if values else None
-        widen(self.types, id_columns, item_column, value, others, constant, self._typed_or_blank)
+        widen(
+            self.types,
+            id_columns,
+            item_column,
+            value,
+            others,
+            constant,
+            self._typed_or_blank,
+            options,
+        )
         self.options = replace(options, labels=[value_name, *options.label_names([])])
         self._apply_lists(replace(options, ignore=[x for x in ignored if x not in known]))
         if len(id_columns) > 1:
@@ -233,13 +247,20 @@ class Roles:
         options = self.options
         X = pd.DataFrame(features, index=pd.RangeIndex(len(table.lines)), copy=False)
         ids = None if self.id_column is None else self.as_written(self.id_column, "id")
+        offer = self.offer
+        if offer is not None and answers.get("labels"):
+            offer = offer.reindex(columns=answers["labels"], fill_value=False)
         people = {"weights": self._weights, "counts": self._counts, "groups": self.groups}
-        data = Dataset(X, ids=ids, name=table.name, **people, **answers)
+        data = Dataset(X, ids=ids, name=table.name, available=offer, **people, **answers)
         if answers and self.groups is None and (repeated := groups_by(ids)) is not None:
             self.note_groups(repeated)
         is_last = options.unranked == "last"
         data.conventions = Conventions(
-            tuple(options.missing_texts), options.date_format, is_last, table.is_sparse
+            tuple(options.missing_texts),
+            options.date_format,
+            is_last,
+            table.is_sparse,
+            self.offer is not None,
         )
         if table.absent_is_zero:
             data.X.attrs[ABSENT_IS_ZERO] = True

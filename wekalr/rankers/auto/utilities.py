@@ -10,6 +10,7 @@ from wekalr._utils.shapes import NON_NEGATIVE, array_of, number, one_of, optiona
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training
+from wekalr.rankers.linear.design import Design
 from wekalr.rankers.linear.losses import pair_loss
 from wekalr.rankers.linear.solver import minimise, with_intercept
 
@@ -59,7 +60,9 @@ class Utilities:
         # The pairs of a row are far from independent, so together they count as its labels do.
         weights = self.C * training.weights * 2 / training.n_labels
         loss = partial(pair_loss, outcomes=training.outcomes, weights=weights, rounding=0.0)
-        coefficients = minimise([loss], columns, weights, training.n_labels, 1e-7, MAX_STEPS)
+        coefficients, _ = minimise(
+            [loss], Design(columns), weights, training.n_labels, 1e-7, MAX_STEPS
+        )
         if whitening is not None:
             coefficients = np.vstack([whitening @ coefficients[:-1], coefficients[-1]])
         return replace(model, coefficients=coefficients)

@@ -1,11 +1,12 @@
 """A linear utility for each label, under one of three losses."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.utils.metaestimators import available_if
 
 from wekalr._utils.checks import check_choice, check_positive
@@ -13,15 +14,21 @@ from wekalr._utils.process_wide import one_blas_thread
 from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
-from wekalr.base import Training
+from wekalr.base import Training, heeds_the_offer
+from wekalr.data.dataset import Dataset
+from wekalr.data.features import schema_of
+from wekalr.data.per_label import check_per_label, per_label_features
+from wekalr.rankers.linear.design import Design
 from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
 from wekalr.rankers.linear.solver import Loss, minimise, with_intercept
 from wekalr.rankers.scaled import SCALING_FIELDS, ScaledRanker
 from wekalr.rankings.encodings import orderings_of, ranks_by_score
+from wekalr.rankings.offers import log_odds_on_offer
 
 # The hinge has no slope at its corner, so that is rounded, less and less.
 _ROUNDINGS = {"log-linear": [0.0], "hinge": [1.0, 0.1, 1e-2, 1e-3, 1e-4]}
 _LOSSES = ("plackett-luce", *_ROUNDINGS)
+_LARGEST_C = 1e12  # it stands for no penalty, and keeps the coefficients finite
 
 
 @stored(
@@ -29,6 +36,7 @@ _LOSSES = ("plackett-luce", *_ROUNDINGS)
     "labels_",
     coef_=array_of(float, "labels", "columns"),
     intercept_=array_of(float, "labels"),
+    shared_coef_=dict,
     **SCALING_FIELDS,
 )
 class LinearRanker(ScaledRanker):
@@ -45,7 +53,10 @@ class LinearRanker(ScaledRanker):
         2010); the logistic loss of each preference (Dekel, Manning and Singer, 2003); or its hinge
         loss (Har-Peled, Roth and Zimak, 2002). The last two also take partial orders.
     C : float
-        The larger it is, the weaker the penalty.
+        The larger it is, the weaker the penalty; ``float("inf")`` is none.
+    per_label : "auto", str, list of str or None
+        Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
+        one coefficient that all labels share. "auto" takes all that there are, and None takes none.
 
     Attributes
     ----------
@@ -53,6 +64,8 @@ class LinearRanker(ScaledRanker):
         Each label's coefficients, for the scaled and centred columns.
     intercept_ : ndarray of shape (m,)
         Each label's utility where all those columns are 0.
+    shared_coef_ : dict
+        For each feature of `per_label`, how much one of its own units adds to a label's utility.
     labels_ : list of str
         The names of the labels, in the order of the predictions' columns.
 
@@ -75,32 +88,65 @@ class LinearRanker(ScaledRanker):
     array([[4., 3., 2., 1.]])
     """
 
-    def __init__(self, *, loss: str = "plackett-luce", C: float = 1.0) -> None:
+    def __init__(
+        self,
+        *,
+        loss: str = "plackett-luce",
+        C: float = 1.0,
+        per_label: str | Sequence[str] | None = "auto",
+    ) -> None:
         self.loss = loss
         self.C = C
+        self.per_label = per_label
 
     def _check_settings(self, n_labels: int | None = None) -> None:
         check_choice("loss", self.loss, _LOSSES)
-        check_positive("C", self.C)
+        check_positive("C", self.C, np.inf)
+        check_per_label(self.per_label)
 
     def _fit(self, training: Training) -> None:
         used = training.usable()
         self._learn_scaling(used.features, used.weights)
-        columns = with_intercept(self._numbers(used.features))
-        weights = self.C * used.weights
+        numbers = self._numbers(used.features)
+        schema = used.features.schema
+        families = per_label_features(schema, used.labels, self.per_label)
+
+        # A feature of True and False has two columns among the numbers, of which the last is used.
+        widths = np.maximum(schema.level_counts, 1)
+        positions = np.array(list(families.values()), int).reshape(-1, used.n_labels).T
+        shared = (np.cumsum(widths) - 1)[positions]
+        is_own = np.repeat(~np.isin(np.arange(len(widths)), positions), widths)
+        # A feature's columns need one unit for all labels, where each has been scaled by itself.
+        per_label = numbers[:, shared] * self._spread[shared]
+        variances = np.average((per_label**2).mean(axis=1), axis=0, weights=used.weights)
+        units = np.where(variances > 0, np.sqrt(variances), 1.0)
+
+        design = Design(with_intercept(numbers[:, is_own]), per_label / units)
+        weights = min(self.C, _LARGEST_C) * used.weights
         with one_blas_thread:
-            weight_matrix = minimise(self._losses(used, weights), columns, weights, used.n_labels)
-        self.coef_ = weight_matrix[:-1].T.copy()
-        self.intercept_ = weight_matrix[-1]
+            own, common = minimise(self._losses(used, weights), design, weights, used.n_labels)
+        self.intercept_ = own[-1]
+        self.shared_coef_ = dict(zip(families, (common / units).tolist(), strict=True))
+        self.coef_ = np.zeros((used.n_labels, numbers.shape[1]))
+        self.coef_[:, is_own] = own[:-1].T
+        self.coef_[np.arange(used.n_labels)[:, None], shared] = (
+            common / units * self._spread[shared]
+        )
 
     def _contents(self) -> list[str]:
         rows = [*self._schema.one_hot_names, "(intercept)"]
         table = pd.DataFrame(np.vstack([self.coef_.T, self.intercept_]), rows, self.labels_)
-        return [
+        lines = [
             "Each label's utility rises by this much for a standard deviation of a numeric "
             "feature, or for a value of a nominal one:",
             table.to_string(float_format="{:.2f}".format),
         ]
+        if self.shared_coef_:
+            lines.append(
+                "These have a column for each label, and one effect for each of their units:"
+            )
+            lines.append(pd.Series(self.shared_coef_).to_string(float_format="{:.4g}".format))
+        return lines
 
     def _losses(self, rows: Training, weights: Array) -> list[Loss]:
         if self.loss == "plackett-luce":
@@ -118,10 +164,12 @@ class LinearRanker(ScaledRanker):
             np.einsum("nc,mc->nm", self._numbers(features), self.coef_) + self.intercept_
         )
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         return ranks_by_score(self._utilities(X))
 
     @available_if(lambda self: self.loss != "hinge")  # type: ignore[untyped-decorator]
+    @heeds_the_offer
     def predict_pairwise(self, X: Any) -> Array:
         """Predict how likely each label is to precede each other one.
 
@@ -140,3 +188,29 @@ class LinearRanker(ScaledRanker):
         utilities = self._utilities(X)
         others = ~np.eye(len(self.labels_), dtype=bool)
         return np.asarray(expit(utilities[:, :, None] - utilities[:, None, :]) * others)
+
+    @available_if(lambda self: self.loss == "plackett-luce")  # type: ignore[untyped-decorator]
+    def predict_first(self, X: Any) -> Array:
+        """Predict the chance that each label comes first, under the Plackett-Luce loss.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. A Dataset also says which labels are on offer.
+
+        Returns
+        -------
+        ndarray of shape (n, m)
+            The chances, whose means over the rows are the labels' expected shares.
+        """
+        utilities = self._utilities(X)
+        return np.asarray(softmax(log_odds_on_offer(utilities, self._available_in(X)), axis=1))
+
+
+def is_choice_model(ranker: Any, data: Dataset | None = None) -> bool:
+    """Return whether it is a logit on features of the labels: as fitted, or else on some data."""
+    if not isinstance(ranker, LinearRanker) or ranker.loss != "plackett-luce":
+        return False
+    if data is None:
+        return bool(ranker.shared_coef_)
+    return bool(per_label_features(schema_of(data.X), data.labels, ranker.per_label))

@@ -13,7 +13,7 @@ from wekalr._utils.listeners import progress
 from wekalr._utils.shapes import list_of, optional, tuple_of
 from wekalr._utils.threads import map_in_threads
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training
+from wekalr.base import Ranker, Training, heeds_the_offer
 from wekalr.errors import counted, listed, warn
 from wekalr.learners.units import UNITS_SHAPE, in_units, rescaled_names
 from wekalr.learners.weighting import warn_if_not_counts
@@ -152,9 +152,11 @@ class Reduction(Ranker):
         """The origin and the factor of each feature that its models take in another unit."""
         return rescaled_names(self._schema, self._units)
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         return self._in_batches(X, self._uses_probabilities, self._combine)
 
+    @heeds_the_offer
     def predict_pairwise(self, X: Any) -> Array:
         """Predict how likely each label is to precede each other one.
 

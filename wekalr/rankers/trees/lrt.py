@@ -11,7 +11,7 @@ from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
-from wekalr.base import Ranker, Training
+from wekalr.base import Ranker, Training, heeds_the_offer
 from wekalr.rankers.trees import criteria, growth
 from wekalr.rankers.trees.splits import SPLIT_FIELDS, Splits, columns_of
 from wekalr.rankings.encodings import ranks_of
@@ -80,6 +80,7 @@ class LRT(Ranker):
         self._tree = Tree(*splits, orderings, weights)
         self.n_leaves_ = int((self._tree.feature < 0).sum())
 
+    @heeds_the_offer
     def predict(self, X: Any) -> Array:
         values = self._read_features(X).values
         return ranks_of(

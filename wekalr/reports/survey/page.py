@@ -4,7 +4,14 @@ from wekalr._version import __version__
 from wekalr.reports.blocks import Report, Section
 from wekalr.reports.page import page_of
 from wekalr.reports.survey.findings.survey import Findings
-from wekalr.reports.survey.sections import counts, groups, prediction, worths
+from wekalr.reports.survey.sections import (
+    counts,
+    groups,
+    item_features,
+    prediction,
+    segments,
+    worths,
+)
 
 
 def sections_of(findings: Findings) -> list[Section]:
@@ -16,7 +23,9 @@ def sections_of(findings: Findings) -> list[Section]:
         counts.who_beats_whom(findings),
         counts.dividing_items(findings),
         worths.worths(findings),
+        item_features.item_features(findings),
         groups.who_differs(findings),
+        segments.kinds_of_people(findings),
         prediction.predicting(findings),
         prediction.what_it_relies_on(findings),
     ]

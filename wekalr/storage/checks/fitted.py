@@ -26,7 +26,7 @@ CHECKS: dict[str, list[Callable[[Any], None]]] = {
     "LRT": [trees.check_lrt],
     "Consensus": [rankers.check_consensus],
     "NeighborsRanker": [rankers.check_settings, check_typical_values, rankers.check_neighbors],
-    "LinearRanker": [rankers.check_settings, check_typical_values],
+    "LinearRanker": [rankers.check_settings, check_typical_values, rankers.check_linear],
     "Labelwise": [check_units, check_typical_values, rankers.check_labelwise],
     "RankingForest": [trees.check_ranking_forest],
     "BoostLR": [rankers.check_boosting],

@@ -23,6 +23,11 @@ def check_settings(ranker: Any) -> None:
     ranker._check_settings()
 
 
+def check_linear(ranker: Any) -> None:
+    for value in ranker.shared_coef_.values():
+        require_number(value, "shared_coef_")
+
+
 def check_consensus(ranker: Any) -> None:
     require_dense_ranks(ranker.ranks_, "ranks_", ranker._predicts_ties)
 

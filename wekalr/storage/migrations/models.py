@@ -12,6 +12,7 @@ ADDED_FIELDS: dict[str, dict[str, Any]] = {
     "LR2MC": {"_units": None},
     "RPC": {"_units": None},
     "Labelwise": {"_units": None},
+    "LinearRanker": {"shared_coef_": {}},
     "Calibrated": {"_pair_corrections": None, "_first_corrections": None},
     "SVM": {"_merges_two_levels": False},
     "AutoRanker": {

@@ -37,6 +37,8 @@ def data_digest(data: Dataset) -> str:
     row_info = data.row_info
     if not row_info.are_independent or is_weighted(data.weights):
         parts += [_numbers_digest(row_info.counts), _numbers_digest(row_info.group_numbers)]
+    if data.available is not None:
+        parts += ["available", array_digest(data.available)]
     return digest(parts if data.costs is None else [*parts, "costs", array_digest(data.costs)])
 
 

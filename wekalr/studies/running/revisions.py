@@ -5,7 +5,8 @@ from collections.abc import Container
 import numpy as np
 
 from wekalr.data.dataset import Dataset, is_sparse
-from wekalr.data.features import encode
+from wekalr.data.features import encode, schema_of
+from wekalr.data.per_label import per_label_features
 from wekalr.data.sparse import dense_frame
 from wekalr.learners.units import SVM_RESOLUTION, WEKA_RESOLUTION, units_for
 from wekalr.rankings.encodings import has_ties_above_last
@@ -34,6 +35,9 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[st
     resolution = SVM_RESOLUTION if "SVM" in classes else WEKA_RESOLUTION
     if features is not None and units_for(features, resolution) is not None:
         revisions.append("features that a learner cannot resolve are rescaled")
-    if "LinearRanker" in classes and data.labels and has_ties_above_last(data.rankings):
+    is_linear = "LinearRanker" in classes and bool(data.labels)
+    if is_linear and has_ties_above_last(data.rankings):
         revisions.append("ties have their exact likelihood")
+    if is_linear and per_label_features(schema_of(data.X), data.labels):
+        revisions.append("a feature with a column for each label has one coefficient")
     return revisions

@@ -106,6 +106,7 @@ def _taken_for_features(data: Dataset) -> list[str]:
         "groups": data.groups,
         "counts": data.counts if _has_counts_and_weights(data) else None,
         "costs": data.costs,
+        "columns of what is on offer": data.available,
         "folds": data.folds,
         "class": data.target,
     }

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, dataset_from_rows, replaced
+from wekalr.data.features import schema_of
+from wekalr.data.per_label import per_label_features
 from wekalr.rankings import encodings
 from wekalr.reports.survey.findings.means import Means, count_units, means_of
 
@@ -53,6 +57,13 @@ class Answers:
         if y.ndim == 3:
             return y[:, item], y[:, :, item]
         return y[:, [item]] < y, y[:, [item]] > y
+
+    @cached_property
+    def own_columns(self) -> pd.DataFrame:
+        """The columns that describe the people, without those that there are for each item."""
+        X = self.data.X
+        families = per_label_features(schema_of(X), self.data.labels)
+        return X.drop(columns=X.columns[list(chain(*families.values()))])
 
     @property
     def are_ranks(self) -> bool:

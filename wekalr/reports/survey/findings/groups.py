@@ -60,7 +60,7 @@ def compare_groups(answers: Answers, by: str | None) -> GroupFindings:
     tested = []
     p_values = []
     untested = []
-    for name, column in answers.data.X.items():
+    for name, column in answers.own_columns.items():
         if describe(column, name).kind == "text":
             continue
         comparison = _compare(answers, column)

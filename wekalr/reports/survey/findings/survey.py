@@ -18,9 +18,11 @@ from wekalr.rankings import encodings
 from wekalr.reports.survey.findings import items
 from wekalr.reports.survey.findings.answers import LEAST_PEOPLE, Answers
 from wekalr.reports.survey.findings.groups import GroupFindings, compare_groups
+from wekalr.reports.survey.findings.item_features import item_effects
 from wekalr.reports.survey.findings.means import count_answers
 from wekalr.reports.survey.findings.pairs import Pairs, count_pairs
 from wekalr.reports.survey.findings.prediction import Prediction, predict_new_people
+from wekalr.reports.survey.findings.segments import SegmentFindings, sort_into_segments
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +67,19 @@ class Findings:
     reversed_pairs: Array  # where an item beats one of a better standing
     worths: WorthFindings | None
     groups: GroupFindings
+    item_effects: "pd.DataFrame | None"
+    segments: SegmentFindings
     prediction: Prediction | None
 
 
-def find(data: Dataset, ranker: Any, by: str | None, seed: int, n_jobs: int | None) -> Findings:
+def find(
+    data: Dataset,
+    ranker: Any,
+    by: str | None,
+    seed: int,
+    n_jobs: int | None,
+    segments: int | str = "auto",
+) -> Findings:
     """Compute all that the page says. With no `ranker`, one is chosen that suits the data."""
     if not encodings.usable_rows(data.rankings, data.weights).any():
         raise DataError(f"no row of {data.name} puts one item ahead of another")
@@ -97,6 +108,8 @@ def find(data: Dataset, ranker: Any, by: str | None, seed: int, n_jobs: int | No
         reversed_pairs=pairs.against(standings.means.values, standings.is_above),
         worths=_worths(answers, pairs),
         groups=groups,
+        item_effects=item_effects(answers, overview.free_text),
+        segments=sort_into_segments(data, answers, segments, seed),
         prediction=predict_new_people(predictors, ranker, seed, n_jobs),
     )
 
