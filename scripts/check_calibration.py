@@ -49,6 +49,7 @@ def figures(data: wekalr.Dataset, ranker: object) -> dict[str, float]:
     )
     true = test.preferences[:, a, b].ravel()
     sets = model.predict_set(test)
+    sure = model.predict_partial(test)
     firsts = np.sort((train.y == 1).mean(axis=0))[::-1]
     return {
         "error before": error_of(before, true),
@@ -59,6 +60,8 @@ def figures(data: wekalr.Dataset, ranker: object) -> dict[str, float]:
         ),
         "loss before": log_loss(before, true),
         "loss": log_loss(after, true),
+        "ordered at 0.8": sure.sum() / test.preferences.sum(),
+        "right at 0.8": test.preferences[sure].mean() if sure.any() else np.nan,
         "covered": sets[test.y == 1].mean(),
         "set size": sets.sum(axis=1).mean(),
         "with no features": np.searchsorted(firsts.cumsum(), 0.9) + 1,

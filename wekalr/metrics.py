@@ -25,6 +25,8 @@ from wekalr.rankings.pairs import tied_pairs
 
 __all__ = [
     "cayley",
+    "completeness",
+    "correctness",
     "footrule",
     "hamming",
     "kendall",
@@ -324,6 +326,89 @@ def regret(costs: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     if not truth.counted("regret").any():
         raise DataError("no row has the costs of two labels, so there is nothing to score")
     return truth.mean(truth.row_scores(y_pred, ["regret"])["regret"])
+
+
+def completeness(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """Return the share of the truth's ordered pairs that the prediction orders too.
+
+    Parameters
+    ----------
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
+        Ranks, with NaN for unknown places, or partial orders.
+    y_pred : array of shape (n, m, m) or (n, m)
+        Partial orders, as `Calibrated.predict_partial` gives them; or ranks.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    References
+    ----------
+    Cheng, Rademaker, De Baets and Hüllermeier, "Predicting partial orders: ranking with
+    abstention", ECML PKDD 2010.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> round(wekalr.metrics.completeness([[1, 2, 3]], [[1, 2, 2]]), 3)
+    0.667
+    """
+    right, wrong, n_pairs, weights = _pairs_judged(y_true, y_pred, sample_weight)
+    return float(np.average((right + wrong) / n_pairs, weights=weights))
+
+
+def correctness(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """Return Kendall's tau over the pairs that both the truth and the prediction order.
+
+    Parameters
+    ----------
+    y_true : Dataset, or array of shape (n, m) or (n, m, m)
+        Ranks, with NaN for unknown places, or partial orders.
+    y_pred : array of shape (n, m, m) or (n, m)
+        Partial orders, as `Calibrated.predict_partial` gives them; or ranks.
+    sample_weight : array of shape (n,), optional
+        Row weights; by default those of `y_true`, if it is a Dataset.
+
+    Returns
+    -------
+    float
+        From -1 to 1, as the mean over the rows that have such a pair; NaN if none has.
+
+    Examples
+    --------
+    >>> import wekalr
+    >>> wekalr.metrics.correctness([[1, 2, 3]], [[1, 2, 2]])
+    1.0
+    """
+    right, wrong, _, weights = _pairs_judged(y_true, y_pred, sample_weight)
+    weights = weights * (right + wrong > 0)
+    if not weights.any():
+        return np.nan
+    return float(np.average((right - wrong) / np.maximum(right + wrong, 1), weights=weights))
+
+
+def _pairs_judged(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, ...]:
+    """Return the right, the wrong and all pairs, and the weight, of each row that orders any."""
+    if isinstance(y_true, Dataset) and sample_weight is None:
+        sample_weight = y_true.weights
+    y_true, y_pred = matched(y_true, y_pred)
+    truth = encodings.to_preferences(encodings.check_rankings(y_true, "y_true"))
+    predicted = encodings.to_preferences(encodings.check_rankings(y_pred, "the prediction"))
+    if predicted.shape != truth.shape:
+        raise DataError(
+            f"the prediction must have the {len(truth)} rows and {truth.shape[1]} labels of "
+            f"y_true; got {len(predicted)} and {predicted.shape[1]}"
+        )
+    weights = encodings.check_weights(sample_weight, len(truth))
+    n_pairs = truth.sum(axis=(1, 2))
+    if not (is_scored := (n_pairs > 0) & (weights > 0)).any():
+        raise DataError("no row of y_true orders a pair of labels, so there is nothing to score")
+    right = (truth & predicted).sum(axis=(1, 2))
+    wrong = (truth & predicted.transpose(0, 2, 1)).sum(axis=(1, 2))
+    return tuple(each[is_scored] for each in (right, wrong, n_pairs, weights))
 
 
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:

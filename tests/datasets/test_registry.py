@@ -91,7 +91,8 @@ def test_offline_the_error_says_which_file_to_put_where(served, tmp_path, monkey
 
 def test_the_registry_holds_the_manifests_facts():
     manifest = json.loads(shared("datasets/manifest.json").read_text())
-    manifest |= json.loads(shared("datasets/manifest-ties.json").read_text())
+    for more in ("ties", "more"):
+        manifest |= json.loads(shared(f"datasets/manifest-{more}.json").read_text())
     found = {
         name: asdict(known) | {"options": None, "values": None}
         for name, known in registry.benchmarks().items()

@@ -137,7 +137,7 @@ def test_the_study(tmp_path, monkeypatch):
     monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
     wekalr.replicate("aslib", tmp_path, methods="single-best", datasets="SAT11-HAND", n_jobs=1)
     table = pd.read_csv(tmp_path / "tables/par10.csv", index_col=0)["SAT11-HAND"]
-    assert table.tolist() == pytest.approx([13360.664, 25589.269, 26188.088, 26188.088, 16446])
+    assert table.tolist() == pytest.approx([13360.664, 25589.269, 26188.088, 26188.088, 16446.063])
 
 
 def test_a_scenario_with_features_of_its_algorithms_reads_as_its_twin():

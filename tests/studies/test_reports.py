@@ -283,14 +283,18 @@ def test_a_log_gets_lines_with_the_time_left(monkeypatch):
 
 
 def test_the_published_figures_are_unchanged():
-    ours = [
-        *(ROOT / "wekalr/studies/papers").glob("*/*.csv"),
-        ROOT / "scripts/studies/best.csv",
-    ]
-    assert len(ours) > 8
+    ours = list((ROOT / "wekalr/studies/papers").glob("*/*.csv"))
+    assert len(ours) > 7
     for path in ours:
         (source,) = shared("published").rglob(path.name)
         pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(source))
+
+
+def test_the_best_figures_are_the_highest_of_both_sources():
+    sources = [pd.read_csv(shared(f"published/field/{name}.csv")) for name in ("best", "more-plr")]
+    expected = pd.concat(sources).sort_values("score").groupby(["dataset", "missing"]).last()
+    ours = pd.read_csv(ROOT / "scripts/studies/best.csv", index_col=["dataset", "missing"])
+    pd.testing.assert_frame_equal(ours, expected)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

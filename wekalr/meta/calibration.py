@@ -36,6 +36,7 @@ from wekalr.evaluation.runner import Choice, MetaRanker, fitted_on, predict_rank
 from wekalr.learners.fitting import fit_on
 from wekalr.meta import calibrators
 from wekalr.rankings import encodings, offers, pairs
+from wekalr.rankings.abstaining import sure_pairs
 from wekalr.splitting.folds import Split, inner_folds
 from wekalr.splitting.loop import run_on_splits
 
@@ -345,6 +346,28 @@ class Calibrated(MetaRanker):
         is_in_set = chances >= np.minimum(least, chances.max(axis=1, keepdims=True))
         available = self._available_in(X)
         return np.asarray(is_in_set if available is None else is_in_set & available)
+
+    def predict_partial(self, X: Any, level: float = 0.8) -> Array:
+        """Predict a partial order, which leaves out the pairs that are not sure enough.
+
+        Every pair that it orders has at least that probability, and so has every pair that those
+        imply. So it has no cycle.
+
+        Parameters
+        ----------
+        X : Dataset, or a DataFrame or array of shape (n, features)
+            The rows to predict. Columns with names are matched by name.
+        level : float
+            The least probability of a pair, above 0.5 and at most 1.
+
+        Returns
+        -------
+        ndarray of shape (n, m, m)
+            Booleans, true at ``[row, a, b]`` where label a precedes label b.
+        """
+        if not isinstance(level, Real) or not 0.5 < level <= 1:
+            raise SettingError(f"level must be above 0.5 and at most 1; got {level!r}")
+        return self._in_batches(X, lambda *said: sure_pairs(self._calibrated_pairs(*said), level))
 
     def describe(self) -> str:
         self._check_fitted()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wekalr.rankers.auto.expected_costs import ExpectedCosts
 from wekalr.rankers.auto.ranker import AutoRanker
 from wekalr.rankers.auto.utilities import Utilities
 from wekalr.rankers.neighbors.neighborhood import TrainingRows
@@ -36,6 +37,8 @@ def _held_by(part: Any) -> Iterator[str]:
         yield from (_FEATURES, _RANKINGS)
     elif isinstance(part, Forest):
         yield _RANKINGS
+    elif isinstance(part, ExpectedCosts) and part.forest is not None:
+        yield from (_FEATURES, "costs")
     elif isinstance(part, Utilities) and part.landmarks is not None:
         yield _FEATURES
     elif _SKLEARNS_ROWS & set(getattr(part, "__dict__", ())):

@@ -22,6 +22,7 @@ DESCRIPTION = "description.txt"
 RUNS = "algorithm_runs.arff"
 FEATURES = "feature_values.arff"
 FOLDS = "cv.arff"
+FEATURE_COSTS = "feature_costs.arff"
 _INSTANCE = "instance_id"
 _PENALTY = 10  # times the cutoff, for a run that fails: PAR10
 
@@ -54,6 +55,21 @@ def read_scenario(folder: Path, options: ReadOptions) -> RawTable:
     return table
 
 
+def costs_with_features(folder: Path, costs: pd.DataFrame) -> pd.DataFrame:
+    """Return run times plus the time to compute each instance's features, where that is given.
+
+    A run that this takes past the cutoff has failed. `costs` has the instances as its index.
+    """
+    if not (folder / FEATURE_COSTS).is_file():
+        return costs
+    about = _Description(folder / DESCRIPTION, ReadOptions())
+    file = _File(folder / FEATURE_COSTS, ReadOptions())
+    steps = [step for step in about.default_steps if step in file.frame]
+    seconds = file.frame[steps].sum(axis=1).groupby(file.texts(_INSTANCE)).mean()
+    paid = costs.add(seconds.reindex(costs.index, fill_value=0), axis=0)
+    return paid.mask(paid > about.cutoff, _PENALTY * about.cutoff)
+
+
 class _Description:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path = path
@@ -80,15 +96,19 @@ class _Description:
             raise FormatError("run times need an algorithm_cutoff_time above 0", self.path)
         return float(seconds)
 
+    @property
+    def default_steps(self) -> list[str]:
+        return _names(self._fields.get("default_steps"))
+
     def default_features(self, known: list[str], notes: list[str]) -> list[str]:
         steps = self._fields.get("feature_steps")
         wanted = set[str]()
-        if not (defaults := _names(self._fields.get("default_steps"))):
+        if not self.default_steps:
             return known
         by_name = {str(name): step for name, step in steps.items()} if type(steps) is dict else {}
         algorithm_steps = self._fields.get("algorithm_feature_steps")
         of_algorithms = list(map(str, algorithm_steps)) if type(algorithm_steps) is dict else []
-        for name in defaults:
+        for name in self.default_steps:
             if name in of_algorithms and name not in by_name:
                 notes.append(f"The step {shown(name)} describes the algorithms, and is left out.")
                 continue

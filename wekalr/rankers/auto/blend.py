@@ -15,6 +15,7 @@ from wekalr.rankings.pairs import as_pairwise
 _MIN_SHARE = 0.03  # a member with less is not worth its time to fit and predict
 _MAX_BIAS = 30  # in log-odds
 _PRIOR = 2.0  # the penalty, in log-likelihood, for trusting one member alone
+_CLEAR_SAVING = 2.0  # in standard errors
 _MAX_ODDS = 1e4  # bounds the blend where no held-out pair is wrong
 
 
@@ -78,20 +79,25 @@ def fit_blend(
         allowed &= ~minor
 
 
-def fit_blend_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
-    """Weigh the pairs by the roots of their stakes, or by the stakes if that is clearly better.
+def choose_by_regret(margins: Array, signs: Array, tested: Training) -> Blend:
+    """Take the first member, unless another has clearly less regret.
 
-    A few costly rows decide the latter, so it must save more than a standard error of regret.
+    A few costly rows decide the regret, so a fitted blend would mostly follow their luck.
     """
     assert tested.costs is not None
+    by_member = np.array([regrets_of_votes(each, tested) for each in margins])
+    saved = by_member[0] - by_member
+    deviations = saved.T - np.average(saved, axis=1, weights=tested.weights)
+    errors = np.linalg.norm(tested.row_info.by_unit(deviations), axis=0)
+    totals = saved @ tested.weights
+    best = int(np.where(totals > _CLEAR_SAVING * errors, totals, 0).argmax())
+
+    # Only its scale is fitted, which turns its margins into log-odds.
     stakes = pair_stakes(tested.costs)
-    tempered = fit_blend(margins, signs, tested.weights, stakes=np.sqrt(stakes))
-    full = fit_blend(margins, signs, tested.weights, stakes=stakes)
-    saved = regrets_of_votes(np.tensordot(tempered.coefficients, margins, 1), tested)
-    saved -= regrets_of_votes(np.tensordot(full.coefficients, margins, 1), tested)
-    deviations = saved - np.average(saved, weights=tested.weights)
-    error = np.linalg.norm(tested.row_info.by_unit(deviations[:, None]))
-    return full if saved @ tested.weights > error else tempered
+    alone = [fit_blend(each[None], signs, tested.weights, stakes=stakes) for each in margins]
+    shares = (np.arange(len(margins)) == best) * alone[best].shares
+    scores = np.concatenate([each.scores for each in alone])
+    return Blend(shares * alone[best].coefficients, shares, 0.0, scores)
 
 
 def regrets_of_votes(odds: Array, tested: Training) -> Array:

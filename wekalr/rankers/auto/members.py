@@ -39,6 +39,10 @@ class Member:
     decomposition: str = "own"  # any other is one of `stored_members`
     models: list[Any] = field(default_factory=list)
     by_stakes: bool = False  # whether it weighs a row by its labels' mean difference in cost
+    last_learner: Any = None  # a more thorough one, for the fit that is kept
+
+    def for_last_fit(self) -> "Member":
+        return replace(self, learner=self.last_learner or self.learner)
 
     def fitted(self, numbers: Array, training: Training) -> "Member":
         if self.by_stakes and training.costs is not None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from math import ceil, comb, log2
 
 from wekalr.base import Training
-from wekalr.rankers.auto import extra_trees, utilities
+from wekalr.rankers.auto import expected_costs, extra_trees, utilities
+from wekalr.rankers.auto.expected_costs import ExpectedCosts
 from wekalr.rankers.auto.extra_trees import PairTrees
 from wekalr.rankers.auto.members import Member
 from wekalr.rankers.auto.network import PairNetwork
@@ -17,6 +18,8 @@ from wekalr.rankings.pairs import UNKNOWN
 FOLDS = 5
 _ENOUGH_HELD_OUT = 1_200
 _LANDMARKS = 300
+_COST_TREES_TO_JUDGE = 30
+_LAST_FIT_FACTOR = 8
 
 Candidate = tuple[Member, float]  # a member, and the work of fitting it once
 
@@ -58,33 +61,49 @@ class Workload:
 
 
 def affordable(shape: Workload, budget: float, seed: int) -> list[Member]:
-    """Go down the menu and take what still fits. The first, a linear model, always does."""
+    """Go down the menu and take what still fits. The first always does."""
     for_one_fit = budget / shape.fits
+    menu = (_for_costs if shape.with_costs else _for_rankings)(shape, seed, for_one_fit)
     chosen = list[Member]()
-
-    def both_ways(offer: Candidate) -> list[Candidate]:
-        """Add the member that weighs rows by their costs, if there are any.
-
-        The plain one stays too, as the order alone is the less noisy signal.
-        """
-        return [offer, _by_stakes(offer)] if shape.with_costs else [offer]
-
-    menu = [
-        *reversed(both_ways(_linear(shape, "linear", 1.0))),  # the first must know of the costs
-        *both_ways(_trees(shape, seed, (0.25 if shape.with_costs else 0.4) * for_one_fit)),
-        _network(shape, seed, 0.25 * for_one_fit),
-        *both_ways(_kernel(shape, seed, 1.0, 30.0)),
-        _linear(shape, "linear", 100.0),
-        _linear(shape, "squares", 1.0),
-        _kernel(shape, seed, 0.25, 100.0),
-        _smooth_trees(shape, seed, 0.15 * for_one_fit),
-        _kernel(shape, seed, 4.0, 10.0),
-    ]
     for member, work in menu:
         if not chosen or work <= for_one_fit:
             chosen.append(member)
             for_one_fit -= work
     return chosen
+
+
+def _for_rankings(shape: Workload, seed: int, allowance: float) -> list[Candidate]:
+    return [
+        _linear(shape, "linear", 1.0),
+        _trees(shape, seed, 0.4 * allowance),
+        _network(shape, seed, 0.25 * allowance),
+        _kernel(shape, seed, 1.0, 30.0),
+        _linear(shape, "linear", 100.0),
+        _linear(shape, "squares", 1.0),
+        _kernel(shape, seed, 0.25, 100.0),
+        _smooth_trees(shape, seed, 0.15 * allowance),
+        _kernel(shape, seed, 4.0, 10.0),
+    ]
+
+
+def _for_costs(shape: Workload, seed: int, allowance: float) -> list[Candidate]:
+    """The first is used unless another is clearly better, as a linear one is on smooth costs."""
+    return [
+        _expected_costs(shape, seed, 0.2 * allowance, "expected root of the regret", 0.5),
+        _by_stakes(_linear(shape, "linear", 100.0)),
+        _expected_costs(shape, seed, 0.2 * allowance, "expected cost", 1.0),
+    ]
+
+
+def _expected_costs(
+    shape: Workload, seed: int, allowance: float, name: str, power: float
+) -> Candidate:
+    tried = min(shape.columns / 2, expected_costs.MOST_FEATURES_TRIED)
+    tree_work = 3e-4 + 1e-9 * shape.rows * log2(shape.rows + 1) * (tried + 3) * (shape.labels + 8)
+    count = _clipped(allowance / tree_work, 5, _COST_TREES_TO_JUDGE)
+    learner = ExpectedCosts(power, count, seed)
+    member = Member(name, learner, last_learner=replace(learner, n_trees=_LAST_FIT_FACTOR * count))
+    return member, count * tree_work
 
 
 def _by_stakes(offer: Candidate) -> Candidate:

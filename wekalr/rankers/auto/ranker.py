@@ -18,7 +18,7 @@ from wekalr.base import Training
 from wekalr.data.features import Features
 from wekalr.learners.preparation import too_large
 from wekalr.rankers.auto import menu
-from wekalr.rankers.auto.blend import fit_blend, fit_blend_by_regret, regrets_of_votes
+from wekalr.rankers.auto.blend import choose_by_regret, fit_blend, regrets_of_votes
 from wekalr.rankers.auto.members import Member, pair_signs
 from wekalr.rankers.auto.normal_scores import NormalScores
 from wekalr.rankers.pairwise import PairwiseRanker
@@ -30,6 +30,13 @@ from wekalr.splitting.folds import Split, all_tested, inner_folds
 from wekalr.splitting.loop import run_on_splits
 
 _MIN_ROWS = 10
+
+
+def _mostly_has_costs(rows: Training) -> bool:
+    if rows.costs is None:
+        return False
+    has_two = (~np.isnan(rows.costs)).sum(axis=1) > 1
+    return bool(np.average(has_two, weights=rows.weights) >= 0.5)
 
 
 @stored(
@@ -54,10 +61,10 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
     weight are dropped. The prediction has the least expected Kendall loss: exactly up to 12 labels,
     and by local search above. Printing a fitted ranker shows what it chose.
 
-    Given costs, and not asked for ties, it also tries members that weigh a row by what is at stake.
-    In the blend a pair counts by the root of its difference in cost, or by the difference itself if
-    that has clearly less regret. Labels go by their votes. Numeric features become normal scores,
-    since the sizes of problems often span many powers of ten.
+    Given costs, and not asked for ties, it estimates the root of what each label costs above the
+    cheapest, by a forest and a kernel, and puts the least first. It takes the expected cost itself,
+    or a linear model, if that has clearly less regret on held-out rows. Numeric features become
+    normal scores, since the sizes of problems often span many powers of ten.
 
     Parameters
     ----------
@@ -128,7 +135,7 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
     def _fit(self, training: Training) -> None:
         used = training.usable()
         used = replace(used, row_info=used.row_info.rescaled())
-        self._uses_costs = used.costs is not None and not self._predicts_ties
+        self._uses_costs = _mostly_has_costs(used) and not self._predicts_ties
         if used.costs is not None and self._uses_costs:
             self._consensus = by_mean_cost(used.costs, used.weights)
             self._normal = NormalScores.of(training.features, training.weights)
@@ -183,7 +190,7 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
         if tested.costs is None:
             ordering = fit_blend(margins[:, :, :pairs], signs[:, :pairs], tested.weights)
         else:
-            ordering = fit_blend_by_regret(margins, signs, tested)
+            ordering = choose_by_regret(margins, signs, tested)
         tying = fit_blend(margins[:, :, pairs:], signs[:, pairs:], tested.weights, with_bias=True)
         shares = ordering.shares + tying.shares
         self.candidates_ = [
@@ -201,7 +208,9 @@ class AutoRanker(ScaledRanker, PairwiseRanker):
                 )
         kept = [member for member, share in zip(members, shares, strict=True) if share]
         self._members = map_in_threads(
-            lambda kept_member: kept_member.fitted(numbers, training), kept, self.n_jobs
+            lambda kept_member: kept_member.for_last_fit().fitted(numbers, training),
+            kept,
+            self.n_jobs,
         )
         self._coefficients = ordering.coefficients[shares > 0]
         self._tie_coefficients = tying.coefficients[shares > 0]

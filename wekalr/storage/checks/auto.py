@@ -69,7 +69,18 @@ def _check_utilities(utilities: Any, sizes: Sizes) -> None:
     require(len(utilities.coefficients) == n_terms + 1, "coefficients")
 
 
+def _check_expected_costs(model: Any, sizes: Sizes) -> None:
+    forest = model.forest
+    nodes = np.arange(len(forest.features))
+    require(len(forest.roots) and forest.features.max(initial=0) < sizes["columns"], "a tree")
+    for indices in (forest.roots, forest.children, forest.leaves):
+        require(indices.size and indices.max() < len(nodes), "a tree")
+    require((forest.children >= nodes[:, None]).all(), "a tree")  # so that every descent ends
+    require(len(model.kernel.landmarks), "landmarks")
+
+
 _CHECKS_OF_MODELS = {
+    "ExpectedCosts": _check_expected_costs,
     "PairTrees": _check_pair_trees,
     "PairNetwork": _check_network,
     "Utilities": _check_utilities,

@@ -1,11 +1,12 @@
 """What a report is computed from: the scores of every fold, and views of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
+from wekalr._utils.types import Array
 from wekalr.evaluation.gaps import Gap
 from wekalr.evaluation.scoring import as_equal_folds
 from wekalr.studies.running.results import CELL, WEIGHT, fold_weights, summarise
@@ -20,6 +21,7 @@ class Scores:
     overlap: Mapping[str, float]  # by dataset: test rows per training row; 0 if it is generated
     baseline: str | None = None
     lower_is_better: frozenset[str] = frozenset()
+    predictions_of: Callable[[str], Array | None] | None = None  # a task's, by its key
 
     def __len__(self) -> int:
         return len(self.folds)

@@ -24,6 +24,7 @@ from wekalr.studies.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
 from wekalr.studies.report.published import add_own_methods
 from wekalr.studies.report.scores import Scores
 from wekalr.studies.running.digests import data_digest
+from wekalr.studies.running.predictions import Predictions
 from wekalr.studies.running.results import summarise
 from wekalr.studies.running.tasks import Planner
 
@@ -43,7 +44,7 @@ def write_report(
     as_json = {name: _as_json(results[name]) for name in ("selected", "warnings")}
     for name, frame in zip(TABLES_OF_RESULTS, (results.assign(**as_json), summary), strict=True):
         _write_frame(frame, folder.path / name)
-    report = _composed(planner, summary, results)
+    report = _composed(planner, summary, results, Predictions(folder.path))
     items = [item for section in report.sections for item in section.items]
     tables = [item for item in items if isinstance(item, ReportTable)]
     place = folder.subfolder("tables", [table.name for table in tables], table_files.ENDINGS)
@@ -76,7 +77,9 @@ def _write_frame(frame: pd.DataFrame, path: Path) -> None:
     write_content(path, Content(path.stem, columns))
 
 
-def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) -> Report:
+def _composed(
+    planner: Planner, summary: pd.DataFrame, results: pd.DataFrame, predictions: Predictions
+) -> Report:
     study = planner.study
     protocol = planner.protocol
     folds = results[results["counted"]]
@@ -85,7 +88,9 @@ def _composed(planner: Planner, summary: pd.DataFrame, results: pd.DataFrame) ->
     share = protocol.shares[-1]
     overlap = {name: source.overlap(protocol.folds) / share for name, source in sources.items()}
     folds = folds.replace({"dataset": apart})
-    every_share = Scores(folds, planner.metrics, overlap, study.baseline, planner.lower_is_better)
+    every_share = Scores(
+        folds, planner.metrics, overlap, study.baseline, planner.lower_is_better, predictions.ranks
+    )
     scores = every_share.where(train_share=share)
     report = Report(["No repetition of a method has ended, so there are no scores."], None, [])
     if len(scores):

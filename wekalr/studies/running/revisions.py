@@ -12,7 +12,7 @@ from wekalr.learners.units import SVM_RESOLUTION, WEKA_RESOLUTION, units_for
 from wekalr.rankings.encodings import has_ties_above_last
 
 # The stored names of the classes that some revisions affect alone.
-CLASSES_WITH_REVISIONS = ("SVM", "LinearRanker")
+CLASSES_WITH_REVISIONS = ("SVM", "LinearRanker", "AutoRanker")
 
 
 def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[str]) -> list[str]:
@@ -35,6 +35,8 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[st
     resolution = SVM_RESOLUTION if "SVM" in classes else WEKA_RESOLUTION
     if features is not None and units_for(features, resolution) is not None:
         revisions.append("features that a learner cannot resolve are rescaled")
+    if "AutoRanker" in classes and data.costs is not None:
+        revisions.append("AutoRanker estimates each label's cost")
     is_linear = "LinearRanker" in classes and bool(data.labels)
     if is_linear and has_ties_above_last(data.rankings):
         revisions.append("ties have their exact likelihood")
