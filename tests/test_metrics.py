@@ -147,3 +147,14 @@ def test_two_datasets_are_matched_by_their_labels_and_ids():
         metrics.kendall(truth, wekalr.Dataset(X, predicted, ["a", "b", "d"]))
     with pytest.raises(wekalr.DataError, match="ids"):
         metrics.kendall(truth, wekalr.Dataset(X, predicted, truth.labels, ids=[1, 2, 3]))
+
+
+def test_completeness_and_correctness_by_hand():
+    truth = [[1, 2, 3, 4], [1, 2, np.nan, 2], [1, 2, 3, 4], [1, 1, 1, 1]]
+    predicted = np.zeros((4, 4, 4), bool)
+    predicted[0, 0, 1] = predicted[0, 0, 2] = predicted[0, 3, 2] = True  # two right, one wrong
+    predicted[1, 1, 0] = predicted[1, 1, 3] = True  # one wrong, and one that the truth ties
+    weights = {"sample_weight": [1, 2, 1, 5]}
+    assert wekalr.metrics.completeness(truth, predicted, **weights) == (3 / 6 + 2 * 1 / 2 + 0) / 4
+    assert wekalr.metrics.correctness(truth, predicted, **weights) == pytest.approx((1 / 3 - 2) / 3)
+    assert np.isnan(wekalr.metrics.correctness(truth[2:], predicted[2:]))

@@ -7,7 +7,8 @@ from support import cli, nan, shared
 
 import wekalr
 from wekalr.datasets import registry
-from wekalr.studies.papers.aslib.report import Bounds
+from wekalr.io.formats.aslib import costs_with_features
+from wekalr.studies.papers.aslib.report import BEST_PUBLISHED, Bounds
 from wekalr.studies.running.digests import data_digest
 
 KEYS = "@relation r\n@attribute instance_id string\n@attribute repetition numeric\n"
@@ -140,8 +141,46 @@ def test_the_study(tmp_path, monkeypatch):
     assert table.tolist() == pytest.approx([13360.664, 25589.269, 26188.088, 26188.088, 16446.063])
 
 
+@pytest.mark.slow
+def test_the_study_shows_what_a_method_closes_if_it_pays_for_its_features(tmp_path, monkeypatch):
+    monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
+    wekalr.replicate("aslib", tmp_path, methods="auto", datasets="SAT11-HAND", n_jobs=1)
+    table = pd.read_csv(tmp_path / "tables/par10.csv", index_col=0)["SAT11-HAND"]
+    data = wekalr.load("SAT11-HAND")
+    first = wekalr.evaluate(wekalr.AutoRanker(), data, data.folds).predictions[0] == 1
+    paid = costs_with_features(shared("aslib/SAT11-HAND"), pd.DataFrame(data.costs, data.ids))
+    assert table["auto"] == pytest.approx(data.costs[first].mean(), abs=1e-3)
+    assert table["auto, paying for its features"] == pytest.approx(
+        paid.values[first].mean(), abs=1e-3
+    )
+    assert table["auto"] + 10 < table["auto, paying for its features"]
+
+
 def test_a_scenario_with_features_of_its_algorithms_reads_as_its_twin():
     data = wekalr.read(shared("aslib/GLUHACK-2018-ALGO"))
     twin = wekalr.read(shared("aslib/GLUHACK-2018"))
     assert list(data.X) == list(twin.X) and "'AST' describes the algorithms" in " ".join(data.notes)
     assert np.nanmin(data.costs, axis=1).mean() == pytest.approx(16868.8502)
+
+
+def test_the_published_selectors_and_the_times_of_the_features_are_the_references():
+    reference = pd.read_csv(shared("aslib/reference.csv"), index_col=0).loc[list(BEST_PUBLISHED)]
+    assert reference["best_on_any_page"].to_dict() == BEST_PUBLISHED
+    assert list(BEST_PUBLISHED) == list(registry.scenarios())
+    for name in ("MIP-2016", "SAT11-HAND", "CSP-Minizinc-Time-2016", "GLUHACK-2018"):
+        data = wekalr.read(folder := shared(f"aslib/{name}"))
+        seconds = costs_with_features(folder, pd.DataFrame(0.0, data.ids, ["any"]))["any"]
+        expected = np.nan_to_num(reference.loc[name, "mean_feature_cost"])
+        assert seconds.mean() == pytest.approx(expected, abs=0.006)
+
+
+def test_a_run_that_the_features_take_past_the_cutoff_has_failed(tmp_path):
+    (tmp_path / "description.txt").write_text(FILES["description.txt"])
+    (tmp_path / "feature_costs.arff").write_text(
+        KEYS + "@attribute cheap numeric\n@attribute dear numeric\n@data\na,1,5,70\nb,1,?,70\n"
+    )
+    costs = pd.DataFrame([[90.0, 96, 1000], [90, 96, 1000]], ["a", "b"])
+    assert costs_with_features(tmp_path, costs).values.tolist() == [
+        [95, 1000, 1000],
+        [90, 96, 1000],
+    ]

@@ -5,6 +5,7 @@ from support import FIXTURES, cli, nan, quick
 
 import wekalr
 from wekalr import Calibrated
+from wekalr.rankings.abstaining import sure_pairs
 from wekalr.registry import catalog
 
 
@@ -120,3 +121,41 @@ def test_train_calibrates_unless_it_cannot_or_is_told_not_to(tmp_path, commute):
         "predict", FIXTURES / "v2-models/RPC.wekalr", "demo-commute", "--probabilities", first
     )
     assert "uncalibrated" in old.err
+
+
+def test_a_partial_order_has_only_sure_pairs_and_they_come_true(commute):
+    model = wekalr.Calibrated(wekalr.RPC()).fit(commute.take(range(140)))
+    test = commute.take(range(140, 240))
+    chances = model.predict_pairwise(test)
+    before = np.ones_like(chances, bool)
+    for level in (0.6, 0.8, 0.95):
+        sure = model.predict_partial(test, level)
+        assert (chances[sure] >= level).all() and sure.sum() > 0.9 * (chances >= level).sum()
+        assert test.preferences[sure].mean() >= level and sure.sum() < before.sum()
+        before = sure
+    with pytest.raises(wekalr.SettingError, match=r"above 0\.5"):
+        model.predict_partial(test, 0.5)
+    (line,) = wekalr.plots.abstention(model, test).axes[0].lines
+    scores = [
+        metric(test, sure) for metric in (wekalr.metrics.completeness, wekalr.metrics.correctness)
+    ]
+    assert scores in line.get_xydata().tolist()
+
+
+def test_on_noise_almost_no_pair_is_ordered():
+    rng = np.random.default_rng(0)
+    noise = wekalr.Dataset(rng.normal(size=(400, 4)), rng.random((400, 5)))
+    for ranker in (wekalr.RPC(), wekalr.RankingForest(n_estimators=10)):
+        sure = wekalr.Calibrated(ranker).fit(noise).predict_partial(rng.normal(size=(500, 4)))
+        assert sure.mean() < 0.001
+
+
+def test_sure_pairs_are_transitive_even_where_the_probabilities_go_round():
+    rng = np.random.default_rng(0)
+    upper = np.triu(rng.beta(0.3, 0.3, (300, 6, 6)), 1)
+    pairwise = upper + np.tril(1 - upper.transpose(0, 2, 1), -1)
+    sure = sure_pairs(pairwise, 0.7)
+    assert (pairwise[sure] >= 0.7).all() and sure.any(axis=(1, 2)).all()
+    assert not ((sure @ sure) & ~sure).any() and not (sure & sure.transpose(0, 2, 1)).any()
+    circle = np.array([[[0, 0.9, 0.2], [0.1, 0, 0.85], [0.8, 0.15, 0]]])
+    assert np.argwhere(sure_pairs(circle, 0.7)[0]).tolist() == [[0, 1]]

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm, rankdata
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 from support import cli
 from with_costs import order_only, rare_timeouts
 
@@ -13,6 +14,7 @@ from wekalr.data.dataset import part_of
 from wekalr.data.features import encode
 from wekalr.data.row_info import RowSelection
 from wekalr.metrics import regret
+from wekalr.rankers.auto.expected_costs import CostForest, CostKernel
 from wekalr.rankers.auto.normal_scores import NormalScores
 
 USERS = [
@@ -128,3 +130,48 @@ def test_the_subsets_for_wekas_command_line_have_the_same_weights(tmp_path):
     np.testing.assert_allclose(
         wekalr.read(tmp_path / "out/00000.train.arff").weights, [0.3, 0.6, 2.1]
     )
+
+
+def test_the_cost_forest_gives_the_means_of_scikit_learns_trees():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(260, 4)).round()
+    targets = rng.random((200, 3))
+    weights = rng.uniform(0.5, 2, 200)
+    random_state = np.random.RandomState(np.random.MT19937(7))
+    trees = [
+        ExtraTreeRegressor(max_features=2, random_state=random_state).fit(X[:200], targets, weights)
+        for _ in range(5)
+    ]
+    expected = np.mean([tree.predict(X[200:]) for tree in trees], axis=0)
+    forest = CostForest.grown(X[:200], targets, weights, 5, 7)
+    np.testing.assert_allclose(forest.estimates(X[200:]), expected)
+
+
+def test_the_cost_kernel_is_kernel_ridge_regression():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(90, 4))
+    targets = rng.random((70, 3))
+    weights = rng.uniform(0.5, 2, 70)
+    ours = CostKernel.fitted(X[:70], targets, weights, 1)
+    theirs = KernelRidge(alpha=0.3, kernel="laplacian", gamma=ours.gamma)
+    expected = theirs.fit(X[:70], targets - ours.means, weights).predict(X[70:]) + ours.means
+    np.testing.assert_allclose(ours.estimates(X[70:]), expected, atol=1e-6)
+
+
+def test_auto_takes_the_expected_cost_where_its_root_would_choose_the_risky_label():
+    rng = np.random.default_rng(0)
+    risky = np.where(rng.random(3_000) < 0.1, 1_000.0, 0.0)  # 100 on average, and 3.2 by the root
+    data = Dataset(np.ones((3_000, 1)), costs=np.column_stack([risky, np.full(3_000, 30.0)]))
+    assert AutoRanker().fit(data).predict(data.X[:1]).tolist() == [[2, 1]]
+
+
+def test_a_cost_forest_whose_descent_would_not_end_is_refused(tmp_path):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 2))
+    model = AutoRanker(budget=0.5).fit(
+        Dataset(X, costs=np.column_stack([X[:, 0] ** 2, np.ones(100)]))
+    )
+    wekalr.save_model(model, tmp_path / "m.wekalr")
+    model._members[0].models[0].forest.children[1] = 0
+    with pytest.raises(wekalr.DataError, match="a tree"):
+        wekalr.save_model(model, tmp_path / "m.wekalr")

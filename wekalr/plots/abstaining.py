@@ -56,9 +56,9 @@ def abstention(model: Any, data: Dataset) -> Any:
 
 def _draw(figure: Any, points: dict[float, list[float]]) -> None:
     axes = figure.add_subplot(xlabel="completeness", ylabel="correctness")
-    axes.plot(*np.transpose(list(points.values())), **series_style(0))
+    (line,) = axes.plot(*np.transpose(list(points.values())), **series_style(0))
     for level in _NAMED_LEVELS:
         if not np.isnan(points[level]).any():
             axes.annotate(f"level {level}", points[level], (4, 4), textcoords="offset points")
     axes.margins(0.12)
-    fit_to_column(figure, {}, panels_height=3.0)
+    fit_to_column(figure, {"levels from 0.5 to 0.99": line}, panels_height=3.0)

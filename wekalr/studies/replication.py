@@ -224,8 +224,14 @@ def _run_and_report(
             recorder.add((task, from_files[task.key]) for task in missing if task.key in from_files)
             _run(planner, list(to_run.values()), recorder, n_workers, scheduler)
         n_compared = sum(stored.records[key].get("compared", 0) for key in to_run)
-        results = collect_results(planner, stored)
-        report = write_report(planner, results, other_levels(planner, stored), folder)
+        results, keys = collect_results(planner, stored)
+        report = write_report(
+            planner,
+            results,
+            lambda row: stored.predictions.ranks(keys[row]),
+            other_levels(planner, stored),
+            folder,
+        )
     failed = [task for task in missing if not stored.is_done(task)]
     if failed:
         warn(

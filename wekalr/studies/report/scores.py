@@ -11,6 +11,8 @@ from wekalr.evaluation.gaps import Gap
 from wekalr.evaluation.scoring import as_equal_folds
 from wekalr.studies.running.results import CELL, WEIGHT, fold_weights, summarise
 
+PredictionsOf = Callable[[int], Array | None]  # takes the index of a row of results
+
 _FOLD = ["dataset", "reading", "drop_labels", "repetition", "fold"]
 
 
@@ -21,7 +23,7 @@ class Scores:
     overlap: Mapping[str, float]  # by dataset: test rows per training row; 0 if it is generated
     baseline: str | None = None
     lower_is_better: frozenset[str] = frozenset()
-    predictions_of: Callable[[str], Array | None] | None = None  # a task's, by its key
+    predictions_of: PredictionsOf | None = None
 
     def __len__(self) -> int:
         return len(self.folds)

@@ -22,9 +22,8 @@ from wekalr.studies.definition.study import Study
 from wekalr.studies.report import curves, general, record
 from wekalr.studies.report.folder import PAGES, TABLES_OF_RESULTS, StudyFolder
 from wekalr.studies.report.published import add_own_methods
-from wekalr.studies.report.scores import Scores
+from wekalr.studies.report.scores import PredictionsOf, Scores
 from wekalr.studies.running.digests import data_digest
-from wekalr.studies.running.predictions import Predictions
 from wekalr.studies.running.results import summarise
 from wekalr.studies.running.tasks import Planner
 
@@ -36,7 +35,11 @@ _FOOTER = (
 
 
 def write_report(
-    planner: Planner, results: pd.DataFrame, other_levels: list[float], folder: StudyFolder
+    planner: Planner,
+    results: pd.DataFrame,
+    predictions_of: PredictionsOf,
+    other_levels: list[float],
+    folder: StudyFolder,
 ) -> Path | None:
     """Write the results, the tables and, with the [report] extra, the figures and the page."""
     summary = summarise(results)
@@ -44,7 +47,7 @@ def write_report(
     as_json = {name: _as_json(results[name]) for name in ("selected", "warnings")}
     for name, frame in zip(TABLES_OF_RESULTS, (results.assign(**as_json), summary), strict=True):
         _write_frame(frame, folder.path / name)
-    report = _composed(planner, summary, results, Predictions(folder.path))
+    report = _composed(planner, summary, results, predictions_of)
     items = [item for section in report.sections for item in section.items]
     tables = [item for item in items if isinstance(item, ReportTable)]
     place = folder.subfolder("tables", [table.name for table in tables], table_files.ENDINGS)
@@ -78,7 +81,7 @@ def _write_frame(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _composed(
-    planner: Planner, summary: pd.DataFrame, results: pd.DataFrame, predictions: Predictions
+    planner: Planner, summary: pd.DataFrame, results: pd.DataFrame, predictions_of: PredictionsOf
 ) -> Report:
     study = planner.study
     protocol = planner.protocol
@@ -89,7 +92,7 @@ def _composed(
     overlap = {name: source.overlap(protocol.folds) / share for name, source in sources.items()}
     folds = folds.replace({"dataset": apart})
     every_share = Scores(
-        folds, planner.metrics, overlap, study.baseline, planner.lower_is_better, predictions.ranks
+        folds, planner.metrics, overlap, study.baseline, planner.lower_is_better, predictions_of
     )
     scores = every_share.where(train_share=share)
     report = Report(["No repetition of a method has ended, so there are no scores."], None, [])

@@ -37,14 +37,18 @@ _NOTED = [
 ]
 
 
-def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
-    """Return a row per stored task, in the study's order, without results of other code or data."""
+def collect_results(planner: Planner, stored: Store) -> tuple[pd.DataFrame, list[str]]:
+    """Return a row per stored task, in the study's order, and the key of each.
+
+    Results of other code or data are left out.
+    """
     repeats: dict[str, int] = {}
     for record in stored.records.values():
         repeats[record["dataset"]] = max(
             repeats.get(record["dataset"], 0), record["repetition"] + 1
         )
     rows = []
+    keys = []
     study = planner.study
     metrics = [*study.metrics, *(metric.name for metric in study.own_metrics)]
     for cell in planner.cells(StudyFilter()):
@@ -58,6 +62,7 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
                 later = _later_scores(planner, stored, task, record)
                 retired = {name: record[name] for name in RETIRED_FIELDS if name in record}
                 rows.append(task.columns | measured | later | retired | {"counted": whole})
+                keys.append(record["key"])
             if whole and not cell.source.has_equal_folds:
                 _add_pooling(rows[-len(tasks) :], planner, cell, repetition, metrics)
             if whole and cell.source.may_have_copies:
@@ -67,9 +72,8 @@ def collect_results(planner: Planner, stored: Store) -> pd.DataFrame:
     retired_names = [name for name in RETIRED_FIELDS if any(name in row for row in rows)]
     columns = [*dict.fromkeys([*known, *pooling]), *_NOTED, *retired_names, "counted"]
     results = pd.DataFrame(rows, columns=columns)
-    return results.astype(
-        dict.fromkeys([*metrics, *_TIMES, *retired_names, "compared"], float) | {"counted": bool}
-    )
+    numbers = dict.fromkeys([*metrics, *_TIMES, *retired_names, "compared"], float)
+    return results.astype(numbers | {"counted": bool}), keys
 
 
 def _add_pooling(

@@ -120,8 +120,8 @@ def _mean_cost(costs: Array, data: Dataset, folds: pd.DataFrame, scores: Scores)
     assert data.costs is not None
     splits = given_splits(data, data.folds)
     chosen = []
-    for key, fold, regret in folds[["key", "fold", "regret"]].itertuples(index=False):
-        ranks = None if scores.predictions_of is None else scores.predictions_of(key)
+    for index, fold, regret in folds[["fold", "regret"]].itertuples():
+        ranks = None if scores.predictions_of is None else scores.predictions_of(index)
         rows = splits[fold % len(splits)].test.rows
         if ranks is None or len(ranks) != len(rows):
             return np.nan
