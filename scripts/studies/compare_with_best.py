@@ -22,7 +22,7 @@ def compared(group: str, metric: str) -> pd.DataFrame:
     ours["missing"] = (100 * ours["drop_labels"]).round().astype(int)
     best = pd.read_csv(HERE / "best.csv")
     cells = ours.merge(best, on=["dataset", "missing"], validate="one_to_one")
-    assert len(cells) == len(ours)
+    assert set(cells["dataset"]) == set(ours["dataset"])
     return cells.assign(
         ours=cells[metric],
         error=cells[f"{metric}_sd"] / np.sqrt(np.where(cells["rows"] > 5000, 3, 10)),
@@ -39,6 +39,7 @@ def print_table(cells: pd.DataFrame) -> None:
             f"{row.ours:.3f} ± {row.error:.3f} | {row.score:.3f} | {row.lead:+.3f}"
             for row in rows.itertuples()
         ]
+        shown += [" | |"] * (len(levels) - len(rows))  # nothing is published for those
         print(f"| {name}{' †' * (name in DEVELOPED_ON)} | " + " | ".join(shown) + " |")
 
 
