@@ -3,6 +3,8 @@
 The checks pass a class or a number as `y`. A subclass turns that into a ranking.
 """
 
+import traceback
+
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
@@ -39,10 +41,15 @@ globals().update({kind.__name__: kind for kind in CLASSES.values()})  # for the 
 
 # A ranker must take no features, since a selector may keep none.
 EXCEPTIONS = {name: {"check_estimators_empty_data_messages"} for name in catalog.METHODS}
+# These two demand that a prediction has one column. `io/test_sparse.py` tests sparse rows.
+for name in catalog.METHODS:
+    EXCEPTIONS[name] |= {"check_estimator_sparse_array", "check_estimator_sparse_matrix"}
 # A repeated row is its own nearest neighbour, lands on both sides of an inner fold, and changes
 # what a seed draws.
 for name in ("relieff", "kendall-relieff", "neighbors", "auto", "labelwise", "forest", "boost"):
-    EXCEPTIONS.setdefault(name, set()).add("check_sample_weight_equivalence_on_dense_data")
+    EXCEPTIONS.setdefault(name, set()).update(
+        f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")
+    )
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -54,3 +61,7 @@ def test_the_checks_that_apply(name):
     )
     failed = {r["check_name"]: repr(r["exception"]) for r in results if r["status"] == "failed"}
     assert len(results) > 40 and set(failed) == set(EXCEPTIONS.get(name, ())), failed
+    for result in results:
+        if result["check_name"].startswith("check_estimator_sparse") and result["exception"]:
+            cause = traceback.extract_tb(result["exception"].__cause__.__traceback__)[-1]
+            assert "pred.shape" in cause.line

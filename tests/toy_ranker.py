@@ -1,10 +1,10 @@
-"""The ranker that docs/architecture.md adds."""
+"""The ranker that CONTRIBUTING.md adds."""
 
 import numpy as np
 
 from wekalr._utils.shapes import array_of
 from wekalr._utils.stored import stored
-from wekalr.base import Ranker, Training
+from wekalr.base import Ranker, Training, heeds_the_offer
 from wekalr.rankings.encodings import consensus
 
 
@@ -17,5 +17,6 @@ class Constant(Ranker):
         ranks = consensus(training.preferences, training.weights)
         self.ranks_ = len(ranks) + 1 - ranks if self.reverse else ranks
 
+    @heeds_the_offer
     def predict(self, X):
         return np.tile(self.ranks_, (len(self._read_features(X)), 1))

@@ -488,14 +488,15 @@ class Ranker(Estimator):
         return tags
 
 
-def parameters_of(estimator: Estimator, *, changed: bool = False) -> dict[str, Any]:
+def parameters_of(estimator: Any, *, changed: bool = False) -> dict[str, Any]:
     """Return the parameters that can change a result, with the default learner in place of None.
 
     With `changed`, those at their defaults are left out.
     """
     parameters: dict[str, Any] = estimator.get_params(deep=False)
-    for name in estimator._same_results_with:
-        parameters.pop(name, None)
+    if isinstance(estimator, Estimator):  # a learner may be scikit-learn's
+        for name in estimator._same_results_with:
+            parameters.pop(name, None)
     if hasattr(estimator, "_learner") and "estimator" in parameters:
         parameters["estimator"] = estimator._learner
     if not changed:

@@ -125,7 +125,7 @@ def test_dublin_wests_held_out_ballots(n, least):
 
 def test_the_report_tells_of_segments_by_counts_and_writes_the_membership(tmp_path):
     ranks, segment = survey(0, 600, [0.7, 0.3])
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)  # the survey's own seed would tie the ages to its draws
     is_young = rng.random(600) < np.where(segment == 1, 0.8, 0.3)
     X = pd.DataFrame({"age": np.where(is_young, "young", "old"), "shoe": rng.integers(36, 46, 600)})
     wekalr.write(wekalr.Dataset(X, ranks, ids=np.arange(600) * 7), tmp_path / "a.csv")

@@ -142,6 +142,7 @@ def test_the_study(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:spearman and hamming are left out")
 def test_the_study_shows_what_a_method_closes_if_it_pays_for_its_features(tmp_path, monkeypatch):
     monkeypatch.setenv("WEKALR_DATA", str(shared("aslib")))
     wekalr.replicate("aslib", tmp_path, methods="auto", datasets="SAT11-HAND", n_jobs=1)

@@ -32,6 +32,7 @@ class Answer:
     count: int
     person: int
     columns: dict
+    segment: int
 
     @property
     def items(self):
@@ -65,7 +66,8 @@ def says(text, value):
 class Checker:
     """Counts the answers directly. `SENTENCES` says which method checks which sentence."""
 
-    def __init__(self, data):
+    def __init__(self, data, membership):
+        self.n_segments = membership.shape[1]
         self.answers = []
         for row, preferences in enumerate(data.preferences):
             ahead = {(data.labels[a], data.labels[b]) for a, b in np.argwhere(preferences)}
@@ -73,7 +75,9 @@ class Checker:
             person = None if data.groups is None else data.groups[row]
             if ahead and data.weights[row]:
                 columns = data.X.iloc[row].to_dict()
-                self.answers.append(Answer(ahead, data.weights[row], count, person, columns))
+                segment = membership[row].argmax()
+                answer = Answer(ahead, data.weights[row], count, person, columns, segment)
+                self.answers.append(answer)
         self.data = data
         least = min(5, self.n_people(self.answers))
         self.shown = [x for x in data.labels if self.n_people(self.having(x)) >= least]
@@ -207,6 +211,21 @@ class Checker:
             beaten.append(self.beaten(item, answers))
         assert beaten[0] > beaten[1]
 
+    @property
+    def shown_segments(self):
+        members = [[a for a in self.answers if a.segment == k] for k in range(self.n_segments)]
+        return [k for k, answers in enumerate(members) if self.n_people(answers) >= 5]
+
+    def sorted_into(self, n_segments):
+        assert int(n_segments) == self.n_segments
+
+    def hidden_segments(self, n_hidden):
+        assert int(n_hidden) == self.n_segments - len(self.shown_segments)
+
+    def segment_sizes(self, sizes):
+        for size, k in zip(re.split(", | and ", sizes), self.shown_segments, strict=True):
+            assert says(size, self.mean(lambda answer, k=k: answer.segment == k, self.answers))
+
 
 def is_in(value, group):
     if isinstance(value, str) or pd.isna(value):
@@ -236,6 +255,9 @@ SENTENCES = {
     f"{ITEM} leads by {STANDING}, but .*": "other_leader",
     f"(?:By {ITEM}, the clearest move|Next) is that of {ITEM}: its {STANDING} is {OF_GROUP}, and "
     f"{OF_GROUP}": "move",
+    f".*, a model sorts the people into {NUMBER} segments": "sorted_into",
+    f"Not shown, with under 5 people: {NUMBER} segments?": "hidden_segments",
+    "(?:They|The others) have (.*) of the answers": "segment_sizes",
 }
 
 
@@ -267,11 +289,15 @@ def awkward_survey(seed, form, people, n_rows):
     return wekalr.Dataset(X, y, list("ABCDEF")[:m], **{name: known[name] for name in people})
 
 
-def openings(data, by=None):
-    """Return the opening of each part. What a model predicts cannot be counted, and is skipped."""
+def findings_on(data, by=None):
+    """Return the page's findings. What a model predicts cannot be counted, and is skipped."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(survey, "predict_new_people", lambda *_: None)
-        return {part.title: part.note for part in sections_of(survey.find(data, None, by, 1, 1))}
+        return survey.find(data, None, by, 1, 1)
+
+
+def openings(findings):
+    return {part.title: part.note for part in sections_of(findings)}
 
 
 @pytest.mark.filterwarnings("ignore::wekalr.WekaLRWarning")
@@ -285,11 +311,12 @@ def openings(data, by=None):
 def test_every_number_is_a_count_and_no_findings_contradict(form, seed, people, n_rows, by):
     data = awkward_survey(seed, form, people, n_rows)
     try:
-        said = openings(data, by)
+        findings = findings_on(data, by)
     except wekalr.DataError as error:
         assert re.search("needs two|puts one item ahead", str(error))
         reject()
-    checker = Checker(data)
+    said = openings(findings)
+    checker = Checker(data, findings.segments.model.membership)
     for opening in said.values():
         for sentence in opening.removesuffix(".").split(". "):
             matches = [(re.fullmatch(p, sentence), name) for p, name in SENTENCES.items()]
@@ -314,7 +341,9 @@ def test_every_number_is_a_count_and_no_findings_contradict(form, seed, people, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("people", ["one row each", "weights", "groups"])
-def test_on_noise_few_pages_find_anything(people):
+def test_on_noise_few_pages_find_anything(people, request):
+    if people != "weights" and not request.config.getoption("--full"):
+        pytest.skip("runs with --full")
     rng = np.random.default_rng(0)
     n_on_items = 0
     n_on_groups = 0
@@ -323,8 +352,10 @@ def test_on_noise_few_pages_find_anything(people):
         utilities = rng.normal(size=(150, 5))[who] + rng.normal(size=(len(who), 5))
         X = pd.DataFrame({"age": rng.normal(size=150), "kind": rng.random(150) < 0.3}).iloc[who]
         weights = rng.lognormal(0, 0.5, len(who)) if people == "weights" else None
-        said = openings(wekalr.Dataset(X, utilities, weights=weights, ids=who))
+        said = openings(findings_on(wekalr.Dataset(X, utilities, weights=weights, ids=who)))
         del said["What was read"]
+        if people == "groups":  # each keeps a taste over three answers, which segments rightly find
+            said.pop("Kinds of people", None)
         n_on_groups += "no clear" not in said.pop("Who differs")
         n_on_items += not all(re.search("No item|no worth", x) for x in said.values())
     print(people, n_on_items, n_on_groups)

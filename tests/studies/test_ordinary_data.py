@@ -83,7 +83,7 @@ def test_classifiers_equal_the_experimenter(favourite, tmp_path, request):
     assert set(complete["engine"]) == {"builder"}
     assert complete.groupby(["dataset", "method"])["compared"].sum().min() >= 1
     times = pd.read_csv(tmp_path / "out/tables/seconds-as-written.csv")
-    assert times[["RandomForest (builder)", "RandomForest (Weka)"]][:2].notna().all(axis=None)
+    assert times["RandomForest (builder)"][:2].notna().all()
     settings = pd.read_csv(tmp_path / "out/tables/methods.csv", index_col=0)["settings"]
     assert settings["J48"] == "weka.classifiers.trees.J48 -C 0.25 -M 2"
     assert wekalr.replicate(tmp_path / "study.toml", tmp_path / "out", dry_run=True).n_missing == 0

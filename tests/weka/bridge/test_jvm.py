@@ -143,9 +143,12 @@ if __name__ == "__main__":
     calls = [joblib.delayed(wekalr.RPC().fit)(data.X, data.y) for _ in range(4)]
     fits = joblib.Parallel(2, prefer="threads")(calls)
     assert all((fitted.predict(data.X) == expected).all() for fitted in fits)
+    in_java = wekalr.RPC(wekalr.WekaClassifier("Logistic")).fit(data.X, data.y)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(grow).get(60) == 5
-        for work, arguments in ((wekalr.RPC().fit, [data.X, data.y]), (ranker.predict, [data.X])):
+        # J48's trees predict without Java, and Logistic does not.
+        assert (pool.apply_async(ranker.predict, [data.X]).get(60) == expected).all()
+        for work, arguments in ((wekalr.RPC().fit, [data.X, data.y]), (in_java.predict, [data.X])):
             with pytest.raises(wekalr.JavaError, match="fork"):
                 pool.apply_async(work, arguments).get(60)
 """)
