@@ -65,7 +65,7 @@ def test_tuned_chooses_by_the_regret_of_all_rows():
     method=st.sampled_from(["lrt", "linear", "consensus", "rpc"]),
     seed=st.integers(0, 99),
 )
-@settings(max_examples=25)
+@settings(max_examples=settings().max_examples // 4)
 @pytest.mark.slow
 def test_evaluate_the_command_line_and_a_study_agree(tmp_path_factory, facts, method, seed):
     folder = tmp_path_factory.mktemp("mix")

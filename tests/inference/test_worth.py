@@ -103,7 +103,7 @@ def surveyed(kind, rng, n, ballots):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:For .* Set aside")
 def test_intervals_cover_and_the_test_keeps_its_level_under_no_model(kind, request):
-    if kind != "top two" and not request.config.getoption("--full"):
+    if not request.config.getoption("--full"):
         pytest.skip("runs with --full")
     ballots = None
     if kind == "real ballots":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, reject
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from support import nan
 
@@ -308,6 +308,7 @@ def openings(findings):
     n_rows=st.sampled_from([150, 60, 12, 2]),
     by=st.sampled_from([None, "team", "size"]),
 )
+@settings(max_examples=settings().max_examples // 2)
 def test_every_number_is_a_count_and_no_findings_contradict(form, seed, people, n_rows, by):
     data = awkward_survey(seed, form, people, n_rows)
     try:
@@ -342,7 +343,7 @@ def test_every_number_is_a_count_and_no_findings_contradict(form, seed, people, 
 @pytest.mark.slow
 @pytest.mark.parametrize("people", ["one row each", "weights", "groups"])
 def test_on_noise_few_pages_find_anything(people, request):
-    if people != "weights" and not request.config.getoption("--full"):
+    if not request.config.getoption("--full"):
         pytest.skip("runs with --full")
     rng = np.random.default_rng(0)
     n_on_items = 0

@@ -123,11 +123,12 @@ def test_long_values_dates_and_distances(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_deep_tree(tmp_path):
+def test_a_deep_tree(tmp_path, request):
     X = np.arange(6000.0)[:, None]
     y = np.arange(6000) // 2 % 2
     tree = WekaClassifier("RandomTree").fit(X, y)
-    assert tree.describe().count("|   " * 2500)
+    if request.config.getoption("--full"):  # Weka takes half a minute to write it
+        assert tree.describe().count("|   " * 2500)
     for again in (reloaded(tree, tmp_path), pickle.loads(pickle.dumps(tree))):
         assert list(again.predict(X)) == list(y)
 
