@@ -60,8 +60,9 @@ final class C45Splitter {
     // A feature with very many levels stays out of the average, unless all are like that.
     countsInAverage = new boolean[columns.width];
     boolean anyCounts = false;
+    double instances = examples.areMerged ? Utils.sum(examples.weights) : examples.rows.length;
     for (int feature = 0; feature < columns.width; feature++) {
-      countsInAverage[feature] = Utils.sm(columns.levels[feature], 0.3 * examples.rows.length);
+      countsInAverage[feature] = Utils.sm(columns.levels[feature], 0.3 * instances);
       anyCounts |= countsInAverage[feature];
     }
     if (!anyCounts) {
@@ -123,7 +124,9 @@ final class C45Splitter {
     } else if (exceeds(least, 25, weightDrift)) {
       least = 25;
     }
-    if (exceeds(2 * least, sample.end - sample.from, weightDrift)) { // rows here, not their weight
+    // Here Weka counts the examples, whatever they weigh.
+    double instances = examples.areMerged ? sample.knownWeight : sample.end - sample.from;
+    if (exceeds(2 * least, instances, weightDrift)) {
       return;
     }
     int firstCut = sample.firstCutLeaving(least);

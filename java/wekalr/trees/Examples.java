@@ -27,9 +27,43 @@ final class Examples {
   final int parts;
   /** Whether no value is missing. */
   final boolean areComplete;
+  /** Whether each row stands for as many of Weka's examples as it weighs, and not for one. */
+  final boolean areMerged;
+
+  /**
+   * Returns the examples with each run of copies as one row, where J48 then has the same sums. That
+   * is so if all weigh 1 and no value is missing. A forest draws its samples from the copies.
+   */
+  static Examples forJ48(
+      Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights) {
+    int[] runRows = new int[chosen.length];
+    int[] runClasses = new int[chosen.length];
+    double[] runLengths = new double[chosen.length];
+    int runs = 0;
+    for (int i = 0; i < chosen.length; i++) {
+      if (weights[i] != 1 || table.hasMissing[chosen[i]] || i + 1 >= EntropyTable.MAX_WEIGHT) {
+        return new Examples(table, classNames, chosen, classes, weights, false);
+      }
+      if (i == 0 || chosen[i] != chosen[i - 1] || classes[i] != classes[i - 1]) {
+        runRows[runs] = chosen[i];
+        runClasses[runs] = classes[i];
+        runs++;
+      }
+      runLengths[runs - 1]++;
+    }
+    int[] rows = Arrays.copyOf(runRows, runs);
+    return new Examples(table, classNames, rows, runClasses, Arrays.copyOf(runLengths, runs), true);
+  }
+
+  static Examples forForest(
+      Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights) {
+    return new Examples(table, classNames, chosen, classes, weights, false);
+  }
 
   /** A row that stands several times becomes as many rows of a table of their own. */
-  Examples(Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights) {
+  private Examples(
+      Columns table, String[] classNames, int[] chosen, int[] classes, double[] weights,
+      boolean areMerged) {
     boolean[] seen = new boolean[table.rows];
     boolean repeats = false;
     boolean complete = true;
@@ -51,6 +85,7 @@ final class Examples {
     rows = repeats ? IntStream.range(0, chosen.length).toArray() : chosen;
     parts = partsOf(weights);
     areComplete = complete;
+    this.areMerged = areMerged;
     classOf = new int[columns.rows];
     weightOf = new int[columns.rows];
     for (int i = 0; i < rows.length; i++) {
@@ -83,6 +118,7 @@ final class Examples {
     weights = null;
     parts = 1;
     areComplete = all.areComplete;
+    areMerged = false;
   }
 
   /** Copies the rows that have weight, and counts them. `into` needs one place to spare. */

@@ -70,10 +70,11 @@ public final class TreeBuilder {
       Columns table, String[] classNames, int[] rows, int[] classes, double[] weights)
       throws InterruptedException {
     try {
-      Examples examples = new Examples(table, classNames, rows, classes, weights);
       if (scheme instanceof RandomForest) {
+        Examples examples = Examples.forForest(table, classNames, rows, classes, weights);
         return new Forest((RandomForest) scheme, examples).whole();
       }
+      Examples examples = Examples.forJ48(table, classNames, rows, classes, weights);
       return FlatTrees.ofC45(new C45Tree((J48) scheme, examples, table, new int[0], true).root);
     } catch (NotCovered rare) {
       return null;
@@ -94,10 +95,11 @@ public final class TreeBuilder {
       boolean exactProbabilities)
       throws InterruptedException {
     try {
-      Examples examples = new Examples(table, classNames, rows, classes, weights);
       if (scheme instanceof RandomForest) {
+        Examples examples = Examples.forForest(table, classNames, rows, classes, weights);
         return new Forest((RandomForest) scheme, examples).votesOn(table, test, exactProbabilities);
       }
+      Examples examples = Examples.forJ48(table, classNames, rows, classes, weights);
       try {
         boolean inWekasOrder = exactProbabilities || doubts.get() >= MOST_DOUBTS;
         return new C45Tree((J48) scheme, examples, table, test, inWekasOrder);

@@ -175,6 +175,20 @@ def test_generated_problems_that_are_not_clean(learner, flaws, margin, request):
     assert np.mean(np.array(engines) == "builder") >= (0.9 if "blanks" in flaws else 1)
 
 
+def test_j48_on_rows_that_many_people_gave(request):
+    """J48 counts examples as well as weight, so a row's copies are more than its weight."""
+    for seed in range(2000 if request.config.getoption("--full") else 150):
+        print("seed", seed)
+        X, classes, _, in_training, n_classes = awkward_problem(seed)
+        rng = np.random.default_rng([seed, 4])
+        rows = np.repeat(np.arange(len(X)), rng.integers(1, rng.choice([3, 9, 40]), len(X)))
+        dissents = rng.random(len(rows)) < rng.choice([0, 0.1])
+        classes = np.where(dissents, rng.choice(classes, len(rows)), classes[rows])
+        classes[[0, np.argmax(rows == 1)]] = [0, 1]
+        problem = problem_of(rows, classes, np.ones(len(rows)), n_classes)
+        compare(some_j48(rng), JavaTable(encode(X)), problem, np.flatnonzero(~in_training))
+
+
 @pytest.mark.parametrize("flaws", ["", "blanks"])
 def test_a_forest_that_stops_early_has_wekas_classes(flaws):
     for seed in range(30):
@@ -186,7 +200,6 @@ def test_a_forest_that_stops_early_has_wekas_classes(flaws):
 
 @pytest.mark.parametrize("width", [5, 24])
 def test_small_nodes_of_numeric_features(width, margin, request):
-    """These are packed, up to 64 rows, a weight of 127 and 8 classes."""
     for seed in range(1500 if request.config.getoption("--full") else 100):
         print("seed", seed)
         rng = np.random.default_rng([seed, 3])
