@@ -186,3 +186,103 @@ def test_the_report_gives_such_a_feature_one_effect(trips, tmp_path):
     page = (tmp_path / "a.html").read_text("utf-8")
     assert "ranks lower where it has more of “fare”" in page
     assert "ranks higher where it has more of “wifi”" in page
+
+
+@pytest.fixture
+def conjoint():
+    """A long table of products with a brand and a price, of which some tasks show only two."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"trip": np.repeat(np.arange(300), 3), "mode": list("ABC") * 300})
+    table["brand"] = rng.choice(["acme", "best", "cheap"], 900)
+    table["price"] = rng.integers(1, 5, 900)
+    table = table[(table["mode"] != "A") | (table["trip"] % 4 > 0)]
+    liking = table["brand"].map({"acme": 0, "best": 1.5, "cheap": -1}) - 0.5 * table["price"]
+    utility = liking + rng.gumbel(size=len(table))
+    is_best = utility == utility.groupby(table["trip"]).transform("max")
+    return table.assign(chosen=is_best.astype(int)).reset_index(drop=True)
+
+
+def by_statsmodels(table, columns):
+    design = pd.get_dummies(table[["mode", *columns]], prefix_sep=" = ", drop_first=True)
+    model = ConditionalLogit(table["chosen"], design.astype(float), groups=table["trip"])
+    coefficients = model.fit(method="newton", disp=False).params
+    return coefficients.drop(["mode = B", "mode = C"]).to_dict()
+
+
+def shared_effects(found):
+    return found.table.xs("(all)", level="label")["coef"].to_dict()
+
+
+def test_a_nominal_feature_of_the_labels_has_one_coefficient_for_each_value(conjoint):
+    data = wekalr.read(conjoint, **AS_CHOICES)
+    expected = by_statsmodels(conjoint, ["brand", "price"])
+    found = wekalr.effects(data)
+    assert shared_effects(found) == pytest.approx(expected, rel=1e-6)
+    assert found.reference_levels == {"brand": "acme"}
+
+    model = LinearRanker(C=np.inf).fit(data)
+    coefficients = pd.Series(model.shared_coef_)
+    assert coefficients["price"] == pytest.approx(expected["price"], rel=1e-3)
+    for value in ("brand = best", "brand = cheap"):
+        lead = coefficients[value] - coefficients["brand = acme"]
+        assert lead == pytest.approx(expected[value], rel=1e-3)
+    assert "brand.A" not in model.describe() and "brand = best" in model.describe()
+
+    # A new brand changes a label's odds against any other by the two brands' difference.
+    odds = []
+    for brand in ("acme", "best"):
+        chances = model.predict_first(data.X.assign(**{"brand.B": brand}))
+        odds.append(chances[:, 1] / chances[:, 2])
+    np.testing.assert_allclose(np.log(odds[1] / odds[0]), expected["brand = best"], rtol=1e-3)
+
+
+def test_the_columns_of_such_a_feature_may_have_different_values(conjoint):
+    conjoint.loc[(conjoint["mode"] == "A") & (conjoint["brand"] == "best"), "brand"] = "acme"
+    data = wekalr.read(conjoint, **AS_CHOICES)
+    narrow = data.X["brand.A"].cat.remove_unused_categories()
+    backwards = data.X["brand.C"].cat.reorder_categories(["cheap", "best", "acme"])
+    uneven = replaced(data, X=data.X.assign(**{"brand.A": narrow, "brand.C": backwards}))
+    expected = by_statsmodels(conjoint, ["brand", "price"])
+    assert shared_effects(wekalr.effects(uneven)) == pytest.approx(expected, rel=1e-6)
+    chances = [LinearRanker().fit(each).predict_first(each) for each in (data, uneven)]
+    np.testing.assert_allclose(*chances, atol=1e-6)
+
+
+def test_values_that_the_labels_never_exchange_are_not_compared(conjoint):
+    conjoint["seat"] = np.where(conjoint["price"] % 2, "aisle", "window")
+    conjoint.loc[conjoint["mode"] == "A", "seat"] = "standing"
+    conjoint["kind"] = conjoint["mode"].map({"A": "old", "B": "new", "C": "new"})
+    found = wekalr.effects(wekalr.read(conjoint, **AS_CHOICES))
+    conjoint["seat"] = conjoint["seat"].replace("standing", "aisle")
+    expected = by_statsmodels(conjoint, ["brand", "price", "seat"])
+    assert shared_effects(found) == pytest.approx(expected, rel=1e-6)
+    assert found.reference_levels == {"brand": "acme", "seat": "aisle"}
+
+
+def test_a_blank_value_of_a_label_on_offer_leaves_the_row_out(conjoint):
+    conjoint.loc[(conjoint["trip"] < 9) & (conjoint["mode"] == "B"), "brand"] = None
+    with pytest.warns(wekalr.WekaLRWarning, match="9 rows with a missing feature"):
+        found = wekalr.effects(wekalr.read(conjoint, **AS_CHOICES))
+    expected = by_statsmodels(conjoint[conjoint["trip"] >= 9], ["brand", "price"])
+    assert shared_effects(found) == pytest.approx(expected, rel=1e-6)
+
+
+def test_the_report_takes_a_brand_for_the_items_and_not_for_the_peoples(conjoint, tmp_path):
+    conjoint.to_csv(tmp_path / "tasks.csv", index=False)
+    assert cli("report", tmp_path / "tasks.csv", *FLAGS, "-o", tmp_path / "a.html").status == 0
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "ranks higher where its “brand” is “best”, rather than “acme”" in page
+    assert "ranks lower where its “brand” is “cheap”, rather than “acme”" in page
+    assert "Who differs" not in page
+
+
+def test_the_report_says_what_its_model_of_the_items_leaves_out(conjoint, tmp_path):
+    conjoint.loc[conjoint.index[conjoint["chosen"] == 0][-2:], "brand"] = "rare"
+    conjoint.loc[(conjoint["trip"] < 9) & (conjoint["mode"] == "B"), "price"] = None
+    conjoint["size"] = conjoint["mode"].map({"A": 1, "B": 2, "C": 4})
+    conjoint.to_csv(tmp_path / "tasks.csv", index=False)
+    assert cli("report", tmp_path / "tasks.csv", *FLAGS, "-o", tmp_path / "a.html").status == 0
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "ranks lower where it has more of “price”" in page
+    assert "only be fitted without “brand.A”, “brand.B”, “brand.C”, “size.A”" in page
+    assert "leaves out 9 answers with a blank" in page

@@ -1,16 +1,33 @@
 """Features that have a column for each label, like price.Bus and price.Car."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from wekalr._utils.types import Array
-from wekalr.data.features import Feature, Features, Schema
+from wekalr.data.features import Feature, Schema
 from wekalr.errors import SettingError, listed, shown
 
 _JOINTS = "._: "
+
+
+@dataclass(frozen=True, eq=False)
+class SharedTerm:
+    """What one shared coefficient multiplies: a feature, or one value of a nominal feature."""
+
+    feature: str
+    level: str | None
+    positions: Array  # each label's column of `Features.one_hot`, or -1 if it lacks the value
+
+    @property
+    def name(self) -> str:
+        return self.feature if self.level is None else f"{self.feature} = {self.level}"
 
 
 def check_per_label(wanted: Any) -> None:
@@ -26,22 +43,24 @@ def per_label_features(
     check_per_label(wanted)
     found = _families(schema, labels)
     if wanted == "auto":
-        return {
-            name: columns
-            for name, columns in found.items()
-            if all(_is_number(schema.features[column]) for column in columns)
-        }
+        return {name: columns for name, columns in found.items() if _are_alike(schema, columns)}
     names = [wanted] if isinstance(wanted, str) else list(wanted or ())
     for name in names:
         if name not in found:
             needed = listed(f"{name}.{label}" for label in labels)
             raise SettingError(f"per_label names {shown(name)}, which needs the features {needed}")
-        for feature in (schema.features[column] for column in found[name]):
-            if not _is_number(feature):
-                raise SettingError(
-                    f"per_label needs numbers, and {shown(feature.name)} is {feature.kind}"
-                )
+        if not _are_alike(schema, found[name]):
+            kinds = sorted({schema.features[column].kind for column in found[name]})
+            raise SettingError(
+                "per_label needs columns that are all numeric or all nominal; those of "
+                f"{shown(name)} are {' and '.join(kinds)}"
+            )
     return {name: found[name] for name in names}
+
+
+def _are_alike(schema: Schema, columns: list[int]) -> bool:
+    features = [schema.features[column] for column in columns]
+    return all(map(_is_number, features)) or all(each.kind == "nominal" for each in features)
 
 
 def _is_number(feature: Feature) -> bool:
@@ -65,11 +84,31 @@ def _families(schema: Schema, labels: Sequence[str]) -> dict[str, list[int]]:
     return families
 
 
-def split_per_label(
-    features: Features, families: dict[str, list[int]], n_labels: int
-) -> tuple[Features, Array]:
-    """Return the other features, and the values of these as an (n, labels, features) array."""
-    columns = np.array(list(families.values()), int).reshape(len(families), n_labels)
-    others = np.setdiff1d(np.arange(len(features.schema.features)), columns)
-    schema = Schema(tuple(features.schema.features[column] for column in others))
-    return Features(schema, features.values[:, others]), features.values[:, columns.T]
+def shared_terms(schema: Schema, families: dict[str, list[int]]) -> list[SharedTerm]:
+    """Return a term for each feature of numbers, and one for each value of a nominal feature."""
+    widths = np.maximum(schema.level_counts, 1)
+    ends = np.cumsum(widths)
+    terms = []
+    for name, columns in families.items():
+        features = [schema.features[column] for column in columns]
+        if all(map(_is_number, features)):
+            # Of False and True, the second column is the number.
+            terms.append(SharedTerm(name, None, ends[columns] - 1))
+            continue
+        positions: dict[str, Array] = defaultdict(partial(np.full, len(columns), -1))
+        for label, column in enumerate(columns):
+            first_position = ends[column] - widths[column]
+            for position, level in enumerate(features[label].levels, first_position):
+                positions[level][label] = position
+        terms += [SharedTerm(name, level, by_label) for level, by_label in positions.items()]
+    return terms
+
+
+def values_by_label(one_hot: Array, terms: list[SharedTerm], n_labels: int) -> Array:
+    """Return the terms' values, as an (n, labels, terms) array."""
+    positions = np.array([term.positions for term in terms], int).reshape(-1, n_labels).T
+    return np.where(positions >= 0, one_hot[:, positions], 0.0)
+
+
+def family_columns(families: dict[str, list[int]]) -> list[int]:
+    return list(chain(*families.values()))

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
+from scipy.sparse.csgraph import connected_components
 
 from wekalr._utils.checks import check_choice
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, check_dataset
-from wekalr.data.features import Features, encode
-from wekalr.data.per_label import per_label_features, split_per_label
+from wekalr.data.features import Features, Schema, encode
+from wekalr.data.per_label import family_columns, per_label_features, shared_terms, values_by_label
 from wekalr.errors import SettingError, counted, listed, shown, warn
 from wekalr.inference.choices import Choices, choices_of
 from wekalr.inference.logit import ERRORS, INTERCEPT, Logit, two_sided_p
@@ -47,6 +49,7 @@ class Effects:
     reference_levels: dict[str, str]
     log_likelihood: float
     notes: list[str]
+    _n_incomplete: int
 
     def _closing(self) -> list[str]:
         levels = "".join(f", {name} = {level}" for name, level in self.reference_levels.items())
@@ -80,7 +83,8 @@ def effects(
         A label; by default the last.
     per_label : "auto", str, list of str or None
         Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
-        one coefficient. "auto" takes all that there are, and None takes none.
+        one coefficient or, if it is nominal, one for each value but the first. "auto" takes all
+        that there are, and None takes none.
     errors : {"robust", "model"}
         As in `worths`.
 
@@ -115,20 +119,19 @@ def effects(
     check_dataset(data)
     check_choice("errors", errors, ERRORS)
     all_features = encode(data.X)
-    shared = per_label_features(all_features.schema, data.labels, per_label)
-    features, by_label = split_per_label(all_features, shared, len(data.labels))
+    families = per_label_features(all_features.schema, data.labels, per_label)
+    features = _without(all_features, family_columns(families))
     y = data.rankings
     is_ranked = ~np.isnan(y) if y.ndim == 2 else y.any(axis=1) | y.any(axis=2)
-    blanks = [np.isnan(features.values), np.isnan(by_label.sum(axis=2)) & is_ranked]
+    blanks = [np.isnan(features.values)]
+    blanks += [np.isnan(all_features.values[:, family]) & is_ranked for family in families.values()]
     has_blank = np.asarray(np.hstack(blanks).any(axis=1))
     choices = _with_last(choices_of(data, ~has_blank), reference)
     n_left_out = int((has_blank & usable_rows(y, data.weights)).sum())
     notes = [f"{counted(n_left_out, 'row')} with a missing feature left out."] if n_left_out else []
 
     names, columns, reference_levels = _design(features.take(choices.rows))
-    by_label = np.nan_to_num(
-        by_label[choices.rows][:, list(map(data.labels.index, choices.labels))]
-    )
+    shared, by_label, shared_levels = _shared_design(all_features, families, data.labels, choices)
     # Standardised columns keep the steps well conditioned; the estimates go back to their units.
     centre = columns.mean(axis=0)
     spread = _spread(columns, 0)
@@ -159,9 +162,10 @@ def effects(
     return Effects(
         pd.DataFrame(table, index),
         choices.labels[-1],
-        reference_levels,
+        reference_levels | shared_levels,
         estimates.log_likelihood,
         notes,
+        n_left_out,
     )
 
 
@@ -198,3 +202,33 @@ def _design(features: Features) -> tuple[list[str], Array, dict[str, str]]:
             names.append(feature.name)
             columns.append(values[:, None] / (_DAY if feature.kind == "date" else 1))
     return names, np.hstack(columns), reference_levels
+
+
+def _without(features: Features, columns: list[int]) -> Features:
+    others = np.setdiff1d(np.arange(len(features.schema.features)), columns)
+    schema = Schema(tuple(features.schema.features[column] for column in others))
+    return Features(schema, features.values[:, others])
+
+
+def _shared_design(
+    features: Features, families: dict[str, list[int]], labels: list[str], choices: Choices
+) -> tuple[list[str], Array, dict[str, str]]:
+    """Return the same as `_design` for the labels' own features, with values for each label."""
+    terms = shared_terms(features.schema, families)
+    values = values_by_label(features.take(choices.rows).one_hot(), terms, len(labels))
+    values = np.nan_to_num(values[:, list(map(labels.index, choices.labels))])
+    label_has = ((values != 0) & ~np.isnan(choices.ranks)[:, :, None]).any(axis=0)
+    is_kept = np.ones(len(terms), bool)
+    reference_levels = {}
+    for name in dict.fromkeys(term.feature for term in terms if term.level is not None):
+        levels = np.flatnonzero([term.feature == name for term in terms])
+        # Only values that some label exchanges can be compared, and the intercepts take up the
+        # rest. So each set of such values has its own reference.
+        share_a_label = label_has[:, levels].T @ label_has[:, levels]
+        set_of_level = connected_components(share_a_label)[1]
+        _, firsts, sizes = np.unique(set_of_level, return_index=True, return_counts=True)
+        is_kept[levels[firsts]] = False
+        if references := [str(terms[level].level) for level in levels[firsts[sizes > 1]]]:
+            reference_levels[name] = " or ".join(references)
+    names = [term.name for term in compress(terms, is_kept)]
+    return names, values[:, :, is_kept], reference_levels

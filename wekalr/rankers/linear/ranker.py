@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,14 @@ from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.base import Training, heeds_the_offer
 from wekalr.data.dataset import Dataset
-from wekalr.data.features import schema_of
-from wekalr.data.per_label import check_per_label, per_label_features
+from wekalr.data.features import Schema, schema_of
+from wekalr.data.per_label import (
+    check_per_label,
+    family_columns,
+    per_label_features,
+    shared_terms,
+    values_by_label,
+)
 from wekalr.rankers.linear.design import Design
 from wekalr.rankers.linear.losses import pair_loss, plackett_luce_loss
 from wekalr.rankers.linear.solver import Loss, minimise, with_intercept
@@ -56,7 +63,8 @@ class LinearRanker(ScaledRanker):
         The larger it is, the weaker the penalty; ``float("inf")`` is none.
     per_label : "auto", str, list of str or None
         Features with a column for each label, like "price" for price.Bus and price.Car. Each gets
-        one coefficient that all labels share. "auto" takes all that there are, and None takes none.
+        one coefficient that all labels share, or one for each value if it is nominal. "auto" takes
+        all that there are, and None takes none.
 
     Attributes
     ----------
@@ -66,6 +74,7 @@ class LinearRanker(ScaledRanker):
         Each label's utility where all those columns are 0.
     shared_coef_ : dict
         For each feature of `per_label`, how much one of its own units adds to a label's utility.
+        A nominal one has an entry for each value, named like "brand = Acme".
     labels_ : list of str
         The names of the labels, in the order of the predictions' columns.
 
@@ -110,40 +119,42 @@ class LinearRanker(ScaledRanker):
         numbers = self._numbers(used.features)
         schema = used.features.schema
         families = per_label_features(schema, used.labels, self.per_label)
+        terms = shared_terms(schema, families)
+        is_own = _own_columns(schema, families)
 
-        # A feature of True and False has two columns among the numbers, of which the last is used.
-        widths = np.maximum(schema.level_counts, 1)
-        positions = np.array(list(families.values()), int).reshape(-1, used.n_labels).T
-        shared = (np.cumsum(widths) - 1)[positions]
-        is_own = np.repeat(~np.isin(np.arange(len(widths)), positions), widths)
         # A feature's columns need one unit for all labels, where each has been scaled by itself.
-        per_label = numbers[:, shared] * self._spread[shared]
+        per_label = values_by_label(numbers * self._spread, terms, used.n_labels)
         variances = np.average((per_label**2).mean(axis=1), axis=0, weights=used.weights)
-        units = np.where(variances > 0, np.sqrt(variances), 1.0)
+        is_number = np.array([term.level is None for term in terms], bool)
+        units = np.where(is_number & (variances > 0), np.sqrt(variances), 1.0)
 
         design = Design(with_intercept(numbers[:, is_own]), per_label / units)
         weights = min(self.C, _LARGEST_C) * used.weights
         with one_blas_thread:
-            own, common = minimise(self._losses(used, weights), design, weights, used.n_labels)
+            own, shared = minimise(self._losses(used, weights), design, weights, used.n_labels)
         self.intercept_ = own[-1]
-        self.shared_coef_ = dict(zip(families, (common / units).tolist(), strict=True))
         self.coef_ = np.zeros((used.n_labels, numbers.shape[1]))
         self.coef_[:, is_own] = own[:-1].T
-        self.coef_[np.arange(used.n_labels)[:, None], shared] = (
-            common / units * self._spread[shared]
-        )
+        self.shared_coef_ = {}
+        for term, coefficient in zip(terms, (shared / units).tolist(), strict=True):
+            self.shared_coef_[term.name] = coefficient
+            labels = np.flatnonzero(term.positions >= 0)
+            positions = term.positions[labels]
+            self.coef_[labels, positions] = coefficient * self._spread[positions]
 
     def _contents(self) -> list[str]:
-        rows = [*self._schema.one_hot_names, "(intercept)"]
-        table = pd.DataFrame(np.vstack([self.coef_.T, self.intercept_]), rows, self.labels_)
+        wanted = self.per_label if self.shared_coef_ else None
+        is_own = _own_columns(self._schema, per_label_features(self._schema, self.labels_, wanted))
+        rows = [*compress(self._schema.one_hot_names, is_own), "(intercept)"]
+        coefficients = np.vstack([self.coef_.T[is_own], self.intercept_])
         lines = [
             "Each label's utility rises by this much for a standard deviation of a numeric "
             "feature, or for a value of a nominal one:",
-            table.to_string(float_format="{:.2f}".format),
+            pd.DataFrame(coefficients, rows, self.labels_).to_string(float_format="{:.2f}".format),
         ]
         if self.shared_coef_:
             lines.append(
-                "These have a column for each label, and one effect for each of their units:"
+                "These have a column for each label, and one effect for a unit or a value:"
             )
             lines.append(pd.Series(self.shared_coef_).to_string(float_format="{:.4g}".format))
         return lines
@@ -205,6 +216,12 @@ class LinearRanker(ScaledRanker):
         """
         utilities = self._utilities(X)
         return np.asarray(softmax(log_odds_on_offer(utilities, self._available_in(X)), axis=1))
+
+
+def _own_columns(schema: Schema, families: dict[str, list[int]]) -> Array:
+    """Return a mask of the one-hot columns for which each label has its own coefficient."""
+    is_own = ~np.isin(np.arange(len(schema.features)), family_columns(families))
+    return np.repeat(is_own, np.maximum(schema.level_counts, 1))
 
 
 def is_choice_model(ranker: Any, data: Dataset | None = None) -> bool:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from wekalr._utils.types import Array
 from wekalr.data.dataset import Dataset, dataset_from_rows, replaced
 from wekalr.data.features import schema_of
-from wekalr.data.per_label import per_label_features
+from wekalr.data.per_label import family_columns, per_label_features
 from wekalr.rankings import encodings
 from wekalr.reports.survey.findings.means import Means, count_units, means_of
 
@@ -63,7 +62,7 @@ class Answers:
         """The columns that describe the people, without those that there are for each item."""
         X = self.data.X
         families = per_label_features(schema_of(X), self.data.labels)
-        return X.drop(columns=X.columns[list(chain(*families.values()))])
+        return X.drop(columns=X.columns[family_columns(families)])
 
     @property
     def are_ranks(self) -> bool:

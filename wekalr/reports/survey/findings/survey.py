@@ -18,7 +18,7 @@ from wekalr.rankings import encodings
 from wekalr.reports.survey.findings import items
 from wekalr.reports.survey.findings.answers import LEAST_PEOPLE, Answers
 from wekalr.reports.survey.findings.groups import GroupFindings, compare_groups
-from wekalr.reports.survey.findings.item_features import item_effects
+from wekalr.reports.survey.findings.item_features import ItemEffects, item_effects
 from wekalr.reports.survey.findings.means import count_answers
 from wekalr.reports.survey.findings.pairs import Pairs, count_pairs
 from wekalr.reports.survey.findings.prediction import Prediction, predict_new_people
@@ -67,7 +67,7 @@ class Findings:
     reversed_pairs: Array  # where an item beats one of a better standing
     worths: WorthFindings | None
     groups: GroupFindings
-    item_effects: "pd.DataFrame | None"
+    item_effects: ItemEffects | None
     segments: SegmentFindings
     prediction: Prediction | None
 
