@@ -142,3 +142,13 @@ def test_the_report_tells_of_segments_by_counts_and_writes_the_membership(tmp_pa
 
     assert cli("report", tmp_path / "a.csv", *flags, "--segments", 1).status == 0
     assert "Kinds of people" not in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_a_label_that_nobody_ranks_gets_no_worth_and_moves_no_other():
+    y = np.array([[1, 2, 3, 4], [2, 1, 3, 4], [4, 3, 2, 1], [3, 4, 2, 1]])
+    counts = [50, 20, 30, 10]
+    without = wekalr.segments(wekalr.Dataset(np.zeros((4, 1)), y, counts=counts), 2)
+    y = np.column_stack([y, np.full(4, np.nan)])
+    found = wekalr.segments(wekalr.Dataset(np.zeros((4, 1)), y, counts=counts), 2)
+    pd.testing.assert_frame_equal(found.table, without.table, atol=1e-3)
+    assert "L5" not in repr(found)

@@ -36,6 +36,7 @@ class Segments:
         The share of the people in each segment, largest first.
     table : DataFrame
         By segment, from 1, and label: the `worth`, and its 95% interval from `low` to `high`.
+        A label that nobody ranks has no worth, and is left out.
     membership : ndarray of shape (rows, segments)
         The chance that each row is of each segment. The rows of one group share theirs.
     """
@@ -81,7 +82,7 @@ class Segments:
         return frame
 
     def _summary(self) -> pd.DataFrame:
-        worths = self.table["worth"].unstack(0).loc[self._labels]
+        worths = self.table["worth"].unstack(0).loc[self.table.loc[1].index]
         return pd.concat([pd.DataFrame([self.shares], ["(share)"], worths.columns), worths])
 
     def __repr__(self) -> str:
@@ -197,11 +198,14 @@ def _choose(people: Respondents, most: int, seed: int) -> int:
 
 
 def _table(mixture: Mixture, people: Respondents, labels: list[str]) -> pd.DataFrame:
-    index = pd.Index(labels, name="label")
+    # All that is known of any other label is the prior, which would blur every interval.
+    is_ranked = ~np.isnan(people.ranks).all(axis=0)
+    index = pd.Index(labels, name="label")[is_ranked]
     effective_size = people.total_weights.sum() ** 2 / (people.counts @ people.weights**2)
     tables = {}
     for segment, covariance in enumerate(covariances(mixture, people)):
-        freedom = np.full(len(labels), max(effective_size * mixture.shares[segment] - 1, 1))
-        estimates = Estimates(mixture.log_worths[segment], covariance, np.nan, freedom)
+        freedom = np.full(len(index), max(effective_size * mixture.shares[segment] - 1, 1))
+        log_worths = mixture.log_worths[segment, is_ranked]
+        estimates = Estimates(log_worths, covariance[is_ranked][:, is_ranked], np.nan, freedom)
         tables[segment + 1] = worth_table(estimates, index)[["worth", "low", "high"]]
     return pd.concat(tables, names=["segment"])
