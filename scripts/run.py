@@ -3,7 +3,8 @@
 Usage: python3 scripts/run.py COMMAND [ARGUMENTS]
 
 It needs only Python 3.11 or later. It makes .venv, installs wekalr there (for commands other than
-wekalr, with the development tools), and adds the [jre] extra if there is no usable Java.
+wekalr, with the development tools), adds the [jre] extra if there is no usable Java, and compiles
+the rankers' loops.
 """
 
 import hashlib
@@ -21,11 +22,12 @@ LOCK = ROOT / "constraints.txt"
 FIND_JAVA = "from wekalr.weka.bridge.installation import find_java; find_java()"
 
 
-def install(extra: str) -> None:
+def install(extra: str) -> bool:
+    """Install wekalr with an extra, and return whether that was needed."""
     stamp = ROOT / ".venv" / f"installed-{extra}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + LOCK.read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
-        return
+        return False
     print(f"Installing wekalr[{extra}] into {ROOT / '.venv'}", file=sys.stderr)
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-compile"]
     command += ["--editable", f".[{extra}]"]
@@ -37,6 +39,7 @@ def install(extra: str) -> None:
     compiling = ["-m", "compileall", "-qq", "-j", "0", "-x", r"[/\\]tests?[/\\]", ".venv", "wekalr"]
     subprocess.run([str(PYTHON), *compiling], cwd=ROOT, capture_output=True)
     stamp.write_text(wanted)
+    return True
 
 
 def main(command: list[str]) -> int:
@@ -46,9 +49,12 @@ def main(command: list[str]) -> int:
         sys.exit(__doc__)
     if not shutil.which("pip", path=str(PROGRAMS)):
         venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
-    install("all" if command[0] == "wekalr" else "dev")
+    is_new = install("all" if command[0] == "wekalr" else "dev")
     if subprocess.run([str(PYTHON), "-c", FIND_JAVA], capture_output=True).returncode:
         install("jre")
+    if is_new:  # if this fails, the command itself says why
+        print("Compiling the rankers' loops, which takes about half a minute", file=sys.stderr)
+        subprocess.run([str(PYTHON), "-m", "wekalr", "doctor", "--compile"], capture_output=True)
     path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
     program = shutil.which(command[0], path=path) or sys.exit(f"error: no command {command[0]}")
     process = subprocess.Popen([program, *command[1:]], env={**os.environ, "PATH": path})
