@@ -9,6 +9,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 from support import ROOT, shared
 
@@ -120,3 +121,11 @@ def test_the_script_lays_the_public_data_out_as_the_tests_need_it(tmp_path, monk
     )
     assert len(wekalr.read(tmp_path / "data/datasets/iris.xarff")) == 150
     assert wekalr.read(tmp_path / "data/aslib/CSP-2010").costs.shape == (2024, 2)
+
+
+@pytest.mark.parametrize("name", ["political", "ties-political"])
+def test_the_surveys_code_for_no_answer_is_missing(name):
+    written = pd.read_csv(shared(f"datasets/{name}.csv"))
+    numbers = wekalr.load(name).X.select_dtypes("number")
+    is_code = written[list(numbers)] == 977
+    assert is_code.any(axis=None) and numbers.isna().equals(is_code)
