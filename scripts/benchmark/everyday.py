@@ -103,7 +103,7 @@ def one_row_command(options) -> None:
         subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
     for name in options.datasets or ("calhousing", "fried"):
-        data = wekalr.load(name).take(np.arange(10_000))
+        data = wekalr.load(name).take(slice(10_000))
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "forest.wekalr")
             wekalr.save_model(LR2MC(RandomForest(), engine="builder").fit(data), model)
@@ -117,7 +117,7 @@ def one_row_command(options) -> None:
 def flawed_data(options) -> None:
     rng = np.random.default_rng(1)
     for name in options.datasets or DATASETS[:2]:
-        data = wekalr.load(name).take(np.arange(2_000))
+        data = wekalr.load(name).take(slice(2_000))
         counts = rng.integers(1, 9, len(data))
         counted = wekalr.Dataset(data.X, data.y, counts=counts)
         expanded = data.take(np.repeat(np.arange(len(data)), counts))
