@@ -427,7 +427,8 @@ def _as_frame(X: Any) -> pd.DataFrame:
         return pd.DataFrame(array, columns=default_features(array.shape[1]))
     frame = X.copy(deep=False)
     frame.index = pd.RangeIndex(len(X))
-    frame.columns = [str(name) for name in X.columns]
-    if (repeat := first_repeat(list(frame.columns))) is not None:
+    names = list(map(str, X.columns.tolist()))
+    frame.columns = names
+    if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
     return frame

@@ -288,14 +288,15 @@ def encode(
 def _encode_frame(
     X: pd.DataFrame, min_features: int, takes_text: bool, as_sparse: bool
 ) -> Features:
-    names = [str(name) for name in X.columns]
+    headers = X.columns.tolist()
+    names = list(map(str, headers))
     if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
     if not len(X) or len(names) < min_features:
         raise DataError(f"X is empty: its shape is {X.shape}")
     columns = _columns_of(X if takes_text else with_categories(X))
     features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
-    schema = Schema(features, named=all(isinstance(name, str) for name in X.columns))
+    schema = Schema(features, named=all(isinstance(name, str) for name in headers))
     if not takes_text and (texts := schema.names_of("text")):
         also = f" (and so are {listed(texts[1:], 100)})" if len(texts) > 1 else ""
         raise DataError(
@@ -340,7 +341,7 @@ def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False)
         return Features(schema, _without_codes(features.dense().values, schema.missing))
 
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    if frame is X and schema.named and all(isinstance(name, str) for name in X.columns):
+    if frame is X and schema.named and all(isinstance(name, str) for name in X.columns.tolist()):
         columns = _columns_named(frame, schema.names)
     else:
         _check_width(frame.shape[1], schema, owner)
@@ -350,7 +351,7 @@ def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False)
 
 
 def _columns_named(X: pd.DataFrame, names: list[str]) -> list[Any]:
-    column_of = dict(zip(X.columns, _columns_of(X), strict=True))
+    column_of = dict(zip(X.columns.tolist(), _columns_of(X), strict=True))
     if X.attrs.get(sparse.ABSENT_IS_ZERO):
         column_of = (
             dict.fromkeys(filter(sparse.is_numbered, names), sparse.zeros(len(X))) | column_of

@@ -38,7 +38,7 @@ def check_rankings(y: Any, name: str = "y") -> Array:
 def in_order_of(table: Any, names: Sequence[Any]) -> Any:
     """Reorder a DataFrame that has just these columns. Return anything else as it is."""
     table = as_pandas(table)
-    present = [str(name) for name in getattr(table, "columns", ())]
+    present = list(map(str, table.columns.tolist())) if hasattr(table, "columns") else []
     wanted = [str(name) for name in names]
     if present == wanted or sorted(present) != sorted(wanted) or len(set(present)) < len(present):
         return table

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekalr._utils.frames import as_pandas
+from wekalr._utils.process_wide import collector_paused
 from wekalr._utils.types import Array
 from wekalr.data import sparse
 from wekalr.data.dataset import Dataset, first_repeat, unused_name
@@ -87,7 +88,7 @@ class JavaTable:
         self, rows: Array, targets: Array, weights: Array, classes: Sequence[str] | None
     ) -> Any:
         """Return Instances of some rows. With no classes, the target is a number."""
-        with jvm.session():
+        with jvm.session(), collector_paused:
             return self.java.labelled(
                 ints(rows),
                 doubles(targets),
@@ -98,7 +99,7 @@ class JavaTable:
             )
 
     def unlabelled(self, rows: Array, weights: Array) -> Any:
-        with jvm.session():
+        with jvm.session(), collector_paused:
             return self.java.unlabelled(ints(rows), doubles(weights))
 
 
