@@ -525,11 +525,17 @@ def gives_pairwise(model: Any) -> bool:
     return hasattr(steps_of(model)[-1], "predict_pairwise")
 
 
-def predict_pairwise(model: Any, X: Any) -> Array:
-    """Return the pairwise probabilities of a ranker, or of a pipeline that ends in one."""
-    *transformers, ranker = steps_of(model)
+def at_last_step(model: Any, X: Any) -> tuple[Any, Any]:
+    """Return a model's last step, and the rows as the steps before it leave them."""
+    *transformers, last = steps_of(model)
     for step in transformers:
         X = step.transform(X)
+    return last, X
+
+
+def predict_pairwise(model: Any, X: Any) -> Array:
+    """Return the pairwise probabilities of a ranker, or of a pipeline that ends in one."""
+    ranker, X = at_last_step(model, X)
     return np.asarray(ranker.predict_pairwise(X))
 
 

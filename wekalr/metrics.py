@@ -390,11 +390,17 @@ def correctness(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float
     return float(np.average((right - wrong) / np.maximum(right + wrong, 1), weights=weights))
 
 
-def _pairs_judged(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, ...]:
-    """Return the right, the wrong and all pairs, and the weight, of each row that orders any."""
+def _matched_and_weighted(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Any, Any, Any]:
+    """Return both rankings in one order, and the weights: those given, or else a Dataset's."""
     if isinstance(y_true, Dataset) and sample_weight is None:
         sample_weight = y_true.weights
     y_true, y_pred = matched(y_true, y_pred)
+    return y_true, y_pred, sample_weight
+
+
+def _pairs_judged(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, ...]:
+    """Return the right, the wrong and all pairs, and the weight, of each row that orders any."""
+    y_true, y_pred, sample_weight = _matched_and_weighted(y_true, y_pred, sample_weight)
     truth = encodings.to_preferences(encodings.check_rankings(y_true, "y_true"))
     predicted = encodings.to_preferences(encodings.check_rankings(y_pred, "the prediction"))
     if predicted.shape != truth.shape:
@@ -412,9 +418,7 @@ def _pairs_judged(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, 
 
 
 def _score(name: str, y_true: Any, y_pred: Any, sample_weight: Any) -> float:
-    if isinstance(y_true, Dataset) and sample_weight is None:
-        sample_weight = y_true.weights
-    y_true, y_pred = matched(y_true, y_pred)
+    y_true, y_pred, sample_weight = _matched_and_weighted(y_true, y_pred, sample_weight)
     truth = Truth.of(encodings.check_rankings(y_true, "y_true"), sample_weight)
     if name not in truth.metrics:
         _refuse_ties(name, truth.not_a_chain, "y_true", y_true)

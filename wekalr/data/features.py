@@ -65,6 +65,11 @@ class Schema:
         return np.array(counts, dtype=np.int64)
 
     @property
+    def one_hot_widths(self) -> Array:
+        """The number of columns that each feature has in `Features.one_hot`."""
+        return np.maximum(self.level_counts, 1)
+
+    @property
     def one_hot_names(self) -> list[str]:
         """The columns of `Features.one_hot`."""
         return [

@@ -86,7 +86,7 @@ def _families(schema: Schema, labels: Sequence[str]) -> dict[str, list[int]]:
 
 def shared_terms(schema: Schema, families: dict[str, list[int]]) -> list[SharedTerm]:
     """Return a term for each feature of numbers, and one for each value of a nominal feature."""
-    widths = np.maximum(schema.level_counts, 1)
+    widths = schema.one_hot_widths
     ends = np.cumsum(widths)
     terms = []
     for name, columns in families.items():

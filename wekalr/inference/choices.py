@@ -67,7 +67,7 @@ def choices_of(data: Dataset, kept: Array) -> Choices:
     elif set_aside:
         ranks = encodings.dense_ranks(y[:, is_kept])
     if y.ndim == 3 or set_aside:
-        useful = encodings.usable_rows(ranks, np.ones(len(ranks)))
+        useful = encodings.orders_a_pair(ranks)
         rows = rows[useful]
         ranks = ranks[useful]
     if has_partial and row_info.groups is None:  # with counts, this errs on the safe side

@@ -18,7 +18,7 @@ from wekalr.data.per_label import family_columns, per_label_features, shared_ter
 from wekalr.errors import SettingError, counted, listed, shown, warn
 from wekalr.inference.choices import Choices, choices_of
 from wekalr.inference.logit import ERRORS, INTERCEPT, Logit, two_sided_p
-from wekalr.rankings.encodings import usable_rows
+from wekalr.rankings.encodings import ranked_labels, usable_rows
 
 ALL_LABELS = "(all)"
 _DAY = 86_400_000  # milliseconds
@@ -122,7 +122,7 @@ def effects(
     families = per_label_features(all_features.schema, data.labels, per_label)
     features = _without(all_features, family_columns(families))
     y = data.rankings
-    is_ranked = ~np.isnan(y) if y.ndim == 2 else y.any(axis=1) | y.any(axis=2)
+    is_ranked = ranked_labels(y)
     blanks = [np.isnan(features.values)]
     blanks += [np.isnan(all_features.values[:, family]) & is_ranked for family in families.values()]
     has_blank = np.asarray(np.hstack(blanks).any(axis=1))

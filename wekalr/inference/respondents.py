@@ -48,7 +48,7 @@ def respondents_of(rankings: Array, row_info: RowInfo) -> tuple[Respondents, Arr
     """
     n_rows = len(rankings)
     ranks, rows = lines_of(rankings) if rankings.ndim == 3 else (rankings, np.arange(n_rows))
-    is_usable = encodings.usable_rows(ranks, np.ones(len(ranks)))
+    is_usable = encodings.orders_a_pair(ranks)
     ranks = ranks[is_usable]
     rows = rows[is_usable]
     # NaN has many bit patterns, so it becomes 0 here, which is no rank.

@@ -22,6 +22,7 @@ from wekalr.base import (
     Ranker,
     Selector,
     Training,
+    at_last_step,
     gives_pairwise,
     heeds_the_offer,
     predict_pairwise,
@@ -385,9 +386,7 @@ def first_place_probabilities(model: Any, X: Any) -> Array:
 
     A model that has no such chances of its own is taken at its pairwise probabilities.
     """
-    *transformers, ranker = steps_of(model)
-    for step in transformers:
-        X = step.transform(X)
+    ranker, X = at_last_step(model, X)
     if hasattr(ranker, "predict_first"):
         return np.asarray(ranker.predict_first(X))
     log_odds = calibrators.log_unbeaten(ranker.predict_pairwise(X)).sum(axis=2)

@@ -23,8 +23,10 @@ class ScaledRanker(Ranker):
         """Learn the fill-in values and, with `scale`, how to standardise the numeric features."""
         self._typical = typical_values(features, weights)
         numbers = as_numbers(features, self._typical)
-        levels = features.schema.level_counts
-        scaled = np.repeat(levels == 0, np.maximum(levels, 1)) & (np.ptp(numbers, axis=0) > 0)
+        schema = features.schema
+        scaled = np.repeat(schema.level_counts == 0, schema.one_hot_widths) & (
+            np.ptp(numbers, axis=0) > 0
+        )
         with np.errstate(over="ignore", invalid="ignore"):
             centre = (numbers * (weights / weights.sum())[:, None]).sum(axis=0)
             variance = ((numbers - centre) ** 2 * (weights / weights.sum())[:, None]).sum(axis=0)

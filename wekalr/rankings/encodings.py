@@ -83,13 +83,24 @@ def check_weights(weights: Any, n_rows: int) -> Array:
     return array
 
 
+def ranked_labels(y: Array) -> Array:
+    """Return an (n, m) mask of the labels that have a place in each row."""
+    if y.ndim == 3:
+        return np.asarray(y.any(axis=1) | y.any(axis=2))
+    return np.asarray(~np.isnan(y))
+
+
+def orders_a_pair(y: Array) -> Array:
+    """Return a mask of the rows that put some label ahead of another."""
+    if y.ndim == 3:
+        return np.asarray(y.any(axis=(1, 2)))
+    return np.asarray(np.fmin.reduce(y, 1) < np.fmax.reduce(y, 1))
+
+
 def usable_rows(y: Array, weights: Array, with_ties: bool = False) -> Array:
     """Return a mask of the rows that have weight and order a pair or, if asked, tie one."""
     ties_a_pair = with_ties and y.ndim == 2 and has_ties(y)
-    orders_a_pair = (
-        y.any(axis=(1, 2)) if y.ndim == 3 else np.fmin.reduce(y, 1) < np.fmax.reduce(y, 1)
-    )
-    return np.asarray((orders_a_pair | ties_a_pair) & (weights > 0))
+    return np.asarray((orders_a_pair(y) | ties_a_pair) & (weights > 0))
 
 
 def check_some_usable(usable: Array) -> None:
@@ -110,7 +121,7 @@ def to_preferences(y: Array) -> Array:
 
 def to_ranks(preferences: Array) -> tuple[Array, Array]:
     """Return ranks for partial orders, and for each row whether they say exactly the same."""
-    compared = preferences.any(axis=1) | preferences.any(axis=2)
+    compared = ranked_labels(preferences)
     ranks = dense_ranks(np.where(compared, preferences.sum(axis=1), np.nan))
     return ranks, (to_preferences(ranks) == preferences).all(axis=(1, 2))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalr._utils.types import Array
 from wekalr.errors import DataError
-from wekalr.rankings.encodings import dense_ranks
+from wekalr.rankings.encodings import dense_ranks, ranked_labels
 
 
 def check_available(available: Any, n_rows: int) -> Array:
@@ -24,10 +24,7 @@ def check_available(available: Any, n_rows: int) -> Array:
 
 def ranked_but_unavailable(rankings: Array, available: Array) -> Array:
     """Return a mask of the rows that give a place to a label which is not on offer."""
-    is_ranked = (
-        ~np.isnan(rankings) if rankings.ndim == 2 else rankings.any(axis=1) | rankings.any(axis=2)
-    )
-    return np.asarray((is_ranked & ~available).any(axis=1))
+    return np.asarray((ranked_labels(rankings) & ~available).any(axis=1))
 
 
 def without_unavailable(rankings: Array, available: Array | None) -> Array:

@@ -29,10 +29,12 @@ _PLAIN_NAME = re.compile(r"""(?![ ?])[^\x00-\x1f,:|\\'"]+(?<![ .])""")
 
 def other_file(path: Path) -> Path:
     """Return the other file of the pair."""
-    is_names = path.name.lower().endswith((".names", ".names.gz"))
-    return path.with_name(
-        re.sub(r"(?i)\.(names|data)(?=(\.gz)?$)", ".data" if is_names else ".names", path.name)
-    )
+    ending = ".data" if _is_names(path) else ".names"
+    return path.with_name(re.sub(r"(?i)\.(names|data)(?=(\.gz)?$)", ending, path.name))
+
+
+def _is_names(path: Path) -> bool:
+    return path.name.lower().endswith((".names", ".names.gz"))
 
 
 def is_data_of_pair(path: Path) -> bool:
@@ -43,8 +45,7 @@ def is_data_of_pair(path: Path) -> bool:
 
 
 def read_c45(path: Path, options: ReadOptions) -> RawTable:
-    is_names = path.name.lower().endswith((".names", ".names.gz"))
-    names, rows = (path, other_file(path)) if is_names else (other_file(path), path)
+    names, rows = (path, other_file(path)) if _is_names(path) else (other_file(path), path)
     header, is_used = _read_names(names, options.encoding)
     return table_of_rows(header, _rows(rows, is_used, options.encoding), rows, options)
 

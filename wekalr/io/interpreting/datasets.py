@@ -22,7 +22,7 @@ from wekalr.io.raw_table import Column
 from wekalr.io.suggestions import audit, people
 from wekalr.io.suggestions.proposals import proposals
 from wekalr.io.words import on_one_line
-from wekalr.rankings.encodings import usable_rows
+from wekalr.rankings.encodings import orders_a_pair
 
 _EXAMPLE_LENGTH = 300
 
@@ -87,7 +87,7 @@ class Interpretation:
         costs = costs_to_keep(rankings, self._options, self.table.notes)
         data = roles.dataset(X, y=y, labels=rankings.labels, target=target, costs=costs)
         if answers and not rankings.is_stated:
-            for row in np.flatnonzero(usable_rows(data.rankings, np.ones(len(data))))[:1]:
+            for row in np.flatnonzero(orders_a_pair(data.rankings))[:1]:
                 data.notes.append(row_in_words(data, row, self.table.lines[row]))
         return data
 

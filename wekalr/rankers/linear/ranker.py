@@ -221,7 +221,7 @@ class LinearRanker(ScaledRanker):
 def _own_columns(schema: Schema, families: dict[str, list[int]]) -> Array:
     """Return a mask of the one-hot columns for which each label has its own coefficient."""
     is_own = ~np.isin(np.arange(len(schema.features)), family_columns(families))
-    return np.repeat(is_own, np.maximum(schema.level_counts, 1))
+    return np.repeat(is_own, schema.one_hot_widths)
 
 
 def is_choice_model(ranker: Any, data: Dataset | None = None) -> bool:

@@ -21,7 +21,7 @@ _UNREADABLE = re.compile(r"[\\>|;=\s]")
 
 def for_weka_lr(data: Dataset) -> tuple[Dataset, list[str]]:
     """Return what it can load of a dataset, and what is lost."""
-    orders_a_pair = _orders_a_pair(data.rankings)
+    orders_a_pair = encodings.orders_a_pair(data.rankings)
     labels = _readable(data.labels)
     losses = []
     if not orders_a_pair.all():
@@ -51,7 +51,7 @@ def remark_on(data: Dataset) -> str:
     """Return why WEKA-LR would refuse or misread a dataset's plain XARFF file, if it would."""
     distinct = data.rankings[encodings.distinct_rows(data.rankings)[0]]
     causes = []
-    if not _orders_a_pair(distinct).all():
+    if not encodings.orders_a_pair(distinct).all():
         causes.append("some rows state no preference")
     if _only_imply_pairs(distinct, data.labels).any():
         causes.append("some preferences follow only from several chains")
@@ -62,10 +62,6 @@ def remark_on(data: Dataset) -> str:
     if not causes:
         return ""
     return f"The original WEKA-LR cannot use this file as it is, since {', and '.join(causes)}."
-
-
-def _orders_a_pair(rankings: Array) -> Array:
-    return encodings.usable_rows(rankings, np.ones(len(rankings)))
 
 
 def _only_imply_pairs(rankings: Array, labels: Sequence[str]) -> Array:
