@@ -38,7 +38,7 @@ def command(
     from wekalr.data import transforms
     from wekalr.io.formats.arff import weka_lr
     from wekalr.io.formats.registry import format_to_write
-    from wekalr.io.writing import write
+    from wekalr.io.writing import remark_on, write
 
     file_format = format_to_write(output, write_as)
     check_data_output(output, file_format, path_of(source), force=force)
@@ -49,6 +49,5 @@ def command(
     write(data, output, write_as=write_as, allow_loss=allow_loss, force=force)
     is_for_weka_lr = write_as == weka_lr.FORM
     note(f"Wrote {len(weka_lr.for_weka_lr(data)[0] if is_for_weka_lr else data)} rows to {output}")
-    is_xarff = weka_lr.FORM in file_format.forms
-    if is_xarff and data.labels and not is_for_weka_lr and (remark := weka_lr.remark_on(data)):
+    if remark := remark_on(data, write_as, file_format):
         note(f"{remark} --write-as weka-lr writes one that it can.")

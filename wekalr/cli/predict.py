@@ -32,7 +32,7 @@ def command(
     reading: ReadingFlags,
 ) -> None:
     """Predict a ranking for each row. Columns are matched by name."""
-    from wekalr.base import Estimator, Ranker, gives_pairwise, predict_pairwise, steps_of
+    from wekalr.base import Estimator, predict_pairwise, steps_of
     from wekalr.data.dataset import Dataset
     from wekalr.data.matching import available_as
     from wekalr.io.formats.registry import format_for_predictions
@@ -52,16 +52,8 @@ def command(
     _check_outputs([output, probabilities, first], [path_of(source), model_file], force)
     model = load_model(model_file)
     ranker = steps_of(model)[-1]
-    if not isinstance(ranker, Ranker):
-        raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
     wants_probabilities = bool(probabilities or first)
-    if wants_probabilities and not gives_pairwise(ranker):
-        raise SettingError(
-            f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
-            "train it again, and let it be calibrated"
-        )
-    if write_as == "orderings" and ranker._predicts_ties:
-        raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
+    _check_ranker(ranker, model_file, wants_probabilities, write_as)
     schema = input_schema(model)
     trained_on = getattr(steps_of(model)[0], "_fitted_schema", schema)
     data = reading.load_features(
@@ -91,6 +83,21 @@ def command(
         _print_shares(chances, data.weights, ranker.labels_, has_standard_output=bool(output))
     if wants_probabilities and not isinstance(ranker, Calibrated) and not is_choice_model(ranker):
         note("The model is uncalibrated, so its probabilities may be far too sure; train it again.")
+
+
+def _check_ranker(ranker: Any, model_file: Path, wants_probabilities: bool, write_as: str) -> None:
+    """Refuse a model that cannot give what is asked for."""
+    from wekalr.base import Ranker, gives_pairwise
+
+    if not isinstance(ranker, Ranker):
+        raise FormatError(f"holds a {type(ranker).__name__}, which is not a ranker", model_file)
+    if wants_probabilities and not gives_pairwise(ranker):
+        raise SettingError(
+            f"the {type(ranker).__name__} in {model_file} gives no probabilities; "
+            "train it again, and let it be calibrated"
+        )
+    if write_as == "orderings" and ranker._predicts_ties:
+        raise SettingError("orderings cannot hold the ties that this model predicts; write ranks")
 
 
 def _print_shares(chances: Any, weights: Any, labels: list[str], has_standard_output: bool) -> None:

@@ -293,15 +293,14 @@ def encode(
 def _encode_frame(
     X: pd.DataFrame, min_features: int, takes_text: bool, as_sparse: bool
 ) -> Features:
-    headers = X.columns.tolist()
-    names = list(map(str, headers))
+    names = list(map(str, X.columns.tolist()))
     if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
     if not len(X) or len(names) < min_features:
         raise DataError(f"X is empty: its shape is {X.shape}")
     columns = _columns_of(X if takes_text else with_categories(X))
     features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
-    schema = Schema(features, named=all(isinstance(name, str) for name in headers))
+    schema = Schema(features, named=_has_names(X))
     if not takes_text and (texts := schema.names_of("text")):
         also = f" (and so are {listed(texts[1:], 100)})" if len(texts) > 1 else ""
         raise DataError(
@@ -311,6 +310,10 @@ def _encode_frame(
             "nominal (`nominal=`, .astype('category'))"
         )
     return _encode_columns(columns, schema, len(X), as_sparse)
+
+
+def _has_names(X: pd.DataFrame) -> bool:
+    return all(isinstance(header, str) for header in X.columns.tolist())
 
 
 def _columns_of(X: pd.DataFrame) -> list[Any]:
@@ -338,21 +341,30 @@ def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False)
     if has_levels and sparse.is_matrix(X):
         X = encode(X).values
     if not isinstance(X, pd.DataFrame) and not (has_levels and np.ndim(X) == 2):
-        values = _numeric_array(X, 0, min_rows=0)
-        _check_width(values.shape[1], schema, owner)
-        features = _finite(Features(schema, values))
-        if takes_sparse and not schema.missing:
-            return features
-        return Features(schema, _without_codes(features.dense().values, schema.missing))
+        return _encode_numbers_as(X, schema, owner, takes_sparse)
 
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    if frame is X and schema.named and all(isinstance(name, str) for name in X.columns.tolist()):
-        columns = _columns_named(frame, schema.names)
-    else:
-        _check_width(frame.shape[1], schema, owner)
-        columns = _columns_of(frame)
+    columns = _matched_columns(frame, schema, owner)
     as_sparse |= takes_sparse and any(sparse.is_sparse_dtype(column.dtype) for column in columns)
     return _encode_columns(columns, schema, len(frame), as_sparse)
+
+
+def _encode_numbers_as(X: Any, schema: Schema, owner: str, takes_sparse: bool) -> Features:
+    """Encode an array or a sparse matrix, whose columns are matched by position."""
+    values = _numeric_array(X, 0, min_rows=0)
+    _check_width(values.shape[1], schema, owner)
+    features = _finite(Features(schema, values))
+    if takes_sparse and not schema.missing:
+        return features
+    return Features(schema, _without_codes(features.dense().values, schema.missing))
+
+
+def _matched_columns(X: pd.DataFrame, schema: Schema, owner: str) -> list[Any]:
+    """Return the column of each feature: by name if both sides have names, and else by position."""
+    if schema.named and _has_names(X):
+        return _columns_named(X, schema.names)
+    _check_width(X.shape[1], schema, owner)
+    return _columns_of(X)
 
 
 def _columns_named(X: pd.DataFrame, names: list[str]) -> list[Any]:

@@ -113,12 +113,17 @@ def _content(data: Dataset, rankings: Array | None, form: str, file_format: Form
         weights_are_counts=are_counts,
         form=form,
         is_sparse=as_sparse,
+        remark=remark_on(data, form, file_format),
     )
-    if weka_lr.FORM in file_format.forms and form != weka_lr.FORM and rankings is not None:
-        content = replace(content, remark=weka_lr.remark_on(data))
     if is_declared or rankings is None:
         return replace(content, rankings=rankings, labels=data.labels)
     return replace(content, ranked=written_columns.ranking_columns(rankings, data.labels, form))
+
+
+def remark_on(data: Dataset, form: str, file_format: Format) -> str:
+    """Return why the original WEKA-LR cannot use a plain XARFF file; for any other, nothing."""
+    is_plain_xarff = weka_lr.FORM in file_format.forms and form != weka_lr.FORM
+    return weka_lr.remark_on(data) if is_plain_xarff and data.labels else ""
 
 
 def to_frame(data: Dataset, *, write_as: str = "ranking", allow_loss: bool = False) -> pd.DataFrame:

@@ -62,12 +62,12 @@ class Trees:
 
     @cached_property
     def branch_counts(self) -> Array:
-        """By feature, the number of branches of a split on it."""
+        """Return, by feature, the number of branches of a split on it."""
         return np.where((self.level_counts == 0) | self._has_flag("-B"), 2, self.level_counts)
 
     @cached_property
     def links(self) -> tuple[Array, Array, int, int]:
-        """The roots, each node's first child, the depth, and how many nodes those call for."""
+        """Return the roots, each node's first child, the depth, and how many nodes they need."""
         from wekalr.learners import descending  # slow to import
 
         return descending.links(self.features, self.branch_counts)

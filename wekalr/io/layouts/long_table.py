@@ -14,7 +14,7 @@ from wekalr.io.coded import side_by_side
 from wekalr.io.layouts.column_types import ColumnTypes, Texts, as_free_text, as_nominal
 from wekalr.io.layouts.spellings import slips
 from wekalr.io.options import PredictOptions, ReadOptions
-from wekalr.io.raw_table import Column
+from wekalr.io.raw_table import Column, RawTable
 
 _ID_JOINT = " / "
 
@@ -97,14 +97,17 @@ def widen(
     table.columns = columns
     table.lines = lines[first]
     if options.unranked != "last":
-        table.offer = pd.DataFrame(rows.T >= 0, columns=labels)
-        if n_lacking := int((rows < 0).any(axis=0).sum()):
-            where = counted(n_lacking, "row")
-            table.notes.append(
-                f"An item that an id lacks is not on offer, in {where} (`unranked=`)."
-            )
+        _set_offer(table, rows.T >= 0, labels)
     if varying:
         table.notes.append(f"What varies by item gives a feature for each: {listed(varying)}.")
+
+
+def _set_offer(table: RawTable, has_row: Array, labels: list[str]) -> None:
+    """Take the items that an id has a row for as those on offer, and note if some are not."""
+    table.offer = pd.DataFrame(has_row, columns=labels)
+    if n_lacking := int((~has_row).any(axis=1).sum()):
+        where = counted(n_lacking, "row")
+        table.notes.append(f"An item that an id lacks is not on offer, in {where} (`unranked=`).")
 
 
 def _filled(types: ColumnTypes, column: Column) -> Texts:

@@ -31,7 +31,8 @@ def minimise(
     """
     own_axes, own_scale = _even_axes(design.columns, weights)
     rotated = Design(design.columns @ own_axes)
-    shared_axes, shared_scale = np.zeros((0, 0)), np.zeros(0)
+    shared_axes = np.zeros((0, 0))
+    shared_scale = np.zeros(0)
     if design.per_label is not None and design.n_shared:
         by_cell = design.per_label.reshape(-1, design.n_shared)
         shared_axes, shared_scale = _even_axes(by_cell, np.repeat(weights, n_labels))

@@ -27,19 +27,23 @@ def revisions_for(data: Dataset, has_deleted_labels: bool, classes: Container[st
         revisions.append("labels with blank costs are compared within rows")
     if not data.labels and is_sparse(data):
         revisions.append("Weka gets sparse rows as they are")
-    features = None
     if data.labels:
-        numeric = dense_frame(data.X).select_dtypes(["number", "datetime"])
-        features = encode(numeric.replace([np.inf, -np.inf], np.nan))
+        revisions += _for_rankers(data, classes)
+    return revisions
+
+
+def _for_rankers(data: Dataset, classes: Container[str]) -> list[str]:
+    revisions = []
+    numeric = dense_frame(data.X).select_dtypes(["number", "datetime"])
+    features = encode(numeric.replace([np.inf, -np.inf], np.nan))
     # Weka's resolution is as coarse as any other learner's, but for the SVM's.
     resolution = SVM_RESOLUTION if "SVM" in classes else WEKA_RESOLUTION
-    if features is not None and units_for(features, resolution) is not None:
+    if units_for(features, resolution) is not None:
         revisions.append("features that a learner cannot resolve are rescaled")
     if "AutoRanker" in classes and data.costs is not None:
         revisions.append("AutoRanker estimates each label's cost")
-    is_linear = "LinearRanker" in classes and bool(data.labels)
-    if is_linear and has_ties_above_last(data.rankings):
+    if "LinearRanker" in classes and has_ties_above_last(data.rankings):
         revisions.append("ties have their exact likelihood")
-    if is_linear and per_label_features(schema_of(data.X), data.labels):
+    if "LinearRanker" in classes and per_label_features(schema_of(data.X), data.labels):
         revisions.append("a feature with a column for each label has one coefficient")
     return revisions
