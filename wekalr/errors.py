@@ -69,8 +69,16 @@ class JavaError(WekaLRError):
     """Java is missing or unusable, or Weka failed; the message is then Weka's own."""
 
 
+class JavaThrew(JavaError):
+    """Java threw an exception, and can still be asked about its cause."""
+
+
 class HeapFull(JavaError):
-    """Java ran out of memory."""
+    """Java ran out of memory.
+
+    Do not call Java while handling this. The heap is still full, and a class that JPype has no
+    room to wrap stays without its methods until Python ends.
+    """
 
 
 class WekaLRWarning(UserWarning):

@@ -9,12 +9,16 @@ import time
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, run_python
 
 import wekalr
+from wekalr.errors import HeapFull
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.installation import HELPER_JAR
+from wekalr.weka.bridge.schemes import Scheme
+from wekalr.weka.bridge.suitability import training
 
 FIT = (
     "import wekalr; data = wekalr.load('demo-commute'); ranker = wekalr.RPC().fit(data.X, data.y)\n"
@@ -83,6 +87,15 @@ wekalr.configure(heap="48m")
 with pytest.raises(wekalr.JavaError, match="restart"):
     wekalr.configure(heap="1g")
 {FIT}""")
+
+
+def test_a_full_heap_is_not_taken_for_a_scheme_that_does_not_suit():
+    # Asking Java why would need room, and JPype keeps for good a class that it had no room to wrap.
+    frame = pd.DataFrame({"x": [0, 1], "class": pd.Categorical(["a", "b"])})
+    instances = wekalr.to_instances(frame, "class").jobject
+    scheme = Scheme("classifier", "LinearRegression", "")
+    with pytest.raises(HeapFull, match=r"WEKALR_HEAP=8g$"), training(scheme, instances, False):
+        raise jvm.java_class("java.lang.OutOfMemoryError")()
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ import jpype.config
 from wekalr._utils import threads
 from wekalr._utils.clock import setting_up
 from wekalr._utils.types import PathLike
-from wekalr.errors import HeapFull, JavaError
+from wekalr.errors import HeapFull, JavaError, JavaThrew
 from wekalr.weka.bridge import settings
 from wekalr.weka.bridge.installation import HELPER_JAR, find_java
 from wekalr.weka.bridge.rehearsal import rehearsed
@@ -231,7 +231,7 @@ def _translated(error: Any, doing: str) -> JavaError:
             'wekalr.configure(heap="8g") before Weka\'s first use, or set WEKALR_HEAP=8g'
         )
     message = next((link.getMessage() for link in chain if link.getMessage()), None)
-    return JavaError(f"{doing}: {(message or error.getClass().getName()).strip()}")
+    return JavaThrew(f"{doing}: {(message or error.getClass().getName()).strip()}")
 
 
 def _detach_thread() -> None:

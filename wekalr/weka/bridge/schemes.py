@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from wekalr._utils.checks import check_choice
-from wekalr.errors import JavaError, SettingError, shown
+from wekalr.errors import JavaThrew, SettingError, shown
 from wekalr.weka.bridge import jvm, packages
 from wekalr.weka.bridge.options import joined_options, with_forward_slashes
 
@@ -95,7 +95,7 @@ class Scheme:
                 if isinstance(scheme, jvm.java_class("weka.core.OptionHandler")):
                     scheme.setOptions(options)
                 utils.checkForRemainingOptions(options)
-        except JavaError as error:
+        except JavaThrew as error:
             raise SettingError(str(error)) from None
         return scheme
 
@@ -107,7 +107,7 @@ def _load(name: str) -> Any:
                 name, False
             )
             return jvm.java_class(java_class)
-    except JavaError:
+    except JavaThrew:
         return None
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from wekalr._utils.process_wide import collector_paused
-from wekalr.errors import CannotWeigh, DataError, JavaError, shown
+from wekalr.errors import CannotWeigh, DataError, JavaThrew, shown
 from wekalr.weka.bridge import jvm
 from wekalr.weka.bridge.schemes import Scheme
 from wekalr.weka.bridge.transfer import features_of
@@ -33,8 +33,8 @@ def training(scheme: Scheme, instances: Any, weighted: bool) -> Iterator[Any]:
             ):
                 raise _text_refusal(scheme, java_scheme, instances)
             yield java_scheme
-    except JavaError as error:
-        raise type(error)(f"{error}{_other_estimator(scheme, java_scheme, instances)}") from None
+    except JavaThrew as error:
+        raise JavaThrew(f"{error}{_other_estimator(scheme, java_scheme, instances)}") from None
 
 
 def takes_text(scheme: Scheme) -> bool:
