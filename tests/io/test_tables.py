@@ -1,20 +1,20 @@
 import csv
-from itertools import chain
+import io
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import assert_same_data, benchmark, cli, nan, shared, values_of
 
 import wekalr
-from wekalr.io.coded import JOINT
 from wekalr.io.formats.arff.writer import number_text, number_texts
 from wekalr.io.formats.tables import delimited
-from wekalr.io.layouts.column_types import _floats
+from wekalr.io.formats.tables.stretches import split_stretch
 from wekalr.io.options import ReadOptions
+from wekalr.io.raw_cells import RawCells
 
 CLEAN = "x,kind,ranking\n1.5,red,b>a>c\n2.25,blue,c>a>b\n-3,red,a>b>c\n"
 
@@ -239,11 +239,57 @@ def test_numbers_are_written_in_pythons_own_digits(numbers):
 )
 def test_numbers_are_read_as_python_reads_them(texts):
     expected = np.array([float(text or "nan") for text in texts])
-    assert _floats(JOINT.join(texts)).tobytes() == expected.tobytes()
+    numbers = RawCells(texts).plain_numbers()
+    if np.isinf(expected).any():
+        assert numbers is None
+    else:
+        assert numbers.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("text", ["nan", "nan(1)", "inf", "0x10", "1_000", "1 2", "1d5", "\u0663"])
+def test_other_spellings_are_no_plain_numbers(text):
+    assert RawCells(["1", text]).plain_numbers() is None
+    assert RawCells(["", text]).plain_numbers() is None
+
+
+_CELLS = st.text('ab" \t,\n\r\x85\xa0\ufeff', max_size=3)
+_QUOTED_CELLS = _CELLS.map(lambda cell: '"' + cell.replace('"', '""') + '"')
+
+
+@settings(max_examples=1_000)
+@given(
+    st.lists(st.tuples(*[st.just("x") | _CELLS | _QUOTED_CELLS] * 2), min_size=1, max_size=3),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_a_stretch_is_split_as_python_splits_it_or_not_at_all(rows, ending):
+    text = "".join(",".join(row) + ending for row in rows)
+    columns = split_stretch(text, ",", 2, ["a", "b"])
+    assume(columns is not None)
+    # The last line shows that no quote was left open.
+    reader = csv.reader(io.StringIO(f"{text}end", newline=""), skipinitialspace=True)
+    *expected, last = reader
+    assert [list(row) for row in zip(*(c.to_pylist() for c in columns), strict=True)] == expected
+    assert last == ["end"]
+    assert reader.line_num == len(expected) + 1
+    assert ["a", "b"] not in expected
+    assert all("".join(row).strip() for row in expected)
 
 
 @pytest.mark.parametrize(
-    "odd", ["", " , ,", '7,"x\ny",a>b', "7, x,a>b", "7,x,a>b,,", "7,x", "n,t,ranking", "7,x,a>b,9"]
+    "odd",
+    [
+        "",
+        " , ,",
+        '7,"x\ny",a>b',
+        "7, x,a>b",
+        "7,x,a>b,,",
+        "7,x",
+        "n,t,ranking",
+        "7,x,a>b,9",
+        '7,"x,""y",a>b',
+        '7,x,"a>b',
+        "7,\0,a>b",
+    ],
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_a_long_file_reads_alike_in_stretches_and_row_by_row(tmp_path, monkeypatch, odd, ending):
@@ -256,10 +302,11 @@ def test_a_long_file_reads_alike_in_stretches_and_row_by_row(tmp_path, monkeypat
             table = delimited.read_delimited(tmp_path / "a.csv", ReadOptions())
         except wekalr.FormatError as error:
             return str(error)
-        cells = [list(chain(*column.values.batches())) for column in table.columns]
+        cells = [column.values.coded().at(slice(None)) for column in table.columns]
         return cells, list(table.lines), table.notes, table.shortest_row
 
     monkeypatch.setattr(delimited, "_CHARACTERS_READ_AT_ONCE", 500)
+    monkeypatch.setattr(delimited, "_CHARACTERS_READ_FOR_A_COLUMN", 1)
     in_stretches = outcome()
     monkeypatch.setattr(delimited._Lines, "plain_rows", lambda *arguments: None)
     assert in_stretches == outcome()

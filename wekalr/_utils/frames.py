@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from wekalr._utils.checks import import_extra
-
 
 def as_pandas(value: Any) -> Any:
     """Return a frame or a column of Polars or Arrow as pandas', and anything else as it is."""
     if type(value).__module__.partition(".")[0] not in ("polars", "pyarrow"):
         return value
     import narwhals
+    import pyarrow
 
-    pyarrow = import_extra("pyarrow", "tables")  # Polars converts through it
     if isinstance(value, pyarrow.RecordBatch | pyarrow.Array):
         return value.to_pandas()
     wrapped = narwhals.from_native(value, allow_series=True, pass_through=True)

@@ -11,7 +11,7 @@ from wekalr.cli.output import print_table
 from wekalr.errors import WekaLRError
 
 _EXTRAS = {
-    "tables": "openpyxl xlrd pyarrow pyreadstat",
+    "tables": "openpyxl xlrd pyreadstat",
     "report": "jinja2 matplotlib",
     "cluster": "distributed",
 }

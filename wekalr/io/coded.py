@@ -1,7 +1,7 @@
 """A column's cells, held so that memory and work go by its different values."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -13,7 +13,6 @@ from wekalr._utils.types import Array
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
-JOINT = "\x1f"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,33 +58,3 @@ def coded(batches: Iterable[Sequence[T]]) -> Coded[T]:
 def side_by_side(columns: Sequence[Coded[T]]) -> Coded[tuple[T, ...]]:
     blocks = (slice(start, start + 4096) for start in range(0, len(columns[0].codes), 4096))
     return coded(list(zip(*(c.at(block) for c in columns), strict=True)) for block in blocks)
-
-
-class RawCells:
-    """A sheet's text, joined in batches: a string for each cell takes eight times the memory."""
-
-    def __init__(self, cells: Sequence[str] = ()) -> None:
-        self._batches: list[tuple[str, Sequence[str] | None]] = []
-        if cells:
-            self.extend(cells)
-
-    def extend(self, cells: Sequence[str]) -> None:
-        joined = JOINT.join(cells)
-        self._batches.append((joined, None if joined.count(JOINT) < len(cells) else cells))
-
-    @property
-    def has_joints(self) -> bool:
-        """Whether some cell holds the sign that joins them."""
-        return any(cells is not None for _, cells in self._batches)
-
-    def batches(self) -> Iterator[Sequence[str]]:
-        return (cells or joined.split(JOINT) for joined, cells in self._batches)
-
-    def joined(self) -> Iterator[str]:
-        """Yield each batch as one text, for a quick look at the characters that the cells hold."""
-        return (joined for joined, _ in self._batches)
-
-    def take(self, rows: Array) -> "RawCells":
-        """Return the cells of some rows, where row -1 is a blank."""
-        cells = [cell for batch in self.batches() for cell in batch] + [""]
-        return RawCells([cells[row] for row in rows.tolist()])

@@ -9,8 +9,8 @@ import pandas as pd
 from wekalr._utils.types import Array
 from wekalr.errors import shown
 from wekalr.io import headers
-from wekalr.io.coded import RawCells
 from wekalr.io.problems import Keywords, Problem
+from wekalr.io.raw_cells import RawCells
 from wekalr.io.words import on_one_line
 
 

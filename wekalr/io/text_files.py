@@ -10,11 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO, cast
 
+import numpy as np
+
 from wekalr._utils.files import atomic_file
 from wekalr.errors import DataError, FormatError
 from wekalr.io import limits
 
 _BLOCK = 1 << 18
+_LINE_END = ord("\n")
+_COMMENT = ord("%")
 _ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 
 
@@ -90,9 +94,18 @@ def check_cells(stream: TextIO, width: int, path: Path) -> None:
     start = stream.tell()
     n_rows = 0
     while block := stream.read(1 << 20):
-        n_rows += block.count("\n") - block.count("\n\n") - block.count("\n%")
+        n_rows += _count_rows(block)
         limits.check_cells(n_rows * width, path)
     stream.seek(start)
+
+
+def _count_rows(text: str) -> int:
+    """Count the lines, less the empty ones and the comments."""
+    signs = np.frombuffer(text.encode(), np.uint8)
+    is_line_end = signs == _LINE_END
+    first_signs = signs[1:][is_line_end[:-1]]
+    is_no_row = (first_signs == _LINE_END) | (first_signs == _COMMENT)
+    return int(np.count_nonzero(is_line_end) - np.count_nonzero(is_no_row))
 
 
 def _check_stated_size(path: Path, zipped: bool) -> None:

@@ -161,7 +161,7 @@ def _header_is_found(table: RawTable) -> bool:
     grid = [list(map(cells.cell_text, row)) for row in (names, *cells.rows_of_values(content))]
     try:
         read_back = table_from_rows(enumerate(grid, 1), Path(), ReadOptions(), [])
-    except FormatError:
+    except (FormatError, UnicodeError):  # the writer refuses text that is not Unicode
         return False
     has_all_rows = len(read_back.lines) == telling.sum()
     is_whole = has_all_rows and [column.header for column in read_back.columns] == names

@@ -9,7 +9,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -22,21 +21,19 @@ from wekalr.data.text_columns import (
     natural_order,
 )
 from wekalr.errors import FormatError, SettingError, listed, shown
-from wekalr.io.coded import JOINT, Coded, RawCells, coded
+from wekalr.io.coded import Coded, coded
 from wekalr.io.formats.arff.java_dates import DateFormat
 from wekalr.io.formats.arff.tokens import BadLine
 from wekalr.io.formats.tables import cells
 from wekalr.io.problems import Keywords
+from wekalr.io.raw_cells import RawCells
 from wekalr.io.raw_table import Column, RawTable
 
 Texts = Coded[str | None]
 
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_IN_PLAIN_NUMBERS = f"0123456789eE+-. {JOINT}".encode()
-_MINUS_ZERO = re.compile(r"-0(?<![eE]-0)(?=[ ,\]])")
 _WHOLE = re.compile("[+-]?[0-9]{1,300}")
 _NUMBER_WITH_MARK = re.compile(r"[0-9]+[A-Za-z]{1,2}|[A-Za-z][0-9]+|[0-9]+\+|[0-9]+-[0-9]+")
-_LEADING_ZERO = re.compile(f"{JOINT}0[0-9]")
 _LARGEST_EXACT = 2.0**53
 _MOST_CODES = 5  # more different texts among numbers are not taken for codes
 _ROWS_SAMPLED = 400
@@ -100,7 +97,7 @@ class ColumnTypes:
     def cells(self, column: Column) -> Coded[str]:
         """Return the cells of a raw column, as they are written."""
         if column not in self._cells:
-            self._cells[column] = coded(column.values.batches())
+            self._cells[column] = column.values.coded()
         return self._cells[column]
 
     def texts(self, column: Column) -> Texts:
@@ -143,7 +140,7 @@ class ColumnTypes:
     def _without(self, column: Column, codes: Sequence[str]) -> Column:
         if column.value_labels:
             return _without_labelled(column, codes)
-        written = coded(column.values.batches()) if column.is_raw else self.texts(column)
+        written = column.values.coded() if column.is_raw else self.texts(column)
         code_cells = {x for x in written.values if x and cells.is_code(cells.literal(x), codes)}
         if not code_cells:
             return column
@@ -246,7 +243,7 @@ class ColumnTypes:
                 name = shown(column.header)
                 self.table.notes.append(f"{name} is read as text, which keeps all its digits.")
                 return as_free_text(self.texts(column))
-        if any(_LEADING_ZERO.search(JOINT + batch) for batch in column.values.joined()):
+        if column.values.has_leading_zero():
             name = shown(column.header)
             self.table.notes.append(f"{name} is read as numbers, with no leading 0 (`nominal=`).")
         return pd.Series(numbers, copy=False)
@@ -281,7 +278,7 @@ class ColumnTypes:
         if self._has_decimal_commas or self.table.delimiter != ";":
             return self._has_decimal_commas
         numeric = (c for c in self.table.columns if c.is_raw and self.quick_numbers(c) is not None)
-        written = (cell for c in numeric for batch in c.values.batches() for cell in batch)
+        written = (cell for c in numeric for cell in c.values.coded().values)
         are_grouped = (bool(_GROUPED.fullmatch(cell.strip())) for cell in written if "." in cell)
         return next(are_grouped, False) and all(are_grouped)
 
@@ -289,7 +286,7 @@ class ColumnTypes:
     def _has_decimal_commas(self) -> bool:
         """Whether some number in the table has a comma that cannot be grouping thousands."""
         for column in self.table.columns:
-            if column.is_raw and any("," in batch for batch in column.values.joined()):
+            if column.is_raw and self.quick_numbers(column) is None and column.values.has_comma():
                 filled = self._filled(column)
                 if all(map(cells.is_number, filled)) and any(
                     "," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in filled
@@ -451,24 +448,8 @@ def _without_labelled(column: Column, codes: Sequence[str]) -> Column:
 
 
 def _plainly_numbers(column: Column) -> Array | None:
-    if column.is_raw:
-        if not column.values.has_joints and all(map(_are_plain, column.values.joined())):
-            with suppress(ValueError):
-                return np.concatenate([np.zeros(0), *map(_floats, column.values.joined())])
-    elif pd.api.types.is_any_real_numeric_dtype(column.values) and not column.shows_labels:
+    if isinstance(column.values, RawCells):
+        return column.values.plain_numbers()
+    if pd.api.types.is_any_real_numeric_dtype(column.values) and not column.shows_labels:
         return np.asarray(_without_missing_codes(column).to_numpy(float, na_value=np.nan))
     return None
-
-
-def _are_plain(joined: str) -> bool:
-    return joined.isascii() and not joined.encode().translate(None, _IN_PLAIN_NUMBERS)
-
-
-def _floats(joined: str) -> Array:
-    # JSON's parser gives the same numbers much faster, but knows fewer spellings.
-    listed = f"[{joined.replace(JOINT, ',')}]"
-    if joined.strip():
-        with suppress(msgspec.DecodeError):
-            numbers = msgspec.json.decode(_MINUS_ZERO.sub("-0.0", listed), type=list[float])
-            return np.fromiter(numbers, float, len(numbers))
-    return np.array([float(cell or "nan") for cell in joined.split(JOINT)])

@@ -8,13 +8,13 @@ from itertools import chain
 from wekalr.data.dataset import default_labels
 from wekalr.data.text_columns import natural_order
 from wekalr.io import headers, limits, ranking_text
-from wekalr.io.coded import RawCells
 from wekalr.io.layouts.answers import BATCH, Answers, Rankings, parsed
 from wekalr.io.layouts.column_types import ColumnTypes, Texts
 from wekalr.io.layouts.layout import Layout, mention, no_such_column
 from wekalr.io.layouts.ranks import read_ranks
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import Chain, RankingParser
+from wekalr.io.raw_cells import RawCells
 from wekalr.io.raw_table import Column
 
 BRACKETS = re.compile(r"c?\((.*)\)|\[(.*)\]|\{(.*)\}", re.DOTALL)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from wekalr.data.dataset import default_features, unused_name
 from wekalr.errors import counted, listed, shown
 from wekalr.io import headers
-from wekalr.io.coded import coded
 from wekalr.io.formats.tables import cells
 from wekalr.io.model_input import ModelInput
 from wekalr.io.options import ReadOptions
@@ -109,7 +108,7 @@ def settle_for_model(table: RawTable, model: ModelInput, options: ReadOptions) -
 
 
 def _texts_in(columns: list[Column]) -> set[str]:
-    written = (cell for column in columns for cell in coded(column.values.batches()).values)
+    written = (cell for column in columns for cell in column.values.coded().values)
     return {text for text in map(cells.text_of, written) if text is not None}
 
 

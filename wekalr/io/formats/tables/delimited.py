@@ -1,20 +1,24 @@
 """CSV and TSV."""
 
 import csv
+import io
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
+
+import numpy as np
 
 from wekalr.errors import FormatError
 from wekalr.io import headers, limits
 from wekalr.io.content import Content
 from wekalr.io.formats.tables import cells
 from wekalr.io.formats.tables.sheet import PlainRows, Row, table_from_rows
+from wekalr.io.formats.tables.stretches import split_stretch
 from wekalr.io.options import ReadOptions
 from wekalr.io.ranking_text import is_chain
 from wekalr.io.raw_table import RawTable
@@ -24,9 +28,11 @@ _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "|", " ": "s
 _SAMPLE_LINES = 200
 _CELLS_WRITTEN_AT_ONCE = 1 << 19
 _LEAST_ROWS_WRITTEN_AT_ONCE = 1_000
-_CHARACTERS_READ_AT_ONCE = 1 << 18
+_CHARACTERS_READ_AT_ONCE = 1 << 19
+_CHARACTERS_READ_FOR_A_COLUMN = 1 << 10  # each stretch costs some time for each column
 _SAMPLE_CHARACTERS = 1 << 15
 STATED_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
+_PADDING = re.compile(r" ((?=[\t,|])|(?<=[\t,|] ))")  # a space before or after a delimiter
 _LONE_RANKING = re.compile(r"""ranking|"'?ranking:([^"]|"")*\"""")
 
 
@@ -76,24 +82,18 @@ class _Lines:
         self.has_ended = True
 
     def plain_rows(self, header: list[str], width: int) -> PlainRows | None:
-        """Return the next rows, if none is blank, uneven, quoted, padded or like the header."""
-        delimiter = self._delimiter
-        if self._waiting or delimiter == " ":
+        """Return the next rows, unless one of them must be read by itself."""
+        if self._waiting:
             return None
-        lines = self._stream.readlines(_CHARACTERS_READ_AT_ONCE)
-        text = "".join(lines).replace("\r\n", "\n").removesuffix("\n").replace("\n", delimiter)
-        is_even = set(map(str.count, lines, repeat(delimiter))) == {width - 1}
-        if is_even and not any(
-            sign in delimiter + text for sign in ('"', "\r", "\x1a", f"{delimiter} ")
-        ):
-            row_cells = text.split(delimiter)
-            leading = row_cells[::width]
-            if all(map(str.strip, leading)) and header[0] not in leading:
-                self.count += len(lines)
-                numbers = range(self.count - len(lines) + 1, self.count + 1)
-                return numbers, [row_cells[column::width] for column in range(width)]
-        self._waiting.extend(lines)
-        return None
+        n_characters = max(_CHARACTERS_READ_AT_ONCE, _CHARACTERS_READ_FOR_A_COLUMN * width)
+        text = self._stream.read(n_characters) + self._stream.readline()
+        columns = split_stretch(text, self._delimiter, width, header) if text else None
+        if columns is None:
+            self._waiting.extend(io.StringIO(text, newline=""))
+            return None
+        first_line = self.count + 1
+        self.count += len(columns[0])
+        return np.arange(first_line, self.count + 1), columns
 
 
 def _rows(lines: _Lines, delimiter: str, path: Path) -> Iterator[Row]:
@@ -128,7 +128,7 @@ def _find_delimiter(lines: list[str], options: ReadOptions, usual: str) -> str |
         return None
     without_quotes = re.sub('"[^"]*"', "q", "".join(lines))
     unquoted = re.findall(r"[^\r\n]+", without_quotes)  # splitlines would also cut at other signs
-    unquoted = [re.sub(r" ?([\t,|]) ?", r"\1", line) for line in unquoted]
+    unquoted = [_PADDING.sub("", line) for line in unquoted]
     even = {each: _usual_width(unquoted, each)[1] for each in _DELIMITERS}
     # These two also stand inside the values of a lone column, as in a>b|a>c and New York.
     even["|"] *= not all(map(is_chain, unquoted[-1].split("|")))

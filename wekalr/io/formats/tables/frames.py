@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekalr._utils.checks import import_extra
 from wekalr._utils.files import atomic_file
 from wekalr._utils.frames import as_pandas
 from wekalr.data.dataset import Dataset, default_features, unused_name
@@ -97,7 +96,8 @@ def parquet_parts(folder: Path) -> list[Path]:
 
 def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     """Read a file, or a folder of them, whose subfolders like year=2020 add columns."""
-    parquet = import_extra("pyarrow.parquet", "tables")
+    from pyarrow import parquet
+
     parts = parquet_parts(path) if path.is_dir() else [path]
     n_cells = 0
     size = 0
@@ -150,7 +150,8 @@ def as_frame(content: Content) -> pd.DataFrame:
 
 
 def write_parquet(path: Path, content: Content) -> None:
-    pyarrow = import_extra("pyarrow", "tables")
+    import pyarrow
+
     with atomic_file(path) as draft:
         try:
             as_frame(content).to_parquet(draft, index=False)

@@ -9,11 +9,11 @@ from wekalr._utils.checks import import_extra
 from wekalr.data.features import describe
 from wekalr.errors import FormatError, listed, shown
 from wekalr.io import limits
-from wekalr.io.coded import RawCells
 from wekalr.io.formats.tables import cells
 from wekalr.io.formats.tables.exports import add_questions
 from wekalr.io.formats.tables.frames import table_from_frame
 from wekalr.io.options import ReadOptions
+from wekalr.io.raw_cells import RawCells
 from wekalr.io.raw_table import Column, RawTable
 
 

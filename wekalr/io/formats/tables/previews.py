@@ -10,6 +10,7 @@ from wekalr.errors import counted, listed, shown
 from wekalr.io.coded import Coded, coded
 from wekalr.io.formats.tables import cells
 from wekalr.io.formats.tables.tools import squeezed
+from wekalr.io.raw_cells import RawCells
 from wekalr.io.raw_table import Column, RawTable
 
 _UNREAL = re.compile(
@@ -47,6 +48,6 @@ def drop_previews(table: RawTable, ignored: Container[str]) -> None:
 
 
 def _texts_of(column: Column) -> Coded[str | None]:
-    if column.is_raw:
-        return coded(column.values.batches()).map(cells.text_of)
+    if isinstance(column.values, RawCells):
+        return column.values.coded().map(cells.text_of)
     return coded([texts_of(column.values)])

@@ -2,7 +2,6 @@
 
 import math
 import re
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -10,15 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
+from wekalr._utils.types import Array
 from wekalr.errors import FormatError, counted, shown
 from wekalr.io import headers, limits
 from wekalr.io.formats.tables import cells, exports, header_line
 from wekalr.io.options import ReadOptions
 from wekalr.io.problems import Problem
+from wekalr.io.raw_cells import Cells
 from wekalr.io.raw_table import Column, RawTable
 
 Row = tuple[int, list[str]]  # a line number and its cells
-PlainRows = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and cells by column
+PlainRows = tuple[Array, Sequence[Cells]]  # line numbers, and cells by column
 NextPlainRows = Callable[[list[str], int], PlainRows | None]
 
 _BATCH_CELLS = 1 << 20
@@ -62,7 +63,7 @@ def table_from_rows(
     _settle_empty_rows(table, empty_below_header, options, ragged or width == 1)
     for place, column in enumerate(table.columns):
         column.place = place
-        column.is_empty = not column.header and not any(map(str.strip, column.values.joined()))
+        column.is_empty = not column.header and column.values.is_blank()
     return table
 
 
@@ -143,29 +144,34 @@ def _by_column(table: RawTable, batch: list[Row], first: list[str], ragged: bool
         if not ragged:
             _check_widths(table, batch)
         grid = tuple((row + [""] * width)[:width] for row in grid)
-    return numbers, list(zip(*grid, strict=True))
+    return np.array(numbers), list(zip(*grid, strict=True))
 
 
 def _fill(table: RawTable, batches: Iterator[PlainRows], first: list[str]) -> None:
     """Add the rows to the table's columns."""
-    lines = array("i")
-    last = first
+    lines = [np.zeros(0, np.int32)]
+    n_rows = 0
     for numbers, by_column in batches:
-        lines.extend(numbers)
-        limits.check_cells(len(lines) * len(table.columns), table.path)
+        lines.append(numbers)
+        n_rows += len(numbers)
+        limits.check_cells(n_rows * len(table.columns), table.path)
         for column, column_cells in zip(table.columns, by_column, strict=True):
             column.values.extend(column_cells)
-        last = [column_cells[-1] for column_cells in by_column]
-    table.lines = np.array(lines)
-    is_summary = _SUMMARY.fullmatch(last[0].strip()) and (
-        not last[-1].strip() or any(map(_ends_in_its_sum, table.columns))
-    )
-    if table.has_header and len(lines) > 1 and is_summary and not headers.has_as_is(first):
-        raise table.error(f"this row, {shown(last[0])}, is a summary and not data; remove it", -1)
+    table.lines = np.concatenate(lines, dtype=np.int32)
+    if table.has_header and n_rows > 1 and not headers.has_as_is(first):
+        _refuse_summary_row(table)
+
+
+def _refuse_summary_row(table: RawTable) -> None:
+    title = table.columns[0].values.last
+    if not _SUMMARY.fullmatch(title.strip()):
+        return
+    if not table.columns[-1].values.last.strip() or any(map(_ends_in_its_sum, table.columns)):
+        raise table.error(f"this row, {shown(title)}, is a summary and not data; remove it", -1)
 
 
 def _ends_in_its_sum(column: Column) -> bool:
-    *above, last = (cell for batch in column.values.batches() for cell in batch)
+    *above, last = column.values.coded().at(slice(None))
     terms = [cells.number_in(cell) for cell in above if cells.is_number(cell)]
     if len(terms) < 2 or not cells.is_number(last):
         return False
