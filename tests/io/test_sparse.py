@@ -10,6 +10,7 @@ from support import cli, predicted_indices, weka_load, weka_process
 
 import wekalr
 from wekalr.data import sparse
+from wekalr.data.columns import Columns
 
 
 def word_counts(n_rows, n_columns, per_row=8):
@@ -58,6 +59,30 @@ def test_a_wide_file_needs_room_only_for_its_stated_cells(tmp_path):
     assert accuracy > 0.99 and peak < 80e6
     with pytest.raises(wekalr.DataError, match=f"limit of {sparse.MOST_DENSE_CELLS:,} cells"):
         wekalr.LRT().fit(data.X, np.tile([1, 2], (len(data), 1)))
+
+
+def test_sparse_columns_reach_weka_without_a_frame(words, monkeypatch):
+    X, y, path = words
+    expected = wekalr.weka_evaluate(wekalr.WekaClassifier("NaiveBayesMultinomial"), X, y)
+    monkeypatch.delattr(Columns, "as_frame")
+    for data in (wekalr.read(path), wekalr.Dataset(X, target=y)):
+        model = wekalr.WekaClassifier("NaiveBayesMultinomial").fit(data)
+        assert model.score(data) == model.score(X, y)
+        assert wekalr.weka_evaluate(model, data).summary["kappa"] == expected.summary["kappa"]
+        assert "120 rows, 60 features" in repr(data)
+
+
+def test_a_change_to_the_frame_of_a_sparse_file_counts(words):
+    X, y, path = words
+    data = wekalr.read(path)
+    model = wekalr.WekaClassifier("NaiveBayesMultinomial")
+    model.fit(data)
+    del data.X["A1"]
+    assert model.fit(data).n_features_in_ == 59
+    expected = model.predict_proba(data)
+    data.X = data.X.iloc[:, ::-1]
+    np.testing.assert_array_equal(model.predict_proba(data), expected)
+    np.testing.assert_array_equal(model.fit(X[:, 1:], y).predict_proba(X[:, 1:]), expected)
 
 
 @pytest.mark.parametrize("scheme", ["NaiveBayesMultinomial", "RandomForest", "SMO"])

@@ -14,8 +14,9 @@ import pandas as pd
 from wekalr._utils.frames import as_pandas
 from wekalr._utils.notebook import as_html
 from wekalr._utils.types import Array
+from wekalr.data.columns import Columns
 from wekalr.data.row_info import RowInfo, RowSelection, as_selection, check_counts
-from wekalr.data.sparse import has_sparse_columns, is_matrix, sparse_columns
+from wekalr.data.sparse import any_is_sparse, has_sparse_columns, is_matrix, sparse_columns
 from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, SettingError, counted, shown
 from wekalr.rankings import encodings, offers
@@ -119,8 +120,6 @@ class Dataset:
 
     Attributes
     ----------
-    X : DataFrame
-        The features.
     labels : list of str
         The label names; empty if there are no rankings.
     ids : Series or None
@@ -180,7 +179,7 @@ class Dataset:
     ) -> None:
         y = as_pandas(y)
         costs = as_pandas(costs)
-        self.X: pd.DataFrame = _as_frame(as_pandas(X))
+        self._features = _as_features(as_pandas(X))
         self.row_info = RowInfo(encodings.check_weights(weights, len(self)))
         if counts is not None:
             self.counts = check_counts(counts, len(self))
@@ -205,6 +204,17 @@ class Dataset:
             self._set_rankings(costs if y is None else y, labels, costs)
         if available is not None:
             self._set_offer(as_pandas(available), labels)
+
+    @property
+    def X(self) -> pd.DataFrame:
+        """The features."""
+        if isinstance(self._features, Columns):
+            self._features = self._features.as_frame()
+        return self._features
+
+    @X.setter
+    def X(self, frame: pd.DataFrame) -> None:
+        self._features = frame
 
     def _as_column(self, values: Any, name: str) -> "pd.Series | None":
         if values is None:
@@ -321,10 +331,10 @@ class Dataset:
         return part
 
     def __len__(self) -> int:
-        return len(self.X)
+        return len(self._features)
 
     def __repr__(self) -> str:
-        shape = f"{len(self)} rows, {self.X.shape[1]} features, {len(self.labels)} labels"
+        shape = f"{len(self)} rows, {len(_feature_names(self))} features, {len(self.labels)} labels"
         return f"<Dataset {self.name!r}: {shape}>"
 
     def _repr_html_(self) -> str:
@@ -410,13 +420,47 @@ def is_ordinary_data(data: Dataset) -> bool:
 
 def is_sparse(data: Dataset) -> bool:
     """Return whether its rows go to Weka, and to files, without their zeros."""
-    return data.conventions.sparse_rows or has_sparse_columns(data.X)
+    if data.conventions.sparse_rows:
+        return True
+    if isinstance(data._features, Columns):
+        return any_is_sparse(data._features.values)
+    return has_sparse_columns(data.X)
 
 
-def _as_frame(X: Any) -> pd.DataFrame:
+def columns_of(data: Dataset) -> Columns:
+    """Return the features, without making a DataFrame of them."""
+    if isinstance(data._features, Columns):
+        return data._features
+    return Columns.of_frame(data.X)
+
+
+def _feature_names(data: Dataset) -> list[Any]:
+    if isinstance(data._features, Columns):
+        return data._features.headers
+    return list(data.X.columns)
+
+
+def with_features_in_order(data: Dataset, names: list[str]) -> Dataset:
+    """Reorder the features if they have just these names."""
+    if _feature_names(data) == names:
+        return data
+    return replaced(data, X=encodings.in_order_of(data.X, names))
+
+
+def with_typed_strings(data: Dataset) -> Dataset:
+    """Turn strings with few values into categories. Return `data` itself if it has none."""
+    if isinstance(data._features, Columns):  # only a frame can have strings of no declared type
+        return data
+    typed = with_categories(data.X)
+    return data if typed is data.X else replaced(data, X=typed)
+
+
+def _as_features(X: Any) -> pd.DataFrame | Columns:
+    """Return a DataFrame. Sparse columns may be very many, so they wait until one is asked for."""
+    if isinstance(X, Columns):
+        return X
     if is_matrix(X):
-        columns = zip(default_features(X.shape[1]), sparse_columns(X), strict=True)
-        return pd.DataFrame(dict(columns), index=pd.RangeIndex(X.shape[0]), copy=False)
+        return Columns(default_features(X.shape[1]), list(sparse_columns(X)), X.shape[0])
     if not isinstance(X, pd.DataFrame):
         try:
             array = np.asarray(X, dtype=float)

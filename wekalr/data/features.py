@@ -15,7 +15,16 @@ from wekalr._utils.shapes import one_of, optional, tuple_of
 from wekalr._utils.stored import stored
 from wekalr._utils.types import Array
 from wekalr.data import sparse
-from wekalr.data.dataset import Dataset, default_features, first_repeat, is_sparse
+from wekalr.data.columns import Columns, is_bare
+from wekalr.data.dataset import (
+    Dataset,
+    columns_of,
+    default_features,
+    first_repeat,
+    is_sparse,
+    with_features_in_order,
+    with_typed_strings,
+)
 from wekalr.data.text_columns import with_categories
 from wekalr.errors import DataError, listed, shown, warn
 from wekalr.rankings.encodings import in_order_of
@@ -166,7 +175,7 @@ def texts_of(series: pd.Series) -> list[str | None]:
 
 def describe(column: Any, name: str) -> Feature:
     """Return the kind of feature that a column is, with its levels if it is nominal."""
-    if _is_bare(column):
+    if is_bare(column):
         return Feature(name)
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = [level_text(level) for level in column.cat.categories]
@@ -184,7 +193,7 @@ def describe(column: Any, name: str) -> Feature:
 
 
 def schema_of(X: pd.DataFrame) -> Schema:
-    columns = zip(_columns_of(X), X.columns, strict=True)
+    columns = zip(Columns.of_frame(X).values, X.columns, strict=True)
     return Schema(tuple(describe(column, str(name)) for column, name in columns))
 
 
@@ -260,7 +269,8 @@ def encode_dataset(
     data: Dataset, min_features: int = 0, *, takes_text: bool = False, takes_sparse: bool = False
 ) -> Features:
     """Return a dataset's training features, whose schema remembers how they were read."""
-    features = _encode_frame(data.X, min_features, takes_text, takes_sparse and is_sparse(data))
+    columns = columns_of(data if takes_text else with_typed_strings(data))
+    features = _encode_table(columns, min_features, takes_text, takes_sparse and is_sparse(data))
     conventions = data.conventions
     id_name = None if data.ids is None else str(data.ids.name)
     schema = replace(
@@ -282,25 +292,24 @@ def encode(
         return encode_dataset(X, min_features, takes_text=takes_text, takes_sparse=takes_sparse)
     X = as_pandas(X)
     if isinstance(X, pd.DataFrame):
+        columns = Columns.of_frame(X if takes_text else with_categories(X))
         as_sparse = takes_sparse and sparse.has_sparse_columns(X)
-        return _encode_frame(X, min_features, takes_text, as_sparse)
+        return _encode_table(columns, min_features, takes_text, as_sparse)
     values = _numeric_array(X, min_features)
     schema = Schema(tuple(map(Feature, default_features(values.shape[1]))), named=False)
     features = _finite(Features(schema, values))
     return features if takes_sparse else features.dense()
 
 
-def _encode_frame(
-    X: pd.DataFrame, min_features: int, takes_text: bool, as_sparse: bool
+def _encode_table(
+    columns: Columns, min_features: int, takes_text: bool, as_sparse: bool
 ) -> Features:
-    names = list(map(str, X.columns.tolist()))
+    names = list(map(str, columns.headers))
     if (repeat := first_repeat(names)) is not None:
         raise DataError(f"two features are named {shown(repeat)}")
-    if not len(X) or len(names) < min_features:
-        raise DataError(f"X is empty: its shape is {X.shape}")
-    columns = _columns_of(X if takes_text else with_categories(X))
-    features = tuple(describe(column, name) for column, name in zip(columns, names, strict=True))
-    schema = Schema(features, named=_has_names(X))
+    if not len(columns) or len(names) < min_features:
+        raise DataError(f"X is empty: its shape is {len(columns), len(names)}")
+    schema = Schema(tuple(map(describe, columns.values, names)), named=columns.has_names)
     if not takes_text and (texts := schema.names_of("text")):
         also = f" (and so are {listed(texts[1:], 100)})" if len(texts) > 1 else ""
         raise DataError(
@@ -309,44 +318,32 @@ def _encode_frame(
             "WekaFilter('StringToWordVector'). If it holds a few values that repeat, make it "
             "nominal (`nominal=`, .astype('category'))"
         )
-    return _encode_columns(columns, schema, len(X), as_sparse)
-
-
-def _has_names(X: pd.DataFrame) -> bool:
-    return all(isinstance(header, str) for header in X.columns.tolist())
-
-
-def _columns_of(X: pd.DataFrame) -> list[Any]:
-    """Return each column. One of numbers comes bare, since making a Series takes long."""
-    return [
-        array if _is_bare(array) else X.iloc[:, position]
-        for position, array in enumerate(X._iter_column_arrays())
-    ]
-
-
-def _is_bare(column: Any) -> bool:
-    """Return whether a column is an array of numbers, dense or sparse, and no Series."""
-    if isinstance(column, np.ndarray):
-        return column.dtype.kind in "fiu"
-    return sparse.is_sparse_dtype(column.dtype)
+    return _encode_columns(columns.values, schema, len(columns), as_sparse)
 
 
 def encode_as(X: Any, schema: Schema, owner: str, *, takes_sparse: bool = False) -> Features:
     """Encode new rows as the training rows were. A DataFrame's columns are matched by name."""
     if isinstance(X, Features):
         return X if takes_sparse else X.dense()
-    as_sparse = takes_sparse and isinstance(X, Dataset) and is_sparse(X)
-    X = in_order_of(X.X if isinstance(X, Dataset) else X, schema.names)
+    if isinstance(X, Dataset):
+        columns = columns_of(with_features_in_order(X, schema.names))
+        return _encode_table_as(columns, schema, owner, takes_sparse, is_sparse(X))
+    X = in_order_of(X, schema.names)
     has_levels = bool(schema.names_of("nominal", "text"))
     if has_levels and sparse.is_matrix(X):
         X = encode(X).values
     if not isinstance(X, pd.DataFrame) and not (has_levels and np.ndim(X) == 2):
         return _encode_numbers_as(X, schema, owner, takes_sparse)
-
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    columns = _matched_columns(frame, schema, owner)
-    as_sparse |= takes_sparse and any(sparse.is_sparse_dtype(column.dtype) for column in columns)
-    return _encode_columns(columns, schema, len(frame), as_sparse)
+    return _encode_table_as(Columns.of_frame(frame), schema, owner, takes_sparse)
+
+
+def _encode_table_as(
+    columns: Columns, schema: Schema, owner: str, takes_sparse: bool, is_sparse_data: bool = False
+) -> Features:
+    matched = _matched_columns(columns, schema, owner)
+    as_sparse = takes_sparse and (is_sparse_data or sparse.any_is_sparse(matched))
+    return _encode_columns(matched, schema, len(columns), as_sparse)
 
 
 def _encode_numbers_as(X: Any, schema: Schema, owner: str, takes_sparse: bool) -> Features:
@@ -359,25 +356,24 @@ def _encode_numbers_as(X: Any, schema: Schema, owner: str, takes_sparse: bool) -
     return Features(schema, _without_codes(features.dense().values, schema.missing))
 
 
-def _matched_columns(X: pd.DataFrame, schema: Schema, owner: str) -> list[Any]:
+def _matched_columns(columns: Columns, schema: Schema, owner: str) -> list[Any]:
     """Return the column of each feature: by name if both sides have names, and else by position."""
-    if schema.named and _has_names(X):
-        return _columns_named(X, schema.names)
-    _check_width(X.shape[1], schema, owner)
-    return _columns_of(X)
+    if schema.named and columns.has_names:
+        return _columns_named(columns, schema.names)
+    _check_width(len(columns.values), schema, owner)
+    return columns.values
 
 
-def _columns_named(X: pd.DataFrame, names: list[str]) -> list[Any]:
-    column_of = dict(zip(X.columns.tolist(), _columns_of(X), strict=True))
-    if X.attrs.get(sparse.ABSENT_IS_ZERO):
-        column_of = (
-            dict.fromkeys(filter(sparse.is_numbered, names), sparse.zeros(len(X))) | column_of
-        )
-    repeated = set() if X.columns.is_unique else set(X.columns[X.columns.duplicated()])
+def _columns_named(columns: Columns, names: list[str]) -> list[Any]:
+    column_of = dict(zip(columns.headers, columns.values, strict=True))
+    if columns.attrs.get(sparse.ABSENT_IS_ZERO):
+        absent = dict.fromkeys(filter(sparse.is_numbered, names), sparse.zeros(len(columns)))
+        column_of = absent | column_of
+    times_used = Counter(columns.headers)
     for name in names:
         if name not in column_of:
             raise DataError(f"the column {shown(name)}, which was used in training, is missing")
-        if name in repeated:
+        if times_used[name] > 1:
             raise DataError(f"two features are named {shown(name)}")
     return [column_of[name] for name in names]
 
@@ -396,7 +392,7 @@ def _encode_columns(
     texts = {}
 
     def encoded(column: Any, feature: Feature) -> Any:
-        if _is_bare(column):
+        if is_bare(column):
             if feature.kind == "numeric" and not schema.missing:
                 return column
             column = pd.Series(np.asarray(column))
@@ -416,7 +412,7 @@ def _encode_columns(
     by_column = map(encoded, columns, schema.features)
     if as_sparse:
         return _finite(Features(schema, sparse.matrix_of(by_column, n_rows), texts))
-    if any(sparse.is_sparse_dtype(column.dtype) for column in columns):
+    if sparse.any_is_sparse(columns):
         sparse.check_can_be_dense((n_rows, len(columns)))
     values = np.empty((n_rows, len(columns)))
     for position, column in enumerate(by_column):

@@ -35,6 +35,10 @@ def has_sparse_columns(frame: pd.DataFrame) -> bool:
     return any(map(is_sparse_dtype, frame.dtypes))
 
 
+def any_is_sparse(columns: Iterable[Any]) -> bool:
+    return any(is_sparse_dtype(column.dtype) for column in columns)
+
+
 def sparse_column(n_rows: int, rows: Array, values: Array) -> Any:
     """Return a column that is 0 but for some rows, which must ascend."""
     index = IntIndex(n_rows, rows.astype(np.int32, copy=False), check_integrity=False)

@@ -60,7 +60,5 @@ def declared_labels(header: str) -> list[str] | None:
 
 def plain_name(header: str) -> str:
     """Return a header without the prefix that gives it a role, or that says it has none."""
-    for prefix in _NAMING:
-        if has_prefix(header, prefix):
-            return header[len(prefix) :]
-    return header
+    role, colon, name = header.partition(":")
+    return name if role.lower() + colon in _NAMING else header

@@ -17,7 +17,7 @@ from wekalr._utils.stored import stored
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array, PathLike
 from wekalr.base import Estimator, in_place_of_dataset
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset, with_typed_strings
 from wekalr.data.features import Features, Schema
 from wekalr.data.row_info import is_weighted
 from wekalr.data.text_columns import with_categories
@@ -100,13 +100,14 @@ class WekaScheme(Estimator):
 
     def _typed(self, X: Any) -> Any:
         """Return rows whose strings of few values are categories, unless the scheme reads text."""
-        frame = X.X if isinstance(X, Dataset) else as_pandas(X)
-        if not isinstance(frame, pd.DataFrame):
+        X = as_pandas(X)
+        if isinstance(X, Dataset):
+            typed: Any = with_typed_strings(X)
+        elif isinstance(X, pd.DataFrame):
+            typed = with_categories(X)
+        else:
             return X
-        typed = with_categories(frame)
-        if typed is frame or takes_text(self._as_scheme()):
-            return X
-        return replaced(X, X=typed) if isinstance(X, Dataset) else typed
+        return X if typed is X or takes_text(self._as_scheme()) else typed
 
     def _learn_features(self, X: Any) -> Features:
         return super()._learn_features(self._typed(X))

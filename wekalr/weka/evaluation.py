@@ -12,7 +12,7 @@ from wekalr._utils.checks import check_choice, check_count
 from wekalr._utils.threads import interruptible
 from wekalr._utils.types import Array
 from wekalr.base import in_place_of_dataset
-from wekalr.data.dataset import Dataset, replaced
+from wekalr.data.dataset import Dataset, with_features_in_order
 from wekalr.data.features import Features, Schema, encode, encode_as, level_text
 from wekalr.errors import SettingError, listed, shown
 from wekalr.learners.targets import Target, class_target, target_like
@@ -104,11 +104,7 @@ def weka_evaluate(
         _refuse_groups(X)
     if is_fitted:  # column numbers in the options were chosen for the columns that it was fitted on
         names = estimator._fitted_schema.names
-        X = (
-            replaced(X, X=in_order_of(X.X, names))
-            if isinstance(X, Dataset)
-            else in_order_of(X, names)
-        )
+        X = with_features_in_order(X, names) if isinstance(X, Dataset) else in_order_of(X, names)
     features = encode(estimator._typed(X), 1, takes_text=True, takes_sparse=True)
     n_rows = len(features)
     target = _target_of(estimator, y, n_rows)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekalr.data.columns import Columns
 from wekalr.data.dataset import Conventions, Dataset, groups_by
 from wekalr.data.sparse import ABSENT_IS_ZERO
 from wekalr.errors import FormatError, listed, shown
@@ -245,7 +246,9 @@ class Roles:
     def dataset(self, features: dict[str, pd.Series], **answers: Any) -> Dataset:
         table = self.table
         options = self.options
-        X = pd.DataFrame(features, index=pd.RangeIndex(len(table.lines)), copy=False)
+        attrs = {ABSENT_IS_ZERO: True} if table.absent_is_zero else {}
+        columns = Columns(list(features), list(features.values()), len(table.lines), attrs)
+        X = columns if table.is_sparse else columns.as_frame()
         ids = None if self.id_column is None else self.as_written(self.id_column, "id")
         offer = self.offer
         if offer is not None and answers.get("labels"):
@@ -262,8 +265,6 @@ class Roles:
             table.is_sparse,
             self.offer is not None,
         )
-        if table.absent_is_zero:
-            data.X.attrs[ABSENT_IS_ZERO] = True
         data.folds = self._folds
         data.notes = list(dict.fromkeys(table.notes))
         return data
