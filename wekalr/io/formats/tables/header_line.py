@@ -57,9 +57,11 @@ def _is_short_ballot(row: list[str], below: list[list[str]]) -> bool:
 def is_header(first: list[str], below: list[list[str]], options: ReadOptions) -> bool | None:
     """Return whether a row is the header; None if as much speaks for that as against it."""
     names = [cell.strip() for cell in first]
+    if _has_standard_names(first):
+        return True
     columns = [_filled_cells(below, position) for position in range(len(names))]
     values = {cell for column in columns for cell in column}
-    if _has_known_names(first, values, options):
+    if _has_given_names(names, values, options):
         return True
     named = [pair for pair in zip(names, columns, strict=True) if not cells.is_blank(pair[0])]
     if any(all(map(_has_ranking_sign, [name, *column])) for name, column in named if column):
@@ -77,17 +79,20 @@ def is_header(first: list[str], below: list[list[str]], options: ReadOptions) ->
 
 
 def _filled_cells(rows: list[list[str]], position: int) -> list[str]:
-    column = [row[position] for row in rows if position < len(row)]
-    return [cell.strip() for cell in column if not cells.is_blank(cell)]
+    column = [row[position].strip() for row in rows if position < len(row)]
+    return [cell for cell in column if cell not in cells.BLANKS]
 
 
-def _has_known_names(first: list[str], values: set[str], options: ReadOptions) -> bool:
-    """Return whether a row has wekalr's headers, pandas' defaults, or names that the user gave."""
-    names = [cell.strip() for cell in first]
+def _has_standard_names(first: list[str]) -> bool:
+    """Return whether a row has wekalr's headers, or pandas' defaults."""
     if any(headers.is_reserved(cells.literal(cell)) for cell in first):
         return True
-    if len(names) > 3 and names == [str(position) for position in range(len(names))]:
-        return True
+    names = [cell.strip() for cell in first]
+    return len(names) > 3 and names == [str(position) for position in range(len(names))]
+
+
+def _has_given_names(names: list[str], values: set[str], options: ReadOptions) -> bool:
+    """Return whether a row has names that the user gave."""
     given = options.column_names(names) & set(names)
     may_be_labels = given & values & set(options.label_names(names))
     return bool(given) and not may_be_labels and not any(map(cells.is_number, given))
