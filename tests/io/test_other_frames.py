@@ -65,3 +65,13 @@ def test_strings_get_the_types_that_they_have_in_a_csv(tmp_path, as_frame):
     np.testing.assert_array_equal(wekalr.LRT().fit(sizes, ranks).predict(sizes), ranks)
     with pytest.raises(wekalr.DataError, match="'remark' is free text"):
         wekalr.LRT().fit(as_frame(X), ranks)
+
+
+def test_categories_from_arrow_can_be_changed_in_place():
+    table = pa.table(pd.DataFrame({"region": pd.Categorical(["north", "south"])}))
+    data = wekalr.Dataset(table, [[1, 2], [2, 1]])
+
+    data.X.loc[0, "region"] = "south"
+
+    assert data.X["region"].tolist() == ["south", "south"]
+    assert table["region"].to_pylist() == ["north", "south"]

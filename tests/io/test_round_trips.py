@@ -253,3 +253,18 @@ def test_a_lone_ranking_column_whose_header_ends_in_a_space(tmp_path, suffix):
     data = wekalr.Dataset(np.zeros((1, 0)), [[1, 2, nan]], ["b", "a", "c "])
     wekalr.write(data, tmp_path / f"data.{suffix}")
     assert_same_data(wekalr.read(tmp_path / f"data.{suffix}"), data)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "xarff", "xrff", "json"])
+def test_what_was_read_can_be_changed_in_place(tmp_path, suffix):
+    X = pd.DataFrame({"age": [30.0, 41.0], "region": pd.Categorical(["north", "south"])})
+    path = tmp_path / f"survey.{suffix}"
+    wekalr.write(wekalr.Dataset(X, [[1, 2], [2, 1]], weights=[0.5, 2]), path)
+    data = wekalr.read(path)
+
+    data.X.loc[0, "age"] = 31
+    data.X.loc[0, "region"] = "south"
+    data.weights[0] = 3
+
+    assert data.X.to_numpy().tolist() == [[31, "south"], [41, "south"]]
+    assert data.weights.tolist() == [3, 2]

@@ -7,6 +7,12 @@ def as_pandas(value: Any) -> Any:
     """Return a frame or a column of Polars or Arrow as pandas', and anything else as it is."""
     if type(value).__module__.partition(".")[0] not in ("polars", "pyarrow"):
         return value
+    converted = _converted(value)
+    # Without a copy, some columns would lie in Arrow's memory, which is read-only.
+    return value if converted is value else converted.copy()
+
+
+def _converted(value: Any) -> Any:
     import narwhals
     import pyarrow
 

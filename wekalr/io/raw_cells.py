@@ -78,8 +78,8 @@ def are_blank(cells: "pa.Array | pa.ChunkedArray") -> "pa.Array | pa.ChunkedArra
 
 def _as_floats(cells: pa.ChunkedArray) -> Array | None:
     with suppress(pa.ArrowInvalid):
-        numbers = np.array(cells.cast(pa.float64()))
+        numbers: Array = cells.cast(pa.float64()).to_numpy()
         # Arrow also takes texts like nan(1), which are no numbers here.
         if np.count_nonzero(~np.isfinite(numbers)) == cells.null_count:
-            return numbers
+            return numbers.copy()  # Arrow's own memory is read-only
     return None

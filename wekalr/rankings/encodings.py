@@ -61,7 +61,7 @@ def _check_partial_orders(array: Array, name: str) -> Array:
 def check_row_numbers(values: Any, n_rows: int, name: str) -> Array:
     """Return one float for each row. Errors call the values by `name`."""
     try:
-        array = np.asarray(values, dtype=float)
+        array = np.array(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise DataError(f"{name} must be numbers: {error}") from error
     if array.shape != (n_rows,):
